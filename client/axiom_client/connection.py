@@ -1,0 +1,72 @@
+"""Sending one request to the daemon."""
+
+import errno
+import os
+from typing import Any, cast, get_args, get_origin
+
+import msgspec
+
+from axiom_client.errors import AxiomError, UsageError
+from axiom_client.protocol.envelope import MAX_REQUEST_BYTES, PROTOCOL, AgentCall, Envelope, Reply, Request, Result
+from axiom_shims.home import socket_path
+from axiom_shims.hook import exchange
+
+# A cold interpreter on a busy machine, or a daemon that is still finishing its last write.
+START_SECONDS = 20.0
+# The first request in a project of 50,000 decisions reads them all.
+REPLY_SECONDS = 120.0
+
+
+class NotRunning(AxiomError):
+    """No daemon listens, and the caller asked not to start one."""
+
+
+def call(
+    request: Request[Result], *, agent: AgentCall | None = None, start: bool = True, seconds: float = REPLY_SECONDS
+) -> Result:
+    """Ask the daemon, about the project of the working directory. Raises AxiomError with the daemon's message."""
+    message = _frame(request, agent)
+    try:
+        reply = msgspec.json.decode(_deliver(message, start, seconds), type=Reply)
+    except TimeoutError as error:
+        raise AxiomError(f"The daemon did not answer ({error}). Run `axiomctl stop`, then try again.") from error
+    except OSError as error:
+        if error.errno == errno.EPERM:
+            raise AxiomError(
+                "This shell's sandbox does not allow Unix sockets, so the daemon is out of reach. "
+                "Agents should use Axiom's MCP tools; run axiomctl in an ordinary terminal."
+            ) from error
+        raise AxiomError(f"Could not reach the daemon: {str(error).rstrip('.')}. See `axiomctl logs`.") from error
+    if reply.failure:
+        raise (UsageError if reply.failure.usage else AxiomError)(reply.failure.message)
+    return cast(Result, msgspec.json.decode(reply.result, type=_result_type(type(request))))
+
+
+def _frame(request: Request[Any], agent: AgentCall | None) -> bytes:
+    try:
+        body = msgspec.Raw(msgspec.json.encode(request))
+        envelope = msgspec.json.encode(Envelope(PROTOCOL, type(request).__name__, os.getcwd(), body, agent))
+    except FileNotFoundError as error:
+        raise AxiomError("The working directory no longer exists. Change to one that does.") from error
+    except UnicodeEncodeError as error:
+        raise UsageError("The text, or the working directory's name, is not valid UTF-8.") from error
+    if len(envelope) > MAX_REQUEST_BYTES:
+        raise UsageError(f"The request is over the limit of {MAX_REQUEST_BYTES >> 20} MB. Send less at a time.")
+    return b"R" + len(envelope).to_bytes(4) + envelope
+
+
+def _deliver(message: bytes, start: bool, seconds: float) -> bytes:
+    try:
+        return exchange(socket_path(), message, seconds)
+    except (FileNotFoundError, ConnectionRefusedError) as error:
+        if not start:
+            raise NotRunning("The daemon is not running.") from error
+    from axiom_shims.launch import start_daemon  # Imports subprocess, which most calls never need.
+
+    start_daemon(START_SECONDS)
+    return exchange(socket_path(), message, seconds)
+
+
+def _result_type(request_type: type) -> Any:
+    bases = (base for parent in request_type.__mro__ for base in vars(parent).get("__orig_bases__", ()))
+    return next(get_args(base)[0] for base in bases if get_origin(base) is Request)

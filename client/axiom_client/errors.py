@@ -1,0 +1,20 @@
+"""The failures that a user can act on. Anything else is a bug."""
+
+import errno
+
+
+class AxiomError(Exception):
+    """An expected failure. The message says what failed and what to do next."""
+
+
+class UsageError(AxiomError):
+    """The request itself was wrong, and nothing was changed."""
+
+
+def write_failure(path: object, error: OSError) -> AxiomError:
+    advice = {
+        errno.ENOSPC: "the disk is full. Free some space and try again",
+        errno.EDQUOT: "the disk quota is used up. Free some space and try again",
+        errno.EROFS: "the file system is read-only. Work in a writable copy",
+    }.get(error.errno or 0, f"{error.strerror or error}. Check the folder and its permissions")
+    return AxiomError(f"Could not write {path}: {advice}.")

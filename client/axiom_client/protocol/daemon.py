@@ -1,0 +1,110 @@
+"""Requests about the daemon, its settings and its projects."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from axiom_client.protocol.decisions import Problem
+from axiom_client.protocol.envelope import Request
+
+ModelState = Literal["idle", "loading", "downloading", "ready", "unavailable"]
+
+
+class DaemonInfo(Struct, frozen=True):
+    pid: int
+    version: str
+    uptime_seconds: float
+    memory_bytes: int
+    socket: str
+
+
+class ModelInfo(Struct, frozen=True):
+    name: str
+    state: ModelState
+    detail: str = ""
+    downloaded_bytes: int = 0
+    worker_pid: int | None = None
+
+
+class ProjectInfo(Struct, frozen=True):
+    root: str
+    decisions: int
+    open_conflicts: int
+    problems: list[Problem]
+
+
+class StatusInfo(Struct, frozen=True, kw_only=True):
+    daemon: DaemonInfo | None = None
+    queue: int = 0
+    model: ModelInfo | None = None
+    project: ProjectInfo | None = None
+    warnings: list[str] = []
+
+
+class GetStatus(Request[StatusInfo], frozen=True):
+    pass
+
+
+class Stop(Request[None], frozen=True):
+    pass
+
+
+class Register(Request[list[str]], frozen=True):
+    """Make the caller's repository or folder a project. Answers with the changes, one line each."""
+
+    private: bool = False
+    dry_run: bool = False
+
+
+class Unregistered(Struct, frozen=True):
+    roots: list[str]
+    remaining: int
+
+
+class Unregister(Request[Unregistered], frozen=True):
+    all: bool = False
+
+
+class Setting(Struct, frozen=True):
+    key: str
+    value: str | int | float | bool
+    default: str | int | float | bool
+    meaning: str
+
+
+class GetSettings(Request[list[Setting]], frozen=True):
+    pass
+
+
+class ChangeSetting(Request[Setting], frozen=True):
+    key: str
+    value: str | None
+    """None restores the default."""
+
+
+class AuditEvent(Struct, frozen=True):
+    seq: int
+    at: str
+    project: str
+    kind: str
+    actor: str
+    session: str
+    subject: str
+    digest: str
+    hash: str
+    payload: str | None
+
+
+class ReadAudit(Request[list[AuditEvent]], frozen=True):
+    """The next page of the audit trail, of all projects, after event number `after`."""
+
+    after: int = 0
+
+
+class AuditVerdict(Struct, frozen=True):
+    events: int
+    first_bad: int | None
+
+
+class VerifyAudit(Request[AuditVerdict], frozen=True):
+    pass

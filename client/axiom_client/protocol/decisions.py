@@ -1,0 +1,90 @@
+"""Decisions and conflicts, as clients send and see them."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+DecisionType = Literal["architectural", "technical", "product", "constraint"]
+Enforcement = Literal["required", "advisory", "informational"]
+Status = Literal["proposed", "active", "superseded", "rejected", "retired"]
+Confidence = Annotated[float, Meta(ge=0, le=1)]
+# How far a decision has been compared with the others.
+Checked = Literal["reviewed", "rules only", "pending"]
+ConflictState = Literal["open", "deferred", "dismissed", "resolved", "moot"]
+
+
+class Forbids(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    packages: tuple[str, ...] = ()
+    imports: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    patterns: tuple[str, ...] = ()
+
+
+class Content(Struct, frozen=True, kw_only=True):
+    """What a decision says. Two decisions with equal content are the same decision."""
+
+    title: str
+    rationale: str = ""
+    alternatives: tuple[str, ...] = ()
+    constraints: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    type: DecisionType = "technical"
+    enforcement: Enforcement = "advisory"
+    confidence: Confidence | None = None
+    supersedes: tuple[str, ...] = ()
+    forbids: Forbids = Forbids()
+
+
+class Draft(Content, frozen=True, kw_only=True):
+    """A decision that has no id yet. The daemon fills in the time and author where they are empty."""
+
+    status: Status = "active"
+    created: str = ""
+    author: str = ""
+    origin: str = ""
+
+
+class Decision(Draft, frozen=True, kw_only=True):
+    id: str
+    agent: str = ""
+    session: str = ""
+    branch: str = ""
+
+
+class DecisionInfo(Decision, frozen=True, kw_only=True):
+    """A decision as one checkout sees it: `status` is the one in force there."""
+
+    revision: str
+    file: str
+    checked: Checked
+    superseded_by: str | None = None
+    pending_from: str | None = None
+    """The worktree that holds it, when this checkout does not and so is not bound."""
+
+
+class ConflictInfo(Struct, frozen=True, kw_only=True):
+    id: str
+    a: str
+    b: str
+    a_title: str
+    b_title: str
+    state: ConflictState
+    reason: str
+    kind: str
+    found_by: str
+    winner: str | None = None
+    note: str = ""
+    elsewhere: str | None = None
+    """The worktree that holds one side, when this checkout does not."""
+
+
+class Problem(Struct, frozen=True):
+    """A file that could not be read."""
+
+    path: str
+    line: int | None
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.path}{f':{self.line}' if self.line else ''}: {self.message}"

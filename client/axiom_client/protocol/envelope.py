@@ -1,0 +1,47 @@
+"""What wraps every request and reply.
+
+A request is `R`, a four-byte length and an `Envelope` in JSON. A reply is a length and a `Reply`.
+"""
+
+from typing import Generic, TypeVar
+
+from msgspec import Raw, Struct
+
+# Raised only for a change that an installed client or daemon of the previous number would misread.
+PROTOCOL = 1
+# About 100,000 decisions of ordinary size; `add --from` sends its file in parts far below it.
+MAX_REQUEST_BYTES = 64 << 20
+
+Result = TypeVar("Result")
+
+
+class Request(Struct, Generic[Result], frozen=True):
+    """Base of all requests; the type argument is what the daemon answers with."""
+
+
+class AgentCall(Struct, frozen=True):
+    """What the MCP bridge knows of its caller, for the daemon to find the session with."""
+
+    client: str
+    bridge: str
+    """Random, and the same for as long as the bridge runs."""
+    tool_use_id: str | None
+    ancestors: tuple[int, ...]
+
+
+class Envelope(Struct, frozen=True):
+    protocol: int
+    name: str
+    cwd: str
+    body: Raw
+    agent: AgentCall | None = None
+
+
+class Failure(Struct, frozen=True):
+    message: str
+    usage: bool = False
+
+
+class Reply(Struct, frozen=True):
+    result: Raw = Raw(b"null")
+    failure: Failure | None = None

@@ -1,0 +1,68 @@
+"""The MCP tools. Each request's fields are the tool's arguments, and its schema is made from them."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
+
+from axiom_client.protocol.decisions import Confidence, DecisionType, Enforcement, Forbids
+from axiom_client.protocol.envelope import Request
+
+
+class ToolReply(Struct, frozen=True):
+    text: str
+    is_error: bool = False
+
+
+class Tool(Request[ToolReply], frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class GetProjectContext(Tool, frozen=True):
+    """The decisions that bind this project and its open conflicts or, given a path, those that bind one file."""
+
+    path: str = ""
+
+
+class AddDecision(Tool, frozen=True):
+    """Record a choice that later sessions must follow: a technology, design, limit or convention. Call it when the
+    choice is made. The reply lists earlier decisions to compare it with; answer that with review_decision."""
+
+    title: Annotated[str, Meta(description="The choice in one line, e.g. 'Validate with Zod, not Joi'")]
+    rationale: Annotated[str, Meta(description="Why")] = ""
+    alternatives: Annotated[tuple[str, ...], Meta(description="Options rejected, each 'name' or 'name: why not'")] = ()
+    constraints: Annotated[tuple[str, ...], Meta(description="What must stay true from now on")] = ()
+    paths: Annotated[tuple[str, ...], Meta(description="gitignore-style globs that it governs; none: everywhere")] = ()
+    type: DecisionType = "technical"
+    enforcement: Annotated[Enforcement, Meta(description="'required' only if the user made it a hard rule")] = (
+        "advisory"
+    )
+    confidence: Confidence | None = None
+    supersedes: Annotated[tuple[str, ...] | str, Meta(description="Ids of the decisions that it replaces")] = ()
+    forbids: Forbids = Forbids()
+
+
+class Contradiction(Struct, frozen=True, forbid_unknown_fields=True):
+    other: Annotated[str, Meta(description="The other decision's id")] = field(name="with")
+    reason: Annotated[str, Meta(description="Why both cannot hold, in one sentence")]
+
+
+class ReviewDecision(Tool, frozen=True):
+    """Give your verdict on a decision: which of the listed decisions it contradicts. An empty list means none."""
+
+    id: str
+    conflicts: tuple[Contradiction, ...]
+
+
+class QueryDecisions(Tool, frozen=True):
+    """Search the project's decisions by topic or by plan. Use it before choosing a library or a design."""
+
+    query: str
+
+
+TOOLS: dict[str, type[Tool]] = {
+    "get_project_context": GetProjectContext,
+    "add_decision": AddDecision,
+    "review_decision": ReviewDecision,
+    "query_decisions": QueryDecisions,
+}
+READ_ONLY = ("get_project_context", "query_decisions")

@@ -1,0 +1,95 @@
+"""Starting the daemon on demand, once, however many clients race."""
+
+import fcntl
+import os
+import socket
+import subprocess
+import sys
+import time
+
+from axiom_shims.home import make_private_folder, socket_path, state_file, state_folder
+
+LIFETIME_LOCK = "daemon.lock"
+POLL_SECONDS = 0.01
+
+
+class StartError(OSError):
+    """The daemon could not be started; the message says why."""
+
+
+def daemon_command(*arguments: str) -> list[str]:
+    # -E and -P keep the PYTHONPATH and working directory of whichever project started it out of the daemon.
+    return [sys.executable, "-E", "-P", "-m", "axiom_daemon", *arguments]
+
+
+def try_lock(descriptor: int, mode: int = fcntl.LOCK_EX) -> bool:
+    try:
+        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def pid_namespace() -> str:
+    return os.path.basename(os.path.realpath("/proc/self/ns/pid"))
+
+
+def running_pid() -> int | None:
+    """The pid of the process that holds the lifetime lock, or None if nobody does.
+
+    It is 0 until the holder has written it, and when the holder runs in a container where pids mean other processes.
+    """
+    try:
+        with open(state_file(LIFETIME_LOCK), encoding="ascii") as lock:
+            if try_lock(lock.fileno(), fcntl.LOCK_SH):
+                return None
+            pid, _, namespace = lock.read().strip().partition(" ")
+    except FileNotFoundError:
+        return None
+    return int(pid) if namespace == pid_namespace() else 0
+
+
+def is_listening() -> bool:
+    with socket.socket(socket.AF_UNIX) as probe:
+        probe.settimeout(1)
+        try:
+            probe.connect(socket_path())
+        except (FileNotFoundError, ConnectionRefusedError):
+            return False
+    return True
+
+
+def start_daemon(seconds: float) -> None:
+    """Return once a daemon listens. Raises StartError if it fails to start, and TimeoutError after `seconds`."""
+    deadline = time.monotonic() + seconds
+    make_private_folder(state_folder())
+    with open(state_file("start.lock"), "ab") as turn:
+        while (left := deadline - time.monotonic()) > 0:
+            if is_listening():
+                return
+            # A held lifetime lock with no socket is a daemon that is starting, stopping or remaking its socket.
+            if try_lock(turn.fileno()) and running_pid() is None:
+                _spawn(left)
+            else:
+                time.sleep(POLL_SECONDS)
+    raise TimeoutError(f"the daemon did not start within {seconds:g} s")
+
+
+def _spawn(seconds: float) -> None:
+    # `--detach` returns when its child listens or has failed, and the child then lets go of this pipe.
+    try:
+        result = subprocess.run(
+            daemon_command("--detach"),
+            cwd=os.sep,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+            timeout=seconds,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        return
+    if result.returncode and running_pid() is None:
+        lines = result.stderr.decode(errors="replace").strip().splitlines()
+        raise StartError(lines[-1] if lines else f"axiomd exited with status {result.returncode}")
