@@ -1,0 +1,1 @@
+"""The Axiom daemon."""

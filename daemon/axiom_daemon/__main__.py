@@ -1,0 +1,48 @@
+"""`axiomd`."""
+
+import argparse
+import contextlib
+import os
+import sys
+from collections.abc import Callable
+
+from axiom_client import __version__
+from axiom_client.errors import AxiomError
+
+
+def _detach() -> Callable[[], None]:
+    """Fork. The parent exits 0 when the child calls the returned function, and 1 if the child ends first."""
+    waiting, ready = os.pipe()
+    if os.fork():
+        os.close(ready)
+        os._exit(0 if os.read(waiting, 1) else 1)
+    os.close(waiting)
+    os.setsid()
+
+    def release() -> None:
+        with open(os.devnull, "r+b") as null:
+            for descriptor in (0, 1, 2):
+                os.dup2(null.fileno(), descriptor)
+        with contextlib.suppress(BrokenPipeError):  # Whoever started us may have given up waiting.
+            os.write(ready, b"!")
+        os.close(ready)
+
+    return release
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="axiomd", description="Axiom's daemon. Clients start it when they need it.")
+    parser.add_argument("--detach", action="store_true", help="go into the background once the socket is ready")
+    parser.add_argument("--version", action="version", version=f"axiomd {__version__}")
+    arguments = parser.parse_args()
+    on_ready = _detach() if arguments.detach else lambda: None
+    try:
+        from axiom_daemon.server.process import run  # After the fork: these imports start threads.
+
+        run(on_ready)
+    except (AxiomError, OSError) as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

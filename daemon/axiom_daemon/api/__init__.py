@@ -1,0 +1,1 @@
+"""One handler a request. Every client reaches an operation through here."""

@@ -1,0 +1,105 @@
+"""Everything that the running daemon owns, as handlers see it."""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import Any
+
+from axiom_client.folders import Folders
+from axiom_daemon.actor import Actor
+from axiom_daemon.conflicts.checker import Checker
+from axiom_daemon.conflicts.ledger import Ledger
+from axiom_daemon.projects.project import Project
+from axiom_daemon.projects.registry import Registry
+from axiom_daemon.projects.view import View
+from axiom_daemon.projects.watcher import Watcher
+from axiom_daemon.search.indexer import Indexer
+from axiom_daemon.search.retrieval import Retriever
+from axiom_daemon.sessions.roster import Roster
+from axiom_daemon.settings import Settings
+from axiom_daemon.store import audit
+from axiom_daemon.store.database import Database, StoreError
+from axiom_daemon.store.thread import Store
+from axiom_daemon.wakeup import Wakeup
+from axiom_daemon.worker.supervisor import Worker
+from axiom_shims.location import Location
+
+_log = logging.getLogger(__name__)
+# About 50 ms of rule checks. A request does this much itself; a larger backlog is left to the background.
+CHECKS_A_TURN = 200
+
+
+class Place:
+    """One checkout of an open project."""
+
+    def __init__(self, project: Project, ledger: Ledger, checker: Checker, root: str) -> None:
+        self.project, self.ledger, self.checker, self.root = project, ledger, checker, root
+
+    @property
+    def view(self) -> View:
+        return self.project.views[self.root]
+
+
+class Core:
+    def __init__(self, db: Database, folders: Folders, stop: Callable[[], None]) -> None:
+        self.db, self.stop, self.started_at = db, stop, time.monotonic()
+        self.store = Store(db)
+        self.settings = Settings(folders.config)
+        self.registry = Registry()
+        self.roster = Roster()
+        self.worker = Worker(self.settings, folders)
+        self.indexer = Indexer(self.store, self.worker)
+        self.retriever = Retriever(self.store, self.worker, self.indexer)
+        self.upkeep = Wakeup()
+        self.watcher = Watcher(self.upkeep.set)
+        self.store_problem = ""
+        self._open: dict[str, tuple[Project, Ledger, Checker]] = {}
+
+    def close(self) -> None:
+        self.watcher.close()
+
+    async def enter(self, cwd: str) -> Place:
+        """The checkout that holds `cwd`, up to date with its files. Raises AxiomError outside a project."""
+        return await self.store.run(self.open, self.registry.require(cwd))
+
+    def open(self, location: Location) -> Place:
+        if location.project not in self._open:
+            project = Project(self.db, location.project)
+            ledger = Ledger(project)
+            self._open[location.project] = project, ledger, Checker(ledger)
+        place = Place(*self._open[location.project], location.root)
+        place.project.add(location)
+        try:
+            if place.project.refresh():
+                self.note_change()
+            if not place.checker.advance(place.view, CHECKS_A_TURN):
+                self.upkeep.set()
+            self.store_problem = ""
+        except StoreError as error:  # What is in memory can still be read.
+            self.store_problem = f"Changes on disk are not being taken in. {error}"
+        return place
+
+    def places(self) -> list[Place]:
+        return [Place(*parts, root) for parts in self._open.values() for root in parts[0].views]
+
+    def note_change(self) -> None:
+        self.indexer.wake()
+        self.upkeep.set()
+
+    def tend(self) -> bool:
+        """Take in what the watcher reported and do a turn of checks in each checkout. True when none is left."""
+        self._open = {path: parts for path, parts in self._open.items() if path in self.registry.paths}
+        projects = [project for project, _, _ in self._open.values()]
+        self.watcher.follow(checkout for project in projects for checkout in project.checkouts.values())
+        for project in projects:
+            if project.refresh(reconcile=False):
+                self.indexer.wake()
+        unfinished = [place for place in self.places() if not place.checker.advance(place.view, CHECKS_A_TURN)]
+        return not unfinished
+
+    def log(self, place: Place, kind: str, actor: Actor, subject: str = "", /, **payload: Any) -> None:
+        """Audit something that must go ahead even when the database cannot take it, such as a briefing."""
+        try:
+            audit.record(self.db, place.project.id, kind, actor, subject, **payload)
+        except StoreError as error:
+            _log.error("Could not audit %s: %s", kind, error)

@@ -1,0 +1,126 @@
+"""A person's requests to record and read decisions."""
+
+from typing import Any
+
+from msgspec.structs import asdict
+
+from axiom_client.errors import AxiomError, UsageError
+from axiom_client.protocol.decisions import DecisionInfo, Draft
+from axiom_client.protocol.memory import (
+    AddDecisions,
+    Added,
+    Briefing,
+    Detail,
+    GetContext,
+    ListDecisions,
+    Listing,
+    Search,
+    ShowDecision,
+)
+from axiom_daemon.api.briefing import brief, brief_on_path
+from axiom_daemon.api.core import Place
+from axiom_daemon.api.routing import Call, route
+from axiom_daemon.decisions import recording
+from axiom_daemon.projects.revisions import Held
+from axiom_daemon.records import layout
+from axiom_daemon.secrets import redact, without_secrets
+
+_MAX_QUERY_CHARACTERS = 20_000
+
+
+def fields_of(place: Place, held: Held) -> dict[str, Any]:
+    """The fields of a `DecisionInfo`."""
+    view = place.view
+    return asdict(held.decision) | {
+        "status": view.status(held.id),
+        "revision": held.revision,
+        "file": f"{layout.FOLDER}/{held.name}",
+        "checked": place.ledger.how_checked(view, held),
+        "superseded_by": view.lost_to(held.id),
+        "pending_from": view.worktree_of(held.id),
+    }
+
+
+def record_and_check(
+    call: Call, place: Place, drafts: list[Draft], labels: tuple[str, ...], *, dry: bool = False
+) -> list[Added]:
+    """Runs on the store's thread."""
+    prepared = []
+    for number, draft in enumerate(drafts):
+        try:
+            prepared.append(recording.prepare(place.view, draft))
+        except AxiomError as error:
+            if not labels:
+                raise
+            raise UsageError(f"{labels[number]}: {error}") from error
+    if dry:
+        return []
+    results = recording.record(place.project, place.root, prepared, call.actor)
+    view = place.view
+    place.checker.advance(view)
+    call.core.note_change()
+    return [
+        Added(
+            **fields_of(place, view.held[decision_id]),
+            new=is_new,
+            conflicts=place.ledger.open_conflicts(view, decision_id),
+            redacted=without_secrets(draft) is not draft,
+        )
+        for draft, (decision_id, is_new) in zip(drafts, results, strict=True)
+    ]
+
+
+def checked_query(query: str) -> str:
+    if not query.strip():
+        raise UsageError("The query is empty. Give a topic or a plan to look for.")
+    if len(query) > _MAX_QUERY_CHARACTERS:
+        raise UsageError(f"The query is over {_MAX_QUERY_CHARACTERS:,} characters. Shorten it.")
+    return redact(query)
+
+
+@route
+async def add(call: Call, request: AddDecisions) -> list[Added]:
+    place = await call.enter()
+    return await call.core.store.run(
+        record_and_check, call, place, request.drafts, request.labels, dry=request.validate_only
+    )
+
+
+@route
+async def listing(call: Call, request: ListDecisions) -> Listing:
+    place = await call.enter()
+
+    def gather() -> Listing:
+        view = place.view
+        chosen = sorted((view.by_key if request.all else view.active).values(), key=lambda held: held.age)
+        return Listing(
+            [DecisionInfo(**fields_of(place, held)) for held in chosen], view.problems, call.core.store_problem
+        )
+
+    return await call.core.store.run(gather)
+
+
+@route
+async def show(call: Call, request: ShowDecision) -> Detail:
+    place = await call.enter()
+    held = place.view.find(request.id)
+    return Detail(**fields_of(place, held), conflicts=place.ledger.conflicts(place.view, held.id))
+
+
+@route
+async def search(call: Call, request: Search) -> Listing:
+    query = checked_query(request.query)
+    place = await call.enter()
+    view = place.view
+    hits = await call.core.retriever.search(place.project.id, view.by_key if request.all else view.live, query)
+    found = [DecisionInfo(**fields_of(place, held)) for held in hits.ranked()[: request.limit]]
+    return Listing(found, view.problems, hits.caveat)
+
+
+@route
+async def context(call: Call, request: GetContext) -> Briefing:
+    if request.path:
+        composed = await call.core.store.run(brief_on_path, call.core, call.cwd, request.path, call.actor)
+    else:
+        composed = await call.core.store.run(brief, call.core, await call.enter(), call.actor, "asked")
+    return Briefing(composed.text, [held.id for held in composed.shown], composed.left_out)

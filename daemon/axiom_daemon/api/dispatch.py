@@ -1,0 +1,59 @@
+"""From a request's bytes to its reply's. One that fails, fails alone."""
+
+import logging
+from typing import Any
+
+import msgspec
+
+from axiom_client import __version__
+from axiom_client.errors import AxiomError, UsageError
+from axiom_client.protocol.envelope import PROTOCOL, Envelope, Failure, Reply
+from axiom_client.protocol.loose import explain
+from axiom_client.protocol.tools import Tool
+from axiom_daemon.actor import PERSON
+from axiom_daemon.api import conflicts, daemon, decisions, tools
+from axiom_daemon.api.core import Core
+from axiom_daemon.api.routing import ROUTES, Call
+from axiom_daemon.secrets import redact
+
+_log = logging.getLogger(__name__)
+HANDLER_MODULES = (conflicts, daemon, decisions, tools)
+
+
+def failure(message: str, *, usage: bool = False) -> bytes:
+    return msgspec.json.encode(Reply(failure=Failure(redact(message), usage)))
+
+
+async def answer_request(core: Core, body: bytes) -> bytes:
+    try:
+        result = await _handle(core, body)
+        return msgspec.json.encode(Reply(msgspec.Raw(msgspec.json.encode(result))))
+    except AxiomError as error:
+        return failure(str(error), usage=isinstance(error, UsageError))
+    except Exception as error:
+        _log.exception("A request failed")
+        return failure(f"Axiom hit a bug ({type(error).__name__}). `axiomctl logs` has the details to report.")
+
+
+async def _handle(core: Core, body: bytes) -> Any:
+    try:
+        envelope = msgspec.json.decode(body, type=Envelope)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"The request is malformed: {error}.") from error
+    is_stop = envelope.name == "Stop"
+    if envelope.name not in ROUTES or (envelope.protocol != PROTOCOL and not is_stop):
+        raise AxiomError(
+            f"The running daemon ({__version__}) and this client are different versions. "
+            "Run `axiomctl stop`; the next command starts the installed version."
+        )
+    request_type, handler = ROUTES[envelope.name]
+    try:
+        request = msgspec.json.decode(envelope.body, type=request_type)
+    except msgspec.ValidationError as error:
+        raise explain(error) from error
+    if not isinstance(request, Tool):
+        return await handler(Call(core, envelope.cwd, PERSON), request)
+    if envelope.agent is None:
+        raise UsageError("A tool call must say which agent makes it.")
+    caller = core.roster.identify(envelope.agent)
+    return await handler(Call(core, caller.cwd or envelope.cwd, caller.actor), request)

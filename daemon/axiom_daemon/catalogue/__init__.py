@@ -1,0 +1,1 @@
+"""What Axiom knows of technologies: their names, roles, packages and hazards."""

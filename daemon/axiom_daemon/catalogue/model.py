@@ -1,0 +1,148 @@
+"""The catalogue's files, and looking names up in them."""
+
+import functools
+import hashlib
+import tomllib
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
+from typing import Any, Literal
+
+import msgspec
+import re2
+from msgspec import Struct, field
+
+from axiom_daemon.catalogue import words
+
+_LONGEST_NAME_WORDS = 5
+
+
+class Choice(Struct, frozen=True, forbid_unknown_fields=True):
+    also: tuple[str, ...] = ()
+    npm: tuple[str, ...] = ()
+    pypi: tuple[str, ...] = ()
+    cargo: tuple[str, ...] = ()
+    go: tuple[str, ...] = ()
+    imports: tuple[str, ...] = ()
+    word: bool = False
+    cued: bool = False
+    companions: tuple[str, ...] = field(default=(), name="with")
+
+
+class Role(Struct, frozen=True, forbid_unknown_fields=True):
+    role: str = ""
+    reach: Literal["project", "scope"] = "scope"
+    cues: tuple[str, ...] = ()
+    choices: dict[str, Choice] = {}
+
+
+class Trait(Struct, frozen=True, forbid_unknown_fields=True):
+    title: str = ""
+    text: str = ""
+    unless: str = ""
+
+
+class Hazard(Struct, frozen=True, forbid_unknown_fields=True):
+    between: tuple[str, str]
+    reason: str
+    reach: Literal["project", "scope"] = "project"
+
+
+class Source(Struct, frozen=True, forbid_unknown_fields=True):
+    roles: dict[str, Role] = {}
+    traits: dict[str, Trait] = {}
+    hazards: dict[str, Hazard] = {}
+
+
+class Technology:
+    """One name, with what every role that lists it says of it."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.roles: dict[str, Choice] = {}
+
+    @property
+    def is_word(self) -> bool:
+        return any(choice.word for choice in self.roles.values())
+
+
+class Catalogue:
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self.fingerprint = hashlib.sha256(msgspec.json.encode(sources)).hexdigest()[:12]
+        self.roles: dict[str, Role] = {}
+        self.cues: dict[str, list[frozenset[str]]] = {}
+        self.technologies: dict[str, Technology] = {}
+        self.hazards = {key: hazard for source in sources for key, hazard in source.hazards.items()}
+        self._spellings: dict[tuple[str, ...], Technology] = {}
+        for key, role in (item for source in sources for item in source.roles.items()):
+            self._add_role(key, role)
+        self._first_words = {spelling[0] for spelling in self._spellings}
+        self._traits = {key: trait for source in sources for key, trait in source.traits.items()}
+        self._patterns = sorted(
+            {p for trait in self._traits.values() for p in (trait.title, trait.text, trait.unless) if p}
+        )
+        # One pass over a text tries every pattern, in linear time whatever a project's own patterns are.
+        self._matcher = re2.Set.SearchSet(pattern_options())
+        for pattern in self._patterns:
+            self._matcher.Add(pattern)
+        self._matcher.Compile()
+
+    def _add_role(self, key: str, role: Role) -> None:
+        self.roles.setdefault(key, role)
+        self.cues.setdefault(key, []).extend(words.content(words.folded(cue)) for cue in role.cues)
+        for name, choice in role.choices.items():
+            technology = self.technologies.setdefault(name.lower(), Technology(name))
+            technology.roles[key] = choice
+            self._spellings[words.folded(name) or (name,)] = technology
+            for spelling in filter(None, map(words.folded, choice.also)):
+                self._spellings.setdefault(spelling, technology)
+
+    def mentions(self, folded: Sequence[str]) -> Iterator[tuple[int, int, Technology]]:
+        """The start, end and technology of each name among lower-case words, preferring the longest."""
+        start = 0
+        while start < len(folded):
+            end = start + 1
+            if folded[start] in self._first_words:
+                for stop in range(min(len(folded), start + _LONGEST_NAME_WORDS), start, -1):
+                    if technology := self._spellings.get(tuple(folded[start:stop])):
+                        yield start, stop, technology
+                        end = stop
+                        break
+            start = end
+
+    def are_rivals(self, role: str, one: Technology, other: Technology) -> bool:
+        """Whether two choices of a role compete, rather than being one, or one building on the other."""
+        ours, theirs = ({each.name, *each.roles[role].companions} for each in (one, other))
+        return one.name not in theirs and other.name not in ours
+
+    def traits_of(self, title: str, text: str) -> frozenset[str]:
+        """The traits that a decision has, from what it adopts (`title`) and from all that it says (`text`)."""
+        in_title, in_text = (
+            {self._patterns[i] for i in self._matcher.Match(each) or ()} | {""} for each in (title, text)
+        )
+        if len(in_title) == len(in_text) == 1:
+            return frozenset()
+        return frozenset(
+            key
+            for key, trait in self._traits.items()
+            if trait.title in in_title and trait.text in in_text and (not trait.unless or trait.unless not in in_text)
+        )
+
+
+def pattern_options() -> Any:
+    options = re2.Options()
+    options.case_sensitive, options.log_errors, options.max_mem = False, False, 16 << 20
+    return options
+
+
+@functools.cache
+def built_in_sources() -> tuple[Source, ...]:
+    folder = files("axiom_daemon.catalogue")
+    role_files = sorted((folder / "roles").iterdir(), key=lambda file: file.name)
+    tables: list[dict[str, Any]] = [{"roles": tomllib.loads(file.read_text(encoding="utf-8"))} for file in role_files]
+    tables.append(tomllib.loads((folder / "hazards.toml").read_text(encoding="utf-8")))
+    return tuple(msgspec.convert(table, Source) for table in tables)
+
+
+@functools.cache
+def built_in() -> Catalogue:
+    return Catalogue(built_in_sources())

@@ -1,0 +1,1 @@
+"""Finding, reviewing and settling contradictions."""

@@ -1,0 +1,90 @@
+"""Running the rules over each decision that has come into force in a checkout, once."""
+
+from itertools import islice
+
+from axiom_daemon.actor import DAEMON
+from axiom_daemon.catalogue.model import built_in
+from axiom_daemon.conflicts.ledger import RULES, Finding, Ledger, finding
+from axiom_daemon.conflicts.rules import Rules
+from axiom_daemon.projects.revisions import Held
+from axiom_daemon.projects.view import View
+from axiom_daemon.records.ruling import conflict_id
+
+# More than this from one decision is one cause repeated. The rest come up as these are settled.
+_MAX_FLAGS_EACH = 5
+
+
+class Checker:
+    """What is left to do is whatever is live and not recorded as checked, so a kill at any moment loses no check."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger, self._db, self._project = ledger, ledger.db, ledger.project.id
+        self._finished: dict[str, View] = {}
+        self.rules = Rules(built_in())
+        self._load()
+
+    def _load(self) -> None:
+        arguments = (self._project, self.rules.fingerprint)
+        if self._db.run("SELECT 1 FROM checks WHERE project = ? AND rules != ? LIMIT 1", *arguments):
+            self._ledger.withdraw([each for each in self._ledger.findings() if each.found_by == RULES])
+            self.start_over()
+        for root, key in self._db.each("SELECT root, key FROM checks WHERE project = ?", self._project):
+            self._ledger.checked[root].add(key)
+
+    def start_over(self) -> None:
+        self._db.run("DELETE FROM checks WHERE project = ?", self._project)
+        self._ledger.checked.clear()
+        self._finished.clear()
+
+    def backlog(self, view: View) -> int:
+        return len(view.live.keys() - self._ledger.checked[view.root])
+
+    def advance(self, view: View, limit: int | None = None) -> bool:
+        """Do up to `limit` decisions' worth of the work, or all of it. True when none is left."""
+        if self._finished.get(view.root) is view:
+            return True
+        self._forget_departed(view)
+        unlearnt = view.live.keys() - self.rules.stances.keys()
+        for key in islice(unlearnt, limit):
+            self.rules.learn(view.live[key])
+        if limit is not None and len(unlearnt) > limit:
+            return False
+        waiting = view.live.keys() - self._ledger.checked[view.root]
+        if batch := list(islice(waiting, limit)):
+            found = [each for key in batch for each in self._check(view, view.live[key])]
+            self._ledger.add(found, DAEMON)
+            rows = ((self._project, view.root, key, self.rules.fingerprint) for key in batch)
+            self._db.run_many("INSERT OR REPLACE INTO checks VALUES (?, ?, ?, ?)", rows)
+            self._ledger.checked[view.root].update(batch)
+        if len(batch) == len(waiting):
+            self._finished[view.root] = view
+        return len(batch) == len(waiting)
+
+    def _check(self, view: View, held: Held) -> list[Finding]:
+        unsettled = (
+            finding(held, flag.other, flag.kind, flag.reason, RULES)
+            for flag in self.rules.flags(held, view.live)
+            if not _one_replaces_the_other(view, held, flag.other)
+        )
+        return list(islice(unsettled, _MAX_FLAGS_EACH))
+
+    def _forget_departed(self, view: View) -> None:
+        """A decision that returns is checked again, as is each one that was in conflict with it."""
+        checked = self._ledger.checked[view.root]
+        departed = checked - view.live.keys()
+        partners = {
+            side
+            for key in departed
+            for each in self._ledger.findings(key.partition(":")[0])
+            for side in (each.a, each.b)
+        }
+        if stale := departed | (partners & checked):
+            statement = "DELETE FROM checks WHERE project = ? AND root = ? AND key = ?"
+            self._db.run_many(statement, ((self._project, view.root, key) for key in stale))
+            checked -= stale
+
+
+def _one_replaces_the_other(view: View, one: Held, other: Held) -> bool:
+    """Both are live only because the replacement has not reached this checkout yet."""
+    is_linked = one.id in other.decision.supersedes or other.id in one.decision.supersedes
+    return is_linked and conflict_id(one.id, other.id) not in view.rulings

@@ -1,0 +1,32 @@
+"""Taking a reviewer's verdict on one decision."""
+
+from collections.abc import Iterable
+
+from axiom_client.errors import UsageError
+from axiom_client.text import one_line
+from axiom_daemon.actor import Actor
+from axiom_daemon.conflicts.ledger import RULES, Ledger, finding
+from axiom_daemon.projects.revisions import Held
+from axiom_daemon.projects.view import View
+from axiom_daemon.secrets import redact
+
+_MAX_REASON_BYTES = 600
+
+
+def submit(ledger: Ledger, view: View, held: Held, verdicts: Iterable[tuple[str, str]], reviewer: Actor) -> None:
+    """Record which decisions `held` contradicts, each with a reason. One bad id refuses the whole verdict."""
+    findings = []
+    for prefix, reason in verdicts:
+        other = view.find(prefix)
+        if other.id == held.id:
+            raise UsageError(f"{held.id} cannot contradict itself. Name the other decision in `with`.")
+        if not reason.strip():
+            raise UsageError(f"The reason for {other.id} is empty. Say in one sentence why both cannot hold.")
+        findings.append(finding(held, other, "judged", one_line(redact(reason), _MAX_REASON_BYTES), str(reviewer)))
+    # A review clears what an earlier one said of an earlier revision. It never clears a claim about this one.
+    outdated = [
+        each for each in ledger.findings(held.id) if each.found_by != RULES and held.key not in (each.a, each.b)
+    ]
+    ledger.withdraw(outdated)
+    ledger.add(findings, reviewer)
+    ledger.mark_reviewed(held, reviewer, [side for each in findings for side in each.pair if side != held.id])

@@ -1,0 +1,108 @@
+"""Turning drafts into decision files."""
+
+from typing import Any
+
+import msgspec
+from msgspec.structs import asdict, replace
+
+from axiom_client.errors import AxiomError, UsageError
+from axiom_client.protocol.decisions import Decision, Draft, Status
+from axiom_daemon import clock
+from axiom_daemon.actor import Actor
+from axiom_daemon.projects import git
+from axiom_daemon.projects.project import Project
+from axiom_daemon.projects.revisions import Held
+from axiom_daemon.projects.view import View
+from axiom_daemon.records import decision as decision_file
+from axiom_daemon.records import frontmatter, ids, layout
+from axiom_daemon.records.reading import MAX_RECORD_BYTES, Unreadable, merge_marker_line, read_text
+from axiom_daemon.store import audit
+
+# Leaves room for the fields that the daemon adds, and for quoting.
+_MAX_DRAFT_BYTES = MAX_RECORD_BYTES // 2
+
+
+def prepare(view: View, draft: Draft) -> Draft:
+    """Validate a draft and put it in its stored form. Raises AxiomError, having changed nothing."""
+    if len(msgspec.json.encode(draft)) > _MAX_DRAFT_BYTES:
+        raise UsageError(
+            f"The decision is over the limit of {_MAX_DRAFT_BYTES >> 10} KB. Shorten it, or link to a document."
+        )
+    paths = tuple(path.strip().removeprefix(view.root + "/") for path in draft.paths)
+    draft = decision_file.tidy(replace(draft, paths=paths))
+    if merge_marker_line(draft.rationale):
+        raise UsageError(
+            "The rationale holds git's merge conflict markers. Put them in a ``` block, or leave them out."
+        )
+    return replace(draft, supersedes=tuple(dict.fromkeys(view.find(old).id for old in draft.supersedes)))
+
+
+def record(project: Project, root: str, drafts: list[Draft], actor: Actor) -> list[tuple[str, bool]]:
+    """Write prepared drafts. Returns each one's id and whether it is new; an identical decision is not written again."""
+    view, checkout = project.views[root], project.checkouts[root]
+    titles = {draft.title for draft in drafts}
+    known = {held.revision: held.id for held in view.held.values() if held.decision.title in titles}
+    added: dict[str, Decision] = {}
+    files: dict[str, str] = {}
+    results = []
+    for draft in drafts:
+        revision = decision_file.revision_of(draft)
+        if revision in known:
+            results.append((known[revision], False))
+            continue
+        while view.get(new_id := ids.random_id()) or new_id in added:
+            pass
+        is_allowed = actor.is_person or all(is_own_draft(project, root, old, actor) for old in draft.supersedes)
+        provenance: dict[str, Any] = {
+            "created": draft.created or clock.now(),
+            "author": draft.author or checkout.author,
+            "status": draft.status if is_allowed else "proposed",
+        }
+        added[new_id] = decision = Decision(
+            **asdict(draft) | provenance,
+            id=new_id,
+            agent=str(actor) if actor.host else "",
+            session=actor.session,
+            branch=git.branch(checkout.git_dir),
+        )
+        files[decision_file.file_name(decision)] = decision_file.render(decision)
+        if decision.status == "active":
+            for old in filter(view.active.__contains__, decision.supersedes):
+                files |= marked(project, root, view.active[old], "superseded")
+        known[revision] = new_id
+        results.append((new_id, True))
+
+    def log() -> None:
+        for each in added.values():
+            audit.record(project.db, project.id, "decision.added", actor, each.id, title=each.title, status=each.status)
+
+    if files:
+        project.write(root, files, log)
+    return results
+
+
+def is_own_draft(project: Project, root: str, decision_id: str, actor: Actor) -> bool:
+    """Whether this session recorded the decision and nobody has committed it or ruled for it, so that it is not yet standing."""
+    view, checkout = project.views[root], project.checkouts[root]
+    held = view.held.get(decision_id)
+    return (
+        held is not None
+        and held.name in checkout.records
+        and actor.session != ""
+        and audit.recording_session(project.db, project.id, decision_id) == actor.session
+        and held.name not in checkout.committed()
+        and not any(ruling.winner == decision_id and not ruling.agent for ruling in view.rulings.values())
+    )
+
+
+def marked(project: Project, root: str, held: Held, status: Status) -> dict[str, str]:
+    """The decision's file with a new status, ready for `Project.write`; nothing if this checkout lacks the file."""
+    if held.name not in project.checkouts[root].records or held.decision.status == status:
+        return {}
+    path = layout.path_of(root, held.name)
+    try:
+        text = frontmatter.with_field(read_text(root, path), "status", status)
+        decision_file.parse(held.name, text)
+    except Unreadable as error:
+        raise AxiomError(f"Nothing was changed, because {path} must be mended first: {error}") from error
+    return {held.name: text}

@@ -1,0 +1,1 @@
+"""Projects, their checkouts, and the way from a file into memory and the database."""

@@ -1,0 +1,117 @@
+"""What is in force in one checkout. Every surface takes a decision's status from here."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from axiom_client.protocol.decisions import Problem, Status
+from axiom_daemon.projects.revisions import Held, Record
+from axiom_daemon.records import ids, layout
+from axiom_daemon.records.ruling import Ruling, conflict_id
+
+
+def latest_rulings(records: Iterable[Record]) -> dict[str, Ruling]:
+    """The ruling that stands on each conflict."""
+    rulings = sorted((record.ruling for record in records if not isinstance(record, Held)), key=lambda r: r.order)
+    return {conflict_id(ruling.a, ruling.b): ruling for ruling in rulings}
+
+
+class View:
+    """A snapshot. It does not change once the project has published it, so any thread may read it."""
+
+    def __init__(
+        self, root: str, records: Iterable[Record], rulings: dict[str, Ruling], problems: list[Problem]
+    ) -> None:
+        self.root, self.rulings, self.problems = root, rulings, list(problems)
+        self.held: dict[str, Held] = {}
+        self.elsewhere: dict[str, tuple[Held, str]] = {}
+        """Decisions that are active in another worktree and absent here, each with that worktree's root."""
+        for record in records:
+            if isinstance(record, Held) and (first := self.held.setdefault(record.decision.id, record)) is not record:
+                message = f"its id, {record.id}, is also that of {first.name}. Remove the `id` line from the copy."
+                self.problems.append(Problem(f"{layout.FOLDER}/{record.name}", None, message))
+        self._overruled: dict[str, tuple[Status, str | None]] = {}
+        self._apply_rulings()
+        self._apply_supersedes()
+
+    def _apply_rulings(self) -> None:
+        kept = [ruling for ruling in self.rulings.values() if ruling.outcome == "keep" and ruling.winner in self.held]
+        for ruling in kept:
+            if self.held[ruling.winner].decision.status == "proposed":
+                self._overruled[ruling.winner] = "active", None
+        for ruling in kept:
+            if ruling.loser in self.held:
+                self._overrule(
+                    ruling.loser, loser_status(self.held[ruling.loser], self.held[ruling.winner]), ruling.winner
+                )
+
+    def _apply_supersedes(self) -> None:
+        # Newest first, so that of two decisions that name each other, the newer stands.
+        for held in sorted((h for h in self.held.values() if h.decision.supersedes), key=lambda h: h.age, reverse=True):
+            if self.status(held.id) in ("proposed", "rejected"):
+                continue
+            for old in held.decision.supersedes:
+                ruling = self.rulings.get(conflict_id(old, held.id))
+                is_overruled = ruling and ruling.outcome != "defer" and ruling.winner != held.id
+                if old in self.held and old != held.id and not is_overruled and self.lost_to(held.id) != old:
+                    self._overrule(old, "superseded", held.id)
+
+    def _overrule(self, loser: str, status: Status, winner: str) -> None:
+        own = self.held[loser].decision.status
+        self._overruled[loser] = status if own in ("active", "proposed") else own, winner
+
+    def status(self, decision_id: str) -> Status:
+        if overruled := self._overruled.get(decision_id):
+            return overruled[0]
+        return self.held[decision_id].decision.status if decision_id in self.held else "active"
+
+    def lost_to(self, decision_id: str) -> str | None:
+        return self._overruled.get(decision_id, ("active", None))[1]
+
+    @cached_property
+    def active(self) -> dict[str, Held]:
+        """The decisions that bind this checkout."""
+        active = {key: held for key, held in self.held.items() if held.decision.status == "active"}
+        for decision_id, (status, _) in self._overruled.items():
+            if status == "active":
+                active[decision_id] = self.held[decision_id]
+            else:
+                active.pop(decision_id, None)
+        return active
+
+    @cached_property
+    def live(self) -> dict[str, Held]:
+        """By key, the decisions that a new one could contradict: those active here or waiting in another worktree."""
+        live = {held.key: held for held in self.active.values()}
+        live.update((held.key, held) for held, _ in self.elsewhere.values())
+        return live
+
+    @cached_property
+    def replacements(self) -> frozenset[tuple[str, str]]:
+        """The ids, old then new, of each active decision that a proposed one asks to supersede."""
+        proposed = (
+            held for held in self.held.values() if held.decision.supersedes and self.status(held.id) == "proposed"
+        )
+        return frozenset((old, held.id) for held in proposed for old in held.decision.supersedes if old in self.active)
+
+    @cached_property
+    def by_key(self) -> dict[str, Held]:
+        return {held.key: held for held in self.held.values()} | self.live
+
+    def get(self, decision_id: str) -> Held | None:
+        return self.held.get(decision_id) or (self.elsewhere[decision_id][0] if decision_id in self.elsewhere else None)
+
+    def worktree_of(self, decision_id: str) -> str | None:
+        """The other worktree that holds a decision which this checkout lacks."""
+        return self.elsewhere[decision_id][1] if decision_id in self.elsewhere else None
+
+    def find(self, prefix: str) -> Held:
+        """The decision whose id starts with `prefix`. Raises AxiomError if there is none, or several."""
+        listing = "`axiomctl decisions --all` or the query_decisions tool lists them."
+        decision_id = ids.complete(prefix, self.held.keys() | self.elsewhere.keys(), "decision", listing)
+        return self.held.get(decision_id) or self.elsewhere[decision_id][0]
+
+
+def loser_status(loser: Held, winner: Held) -> Status:
+    """A decision that gives way to a later one was superseded; one that fails against an earlier one was rejected."""
+    is_replaced = loser.id in winner.decision.supersedes or loser.age < winner.age
+    return "superseded" if is_replaced else "rejected"

@@ -1,0 +1,1 @@
+"""What the team knows: the files under `.axiom/`."""

@@ -1,0 +1,36 @@
+"""The `.axiom/` folder as a whole: its format version, and writing into it."""
+
+import os
+from pathlib import Path
+
+from axiom_client.errors import AxiomError
+from axiom_client.files import write_atomically
+from axiom_daemon.records.reading import Unreadable, is_inside, parse_toml, read_text
+
+FOLDER = ".axiom"
+CONFIG = "config.toml"
+FORMAT = 1
+NEW_CONFIG = f"# Axiom keeps this project's decisions in this folder. Commit it with the code.\nformat = {FORMAT}\n"
+
+
+def path_of(root: str, name: str = "") -> str:
+    return f"{root}/{FOLDER}/{name}"
+
+
+def check_format(root: str) -> None:
+    """Raise Unreadable unless this release understands the checkout's files."""
+    path = path_of(root, CONFIG)
+    if not os.path.lexists(path):
+        return
+    version = parse_toml(read_text(root, path)).get("format", FORMAT)
+    if type(version) is not int or version < 1:
+        raise Unreadable(f"`format` must be a whole number. Write `format = {FORMAT}`.")
+    if version > FORMAT:
+        raise Unreadable(f"the records are in format {version}, newer than this Axiom's ({FORMAT}). Upgrade Axiom.")
+
+
+def write(root: str, name: str, text: str) -> None:
+    path = path_of(root, name)
+    if not is_inside(root, os.path.realpath(path)):
+        raise AxiomError(f"{path} leads out of the checkout through a symbolic link. Replace the link with a folder.")
+    write_atomically(Path(path), text.encode())

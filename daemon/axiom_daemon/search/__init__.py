@@ -1,0 +1,1 @@
+"""Finding decisions by meaning and by keyword."""

@@ -1,0 +1,1 @@
+"""The process: its lock, socket and background tasks."""

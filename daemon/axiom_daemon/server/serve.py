@@ -1,0 +1,105 @@
+"""The daemon's life: its tasks, and an orderly end."""
+
+import contextlib
+import logging
+import os
+import signal
+from collections.abc import Awaitable, Callable
+
+import anyio
+from anyio.abc import SocketListener, TaskGroup
+
+from axiom_client import __version__
+from axiom_client.errors import AxiomError
+from axiom_client.folders import Folders
+from axiom_daemon.api.core import Core
+from axiom_daemon.records.reading import stamp_of
+from axiom_daemon.server.listener import listen, serve_connection
+from axiom_daemon.server.lock import LifetimeLock
+from axiom_daemon.store.database import Database
+from axiom_daemon.worker.supervisor import WorkerFailed
+from axiom_shims.home import socket_path, state_file
+from axiom_shims.recovery import MISSES
+
+_log = logging.getLogger(__name__)
+_DRAIN_SECONDS = 3.0
+_PATROL_SECONDS = 1.0
+# An editor's save or a branch switch is a burst of events.
+_SETTLE_SECONDS = 0.05
+_PAUSE_AFTER_FAILURE_SECONDS = 2.0
+
+
+async def serve(db: Database, folders: Folders, lock: LifetimeLock, on_ready: Callable[[], None]) -> None:
+    stopping = anyio.Event()
+    core = Core(db, folders, stopping.set)
+    with contextlib.closing(core), anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
+        listener = await listen()
+        _log.info("axiomd %s is listening, pid %d", __version__, os.getpid())
+        on_ready()
+
+        async def stop_on_signal() -> None:
+            await anext(signals)
+            stopping.set()
+
+        async with anyio.create_task_group() as background:
+            background.start_soon(stop_on_signal)
+            for step in (core.worker.run, core.indexer.step, lambda: _upkeep(core)):
+                background.start_soon(_forever, step)
+            async with anyio.create_task_group() as requests:
+                await _accept_until(stopping, core, listener, requests, lock)
+                requests.cancel_scope.deadline = anyio.current_time() + _DRAIN_SECONDS
+            background.cancel_scope.cancel()
+    _log.info("axiomd has stopped")
+
+
+async def _accept_until(
+    stopping: anyio.Event, core: Core, listener: SocketListener, requests: TaskGroup, lock: LifetimeLock
+) -> None:
+    while True:
+        async with listener, anyio.create_task_group() as accepting:
+            accepting.start_soon(_forever, lambda: _accept(core, listener, requests))  # noqa: B023 - ends with this turn
+            await _patrol(stopping, lock)
+            if stopping.is_set() and lock.is_intact():
+                with contextlib.suppress(FileNotFoundError):
+                    os.unlink(socket_path())
+                await anyio.sleep(0.02)  # Clients that connected just before are still served.
+            accepting.cancel_scope.cancel()
+        if stopping.is_set():
+            return
+        _log.warning("The socket was deleted; making it again")
+        listener = await listen()
+
+
+async def _accept(core: Core, listener: SocketListener, requests: TaskGroup) -> None:
+    requests.start_soon(serve_connection, core, await listener.accept())
+
+
+async def _patrol(stopping: anyio.Event, lock: LifetimeLock) -> None:
+    """Return when the daemon must stop, or its socket is gone."""
+    while stamp_of(socket_path()) and not stopping.is_set():
+        with anyio.move_on_after(_PATROL_SECONDS):
+            await stopping.wait()
+        with contextlib.suppress(OSError):  # Getting here shows that the loop is not frozen.
+            os.unlink(state_file(MISSES))
+        if not lock.is_intact():
+            _log.warning("The lock file was deleted; stopping, so that there is never a second writer")
+            stopping.set()
+
+
+async def _upkeep(core: Core) -> None:
+    await core.upkeep.wait()
+    await anyio.sleep(_SETTLE_SECONDS)
+    while not await core.store.run(core.tend):
+        pass
+
+
+async def _forever(step: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            await step()
+        except (AxiomError, WorkerFailed, OSError) as error:
+            _log.error("%s", error)
+            await anyio.sleep(_PAUSE_AFTER_FAILURE_SECONDS)
+        except Exception:
+            _log.exception("A background task failed")
+            await anyio.sleep(_PAUSE_AFTER_FAILURE_SECONDS)

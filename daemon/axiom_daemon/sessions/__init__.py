@@ -1,0 +1,1 @@
+"""Agent sessions and what they are told."""

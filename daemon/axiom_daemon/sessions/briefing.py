@@ -1,0 +1,115 @@
+"""The briefing: what an agent must know of a project, most important first, within a budget."""
+
+import heapq
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from axiom_client.protocol.decisions import ConflictInfo
+from axiom_client.text import counted, one_line
+from axiom_daemon.decisions.lines import conflict_line, fitting, full_line, headline, size
+from axiom_daemon.projects.revisions import Held
+from axiom_daemon.projects.view import View
+from axiom_daemon.records.scope import covers
+
+# Hosts cut context that passes 10,000 bytes, some of them silently.
+SESSION_BYTES = 8000
+SUBAGENT_BYTES = 2000
+_SHORTEST_LINE_BYTES = 16
+_FOOTER_BYTES = 170
+_ENFORCEMENT_RANK = {"required": 2, "advisory": 1, "informational": 0}
+_TYPE_RANK = {"constraint": 2, "architectural": 2, "product": 1, "technical": 1}
+
+_OPENING = (
+    "# Axiom: this project's decisions\n"
+    "Follow them. When you make a choice that later sessions should keep to, record it with the add_decision tool, "
+    "and commit .axiom/ with the code. To change one, ask the user first."
+)
+
+
+class Composed(NamedTuple):
+    text: str
+    shown: list[Held]
+    left_out: int
+
+
+def importance(held: Held) -> tuple[int, int, bool, str]:
+    """Hard rules first, then the shape of the system, then what holds everywhere, then the newest."""
+    decision = held.decision
+    return _ENFORCEMENT_RANK[decision.enforcement], _TYPE_RANK[decision.type], not decision.paths, decision.created
+
+
+def compose(view: View, conflicts: list[ConflictInfo], notices: list[str], budget: int) -> Composed:
+    lines = [_OPENING]
+    warnings = [*notices, *(f"Could not read {problem}" for problem in view.problems)]
+    lines += _section(
+        "## Needs attention", [f"- {one_line(each, 500)}" for each in warnings], budget // 5, "axiomctl status"
+    )
+    open_now = [conflict for conflict in reversed(conflicts) if conflict.state == "open"]
+    heading = "## Open conflicts: tell the user before you build on either side"
+    lines += _section(heading, map(conflict_line, open_now), budget * 3 // 10, "axiomctl conflicts", len(open_now))
+    if deferred := sum(conflict.state == "deferred" for conflict in conflicts):
+        lines.append(f"{counted(deferred, 'deferred conflict')} not shown.")
+    waiting = [
+        headline(held.decision) for held, _ in heapq.nlargest(10, view.elsewhere.values(), key=lambda e: e[0].age)
+    ]
+    heading = "## Pending in other worktrees, not binding here"
+    pending = _section(heading, waiting, budget // 10, "query_decisions", len(view.elsewhere))
+    if not view.active:
+        return Composed("\n".join([*lines, "No decision is in force here yet.", *pending]), [], 0)
+    lines.append("## Binding decisions")
+    binding = _decisions(list(view.active.values()), budget - size(lines) - size(pending))
+    return binding._replace(text="\n".join([*lines, binding.text, *pending]))
+
+
+def for_path(view: View, path: str, budget: int) -> Composed:
+    """The decisions that bind one file or folder, those written for it ahead of those that hold everywhere."""
+    binding = [held for held in view.active.values() if covers(held.decision.paths, path)]
+    heading = f"# Axiom: decisions that bind {one_line(path, 300)}"
+    unread = _section(
+        "## Could not be read",
+        [f"- {one_line(str(each), 300)}" for each in view.problems],
+        budget // 8,
+        "axiomctl status",
+    )
+    composed = _decisions(binding, budget - size([heading, *unread]), scoped_first=True)
+    return composed._replace(text="\n".join([heading, composed.text or "None.", *unread]))
+
+
+def _section(heading: str, lines: Iterable[str], budget: int, where: str, total: int | None = None) -> list[str]:
+    if total is None:
+        lines = list(lines)
+        total = len(lines)
+    shown = fitting(lines, budget - size([heading]) - 50)
+    more = [f"- {total - len(shown):,} not shown: see {where}"] if total > len(shown) else []
+    return [heading, *shown, *more] if total else []
+
+
+def _decisions(decisions: list[Held], budget: int, *, scoped_first: bool = False) -> Composed:
+    """As many titles as fit, and as much detail as is left room for: with many, only the leading ones get any."""
+    ranked = heapq.nlargest(
+        budget // _SHORTEST_LINE_BYTES,
+        decisions,
+        key=lambda held: (scoped_first and bool(held.decision.paths), importance(held)),
+    )
+    budget -= _FOOTER_BYTES
+    for detail_bytes in (700, 300, 140):
+        lines = fitting((full_line(held.decision, detail_bytes) for held in ranked), budget)
+        if len(lines) == len(decisions):
+            return Composed("\n".join(lines), ranked, 0)
+    titles = fitting((headline(held.decision) for held in ranked), budget)
+    spare = budget - size(titles) if len(titles) == len(decisions) else budget // 5
+    lines = []
+    for held in ranked:
+        short, long = headline(held.decision), full_line(held.decision, 140)
+        spare -= size([long]) - size([short])
+        lines.append(long if spare >= 0 else short)
+    lines = fitting(lines, budget)
+    shown, left_out = ranked[: len(lines)], len(decisions) - len(lines)
+    if left_out:
+        lines.append(
+            f"Left out for space: {left_out:,} more of {len(decisions):,}. "
+            "Use query_decisions for a topic, or get_project_context with a path."
+        )
+    else:
+        lines.append("Some details are left out for space; query_decisions has them.")
+    return Composed("\n".join(lines), shown, left_out)

@@ -1,0 +1,79 @@
+"""The user's own configuration. Nothing in a repository can change these."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from axiom_client.errors import AxiomError, UsageError
+from axiom_client.files import write_atomically
+from axiom_client.protocol.daemon import Setting
+from axiom_daemon.records.reading import Stamp, stamp_of
+
+NO_MODEL = "none"
+
+
+class Values(Struct, frozen=True, forbid_unknown_fields=True):
+    model: Annotated[
+        str,
+        Meta(min_length=1, description="Embedding model: a Hugging Face name, a folder, or `none` for keywords only"),
+    ] = "sentence-transformers/all-MiniLM-L6-v2"
+    worker_idle_seconds: Annotated[
+        int, Meta(ge=1, description="How long the model stays in memory after its last use")
+    ] = 900
+
+
+class Settings:
+    """`config.toml` in the configuration folder, read again whenever it changes."""
+
+    def __init__(self, folder: str) -> None:
+        self.path = Path(folder, "config.toml")
+        self.problem = ""
+        self._stamp: Stamp | None = None
+        self._values = Values()
+
+    @property
+    def values(self) -> Values:
+        """The file's values or, while it cannot be read, the last good ones."""
+        if (stamp := stamp_of(self.path)) != self._stamp:
+            try:
+                self._values, self.problem = msgspec.convert(tomllib.loads(self._text()), Values), ""
+            except (OSError, ValueError) as error:
+                self.problem = f"{self.path}: {error}. The last good settings stay in force until it is mended."
+            self._stamp = stamp
+        return self._values
+
+    def describe(self) -> list[Setting]:
+        values = self.values
+        return [
+            Setting(field.name, getattr(values, field.name), field.default, field.type.__metadata__[0].description)
+            for field in msgspec.structs.fields(Values)
+        ]
+
+    def change(self, key: str, text: str | None) -> Setting:
+        """Set `key`, or with None restore its default. The rest of the file stays as it was typed."""
+        import tomlkit  # 50 ms that a daemon started by a waiting hook should not spend.
+
+        if key not in Values.__struct_fields__:
+            raise UsageError(f"There is no setting `{key}`. The settings are: {', '.join(Values.__struct_fields__)}.")
+        try:
+            document: Any = tomlkit.parse(self._text())
+        except ValueError as error:
+            raise AxiomError(f"{self.path}: {error}. Mend the file, then try again.") from error
+        if text is None:
+            document.pop(key, None)
+        else:
+            try:
+                document[key] = getattr(msgspec.convert({key: text}, Values, strict=False), key)
+            except msgspec.ValidationError as error:
+                raise UsageError(f"`{text}` does not suit `{key}`: {str(error).partition(' - at')[0]}.") from error
+        write_atomically(self.path.resolve(), tomlkit.dumps(document).encode(), mode=0o600)
+        setting = next(setting for setting in self.describe() if setting.key == key)
+        if self.problem:
+            raise AxiomError(self.problem)
+        return setting
+
+    def _text(self) -> str:
+        return self.path.read_text(encoding="utf-8-sig") if self.path.exists() else ""

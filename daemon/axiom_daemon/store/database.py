@@ -1,0 +1,64 @@
+"""The connection and its transactions."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from axiom_client.errors import AxiomError
+from axiom_daemon.store.migrations import migrate
+
+
+class StoreError(AxiomError):
+    """The database could not be read or written, and the change was not made."""
+
+
+class Database:
+    """One connection, used by one thread at a time."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        with self._explaining():
+            self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+            self._connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
+            migrate(self._connection, path)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def run(self, sql: str, *parameters: Any) -> list[Any]:
+        with self._explaining():
+            return self._connection.execute(sql, parameters).fetchall()
+
+    def each(self, sql: str, *parameters: Any) -> Iterator[Any]:
+        """Like `run`, for results too large to hold at once."""
+        with self._explaining():
+            yield from self._connection.execute(sql, parameters)
+
+    def run_many(self, sql: str, rows: Iterable[tuple[Any, ...]]) -> None:
+        with self.transaction():
+            self._connection.executemany(sql, rows)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Commit on leaving, or roll back on an exception. An inner transaction joins the outer one."""
+        if self._connection.in_transaction:
+            yield
+            return
+        with self._explaining(), self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")
+            yield
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+            raise
+        except sqlite3.DatabaseError as error:
+            name = error.sqlite_errorname
+            is_full = name in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")
+            cause = (
+                "the disk is full. Free some space and try again" if is_full else f"{error}. Check the file and disk"
+            )
+            raise StoreError(f"Could not use {self.path}: {cause}.") from error

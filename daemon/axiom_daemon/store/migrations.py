@@ -1,0 +1,108 @@
+"""The database's schema, as numbered steps. A released step is never edited."""
+
+import sqlite3
+
+from axiom_client.errors import AxiomError
+
+MIGRATIONS = (
+    """
+    CREATE TABLE revisions (
+        number INTEGER PRIMARY KEY,
+        project TEXT NOT NULL,
+        digest TEXT NOT NULL,
+        name TEXT NOT NULL,
+        id TEXT NOT NULL,
+        key TEXT NOT NULL,
+        record BLOB NOT NULL,
+        seen TEXT NOT NULL,
+        UNIQUE (project, digest)
+    );
+    CREATE INDEX revisions_by_id ON revisions (project, id);
+    CREATE INDEX revisions_by_key ON revisions (project, key);
+    CREATE VIRTUAL TABLE keywords USING fts5 (title, rest, content = '', tokenize = 'porter unicode61');
+    CREATE TABLE files (
+        project TEXT NOT NULL,
+        root TEXT NOT NULL,
+        name TEXT NOT NULL,
+        stamp INTEGER NOT NULL,
+        digest TEXT NOT NULL,
+        PRIMARY KEY (project, root, name)
+    ) WITHOUT ROWID;
+    CREATE TABLE vanished (
+        project TEXT NOT NULL,
+        id TEXT NOT NULL,
+        title TEXT NOT NULL,
+        reported INTEGER NOT NULL,
+        PRIMARY KEY (project, id)
+    );
+    CREATE TABLE findings (
+        project TEXT NOT NULL,
+        conflict TEXT NOT NULL,
+        variant TEXT NOT NULL,
+        finding BLOB NOT NULL,
+        PRIMARY KEY (project, conflict, variant)
+    );
+    CREATE TABLE checks (
+        project TEXT NOT NULL,
+        root TEXT NOT NULL,
+        key TEXT NOT NULL,
+        rules TEXT NOT NULL,
+        PRIMARY KEY (project, root, key)
+    ) WITHOUT ROWID;
+    CREATE TABLE reviews (
+        project TEXT NOT NULL,
+        key TEXT NOT NULL,
+        reviewer TEXT NOT NULL,
+        at TEXT NOT NULL,
+        PRIMARY KEY (project, key)
+    );
+    CREATE TABLE sessions (
+        id TEXT PRIMARY KEY,
+        host TEXT NOT NULL,
+        host_pid INTEGER NOT NULL,
+        root TEXT NOT NULL,
+        started TEXT NOT NULL,
+        ended TEXT
+    );
+    CREATE TABLE queue (
+        number INTEGER PRIMARY KEY,
+        kind TEXT NOT NULL,
+        project TEXT NOT NULL,
+        key TEXT NOT NULL,
+        attempts INTEGER NOT NULL DEFAULT 0,
+        not_before REAL NOT NULL DEFAULT 0,
+        error TEXT NOT NULL DEFAULT '',
+        UNIQUE (kind, project, key)
+    );
+    CREATE TABLE vectors (
+        model TEXT NOT NULL,
+        revision TEXT NOT NULL,
+        vector BLOB NOT NULL,
+        PRIMARY KEY (model, revision)
+    );
+    CREATE TABLE audit (
+        seq INTEGER PRIMARY KEY,
+        at TEXT NOT NULL,
+        project TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        actor TEXT NOT NULL,
+        session TEXT NOT NULL,
+        subject TEXT NOT NULL,
+        digest TEXT NOT NULL,
+        hash TEXT NOT NULL,
+        payload TEXT
+    );
+    CREATE INDEX audit_by_subject ON audit (project, subject);
+    """,
+)
+
+
+def migrate(connection: sqlite3.Connection, path: str) -> None:
+    """Apply the missing steps. Each commits together with its number, so a kill leaves a whole version."""
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    if version > len(MIGRATIONS):
+        raise AxiomError(
+            f"{path} is in format {version}, newer than this Axiom's ({len(MIGRATIONS)}). Upgrade Axiom to open it."
+        )
+    for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
+        connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT;")

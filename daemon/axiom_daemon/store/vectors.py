@@ -1,0 +1,12 @@
+"""Embeddings already computed, so that rebuilding the index needs no second pass through the model."""
+
+from axiom_daemon.store.database import Database
+
+
+def cached(db: Database, model: str, revision: str) -> bytes | None:
+    rows = db.run("SELECT vector FROM vectors WHERE model = ? AND revision = ?", model, revision)
+    return bytes(rows[0][0]) if rows else None
+
+
+def keep(db: Database, model: str, vectors: dict[str, bytes]) -> None:
+    db.run_many("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", ((model, *item) for item in vectors.items()))

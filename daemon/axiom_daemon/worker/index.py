@@ -1,0 +1,63 @@
+"""The LanceDB tables, one a project. They hold nothing that cannot be made again."""
+
+import shutil
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import lancedb
+import pyarrow as pa
+from lancedb.index import FTS
+
+# Each write leaves a fragment and a version behind, and searches slow down as they pile up.
+_WRITES_BETWEEN_COMPACTIONS = 20
+
+
+class Index:
+    def __init__(self, folder: Path, dimensions: int) -> None:
+        self._folder = folder
+        self._schema = pa.schema(
+            [("key", pa.string()), ("text", pa.string()), ("vector", pa.list_(pa.float32(), dimensions))]
+        )
+        self._tables: dict[str, Any] = {}
+        self._writes: dict[str, int] = {}
+
+    def _table(self, project: str) -> Any:
+        if project not in self._tables:
+            connection = lancedb.connect(self._folder / project)
+            table = connection.create_table("decisions", schema=self._schema, exist_ok=True)
+            if not table.list_indices():
+                table.create_index("text", config=FTS())
+            self._tables[project] = table
+        return self._tables[project]
+
+    def discard(self, project: str) -> None:
+        self._tables.pop(project, None)
+        shutil.rmtree(self._folder / project, ignore_errors=True)
+
+    def keys(self, project: str) -> list[str]:
+        return list(self._table(project).search().select(["key"]).limit(None).to_arrow()["key"].to_pylist())
+
+    def upsert(self, project: str, keys: list[str], texts: list[str], vectors: list[Any]) -> None:
+        rows = pa.table([keys, texts, vectors], schema=self._schema)
+        self._table(project).merge_insert("key").when_not_matched_insert_all().execute(rows)
+        self._writes[project] = self._writes.get(project, 0) + 1
+        if self._writes[project] >= _WRITES_BETWEEN_COMPACTIONS:
+            self.compact(project)
+
+    def compact(self, project: str) -> None:
+        # This process is the table's only user, so no reader can still need an old version.
+        self._table(project).optimize(cleanup_older_than=timedelta(0), delete_unverified=True)
+        self._writes[project] = 0
+
+    def nearest(self, project: str, vector: Any, limit: int) -> list[tuple[str, float]]:
+        query = self._table(project).search(vector).distance_type("dot").select(["key", "_distance"]).limit(limit)
+        found = query.to_arrow()
+        return [
+            (key, 1 - distance)
+            for key, distance in zip(found["key"].to_pylist(), found["_distance"].to_pylist(), strict=True)
+        ]
+
+    def matching(self, project: str, words: str, limit: int) -> list[str]:
+        query = self._table(project).search(words, query_type="fts").select(["key", "_score"]).limit(limit)
+        return list(query.to_arrow()["key"].to_pylist())
