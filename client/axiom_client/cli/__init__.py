@@ -1,0 +1,1 @@
+"""The `axiomctl` command line."""

@@ -1,0 +1,27 @@
+import click
+
+from axiom_client.cli.completing import conflict_ids, decision_ids
+from axiom_client.cli.output import json_option, print_json
+from axiom_client.cli.tables import print_conflicts
+from axiom_client.connection import call
+from axiom_client.protocol.memory import Resolve
+
+
+@click.command("resolve")
+@click.argument("conflict_id", metavar="ID", shell_complete=conflict_ids)
+@click.option(
+    "--keep", metavar="DECISION_ID", shell_complete=decision_ids, help="Keep this side; the other stops binding."
+)
+@click.option("--dismiss", is_flag=True, help="Keep both: they do not conflict.")
+@click.option("--defer", is_flag=True, help="Keep both for now, and decide later.")
+@click.option("-m", "--note", default="", help="Why, for whoever reads the ruling.")
+@json_option
+def command(conflict_id: str, keep: str | None, dismiss: bool, defer: bool, note: str, as_json: bool) -> None:
+    """Settle a conflict. The ruling is a file to commit."""
+    if (keep is not None) + dismiss + defer != 1:
+        raise click.UsageError("Give one of --keep DECISION_ID, --dismiss and --defer.")
+    conflict = call(Resolve(conflict_id, "dismiss" if dismiss else "defer" if defer else "keep", keep, note))
+    if as_json:
+        print_json(conflict)
+    else:
+        print_conflicts([conflict])

@@ -1,0 +1,16 @@
+import click
+
+from axiom_client.cli.commands.decisions import report
+from axiom_client.cli.output import json_option
+from axiom_client.connection import call
+from axiom_client.protocol.memory import Search
+
+
+@click.command("search")
+@click.argument("query", nargs=-1, required=True)
+@click.option("-n", "--limit", type=click.IntRange(1, 200), default=10, show_default=True, help="The most to list.")
+@click.option("--all", "everything", is_flag=True, help="Also superseded, rejected, retired and proposed ones.")
+@json_option
+def command(query: tuple[str, ...], limit: int, everything: bool, as_json: bool) -> None:
+    """Find decisions by meaning and by keyword."""
+    report(call(Search(" ".join(query), limit, everything)), as_json, "No decision matches.")

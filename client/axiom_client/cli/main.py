@@ -1,0 +1,55 @@
+"""`axiomctl`."""
+
+import importlib
+import sys
+
+import click
+
+from axiom_client import __version__
+from axiom_client.errors import AxiomError, UsageError
+from axiom_client.text import printable
+
+SECTIONS = {
+    "Set up": ("init", "uninstall", "demo", "config", "completion"),
+    "Decisions": ("add", "decisions", "show", "search", "context", "restore"),
+    "Conflicts": ("check", "conflicts", "resolve"),
+    "Daemon": ("status", "stop", "logs", "audit"),
+}
+
+
+class _Commands(click.Group):
+    """Imports only the command that runs, since `status` is called from shell prompts."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in SECTIONS.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"axiom_client.cli.commands.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for section, names in SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            with formatter.section(section):
+                formatter.write_dl(
+                    [(f"{name:<10}", each.get_short_help_str(66)) for name, each in commands.items() if each]
+                )
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="axiomctl")
+def axiomctl() -> None:
+    """Memory, contradiction checks and guardrails for AI coding agents.
+
+    Exit status: 0 for success, 1 for a finding or a failure, 2 for bad usage.
+    """
+
+
+def main() -> None:
+    try:
+        axiomctl(prog_name="axiomctl")
+    except AxiomError as error:
+        click.echo(f"{click.style('Error:', fg='red')} {printable(str(error))}", err=True)
+        sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -1,0 +1,1 @@
+"""Adding Axiom to an agent host's configuration, and taking it out again."""
