@@ -1,0 +1,60 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+from hypothesis import settings
+
+from tests.support.sandbox import MODEL, REAL_ENVIRONMENT, REPOSITORY, Sandbox
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def box(tmp_path):
+    """Every test runs in a scratch home, with a clean environment. Any daemon that it starts is stopped."""
+    with Sandbox(tmp_path).entered() as sandbox:
+        # Loading the model takes seconds, so only tests of search and of the worker switch it on.
+        sandbox.configure(model="none")
+        yield sandbox
+
+
+@pytest.fixture
+def repo(box):
+    box.git("init", "--quiet")
+    return box
+
+
+@pytest.fixture
+def axiom(repo):
+    """An initialised project with a running daemon."""
+    return repo.init()
+
+
+@pytest.fixture
+def semantic(axiom):
+    """The same, with the real embedding model loaded."""
+    axiom.configure(model=MODEL)
+    axiom.ctl("check")
+    return axiom
+
+
+def unavailable(reason):
+    (pytest.fail if REAL_ENVIRONMENT.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture
+def namespaces():
+    """For tests that need a private network or mount table."""
+    if not shutil.which("unshare") or subprocess.run(["unshare", "-rnm", "true"], check=False).returncode:
+        unavailable("this needs Linux user namespaces (`unshare -rnm`)")
+
+
+@pytest.fixture
+def clients(namespaces):
+    """The folder of the real agent CLIs, which `tests/run` installs."""
+    folder = REPOSITORY / "tests/clients/node_modules/.bin"
+    if not (folder / "claude").exists():
+        unavailable("the agent CLIs are not installed; `tests/run` installs them when npm is present")
+    return folder

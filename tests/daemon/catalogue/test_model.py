@@ -1,0 +1,16 @@
+from axiom_daemon.catalogue import words
+from axiom_daemon.catalogue.model import built_in, built_in_sources
+
+
+def test_names_are_found_whole_in_any_spelling():
+    found = built_in().mentions(words.folded("Next.js, styled components and postgres; not Prismatic"))
+    assert [technology.name for _, _, technology in found] == ["Next.js", "styled-components", "PostgreSQL"]
+
+
+def test_the_data_files_refer_only_to_what_they_define():
+    catalogue = built_in()
+    traits = {key for source in built_in_sources() for key in source.traits}
+    assert {trait for hazard in catalogue.hazards.values() for trait in hazard.between} == traits
+    for key, role in catalogue.roles.items():
+        assert role.role, key
+        assert {name for choice in role.choices.values() for name in choice.companions} <= role.choices.keys(), key

@@ -1,0 +1,82 @@
+"""The real Claude Code CLI, against a scripted model."""
+
+import pytest
+
+from tests.support.claude import mcp, run_claude, subagent
+from tests.support.sandbox import CELERY, MODEL, SQLITE
+
+
+@pytest.fixture
+def installed(repo, clients):
+    repo.ctl("init", "--host", "claude", "--approve-tools")
+    return repo
+
+
+@pytest.mark.parametrize(("winner", "loser"), [(SQLITE, CELERY), (CELERY, SQLITE)])
+def test_a_decision_reaches_the_next_session_and_a_contradiction_is_caught(installed, clients, winner, loser):
+    if winner == SQLITE:
+        installed.configure(model=MODEL)
+    steps = [
+        mcp("add_decision", title=SQLITE, rationale="Nothing to operate."),
+        mcp("add_decision", title=CELERY),
+        mcp("review_decision", id=r"<<[Ss]aved as (\w+)>>", conflicts=[]),
+    ]
+    first = run_claude(installed, clients, "Build the monitor.", steps)
+
+    results = [text for text, _ in first.results()]
+    assert "CONFLICT" not in results[0]
+    assert "CONFLICT" in results[1]
+    assert "one writer lock" in results[1]
+    assert "Review of" in results[2]
+
+    ids = {each["title"]: each["id"] for each in installed.json("decisions")}
+    (conflict,) = installed.json("conflicts")
+    installed.ctl("resolve", conflict["id"], "--keep", ids[winner])
+
+    request = run_claude(installed, clients, "Carry on.").sent()[0]
+    assert f"## Binding decisions\\n- {ids[winner]}: {winner}" in request
+    assert loser not in request
+    assert ids[loser] not in request
+
+
+def test_each_call_is_tied_to_its_session_and_subagent_even_after_a_resume(installed, clients):
+    installed.add("Money is integer cents")
+    lanes = {"side": [], "helper": [mcp("add_decision", title="From the subagent")]}
+    first = run_claude(
+        installed, clients, "Go.", [mcp("add_decision", title="From the parent"), subagent("helper")], lanes=lanes
+    )
+    run_claude(installed, clients, "Again.", [mcp("add_decision", title="After resuming")], "--continue")
+
+    assert "Money is integer cents" in first.sent("helper")[0]
+    made = {each["title"]: each for each in installed.json("decisions")}
+    parent, helper, resumed = made["From the parent"], made["From the subagent"], made["After resuming"]
+    assert parent["session"] in first.output
+    assert parent["session"] == helper["session"] == resumed["session"]
+    assert parent["agent"] == "claude"
+    assert helper["agent"].startswith("claude/")
+    assert [event["payload"]["occasion"] for event in installed.audit("briefing")] == ["startup", "subagent", "resume"]
+
+
+def test_the_briefing_comes_back_after_compaction(installed, clients):
+    run_claude(installed, clients, "First.")
+    installed.add("Money is integer cents")
+    run_claude(installed, clients, "/compact", [{"text": "<summary>Nothing yet.</summary>"}], "--continue")
+
+    assert "compact" in [event["payload"]["occasion"] for event in installed.audit("briefing")]
+    assert "Money is integer cents" in run_claude(installed, clients, "Next.", [], "--continue").sent()[0]
+
+
+def test_hooks_and_tools_work_in_a_subfolder_of_a_new_worktree_and_nowhere_outside(installed, clients):
+    installed.add("Money is integer cents")
+    installed.commit()
+    folder = installed.worktree("feature") / "src"
+    folder.mkdir()
+
+    turn = run_claude(installed, clients, "Go.", [mcp("add_decision", title="Made on the branch")], cwd=folder)
+    assert "Money is integer cents" in turn.sent()[0]
+    assert installed.statuses()["Made on the branch"] == "pending"
+
+    (outside := installed.home / "other").mkdir()
+    request = run_claude(installed, clients, "Go.", cwd=outside).sent()[0]
+    assert "mcp__axiom" not in request
+    assert "Axiom" not in request

@@ -1,0 +1,75 @@
+import json
+import os
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+
+import axiom_shims
+from axiom_shims.home import socket_path, state_file
+from tests.support.sandbox import eventually, has_ended
+
+BASH = {"tool_name": "Bash", "tool_input": {"command": "ls"}}
+
+
+def test_the_usual_path_imports_nothing_but_the_socket_extension(axiom):
+    def imported(*arguments):
+        payload = json.dumps({"hook_event_name": "PreToolUse", "cwd": str(axiom.project), **BASH})
+        timings = axiom.run(sys.executable, "-I", "-S", "-X", "importtime", *arguments, stdin=payload).stderr
+        return {line.rpartition("|")[2].strip() for line in timings.splitlines()}
+
+    shim = Path(axiom_shims.__file__).with_name("hook.py")
+    assert imported(shim, socket_path(), "claude", "pre-tool") - imported("-c", "pass") == {"_socket"}
+
+
+def test_with_no_objection_the_hook_says_nothing(axiom):
+    axiom.hook("SessionStart")
+    result = axiom.hook("PreToolUse", **BASH)
+    assert (result.code, result.reply, result.stderr) == (0, {}, "")
+
+
+def test_a_hook_starts_the_daemon_inside_a_project_and_only_there(axiom):
+    axiom.add("Kept")
+    assert axiom.hook("SessionStart", "outside", cwd=axiom.home).reply == {}
+    axiom.ctl("stop")
+    assert axiom.hook("SessionStart", cwd=axiom.home).reply == {}
+    assert axiom.pid is None
+
+    (folder := axiom.project / "src").mkdir()
+    assert "Kept" in axiom.hook("SessionStart", cwd=folder).context
+
+
+def test_a_frozen_daemon_blocks_nothing_and_is_replaced_after_three_misses(axiom):
+    frozen = axiom.pid
+    os.kill(frozen, signal.SIGSTOP)
+    assert [axiom.hook("PreToolUse", **BASH).code for _ in range(3)] == [0, 0, 0]
+    eventually(lambda: has_ended(frozen))
+    assert axiom.hook("PreToolUse", **BASH).notice == ""
+
+
+@pytest.mark.parametrize(
+    ("stdin", "cause"),
+    [
+        ("{torn", "not JSON"),
+        ("[]", "not a JSON object"),
+        ('{"hook_event_name": "PreToolUse"}', "no `cwd`"),
+        ("x" * (33 << 20), "limit of 32 MB"),
+    ],
+    ids=["torn", "list", "bare", "huge"],
+)
+def test_a_bad_payload_is_named_and_blocks_nothing(axiom, stdin, cause):
+    result = axiom.hook("PreToolUse", stdin=stdin)
+    assert result.code == 0
+    assert cause in result.notice
+
+
+@pytest.mark.parametrize("missing", ["launcher", "shim", "python"])
+def test_deleting_the_installation_blocks_nothing(axiom, missing):
+    launcher = Path(state_file("hook.sh"))
+    if missing == "launcher":
+        launcher.unlink()
+    else:
+        launcher.write_text(launcher.read_text().replace("hook.py" if missing == "shim" else sys.executable, "gone"))
+    result = axiom.hook("PreToolUse", **BASH)
+    assert (result.code, result.stderr) == (0, "")

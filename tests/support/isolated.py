@@ -1,0 +1,42 @@
+"""Run an agent CLI against a scripted model, in a network namespace that has only loopback.
+
+Started as `unshare -rn python -m tests.support.isolated`, with the job on standard input and the outcome on standard output.
+"""
+
+import fcntl
+import json
+import os
+import socket
+import struct
+import subprocess
+import sys
+
+from tests.support.scripted_model import ScriptedModel
+
+SIOCSIFFLAGS, IFF_UP = 0x8914, 1
+
+
+def main():
+    assert [name for _, name in socket.if_nameindex()] == ["lo"], "an agent CLI may run only with loopback"
+    with socket.socket() as control:
+        fcntl.ioctl(control, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
+    job = json.load(sys.stdin)
+    with ScriptedModel(job["script"]) as model:
+        environment = os.environ | {name: value.replace("{model}", model.url) for name, value in job["env"].items()}
+        result = subprocess.run(
+            job["command"],
+            cwd=job["cwd"],
+            env=environment,
+            input="",
+            capture_output=True,
+            text=True,
+            timeout=120,
+            check=False,
+        )
+    json.dump(
+        {"code": result.returncode, "output": result.stdout + result.stderr, "requests": model.requests}, sys.stdout
+    )
+
+
+if __name__ == "__main__":
+    main()

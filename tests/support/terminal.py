@@ -1,0 +1,21 @@
+"""Run a command on a pseudo-terminal."""
+
+import contextlib
+import os
+import pty
+import subprocess
+
+
+def on_terminal(*command, typed=""):
+    """Everything that the command drew, escape codes included."""
+    ours, theirs = pty.openpty()
+    environment = os.environ | {"TERM": "xterm-256color", "COLUMNS": "110"}
+    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment):
+        os.close(theirs)
+        os.write(ours, typed.encode())
+        chunks = []
+        with contextlib.suppress(OSError):  # Linux reports the end of output as an error.
+            while chunk := os.read(ours, 65536):
+                chunks.append(chunk)
+    os.close(ours)
+    return b"".join(chunks).decode()
