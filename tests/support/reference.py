@@ -21,7 +21,9 @@ def _commands(command, name, parent=None):
 
 def _tool_row(name, tool):
     schema = schema_of(tool)
-    arguments = ", ".join(each + "?" * (each not in schema.get("required", ())) for each in schema.get("properties", ()))
+    arguments = ", ".join(
+        each + "?" * (each not in schema.get("required", ())) for each in schema.get("properties", ())
+    )
     return f"| `{name}({arguments})` | {description_of(tool)} |"
 
 
