@@ -19,7 +19,7 @@ class StartError(OSError):
 
 def daemon_command(*arguments: str) -> list[str]:
     # -E and -P keep the PYTHONPATH and working directory of whichever project started it out of the daemon.
-    return [sys.executable, "-E", "-P", "-m", "axiom_daemon", *arguments]
+    return [sys.executable, "-E", "-P", "-Xutf8", "-m", "axiom_daemon", *arguments]
 
 
 def try_lock(descriptor: int, mode: int = fcntl.LOCK_EX) -> bool:

@@ -26,6 +26,7 @@ _ORDER = (
     *("id", "title", "status", "type", "enforcement", "confidence", "paths", "alternatives", "constraints"),
     *("forbids", "supersedes", "created", "author", "agent", "session", "branch", "origin"),
 )
+_PASTED_CODES = re.compile(r"\x1b\[[0-9;]*m|\x00")
 _YEAR_FIRST = re.compile(r"(\d{4})[/.-](\d\d?)[/.-](\d\d?)\b")
 
 AnyDraft = TypeVar("AnyDraft", bound=Draft)
@@ -47,12 +48,12 @@ def tidy(draft: AnyDraft) -> AnyDraft:
     lists["paths"] = tuple(path.removeprefix("./") or "**" if path != "." else "**" for path in lists["paths"])
     lists["supersedes"] = tuple(map(str.lower, lists["supersedes"]))
     check_globs("paths", lists["paths"])
-    rationale = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", draft.rationale)).strip()
+    rationale = unicodedata.normalize("NFC", "\n".join(line.rstrip() for line in draft.rationale.splitlines())).strip()
     return replace(draft, title=title, rationale=rationale, created=tidy_time(draft.created), **lists)
 
 
 def _line(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(text.split()))
+    return unicodedata.normalize("NFC", " ".join(_PASTED_CODES.sub("", text).split()))
 
 
 def _lines(name: str, items: tuple[str, ...]) -> tuple[str, ...]:

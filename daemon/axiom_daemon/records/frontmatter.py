@@ -38,7 +38,7 @@ def parse(text: str) -> Document:
     first = text.count("\n", 0, start) + 1
     lines: dict[str, int] = {}
     try:
-        events = yaml.parse(text[start : closing.start()], Loader=yaml.CBaseLoader)
+        events = yaml.parse(text[start : closing.start()].replace("\xa0", " "), Loader=yaml.CBaseLoader)
         root = next((event for event in events if isinstance(event, yaml.NodeEvent)), None)
         fields = _build(root, events, first, lines, 0) if root else {}
         list(events)  # Raises for anything after the fields.
