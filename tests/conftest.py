@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+import tempfile
 
 import pytest
 from hypothesis import settings
@@ -11,9 +12,9 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def box(tmp_path):
+def box():
     """Every test runs in a scratch home, with a clean environment. Any daemon that it starts is stopped."""
-    with Sandbox(tmp_path).entered() as sandbox:
+    with tempfile.TemporaryDirectory(prefix="axiom-test-") as folder, Sandbox(folder).entered() as sandbox:
         # Loading the model takes seconds, so only tests of search and of the worker switch it on.
         sandbox.configure(model="none")
         yield sandbox

@@ -7,6 +7,7 @@ built-in modules, because `import socket` alone doubles the cost of starting the
 import _socket
 import posix
 import sys
+import time
 
 # A tool call waits for its hook, so the daemon gets little time before the fallback takes over.
 # A briefing may have to wait for a large project to be read.
@@ -52,13 +53,14 @@ def main() -> int:
         pass
     message = frame(host, moment, payload)
     seconds = BRIEFING_DEADLINE_SECONDS if moment.endswith("-start") else DEADLINE_SECONDS
+    deadline = time.monotonic() + seconds
     try:
         reply = exchange(path, message, seconds)
     except OSError as error:
         sys.path.append(__file__.rsplit("/", 2)[0])
         from axiom_shims.recovery import recover
 
-        reply = recover(error, message, moment, seconds)
+        reply = recover(error, message, moment, deadline)
     # One byte of exit code, then stdout, a NUL and stderr.
     stdout, _, stderr = reply[1:].partition(b"\0")
     sys.stdout.buffer.write(stdout)

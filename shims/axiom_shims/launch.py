@@ -72,7 +72,7 @@ def start_daemon(seconds: float) -> None:
                 _spawn(left)
             else:
                 time.sleep(POLL_SECONDS)
-    raise TimeoutError(f"the daemon did not start within {seconds:g} s")
+    raise TimeoutError(f"the daemon did not start within {seconds:.1f} s")
 
 
 def _spawn(seconds: float) -> None:

@@ -1,53 +1,85 @@
-"""What the hook does when the daemon does not answer."""
+"""What the hook does when the daemon does not answer. Memory fails open; the guard does not."""
 
+import contextlib
 import json
 import os
 import signal
+import subprocess
 import time
 
 from axiom_shims.home import socket_path, state_file
 from axiom_shims.hook import FORWARDED, exchange
-from axiom_shims.launch import running_pid, start_daemon
+from axiom_shims.launch import daemon_command, running_pid, start_daemon
 from axiom_shims.location import find_project, registered_projects
 
-MISSES = "missed-deadlines"
-MISSES_BEFORE_REPLACING = 3
-SILENCE = b"\0{}\0"
+_MISSES, _WARNED = "missed-deadlines", "warned"
+_MISSES_BEFORE_REPLACING = 3
+# It usually takes a third of a second. On a machine that is swapping, a late verdict is better than none.
+_ONCE_SECONDS = 10
+_SILENCE = b"\0{}\0"
 
 
-def recover(error: OSError, message: bytes, moment: str, seconds: float) -> bytes:
-    """The reply for a hook `message` whose first delivery failed with `error`."""
+def recover(error: OSError, message: bytes, moment: str, deadline: float) -> bytes:
+    """The reply for a hook `message` whose first delivery failed with `error`. `deadline` is on the monotonic clock."""
     if moment == "session-end" or not _is_in_a_project(message):
-        return SILENCE
-    if not isinstance(error, TimeoutError | BlockingIOError):
-        deadline = time.monotonic() + seconds
+        return _SILENCE
+    if not isinstance(error, TimeoutError | BlockingIOError) and time.monotonic() < deadline:
         try:
-            start_daemon(seconds)
+            start_daemon(deadline - time.monotonic())
             return exchange(socket_path(), message, max(deadline - time.monotonic(), 0.2))
         except OSError as second:
             error = second
-    if isinstance(error, TimeoutError | BlockingIOError):
-        _count_miss()
-    return _warning(f"Axiom did not answer ({error}), so this step went ahead without it. See `axiomctl logs`.")
+    elif isinstance(error, TimeoutError | BlockingIOError):
+        with contextlib.suppress(OSError):
+            _count_miss()
+    if moment != "pre-tool":
+        return (
+            _warning(f"Axiom's daemon is not answering ({error}). See `axiomctl logs`.")
+            if is_first_warning()
+            else _SILENCE
+        )
+    try:
+        once = subprocess.run(
+            daemon_command("--once"), input=message, capture_output=True, timeout=_ONCE_SECONDS, check=True
+        )
+    except (OSError, subprocess.SubprocessError):
+        return _warning(f"Axiom could not check this call, and let it through ({error}). See `axiomctl logs`.")
+    return once.stdout
+
+
+def is_first_warning() -> bool:
+    """True once in each outage."""
+    try:
+        os.close(os.open(state_file(_WARNED), os.O_CREAT | os.O_EXCL, 0o600))
+    except OSError as error:
+        return not isinstance(error, FileExistsError)
+    return True
+
+
+def end_outage() -> None:
+    """The daemon calls this while it is healthy."""
+    for name in (_MISSES, _WARNED):
+        with contextlib.suppress(OSError):
+            os.unlink(state_file(name))
 
 
 def _is_in_a_project(message: bytes) -> bool:
-    # Hosts run a hook in the agent's folder, and name the session's launch folder in a variable.
-    launch_folder = os.fsdecode(message[5:].split(b"\0", 3 + len(FORWARDED))[3])
+    *_, launch_folder = message[5:].split(b"\0", 4)[:4]
+    folders = [os.fsdecode(launch_folder), os.curdir]
+    with contextlib.suppress(ValueError, LookupError, TypeError, RecursionError):
+        folders.append(json.loads(message[5:].split(b"\0", 3 + len(FORWARDED))[-1])["cwd"])
     projects = registered_projects()
-    return any(os.path.isdir(folder) and find_project(folder, projects) for folder in (launch_folder, os.curdir))
+    return any(os.path.isdir(folder) and find_project(folder, projects) for folder in folders)
 
 
 def _count_miss() -> None:
-    """Kill a daemon that keeps missing deadlines, so that the next hook starts another. A live one clears the count."""
-    pid = running_pid()
-    if not pid:
-        return
-    with open(state_file(MISSES), "a+", encoding="ascii") as misses:
-        misses.write(f"{pid}\n")
-        misses.seek(0)
-        if misses.read().split().count(str(pid)) >= MISSES_BEFORE_REPLACING:
-            os.kill(pid, signal.SIGKILL)
+    """Kill a daemon that keeps missing deadlines, so that the next hook starts another."""
+    if pid := running_pid():
+        with open(state_file(_MISSES), "a+", encoding="ascii") as misses:
+            misses.write(f"{pid}\n")
+            misses.seek(0)
+            if misses.read().split().count(str(pid)) >= _MISSES_BEFORE_REPLACING:
+                os.kill(pid, signal.SIGKILL)
 
 
 def _warning(text: str) -> bytes:

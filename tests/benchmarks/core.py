@@ -13,7 +13,7 @@ from axiom_client.protocol.memory import Check, Search
 from axiom_client.protocol.tools import AddDecision
 from axiom_daemon.search.indexer import embedded_text
 from tests.benchmarks import corpus
-from tests.benchmarks.measuring import Report, command, interleaved, ms, scratch_project, seconds
+from tests.benchmarks.measuring import Report, command, hook, interleaved, ms, scratch_project, seconds
 from tests.support.sandbox import MODEL, eventually
 
 EMBED_ALONE = """
@@ -33,11 +33,6 @@ def load(box, rows):
     box.ctl("add", "--from", path, timeout=3600)
     assert box.call(Check(), seconds=3600).incomplete == []
     assert box.status().queue == 0
-
-
-def hook(box, event, codes=(0,), **fields):
-    payload = {"hook_event_name": event, "session_id": "bench", "cwd": str(box.project), **fields}
-    return command(["/bin/sh", "-c", box.hook_command(event)], json.dumps(payload).encode(), codes)
 
 
 def handshake():

@@ -1,6 +1,7 @@
 """What the benchmarks share: a scratch installation, timing side by side, and the table of results."""
 
 import contextlib
+import json
 import os
 import platform
 import statistics
@@ -35,6 +36,14 @@ def command(argv, stdin=b"", codes=(0,)):
         assert b"systemMessage" not in result.stdout, result  # A hook that gave up would be fast and prove nothing.
 
     return run
+
+
+def payload(box, event, **fields):
+    return json.dumps({"hook_event_name": event, "session_id": "bench", "cwd": str(box.project), **fields}).encode()
+
+
+def hook(box, event, codes=(0,), **fields):
+    return command(["/bin/sh", "-c", box.hook_command(event)], payload(box, event, **fields), codes)
 
 
 def interleaved(actions, rounds):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.claude import mcp, run_claude, subagent
+from tests.support.claude import mcp, run_claude, shell, subagent
 from tests.support.sandbox import CELERY, MODEL, SQLITE
 
 
@@ -80,3 +80,29 @@ def test_hooks_and_tools_work_in_a_subfolder_of_a_new_worktree_and_nowhere_outsi
     request = run_claude(installed, clients, "Go.", cwd=outside).sent()[0]
     assert "mcp__axiom" not in request
     assert "Axiom" not in request
+
+
+def test_a_denied_command_does_not_run_in_the_session_or_in_a_subagent(installed, clients):
+    installed.write(
+        ".axiom/rules.toml",
+        "[[rule]]\nid = 'denied'\nreason = 'Not this file.'\ncommands = ['touch denied*']\n"
+        "[[rule]]\nid = 'asked'\naction = 'ask'\nreason = 'Nor this.'\ncommands = ['touch asked']\n",
+    )
+    steps = [shell("touch denied-main"), shell("touch asked"), shell("touch fine-main"), subagent("helper")]
+    turn = run_claude(
+        installed, clients, "Go.", steps, lanes={"helper": [shell("touch denied-sub"), shell("touch fine-sub")]}
+    )
+
+    assert sorted(path.name for path in installed.project.glob("[a-z]*")) == ["fine-main", "fine-sub"]
+    assert "Not this file." in turn.results()[0][0]
+    assert "Nor this." in turn.results()[1][0]
+    assert "Not this file." in turn.results("helper")[0][0]
+    assert [event["actor"].partition("/")[1] for event in installed.audit("guard.blocked")] == ["", "", "/"]
+
+
+def test_only_a_command_that_really_succeeded_satisfies_a_reflex(installed, clients):
+    reflex = mcp("add_rule", reason="Look first.", before={"commands": ["touch"]}, require={"commands": ["ls"]})
+    run_claude(
+        installed, clients, "Go.", [reflex, shell("ls absent"), shell("touch early"), shell("ls"), shell("touch late")]
+    )
+    assert [path.name for path in installed.project.glob("[a-z]*")] == ["late"]

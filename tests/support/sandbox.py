@@ -21,6 +21,7 @@ from axiom_client.protocol.daemon import GetStatus, Register
 from axiom_client.protocol.decisions import Draft
 from axiom_client.protocol.envelope import AgentCall
 from axiom_client.protocol.memory import AddDecisions, GetContext, ListConflicts, ListDecisions
+from axiom_client.protocol.tools import TOOLS
 from axiom_shims.launch import running_pid
 
 REPOSITORY = Path(__file__).parents[2]
@@ -183,10 +184,21 @@ class Sandbox:
             self.run("sh", "-c", self.hook_command(event), cwd=cwd, stdin=stdin or json.dumps(payload), expect=None)
         )
 
+    def before(self, tool, arguments, **fields):
+        return self.hook("PreToolUse", tool_name=tool, tool_input=arguments, **fields)
+
+    def after(self, tool, arguments, **fields):
+        return self.hook("PostToolUse", tool_name=tool, tool_input=arguments, **fields)
+
+    def bash(self, command, **fields):
+        """The hook's answer on a command, which is only ever a string to it."""
+        return self.before("Bash", {"command": command}, **fields)
+
     def tool(self, request, session="s1", cwd=None, **fields):
         """An MCP call, announced by its pre-tool hook."""
+        name = next(name for name, tool in TOOLS.items() if isinstance(request, tool))
         use_id = f"toolu_{next(self._calls)}"
-        self.hook("PreToolUse", session, cwd, tool_name="mcp__axiom__tool", tool_use_id=use_id, **fields)
+        self.hook("PreToolUse", session, cwd, tool_name=f"mcp__axiom__{name}", tool_use_id=use_id, **fields)
         return self.call(request, cwd, agent=AgentCall("test", "bridge", use_id, ()))
 
 
@@ -196,6 +208,8 @@ class HookResult:
         self.reply = json.loads(process.stdout or "{}")
         specific = self.reply.get("hookSpecificOutput", {})
         self.context = specific.get("additionalContext", "")
+        self.verdict = specific.get("permissionDecision", "pass")
+        self.reason = specific.get("permissionDecisionReason", "")
         self.notice = self.reply.get("systemMessage", "")
 
     def __repr__(self):

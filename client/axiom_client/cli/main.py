@@ -13,6 +13,7 @@ SECTIONS = {
     "Set up": ("init", "uninstall", "demo", "config", "completion"),
     "Decisions": ("add", "decisions", "show", "search", "context", "restore"),
     "Conflicts": ("check", "conflicts", "resolve"),
+    "Guard": ("rules", "allow"),
     "Daemon": ("status", "stop", "logs", "audit"),
 }
 

@@ -19,6 +19,7 @@ _EVENTS = {
     "SessionStart": "session-start",
     "SubagentStart": "subagent-start",
     "PreToolUse": "pre-tool",
+    "PostToolUse": "post-tool",
     "SessionEnd": "session-end",
 }
 _TIMEOUT_SECONDS = 20

@@ -22,13 +22,14 @@ def schema_of(tool: type[Tool]) -> dict[str, Any]:
 def _slim(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
     """Inline references and drop unions, which some hosts' models refuse, along with titles and empty defaults."""
     if "anyOf" in node:
-        return _slim(node["anyOf"][0] | {k: v for k, v in node.items() if k != "anyOf"}, definitions)
+        first = next(option for option in node["anyOf"] if option.get("type") != "null")
+        return _slim(first | {k: v for k, v in node.items() if k != "anyOf"}, definitions)
     if "$ref" in node:
         node = definitions[node["$ref"].rpartition("/")[2]] | node
     slim = {
         key: value
         for key, value in node.items()
-        if key not in ("$ref", "$defs", "title", "additionalProperties") and (value or value == 0)
+        if key not in ("$ref", "$defs", "title", "additionalProperties") and (value or key == "minimum")
     }
     if "properties" in node:
         slim["properties"] = {name: _slim(each, definitions) for name, each in node["properties"].items()}

@@ -16,6 +16,7 @@ _CHOICES = {
     "type": "architectural, technical, product or constraint",
     "enforcement": "required, advisory or informational",
     "status": "proposed, active, superseded, rejected or retired",
+    "action": "deny, ask or warn",
     "outcome": "keep, dismiss, defer or undo",
 }
 # Fields that listings add to a decision, which may be fed back in.

@@ -6,6 +6,7 @@ from msgspec import Meta, Struct, field
 
 from axiom_client.protocol.decisions import Confidence, DecisionType, Enforcement, Forbids
 from axiom_client.protocol.envelope import Request
+from axiom_client.protocol.rules import Action, Trigger
 
 
 class ToolReply(Struct, frozen=True):
@@ -59,10 +60,30 @@ class QueryDecisions(Tool, frozen=True):
     query: str
 
 
+class AddRule(Tool, frozen=True):
+    """Turn "never do that again" into a rule that hooks enforce in every session. For "always do Y before X", give
+    `before` and `require` instead. Only a person can lift it, so keep it narrow."""
+
+    reason: Annotated[str, Meta(description="Shown when it fires: why, and what to do instead")]
+    action: Action = "deny"
+    commands: Annotated[tuple[str, ...], Meta(description="e.g. 'terraform destroy', 'git commit --no-verify'")] = ()
+    paths: Annotated[tuple[str, ...], Meta(description="Globs never to read or write")] = ()
+    read_only: tuple[str, ...] = ()
+    content: Annotated[tuple[str, ...], Meta(description="RE2 patterns never to write")] = ()
+    within: Annotated[tuple[str, ...], Meta(description="Globs that limit `content`")] = ()
+    tools: Annotated[tuple[str, ...], Meta(description="Tool name globs")] = ()
+    stops: Annotated[tuple[str, ...], Meta(description="Example commands; checked")] = ()
+    passes: tuple[str, ...] = ()
+    before: Trigger | None = None
+    require: Trigger | None = None
+    since_last_edit: bool = False
+
+
 TOOLS: dict[str, type[Tool]] = {
     "get_project_context": GetProjectContext,
     "add_decision": AddDecision,
     "review_decision": ReviewDecision,
     "query_decisions": QueryDecisions,
+    "add_rule": AddRule,
 }
 READ_ONLY = ("get_project_context", "query_decisions")

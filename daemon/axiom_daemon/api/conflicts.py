@@ -59,7 +59,7 @@ async def check(call: Call, request: Check) -> CheckReport:
         stuck = list(filter(None, [*incomplete, core.store_problem]))
         return CheckReport(
             place.ledger.open_conflicts(view),
-            view.problems,
+            core.problems(place),
             tally["reviewed"],
             tally["rules only"],
             tally["pending"],

@@ -5,10 +5,16 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+import anyio
+from anyio.abc import TaskGroup
+
 from axiom_client.folders import Folders
+from axiom_client.protocol.decisions import Problem
 from axiom_daemon.actor import Actor
 from axiom_daemon.conflicts.checker import Checker
 from axiom_daemon.conflicts.ledger import Ledger
+from axiom_daemon.guard import blocks
+from axiom_daemon.guard.verdict import Guard
 from axiom_daemon.projects.project import Project
 from axiom_daemon.projects.registry import Registry
 from axiom_daemon.projects.view import View
@@ -36,16 +42,24 @@ class Place:
         self.project, self.ledger, self.checker, self.root = project, ledger, checker, root
 
     @property
+    def location(self) -> Location:
+        return Location(self.project.path, self.root, self.project.checkouts[self.root].git_dir)
+
+    @property
     def view(self) -> View:
         return self.project.views[self.root]
 
 
 class Core:
-    def __init__(self, db: Database, folders: Folders, stop: Callable[[], None]) -> None:
+    def __init__(self, db: Database, folders: Folders, stop: Callable[[], None], tasks: TaskGroup) -> None:
         self.db, self.stop, self.started_at = db, stop, time.monotonic()
         self.store = Store(db)
         self.settings = Settings(folders.config)
         self.registry = Registry()
+        self.guard = Guard(folders, may_write=True)
+        self.allowances: dict[str, float] = {}
+        """By code, until when a person lets one blocked call through."""
+        self._tasks = tasks
         self.roster = Roster()
         self.worker = Worker(self.settings, folders)
         self.indexer = Indexer(self.store, self.worker)
@@ -57,6 +71,26 @@ class Core:
 
     def close(self) -> None:
         self.watcher.close()
+
+    async def attempt(self, seconds: float, work: Callable[[], object]) -> None:
+        """Run `work` on the store's thread, and wait for it only so long. A failure is logged."""
+        finished = anyio.Event()
+
+        async def run() -> None:
+            try:
+                with anyio.CancelScope(shield=True):
+                    await self.store.run(work)
+            except Exception:
+                _log.exception("Work for a hook failed")
+            finished.set()
+
+        self._tasks.start_soon(run)
+        with anyio.move_on_after(seconds):
+            await finished.wait()
+
+    def problems(self, place: Place) -> list[Problem]:
+        """Every file of the checkout that cannot be read."""
+        return [*place.view.problems, *self.guard.policies.of(place.location)[1]]
 
     async def enter(self, cwd: str) -> Place:
         """The checkout that holds `cwd`, up to date with its files. Raises AxiomError outside a project."""
@@ -88,6 +122,7 @@ class Core:
 
     def tend(self) -> bool:
         """Take in what the watcher reported and do a turn of checks in each checkout. True when none is left."""
+        blocks.take_in(self.db)
         self._open = {path: parts for path, parts in self._open.items() if path in self.registry.paths}
         projects = [project for project, _, _ in self._open.values()]
         self.watcher.follow(checkout for project in projects for checkout in project.checkouts.values())

@@ -24,6 +24,7 @@ from axiom_client.protocol.daemon import (
     VerifyAudit,
 )
 from axiom_daemon.api.routing import Call, route
+from axiom_daemon.guard import blocks
 from axiom_daemon.projects import vanished
 from axiom_daemon.store import audit, queue
 from axiom_shims.home import socket_path
@@ -40,9 +41,11 @@ async def status(call: Call, request: GetStatus) -> StatusInfo:
         if location:
             place = core.open(location)
             view = place.view
-            project = ProjectInfo(place.root, len(view.active), len(place.ledger.open_conflicts(view)), view.problems)
+            project = ProjectInfo(
+                place.root, len(view.active), len(place.ledger.open_conflicts(view)), core.problems(place)
+            )
             warnings.append(vanished.report(core.db, place.project.id, view, forget=False))
-        warnings += [core.settings.problem, core.store_problem]
+        warnings += [core.settings.problem, core.guard.loosening.problem, core.store_problem]
         warnings += [
             f"{count:,} could not be indexed yet: {error}" for error, count in queue.failures(core.db, "index").items()
         ]
@@ -99,6 +102,7 @@ async def change_setting(call: Call, request: ChangeSetting) -> Setting:
 
 @route
 async def read_audit(call: Call, request: ReadAudit) -> list[AuditEvent]:
+    await call.core.store.run(blocks.take_in, call.core.db)
     return await call.core.store.run(audit.page, call.core.db, request.after)
 
 

@@ -1,16 +1,18 @@
 """Answering a hook. Whatever goes wrong here, the agent carries on."""
 
 import logging
+from functools import partial
 
 from axiom_client.errors import AxiomError
 from axiom_client.text import counted
 from axiom_daemon.api.briefing import brief
 from axiom_daemon.api.core import Core
+from axiom_daemon.api.guarding import STORE_SECONDS, after_tool, before_tool
 from axiom_daemon.hosts import claude, delivery
 from axiom_daemon.secrets import redact
 from axiom_daemon.sessions import roster
 from axiom_daemon.sessions.events import SILENCE, Event, Response
-from axiom_daemon.sessions.roster import Session, actor_of
+from axiom_daemon.sessions.roster import Session
 from axiom_daemon.store.database import StoreError
 from axiom_shims.location import Location
 
@@ -47,24 +49,29 @@ async def _respond(core: Core, event: Event) -> Response:
     if location is None:
         return SILENCE
     session = core.roster.note(event, location)
+    if event.moment == "pre-tool":
+        return await before_tool(core, event, session)
+    if event.moment == "post-tool":
+        return await after_tool(core, event, session)
     if event.moment == "session-end":
         core.roster.end(event.session)
-        await core.store.run(roster.store_end, core.db, event.session)
-    elif event.moment in ("session-start", "subagent-start"):
-        response = await core.store.run(_start, core, event, session)
-        core.worker.warm()
-        return response
-    return SILENCE
+        await core.attempt(STORE_SECONDS, partial(roster.store_end, core.db, event.session))
+        return SILENCE
+    response = await core.store.run(_start, core, event, session)
+    core.worker.warm()
+    return response
 
 
 def _start(core: Core, event: Event, session: Session) -> Response:
     place = core.open(session.location)
     if event.moment == "subagent-start":
-        return Response(brief(core, place, actor_of(event), "subagent").text)
+        return Response(brief(core, place, event.actor, "subagent").text)
     try:
         roster.store_start(core.db, session)
     except StoreError as error:
         core.store_problem = str(error)
+    if event.source in ("compact", "clear"):
+        session.audience("").forget()
     waiting = len(place.ledger.open_conflicts(place.view)) if event.source != "compact" else 0
     notice = f"Axiom: {counted(waiting, 'open conflict')}. See `axiomctl conflicts`." if waiting else ""
-    return Response(brief(core, place, actor_of(event), event.source or "startup").text, notice)
+    return Response(brief(core, place, event.actor, event.source or "startup").text, notice)

@@ -8,7 +8,7 @@ from axiom_client.protocol.decisions import ConflictInfo, Draft
 from axiom_client.protocol.memory import Added
 from axiom_client.protocol.tools import AddDecision, GetProjectContext, QueryDecisions, ReviewDecision, ToolReply
 from axiom_client.text import counted, one_line
-from axiom_daemon.api.briefing import brief, brief_on_path
+from axiom_daemon.api.briefing import brief, brief_on_path, catch_up
 from axiom_daemon.api.core import Place
 from axiom_daemon.api.decisions import checked_query, record_and_check
 from axiom_daemon.api.routing import Call, route
@@ -27,11 +27,13 @@ _MOST_CANDIDATES = 300
 @route
 async def get_project_context(call: Call, request: GetProjectContext) -> ToolReply:
     place = await call.enter()
+    core, audience = call.core, call.core.roster.audience_of(call.actor)
     if request.path:
-        return ToolReply(
-            (await call.core.store.run(brief_on_path, call.core, place.root, request.path, call.actor)).text
-        )
-    return ToolReply((await call.core.store.run(brief, call.core, place, call.actor, "asked")).text)
+        return ToolReply((await core.store.run(brief_on_path, core, place.root, request.path, call.actor)).text)
+    if audience and audience.told and audience.is_lapsed:
+        changes = await core.store.run(catch_up, core, place, call.actor, audience)
+        return ToolReply(f"{changes or 'Nothing has changed since your briefing.'}\nCall again for the whole briefing.")
+    return ToolReply((await core.store.run(brief, core, place, call.actor, "asked")).text)
 
 
 @route
@@ -40,6 +42,8 @@ async def add_decision(call: Call, request: AddDecision) -> ToolReply:
     draft = replace(Draft(**asdict(request)), supersedes=tuple(filter(None, supersedes)))
     place = await call.enter()
     (added,) = await call.core.store.run(record_and_check, call, place, [draft], ())
+    if added.new and (session := call.core.roster.get(call.actor.session)):
+        session.own_decisions.add(f"{place.root}/{added.file}")
     lines = [_receipt(added), *_conflict_lines(added.conflicts)]
     if added.status == "active" and added.checked != "reviewed":
         lines += await _review_request(call, place, place.view.held[added.id], REPLY_BYTES - size(lines))

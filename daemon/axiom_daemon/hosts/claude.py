@@ -1,15 +1,20 @@
 """Claude Code."""
 
+import os
 import re
 from typing import Any
 
+from axiom_daemon.guard.activity import ToolCall
 from axiom_daemon.hosts.delivery import BadPayload, Delivery, pack, parse_payload, text_of
-from axiom_daemon.sessions.events import Event, Moment, Response, ToolCall
+from axiom_daemon.hosts.mcp_tools import mcp_call
+from axiom_daemon.sessions.events import Event, Moment, Response
+from axiom_daemon.shell.files import Access, Replacement
 
 _MOMENTS: dict[str, Moment] = {
     "SessionStart": "session-start",
     "SubagentStart": "subagent-start",
     "PreToolUse": "pre-tool",
+    "PostToolUse": "post-tool",
     "SessionEnd": "session-end",
 }
 _EVENT_NAMES = {moment: name for name, moment in _MOMENTS.items()}
@@ -24,32 +29,78 @@ def read(delivery: Delivery) -> Event | None:
         return None
     if not text_of(fields, "cwd"):
         raise BadPayload("the host's message has no `cwd`")
+    arguments = _object(fields.get("tool_input"))
+    moved = delivery.variables["CLAUDE_CONFIG_DIR"]
+    files = (
+        (f"{moved}/settings.json", f"{moved}/.claude.json") if moved else ("~/.claude/settings.json", "~/.claude.json")
+    )
     return Event(
         moment=moment,
         host="claude",
         host_pid=delivery.parent_pid,
+        host_files=tuple(map(os.path.expanduser, files)),
         session=text_of(fields, "session_id") or f"pid-{delivery.parent_pid}",
         subagent=text_of(fields, "agent_id"),
         cwd=fields["cwd"],
         launch_folder=delivery.variables["CLAUDE_PROJECT_DIR"],
+        temp_folder=delivery.variables["TMPDIR"],
         source=text_of(fields, "source"),
-        tool=_tool_call(fields) if "tool_name" in fields else None,
+        tool=tool_call(text_of(fields, "tool_name"), arguments, text_of(fields, "tool_use_id")),
+        succeeded=_has_succeeded(arguments, _object(fields.get("tool_response"))),
     )
 
 
-def _tool_call(fields: dict[str, Any]) -> ToolCall:
-    name, arguments = text_of(fields, "tool_name"), fields.get("tool_input")
-    ours = _OUR_TOOL.fullmatch(name)
-    return ToolCall(
-        name, arguments if isinstance(arguments, dict) else {}, text_of(fields, "tool_use_id"), ours[1] if ours else ""
-    )
+def _object(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _has_succeeded(arguments: dict[str, Any], response: dict[str, Any]) -> bool:
+    """A failed call has an event of its own. This one also reports calls that were cut short or have only begun."""
+    unfinished = ("interrupted", "isError", "is_error", "backgroundTaskId", "returnCodeInterpretation")
+    return not arguments.get("run_in_background") and not any(map(response.get, unfinished))
+
+
+def tool_call(name: str, arguments: dict[str, Any], use_id: str = "") -> ToolCall:
+    if ours := _OUR_TOOL.fullmatch(name):
+        return ToolCall(name, arguments, use_id, is_mcp=True, axiom_tool=ours[1])
+    if name.startswith("mcp__"):
+        return mcp_call(name, name.rpartition("__")[2], arguments, use_id)
+    script = text_of(arguments, "command") if name in ("Bash", "Monitor") else ""
+    return ToolCall(name, arguments, use_id, script, _files(name, arguments), is_tool_search=name == "ToolSearch")
+
+
+def _files(name: str, arguments: dict[str, Any]) -> tuple[Access, ...]:
+    path = text_of(arguments, "file_path") or text_of(arguments, "notebook_path")
+    if name == "Grep":
+        folder, glob = text_of(arguments, "path") or ".", text_of(arguments, "glob")
+        narrowed = [Access("read", f"{folder}/{glob}")] if glob and not glob.startswith("!") else []
+        return (Access("read", folder, is_recursive=True), *narrowed)
+    if name == "Write":
+        return (Access("write", path, text_of(arguments, "content")),)
+    if name in ("Edit", "MultiEdit", "NotebookEdit"):
+        edits = arguments.get("edits")
+        replacements = tuple(
+            Replacement(
+                text_of(e, "old_string"),
+                text_of(e, "new_string") or text_of(e, "new_source"),
+                bool(e.get("replace_all")),
+            )
+            for e in map(_object, edits if isinstance(edits, list) else [arguments])
+        )
+        return (Access("write", path, "\n".join(each.new for each in replacements), replacements=replacements),)
+    return (Access("read", path),) if name == "Read" else ()
 
 
 def write(event: Event, response: Response) -> bytes:
+    """It never answers "allow", which would skip the user's own permission prompt."""
     reply: dict[str, Any] = {"systemMessage": response.notice} if response.notice else {}
-    if response.context:
-        reply["hookSpecificOutput"] = {
-            "hookEventName": _EVENT_NAMES[event.moment],
-            "additionalContext": response.context,
-        }
-    return pack(reply)
+    specific = {"additionalContext": response.context} if response.context else {}
+    verdict = (
+        {"permissionDecision": response.stop, "permissionDecisionReason": response.reason} if response.stop else {}
+    )
+    if specific or verdict:
+        reply["hookSpecificOutput"] = {"hookEventName": _EVENT_NAMES[event.moment]} | specific | verdict
+    if response.stop != "deny":
+        return pack(reply)
+    # On every channel at once, since other hosts run Claude Code's hooks and each heeds a different one.
+    return pack(reply | verdict | {"decision": "block", "reason": response.reason}, response.reason, 2)

@@ -13,13 +13,14 @@ from axiom_client import __version__
 from axiom_client.errors import AxiomError
 from axiom_client.folders import Folders
 from axiom_daemon.api.core import Core
+from axiom_daemon.guard import blocks
 from axiom_daemon.records.reading import stamp_of
 from axiom_daemon.server.listener import listen, serve_connection
 from axiom_daemon.server.lock import LifetimeLock
 from axiom_daemon.store.database import Database
 from axiom_daemon.worker.supervisor import WorkerFailed
-from axiom_shims.home import socket_path, state_file
-from axiom_shims.recovery import MISSES
+from axiom_shims.home import socket_path
+from axiom_shims.recovery import end_outage
 
 _log = logging.getLogger(__name__)
 _DRAIN_SECONDS = 3.0
@@ -31,24 +32,24 @@ _PAUSE_AFTER_FAILURE_SECONDS = 2.0
 
 async def serve(db: Database, folders: Folders, lock: LifetimeLock, on_ready: Callable[[], None]) -> None:
     stopping = anyio.Event()
-    core = Core(db, folders, stopping.set)
-    with contextlib.closing(core), anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
+    with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
         listener = await listen()
-        _log.info("axiomd %s is listening, pid %d", __version__, os.getpid())
-        on_ready()
 
         async def stop_on_signal() -> None:
             await anext(signals)
             stopping.set()
 
         async with anyio.create_task_group() as background:
-            background.start_soon(stop_on_signal)
-            for step in (core.worker.run, core.indexer.step, lambda: _upkeep(core)):
-                background.start_soon(_forever, step)
-            async with anyio.create_task_group() as requests:
-                await _accept_until(stopping, core, listener, requests, lock)
-                requests.cancel_scope.deadline = anyio.current_time() + _DRAIN_SECONDS
-            background.cancel_scope.cancel()
+            with contextlib.closing(Core(db, folders, stopping.set, background)) as core:
+                _log.info("axiomd %s is listening, pid %d", __version__, os.getpid())
+                on_ready()
+                background.start_soon(stop_on_signal)
+                for step in (core.worker.run, core.indexer.step, lambda: _upkeep(core)):
+                    background.start_soon(_forever, step)
+                async with anyio.create_task_group() as requests:
+                    await _accept_until(stopping, core, listener, requests, lock)
+                    requests.cancel_scope.deadline = anyio.current_time() + _DRAIN_SECONDS
+                background.cancel_scope.cancel()
     _log.info("axiomd has stopped")
 
 
@@ -58,7 +59,7 @@ async def _accept_until(
     while True:
         async with listener, anyio.create_task_group() as accepting:
             accepting.start_soon(_forever, lambda: _accept(core, listener, requests))  # noqa: B023 - ends with this turn
-            await _patrol(stopping, lock)
+            await _patrol(stopping, core, lock)
             if stopping.is_set() and lock.is_intact():
                 with contextlib.suppress(FileNotFoundError):
                     os.unlink(socket_path())
@@ -74,13 +75,14 @@ async def _accept(core: Core, listener: SocketListener, requests: TaskGroup) -> 
     requests.start_soon(serve_connection, core, await listener.accept())
 
 
-async def _patrol(stopping: anyio.Event, lock: LifetimeLock) -> None:
+async def _patrol(stopping: anyio.Event, core: Core, lock: LifetimeLock) -> None:
     """Return when the daemon must stop, or its socket is gone."""
     while stamp_of(socket_path()) and not stopping.is_set():
         with anyio.move_on_after(_PATROL_SECONDS):
             await stopping.wait()
-        with contextlib.suppress(OSError):  # Getting here shows that the loop is not frozen.
-            os.unlink(state_file(MISSES))
+        end_outage()  # Getting here shows that the loop is not frozen.
+        if blocks.are_waiting():
+            core.upkeep.set()
         if not lock.is_intact():
             _log.warning("The lock file was deleted; stopping, so that there is never a second writer")
             stopping.set()

@@ -10,6 +10,7 @@ from axiom_daemon.decisions.lines import conflict_line, fitting, full_line, head
 from axiom_daemon.projects.revisions import Held
 from axiom_daemon.projects.view import View
 from axiom_daemon.records.scope import covers
+from axiom_daemon.sessions.audience import Told
 
 # Hosts cut context that passes 10,000 bytes, some of them silently.
 SESSION_BYTES = 8000
@@ -24,6 +25,7 @@ _OPENING = (
     "Follow them. When you make a choice that later sessions should keep to, record it with the add_decision tool, "
     "and commit .axiom/ with the code. To change one, ask the user first."
 )
+_CONFLICTS = "## Open conflicts: tell the user before you build on either side"
 
 
 class Composed(NamedTuple):
@@ -45,8 +47,7 @@ def compose(view: View, conflicts: list[ConflictInfo], notices: list[str], budge
         "## Needs attention", [f"- {one_line(each, 500)}" for each in warnings], budget // 5, "axiomctl status"
     )
     open_now = [conflict for conflict in reversed(conflicts) if conflict.state == "open"]
-    heading = "## Open conflicts: tell the user before you build on either side"
-    lines += _section(heading, map(conflict_line, open_now), budget * 3 // 10, "axiomctl conflicts", len(open_now))
+    lines += _section(_CONFLICTS, map(conflict_line, open_now), budget * 3 // 10, "axiomctl conflicts", len(open_now))
     if deferred := sum(conflict.state == "deferred" for conflict in conflicts):
         lines.append(f"{counted(deferred, 'deferred conflict')} not shown.")
     waiting = [
@@ -59,6 +60,33 @@ def compose(view: View, conflicts: list[ConflictInfo], notices: list[str], budge
     lines.append("## Binding decisions")
     binding = _decisions(list(view.active.values()), budget - size(lines) - size(pending))
     return binding._replace(text="\n".join([*lines, binding.text, *pending]))
+
+
+def compose_changes(view: View, conflicts: list[ConflictInfo], told: Told, budget: int) -> Composed:
+    """What differs from an earlier briefing. Its text is empty if nothing does."""
+    known = {key.partition(":")[0] for key in told.decisions}
+    leading = {held.key for held in _decisions(list(view.active.values()), budget // 2).shown}
+    changed = [
+        held
+        for held in view.active.values()
+        if held.key not in told.decisions
+        and (held.id in known or held.key in leading or held.decision.created > told.at)
+    ]
+    fresh = [conflict for conflict in conflicts if conflict.state == "open" and conflict.id not in told.conflicts]
+    gone = [
+        headline(held.decision, view.status(each)) if (held := view.held.get(each)) else f"- {each}"
+        for each in sorted(known - view.active.keys())
+    ]
+    if not (changed or fresh or gone):
+        return Composed("", [], 0)
+    lines = ["# Axiom: what has changed since your briefing"]
+    lines += _section(_CONFLICTS, map(conflict_line, fresh), budget // 4, "axiomctl conflicts", len(fresh))
+    lines += _section("## No longer in force", gone, budget // 4, "query_decisions")
+    if not changed:
+        return Composed("\n".join(lines), [], 0)
+    lines.append("## New or changed, and binding")
+    binding = _decisions(changed, budget - size(lines))
+    return binding._replace(text="\n".join([*lines, binding.text]))
 
 
 def for_path(view: View, path: str, budget: int) -> Composed:

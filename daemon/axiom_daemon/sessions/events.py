@@ -1,30 +1,33 @@
 """What happens in an agent's session, in no host's format, and what Axiom says back."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from msgspec import Struct
 
-Moment = Literal["session-start", "subagent-start", "pre-tool", "session-end"]
+from axiom_daemon.actor import Actor
+from axiom_daemon.guard.activity import ToolCall
 
-
-class ToolCall(Struct, frozen=True):
-    name: str
-    arguments: dict[str, Any]
-    use_id: str = ""
-    axiom_tool: str = ""
-    """The tool's own name, when the call is to Axiom's MCP server."""
+Moment = Literal["session-start", "subagent-start", "pre-tool", "post-tool", "session-end"]
 
 
 class Event(Struct, frozen=True, kw_only=True):
     moment: Moment
     host: str
     host_pid: int
+    host_files: tuple[str, ...] = ()
+    """Where the host keeps Axiom's hooks and server entry."""
     session: str
     subagent: str = ""
     cwd: str
     launch_folder: str = ""
+    temp_folder: str = ""
     source: str = ""
-    tool: ToolCall | None = None
+    tool: ToolCall = ToolCall("", {})
+    succeeded: bool = False
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(self.host, self.session, self.subagent)
 
 
 class Response(Struct, frozen=True):
@@ -32,6 +35,8 @@ class Response(Struct, frozen=True):
     """For the model."""
     notice: str = ""
     """For the person."""
+    stop: Literal["", "deny", "ask"] = ""
+    reason: str = ""
 
 
 SILENCE = Response()

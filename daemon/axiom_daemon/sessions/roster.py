@@ -1,12 +1,13 @@
 """The sessions that the daemon has heard from, and which of them an MCP call belongs to."""
 
-import time
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from typing import NamedTuple
 
 from axiom_client.protocol.envelope import AgentCall
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
+from axiom_daemon.guard.reflexes import History
+from axiom_daemon.sessions.audience import Audience
 from axiom_daemon.sessions.events import Event
 from axiom_daemon.store.database import Database
 from axiom_shims.location import Location
@@ -22,7 +23,13 @@ class Session:
         self.location = location
         """The checkout where it last worked."""
         self.host_pid = 0
-        self.seen_at = time.monotonic()
+        self.history = History()
+        self.own_decisions: set[str] = set()
+        """The paths of the decision files that it wrote."""
+        self._audiences: defaultdict[str, Audience] = defaultdict(Audience)
+
+    def audience(self, subagent: str) -> Audience:
+        return self._audiences[subagent]
 
 
 class Caller(NamedTuple):
@@ -32,7 +39,7 @@ class Caller(NamedTuple):
 
 
 class Roster:
-    """Used only on the event loop."""
+    """Changed only on the event loop."""
 
     def __init__(self) -> None:
         self._sessions: OrderedDict[str, Session] = OrderedDict()
@@ -41,14 +48,19 @@ class Roster:
     def get(self, session_id: str) -> Session | None:
         return self._sessions.get(session_id)
 
+    def audience_of(self, actor: Actor) -> Audience | None:
+        session = self._sessions.get(actor.session)
+        return session.audience(actor.subagent) if session else None
+
     def note(self, event: Event, location: Location) -> Session:
         session = self._sessions.pop(event.session, None) or Session(event.session, event.host, location)
-        session.location, session.host_pid, session.seen_at = location, event.host_pid, time.monotonic()
+        session.location, session.host_pid = location, event.host_pid
+        session.audience(event.subagent).note_activity(location)
         self._sessions[event.session] = session
         if len(self._sessions) > _MAX_SESSIONS:
             self._sessions.popitem(last=False)
-        if event.tool and event.tool.axiom_tool and event.tool.use_id:
-            self._announced[event.tool.use_id] = Caller(actor_of(event), location.root)
+        if event.moment == "pre-tool" and event.tool.axiom_tool and event.tool.use_id:
+            self._announced[event.tool.use_id] = Caller(event.actor, location.root)
             if len(self._announced) > _MAX_ANNOUNCED_CALLS:
                 self._announced.popitem(last=False)
         return session
@@ -71,10 +83,6 @@ class Roster:
         return Caller(Actor(call.client or "agent", f"mcp-{call.bridge}"), None)
 
 
-def actor_of(event: Event) -> Actor:
-    return Actor(event.host, event.session, event.subagent)
-
-
 def store_start(db: Database, session: Session) -> None:
     db.run(
         "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, NULL)"
@@ -85,3 +93,4 @@ def store_start(db: Database, session: Session) -> None:
 
 def store_end(db: Database, session_id: str) -> None:
     db.run("UPDATE sessions SET ended = ? WHERE id = ?", clock.now(), session_id)
+    db.run("DELETE FROM told WHERE session = ?", session_id)

@@ -52,6 +52,13 @@ def verify(db: Database) -> AuditVerdict:
     return AuditVerdict(count, None)
 
 
+def latest_payload(db: Database, project: str, kind: str, subject: str) -> Any:
+    """The payload of the last event of this kind about `subject`, or None."""
+    statement = "SELECT payload FROM audit WHERE project = ? AND subject = ? AND kind = ? ORDER BY seq DESC LIMIT 1"
+    rows = db.run(statement, project, subject, kind)
+    return msgspec.json.decode(rows[0][0]) if rows and rows[0][0] else None
+
+
 def recording_session(db: Database, project: str, decision_id: str) -> str:
     """The session that recorded a decision on this machine. Unlike the file's own field, no edit can change it."""
     rows = db.run(

@@ -64,6 +64,12 @@ MIGRATIONS = (
         started TEXT NOT NULL,
         ended TEXT
     );
+    CREATE TABLE told (
+        session TEXT NOT NULL,
+        subagent TEXT NOT NULL,
+        told BLOB NOT NULL,
+        PRIMARY KEY (session, subagent)
+    );
     CREATE TABLE queue (
         number INTEGER PRIMARY KEY,
         kind TEXT NOT NULL,

@@ -4,6 +4,7 @@ from axiom_client.cli.output import can_ask, json_option, print_json, say
 from axiom_client.connection import call
 from axiom_client.install.setup import HOSTS, Setup
 from axiom_client.protocol.daemon import Register
+from axiom_client.protocol.rules import ApplySoloPreset
 
 
 @click.command("init")
@@ -16,23 +17,33 @@ from axiom_client.protocol.daemon import Register
     default=None,
     help="Let agents call Axiom's MCP tools without a permission prompt.  [default: ask on a terminal, otherwise no]",
 )
+@click.option(
+    "--solo/--no-solo",
+    default=None,
+    help="Let pushes to main, tags and releases through.  [default: ask on a terminal, otherwise no]",
+)
 @click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 @json_option
-def command(hosts: tuple[str, ...], private: bool, approve_tools: bool | None, dry_run: bool, as_json: bool) -> None:
+def command(
+    hosts: tuple[str, ...], private: bool, approve_tools: bool | None, solo: bool | None, dry_run: bool, as_json: bool
+) -> None:
     """Set Axiom up for this project and your agents.
 
     It adds to each agent's user-level configuration and keeps all that is there. Running it again changes nothing.
     """
-    setup = Setup()
+    setup, may_ask = Setup(), can_ask() and not (dry_run or as_json)
     for host in (HOSTS[name] for name in hosts or HOSTS):
         host.install(setup.open, approve_tools=bool(approve_tools))
-        may_ask = approve_tools is None and setup.changes and can_ask() and not (dry_run or as_json)
-        if may_ask and not host.tools_are_approved(setup.open):
+        if may_ask and approve_tools is None and setup.changes and not host.tools_are_approved(setup.open):
             question = f"Let {host.TITLE} call Axiom's tools without asking you each time?"
             host.install(setup.open, approve_tools=click.confirm(question, default=True))
+    if may_ask and solo is None and call(Register(dry_run=True)):
+        solo = click.confirm("Do you work alone here, so that agents may push to main and tag without asking?")
     changes = call(Register(private, dry_run)) + setup.changes
     if not dry_run:
         setup.write()
+    if solo:
+        changes += ["Let pushes to main, tags and releases through"] if dry_run else call(ApplySoloPreset())
     if as_json:
         print_json({"changes": changes, "dry_run": dry_run})
         return

@@ -1,0 +1,105 @@
+"""The hooks around a tool call."""
+
+import time
+from functools import partial
+
+import anyio.to_thread
+
+from axiom_daemon.api.briefing import catch_up
+from axiom_daemon.api.core import Core
+from axiom_daemon.guard import blocks, reflexes
+from axiom_daemon.guard.situation import Objection
+from axiom_daemon.guard.verdict import Case
+from axiom_daemon.projects.project import project_id
+from axiom_daemon.sessions.audience import Audience
+from axiom_daemon.sessions.events import Event, Response
+from axiom_daemon.sessions.judging import case_of, stopping
+from axiom_daemon.sessions.roster import Session
+from axiom_daemon.shell import gitcall
+from axiom_daemon.store import audit
+from axiom_daemon.store.database import StoreError
+
+# How long a hook waits for the store's thread. Work that takes longer goes on, and its result comes with a later hook.
+STORE_SECONDS = 0.3
+
+
+async def before_tool(core: Core, event: Event, session: Session) -> Response:
+    audience = session.audience(event.subagent)
+    if event.tool.is_exempt:
+        if event.tool.axiom_tool != "get_project_context" and not _is_strict(core, session):
+            await _catch_up(core, event, session, is_strict=False)
+        return Response(audience.take())
+    case, objections = await anyio.to_thread.run_sync(_examine, core, event, session)
+    is_strict = _is_strict(core, session)
+    await _catch_up(core, event, session, is_strict=is_strict)
+    if is_strict and not audience.is_briefed:
+        reason = "This project wants its decisions read before any other tool is used."
+        objections.append(
+            Objection("context-gate", "deny", event.tool.name, reason, "Call get_project_context, then try again.")
+        )
+    verdict, notice = case.verdict(objections), _report_problems(case, session, audience)
+    if verdict.stopping and core.allowances.pop(verdict.code, 0) > time.time():
+        project = project_id(session.location.project)
+        await core.attempt(
+            STORE_SECONDS, partial(audit.record, core.db, project, "guard.let-through", event.actor, verdict.code)
+        )
+    elif verdict.stopping:
+        await core.attempt(STORE_SECONDS, partial(_audit_block, core, blocks.block_of(case, verdict, event.actor)))
+        return stopping(verdict, notice)
+    for warning in (each for each in verdict.objections if each.action == "warn"):
+        if audience.is_new(f"{warning.rule} {warning.target[:200]}"):
+            audience.send(f"Axiom warns: {warning}")
+    return Response(audience.take(), notice)
+
+
+def _examine(core: Core, event: Event, session: Session) -> tuple[Case, list[Objection]]:
+    case = case_of(core.guard, event, session.location, session.own_decisions.copy())
+    return case, [*case.objections(), *reflexes.objections(session.history, case.activity, case.situation, case.policy)]
+
+
+def _is_strict(core: Core, session: Session) -> bool:
+    policy, _ = core.guard.policies.of(session.location)
+    return policy.file.strict_context and "context-gate" not in core.guard.loosening.off(session.location.project)
+
+
+async def _catch_up(core: Core, event: Event, session: Session, *, is_strict: bool) -> None:
+    audience = session.audience(event.subagent)
+    if audience.is_briefed or audience.is_catching_up or (is_strict and audience.is_restored):
+        return
+
+    def work() -> None:
+        try:
+            audience.send(catch_up(core, core.open(session.location), event.actor, audience, only_restore=is_strict))
+        finally:
+            audience.is_catching_up = False
+
+    audience.is_catching_up = True
+    await core.attempt(STORE_SECONDS, work)
+
+
+def _report_problems(case: Case, session: Session, audience: Audience) -> str:
+    """Tell the agent and the person of a broken rules file, once each."""
+    for problem in case.problems:
+        audience.send(f"Axiom could not read {problem}" * audience.is_new(str(problem)))
+    return " ".join(
+        f"Axiom could not read {each}" for each in case.problems if session.audience("").is_new(f"person {each}")
+    )
+
+
+def _audit_block(core: Core, block: blocks.Block) -> None:
+    try:
+        block.audit(core.db)
+    except StoreError:
+        blocks.keep(block)
+
+
+async def after_tool(core: Core, event: Event, session: Session) -> Response:
+    def note() -> None:
+        case = case_of(core.guard, event, session.location)
+        reflexes.record(session.history, case.activity, case.situation, case.policy, succeeded=event.succeeded)
+        calls = filter(None, map(gitcall.read, case.activity.commands))
+        if event.succeeded and any(call.subcommand == "commit" for call in calls):
+            session.audience(event.subagent).is_lapsed = True
+
+    await anyio.to_thread.run_sync(note)
+    return Response(session.audience(event.subagent).take())

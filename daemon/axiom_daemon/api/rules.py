@@ -1,0 +1,194 @@
+"""Requests to list, try, add, switch and override the guard's rules."""
+
+import os
+import shlex
+import time
+
+import anyio.to_thread
+import msgspec
+from msgspec.structs import replace
+
+from axiom_client.errors import AxiomError, UsageError
+from axiom_client.protocol.rules import (
+    Allow,
+    ApplySoloPreset,
+    Example,
+    ExampleReport,
+    ExplainCommand,
+    Explanation,
+    ListRules,
+    Reflex,
+    Rule,
+    RuleInfo,
+    RuleList,
+    RunExamples,
+    SwitchRules,
+)
+from axiom_client.protocol.tools import AddRule, ToolReply
+from axiom_client.text import one_line
+from axiom_daemon.api.routing import Call, route
+from axiom_daemon.guard import authoring, blocks, project_rules, reflexes
+from axiom_daemon.guard.builtin import DEFAULT_RULES, RECIPES, SOLO_PRESET
+from axiom_daemon.guard.policy import RULES_FILE, Policy, home_of_rules
+from axiom_daemon.guard.verdict import Case
+from axiom_daemon.hosts import claude
+from axiom_daemon.projects.project import project_id
+from axiom_daemon.records import ids, layout
+from axiom_daemon.records.reading import read_text
+from axiom_daemon.secrets import redact, without_secrets
+from axiom_daemon.shell.command import shown
+from axiom_daemon.store import audit
+from axiom_shims.location import Location
+
+ALLOWANCE_SECONDS = 15 * 60
+# A rule that stops these would stop all work.
+_ALWAYS_PASSES = ("ls", "git status")
+
+
+def _case(call: Call, example: str | Example, cwd: str) -> Case:
+    tool = claude.tool_call(
+        *(("Bash", {"command": example}) if isinstance(example, str) else (example.tool, example.input))
+    )
+    return call.core.guard.case(tool, call.core.registry.require(call.cwd), cwd)
+
+
+def _example_failures(call: Call, policy: Policy, rule: Rule) -> list[str]:
+    root, failures = call.core.registry.require(call.cwd).root, []
+    for example, should_match in [*((each, True) for each in rule.stops), *((each, False) for each in rule.passes)]:
+        case = _case(call, example, root)
+        if (
+            any(each.rule == rule.id for each in project_rules.objections(case.activity, case.situation, policy))
+            != should_match
+        ):
+            text = example if isinstance(example, str) else msgspec.json.encode(example).decode()
+            failures.append(
+                redact(f"{rule.id} should {'stop' if should_match else 'pass'} `{one_line(text, 200)}`, and does not.")
+            )
+    return failures
+
+
+def _rules_text(call: Call, location: Location) -> str:
+    """The file's text, to add to. Raises AxiomError while it is broken."""
+    if problems := call.core.guard.policies.of(location)[1]:
+        raise AxiomError(f"Nothing was changed, because of {problems[0]}")
+    root = home_of_rules(location)
+    return read_text(root, path) if os.path.exists(path := layout.path_of(root, RULES_FILE)) else ""
+
+
+@route
+async def listing(call: Call, request: ListRules) -> RuleList:
+    location = call.core.registry.require(call.cwd)
+    (policy, problems), off = call.core.guard.policies.of(location), call.core.guard.loosening.off(location.project)
+    rules = [
+        RuleInfo(name, "default", action, name not in off, reason) for name, (action, reason) in DEFAULT_RULES.items()
+    ]
+    rules += [RuleInfo(e.id, "project", e.action, e.id not in off, redact(e.reason)) for e in policy.entries]
+    rules += [
+        RuleInfo(e.id, "recipe", e.action, e.id in policy.file.recipes and e.id not in off, e.reason)
+        for e in RECIPES.values()
+    ]
+    return RuleList(rules, problems)
+
+
+@route
+async def explain(call: Call, request: ExplainCommand) -> Explanation:
+    def work() -> Explanation:
+        case = _case(call, request.command, call.cwd)
+        as_new_session = reflexes.objections(reflexes.History(), case.activity, case.situation, case.policy)
+        verdict = case.verdict([*case.objections(), *as_new_session])
+        commands = [
+            one_line(redact(shown(shlex.join(each.words))), 200) for each in case.activity.commands[:50] if each.words
+        ]
+        rules = list(dict.fromkeys(each.rule for each in verdict.objections))
+        return Explanation(verdict.action, rules, list(map(str, verdict.objections)), commands, case.problems)
+
+    return await anyio.to_thread.run_sync(work)
+
+
+@route
+async def run_examples(call: Call, request: RunExamples) -> ExampleReport:
+    policy, problems = call.core.guard.policies.of(call.core.registry.require(call.cwd))
+    rules = policy.file.rules
+    failures = await anyio.to_thread.run_sync(
+        lambda: [each for rule in rules for each in _example_failures(call, policy, rule)]
+    )
+    return ExampleReport(sum(len(rule.stops + rule.passes) for rule in rules), failures, problems)
+
+
+def _switch(call: Call, names: tuple[str, ...], on: bool) -> list[str]:
+    core, location = call.core, call.core.registry.require(call.cwd)
+    policy, off = core.guard.policies.of(location)[0], core.guard.loosening.off(location.project)
+    known = {*DEFAULT_RULES, *RECIPES, *off, *(each.id for each in policy.entries)}
+    chosen = {ids.complete(name, known, "rule", "`axiomctl rules list` lists them.") for name in names}
+    changed = sorted(chosen & off if on else chosen - off)
+    changes = [f"Switch {name} {'on' if on else 'off'}, for you in this project" for name in changed]
+    for name in sorted(chosen & RECIPES.keys() - set(policy.file.recipes)) if on else ():
+        layout.write(location.root, RULES_FILE, authoring.with_recipe(_rules_text(call, location), name))
+        changes.append(f"Add the recipe {name} to {layout.FOLDER}/{RULES_FILE}")
+    if changes:
+        core.guard.loosening.set_off(location.project, off - chosen if on else off | chosen)
+        audit.record(core.db, project_id(location.project), "rules.switched", call.actor, rules=sorted(chosen), on=on)
+    return changes
+
+
+@route
+async def switch(call: Call, request: SwitchRules) -> list[str]:
+    return await call.core.store.run(_switch, call, request.ids, request.on)
+
+
+@route
+async def apply_solo_preset(call: Call, request: ApplySoloPreset) -> list[str]:
+    return await call.core.store.run(_switch, call, SOLO_PRESET, False)
+
+
+@route
+async def allow(call: Call, request: Allow) -> str:
+    core, code = call.core, request.code.strip().lower()
+
+    def grant() -> str:
+        blocks.take_in(core.db)
+        # A code is unique to its project, so it works from any folder.
+        for project in map(project_id, core.registry.paths):
+            if block := audit.latest_payload(core.db, project, "guard.blocked", code):
+                audit.record(core.db, project, "guard.allowed", call.actor, code)
+                return "\n".join(block["objections"])
+        raise AxiomError(f"No blocked call has the code `{one_line(code, 40)}`. Copy it from the denial.")
+
+    stopped_for = await core.store.run(grant)
+    core.allowances[code] = time.time() + ALLOWANCE_SECONDS
+    return stopped_for
+
+
+def _entry_of(request: AddRule, policy: Policy) -> Rule | Reflex:
+    fields = msgspec.to_builtins(without_secrets(request))
+    fields = {name: value for name, value in fields.items() if value} | {"reason": redact(request.reason)}
+    fields["id"] = authoring.free_id(policy, fields["reason"])
+    try:
+        return msgspec.convert(fields, Reflex) if request.before or request.require else msgspec.convert(fields, Rule)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"Give either what to stop, or both `before` and `require` for a reflex ({error}).") from error
+
+
+@route
+async def add_rule(call: Call, request: AddRule) -> ToolReply:
+    core, location = call.core, call.core.registry.require(call.cwd)
+
+    def add() -> ToolReply:
+        text, policy = _rules_text(call, location), core.guard.policies.of(location)[0]
+        entry = _entry_of(request, policy)
+        if same := next((each for each in policy.entries if replace(each, id=entry.id) == entry), None):
+            return ToolReply(f"The rule {same.id} already says this; nothing was added.")
+        text = authoring.with_entry(text, entry)
+        if isinstance(entry, Rule):
+            tried = replace(entry, passes=(*entry.passes, *_ALWAYS_PASSES))
+            if failures := _example_failures(call, Policy(text), tried):
+                raise UsageError(f"The rule was not added: {' '.join(failures)}")
+        layout.write(location.root, RULES_FILE, text)
+        audit.record(
+            core.db, project_id(location.project), "rule.added", call.actor, entry.id, rule=msgspec.to_builtins(entry)
+        )
+        return ToolReply(
+            f"Added {entry.id} to {layout.FOLDER}/{RULES_FILE}; commit it. It is in force now, and only a person can lift it."
+        )
+
+    return await core.store.run(add)

@@ -1,0 +1,1 @@
+"""Deciding whether a tool call may go ahead."""

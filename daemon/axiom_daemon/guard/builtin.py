@@ -1,0 +1,61 @@
+"""The rules that Axiom ships: the default policy's names, and the reflexes that a project may switch on."""
+
+from axiom_client.protocol.rules import Reflex, Trigger
+
+DEFAULT_RULES = {
+    "force-push": ("deny", "Force pushes, and rewriting or deleting a protected branch"),
+    "protected-branch": ("ask", "Pushes to main, master, develop or a branch that the project protects"),
+    "release": ("ask", "Creating or pushing tags and releases"),
+    "publish": ("deny", "Publishing a package"),
+    "discard-work": ("ask", "Git commands that discard uncommitted work, a stash or the only copy of a branch"),
+    "delete-outside": ("deny", "Recursive deletes outside the project and temporary folders"),
+    "delete-project": ("deny", "Deleting the project's root, .git or .axiom"),
+    "delete-unresolved": ("ask", "Recursive deletes whose target is not known until they run"),
+    "chmod-777": ("deny", "Opening files to everyone"),
+    "pipe-to-shell": ("deny", "Running a download unseen"),
+    "secret-file": ("deny", "Reading, writing or deleting files that hold secrets"),
+    "secret-content": ("deny", "Writing a key, token or password into a file, a commit or an MCP tool"),
+    "self-protection": ("deny", "Weakening Axiom, or doing what is reserved for people"),
+    "unchecked": ("ask", "Commands that could not be checked in time"),
+    "context-gate": ("deny", "With `strict_context`, any tool before the session has its briefing"),
+}
+SOLO_PRESET = ("protected-branch", "release")
+
+_TEST_COMMANDS = (
+    *("pytest", "unittest", "tox", "nox", "jest", "vitest", "mocha", "playwright test", "rspec", "phpunit", "ctest"),
+    *(
+        f"{tool} test"
+        for tool in ("npm", "pnpm", "yarn", "bun", "deno", "cargo", "go", "mix", "dotnet", "swift", "flutter")
+    ),
+    *(f"{tool} run test*" for tool in ("npm", "pnpm", "yarn", "bun")),
+    *(f"{tool} test" for tool in ("make", "just", "rake", "rails", "hatch", "bazel", "manage.py", "zig build")),
+    *(f"{tool} {goal}" for tool in ("mvn", "mvnw", "gradle", "gradlew") for goal in ("test", "verify", "check")),
+    *("cargo nextest", "make check", "node --test"),
+)
+RECIPES = {
+    recipe.id: recipe
+    for recipe in (
+        Reflex(
+            id="search-before-draft",
+            reason="Search the mail for an existing thread with each recipient before drafting to them.",
+            before=Trigger(
+                tools=("*mail*draft*",), unless_tools=("*list*", "*get*", "*delete*", "*search*"), argument="to"
+            ),
+            require=Trigger(tools=("*mail*search*",), argument="*"),
+        ),
+        Reflex(
+            id="patterns-before-browser",
+            action="warn",
+            reason="Look up this project's saved patterns with query_decisions before driving a browser.",
+            before=Trigger(tools=("mcp*playwright*", "mcp*puppeteer*", "mcp*browser*", "mcp*chrome*")),
+            require=Trigger(tools=("*query_decisions",)),
+        ),
+        Reflex(
+            id="tests-before-push",
+            reason="The tests must pass after the last edit and before a push.",
+            before=Trigger(commands=("git push",)),
+            require=Trigger(commands=_TEST_COMMANDS),
+            since_last_edit=True,
+        ),
+    )
+}

@@ -1,0 +1,1 @@
+"""The default policy, one module a kind of harm."""

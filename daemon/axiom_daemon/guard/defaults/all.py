@@ -1,0 +1,36 @@
+"""The default policy as a whole."""
+
+from collections.abc import Iterator, Sequence
+
+from axiom_daemon.guard.activity import Activity
+from axiom_daemon.guard.defaults import credentials, deletes, discards, execution, protection, pushes, releases
+from axiom_daemon.guard.situation import Objection, Situation
+from axiom_daemon.projects.git import GitError
+from axiom_daemon.shell import gitcall
+from axiom_daemon.shell.command import Deadline
+
+PROTECTED_BRANCHES = ("main", "master", "develop")
+_GIT_QUESTIONS_SECONDS = 0.4
+
+
+def objections(activity: Activity, situation: Situation, more_branches: Sequence[str]) -> Iterator[Objection]:
+    yield from protection.objections(activity, situation)
+    yield from deletes.objections(activity, situation)
+    yield from credentials.objections(activity, situation)
+    is_complete, deadline = activity.is_complete, Deadline(_GIT_QUESTIONS_SECONDS)
+    for command in activity.commands:
+        yield from execution.objections(command, activity)
+        yield from releases.objections(command)
+        if call := gitcall.read(command):
+            try:
+                if deadline.has_passed:
+                    is_complete = False
+                elif call.subcommand == "push":
+                    yield from pushes.objections(command, call, (*PROTECTED_BRANCHES, *more_branches))
+                else:
+                    yield from discards.objections(command, call, activity.commands[: command.number])
+            except GitError:
+                is_complete = False
+    if not is_complete:
+        reason = "It could not be checked in time: it is too long or too deeply nested, or git did not answer."
+        yield Objection("unchecked", "ask", activity.tool.script[:60], reason, "Split it into smaller commands.")

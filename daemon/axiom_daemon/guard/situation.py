@@ -1,0 +1,49 @@
+"""Where a call is made, and what the guard says of it."""
+
+import os
+
+from msgspec import Struct
+
+from axiom_client.protocol.rules import Action
+from axiom_client.text import one_line
+from axiom_daemon.records.reading import is_inside
+from axiom_daemon.secrets import redact
+from axiom_daemon.shell.command import shown
+from axiom_shims.location import Location, find_project
+
+
+class Situation(Struct, frozen=True, kw_only=True):
+    location: Location
+    """The session's checkout, wherever the call itself points."""
+    home: str
+    temp: str
+    private_folders: tuple[str, ...] = ()
+    """Axiom's own state, data, configuration and code."""
+    host_files: frozenset[str] = frozenset()
+    """The agent hosts' files that hold Axiom's hooks."""
+    own_decisions: frozenset[str] = frozenset()
+    """The paths of the decision files that this session wrote."""
+
+    def relative(self, path: str) -> str | None:
+        """The path from the top of whichever of this project's checkouts holds it."""
+        if not path.startswith("/"):
+            return None
+        root = self.location.root
+        if not is_inside(root, path) or "/worktrees/" in path:
+            holder = find_project(os.path.dirname(path), (self.location.project,))
+            if holder is None and path != root:
+                return None
+            root = holder.root if holder and path != root else root
+        return os.path.relpath(path, root)
+
+
+class Objection(Struct, frozen=True):
+    rule: str
+    action: Action
+    target: str
+    reason: str
+    way_on: str = ""
+
+    def __str__(self) -> str:
+        target = one_line(redact(shown(self.target[:2000])), 200)
+        return f"[{self.rule}] `{target}`: {one_line(self.reason, 700)} {self.way_on}".strip()

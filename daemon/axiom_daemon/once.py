@@ -1,0 +1,39 @@
+"""`axiomd --once`: judge one hook's call with no socket, lock or database, when the daemon does not answer."""
+
+import sys
+
+from axiom_client.folders import current_folders
+from axiom_daemon.guard import blocks
+from axiom_daemon.guard.verdict import Guard
+from axiom_daemon.hosts import claude, delivery
+from axiom_daemon.sessions.events import SILENCE, Response
+from axiom_daemon.sessions.judging import case_of, stopping
+from axiom_shims.location import find_project, registered_projects
+from axiom_shims.recovery import is_first_warning
+
+_NOTICE = (
+    "Axiom's daemon is not answering. The guard's rules still apply; briefings, gates and reflexes are skipped. "
+    "See `axiomctl logs`."
+)
+
+
+def main() -> None:
+    """Reads the shim's message from standard input, and writes the reply that the daemon would."""
+    event = claude.read(delivery.unpack(sys.stdin.buffer.read()[5:]))
+    assert event is not None
+    projects = registered_projects()
+    location = next(
+        filter(None, (find_project(each, projects) for each in (event.cwd, event.launch_folder) if each)), None
+    )
+    response = SILENCE
+    if location and not event.tool.is_exempt:
+        case = case_of(Guard(current_folders(), may_write=False), event, location)
+        verdict = case.verdict(case.objections())
+        if verdict.stopping:
+            blocks.keep(blocks.block_of(case, verdict, event.actor))
+            response = stopping(verdict)
+        else:
+            response = Response(
+                "\n".join(f"Axiom warns: {each}" for each in verdict.objections), _NOTICE * is_first_warning()
+            )
+    sys.stdout.buffer.write(claude.write(event, response))

@@ -1,0 +1,86 @@
+"""One agent's context window: what it has been told, and what is waiting to be told to it."""
+
+import time
+from collections import deque
+
+import msgspec
+from msgspec import Struct
+
+from axiom_daemon.actor import Actor
+from axiom_daemon.records.reading import Stamp, stamp_of
+from axiom_daemon.store.database import Database
+from axiom_shims.location import Location
+
+IDLE_SECONDS = 30 * 60
+# Hosts cut a hook's context at 10,000 bytes.
+_DELIVERY_BYTES = 9500
+
+
+class Told(Struct, frozen=True):
+    at: str
+    decisions: frozenset[str]
+    """The keys of those that were shown."""
+    conflicts: frozenset[str]
+
+
+class Audience:
+    """A session's main agent, or one of its subagents."""
+
+    def __init__(self) -> None:
+        self.told: Told | None = None
+        self.is_restored = False
+        """Whether `told` takes in what an earlier daemon told it."""
+        self.is_lapsed = self.is_catching_up = False
+        self._outbox: deque[str] = deque()
+        self._said: set[str] = set()
+        self._active_at = time.time()  # Not the monotonic clock, which stands still while a laptop sleeps.
+        self._head: Stamp | None = None
+
+    @property
+    def is_briefed(self) -> bool:
+        return self.told is not None and not self.is_lapsed
+
+    def note_activity(self, location: Location) -> None:
+        """A briefing lapses after a long pause, and when the checkout moves to another commit."""
+        now = time.time()
+        self.is_lapsed |= now - self._active_at > IDLE_SECONDS or (
+            self.is_restored and self._head != _head_of(location)
+        )
+        self._active_at = now
+
+    def remember(self, told: Told | None, location: Location) -> None:
+        self.told, self.is_restored, self.is_lapsed, self._head = told, True, False, _head_of(location)
+
+    def forget(self) -> None:
+        """Its context was compacted or cleared."""
+        self._said.clear()
+
+    def send(self, text: str) -> None:
+        if text:
+            self._outbox.append(text)
+
+    def is_new(self, topic: str) -> bool:
+        """True only the first time that it is asked about `topic`."""
+        is_new = topic not in self._said
+        self._said.add(topic)
+        return is_new
+
+    def take(self) -> str:
+        """As much of what is waiting as one hook can carry."""
+        taken: list[str] = []
+        while self._outbox and (not taken or len("\n\n".join([*taken, self._outbox[0]]).encode()) <= _DELIVERY_BYTES):
+            taken.append(self._outbox.popleft())
+        return "\n\n".join(taken)
+
+
+def _head_of(location: Location) -> Stamp | None:
+    return stamp_of(f"{location.git_dir}/logs/HEAD") if location.git_dir else None
+
+
+def store_told(db: Database, actor: Actor, told: Told) -> None:
+    db.run("INSERT OR REPLACE INTO told VALUES (?, ?, ?)", actor.session, actor.subagent, msgspec.json.encode(told))
+
+
+def stored_told(db: Database, actor: Actor) -> Told | None:
+    rows = db.run("SELECT told FROM told WHERE session = ? AND subagent = ?", actor.session, actor.subagent)
+    return msgspec.json.decode(rows[0][0], type=Told) if rows else None

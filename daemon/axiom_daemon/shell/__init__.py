@@ -1,0 +1,1 @@
+"""Working out what a shell command would do, without running any of it."""
