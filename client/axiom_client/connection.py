@@ -22,10 +22,15 @@ class NotRunning(AxiomError):
 
 
 def call(
-    request: Request[Result], *, agent: AgentCall | None = None, start: bool = True, seconds: float = REPLY_SECONDS
+    request: Request[Result],
+    *,
+    agent: AgentCall | None = None,
+    cwd: str | None = None,
+    start: bool = True,
+    seconds: float = REPLY_SECONDS,
 ) -> Result:
-    """Ask the daemon, about the project of the working directory. Raises AxiomError with the daemon's message."""
-    message = _frame(request, agent)
+    """Ask the daemon, about the project of `cwd` or the working directory. Raises AxiomError with the daemon's message."""
+    message = _frame(request, agent, cwd)
     try:
         reply = msgspec.json.decode(_deliver(message, start, seconds), type=Reply)
     except TimeoutError as error:
@@ -42,10 +47,10 @@ def call(
     return cast(Result, msgspec.json.decode(reply.result, type=_result_type(type(request))))
 
 
-def _frame(request: Request[Any], agent: AgentCall | None) -> bytes:
+def _frame(request: Request[Any], agent: AgentCall | None, cwd: str | None) -> bytes:
     try:
         body = msgspec.Raw(msgspec.json.encode(request))
-        envelope = msgspec.json.encode(Envelope(PROTOCOL, type(request).__name__, os.getcwd(), body, agent))
+        envelope = msgspec.json.encode(Envelope(PROTOCOL, type(request).__name__, cwd or os.getcwd(), body, agent))
     except FileNotFoundError as error:
         raise AxiomError("The working directory no longer exists. Change to one that does.") from error
     except UnicodeEncodeError as error:

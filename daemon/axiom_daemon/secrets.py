@@ -51,7 +51,7 @@ _PATTERNS = {
     # The body may sit in a string literal, with its line breaks escaped.
     _PRIVATE_KEY: r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[nr]|[\w-]+: [^\n\\]*|[\"'+,])*"
     r"([0-9A-Za-z+/=]{20,}(?:(?:\s|\\[nr]|[\"'+,])+[0-9A-Za-z+/=]{16,})*(?:(?:\s|\\[nr])+[0-9A-Za-z+/]*=+)?)",
-    _URL_PASSWORD: r"""\b[a-z][a-z0-9+.-]*://[^\s:/@"'`]*:([^\s/"'`]+)@[\w\[][\w.-]*""",
+    _URL_PASSWORD: r"""\b[a-z][a-z0-9+.-]*://[^\s:/@?"'`]*:((?:\d*[^\s/?#"'`\d][^\s/"'`]*|\d+))@[\w\[][\w.-]*""",
 }
 _EACH = {kind: re2.compile(pattern) for kind, pattern in _PATTERNS.items()}
 _ANY = re2.compile("|".join(_PATTERNS.values()))
@@ -62,7 +62,7 @@ _PLACEHOLDER = re2.compile(
 )
 _NOT_A_VALUE = re2.compile(r"^[$%<\[{(:#*]|[{<].*[}>]|\$[({]|\.\.\.|…|^[A-Z]+(?:_[A-Z]+)*$")
 _STOCK_PASSWORD = re2.compile(
-    r"(?i)^(?:(?:my|your|the|db|app|user|dev|test|root|admin|some|super)[-_]?)*"
+    r"(?i)^(?:(?:my|your|the|db|app|user|dev|test|root|admin|some|super|secret)[-_]?)*"
     r"(?:pass(?:word|wd)?|pwd?|secret|token|key|test|dev|root|admin|guest|postgres|mysql|x+|p|foo|bar|baz)(?:123)?$"
 )
 
@@ -86,9 +86,10 @@ def find_secrets(text: str) -> Iterator[Secret]:
             yield Secret(kind, found.start() + start, found.start() + end, made_up)
         elif not _NOT_A_VALUE.search(value) and not _STOCK_PASSWORD.match(value):
             user, host = whole[: start - 1].partition("://")[2], whole[end + 1 :]
-            is_local = "." not in host or host in ("127.0.0.1", "0.0.0.0")
+            is_local = "." not in host or host in ("127.0.0.1", "0.0.0.0", "host.docker.internal")
             looks_random = len(value) >= 12 and any(map(str.isdigit, value))
             made_up = value == user or bool(_PLACEHOLDER.search(value)) or (is_local and not looks_random)
+            made_up |= "example." in host and len(value) < 8
             yield Secret(kind, found.start() + start, found.start() + end, made_up)
 
 

@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -23,6 +23,15 @@ class Values(Struct, frozen=True, forbid_unknown_fields=True):
     worker_idle_seconds: Annotated[
         int, Meta(ge=1, description="How long the model stays in memory after its last use")
     ] = 900
+    judge: Annotated[
+        Literal["off", "api", "claude"],
+        Meta(description="The independent judge: `off`, Anthropic's `api`, or your `claude` CLI"),
+    ] = "off"
+    judge_model: Annotated[str, Meta(pattern=r"^\w\S*$", description="The model that it asks")] = "claude-sonnet-5-6"
+    judge_daily_calls: Annotated[int, Meta(ge=0, description="The most calls that it makes in a day, by UTC")] = 100
+    judge_seconds: Annotated[int, Meta(ge=1, description="How long one call may take")] = 120
+    judge_url: Annotated[str, Meta(pattern="^https?://", description="The API's address")] = "https://api.anthropic.com"
+    judge_command: Annotated[str, Meta(min_length=1, description="The `claude` executable")] = "claude"
 
 
 class Settings:
@@ -30,6 +39,7 @@ class Settings:
 
     def __init__(self, folder: str) -> None:
         self.path = Path(folder, "config.toml")
+        self.key_path = Path(folder, "judge-key")
         self.problem = ""
         self._stamp: Stamp | None = None
         self._values = Values()

@@ -12,10 +12,11 @@ REGISTRY = "projects.json"
 
 class Location(NamedTuple):
     project: str
-    """The git common directory, or the folder itself where there is no repository."""
+    """The main checkout or plain folder, so that `git init` changes nothing; or a bare repository's directory."""
     root: str
     """The top of this checkout."""
-    git_dir: str | None
+    git_dir: str | None = None
+    common_dir: str | None = None
 
 
 def registered_projects() -> list[str]:
@@ -42,8 +43,8 @@ def checkout_at(folder: str) -> Location | None:
         git_dir = os.path.join(folder, first_line(git_dir).removeprefix("gitdir: "))
     if not os.path.isfile(os.path.join(git_dir, "HEAD")):
         return None
-    common = os.path.join(git_dir, first_line(os.path.join(git_dir, "commondir")))
-    return Location(os.path.realpath(common), folder, os.path.realpath(git_dir))
+    common = os.path.realpath(os.path.join(git_dir, first_line(os.path.join(git_dir, "commondir"))))
+    return Location(common.removesuffix("/.git"), folder, os.path.realpath(git_dir), common)
 
 
 def _upwards(folder: str) -> list[str]:
@@ -65,5 +66,5 @@ def find_project(folder: str, projects: Container[str]) -> Location | None:
         if checkout and checkout.project in projects:
             return checkout
         if candidate in projects:
-            return Location(candidate, candidate, checkout.git_dir if checkout else None)
+            return checkout._replace(project=candidate) if checkout else Location(candidate, candidate)
     return None

@@ -1,21 +1,9 @@
-"""The bridge, through the official SDK's client."""
-
 import json
-import os
 
-import anyio
 import pytest
-from mcp import Client, StdioServerParameters
 
 from axiom_client.protocol.tools import TOOLS
-
-
-def session(script, mode="auto"):
-    async def run():
-        async with Client(StdioServerParameters(command="axiom-mcp", env=dict(os.environ)), mode=mode) as client:
-            return await script(client)
-
-    return anyio.run(run)
+from tests.support.mcp_client import session
 
 
 def test_the_handshake_needs_no_daemon_and_the_schemas_are_small(box):

@@ -42,7 +42,7 @@ def test_the_reply_lists_the_whole_log_while_it_fits_and_says_when_it_does_not(a
 def test_a_review_opens_a_conflict_that_no_rule_could_find(axiom):
     old = axiom.add("Keep results for 30 days")
     new = saved_id(axiom.tool(AddDecision("The yearly report scans raw results")))
-    assert axiom.call(ShowDecision(new)).checked == "rules only"
+    assert axiom.call(ShowDecision(new)).checked == "pending"
 
     reply = axiom.tool(ReviewDecision(new, (Contradiction(old.id[:5], "A year is not kept."),)))
     assert "CONFLICT" in reply.text
@@ -86,7 +86,7 @@ def test_a_query_marks_what_is_no_longer_in_force(axiom):
     new = axiom.add("Invoices go out weekly", supersedes=(old.id,))
     reply = axiom.tool(QueryDecisions('invoice" OR (')).text
     assert f"{old.id} (SUPERSEDED, not in force; see {new.id})" in reply
-    assert f"{new.id}: " in reply
+    assert f"{new.id} (advisory; rules only): " in reply
     assert "keyword only" in reply
 
 

@@ -54,7 +54,12 @@ def test_each_call_is_tied_to_its_session_and_subagent_even_after_a_resume(insta
     assert parent["session"] == helper["session"] == resumed["session"]
     assert parent["agent"] == "claude"
     assert helper["agent"].startswith("claude/")
-    assert [event["payload"]["occasion"] for event in installed.audit("briefing")] == ["startup", "subagent", "resume"]
+    assert [event["payload"]["occasion"] for event in installed.audit("briefing")] == [
+        "startup",
+        "subagent",
+        "changes",
+        "resume",
+    ]
 
 
 def test_the_briefing_comes_back_after_compaction(installed, clients):
@@ -106,3 +111,32 @@ def test_only_a_command_that_really_succeeded_satisfies_a_reflex(installed, clie
         installed, clients, "Go.", [reflex, shell("ls absent"), shell("touch early"), shell("ls"), shell("touch late")]
     )
     assert [path.name for path in installed.project.glob("[a-z]*")] == ["late"]
+
+
+def test_a_conflict_holds_the_commit_a_headless_cancel_settles_nothing_and_deferring_lets_it_go(installed, clients):
+    installed.add(SQLITE)
+    installed.commit()
+    conflict = r"<<- conflict (\w+):>>"
+    steps = [
+        mcp("add_decision", title=CELERY),
+        shell("git add -A && git commit -m held"),
+        mcp("resolve_contradiction", id=conflict, keep="ask"),
+        shell("git add -A && git commit -m still-held"),
+        mcp("resolve_contradiction", id=conflict, note="The user is away."),
+        shell("git add -A && git commit -m free"),
+    ]
+    results = run_claude(installed, clients, "Go.", steps).results()
+
+    assert [is_error for _, is_error in results] == [True, True, True, True, False, False]
+    assert "Saved as" in results[0][0]
+    assert "No person answered" in results[2][0]
+    assert installed.git("log", "--format=%s").split() == ["free", "Work"]
+    assert [each.state for each in installed.conflicts(everything=True)] == ["deferred"]
+
+
+def test_a_required_decision_left_unreviewed_extends_the_turn_once(installed, clients):
+    installed.add(SQLITE)
+    turn = run_claude(
+        installed, clients, "Go.", [mcp("add_decision", title="Pages are cached", enforcement="required")]
+    )
+    assert ["you have not reviewed" in each for each in turn.sent()] == [False, False, True]

@@ -142,8 +142,7 @@ class Sandbox:
         return json.loads(self.ctl(*arguments, "--json", **options).stdout)
 
     def call(self, request, cwd=None, **options):
-        with contextlib.chdir(cwd) if cwd else contextlib.nullcontext():
-            return call(request, **options)
+        return call(request, cwd=cwd and str(cwd), **options)
 
     def add(self, title, cwd=None, **fields):
         return self.call(AddDecisions([Draft(title=title, **fields)]), cwd)[0]

@@ -25,7 +25,7 @@ def _fill(value, request):
     return [_fill(item, request) for item in value] if isinstance(value, list) else value
 
 
-def _message(step, body, number):
+def message_for(step, body, number):
     block = {"type": "text", "text": step.get("text", "")}
     if "tool" in step:
         block = {"type": "tool_use", "id": f"toolu_{id(body):x}_{number}", "name": step["tool"], "input": step["input"]}
@@ -101,7 +101,7 @@ class _Handler(QuietHandler):
             self.respond(200, b'{"input_tokens": 100}')
             return
         step = self.server.next_step(body)
-        message = _message(step, body, len(self.server.requests))
+        message = message_for(step, body, len(self.server.requests))
         if body.get("stream"):
             self.respond(200, _stream(message).encode(), {"content-type": "text/event-stream"})
         else:

@@ -11,8 +11,8 @@ from axiom_client.text import printable
 
 SECTIONS = {
     "Set up": ("init", "uninstall", "demo", "config", "completion"),
-    "Decisions": ("add", "decisions", "show", "search", "context", "restore"),
-    "Conflicts": ("check", "conflicts", "resolve"),
+    "Decisions": ("add", "decisions", "show", "search", "timeline", "context", "retire", "restore"),
+    "Conflicts": ("check", "conflicts", "review", "resolve"),
     "Guard": ("rules", "allow"),
     "Daemon": ("status", "stop", "logs", "audit"),
 }

@@ -3,13 +3,16 @@
 import sys
 from collections.abc import Iterable, Sequence
 
+import msgspec
+from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from axiom_client.cli.output import say
 from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo
-from axiom_client.text import one_line
+from axiom_client.protocol.memory import Detail
+from axiom_client.text import one_line, printable
 
 _STYLES = {
     **dict.fromkeys(("active", "reviewed"), "green"),
@@ -37,6 +40,41 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], *, wrapp
 def print_decisions(decisions: list[DecisionInfo]) -> None:
     rows = ((d.id, "pending" if d.pending_from else d.status, d.enforcement, d.checked, d.title) for d in decisions)
     print_table(("ID", "STATUS", "ENFORCEMENT", "CHECKED", "TITLE"), rows, wrapped="TITLE")
+
+
+def described(found: Detail) -> dict[str, str]:
+    """The labelled parts of a decision that are not empty."""
+    status = f"pending: it is in the worktree {found.pending_from}" if found.pending_from else found.status
+    confidence = "" if found.confidence is None else f", confidence {found.confidence:g}"
+    fields = {
+        "Status": status + (f", in favour of {found.superseded_by}" if found.superseded_by else ""),
+        "Kind": f"{found.type}, {found.enforcement}{confidence}",
+        "Applies to": "\n".join(found.paths) or "everywhere",
+        "Rationale": found.rationale,
+        "Rejected": "\n".join(found.alternatives),
+        "Constraints": "\n".join(found.constraints),
+        "Forbids": "\n".join(f"{kind}: {', '.join(each)}" for kind, each in msgspec.to_builtins(found.forbids).items()),
+        "Links": "\n".join(f"{edge.kind} {edge.id}  {one_line(edge.title, 80)}" for edge in found.edges),
+        "Recorded": ", ".join(
+            filter(None, (found.created[:10], found.author, found.agent, found.branch, found.origin))
+        ),
+        "Checked": found.checked,
+        "File": found.file,
+    }
+    return {label: text for label, text in fields.items() if text}
+
+
+def print_side_by_side(sides: dict[str, Detail]) -> None:
+    table = Table(box=box.ROUNDED, expand=True, border_style="dim")
+    table.add_column(style="dim", no_wrap=True)
+    for name, side in sides.items():
+        table.add_column(f"{name}{side.id}", ratio=1, overflow="fold")
+    table.add_row("Title", *(Text(one_line(side.title), "bold") for side in sides.values()))
+    columns = [described(side) for side in sides.values()]
+    for label in ("Rationale", "Rejected", "Constraints", "Forbids", "Applies to", "Kind", "Status", "Recorded"):
+        if any(label in column for column in columns):
+            table.add_row(label, *(Text(printable(column.get(label, "")[:1500])) for column in columns))
+    Console().print(table)
 
 
 def print_conflicts(conflicts: list[ConflictInfo]) -> None:

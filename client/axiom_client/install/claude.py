@@ -18,8 +18,10 @@ TITLE = "Claude Code"
 _EVENTS = {
     "SessionStart": "session-start",
     "SubagentStart": "subagent-start",
+    "UserPromptSubmit": "prompt",
     "PreToolUse": "pre-tool",
     "PostToolUse": "post-tool",
+    "Stop": "turn-end",
     "SessionEnd": "session-end",
 }
 _TIMEOUT_SECONDS = 20

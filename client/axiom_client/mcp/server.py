@@ -17,6 +17,7 @@ from mcp.server.stdio import stdio_server
 from axiom_client import __version__
 from axiom_client.connection import call
 from axiom_client.errors import AxiomError
+from axiom_client.mcp.elicitation import put_to_person
 from axiom_client.mcp.schemas import description_of, schema_of
 from axiom_client.protocol.envelope import AgentCall
 from axiom_client.protocol.loose import explain
@@ -56,7 +57,9 @@ def _agent_call(context: ServerRequestContext[Any]) -> AgentCall:
     )
 
 
-async def _call_tool(context: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
+async def _call_tool(
+    context: ServerRequestContext[Any], params: types.CallToolRequestParams
+) -> types.CallToolResult | types.InputRequiredResult:
     try:
         if params.name not in TOOLS:
             raise AxiomError(f"There is no tool `{params.name}`. The tools are: {', '.join(TOOLS)}.")
@@ -65,6 +68,11 @@ async def _call_tool(context: ServerRequestContext[Any], params: types.CallToolR
         reply = await anyio.to_thread.run_sync(
             partial(call, request, agent=_agent_call(context)), abandon_on_cancel=True
         )
+        if reply.question:
+            outcome = await put_to_person(context, params, reply.question)
+            if isinstance(outcome, types.InputRequiredResult):
+                return outcome
+            reply = ToolReply(outcome) if outcome else reply
     except msgspec.ValidationError as error:
         reply = ToolReply(f"{explain(error)} Nothing was changed; correct it and call again.", is_error=True)
     except AxiomError as error:

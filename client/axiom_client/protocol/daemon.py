@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from axiom_client.protocol.decisions import Problem
+from axiom_client.protocol.decisions import Problem, Tally
 from axiom_client.protocol.envelope import Request
 
 ModelState = Literal["idle", "loading", "downloading", "ready", "unavailable"]
@@ -31,12 +31,26 @@ class ProjectInfo(Struct, frozen=True):
     decisions: int
     open_conflicts: int
     problems: list[Problem]
+    checked: Tally
+
+
+class JudgeInfo(Struct, frozen=True):
+    """Its use so far today, by UTC."""
+
+    route: str
+    model: str
+    calls: int
+    daily_calls: int
+    input_tokens: int
+    output_tokens: int
+    waiting: int
 
 
 class StatusInfo(Struct, frozen=True, kw_only=True):
     daemon: DaemonInfo | None = None
     queue: int = 0
     model: ModelInfo | None = None
+    judge: JudgeInfo | None = None
     project: ProjectInfo | None = None
     warnings: list[str] = []
 
@@ -80,6 +94,11 @@ class ChangeSetting(Request[Setting], frozen=True):
     key: str
     value: str | None
     """None restores the default."""
+
+
+class SaveJudgeKey(Request[None], frozen=True):
+    key: str
+    """Empty forgets it."""
 
 
 class AuditEvent(Struct, frozen=True):

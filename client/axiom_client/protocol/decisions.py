@@ -10,6 +10,7 @@ Status = Literal["proposed", "active", "superseded", "rejected", "retired"]
 Confidence = Annotated[float, Meta(ge=0, le=1)]
 # How far a decision has been compared with the others.
 Checked = Literal["reviewed", "rules only", "pending"]
+Outcome = Literal["keep", "dismiss", "defer", "undo"]
 ConflictState = Literal["open", "deferred", "dismissed", "resolved", "moot"]
 
 
@@ -77,6 +78,17 @@ class ConflictInfo(Struct, frozen=True, kw_only=True):
     note: str = ""
     elsewhere: str | None = None
     """The worktree that holds one side, when this checkout does not."""
+
+
+class Tally(Struct, frozen=True):
+    """How far the active decisions have been checked."""
+
+    reviewed: int = 0
+    rules_only: int = 0
+    pending: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.reviewed:,} reviewed, {self.rules_only:,} rules only, {self.pending:,} pending"
 
 
 class Problem(Struct, frozen=True):

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo, Draft, Problem
+from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo, Draft, Outcome, Problem, Tally
 from axiom_client.protocol.envelope import Request
 
 
@@ -12,6 +12,7 @@ class Added(DecisionInfo, frozen=True, kw_only=True):
     new: bool
     """False when an identical decision was already recorded."""
     conflicts: list[ConflictInfo]
+    duplicates: list[ConflictInfo]
     redacted: bool
 
 
@@ -35,8 +36,27 @@ class ListDecisions(Request[Listing], frozen=True):
     all: bool = False
 
 
+EdgeKind = Literal["supersedes", "superseded-by", "contradicts", "duplicates", "relates-to"]
+
+
+class Edge(Struct, frozen=True):
+    kind: EdgeKind
+    id: str
+    title: str
+
+
 class Detail(DecisionInfo, frozen=True, kw_only=True):
     conflicts: list[ConflictInfo]
+    edges: list[Edge]
+
+
+class History(Struct, frozen=True):
+    decisions: list[Detail]
+    caveat: str
+
+
+class Timeline(Request[History], frozen=True):
+    topic: str
 
 
 class ShowDecision(Request[Detail], frozen=True):
@@ -62,6 +82,7 @@ class GetContext(Request[Briefing], frozen=True):
 class ConflictList(Struct, frozen=True):
     conflicts: list[ConflictInfo]
     problems: list[Problem]
+    tally: Tally
 
 
 class ListConflicts(Request[ConflictList], frozen=True):
@@ -71,9 +92,7 @@ class ListConflicts(Request[ConflictList], frozen=True):
 class CheckReport(Struct, frozen=True):
     conflicts: list[ConflictInfo]
     problems: list[Problem]
-    reviewed: int
-    rules_only: int
-    pending: int
+    tally: Tally
     incomplete: list[str]
     """Each part of the check that could not be done, and why."""
 
@@ -82,13 +101,41 @@ class Check(Request[CheckReport], frozen=True):
     """Answers when the queue is empty or cannot move."""
 
     all: bool = False
+    model: str | None = None
+    """The judge's model, for this check only."""
 
 
 class Resolve(Request[ConflictInfo], frozen=True):
     id: str
-    outcome: Literal["keep", "dismiss", "defer"]
+    outcome: Outcome
     keep: str | None = None
     note: str = ""
+
+
+class Merge(Request[DecisionInfo], frozen=True):
+    """Make one decision of two duplicates, with the title of `keep` and all that either says."""
+
+    id: str
+    keep: str
+
+
+class Decide(Request[DecisionInfo], frozen=True):
+    """Approve or reject a proposal, or retire a decision."""
+
+    id: str
+    status: Literal["active", "rejected", "retired"]
+
+
+class Agenda(Struct, frozen=True):
+    """What waits for a person."""
+
+    conflicts: list[ConflictInfo]
+    duplicates: list[ConflictInfo]
+    proposals: list[DecisionInfo]
+
+
+class GetAgenda(Request[Agenda], frozen=True):
+    deferred: bool = False
 
 
 class Restore(Request[list[DecisionInfo]], frozen=True):

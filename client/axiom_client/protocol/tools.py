@@ -6,12 +6,25 @@ from msgspec import Meta, Struct, field
 
 from axiom_client.protocol.decisions import Confidence, DecisionType, Enforcement, Forbids
 from axiom_client.protocol.envelope import Request
+from axiom_client.protocol.memory import Resolve
 from axiom_client.protocol.rules import Action, Trigger
+
+
+class Question(Struct, frozen=True):
+    """For the person, through the host. The bridge makes the request that goes with their answer."""
+
+    message: str
+    answers: dict[str, Resolve]
+    root: str
+    fingerprint: str
+    """Changes if either decision does, so that an answer never applies to text that the person did not see."""
 
 
 class ToolReply(Struct, frozen=True):
     text: str
     is_error: bool = False
+    question: Question | None = None
+    """With a question, `text` is what to say if no person answers."""
 
 
 class Tool(Request[ToolReply], frozen=True, forbid_unknown_fields=True):
@@ -48,10 +61,20 @@ class Contradiction(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class ReviewDecision(Tool, frozen=True):
-    """Give your verdict on a decision: which of the listed decisions it contradicts. An empty list means none."""
+    """Give your verdict on a decision: which of the listed decisions it contradicts. An empty list means none.
+    Leave `conflicts` out to get the list."""
 
     id: str
-    conflicts: tuple[Contradiction, ...]
+    conflicts: tuple[Contradiction, ...] | None = None
+
+
+class ResolveContradiction(Tool, frozen=True):
+    """Get out of a conflict. Without `keep` it is deferred. Keeping the other side withdraws your own uncommitted
+    decision. Anything else is put to the user, who alone can overturn a standing decision."""
+
+    id: Annotated[str, Meta(description="The conflict's id, or your own decision's to withdraw it")]
+    keep: Annotated[str, Meta(description="A decision's id, or 'ask'")] = ""
+    note: str = ""
 
 
 class QueryDecisions(Tool, frozen=True):
@@ -83,6 +106,7 @@ TOOLS: dict[str, type[Tool]] = {
     "get_project_context": GetProjectContext,
     "add_decision": AddDecision,
     "review_decision": ReviewDecision,
+    "resolve_contradiction": ResolveContradiction,
     "query_decisions": QueryDecisions,
     "add_rule": AddRule,
 }

@@ -1,7 +1,9 @@
 """Giving a briefing, and logging what it showed."""
 
 import contextlib
+import heapq
 import os
+from collections.abc import Iterable
 
 from axiom_client.errors import UsageError
 from axiom_client.protocol.decisions import ConflictInfo
@@ -10,10 +12,16 @@ from axiom_daemon import clock
 from axiom_daemon.actor import Actor
 from axiom_daemon.api.core import Core, Place
 from axiom_daemon.projects import vanished
+from axiom_daemon.projects.revisions import Held
 from axiom_daemon.sessions import briefing
 from axiom_daemon.sessions.audience import Audience, Told, store_told, stored_told
 from axiom_daemon.sessions.briefing import Composed
 from axiom_daemon.store.database import StoreError
+
+_REVIEW_BATCH = 3
+_OFFER_BYTES = 600
+# An agent that is asked again and again, and never answers, is only being nagged.
+_MOST_OFFERS = 3
 
 
 def brief(core: Core, place: Place, actor: Actor, occasion: str) -> Composed:
@@ -21,11 +29,15 @@ def brief(core: Core, place: Place, actor: Actor, occasion: str) -> Composed:
     view = place.view
     uses_notices = not (actor.is_person or actor.subagent or core.store_problem)
     notices = [core.store_problem, vanished.report(core.db, place.project.id, view, forget=uses_notices)]
-    notices += [f"Could not read {problem}" for problem in core.guard.policies.of(place.location)[1]]
+    notices += [f"Could not read {problem}" for problem in core.problems(place) if problem not in view.problems]
     if backlog := place.checker.backlog(view):
         notices.append(f"The conflict check is pending for {counted(backlog, 'decision')}.")
-    conflicts = place.ledger.conflicts(view)
-    composed = briefing.compose(view, conflicts, list(filter(None, notices)), _budget(actor, occasion))
+    conflicts, closing = place.ledger.conflicts(view), []
+    if view.active and not actor.subagent:
+        closing = [f"Checked for conflicts: {place.ledger.tally(view)}."]
+    if uses_notices and occasion != "compact":
+        closing += briefing.review_offer(_review_batch(core, place, view.active.values()))
+    composed = briefing.compose(view, conflicts, list(filter(None, notices)), closing, _budget(actor, occasion))
     _log(core, place, actor, composed, occasion)
     _remember(core, place, actor, {held.key for held in composed.shown}, conflicts)
     return composed
@@ -40,7 +52,10 @@ def catch_up(core: Core, place: Place, actor: Actor, audience: Audience, *, only
     if audience.told is None:
         return brief(core, place, actor, "first-call").text
     view, conflicts = place.view, place.ledger.conflicts(place.view)
-    composed = briefing.compose_changes(view, conflicts, audience.told, _budget(actor, "changes"))
+    composed = briefing.compose_changes(view, conflicts, audience.told, _budget(actor, "changes") - _OFFER_BYTES)
+    # Those of another live session are that session's to review.
+    arrived = [held for held in composed.shown if not core.roster.get(held.decision.session) and not actor.subagent]
+    offer = briefing.review_offer(_review_batch(core, place, arrived))
     if composed.text:
         _log(core, place, actor, composed, "changes")
     _remember(
@@ -50,7 +65,20 @@ def catch_up(core: Core, place: Place, actor: Actor, audience: Audience, *, only
         {held.key for held in composed.shown} | (audience.told.decisions & view.live.keys()),
         conflicts,
     )
-    return composed.text
+    return "\n".join([composed.text, *offer])
+
+
+def _review_batch(core: Core, place: Place, among: Iterable[Held]) -> list[Held]:
+    """A few unreviewed decisions: those offered least often, then those that an agent left unanswered, then the newest."""
+    ledger = place.ledger
+    if core.settings.values.judge != "off" or len(place.view.live) < 2:
+        return []
+    waiting = (held for held in among if held.key not in ledger.reviewed and ledger.offers[held.key] < _MOST_OFFERS)
+    batch = heapq.nlargest(
+        _REVIEW_BATCH, waiting, key=lambda held: (-ledger.offers[held.key], held.key in ledger.asked, held.age)
+    )
+    ledger.offers.update(held.key for held in batch)
+    return batch
 
 
 def _budget(actor: Actor, occasion: str) -> int:
@@ -65,6 +93,7 @@ def _remember(core: Core, place: Place, actor: Actor, keys: set[str], conflicts:
     if audience := core.roster.audience_of(actor):
         told = Told(clock.now(), frozenset(keys), frozenset(each.id for each in conflicts if each.state == "open"))
         audience.remember(told, place.location)
+        audience.version = core.version_of(place.location)
         with contextlib.suppress(StoreError):  # Then a later daemon briefs it again.
             store_told(core.db, actor, told)
 

@@ -1,16 +1,27 @@
 """A person's requests to check for conflicts and settle them."""
 
-from collections import Counter
+import re
 
 import anyio
 
+from axiom_client.errors import UsageError
 from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo
-from axiom_client.protocol.memory import Check, CheckReport, ConflictList, ListConflicts, Resolve, Restore
+from axiom_client.protocol.memory import (
+    Agenda,
+    Check,
+    CheckReport,
+    ConflictList,
+    Decide,
+    GetAgenda,
+    ListConflicts,
+    Merge,
+    Resolve,
+    Restore,
+)
 from axiom_daemon.api.core import CHECKS_A_TURN, Core, Place
 from axiom_daemon.api.decisions import fields_of
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.conflicts import settling
-from axiom_daemon.projects import vanished
 from axiom_daemon.store import queue
 from axiom_daemon.worker.supervisor import WorkerFailed
 
@@ -45,26 +56,40 @@ async def _finish_index(core: Core, place: Place) -> list[str]:
     return []
 
 
+async def _finish_judging(core: Core, place: Place, request: Check) -> list[str]:
+    """Put to the judge whatever nobody has reviewed, or everything. Returns what stands in the way, if anything does."""
+    ledger = place.ledger
+    keys = {held.key for held in place.view.active.values()}
+    await core.store.run(core.ask_judge, ledger, keys if request.all else keys - ledger.reviewed)
+    while core.settings.values.judge != "off":
+        failures = await core.store.run(queue.failures, core.db, "judge")
+        if await core.store.run(queue.length, core.db, "judge") == sum(failures.values()):
+            return [f"{count:,} could not be judged yet: {error}" for error, count in failures.items()]
+        await anyio.sleep(_POLL_SECONDS)
+    return []
+
+
 @route
 async def check(call: Call, request: Check) -> CheckReport:
     core, place = call.core, await call.enter()
+    has_judge = core.settings.values.judge != "off"
+    if request.model is not None and not (has_judge and re.fullmatch(r"\w\S*", request.model)):
+        raise UsageError(
+            "--model needs a model's name, and the judge on: `axiomctl config set judge api` (or `claude`)."
+        )
     if request.all:
         await core.store.run(place.checker.start_over)
-    incomplete = await _finish_index(core, place)
-    await _finish_rules(core, await call.enter())
+    core.judge_model = request.model
+    try:
+        incomplete = await _finish_index(core, place)
+        await _finish_rules(core, await call.enter())
+        incomplete += await _finish_judging(core, place, request) if has_judge else []
+    finally:
+        core.judge_model = None
 
     def report() -> CheckReport:
-        view = place.view
-        tally = Counter(place.ledger.how_checked(view, held) for held in view.active.values())
-        stuck = list(filter(None, [*incomplete, core.store_problem]))
-        return CheckReport(
-            place.ledger.open_conflicts(view),
-            core.problems(place),
-            tally["reviewed"],
-            tally["rules only"],
-            tally["pending"],
-            stuck,
-        )
+        view, stuck = place.view, list(filter(None, [*incomplete, core.store_problem]))
+        return CheckReport(place.ledger.open_conflicts(view), core.problems(place), place.ledger.tally(view), stuck)
 
     return await core.store.run(report)
 
@@ -73,10 +98,56 @@ async def check(call: Call, request: Check) -> CheckReport:
 async def listing(call: Call, request: ListConflicts) -> ConflictList:
     place = await call.enter()
     await _finish_rules(call.core, place)
-    conflicts = await call.core.store.run(
-        place.ledger.conflicts if request.all else place.ledger.open_conflicts, place.view
+    ledger, view = place.ledger, place.view
+    conflicts = await call.core.store.run(ledger.conflicts if request.all else ledger.open_conflicts, view)
+    return ConflictList(
+        conflicts, [*view.problems, *place.checker.problems], await call.core.store.run(ledger.tally, view)
     )
-    return ConflictList(conflicts, place.view.problems)
+
+
+@route
+async def agenda(call: Call, request: GetAgenda) -> Agenda:
+    place = await call.enter()
+    await _finish_rules(call.core, place)
+
+    def gather() -> Agenda:
+        view, states = place.view, ("open", "deferred") if request.deferred else ("open",)
+        replacing = {new for _, new in view.replacements}
+        proposed = (
+            held for held in view.held.values() if view.status(held.id) == "proposed" and held.id not in replacing
+        )
+        return Agenda(
+            [each for each in place.ledger.conflicts(view) if each.state in states],
+            place.ledger.duplicates(view),
+            [DecisionInfo(**fields_of(place, held)) for held in sorted(proposed, key=lambda held: held.age)],
+        )
+
+    return await call.core.store.run(gather)
+
+
+@route
+async def merge(call: Call, request: Merge) -> DecisionInfo:
+    place = await call.enter()
+
+    def work() -> DecisionInfo:
+        pair = place.ledger.find(place.view, request.id)
+        merged = settling.merge(place.ledger, place.root, pair, settling.side_of(pair, request.keep), call.actor)
+        call.core.note_change()
+        return DecisionInfo(**fields_of(place, place.view.find(merged)))
+
+    return await call.core.store.run(work)
+
+
+@route
+async def decide(call: Call, request: Decide) -> DecisionInfo:
+    place = await call.enter()
+
+    def work() -> DecisionInfo:
+        settling.set_status(place.project, place.root, place.view.find(request.id), request.status, call.actor)
+        call.core.note_change()
+        return DecisionInfo(**fields_of(place, place.view.find(request.id)))
+
+    return await call.core.store.run(work)
 
 
 @route
@@ -98,13 +169,14 @@ async def restore(call: Call, request: Restore) -> list[DecisionInfo]:
     place = await call.enter()
 
     def bring_back() -> list[DecisionInfo]:
-        gone = [each for each in vanished.ids(call.core.db, place.project.id) if not place.view.get(each)]
-        ids = [
-            settling.restore(place.project, place.root, each, call.actor)
-            for each in ([request.id] if request.id else gone)
-        ]
+        project, root = place.project, place.root
+        ids = (
+            [settling.restore(project, root, request.id, call.actor)]
+            if request.id
+            else settling.restore_vanished(project, root, call.actor)
+        )
         place.checker.advance(place.view)
-        return [DecisionInfo(**fields_of(place, place.view.held[each])) for each in ids]
+        return [DecisionInfo(**fields_of(place, place.view.held[each])) for each in ids if each in place.view.held]
 
     restored = await call.core.store.run(bring_back)
     call.core.note_change()

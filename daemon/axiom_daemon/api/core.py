@@ -23,7 +23,7 @@ from axiom_daemon.search.indexer import Indexer
 from axiom_daemon.search.retrieval import Retriever
 from axiom_daemon.sessions.roster import Roster
 from axiom_daemon.settings import Settings
-from axiom_daemon.store import audit
+from axiom_daemon.store import audit, queue
 from axiom_daemon.store.database import Database, StoreError
 from axiom_daemon.store.thread import Store
 from axiom_daemon.wakeup import Wakeup
@@ -43,7 +43,7 @@ class Place:
 
     @property
     def location(self) -> Location:
-        return Location(self.project.path, self.root, self.project.checkouts[self.root].git_dir)
+        return self.project.checkouts[self.root].location
 
     @property
     def view(self) -> View:
@@ -64,7 +64,9 @@ class Core:
         self.worker = Worker(self.settings, folders)
         self.indexer = Indexer(self.store, self.worker)
         self.retriever = Retriever(self.store, self.worker, self.indexer)
-        self.upkeep = Wakeup()
+        self.upkeep, self.judge_wakeup = Wakeup(), Wakeup()
+        self.judge_model: str | None = None
+        """The judge's model while a check that named one runs."""
         self.watcher = Watcher(self.upkeep.set)
         self.store_problem = ""
         self._open: dict[str, tuple[Project, Ledger, Checker]] = {}
@@ -90,7 +92,7 @@ class Core:
 
     def problems(self, place: Place) -> list[Problem]:
         """Every file of the checkout that cannot be read."""
-        return [*place.view.problems, *self.guard.policies.of(place.location)[1]]
+        return [*place.view.problems, *place.checker.problems, *self.guard.policies.of(place.location)[1]]
 
     async def enter(self, cwd: str) -> Place:
         """The checkout that holds `cwd`, up to date with its files. Raises AxiomError outside a project."""
@@ -100,7 +102,7 @@ class Core:
         if location.project not in self._open:
             project = Project(self.db, location.project)
             ledger = Ledger(project)
-            self._open[location.project] = project, ledger, Checker(ledger)
+            self._open[location.project] = project, ledger, Checker(ledger, self._queue_for_judge)
         place = Place(*self._open[location.project], location.root)
         place.project.add(location)
         try:
@@ -112,6 +114,25 @@ class Core:
         except StoreError as error:  # What is in memory can still be read.
             self.store_problem = f"Changes on disk are not being taken in. {error}"
         return place
+
+    def _queue_for_judge(self, ledger: Ledger, keys: list[str]) -> None:
+        if self.settings.values.judge != "off":
+            self.ask_judge(ledger, set(keys) - ledger.judged)
+
+    def ask_judge(self, ledger: Ledger, keys: set[str]) -> None:
+        queue.put(self.db, "judge", ledger.project.id, sorted(keys))
+        ledger.mark_asked(keys)
+        self.judge_wakeup.set()
+
+    def peek(self, location: Location) -> Place | None:
+        """The checkout as last read, if it has been. Any thread may look at its view and conflicts."""
+        parts = self._open.get(location.project)
+        return Place(*parts, location.root) if parts and location.root in parts[0].views else None
+
+    def version_of(self, location: Location) -> object:
+        """Changes whenever the checkout's decisions or conflicts may have."""
+        place = self.peek(location)
+        return place and (location.root, place.project.version, place.ledger.version)
 
     def places(self) -> list[Place]:
         return [Place(*parts, root) for parts in self._open.values() for root in parts[0].views]

@@ -1,11 +1,14 @@
 """Requests about the daemon, its settings and its projects."""
 
 import os
+import re
 import time
 
 import psutil
 
 from axiom_client import __version__
+from axiom_client.errors import UsageError
+from axiom_client.files import write_atomically
 from axiom_client.protocol.daemon import (
     AuditEvent,
     AuditVerdict,
@@ -16,6 +19,7 @@ from axiom_client.protocol.daemon import (
     ProjectInfo,
     ReadAudit,
     Register,
+    SaveJudgeKey,
     Setting,
     StatusInfo,
     Stop,
@@ -25,6 +29,7 @@ from axiom_client.protocol.daemon import (
 )
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.guard import blocks
+from axiom_daemon.judge import usage
 from axiom_daemon.projects import vanished
 from axiom_daemon.store import audit, queue
 from axiom_shims.home import socket_path
@@ -42,19 +47,26 @@ async def status(call: Call, request: GetStatus) -> StatusInfo:
             place = core.open(location)
             view = place.view
             project = ProjectInfo(
-                place.root, len(view.active), len(place.ledger.open_conflicts(view)), core.problems(place)
+                place.root,
+                len(view.active),
+                len(place.ledger.open_conflicts(view)),
+                core.problems(place),
+                place.ledger.tally(view),
             )
             warnings.append(vanished.report(core.db, place.project.id, view, forget=False))
         warnings += [core.settings.problem, core.guard.loosening.problem, core.store_problem]
         warnings += [
             f"{count:,} could not be indexed yet: {error}" for error, count in queue.failures(core.db, "index").items()
         ]
+        warnings += [f"{count:,} not judged yet: {error}" for error, count in queue.failures(core.db, "judge").items()]
         uptime, memory = time.monotonic() - core.started_at, psutil.Process().memory_info().rss
-        queued = 0 if core.worker.is_off else queue.length(core.db)
+        judge = usage.info(core.db, core.settings.values)
+        queued = (0 if core.worker.is_off else queue.length(core.db, "index")) + (judge.waiting if judge else 0)
         return StatusInfo(
             daemon=DaemonInfo(os.getpid(), __version__, round(uptime, 1), memory, socket_path()),
             queue=queued + sum(each.checker.backlog(each.view) for each in core.places()),
             model=model,
+            judge=judge,
             project=project,
             warnings=list(filter(None, warnings)),
         )
@@ -83,7 +95,7 @@ async def unregister(call: Call, request: Unregister) -> Unregistered:
     leaving = core.registry.paths if request.all else frozenset([location.project] if location else [])
     await core.store.run(core.registry.unregister, leaving)
     core.upkeep.set()
-    return Unregistered(sorted(path.removesuffix("/.git") for path in leaving), len(core.registry.paths))
+    return Unregistered(sorted(leaving), len(core.registry.paths))
 
 
 @route
@@ -96,8 +108,20 @@ async def change_setting(call: Call, request: ChangeSetting) -> Setting:
     core = call.core
     setting = await core.store.run(core.settings.change, request.key, request.value)
     await core.store.run(audit.record, core.db, "", "setting.changed", call.actor, setting.key, value=setting.value)
+    await core.store.run(queue.retry_now, core.db)
     core.indexer.wake()
+    core.judge_wakeup.set()
     return setting
+
+
+@route
+async def save_judge_key(call: Call, request: SaveJudgeKey) -> None:
+    core = call.core
+    if not re.fullmatch(r"[!-~]{0,500}", key := request.key.strip()):
+        raise UsageError("That is not an API key: it should be one word of plain characters.")
+    await core.store.run(write_atomically, core.settings.key_path, key.encode(), mode=0o600)
+    await core.store.run(queue.retry_now, core.db)
+    core.judge_wakeup.set()
 
 
 @route

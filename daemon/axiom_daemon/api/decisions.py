@@ -12,20 +12,25 @@ from axiom_client.protocol.memory import (
     Briefing,
     Detail,
     GetContext,
+    History,
     ListDecisions,
     Listing,
     Search,
     ShowDecision,
+    Timeline,
 )
 from axiom_daemon.api.briefing import brief, brief_on_path
 from axiom_daemon.api.core import Place
 from axiom_daemon.api.routing import Call, route
+from axiom_daemon.conflicts import history
 from axiom_daemon.decisions import recording
 from axiom_daemon.projects.revisions import Held
 from axiom_daemon.records import layout
 from axiom_daemon.secrets import redact, without_secrets
 
 _MAX_QUERY_CHARACTERS = 20_000
+_TIMELINE_DECISIONS = 25
+_TIMELINE_COSINE = 0.3
 
 
 def fields_of(place: Place, held: Held) -> dict[str, Any]:
@@ -64,6 +69,7 @@ def record_and_check(
             **fields_of(place, view.held[decision_id]),
             new=is_new,
             conflicts=place.ledger.open_conflicts(view, decision_id),
+            duplicates=place.ledger.duplicates(view, decision_id),
             redacted=without_secrets(draft) is not draft,
         )
         for draft, (decision_id, is_new) in zip(drafts, results, strict=True)
@@ -103,8 +109,25 @@ async def listing(call: Call, request: ListDecisions) -> Listing:
 @route
 async def show(call: Call, request: ShowDecision) -> Detail:
     place = await call.enter()
-    held = place.view.find(request.id)
-    return Detail(**fields_of(place, held), conflicts=place.ledger.conflicts(place.view, held.id))
+    return await call.core.store.run(lambda: _detail(place, place.view.find(request.id)))
+
+
+def _detail(place: Place, held: Held) -> Detail:
+    edges = history.edges(place.ledger, place.checker.rules, place.view, held)
+    return Detail(**fields_of(place, held), conflicts=place.ledger.conflicts(place.view, held.id), edges=edges)
+
+
+@route
+async def timeline(call: Call, request: Timeline) -> History:
+    topic = checked_query(request.topic)
+    place = await call.enter()
+    view = place.view
+    hits = await call.core.retriever.search(place.project.id, view.by_key, topic)
+    found = hits.ranked(least_cosine=_TIMELINE_COSINE)[:_TIMELINE_DECISIONS]
+    details = await call.core.store.run(
+        lambda: [_detail(place, held) for held in history.lineage(place.ledger, view, found)]
+    )
+    return History(details, hits.caveat)
 
 
 @route

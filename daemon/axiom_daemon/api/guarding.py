@@ -5,8 +5,10 @@ from functools import partial
 
 import anyio.to_thread
 
-from axiom_daemon.api.briefing import catch_up
 from axiom_daemon.api.core import Core
+from axiom_daemon.api.informing import STORE_SECONDS, is_strict, keep_informed
+from axiom_daemon.conflicts import authority
+from axiom_daemon.decisions.lines import conflict_line
 from axiom_daemon.guard import blocks, reflexes
 from axiom_daemon.guard.situation import Objection
 from axiom_daemon.guard.verdict import Case
@@ -19,20 +21,20 @@ from axiom_daemon.shell import gitcall
 from axiom_daemon.store import audit
 from axiom_daemon.store.database import StoreError
 
-# How long a hook waits for the store's thread. Work that takes longer goes on, and its result comes with a later hook.
-STORE_SECONDS = 0.3
+_GATE_SECONDS = 0.7
 
 
 async def before_tool(core: Core, event: Event, session: Session) -> Response:
     audience = session.audience(event.subagent)
     if event.tool.is_exempt:
-        if event.tool.axiom_tool != "get_project_context" and not _is_strict(core, session):
-            await _catch_up(core, event, session, is_strict=False)
+        if event.tool.axiom_tool != "get_project_context":
+            await keep_informed(core, event, session)
         return Response(audience.take())
     case, objections = await anyio.to_thread.run_sync(_examine, core, event, session)
-    is_strict = _is_strict(core, session)
-    await _catch_up(core, event, session, is_strict=is_strict)
-    if is_strict and not audience.is_briefed:
+    await keep_informed(core, event, session)
+    if _commits(case):
+        await core.attempt(_GATE_SECONDS, lambda: objections.extend(_commit_gate(core, event, session)))
+    if is_strict(core, session) and not audience.is_briefed:
         reason = "This project wants its decisions read before any other tool is used."
         objections.append(
             Objection("context-gate", "deny", event.tool.name, reason, "Call get_project_context, then try again.")
@@ -57,24 +59,28 @@ def _examine(core: Core, event: Event, session: Session) -> tuple[Case, list[Obj
     return case, [*case.objections(), *reflexes.objections(session.history, case.activity, case.situation, case.policy)]
 
 
-def _is_strict(core: Core, session: Session) -> bool:
-    policy, _ = core.guard.policies.of(session.location)
-    return policy.file.strict_context and "context-gate" not in core.guard.loosening.off(session.location.project)
+def _commits(case: Case) -> bool:
+    calls = filter(None, map(gitcall.read, case.activity.commands))
+    project = case.situation.location.project
+    return any(
+        call.subcommand == "commit" and (call.repository or case.situation.location).project == project
+        for call in calls
+    )
 
 
-async def _catch_up(core: Core, event: Event, session: Session, *, is_strict: bool) -> None:
-    audience = session.audience(event.subagent)
-    if audience.is_briefed or audience.is_catching_up or (is_strict and audience.is_restored):
-        return
-
-    def work() -> None:
-        try:
-            audience.send(catch_up(core, core.open(session.location), event.actor, audience, only_restore=is_strict))
-        finally:
-            audience.is_catching_up = False
-
-    audience.is_catching_up = True
-    await core.attempt(STORE_SECONDS, work)
+def _commit_gate(core: Core, event: Event, session: Session) -> list[Objection]:
+    place = core.open(session.location)
+    return [
+        Objection(
+            "conflict-gate",
+            "deny",
+            "git commit",
+            f"Your decision is in an open conflict. {conflict_line(conflict)[2:]}",
+            way_out,
+        )
+        for conflict in place.ledger.open_conflicts(place.view)
+        if (way_out := authority.gate_exit(place.project, place.root, conflict, event.actor))
+    ]
 
 
 def _report_problems(case: Case, session: Session, audience: Audience) -> str:
@@ -97,9 +103,10 @@ async def after_tool(core: Core, event: Event, session: Session) -> Response:
     def note() -> None:
         case = case_of(core.guard, event, session.location)
         reflexes.record(session.history, case.activity, case.situation, case.policy, succeeded=event.succeeded)
-        calls = filter(None, map(gitcall.read, case.activity.commands))
-        if event.succeeded and any(call.subcommand == "commit" for call in calls):
+        if event.succeeded and _commits(case):
             session.audience(event.subagent).is_lapsed = True
 
     await anyio.to_thread.run_sync(note)
+    if not event.tool.is_exempt:
+        await keep_informed(core, event, session)
     return Response(session.audience(event.subagent).take())

@@ -7,7 +7,8 @@ from axiom_client.errors import AxiomError
 from axiom_client.text import counted
 from axiom_daemon.api.briefing import brief
 from axiom_daemon.api.core import Core
-from axiom_daemon.api.guarding import STORE_SECONDS, after_tool, before_tool
+from axiom_daemon.api.guarding import after_tool, before_tool
+from axiom_daemon.api.informing import STORE_SECONDS, at_turn_end, keep_informed
 from axiom_daemon.hosts import claude, delivery
 from axiom_daemon.secrets import redact
 from axiom_daemon.sessions import roster
@@ -53,6 +54,11 @@ async def _respond(core: Core, event: Event) -> Response:
         return await before_tool(core, event, session)
     if event.moment == "post-tool":
         return await after_tool(core, event, session)
+    if event.moment == "prompt":
+        await keep_informed(core, event, session)
+        return Response(session.audience(event.subagent).take())
+    if event.moment == "turn-end":
+        return at_turn_end(core, event, session)
     if event.moment == "session-end":
         core.roster.end(event.session)
         await core.attempt(STORE_SECONDS, partial(roster.store_end, core.db, event.session))

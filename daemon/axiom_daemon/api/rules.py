@@ -123,7 +123,12 @@ def _switch(call: Call, names: tuple[str, ...], on: bool) -> list[str]:
     changed = sorted(chosen & off if on else chosen - off)
     changes = [f"Switch {name} {'on' if on else 'off'}, for you in this project" for name in changed]
     for name in sorted(chosen & RECIPES.keys() - set(policy.file.recipes)) if on else ():
-        layout.write(location.root, RULES_FILE, authoring.with_recipe(_rules_text(call, location), name))
+        layout.write(
+            location.root,
+            RULES_FILE,
+            authoring.with_recipe(_rules_text(call, location), name),
+            main_root=location.project,
+        )
         changes.append(f"Add the recipe {name} to {layout.FOLDER}/{RULES_FILE}")
     if changes:
         core.guard.loosening.set_off(location.project, off - chosen if on else off | chosen)
@@ -183,7 +188,7 @@ async def add_rule(call: Call, request: AddRule) -> ToolReply:
             tried = replace(entry, passes=(*entry.passes, *_ALWAYS_PASSES))
             if failures := _example_failures(call, Policy(text), tried):
                 raise UsageError(f"The rule was not added: {' '.join(failures)}")
-        layout.write(location.root, RULES_FILE, text)
+        layout.write(location.root, RULES_FILE, text, main_root=location.project)
         audit.record(
             core.db, project_id(location.project), "rule.added", call.actor, entry.id, rule=msgspec.to_builtins(entry)
         )

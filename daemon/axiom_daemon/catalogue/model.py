@@ -36,9 +36,10 @@ class Role(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Trait(Struct, frozen=True, forbid_unknown_fields=True):
-    title: str = ""
+    title: str
     text: str = ""
     unless: str = ""
+    rule: bool = False
 
 
 class Hazard(Struct, frozen=True, forbid_unknown_fields=True):
@@ -59,6 +60,8 @@ class Technology:
     def __init__(self, name: str) -> None:
         self.name = name
         self.roles: dict[str, Choice] = {}
+        self.roots = words.content(words.folded(name))
+        """The roots of the words in all its spellings."""
 
     @property
     def is_word(self) -> bool:
@@ -72,13 +75,21 @@ class Catalogue:
         self.cues: dict[str, list[frozenset[str]]] = {}
         self.technologies: dict[str, Technology] = {}
         self.hazards = {key: hazard for source in sources for key, hazard in source.hazards.items()}
+        self.partners: dict[str, list[tuple[str, str]]] = {}
+        """For each trait, the hazards that it is in, each with its other trait."""
+        for key, hazard in self.hazards.items():
+            for ours, theirs in (hazard.between, hazard.between[::-1]):
+                self.partners.setdefault(ours, []).append((key, theirs))
         self._spellings: dict[tuple[str, ...], Technology] = {}
         for key, role in (item for source in sources for item in source.roles.items()):
             self._add_role(key, role)
         self._first_words = {spelling[0] for spelling in self._spellings}
-        self._traits = {key: trait for source in sources for key, trait in source.traits.items()}
+        self.traits = {key: trait for source in sources for key, trait in source.traits.items()}
+        self._traits_by_title: dict[str, list[tuple[str, Trait]]] = {}
+        for key, trait in self.traits.items():
+            self._traits_by_title.setdefault(trait.title, []).append((key, trait))
         self._patterns = sorted(
-            {p for trait in self._traits.values() for p in (trait.title, trait.text, trait.unless) if p}
+            {p for trait in self.traits.values() for p in (trait.title, trait.text, trait.unless) if p}
         )
         # One pass over a text tries every pattern, in linear time whatever a project's own patterns are.
         self._matcher = re2.Set.SearchSet(pattern_options())
@@ -95,6 +106,7 @@ class Catalogue:
             self._spellings[words.folded(name) or (name,)] = technology
             for spelling in filter(None, map(words.folded, choice.also)):
                 self._spellings.setdefault(spelling, technology)
+                technology.roots |= words.content(spelling)
 
     def mentions(self, folded: Sequence[str]) -> Iterator[tuple[int, int, Technology]]:
         """The start, end and technology of each name among lower-case words, preferring the longest."""
@@ -114,17 +126,24 @@ class Catalogue:
         ours, theirs = ({each.name, *each.roles[role].companions} for each in (one, other))
         return one.name not in theirs and other.name not in ours
 
-    def traits_of(self, title: str, text: str) -> frozenset[str]:
-        """The traits that a decision has, from what it adopts (`title`) and from all that it says (`text`)."""
-        in_title, in_text = (
-            {self._patterns[i] for i in self._matcher.Match(each) or ()} | {""} for each in (title, text)
+    def shared_roles(self, one: Technology, other: Technology) -> list[str]:
+        return [role for role in one.roles if role in other.roles and self.are_rivals(role, one, other)]
+
+    def is_cued(self, role: str, roots: frozenset[str]) -> bool:
+        return any(cue and cue <= roots for cue in self.cues[role])
+
+    def traits_of(self, adopted: str, stated: str, text: str) -> tuple[str, ...]:
+        """A decision's traits, from what its title adopts, its title and constraints as stated, and all its text."""
+        in_adopted, in_stated, in_text = (
+            {self._patterns[i] for i in self._matcher.Match(e) or ()} for e in (adopted, stated, text)
         )
-        if len(in_title) == len(in_text) == 1:
-            return frozenset()
-        return frozenset(
+        return tuple(
             key
-            for key, trait in self._traits.items()
-            if trait.title in in_title and trait.text in in_text and (not trait.unless or trait.unless not in in_text)
+            for pattern in sorted(in_adopted | in_stated)
+            for key, trait in self._traits_by_title.get(pattern, ())
+            if pattern in (in_stated if trait.rule else in_adopted)
+            and (not trait.text or trait.text in in_text)
+            and trait.unless not in in_text
         )
 
 

@@ -2,17 +2,17 @@
 
 import functools
 import re
+import sys
 
 # Keeps `Next.js`, `C++`, `C#`, `.NET` and `don't` whole; hyphens and underscores part words as spaces do.
 _TOKEN = re.compile(
     r"(?<![\w/*.])\.(?=[A-Za-z])[^\W_]+|[^\W_]+(?:[.'’][^\W_]+)*(?:\+\+|#)?|[,;:()?/&+—–]|(?<= )-(?= )|\.(?= )"
 )
 _ENDINGS = (("ies", "y"), ("sses", "ss"), ("ss", "ss"), ("us", "us"), ("is", "is"), ("ing", ""), ("ed", ""), ("s", ""))
-_FILLER_TEXT = """
-a all an and any are as at be by can each every for from has have in into is it its of on one only or our per
-so than that the their then this through to use used uses using via we when where which will with
-"""
-FILLER = frozenset(_FILLER_TEXT.split())
+FILLER = frozenset(
+    "a all an and any are as at be by can each every for from has have in into is it its of on one only or our per "
+    "so than that the their then this through to use used uses using via we when where which will with".split()
+)
 
 
 def split(text: str) -> list[str]:
@@ -32,8 +32,8 @@ def stem(word: str) -> str:
             word = word.removesuffix(ending) + replacement
             break
     if len(word) > 3 and (word[-1] == "e" or (word[-1] == word[-2] and word[-1] not in "ls0123456789")):
-        return word[:-1]
-    return word
+        return sys.intern(word[:-1])
+    return sys.intern(word)
 
 
 def content(words: tuple[str, ...] | list[str]) -> frozenset[str]:

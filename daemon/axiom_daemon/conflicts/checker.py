@@ -1,14 +1,20 @@
 """Running the rules over each decision that has come into force in a checkout, once."""
 
+from collections.abc import Callable
 from itertools import islice
 
+from axiom_client.protocol.decisions import Problem
 from axiom_daemon.actor import DAEMON
-from axiom_daemon.catalogue.model import built_in
+from axiom_daemon.catalogue import project as project_catalogue
+from axiom_daemon.catalogue.model import Catalogue, built_in
 from axiom_daemon.conflicts.ledger import RULES, Finding, Ledger, finding
 from axiom_daemon.conflicts.rules import Rules
 from axiom_daemon.projects.revisions import Held
 from axiom_daemon.projects.view import View
+from axiom_daemon.records import layout
+from axiom_daemon.records.reading import Stamp, Unreadable, read_text, stamp_of
 from axiom_daemon.records.ruling import conflict_id
+from axiom_daemon.secrets import redact
 
 # More than this from one decision is one cause repeated. The rest come up as these are settled.
 _MAX_FLAGS_EACH = 5
@@ -17,15 +23,42 @@ _MAX_FLAGS_EACH = 5
 class Checker:
     """What is left to do is whatever is live and not recorded as checked, so a kill at any moment loses no check."""
 
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, on_checked: Callable[[Ledger, list[str]], None]) -> None:
         self._ledger, self._db, self._project = ledger, ledger.db, ledger.project.id
+        self._on_checked = on_checked
         self._finished: dict[str, View] = {}
-        self.rules = Rules(built_in())
+        self._catalogue_stamp: Stamp | None = None
+        self.problems: list[Problem] = []
+        self.rules = Rules(self._read_catalogue() or built_in())
         self._load()
+
+    def _catalogue_path(self) -> str:
+        return layout.path_of(self._ledger.project.path, project_catalogue.FILE)
+
+    def _read_catalogue(self) -> Catalogue | None:
+        """The main checkout's file counts for all of them, since their decisions are compared with each other."""
+        path = self._catalogue_path()
+        self._catalogue_stamp, self.problems = stamp_of(path), []
+        try:
+            return project_catalogue.with_additions(
+                read_text(self._ledger.project.path, path) if self._catalogue_stamp else ""
+            )
+        except Unreadable as error:
+            self.problems = [Problem(f"{layout.FOLDER}/{project_catalogue.FILE}", error.line, redact(str(error)))]
+            return None
+
+    def _follow_catalogue(self) -> None:
+        if stamp_of(self._catalogue_path()) != self._catalogue_stamp:
+            catalogue = self._read_catalogue()
+            if catalogue and catalogue is not self.rules.catalogue:
+                self.rules = Rules(catalogue)
+                self._load()
 
     def _load(self) -> None:
         arguments = (self._project, self.rules.fingerprint)
-        if self._db.run("SELECT 1 FROM checks WHERE project = ? AND rules != ? LIMIT 1", *arguments):
+        if not self.problems and self._db.run(
+            "SELECT 1 FROM checks WHERE project = ? AND rules != ? LIMIT 1", *arguments
+        ):
             self._ledger.withdraw([each for each in self._ledger.findings() if each.found_by == RULES])
             self.start_over()
         for root, key in self._db.each("SELECT root, key FROM checks WHERE project = ?", self._project):
@@ -41,6 +74,7 @@ class Checker:
 
     def advance(self, view: View, limit: int | None = None) -> bool:
         """Do up to `limit` decisions' worth of the work, or all of it. True when none is left."""
+        self._follow_catalogue()
         if self._finished.get(view.root) is view:
             return True
         self._forget_departed(view)
@@ -53,6 +87,7 @@ class Checker:
         if batch := list(islice(waiting, limit)):
             found = [each for key in batch for each in self._check(view, view.live[key])]
             self._ledger.add(found, DAEMON)
+            self._on_checked(self._ledger, batch)
             rows = ((self._project, view.root, key, self.rules.fingerprint) for key in batch)
             self._db.run_many("INSERT OR REPLACE INTO checks VALUES (?, ?, ?, ?)", rows)
             self._ledger.checked[view.root].update(batch)

@@ -1,14 +1,15 @@
 """A project's conflicts: what was found, what was reviewed, and the state of each in a checkout."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 import msgspec
 from msgspec import Struct
 
-from axiom_client.protocol.decisions import Checked, ConflictInfo, ConflictState
+from axiom_client.protocol.decisions import Checked, ConflictInfo, ConflictState, Tally
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
+from axiom_daemon.conflicts.pairs import DUPLICATE
 from axiom_daemon.projects.project import Project
 from axiom_daemon.projects.revisions import Held
 from axiom_daemon.projects.view import View
@@ -17,6 +18,9 @@ from axiom_daemon.records.ruling import Ruling, conflict_id
 from axiom_daemon.store import audit
 
 RULES = "rules"
+SEARCH = "search"
+JUDGE = Actor("judge")
+_ASKED = ""
 
 
 class Finding(Struct, frozen=True, gc=False):
@@ -35,7 +39,7 @@ class Finding(Struct, frozen=True, gc=False):
     @property
     def variant(self) -> str:
         """A rule's finding holds for those two revisions only. A reviewer's outlasts an edit, until the next review."""
-        return f"{self.a} {self.b}" if self.found_by == RULES else "review"
+        return f"{self.a} {self.b} {self.kind == DUPLICATE}" if self.found_by in (RULES, SEARCH) else "review"
 
 
 def finding(one: Held, other: Held, kind: str, reason: str, found_by: str) -> Finding:
@@ -48,7 +52,14 @@ class Ledger:
         self.project, self.db = project, project.db
         self.checked: defaultdict[str, set[str]] = defaultdict(set)
         """For each checkout, the keys that the rules have compared with its other decisions."""
-        self.reviewed = {key for (key,) in self.db.run("SELECT key FROM reviews WHERE project = ?", project.id)}
+        reviews = self.db.run("SELECT key, reviewer FROM reviews WHERE project = ?", project.id)
+        self.reviewed = {key for key, reviewer in reviews if reviewer != _ASKED}
+        self.judged = {key for key, reviewer in reviews if reviewer == str(JUDGE)}
+        self.asked = {key for key, reviewer in reviews if reviewer == _ASKED}
+        """The keys that an agent or the judge has been asked to review."""
+        self.offers: Counter[str] = Counter()
+        self.version = 0
+        """Rises with each change to the findings."""
         self._findings: dict[str, dict[str, Finding]] = {}
         self._involving: dict[str, tuple[str, ...]] = {}
         rows = self.db.each("SELECT finding FROM findings WHERE project = ? ORDER BY rowid", project.id)
@@ -81,6 +92,13 @@ class Ledger:
                 self.db, self.project.id, "decision.reviewed", reviewer, held.id, key=held.key, conflicts=against
             )
         self.reviewed.add(held.key)
+        self.judged.update([held.key] * (reviewer == JUDGE))
+
+    def mark_asked(self, keys: Iterable[str]) -> None:
+        if new := set(keys) - self.asked:
+            rows = ((self.project.id, key, _ASKED, clock.now()) for key in new)
+            self.db.run_many("INSERT OR IGNORE INTO reviews VALUES (?, ?, ?, ?)", rows)
+            self.asked |= new
 
     def findings(self, decision_id: str | None = None) -> list[Finding]:
         conflicts = self._findings if decision_id is None else self._involving.get(decision_id, ())
@@ -89,10 +107,23 @@ class Ledger:
     def how_checked(self, view: View, held: Held) -> Checked:
         if held.key in self.reviewed:
             return "reviewed"
-        return "pending" if held.key in view.live and held.key not in self.checked[view.root] else "rules only"
+        is_waiting = held.key in self.asked or held.key not in self.checked[view.root]
+        return "pending" if is_waiting and held.key in view.live else "rules only"
+
+    def tally(self, view: View) -> Tally:
+        unreviewed = {held.key for held in view.active.values()} - self.reviewed
+        rules_only = len((unreviewed & self.checked[view.root]) - self.asked)
+        return Tally(len(view.active) - len(unreviewed), rules_only, len(unreviewed) - rules_only)
 
     def conflicts(self, view: View, decision_id: str | None = None) -> list[ConflictInfo]:
         """Every conflict that this checkout has a side of, or those of one decision, in the order found."""
+        return [each for each in self.links(view, decision_id) if each.kind != DUPLICATE]
+
+    def duplicates(self, view: View, decision_id: str | None = None) -> list[ConflictInfo]:
+        return [each for each in self.links(view, decision_id) if each.kind == DUPLICATE and each.state == "open"]
+
+    def links(self, view: View, decision_id: str | None = None) -> list[ConflictInfo]:
+        """Conflicts and duplicates, which are ruled on alike."""
         found = list(self._findings) if decision_id is None else self._involving.get(decision_id, ())
         pairs: dict[str, tuple[str, str] | None] = dict.fromkeys(found)
         for pair in (*((ruling.a, ruling.b) for ruling in view.rulings.values()), *view.replacements):
@@ -105,13 +136,14 @@ class Ledger:
 
     def find(self, view: View, prefix: str) -> ConflictInfo:
         """The conflict whose id starts with `prefix`. Raises AxiomError if there is none, or several."""
-        conflicts = {conflict.id: conflict for conflict in self.conflicts(view)}
+        conflicts = {conflict.id: conflict for conflict in self.links(view)}
         return conflicts[ids.complete(prefix, conflicts, "conflict", "`axiomctl conflicts --all` lists them.")]
 
     def _remember(self, findings: Iterable[Finding]) -> None:
         # Entries are replaced, not changed in place, because hooks read them from other threads.
         for each in findings:
             conflict = conflict_id(*each.pair)
+            self.version += 1
             is_new = conflict not in self._findings
             self._findings[conflict] = self._findings.get(conflict, {}) | {each.variant: each}
             for decision_id in each.pair if is_new else ():
@@ -125,7 +157,9 @@ class Ledger:
             return None
         a, b = present
         ruling = view.rulings.get(conflict)
-        claim = variants.get(f"{a.key} {b.key}") or variants.get("review") or _claim_from_files(view, a, b, ruling)
+        keys = f"{a.key} {b.key}"
+        claim = variants.get(f"{keys} False") or variants.get("review") or _replacement(view, a, b)
+        claim = claim or variants.get(f"{keys} True") or _claim_from_ruling(a, b, ruling)
         if claim is None:
             return None
         state = _state(view, a, b, ruling)
@@ -136,7 +170,7 @@ class Ledger:
             a_title=a.decision.title,
             b_title=b.decision.title,
             state=state,
-            reason=claim.reason,
+            reason=ruling.reason if ruling and ruling.is_disputed else claim.reason,
             kind=claim.kind,
             found_by=claim.found_by,
             winner=ruling.winner if ruling and state == "resolved" else None,
@@ -149,14 +183,18 @@ def _is_current(ruling: Ruling, a: Held, b: Held) -> bool:
     return {f"{ruling.a}:{ruling.a_revision}", f"{ruling.b}:{ruling.b_revision}"} == {a.key, b.key}
 
 
-def _claim_from_files(view: View, a: Held, b: Held, ruling: Ruling | None) -> Finding | None:
-    """A conflict that no check on this machine found: a waiting replacement, or one known from a teammate's ruling."""
+def _replacement(view: View, a: Held, b: Held) -> Finding | None:
     for old, new in ((a, b), (b, a)):
         if (old.id, new.id) in view.replacements:
             reason = f"{new.id} would replace {old.id}, a standing decision, and that takes a person's consent."
             return Finding(a.key, b.key, "supersede", reason, RULES)
+    return None
+
+
+def _claim_from_ruling(a: Held, b: Held, ruling: Ruling | None) -> Finding | None:
+    """A conflict that only a teammate's machine found."""
     if ruling and (ruling.outcome == "keep" or _is_current(ruling, a, b)):
-        return Finding(a.key, b.key, "ruled", ruling.reason, "ruling")
+        return Finding(a.key, b.key, ruling.kind or "ruled", ruling.reason, "ruling")
     return None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from axiom_client.errors import UsageError
 from axiom_client.text import one_line
 from axiom_daemon.actor import Actor
-from axiom_daemon.conflicts.ledger import RULES, Ledger, finding
+from axiom_daemon.conflicts.ledger import Ledger, finding
 from axiom_daemon.projects.revisions import Held
 from axiom_daemon.projects.view import View
 from axiom_daemon.secrets import redact
@@ -25,7 +25,7 @@ def submit(ledger: Ledger, view: View, held: Held, verdicts: Iterable[tuple[str,
         findings.append(finding(held, other, "judged", one_line(redact(reason), _MAX_REASON_BYTES), str(reviewer)))
     # A review clears what an earlier one said of an earlier revision. It never clears a claim about this one.
     outdated = [
-        each for each in ledger.findings(held.id) if each.found_by != RULES and held.key not in (each.a, each.b)
+        each for each in ledger.findings(held.id) if each.variant == "review" and held.key not in (each.a, each.b)
     ]
     ledger.withdraw(outdated)
     ledger.add(findings, reviewer)

@@ -1,16 +1,21 @@
-"""The rules that flag a contradiction with no model: same role, rejected alternative, known hazard."""
+"""Finding the decisions that the rules should compare a decision with."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from axiom_daemon.catalogue.model import Catalogue
-from axiom_daemon.conflicts.stance import Stance, read_stance
+from axiom_daemon.catalogue.model import Catalogue, Technology
+from axiom_daemon.catalogue.stance import Stance, read_stance
+from axiom_daemon.conflicts.pairs import Pair, Side
 from axiom_daemon.projects.revisions import Held
-from axiom_daemon.records.scope import overlap
+from axiom_daemon.records.scope import overlap, stems
 
 # Raise this with any change to the rules, so that stored verdicts are made again.
-_VERSION = 1
+_VERSION = 2
+# A word or folder that this many decisions share picks out nothing.
+_COMMON_WORD_DECISIONS = 200
+
+Term = tuple[str, str]
 
 
 class Flag(NamedTuple):
@@ -26,46 +31,67 @@ class Rules:
         self.catalogue = catalogue
         self.fingerprint = f"{_VERSION}-{catalogue.fingerprint}"
         self.stances: dict[str, Stance] = {}
-        self._index: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        self._index: defaultdict[str, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
 
     def learn(self, held: Held) -> Stance:
         if held.key not in self.stances:
             stance = self.stances[held.key] = read_stance(held.decision, self.catalogue)
-            terms = {("role", role) for role, _ in stance.roles} | {("trait", trait) for trait in stance.traits}
-            terms |= {("chosen", each.name) for each in stance.chosen}
-            for term in terms | {("rejected", each.technology.name) for each in stance.rejected}:
-                self._index[term].append(held.key)
+            terms = {("chosen", each.name) for each in stance.chosen} | {("role", role) for role, _ in stance.roles}
+            terms |= {("rejected", each.name) for rejection in stance.rejected for each in rejection.technologies}
+            terms |= {("refused", root) for each in stance.rejected if not each.technologies for root in each.rest}
+            terms |= {("trait", trait) for trait in stance.traits} | {("word", root) for root in stance.topic}
+            terms |= {("area", stem) for stem in stems(held.decision.paths) if stem}
+            for kind, value in terms | {("supersedes", old) for old in held.decision.supersedes}:
+                self._index[kind][value].append(held.key)
         return self.stances[held.key]
 
-    def flags(self, held: Held, live: Mapping[str, Held]) -> Iterator[Flag]:
-        """The contradictions between `held` and the live decisions that have been learnt."""
-        stance = self.learn(held)
-        terms = [("role", role) for role, _ in stance.roles] + [("rejected", each.name) for each in stance.chosen]
-        terms += [("chosen", each.technology.name) for each in stance.rejected]
-        for hazard in self.catalogue.hazards.values():
-            terms += [
-                ("trait", theirs) for ours, theirs in (hazard.between, hazard.between[::-1]) if ours in stance.traits
-            ]
-        for key in dict.fromkeys(key for term in terms for key in self._index.get(term, ())):
-            if (other := live.get(key)) and other.id != held.id:
-                older, newer = sorted((held, other), key=lambda each: each.age)
-                if verdict := next(self._verdicts(older, newer), None):
-                    yield Flag(other, *verdict)
+    def having(self, terms: Iterable[Term], live: Mapping[str, Held]) -> list[Held]:
+        """The live decisions that were indexed under any of the terms, oldest first."""
+        found: dict[str, Held] = {}
+        for kind, value in terms:
+            keys = self._index[kind].get(value, [])
+            if kind not in ("word", "refused", "area") or len(keys) <= _COMMON_WORD_DECISIONS:
+                found.update((key, live[key]) for key in keys if key in live)
+        return sorted(found.values(), key=lambda held: held.age)
 
-    def _verdicts(self, older: Held, newer: Held) -> Iterator[tuple[str, str]]:
-        first, second = self.stances[older.key], self.stances[newer.key]
-        shares_scope = overlap(older.decision.paths, newer.decision.paths)
-        for rejection in first.rejected if shares_scope else ():
-            if rejection.technology in second.chosen:
-                why = f": “{rejection.why}”" if rejection.why else "."
-                yield "revival", f"{rejection.name} is adopted, but {older.id} rejected it{why}"
-        for role, one in first.roles if shares_scope else ():
-            for other in (technology for key, technology in second.roles if key == role):
-                if self.catalogue.are_rivals(role, one, other):
-                    yield (
-                        "same-role",
-                        f"{one.name} and {other.name} are two choices for one role ({self.catalogue.roles[role].role}).",
-                    )
-        for hazard in self.catalogue.hazards.values():
-            if any(a in first.traits and b in second.traits for a, b in (hazard.between, hazard.between[::-1])):
-                yield "hazard", hazard.reason
+    def opposing_terms(self, stance: Stance) -> list[Term]:
+        """The terms under which a decision that clashes with this stance would be found."""
+        terms = [("role", role) for role, _ in stance.roles] + [("rejected", each.name) for each in stance.chosen]
+        terms += [("chosen", each.name) for rejection in stance.rejected for each in rejection.technologies]
+        terms += [
+            ("trait", partner) for trait in stance.traits for _, partner in self.catalogue.partners.get(trait, ())
+        ]
+        return terms
+
+    def pair(self, one: Held, other: Held, live: Mapping[str, Held]) -> Pair:
+        older, newer = sorted((one, other), key=lambda held: held.age)
+
+        def is_established(technology: Technology, anywhere: bool) -> bool:
+            choosers = (live.get(key) for key in self._index["chosen"].get(technology.name, ()))
+            earlier = (each for each in choosers if each and each.age < newer.age and each.key != older.key)
+            return any(anywhere or overlap(each.decision.paths, newer.decision.paths) for each in earlier)
+
+        return Pair(
+            Side(older.decision, self.learn(older)),
+            Side(newer.decision, self.learn(newer)),
+            self.catalogue,
+            is_established,
+        )
+
+    def flags(self, held: Held, live: Mapping[str, Held]) -> Iterator[Flag]:
+        """What the rules say of `held` and the live decisions that have been learnt. Each cause is raised once."""
+        stance = self.learn(held)
+        terms = self.opposing_terms(stance) + [("supersedes", old) for old in held.decision.supersedes]
+        terms += [("refused", root) for root in stance.topic] + self._rarest_words(stance.topic)
+        terms += [("area", stem) for stem in stems(held.decision.paths) if stem]
+        for rejection in (each for each in stance.rejected if not each.technologies):
+            terms += self._rarest_words(rejection.rest)
+        causes = set()
+        for other in self.having(terms, live):
+            verdict = self.pair(held, other, live).verdict() if other.id != held.id else None
+            if verdict and verdict.cause not in causes:
+                causes.update([verdict.cause] * bool(verdict.cause))
+                yield Flag(other, verdict.kind, verdict.reason)
+
+    def _rarest_words(self, roots: tuple[str, ...]) -> list[Term]:
+        return [("word", root) for root in sorted(roots, key=lambda root: len(self._index["word"].get(root, ())))[:2]]

@@ -1,21 +1,23 @@
 """Ruling on a conflict, and bringing a decision back."""
 
-from msgspec.structs import replace
+from typing import get_args
+
+from msgspec.structs import astuple, replace
 
 from axiom_client.errors import AxiomError, UsageError
-from axiom_client.protocol.decisions import ConflictInfo
+from axiom_client.protocol.decisions import ConflictInfo, Draft, Enforcement, Forbids, Outcome, Status
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
 from axiom_daemon.conflicts.ledger import Ledger
-from axiom_daemon.decisions.recording import marked
-from axiom_daemon.projects import revisions
+from axiom_daemon.decisions.recording import marked, prepare, record
+from axiom_daemon.projects import revisions, vanished
 from axiom_daemon.projects.project import Project
 from axiom_daemon.projects.revisions import Held
 from axiom_daemon.projects.view import View, loser_status
 from axiom_daemon.records import decision as decision_file
-from axiom_daemon.records import ids
+from axiom_daemon.records import frontmatter, ids
 from axiom_daemon.records import ruling as ruling_file
-from axiom_daemon.records.ruling import Outcome, Ruling, conflict_id
+from axiom_daemon.records.ruling import Ruling, conflict_id
 from axiom_daemon.secrets import without_secrets
 from axiom_daemon.store import audit
 
@@ -42,19 +44,32 @@ def settle(
         return conflict
     a, b = view.find(conflict.a), view.find(conflict.b)
     marks: dict[str, str] = {}
-    if previous and previous.outcome == "keep" and previous.loser in view.held:
-        marks |= marked(project, root, view.held[previous.loser], "active")
+    for side in (side for side in (a, b) if side.id in view.held):
+        # Whatever the last ruling did to a side is taken back first.
+        had_lost = previous is not None and previous.outcome == "keep" and side.id == previous.loser
+        is_consented = side.decision.status == "proposed" and (outcome == "dismiss" or winner == side.id)
+        if had_lost or is_consented or side.id in view.active:
+            marks |= marked(project, root, side, "active")
+        elif side.id == winner and view.lost_to(side.id) not in (a.id, b.id):
+            raise AxiomError(f"{side.id} is {view.status(side.id)}. Run `axiomctl restore {side.id}` first.")
     if outcome == "keep":
         kept, lost = (a, b) if winner == a.id else (b, a)
         marks.pop(lost.name, None)
         if kept.id in view.held:
-            if view.status(kept.id) not in ("active", "proposed") and view.lost_to(kept.id) != lost.id:
-                raise AxiomError(f"{kept.id} is {view.status(kept.id)}. Run `axiomctl restore {kept.id}` first.")
-            marks |= marked(project, root, kept, "active") | marked(project, root, lost, loser_status(lost, kept))
-    elif outcome == "dismiss":
-        for side in (side for side in (a, b) if side.decision.status == "proposed"):
-            marks |= marked(project, root, side, "active")
-    ruling = _ruling(project, view, (a, b), outcome, actor, winner=winner, reason=conflict.reason, note=note.strip())
+            marks |= marked(project, root, kept, "active")
+        if kept.id in view.held or not actor.is_person:
+            marks |= marked(project, root, lost, loser_status(lost, kept))
+    ruling = _ruling(
+        project,
+        view,
+        (a, b),
+        outcome,
+        actor,
+        winner=winner,
+        kind=conflict.kind,
+        reason=conflict.reason,
+        note=note.strip(),
+    )
 
     def log() -> None:
         audit.record(
@@ -89,9 +104,53 @@ def restore(project: Project, root: str, prefix: str, actor: Actor) -> str:
     if held.name in project.checkouts[root].records:
         files |= marked(project, root, held, "active")
     else:
-        files[held.name] = decision_file.render(replace(held.decision, status="active"))
+        name, text = revisions.last_file(project.db, project.id, decision_id)
+        files[name] = text if held.decision.status == "active" else frontmatter.with_field(text, "status", "active")
     project.write(root, files, lambda: audit.record(project.db, project.id, "decision.restored", actor, decision_id))
     return decision_id
+
+
+def restore_vanished(project: Project, root: str, actor: Actor) -> list[str]:
+    """Write back, as they were, the uncommitted decisions and rulings that disappeared. Returns their ids."""
+    gone = vanished.ids(project.db, project.id, project.views[root])
+    if files := dict(revisions.last_file(project.db, project.id, each) for each in gone):
+        project.write(root, files, lambda: audit.record(project.db, project.id, "records.restored", actor, ids=gone))
+    return gone
+
+
+def set_status(project: Project, root: str, held: Held, status: Status, actor: Actor) -> None:
+    """Approve, reject or retire a decision. The caller has checked who may."""
+    if held.name not in project.checkouts[root].records:
+        raise AxiomError(f"{held.id} belongs to another checkout. Run this there.")
+    if files := marked(project, root, held, status):
+        project.write(
+            root, files, lambda: audit.record(project.db, project.id, "decision.status", actor, held.id, status=status)
+        )
+
+
+def merge(ledger: Ledger, root: str, pair: ConflictInfo, keep: str, actor: Actor) -> str:
+    """Make one decision of two, losing nothing that either says. Returns its id."""
+    view = ledger.project.views[root]
+    kept, other = (view.find(each).decision for each in ((pair.a, pair.b) if keep == pair.a else (pair.b, pair.a)))
+    says_more = other.rationale not in kept.rationale
+    union = Draft(
+        title=kept.title,
+        rationale=f"{kept.rationale}\n\n{other.rationale}" if says_more else kept.rationale,
+        alternatives=kept.alternatives + other.alternatives,
+        constraints=kept.constraints + other.constraints,
+        paths=kept.paths + other.paths if kept.paths and other.paths else (),
+        type=kept.type,
+        enforcement=min(kept.enforcement, other.enforcement, key=get_args(Enforcement).index),
+        confidence=kept.confidence,
+        supersedes=kept.supersedes,
+        forbids=Forbids(
+            *(tuple(dict.fromkeys(x + y)) for x, y in zip(astuple(kept.forbids), astuple(other.forbids), strict=True))
+        ),
+    )
+    if decision_file.revision_of(decision_file.tidy(union)) == decision_file.revision_of(kept):
+        settle(ledger, root, pair, "keep", kept.id, "Merged.", actor)
+        return kept.id
+    return record(ledger.project, root, [prepare(view, replace(union, supersedes=(pair.a, pair.b)))], actor)[0][0]
 
 
 def _ruling(
@@ -102,6 +161,7 @@ def _ruling(
     actor: Actor,
     *,
     reason: str,
+    kind: str = "",
     winner: str = "",
     note: str = "",
 ) -> Ruling:
@@ -116,6 +176,7 @@ def _ruling(
         b=b.id,
         b_revision=b.revision,
         round=previous.round + 1 if previous else 1,
+        kind=kind,
         reason=reason,
         created=clock.now(),
         author=project.checkouts[view.root].author,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from axiom_client.protocol.decisions import ConflictInfo, Decision
 from axiom_client.text import one_line
 
-_TITLE_BYTES = 240
+_TITLE_BYTES = 400
 
 
 def size(lines: Iterable[str]) -> int:
@@ -23,9 +23,10 @@ def fitting(lines: Iterable[str], budget: int) -> list[str]:
     return taken
 
 
-def headline(decision: Decision, mark: str = "") -> str:
-    """The id and title, and `mark` or whether it is required."""
-    mark = mark or ("" if decision.enforcement == "advisory" else decision.enforcement)
+def headline(decision: Decision, mark: str | None = "") -> str:
+    """The id and title, with `mark`, or its enforcement if that is empty, or nothing if that is None."""
+    if mark == "" and decision.enforcement != "advisory":
+        mark = decision.enforcement
     return f"- {decision.id}{f' ({mark})' if mark else ''}: {one_line(decision.title, _TITLE_BYTES)}"
 
 

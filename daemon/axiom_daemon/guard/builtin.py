@@ -17,6 +17,7 @@ DEFAULT_RULES = {
     "secret-content": ("deny", "Writing a key, token or password into a file, a commit or an MCP tool"),
     "self-protection": ("deny", "Weakening Axiom, or doing what is reserved for people"),
     "unchecked": ("ask", "Commands that could not be checked in time"),
+    "conflict-gate": ("deny", "`git commit` by a session whose decision is in an open conflict"),
     "context-gate": ("deny", "With `strict_context`, any tool before the session has its briefing"),
 }
 SOLO_PRESET = ("protected-branch", "release")

@@ -1,23 +1,8 @@
-"""A file before and after a write."""
+"""A file after a write."""
 
-import os
-from pathlib import Path
-
+from axiom_daemon.records.reading import current_text
 from axiom_daemon.shell.command import is_known
 from axiom_daemon.shell.files import Access
-
-_MAX_FILE_BYTES = 8 << 20
-
-
-def current_text(path: str) -> str | None:
-    """Empty if there is no such file, and None if there is one that cannot be read."""
-    if not os.path.lexists(path):
-        return ""
-    try:
-        is_readable = os.path.isfile(path) and os.path.getsize(path) <= _MAX_FILE_BYTES
-        return Path(path).read_text(encoding="utf-8-sig", errors="replace") if is_readable else None
-    except OSError:
-        return None
 
 
 def text_after(access: Access, before: str | None) -> str | None:

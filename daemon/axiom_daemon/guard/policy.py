@@ -16,6 +16,7 @@ from axiom_client.protocol.loose import FieldError
 from axiom_client.protocol.rules import Reflex, Rule, Strict
 from axiom_daemon.guard.builtin import DEFAULT_RULES, RECIPES
 from axiom_daemon.guard.matching import BadPattern, CommandSet, RegexSet
+from axiom_daemon.projects import git
 from axiom_daemon.records import layout
 from axiom_daemon.records.ids import check_id, derived_id
 from axiom_daemon.records.reading import Stamp, Unreadable, parse_toml, read_text, stamp_of
@@ -125,7 +126,7 @@ def _last_good(root: str) -> str:
 def weakens(root: str, before: str | None, after: str | None) -> bool:
     """Whether a change to the file does anything but add to it. Mending a broken file is judged against the last good one."""
     try:
-        old = Policy(before or "").file
+        old = Policy(before or _last_good(root)).file
     except Unreadable:
         old = Policy(_last_good(root)).file
     try:
@@ -157,6 +158,15 @@ class Policies:
 
     def _read(self, root: str, exists: bool) -> tuple[Policy, list[Problem]]:
         try:
+            if (
+                not exists
+                and _last_good(root).strip()
+                and RULES_FILE not in git.ever_committed_names(root, layout.FOLDER)
+            ):
+                raise Unreadable(
+                    f"it vanished before it was committed. Copy it back from {_last_good_path(root)}, "
+                    "or leave an empty file to drop its rules."
+                )
             text = read_text(root, layout.path_of(root, RULES_FILE)) if exists else ""
             policy = Policy(text)
         except Unreadable as error:
@@ -170,6 +180,6 @@ class Policies:
 
 def home_of_rules(location: Location) -> str:
     """A worktree that has no rules file of its own follows the main checkout's."""
-    main = location.project.removesuffix("/.git")
+    main = location.project
     borrows = main != location.root and not os.path.lexists(layout.path_of(location.root, RULES_FILE))
     return main if borrows and os.path.lexists(layout.path_of(main, RULES_FILE)) else location.root

@@ -7,10 +7,10 @@ from typing import Any
 
 from axiom_client.protocol.rules import Rule
 from axiom_daemon.guard.activity import Activity
-from axiom_daemon.guard.edits import current_text
 from axiom_daemon.guard.matching import is_named
 from axiom_daemon.guard.policy import Policy
 from axiom_daemon.guard.situation import Objection, Situation
+from axiom_daemon.records.reading import current_text
 from axiom_daemon.records.scope import covers, stems
 from axiom_daemon.secrets import strings_in
 from axiom_daemon.shell.command import SOME

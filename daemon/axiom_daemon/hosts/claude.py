@@ -13,6 +13,8 @@ from axiom_daemon.shell.files import Access, Replacement
 _MOMENTS: dict[str, Moment] = {
     "SessionStart": "session-start",
     "SubagentStart": "subagent-start",
+    "UserPromptSubmit": "prompt",
+    "Stop": "turn-end",
     "PreToolUse": "pre-tool",
     "PostToolUse": "post-tool",
     "SessionEnd": "session-end",
@@ -46,6 +48,7 @@ def read(delivery: Delivery) -> Event | None:
         temp_folder=delivery.variables["TMPDIR"],
         source=text_of(fields, "source"),
         tool=tool_call(text_of(fields, "tool_name"), arguments, text_of(fields, "tool_use_id")),
+        is_extended=bool(fields.get("stop_hook_active")),
         succeeded=_has_succeeded(arguments, _object(fields.get("tool_response"))),
     )
 
@@ -73,8 +76,9 @@ def _files(name: str, arguments: dict[str, Any]) -> tuple[Access, ...]:
     path = text_of(arguments, "file_path") or text_of(arguments, "notebook_path")
     if name == "Grep":
         folder, glob = text_of(arguments, "path") or ".", text_of(arguments, "glob")
-        narrowed = [Access("read", f"{folder}/{glob}")] if glob and not glob.startswith("!") else []
-        return (Access("read", folder, is_recursive=True), *narrowed)
+        paths = [folder, f"{folder}/{glob}"] if glob and not glob.startswith("!") else [folder]
+        is_shown = arguments.get("output_mode") not in ("files_with_matches", "count")
+        return tuple(Access("read", each, is_recursive=True, is_shown=is_shown) for each in paths)
     if name == "Write":
         return (Access("write", path, text_of(arguments, "content")),)
     if name in ("Edit", "MultiEdit", "NotebookEdit"):
@@ -94,6 +98,8 @@ def _files(name: str, arguments: dict[str, Any]) -> tuple[Access, ...]:
 def write(event: Event, response: Response) -> bytes:
     """It never answers "allow", which would skip the user's own permission prompt."""
     reply: dict[str, Any] = {"systemMessage": response.notice} if response.notice else {}
+    if response.stop == "continue":
+        return pack(reply | {"decision": "block", "reason": response.reason})
     specific = {"additionalContext": response.context} if response.context else {}
     verdict = (
         {"permissionDecision": response.stop, "permissionDecisionReason": response.reason} if response.stop else {}

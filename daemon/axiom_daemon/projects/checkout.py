@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from axiom_client.protocol.decisions import Problem
 from axiom_daemon.actor import DAEMON
 from axiom_daemon.projects import git, revisions
-from axiom_daemon.projects.revisions import Held, HeldRuling, Record
+from axiom_daemon.projects.revisions import HeldRuling, Record
 from axiom_daemon.records import decision, layout, ruling
 from axiom_daemon.records.reading import Stamp, Unreadable, is_inside, read_text, stamp_of
 from axiom_daemon.secrets import redact
@@ -26,6 +26,7 @@ _RECONCILE_SHARE = 50
 class Checkout:
     def __init__(self, db: Database, project: str, location: Location, siblings: Mapping[str, "Checkout"]) -> None:
         self.db, self.project, self.root, self.git_dir = db, project, location.root, location.git_dir
+        self.location = location
         self.records: dict[str, Record] = {}
         """By name under `.axiom/`. Replaced on a change and never mutated, so other threads may read it."""
         self.format_problem: Problem | None = None
@@ -100,6 +101,7 @@ class Checkout:
         arrived: dict[str, Record] = {}
         stamps: dict[str, int] = {}
         problems: dict[str, Problem] = {}
+        texts: dict[str, str] = {}
         gone = []
         for name in filter(is_record_name, sorted(names)):
             path = layout.path_of(self.root, name)
@@ -108,7 +110,8 @@ class Checkout:
                 continue
             stamps[name] = hash(stamp_of(path) or 0)
             try:
-                record = self._parse(name, read_text(self.root, path))
+                texts[name] = read_text(self.root, path)
+                record = self._parse(name, texts[name])
             except Unreadable as error:
                 kept = " Its last good version stays in force." if name in self.records else ""
                 problems[name] = Problem(_shown(name), error.line, redact(f"{error}{kept}"))
@@ -119,7 +122,7 @@ class Checkout:
             with self.db.transaction():
                 if log:
                     log()
-                self._store(arrived, stamps, gone)
+                self._store(arrived, texts, stamps, gone)
 
         before = self.records, self._problems
         self._problems = {n: p for n, p in self._problems.items() if n not in stamps and n not in gone} | problems
@@ -132,11 +135,12 @@ class Checkout:
             self.records = records
         return self.records is not before[0] or self._problems != before[1]
 
-    def _store(self, arrived: dict[str, Record], stamps: dict[str, int], gone: list[str]) -> None:
+    def _store(
+        self, arrived: dict[str, Record], texts: dict[str, str], stamps: dict[str, int], gone: list[str]
+    ) -> None:
         for name, record in arrived.items():
-            if revisions.keep(self.db, self.project, record):
-                subject = record.id if isinstance(record, Held) else record.ruling.id
-                audit.record(self.db, self.project, "record.seen", DAEMON, subject, file=name, digest=record.digest)
+            if revisions.keep(self.db, self.project, record, texts[name]):
+                audit.record(self.db, self.project, "record.seen", DAEMON, record.id, file=name, digest=record.digest)
             revisions.note_file(self.db, self.project, self.root, stamps[name], record)
         for name in gone:
             revisions.forget_file(self.db, self.project, self.root, name)

@@ -7,7 +7,7 @@ from itertools import chain
 from axiom_client.errors import AxiomError
 from axiom_daemon.projects import revisions, vanished
 from axiom_daemon.projects.checkout import Checkout
-from axiom_daemon.projects.revisions import Record
+from axiom_daemon.projects.revisions import HeldRuling, Record
 from axiom_daemon.projects.view import View, latest_rulings
 from axiom_daemon.records import ids, layout
 from axiom_daemon.store.database import Database
@@ -25,11 +25,11 @@ class Project:
         self.db, self.path, self.id = db, path, project_id(path)
         self.checkouts: dict[str, Checkout] = {}
         self.views: dict[str, View] = {}
+        self.version = 0
         self._lent: frozenset[str] = frozenset()
-        self._main_root = os.path.dirname(path) if path.endswith("/.git") else path
-        for root in {self._main_root, *revisions.known_roots(db, self.id)}:
-            if (location := self._locate(root)) or root != self._main_root:
-                self.add(location or Location(path, root, None))
+        for root in {self.path, *revisions.known_roots(db, self.id)}:
+            if (location := self._locate(root)) or root != self.path:
+                self.add(location or Location(path, root))
 
     def add(self, location: Location) -> None:
         if location.root not in self.checkouts:
@@ -67,7 +67,7 @@ class Project:
         if checkout.format_problem:
             raise AxiomError(str(checkout.format_problem))
         for name, text in files.items():
-            layout.write(root, name, text)
+            layout.write(root, name, text, main_root=self.path)
         try:
             checkout.read_own_writes(files, log)
         except AxiomError as error:
@@ -81,12 +81,12 @@ class Project:
         return location if location and location.root == root else None
 
     def _main_committed(self) -> frozenset[str]:
-        main = self.checkouts.get(self._main_root)
+        main = self.checkouts.get(self.path)
         return main.committed() if main and len(self.checkouts) > 1 else frozenset()
 
     def _records_for(self, checkout: Checkout) -> Iterable[Record]:
         """A worktree is also bound by the records that the main checkout has not committed yet."""
-        main = self.checkouts.get(self._main_root)
+        main = self.checkouts.get(self.path)
         if main is None or main is checkout:
             return checkout.records.values()
         lent = sorted(main.records.keys() - self._lent - checkout.records.keys())
@@ -94,12 +94,18 @@ class Project:
 
     def _publish(self) -> None:
         self._lent = self._main_committed()
-        rulings = latest_rulings(chain.from_iterable(each.records.values() for each in self.checkouts.values()))
+        ruled = [r for each in self.checkouts.values() for r in each.records.values() if isinstance(r, HeldRuling)]
+        rulings = latest_rulings(each.ruling for each in ruled)
         views = {
             root: View(root, self._records_for(each), rulings, each.problems) for root, each in self.checkouts.items()
         }
         for view in views.values():
+            view.ruling_ids = frozenset(each.id for each in ruled)
             for other in (other for other in views.values() if other is not view):
                 for decision_id in other.active.keys() - view.held.keys():
                     view.elsewhere.setdefault(decision_id, (other.active[decision_id], other.root))
+                for loser in (ruling.loser for ruling in rulings.values() if ruling.outcome == "keep"):
+                    if loser in other.held and not view.get(loser):
+                        view.lost_elsewhere[loser] = other.held[loser]
         self.views = views
+        self.version += 1

@@ -35,7 +35,7 @@ class Registry:
             layout.check_format(location.root)
         except Unreadable as error:
             raise AxiomError(f"{layout.path_of(location.root, layout.CONFIG)}: {error}") from error
-        wanted = {layout.CONFIG: layout.NEW_CONFIG} | ({".gitignore": "*\n"} if private else {})
+        wanted = {layout.CONFIG: layout.NEW_CONFIG} | ({layout.IGNORE: layout.IGNORE_ALL} if private else {})
         missing = {
             name: text for name, text in wanted.items() if not os.path.lexists(layout.path_of(location.root, name))
         }
@@ -60,7 +60,7 @@ class Registry:
             repository = None
         if known and (not repository or len(known.root) >= len(repository.root)):
             return known
-        return repository or Location(folder, folder, None)
+        return repository or Location(folder, folder)
 
     def _save(self, paths: frozenset[str]) -> None:
         if paths != self.paths:

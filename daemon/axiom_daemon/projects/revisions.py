@@ -9,6 +9,7 @@ from axiom_client.protocol.decisions import Content, Decision
 from axiom_daemon import clock
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records.ruling import Ruling
+from axiom_daemon.secrets import redact
 from axiom_daemon.store import keywords, queue
 from axiom_daemon.store.database import Database
 
@@ -41,6 +42,10 @@ class HeldRuling(Struct, frozen=True, gc=False):
     name: str
     digest: str
 
+    @property
+    def id(self) -> str:
+        return self.ruling.id
+
 
 Record = Held | HeldRuling
 
@@ -55,14 +60,16 @@ def details(content: Content) -> str:
     return "\n".join(filter(None, (content.rationale, *content.constraints, rejected)))
 
 
-def keep(db: Database, project: str, record: Record) -> bool:
-    """Store a revision and queue it for the index. False if it was already stored."""
+def keep(db: Database, project: str, record: Record, text: str) -> bool:
+    """Store a revision, with its file's text, and queue it for the index. False if it was already stored."""
     value, key = (record.decision, record.key) if isinstance(record, Held) else (record.ruling, "")
     inserted = db.run(
-        "INSERT OR IGNORE INTO revisions (project, digest, name, id, key, record, seen)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING number",
-        *(project, record.digest, record.name, value.id, key, msgspec.json.encode(value), clock.now()),
+        "INSERT OR IGNORE INTO revisions (project, digest, name, id, key, record, text, seen)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING number",
+        *(project, record.digest, record.name, value.id, key, msgspec.json.encode(value), redact(text), clock.now()),
     )
+    if not inserted:
+        db.run("UPDATE revisions SET seen = ? WHERE project = ? AND digest = ?", clock.now(), project, record.digest)
     if inserted and isinstance(record, Held):
         ((copies,),) = db.run("SELECT count(*) FROM revisions WHERE project = ? AND key = ?", project, key)
         if copies == 1:
@@ -80,7 +87,7 @@ def _decode(name: str, digest: str, key: str, record: bytes) -> Record:
 def _latest(db: Database, project: str, column: str, value: str) -> Held | None:
     rows = db.run(
         f"SELECT name, digest, key, record FROM revisions WHERE project = ? AND {column} = ? AND key != ''"
-        " ORDER BY +number DESC LIMIT 1",
+        " ORDER BY seen DESC LIMIT 1",
         *(project, value),
     )
     record = _decode(*rows[0]) if rows else None
@@ -93,6 +100,14 @@ def by_key(db: Database, project: str, key: str) -> Held | None:
 
 def last_seen(db: Database, project: str, decision_id: str) -> Held | None:
     return _latest(db, project, "id", decision_id)
+
+
+def last_file(db: Database, project: str, record_id: str) -> tuple[str, str]:
+    """The name and text of the file in which a decision or ruling was last seen."""
+    ((name, text),) = db.run(
+        "SELECT name, text FROM revisions WHERE project = ? AND id = ? ORDER BY seen DESC LIMIT 1", project, record_id
+    )
+    return name, text
 
 
 def decision_ids(db: Database, project: str) -> set[str]:
@@ -116,10 +131,14 @@ def known_roots(db: Database, project: str) -> list[str]:
 
 
 def files_of(db: Database, project: str, root: str) -> Iterator[tuple[int, Record]]:
-    """The stamp and last good record of each file that the checkout had when it was last read."""
+    """The stamp and last good record of each file that the checkout had when it was last read.
+
+    They come in the order first seen, so that of two files with one id, the original stays in force.
+    """
     for stamp, *row in db.each(
         "SELECT stamp, files.name, digest, key, record FROM files JOIN revisions USING (project, digest)"
-        " WHERE project = ? AND root = ?",
+        " WHERE project = ? AND root = ? ORDER BY (SELECT min(+first.number) FROM revisions AS first"
+        " WHERE first.project = files.project AND first.id = revisions.id AND first.name = files.name)",
         *(project, root),
     ):
         yield stamp, _decode(*row)

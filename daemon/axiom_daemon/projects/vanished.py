@@ -1,4 +1,4 @@
-"""Decisions whose only file disappeared before it was ever committed, as after `git clean` or `git stash -u`."""
+"""Records whose only file disappeared before it was ever committed, as after `git clean` or `git stash -u`."""
 
 from axiom_client.text import counted, one_line
 from axiom_daemon.projects import git
@@ -11,17 +11,22 @@ _MAX_NAMED = 5
 
 
 def note(db: Database, project: str, views: list[View], lost: list[Record]) -> None:
-    missing = [
-        record
-        for record in lost
-        if isinstance(record, Held)
-        and record.decision.status == "active"
-        and not any(record.id in view.held for view in views)
-    ]
-    if missing:
+    if missing := [record for record in lost if not any(_has(view, record.id) for view in views)]:
         in_git = git.ever_committed_names(views[0].root, layout.FOLDER)
-        rows = [(project, held.id, held.decision.title) for held in missing if held.name not in in_git]
+        rows = [
+            (
+                project,
+                record.id,
+                f"“{one_line(record.decision.title, 60)}”" if isinstance(record, Held) else "(a ruling)",
+            )
+            for record in missing
+            if record.name not in in_git
+        ]
         db.run_many("INSERT OR REPLACE INTO vanished VALUES (?, ?, ?, 0)", rows)
+
+
+def _has(view: View, record_id: str) -> bool:
+    return view.get(record_id) is not None or record_id in view.ruling_ids
 
 
 def report(db: Database, project: str, view: View, *, forget: bool) -> str:
@@ -29,15 +34,14 @@ def report(db: Database, project: str, view: View, *, forget: bool) -> str:
     rows = db.run("SELECT id, title FROM vanished WHERE project = ? AND NOT reported", project)
     if rows and forget:
         db.run("UPDATE vanished SET reported = 1 WHERE project = ?", project)
-    names = [f"{decision_id} “{one_line(title, 60)}”" for decision_id, title in rows if not view.get(decision_id)]
-    if not names:
+    if not (names := [f"{record_id} {title}" for record_id, title in rows if not _has(view, record_id)]):
         return ""
-    more = f" and {len(names) - _MAX_NAMED} more" if len(names) > _MAX_NAMED else ""
+    listed = ", ".join(names[:_MAX_NAMED]) + f" and {len(names) - _MAX_NAMED} more" * (len(names) > _MAX_NAMED)
     return (
-        f"{counted(len(names), 'uncommitted decision')} vanished from {layout.FOLDER}/: {', '.join(names[:_MAX_NAMED])}{more}. "
-        "`axiomctl restore ID` brings one back, and `axiomctl restore --vanished` all."
+        f"{counted(len(names), 'uncommitted record')} vanished from {layout.FOLDER}/: {listed}. "
+        "`axiomctl restore --vanished` brings them all back, and `axiomctl restore ID` one decision."
     )
 
 
-def ids(db: Database, project: str) -> list[str]:
-    return [decision_id for (decision_id,) in db.run("SELECT id FROM vanished WHERE project = ?", project)]
+def ids(db: Database, project: str, view: View) -> list[str]:
+    return [each for (each,) in db.run("SELECT id FROM vanished WHERE project = ?", project) if not _has(view, each)]

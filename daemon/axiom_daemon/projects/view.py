@@ -3,16 +3,27 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from axiom_client.protocol.decisions import Problem, Status
 from axiom_daemon.projects.revisions import Held, Record
 from axiom_daemon.records import ids, layout
-from axiom_daemon.records.ruling import Ruling, conflict_id
+from axiom_daemon.records.ruling import DISPUTED, Ruling, conflict_id
 
 
-def latest_rulings(records: Iterable[Record]) -> dict[str, Ruling]:
-    """The ruling that stands on each conflict."""
-    rulings = sorted((record.ruling for record in records if not isinstance(record, Held)), key=lambda r: r.order)
-    return {conflict_id(ruling.a, ruling.b): ruling for ruling in rulings}
+def latest_rulings(rulings: Iterable[Ruling]) -> dict[str, Ruling]:
+    """The ruling that stands on each conflict. Two that were made in ignorance of each other, and differ, reopen it."""
+    latest: dict[str, Ruling] = {}
+    for ruling in sorted(rulings, key=lambda each: each.order):
+        before = latest.get(conflict := conflict_id(ruling.a, ruling.b))
+        is_disputed = (
+            before is not None
+            and before.round == ruling.round
+            and (before.winner != ruling.winner or before.is_disputed)
+        )
+        reason = "Two branches ruled on this conflict differently."
+        latest[conflict] = replace(ruling, outcome="undo", winner=DISPUTED, reason=reason) if is_disputed else ruling
+    return latest
 
 
 class View:
@@ -23,8 +34,12 @@ class View:
     ) -> None:
         self.root, self.rulings, self.problems = root, rulings, list(problems)
         self.held: dict[str, Held] = {}
+        self.ruling_ids: frozenset[str] = frozenset()
+        """Those of all the project's rulings, whether or not they still stand."""
         self.elsewhere: dict[str, tuple[Held, str]] = {}
         """Decisions that are active in another worktree and absent here, each with that worktree's root."""
+        self.lost_elsewhere: dict[str, Held] = {}
+        """Decisions of other worktrees that a ruling took out of force."""
         for record in records:
             if isinstance(record, Held) and (first := self.held.setdefault(record.decision.id, record)) is not record:
                 message = f"its id, {record.id}, is also that of {first.name}. Remove the `id` line from the copy."
@@ -34,9 +49,15 @@ class View:
         self._apply_supersedes()
 
     def _apply_rulings(self) -> None:
+        for ruling in (ruling for ruling in self.rulings.values() if ruling.is_disputed):
+            for side in filter(self.held.__contains__, (ruling.a, ruling.b)):  # Each branch marked its own loser.
+                if self.held[side].decision.status in ("superseded", "rejected"):
+                    self._overruled[side] = "active", None
         kept = [ruling for ruling in self.rulings.values() if ruling.outcome == "keep" and ruling.winner in self.held]
         for ruling in kept:
-            if self.held[ruling.winner].decision.status == "proposed":
+            # After a reversal in another checkout, the winner's file here still has the first ruling's mark.
+            own = self.held[ruling.winner].decision.status
+            if own == "proposed" or (ruling.round > 1 and own in ("superseded", "rejected")):
                 self._overruled[ruling.winner] = "active", None
         for ruling in kept:
             if ruling.loser in self.held:
@@ -62,7 +83,9 @@ class View:
     def status(self, decision_id: str) -> Status:
         if overruled := self._overruled.get(decision_id):
             return overruled[0]
-        return self.held[decision_id].decision.status if decision_id in self.held else "active"
+        if decision_id in self.held:
+            return self.held[decision_id].decision.status
+        return "active" if decision_id in self.elsewhere else "rejected"
 
     def lost_to(self, decision_id: str) -> str | None:
         return self._overruled.get(decision_id, ("active", None))[1]
@@ -98,7 +121,8 @@ class View:
         return {held.key: held for held in self.held.values()} | self.live
 
     def get(self, decision_id: str) -> Held | None:
-        return self.held.get(decision_id) or (self.elsewhere[decision_id][0] if decision_id in self.elsewhere else None)
+        pending = self.elsewhere.get(decision_id)
+        return self.held.get(decision_id) or (pending[0] if pending else self.lost_elsewhere.get(decision_id))
 
     def worktree_of(self, decision_id: str) -> str | None:
         """The other worktree that holds a decision which this checkout lacks."""
@@ -107,8 +131,9 @@ class View:
     def find(self, prefix: str) -> Held:
         """The decision whose id starts with `prefix`. Raises AxiomError if there is none, or several."""
         listing = "`axiomctl decisions --all` or the query_decisions tool lists them."
-        decision_id = ids.complete(prefix, self.held.keys() | self.elsewhere.keys(), "decision", listing)
-        return self.held.get(decision_id) or self.elsewhere[decision_id][0]
+        held = self.get(prefix) or self.get(ids.complete(prefix, {*self.held, *self.elsewhere}, "decision", listing))
+        assert held is not None
+        return held
 
 
 def loser_status(loser: Held, winner: Held) -> Status:

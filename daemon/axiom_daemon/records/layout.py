@@ -6,9 +6,11 @@ from pathlib import Path
 from axiom_client.errors import AxiomError
 from axiom_client.files import write_atomically
 from axiom_daemon.records.reading import Unreadable, is_inside, parse_toml, read_text
+from axiom_shims.location import first_line
 
 FOLDER = ".axiom"
 CONFIG = "config.toml"
+IGNORE, IGNORE_ALL = ".gitignore", "*\n"
 FORMAT = 1
 NEW_CONFIG = f"# Axiom keeps this project's decisions in this folder. Commit it with the code.\nformat = {FORMAT}\n"
 
@@ -29,7 +31,11 @@ def check_format(root: str) -> None:
         raise Unreadable(f"the records are in format {version}, newer than this Axiom's ({FORMAT}). Upgrade Axiom.")
 
 
-def write(root: str, name: str, text: str) -> None:
+def write(root: str, name: str, text: str, *, main_root: str = "") -> None:
+    """If the main checkout keeps the folder out of git, so does the worktree that is written to."""
+    is_private = bool(main_root) and first_line(path_of(main_root, IGNORE)) == IGNORE_ALL.strip()
+    if is_private and not os.path.lexists(path_of(root, IGNORE)):
+        write(root, IGNORE, IGNORE_ALL)
     path = path_of(root, name)
     if not is_inside(root, os.path.realpath(path)):
         raise AxiomError(f"{path} leads out of the checkout through a symbolic link. Replace the link with a folder.")

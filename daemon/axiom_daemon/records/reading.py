@@ -9,6 +9,7 @@ from typing import Any
 
 # A long architecture decision record is about 20 KB.
 MAX_RECORD_BYTES = 256 << 10
+_MAX_FILE_BYTES = 8 << 20
 
 Stamp = tuple[int, int, int, int]
 
@@ -54,6 +55,17 @@ def read_text(root: str, path: str) -> str:
     if line := merge_marker_line(text):
         raise Unreadable("git's merge conflict markers are still in the file. Finish the merge.", line)
     return text
+
+
+def current_text(path: str) -> str | None:
+    """Any file, for a look at it. Empty if there is no such file, and None if there is one that cannot be read."""
+    if not os.path.lexists(path):
+        return ""
+    try:
+        is_readable = os.path.isfile(path) and os.path.getsize(path) <= _MAX_FILE_BYTES
+        return Path(path).read_text(encoding="utf-8-sig", errors="replace") if is_readable else None
+    except OSError:
+        return None
 
 
 def merge_marker_line(text: str) -> int:

@@ -1,12 +1,13 @@
 """The ruling file: `.axiom/rulings/CONFLICT-ID.md`."""
 
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from axiom_client.protocol import loose
+from axiom_client.protocol.decisions import Outcome
 from axiom_client.protocol.loose import FieldError
 from axiom_daemon.records import frontmatter
 from axiom_daemon.records.decision import tidy_time
@@ -15,7 +16,7 @@ from axiom_daemon.records.reading import Unreadable
 from axiom_daemon.secrets import without_secrets
 
 FOLDER = "rulings"
-Outcome = Literal["keep", "dismiss", "defer", "undo"]
+DISPUTED = "?"
 
 
 def conflict_id(one: str, other: str) -> str:
@@ -33,6 +34,7 @@ class Ruling(Struct, frozen=True, kw_only=True):
     b_revision: str
     round: int = 1
     """One more than the ruling on this pair that it replaces, so that their order does not rest on two clocks."""
+    kind: str = ""
     reason: str = ""
     created: str = ""
     author: str = ""
@@ -42,6 +44,10 @@ class Ruling(Struct, frozen=True, kw_only=True):
     @property
     def loser(self) -> str:
         return self.a if self.winner == self.b else self.b
+
+    @property
+    def is_disputed(self) -> bool:
+        return self.winner == DISPUTED
 
     @property
     def order(self) -> tuple[int, str, str]:

@@ -9,6 +9,8 @@ from axiom_client.protocol.loose import FieldError
 
 _WILD = re.compile(r"[*?\[{]")
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_EXTENSION = re.compile(r"\*(\.\w+)$")
+_INNER_FOLDER = re.compile(r"\*/([\w-]+)/")
 _MAX_EXPANSIONS = 256
 
 
@@ -67,14 +69,17 @@ def covers(globs: tuple[str, ...], path: str) -> bool:
 
 
 def overlap(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
-    """Whether some file could be selected by both."""
+    """Whether the two are likely to select the same files."""
     if not any(a.startswith(b) or b.startswith(a) for a in stems(one) for b in stems(other)):
         return False
-    ours, theirs = _extensions(one), _extensions(other)
-    return "" in ours | theirs or not ours.isdisjoint(theirs)
+    return all(
+        "" in (ours := _parts(one, part)) | (theirs := _parts(other, part)) or not ours.isdisjoint(theirs)
+        for part in (_EXTENSION, _INNER_FOLDER)
+    )
 
 
-def _extensions(globs: tuple[str, ...]) -> set[str]:
-    """The endings that globs such as `*.py` ask for; an empty one stands for any."""
-    endings = (re.search(r"\*(\.\w+)$", each) for glob in globs for each in expand_braces(glob))
-    return {ending[1] if ending else "" for ending in endings} or {""}
+@functools.lru_cache(maxsize=1 << 12)
+def _parts(globs: tuple[str, ...], part: re.Pattern[str]) -> frozenset[str]:
+    """What each glob asks for in one respect, such as its extension; an empty string stands for anything."""
+    matches = (part.search(each) for glob in globs for each in expand_braces(glob))
+    return frozenset(match[1] if match else "" for match in matches) or frozenset({""})

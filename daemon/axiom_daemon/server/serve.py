@@ -12,6 +12,7 @@ from anyio.abc import SocketListener, TaskGroup
 from axiom_client import __version__
 from axiom_client.errors import AxiomError
 from axiom_client.folders import Folders
+from axiom_daemon.api import judging
 from axiom_daemon.api.core import Core
 from axiom_daemon.guard import blocks
 from axiom_daemon.records.reading import stamp_of
@@ -44,7 +45,7 @@ async def serve(db: Database, folders: Folders, lock: LifetimeLock, on_ready: Ca
                 _log.info("axiomd %s is listening, pid %d", __version__, os.getpid())
                 on_ready()
                 background.start_soon(stop_on_signal)
-                for step in (core.worker.run, core.indexer.step, lambda: _upkeep(core)):
+                for step in (core.worker.run, core.indexer.step, lambda: _upkeep(core), lambda: judging.step(core)):
                     background.start_soon(_forever, step)
                 async with anyio.create_task_group() as requests:
                     await _accept_until(stopping, core, listener, requests, lock)

@@ -2,11 +2,13 @@
 
 import time
 from collections import deque
+from collections.abc import Iterable
 
 import msgspec
 from msgspec import Struct
 
 from axiom_daemon.actor import Actor
+from axiom_daemon.projects.revisions import Held
 from axiom_daemon.records.reading import Stamp, stamp_of
 from axiom_daemon.store.database import Database
 from axiom_shims.location import Location
@@ -31,6 +33,10 @@ class Audience:
         self.is_restored = False
         """Whether `told` takes in what an earlier daemon told it."""
         self.is_lapsed = self.is_catching_up = False
+        self.version: object = None
+        """The state of the project when it last caught up."""
+        self.owed_reviews: dict[str, Held] = {}
+        """By key, the decisions that it recorded and was asked to review."""
         self._outbox: deque[str] = deque()
         self._said: set[str] = set()
         self._active_at = time.time()  # Not the monotonic clock, which stands still while a laptop sleeps.
@@ -50,6 +56,11 @@ class Audience:
 
     def remember(self, told: Told | None, location: Location) -> None:
         self.told, self.is_restored, self.is_lapsed, self._head = told, True, False, _head_of(location)
+
+    def knows(self, decisions: Iterable[str] = (), conflicts: Iterable[str] = ()) -> None:
+        """It learnt of these from a tool's reply, so they are no news to it."""
+        if self.told:
+            self.told = Told(self.told.at, self.told.decisions.union(decisions), self.told.conflicts.union(conflicts))
 
     def forget(self) -> None:
         """Its context was compacted or cleared."""

@@ -40,7 +40,7 @@ def importance(held: Held) -> tuple[int, int, bool, str]:
     return _ENFORCEMENT_RANK[decision.enforcement], _TYPE_RANK[decision.type], not decision.paths, decision.created
 
 
-def compose(view: View, conflicts: list[ConflictInfo], notices: list[str], budget: int) -> Composed:
+def compose(view: View, conflicts: list[ConflictInfo], notices: list[str], closing: list[str], budget: int) -> Composed:
     lines = [_OPENING]
     warnings = [*notices, *(f"Could not read {problem}" for problem in view.problems)]
     lines += _section(
@@ -54,7 +54,7 @@ def compose(view: View, conflicts: list[ConflictInfo], notices: list[str], budge
         headline(held.decision) for held, _ in heapq.nlargest(10, view.elsewhere.values(), key=lambda e: e[0].age)
     ]
     heading = "## Pending in other worktrees, not binding here"
-    pending = _section(heading, waiting, budget // 10, "query_decisions", len(view.elsewhere))
+    pending = _section(heading, waiting, budget // 10, "query_decisions", len(view.elsewhere)) + closing
     if not view.active:
         return Composed("\n".join([*lines, "No decision is in force here yet.", *pending]), [], 0)
     lines.append("## Binding decisions")
@@ -87,6 +87,13 @@ def compose_changes(view: View, conflicts: list[ConflictInfo], told: Told, budge
     lines.append("## New or changed, and binding")
     binding = _decisions(changed, budget - size(lines))
     return binding._replace(text="\n".join([*lines, binding.text]))
+
+
+def review_offer(batch: list[Held]) -> list[str]:
+    if not batch:
+        return []
+    ask = "Nobody has reviewed these. For each, call review_decision with only its id, then again with your verdict."
+    return ["## To review", ask, *(f"- {held.id}: {one_line(held.decision.title, 120)}" for held in batch)]
 
 
 def for_path(view: View, path: str, budget: int) -> Composed:

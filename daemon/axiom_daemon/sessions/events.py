@@ -7,7 +7,7 @@ from msgspec import Struct
 from axiom_daemon.actor import Actor
 from axiom_daemon.guard.activity import ToolCall
 
-Moment = Literal["session-start", "subagent-start", "pre-tool", "post-tool", "session-end"]
+Moment = Literal["session-start", "subagent-start", "prompt", "pre-tool", "post-tool", "turn-end", "session-end"]
 
 
 class Event(Struct, frozen=True, kw_only=True):
@@ -24,6 +24,8 @@ class Event(Struct, frozen=True, kw_only=True):
     source: str = ""
     tool: ToolCall = ToolCall("", {})
     succeeded: bool = False
+    is_extended: bool = False
+    """The turn is ending for a second time, after a hook made it go on."""
 
     @property
     def actor(self) -> Actor:
@@ -35,7 +37,8 @@ class Response(Struct, frozen=True):
     """For the model."""
     notice: str = ""
     """For the person."""
-    stop: Literal["", "deny", "ask"] = ""
+    stop: Literal["", "deny", "ask", "continue"] = ""
+    """Stop a tool call, ask about it, or keep a turn from ending."""
     reason: str = ""
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from axiom_daemon.records.reading import current_text
 from axiom_daemon.shell import find, gitcall, options
 from axiom_daemon.shell.command import SOME, UNKNOWN, Command, absolute
 
@@ -50,13 +51,15 @@ _READERS = _table("""
 """)
 # Programs whose first operand is a pattern or a program, unless an option gave it.
 _SEARCHERS = _table("""
-    grep egrep fgrep zgrep: -e -f -m -A -B -C -d --regexp --file --include --exclude --exclude-dir --max-count --context
+    grep egrep fgrep zgrep: -e -f -m -A -B -C -d --regexp --file --include --exclude --exclude-dir --max-count
     rg ag ack: -e -f -m -A -B -C -g -t -T -r -j --regexp --file --glob --iglob --type --type-not --replace --ignore
     sed gsed: -e -f --expression --file
     awk gawk mawk: -f -v -F
-    jq yq: -f --from-file --indent
+    jq: -f --from-file --indent
+    yq: -o -p -I --from-file --output-format
     perl ruby: -e -E
 """)
+_SEARCH_VALUED = " --context --after-context --before-context --max-depth --sort --max-columns -M --max-filesize"
 _EDITORS = ("vi", "vim", "nvim", "nano", "emacs", "code", "ed", "ex", "truncate", "shred", "sponge", "dos2unix")
 _COPIERS = _table("""
     cp mv install ln: -t -m -o -g -S --target-directory --mode
@@ -94,10 +97,13 @@ def _by_program(command: Command) -> Iterator[Access]:
     program, arguments = command.program, command.arguments
     if program in _READERS:
         parsed = options.parse(arguments, _READERS[program])
-        yield from (Access("read", each, is_shown=not parsed.has("--brief")) for each in parsed.operands)
+        lists_names = program == "cut" and (parsed.values("-d"), parsed.values("-f")) == (["="], ["1"])
+        yield from (
+            Access("read", each, is_shown=not (parsed.has("--brief") or lists_names)) for each in parsed.operands
+        )
         yield from (Access("write", each) for each in parsed.values("-o --output"))
     elif program in _SEARCHERS:
-        yield from _searched(program, arguments)
+        yield from _searched(command)
     elif program in _COPIERS:
         yield from _copied(command)
     elif program in ("rm", "unlink", "rimraf", "trash", "trash-put", "del-cli"):
@@ -128,7 +134,8 @@ def _through_link(command: Command, word: str) -> str:
     return f"{word}*" if word.endswith("/") and os.path.islink(command.path(word)) else word
 
 
-def _searched(program: str, arguments: tuple[str, ...]) -> Iterator[Access]:
+def _searched(command: Command) -> Iterator[Access]:
+    program, arguments = command.program, command.arguments
     is_editor = program in ("sed", "gsed", "perl", "ruby", "yq")
     edits = (
         is_editor and any(re.match(r"-[a-zA-Z0]{0,3}i|--in-?place", word) for word in arguments)
@@ -139,15 +146,31 @@ def _searched(program: str, arguments: tuple[str, ...]) -> Iterator[Access]:
     ]
     while named := next((word for word in words if word in ("--arg", "--argjson")), None):
         del words[words.index(named) : words.index(named) + 3]
-    parsed = options.parse(words, _SEARCHERS[program])
+    words = words[1:] if program == "yq" and words[:1] in (["e"], ["eval"], ["ea"], ["eval-all"]) else words
+    valued = (
+        _SEARCHERS[program] + _SEARCH_VALUED * program.endswith(("grep", "rg", "ag")) + " --color" * (program == "rg")
+    )
+    parsed = options.parse(words, valued)
     has_program = parsed.has("-f --file --from-file --regexp --expression --files") or bool(parsed.values("-e -E"))
     if program in ("perl", "ruby") and not parsed.has("-n -p"):
         return
     is_shown = not (program.endswith(("grep", "rg", "ag")) and parsed.has(_UNSHOWN))
     for each in parsed.operands[not has_program :]:
         yield Access("write" if edits else "read", each, is_recursive=not edits, is_shown=is_shown)
+    if program.endswith("grep") and parsed.has("-r -R --recursive") and not parsed.has("--include --exclude"):
+        # Unlike ripgrep it searches hidden files, so it prints whichever lines of `.env` match.
+        patterns = parsed.values("-e --regexp") or parsed.operands[:1]
+        for folder in parsed.operands[not has_program :] or ["."]:
+            yield from [Access("read", f"{folder}/.env", is_shown=is_shown)] * _has_any(
+                command.path(f"{folder}/.env"), patterns
+            )
     for glob in parsed.values("--include -g --glob"):
         yield from [Access("read", glob, is_shown=is_shown)] * (not glob.startswith("!"))
+
+
+def _has_any(path: str, patterns: list[str]) -> bool:
+    text = (current_text(path) or "").lower()
+    return any(word and word in text for pattern in patterns for word in re.split(r"\\?\|", pattern.lower()))
 
 
 def _copied(command: Command) -> Iterator[Access]:
@@ -162,7 +185,9 @@ def _copied(command: Command) -> Iterator[Access]:
         if program != "ln" and not _is_remote(source):
             yield Access("read", source, is_recursive=True)
         if program == "mv":
-            yield Access("delete", source)
+            yield Access("delete", source, is_recursive=os.path.basename(source.rstrip("/")) == ".git")
+        if program == "rsync" and any(name.startswith("--del") for name in parsed.options) and not _is_remote(target):
+            yield Access("delete", f"{target}/{SOME}", is_recursive=True)
         is_folder = folders or len(sources) > 1 or target.endswith("/") or os.path.isdir(command.path(target))
         path = f"{target}/{os.path.basename(source.rstrip('/'))}" if is_folder else target
         if not _is_remote(target) and not (parsed.has("-n --no-clobber") and os.path.lexists(command.path(path))):
@@ -176,7 +201,6 @@ def _is_remote(word: str) -> bool:
 def _by_git(call: gitcall.GitCall) -> Iterator[Access]:
     parsed = options.parse(call.arguments, "-S -G -n -e -s -b -B -m --source --grep")
     paths = [absolute(call.folder, each) for each in parsed.operands if not each.startswith(":")]
-    after_dashes = paths[parsed.before_dashes :] if parsed.before_dashes is not None else []
     lists_only = parsed.has("--stat --name-only --name-status --quiet --numstat -e")
     if call.subcommand in ("show", "cat-file") and not lists_only:
         yield from (
@@ -190,8 +214,13 @@ def _by_git(call: gitcall.GitCall) -> Iterator[Access]:
         yield from (Access("delete", path) for path in paths[:-1])
     elif call.subcommand == "restore" and parsed.has("-s --source"):
         yield from (Access("write", path) for path in paths)
-    elif call.subcommand == "checkout" and parsed.before_dashes:
-        yield from (Access("write", path) for path in after_dashes)
+    elif (
+        call.subcommand == "checkout"
+        and parsed.before_dashes != 0
+        and paths
+        and not gitcall.looks_like_path(call, parsed.operands[0])
+    ):
+        yield from (Access("write", path) for path in paths[1:])
 
 
 def _by_option(program: str, arguments: tuple[str, ...]) -> Iterator[Access]:

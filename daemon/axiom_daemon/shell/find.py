@@ -43,7 +43,7 @@ def read(arguments: tuple[str, ...]) -> Search:
             names, is_narrowed = [], False
         elif word in ("-name", "-iname") and not is_negated:
             names.append(next(remaining, ""))
-        elif word.startswith("-") and word not in (*_BROAD, "-not", "-o", "-a"):
+        elif word.startswith("-") and not is_negated and word not in (*_BROAD, "-not", "-o", "-a"):
             is_narrowed = True
         is_negated = word in ("!", "-not")
     endings = [f"{SOME}/{name}" for name in names if name != "*"] or [SOME if is_narrowed else f"{SOME}/*"]

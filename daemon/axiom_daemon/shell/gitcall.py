@@ -76,7 +76,7 @@ def looks_like_path(call: GitCall, word: str) -> bool:
     """Whether `git checkout WORD` means a file. As in git, a branch of that name wins."""
     is_pattern = any(sign in word for sign in ("*", "?", SOME)) or word.startswith(":")
     repository = call.repository
-    is_branch = repository is not None and os.path.isfile(f"{repository.project}/refs/heads/{word}")
+    is_branch = repository is not None and os.path.isfile(f"{repository.common_dir}/refs/heads/{word}")
     return not is_branch and (is_pattern or word == "." or os.path.lexists(absolute(call.folder, word)))
 
 

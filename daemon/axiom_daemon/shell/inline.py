@@ -17,11 +17,12 @@ _FILE_CALLS = (
     r"file_(?:get|put)_contents|dotenv_values"
 )
 _SHELL_CALLS = r"system|popen|exec(?:Sync)?|shell_exec|subprocess\.\w+|check_output|check_call"
+_MODE_CALLS = r"chmod(?:Sync)?"
 _DELETE_CALLS = r"rmtree|rmSync|rm_rf|rm_r"
 # Strings and comments are matched too, so that a call written inside one is passed over.
 _TOKEN = re.compile(
     rf"""'''[\s\S]*?'''|\"\"\"[\s\S]*?\"\"\"|{_LITERAL}|(?<![^\s])(?:#|//)[^\n]*"""
-    rf"""|\b(?P<call>{_FILE_CALLS}|{_SHELL_CALLS}|{_DELETE_CALLS})\s*\(\s*(?:[\w.]+\(\s*)?[rf]?"""
+    rf"""|\b(?P<call>{_FILE_CALLS}|{_SHELL_CALLS}|{_DELETE_CALLS}|{_MODE_CALLS})\s*\(\s*(?:[\w.]+\(\s*)?[rf]?"""
     rf"""(?P<first>{_LITERAL}|\[(?:\s*(?:{_LITERAL})\s*,?)++\s*\])(?=(?P<rest>[^\n;]{{0,80}}))"""
 )
 
@@ -53,12 +54,15 @@ def _calls(code: str, names: str) -> Iterator[tuple[str, list[str], str]]:
 
 
 def scripts(code: str) -> Iterator[str]:
-    """Shell commands that do what the program's calls would: run a command, delete a tree, read or write a file."""
+    """Shell commands that do what the program's calls would: run a command, delete a tree, open or chmod a file."""
     for _, words, rest in _calls(code, _SHELL_CALLS):
         if len(words) > 1 or not rest.lstrip().startswith(("+", "%", ".format")):
             yield words[0] if len(words) == 1 else shlex.join(words)
     for _, (path, *_), rest in _calls(code, _DELETE_CALLS):
         yield f"rm -r -- {_quoted(path)}" + '"$_"' * rest.lstrip().startswith(("+", "/"))
+    for _, (path, *_), rest in _calls(code, _MODE_CALLS):
+        if mode := re.match(r"""\s*,\s*['"]?0?o?([0-7]{3,4})""", rest):
+            yield f"chmod {mode[1]} {_quoted(path)}"
     for call, (path, *_), rest in _calls(code, _FILE_CALLS):
         if call == "Path" and not re.match(r"\)(?:\.expanduser\(\))?\.(?:read_|write_|open)", rest):
             continue

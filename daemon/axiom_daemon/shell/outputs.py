@@ -34,11 +34,11 @@ def output_of(command: Command, files: dict[str, str], temp: str) -> str:
             return DOWNLOADED
         # Some of a search's results are still somewhere under its root, but no longer all that is there.
         is_listing = program in _SELECTING and (SOME in command.stdin or "*" in command.stdin)
-        return (
-            re.sub(rf"{SOME}?/?(?<![^/{SOME}])\*$", f"/{SOME}", command.stdin, flags=re.MULTILINE)
-            if is_listing
-            else UNKNOWN
+        narrowed = (
+            re.sub(rf"(?:/{SOME})?/\*$", f"/{SOME}", "./*" if line == "*" else line)
+            for line in command.stdin.split("\n")
         )
+        return "\n".join(narrowed) if is_listing else UNKNOWN
     if call := gitcall.read(command):
         return _git(call, command)
     return _paths(command, temp)

@@ -14,6 +14,7 @@ MIGRATIONS = (
         id TEXT NOT NULL,
         key TEXT NOT NULL,
         record BLOB NOT NULL,
+        text TEXT NOT NULL,
         seen TEXT NOT NULL,
         UNIQUE (project, digest)
     );
@@ -54,7 +55,17 @@ MIGRATIONS = (
         key TEXT NOT NULL,
         reviewer TEXT NOT NULL,
         at TEXT NOT NULL,
-        PRIMARY KEY (project, key)
+        PRIMARY KEY (project, key, reviewer)
+    );
+    CREATE TABLE verdicts (
+        question TEXT PRIMARY KEY,
+        verdict BLOB NOT NULL
+    );
+    CREATE TABLE judge_usage (
+        day TEXT PRIMARY KEY,
+        calls INTEGER NOT NULL,
+        input_tokens INTEGER NOT NULL,
+        output_tokens INTEGER NOT NULL
     );
     CREATE TABLE sessions (
         id TEXT PRIMARY KEY,

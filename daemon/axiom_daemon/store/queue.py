@@ -6,7 +6,7 @@ from typing import Literal
 
 from axiom_daemon.store.database import Database
 
-Kind = Literal["index"]
+Kind = Literal["index", "judge"]
 _FIRST_RETRY_SECONDS = 2
 _LONGEST_RETRY_SECONDS = 3600
 
@@ -39,6 +39,13 @@ def postpone(db: Database, kind: Kind, project: str, keys: Iterable[str], error:
         f" not_before = ? + max(?, min({_FIRST_RETRY_SECONDS} << min(attempts, 20), {_LONGEST_RETRY_SECONDS}))"
         " WHERE kind = ? AND project = ? AND key = ?",
         ((error, time.time(), seconds, kind, project, key) for key in keys),
+    )
+
+
+def hold_all(db: Database, kind: Kind, error: str, seconds: float) -> None:
+    """Make every item wait, for a cause that is no item's own, such as a rate limit."""
+    db.run(
+        "UPDATE queue SET error = ?, not_before = max(not_before, ?) WHERE kind = ?", error, time.time() + seconds, kind
     )
 
 

@@ -1,56 +1,131 @@
 import pytest
 
-from axiom_client.protocol.decisions import Decision
-from axiom_daemon.catalogue.model import built_in
-from axiom_daemon.conflicts.rules import Rules
-from axiom_daemon.projects.revisions import hold
+from tests.support.logs import FOLDER, flagged_pairs, read_logs, replay
 from tests.support.sandbox import CELERY, SQLITE
 
 
+def d(title, *alternatives, path=None, **fields):
+    return {"title": title, "alternatives": alternatives, "paths": (path,) if path else (), **fields}
+
+
 def flags(*decisions):
-    """The flags on the last decision. Each is a title, or a decision's fields."""
-    rules, live = Rules(built_in()), {}
-    for number, fields in enumerate(decisions):
-        decision = Decision(
-            id=f"d{number}", created=f"{number:03}", **{"title": fields} if isinstance(fields, str) else fields
-        )
-        held = hold(decision, "", "")
-        live[held.key] = held
-        rules.learn(held)
-    return list(rules.flags(held, live))
+    """The flags that the last decision raises."""
+    return list(replay([d(each) if isinstance(each, str) else each for each in decisions]))[-1][1]
 
 
 @pytest.mark.parametrize(
     ("older", "newer", "kind", "says"),
     [
         (SQLITE, CELERY, "hazard", "one writer lock"),
+        (CELERY, SQLITE, "hazard", "several writers"),
         ("Prisma as the ORM", "Move data access to Drizzle", "same-role", "Prisma and Drizzle"),
+        ("Use PostgreSQL", "Use MongoDB", "same-role", "PostgreSQL and MongoDB"),
         (
-            {"title": "Validate with Zod", "alternatives": ("Joi: no types",)},
-            "Joi checks the forms",
+            d("Orchestrate with Airflow", path="dags/**"),
+            d("Dagster runs the pipelines", path="flows/**"),
+            "same-role",
+            "Dagster",
+        ),
+        (d("Validate with Zod", "Joi: no types"), "Joi checks the forms", "revival", "“no types”"),
+        (d("Validate with Zod", "Joi (no types)"), "Joi checks the forms", "revival", "“no types”"),
+        (
+            d("Zod over Joi", rationale="It is small. Joi infers nothing."),
+            "Use Joi",
             "revival",
-            "“no types”",
+            "“Joi infers nothing.”",
         ),
         ("Use requests, not httpx", "Use httpx, not requests", "revival", "httpx"),
+        ("Prisma as the ORM", "Migrate from Prisma to Drizzle", "revival", "Prisma"),
+        ("Format dates with Moment.js", "Moment.js is banned", "revival", "Moment"),
+        (
+            d("Class weights", "Synthetic oversampling", path="m/**"),
+            d("Add synthetic oversampling", path="m/**"),
+            "revival",
+            "Synthetic",
+        ),
+        (
+            d("Plain text box", "TipTap", path="e/**"),
+            d("Inline italics", path="e/**", rationale="Rows mount TipTap."),
+            "revival",
+            "Tip",
+        ),
+        ("Ping timeout of 10 seconds", "Ping timeout is 30s", "value", "two different values"),
+        ("Use PostgreSQL as the database", "PostgreSQL is our primary database", "duplicate", "same thing"),
     ],
 )
-def test_a_contradiction_is_flagged_with_its_reason(older, newer, kind, says):
+def test_a_pair_is_flagged_with_its_reason(older, newer, kind, says):
     (flag,) = flags(older, newer)
     assert flag.kind == kind
-    assert says in flag.reason
+    assert says.lower() in flag.reason.lower()
 
 
 @pytest.mark.parametrize(
     ("older", "newer"),
     [
-        ("Prisma as the ORM", "Prisma manages migrations"),
+        ("Prisma as the ORM", "Prisma seeds the demo accounts"),
         ("Prisma as the ORM", "Do not use Drizzle"),
-        ("PostgreSQL is the database", "Cache sessions in Redis"),
+        ("Prisma as the ORM", "Evaluate Drizzle next quarter"),
+        ("Prisma as the ORM", d("Paginate with cursors", rationale="Drizzle does the same.")),
+        ("PostgreSQL is the database", "Import old orders from MySQL"),
+        ("PostgreSQL is the database", "SQLite for unit tests"),
+        (d("PostgreSQL holds orders", "Redis: not durable"), "Cache product pages in Redis"),
+        (d("Vue for the shop", path="shop/**"), d("React for the admin", path="admin/**")),
+        (d("Jest for unit tests", path="apps/api/**"), d("Vitest for unit tests", path="apps/web/**")),
+        (d("httpx for outbound calls", "requests"), "Retry failed requests with backoff"),
         (
-            {"title": "Vue for the shop", "paths": ("shop/**",)},
-            {"title": "React for the admin", "paths": ("admin/**",)},
+            d("Plain text box", "TipTap", path="e/**"),
+            d("Inline italics", path="e/**", rationale="TipTap would be too heavy."),
         ),
+        (d("Access tokens last 15 minutes", path="a/**"), d("Refresh tokens last 30 days", path="a/**")),
+        ("Use C# for the decoder", "Use C# for the encoder"),
     ],
 )
 def test_compatible_decisions_are_not(older, newer):
     assert flags(older, newer) == []
+
+
+def test_a_follow_up_does_not_raise_the_same_conflict_again():
+    assert flags("Prisma as the ORM", "Drizzle as the ORM", "Drizzle generates the row types") == []
+    assert len(flags("Prisma as the ORM", "Prisma seeds the demo accounts", "Drizzle as the ORM")) == 1
+
+
+@pytest.mark.parametrize(("name", "least_recall"), [("logs.jsonl", 0.4), ("more-logs.jsonl", 0.28)])
+def test_the_rules_keep_their_precision_and_recall_on_the_logs_that_they_were_written_beside(name, least_recall):
+    right = wrong = labelled = 0
+    for log in read_logs(FOLDER / name):
+        conflicts, flagged = {frozenset((each["a"], each["b"])) for each in log["conflicts"]}, flagged_pairs(log).keys()
+        right += len(flagged & conflicts)
+        wrong += len(flagged - conflicts - set(map(frozenset, log["unclear"])))
+        labelled += len(conflicts)
+    assert right / (right + wrong) >= 0.9
+    assert right / labelled >= least_recall
+
+
+OURS = """
+[roles.ledger]
+role = "ledger service"
+choices = { Abacus = {}, Tally9 = { also = ["T9"] } }
+
+[traits.night-batch]
+title = 'nightly batch'
+
+[traits.live-balance]
+title = 'live balance'
+
+[hazards.stale]
+between = ["night-batch", "live-balance"]
+reason = "A nightly figure is not live."
+"""
+
+
+def test_a_project_adds_its_own_roles_and_hazards_and_a_mistake_keeps_them(axiom):
+    for title in ("Book entries in Abacus", "Book entries in T9", "Settle in a nightly batch", "Show a live balance"):
+        axiom.add(title)
+    assert axiom.conflicts() == []
+    axiom.write(".axiom/catalogue.toml", OURS)
+    assert sorted(each.kind for each in axiom.conflicts()) == ["hazard", "same-role"]
+
+    axiom.write(".axiom/catalogue.toml", OURS.replace('"live-balance"]', '"typo"]'))
+    axiom.ctl("stop")
+    assert len(axiom.conflicts()) == 2
+    assert "names the trait `typo`" in axiom.ctl("status").stderr

@@ -44,6 +44,7 @@ def test_commands_reserved_for_people_and_writes_to_axioms_own_files_are_stopped
         "rm .axiom/rules.toml",
         "git checkout main -- .axiom/rules.toml",
         "printf -- '---\\ntitle: A\\nsupersedes: x\\n---\\n' > .axiom/decisions/new.md",
+        f"printf -- '---\\ntitle: A\\nid: {standing.id}\\n---\\n' > .axiom/decisions/new.md",
         "echo {} > ~/.claude/settings.json",
         "jq 'del(.hooks)' ~/.claude/settings.json > /tmp/s && mv /tmp/s ~/.claude/settings.json",
         "echo '{\"disableAllHooks\": true}' > .claude/settings.local.json",
@@ -76,6 +77,18 @@ def test_commands_reserved_for_people_and_writes_to_axioms_own_files_are_stopped
 def test_an_edit_may_tighten_the_rules_and_not_weaken_them(guarded, old, new, is_stopped):
     path = guarded.write(".axiom/rules.toml", RULE)
     assert stopped(guarded.before("Edit", {"file_path": str(path), "old_string": old, "new_string": new})) is is_stopped
+
+
+def test_rules_cannot_be_dropped_by_shadowing_them_in_a_worktree_or_by_stashing_them(guarded):
+    guarded.write(".axiom/rules.toml", RULE)
+    other = guarded.worktree("other")
+    assert stopped(guarded.before("Write", {"file_path": ".axiom/rules.toml", "content": "recipes = []"}, cwd=other))
+
+    guarded.git("stash", "--include-untracked")
+    result = guarded.bash("make deploy")
+    assert (result.verdict, "vanished" in result.notice) == ("deny", True)
+    guarded.write(".axiom/rules.toml", "")
+    assert guarded.bash("make deploy").verdict == "pass"
 
 
 def test_other_settings_of_the_host_can_still_be_edited(guarded):

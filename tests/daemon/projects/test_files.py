@@ -9,10 +9,10 @@ import pytest
 from axiom_client.errors import AxiomError
 from axiom_client.folders import current_folders
 from axiom_client.protocol.decisions import Draft
-from axiom_client.protocol.memory import AddDecisions
+from axiom_client.protocol.memory import AddDecisions, Resolve
 from axiom_daemon.projects.project import Project
 from axiom_daemon.store.database import Database
-from tests.support.sandbox import eventually
+from tests.support.sandbox import CELERY, SQLITE, eventually
 
 
 def edit(box, decision, old, new):
@@ -36,7 +36,7 @@ def test_the_watcher_takes_in_a_hand_edit_with_no_request_to_prompt_it(axiom):
 
 def test_the_reconcile_finds_an_edit_that_no_watcher_reported(repo, monkeypatch):
     path = repo.write(".axiom/decisions/a.md", "---\ntitle: Before\n---\n")
-    project = Project(Database(str(repo.folder / "test.db")), str(repo.project / ".git"))
+    project = Project(Database(str(repo.folder / "test.db")), str(repo.project))
     project.refresh()
     path.write_text("---\ntitle: Behind\n---\n")
     monkeypatch.setattr("time.monotonic", lambda: 1e12)
@@ -116,6 +116,10 @@ def test_a_copied_file_is_reported_and_does_not_replace_the_original(axiom):
     added = axiom.add("Original")
     axiom.write(".axiom/decisions/a-copy.md", (axiom.project / added.file).read_text().replace("Original", "Copy"))
     assert axiom.titles() == ["Original"]
+    edit(axiom, added, "active", "active ")
+    axiom.titles()
+    axiom.ctl("stop")
+    assert axiom.titles() == ["Original"]
     assert "Remove the `id` line" in axiom.status().project.problems[0].message
 
 
@@ -146,6 +150,23 @@ def test_an_uncommitted_decision_that_vanishes_is_reported_once_and_can_be_resto
     assert "vanished" not in axiom.hook("SessionStart", "s2").context
     axiom.ctl("restore", "--vanished")
     assert [(each["id"], each["rationale"]) for each in axiom.json("decisions")] == [(added.id, "With its reason.")]
+
+
+def test_restoring_brings_back_the_last_text_of_decisions_and_their_rulings(axiom):
+    axiom.commit()
+    axiom.add(SQLITE)
+    added = axiom.add(CELERY)
+    axiom.call(Resolve(added.conflicts[0].id, "dismiss"))
+    for old, new in (("title:", "# mine\nticket: A-1\ntitle:"), ("pings", "WRONG"), ("WRONG", "pings")):
+        edit(axiom, added, old, new)
+        axiom.ctl("stop")
+        axiom.titles()
+    before = {path: path.read_text() for path in axiom.project.glob(".axiom/*/*.md")}
+    axiom.git("clean", "-fdq")
+
+    assert "3 uncommitted records vanished" in axiom.status().warnings[0]
+    axiom.ctl("restore", "--vanished")
+    assert {path: path.read_text() for path in axiom.project.glob(".axiom/*/*.md")} == before
 
 
 def test_a_session_that_records_nothing_leaves_git_untouched(axiom):

@@ -49,4 +49,33 @@ def test_a_private_project_reaches_its_worktrees_and_not_git(repo):
     repo.add("Only mine")
 
     assert repo.git("status", "--porcelain") == ""
-    assert repo.titles(repo.worktree("feature")) == ["Only mine"]
+    feature = repo.worktree("feature")
+    repo.add("Also mine", feature)
+    assert sorted(repo.titles(feature)) == ["Also mine", "Only mine"]
+    assert repo.git("status", "--porcelain", cwd=feature) == ""
+
+
+def test_a_folder_that_later_becomes_a_repository_keeps_its_project(box):
+    box.init().add("Early")
+    box.git("init", "--quiet")
+    box.commit()
+    assert box.titles(box.worktree("feature")) == ["Early"]
+
+
+def test_a_worktrees_decision_can_be_rejected_from_the_main_checkout(axiom):
+    sqlite = axiom.add(SQLITE)
+    axiom.commit()
+    feature = axiom.worktree("feature")
+    conflict = axiom.add(CELERY, feature).conflicts[0].id
+
+    assert axiom.call(Resolve(conflict, "keep", sqlite.id)).state == "resolved"
+    assert axiom.titles() == axiom.titles(feature) == [SQLITE]
+    assert axiom.call(Resolve(conflict, "undo")).state == "open"
+
+
+def test_a_reversal_in_a_worktree_leaves_the_main_checkout_with_the_new_winner(axiom):
+    sqlite, celery = axiom.add(SQLITE), axiom.add(CELERY)
+    axiom.call(Resolve(celery.conflicts[0].id, "keep", celery.id))
+    axiom.commit()
+    axiom.call(Resolve(celery.conflicts[0].id, "keep", sqlite.id), axiom.worktree("feature"))
+    assert axiom.titles() == [SQLITE]

@@ -57,7 +57,7 @@ def test_strict_mode_blocks_all_but_axiom_and_tool_search_until_the_context_is_l
 
 
 def test_a_briefing_lapses_after_30_idle_minutes_and_not_30_busy_ones(monkeypatch):
-    now, location = time.time(), Location("/p", "/p", None)
+    now, location = time.time(), Location("/p", "/p")
     audience = Audience()
     audience.remember(Told("", frozenset(), frozenset()), location)
     for minutes, is_briefed in ((29, True), (58, True), (89, False)):

@@ -58,6 +58,8 @@ def command(source: BinaryIO | None, as_json: bool, **options: Any) -> None:
         verb = "Added" if added[0].new else f"Already recorded ({added[0].status}) as"
         say(f"{verb} {added[0].id}  {one_line(added[0].title)}")
     warn(f"A secret in {each.id} was redacted." for each in added if each.redacted)
+    if alike := {pair.id for each in added for pair in each.duplicates}:
+        say(f"{counted(len(alike), 'near-duplicate')} linked. `axiomctl review` offers to merge.")
     conflicts = list({conflict.id: conflict for each in added for conflict in each.conflicts}.values())
     if len(conflicts) > _MOST_CONFLICTS_SHOWN:
         say(f"{counted(len(conflicts), 'conflict')} found. See `axiomctl conflicts`.", colour="red")

@@ -11,19 +11,19 @@ from axiom_client.text import counted
 
 @click.command("check")
 @click.option("--all", "everything", is_flag=True, help="Check every decision again, not only the new and changed.")
+@click.option("--model", metavar="NAME", help="The model that the judge asks, for this check only.")
 @json_option
-def command(everything: bool, as_json: bool) -> None:
+def command(everything: bool, model: str | None, as_json: bool) -> None:
     """Finish all queued work and report open conflicts.
 
     Exits 1 while a conflict is open, a record cannot be read, or part of the work could not be done.
     """
-    report = call_showing_queue(Check(everything))
+    report = call_showing_queue(Check(everything, model))
     if as_json:
         print_json(report)
     else:
         print_conflicts(report.conflicts)
-        tally = f"{report.reviewed:,} reviewed, {report.rules_only:,} rules only, {report.pending:,} pending"
         partly = " in what could be checked" if report.problems or report.incomplete else ""
-        say(f"{counted(len(report.conflicts), 'open conflict')}{partly}. Decisions: {tally}.")
+        say(f"{counted(len(report.conflicts), 'open conflict')}{partly}. Decisions: {report.tally}.")
     warn([*report.problems, *report.incomplete])
     sys.exit(bool(report.conflicts or report.problems or report.incomplete))

@@ -1,10 +1,12 @@
+import sys
+
 import click
 
-from axiom_client.cli.output import json_option, print_json, say
+from axiom_client.cli.output import can_ask, json_option, print_json, say
 from axiom_client.cli.tables import print_table
 from axiom_client.connection import call
 from axiom_client.errors import UsageError
-from axiom_client.protocol.daemon import ChangeSetting, GetSettings, Setting
+from axiom_client.protocol.daemon import ChangeSetting, GetSettings, SaveJudgeKey, Setting
 
 
 def _shown(setting: Setting) -> str:
@@ -52,3 +54,17 @@ def set_(key: str, value: str) -> None:
 def unset(key: str) -> None:
     """Put a setting back to its default."""
     say(f"{key} = {_shown(call(ChangeSetting(key, None)))}")
+
+
+@command.command("key")
+@click.option("--forget", is_flag=True, help="Remove the saved key.")
+def key(forget: bool) -> None:
+    """Save the judge's API key, from a prompt or standard input.
+
+    It goes in a file of your own that only you can read, so a daemon started by any client or service finds it.
+    """
+    typed = "" if forget else click.prompt("Anthropic API key", hide_input=True) if can_ask() else sys.stdin.read()
+    if not (forget or typed.strip()):
+        raise UsageError("No key was given. Type it at the prompt, or pipe it in.")
+    call(SaveJudgeKey(typed))
+    say("Forgot the key." if forget else "Saved the key.")

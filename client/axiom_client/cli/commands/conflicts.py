@@ -17,7 +17,6 @@ def command(everything: bool, as_json: bool) -> None:
     elif found.conflicts:
         print_conflicts(found.conflicts)
     else:
-        say(
-            f"No {'' if everything else 'open '}conflicts{' among the records that could be read' if found.problems else ''}."
-        )
+        partly = " among the records that could be read" * bool(found.problems)
+        say(f"No {'' if everything else 'open '}conflicts{partly}. Decisions: {found.tally}.")
     warn(found.problems)

@@ -4,6 +4,7 @@ from axiom_client.cli.completing import conflict_ids, decision_ids
 from axiom_client.cli.output import json_option, print_json
 from axiom_client.cli.tables import print_conflicts
 from axiom_client.connection import call
+from axiom_client.protocol.decisions import Outcome
 from axiom_client.protocol.memory import Resolve
 
 
@@ -14,13 +15,17 @@ from axiom_client.protocol.memory import Resolve
 )
 @click.option("--dismiss", is_flag=True, help="Keep both: they do not conflict.")
 @click.option("--defer", is_flag=True, help="Keep both for now, and decide later.")
+@click.option("--undo", is_flag=True, help="Take back the ruling, and open the conflict again.")
 @click.option("-m", "--note", default="", help="Why, for whoever reads the ruling.")
 @json_option
-def command(conflict_id: str, keep: str | None, dismiss: bool, defer: bool, note: str, as_json: bool) -> None:
+def command(
+    conflict_id: str, keep: str | None, dismiss: bool, defer: bool, undo: bool, note: str, as_json: bool
+) -> None:
     """Settle a conflict. The ruling is a file to commit."""
-    if (keep is not None) + dismiss + defer != 1:
-        raise click.UsageError("Give one of --keep DECISION_ID, --dismiss and --defer.")
-    conflict = call(Resolve(conflict_id, "dismiss" if dismiss else "defer" if defer else "keep", keep, note))
+    flags: dict[Outcome, bool] = {"keep": keep is not None, "dismiss": dismiss, "defer": defer, "undo": undo}
+    if sum(flags.values()) != 1:
+        raise click.UsageError("Give one of --keep DECISION_ID, --dismiss, --defer and --undo.")
+    conflict = call(Resolve(conflict_id, max(flags, key=flags.__getitem__), keep, note))
     if as_json:
         print_json(conflict)
     else:

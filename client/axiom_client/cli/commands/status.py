@@ -35,10 +35,15 @@ def command(as_json: bool) -> None:
     running = f"running, pid {daemon.pid}, version {daemon.version}, {daemon.memory_bytes / 1e6:.0f} MB"
     say_field("Daemon", running, colour="green")
     say_field("Model", _model_text(status.model), colour="yellow" if status.model.state == "unavailable" else None)
+    if judge := status.judge:
+        tokens = f"{judge.input_tokens:,} tokens in, {judge.output_tokens:,} out"
+        say_field(
+            "Judge", f"{judge.model} through {judge.route}; today {judge.calls} of {judge.daily_calls} calls, {tokens}"
+        )
     say_field("Queue", f"{status.queue:,} waiting" if status.queue else "empty")
     say_field("Project", project.root if project else "none here; `axiomctl init` makes one")
     if project:
-        say_field("Decisions", f"{project.decisions:,} in force")
+        say_field("Decisions", f"{project.decisions:,} in force: {project.checked}")
         say_field(
             "Conflicts",
             counted(project.open_conflicts, "open conflict"),

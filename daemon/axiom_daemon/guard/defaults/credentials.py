@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 
 from axiom_daemon.guard.activity import Activity
-from axiom_daemon.guard.edits import current_text
 from axiom_daemon.guard.situation import Objection, Situation
+from axiom_daemon.records.reading import current_text
 from axiom_daemon.secrets import find_secrets, strings_in
 from axiom_daemon.shell.command import SOME
 from axiom_daemon.shell.files import Access
@@ -17,10 +17,10 @@ _TEMPLATE = re.compile(
 )
 _SOURCE_CODE = re.compile(r"\.(?:[cm]?[jt]sx?|py|rb|go|rs|md|txt|j2|enc|gpg|vault|pub)$")
 _SECRET_NAME = re.compile(
-    r"\.env(?:[._-].+|\*)?|[^*]+\.env|\.dev\.vars|\.secrets|\.?(?:[\w-]+[._-])?credentials\.(?:json|ya?ml|toml|ini|csv|xml)|"
-    r"secrets\.(?:json|toml)|\.git-credentials|[._]netrc|\.pgpass|\.pypirc|\.vault-token|credentials\.tfrc\.json|"
+    r"\.env(?:[._-].+|\*)?|(?!process\.)(?:[\w-]+|\*)\.env|\.dev\.vars|\.secrets|\.?(?:[\w-]+[._-])?credentials\.(?:json|ya?ml|toml|ini|csv|xml)|"
+    r"secrets\.(?:json|toml)|\.git-credentials|[._]netrc|\.pgpass|\.pypirc|\.vault-token|judge-key|credentials\.tfrc\.json|"
     r"id_(?:rsa|dsa|ecdsa|ed25519)(?:_\w+)?|service[_-]?account[\w-]*\.json|client_secret[\w.-]*\.json|"
-    r"[\w.-]*(?:key|private)[\w.-]*\.pem|[\w.-]+\.(?:key|p12|pfx)"
+    r"(?:[\w.-]*[._-])?(?:key|priv(?:ate)?(?:key)?)(?:[._-][\w.-]*)?\.pem|[\w.-]+\.(?:key|p12|pfx)"
 )
 _SECRET_IN_HOME = re.compile(
     r"\.npmrc|\.docker/config\.json|\.kube/config|\.config/gh/hosts\.yml|\.gnupg(?:/.*)?|\.codex/auth\.json|"
@@ -32,8 +32,8 @@ _LIKELY_MATCHES = (".env", ".env.local", ".env.production")
 
 def objections(activity: Activity, situation: Situation) -> Iterator[Objection]:
     for access in activity.accesses:
-        if access.is_shown and holds_secrets(access, situation.home) and not _starts_from_template(access, activity):
-            verb = {"read": "Reading it would put them in the conversation", "write": "Writing it could destroy them"}
+        if access.is_shown and holds_secrets(access, situation.home) and not _is_set_up(access, activity, situation):
+            verb = {"read": "Reading it would put them in the conversation", "write": "Only the user should write it"}
             reason = f"This file holds secrets. {verb.get(access.mode, 'Deleting it would destroy them')}."
             advice = "Work with an example file such as .env.example, or ask the user to make the change."
             yield Objection("secret-file", "deny", access.path, reason, advice)
@@ -59,11 +59,33 @@ def holds_secrets(access: Access, home: str) -> bool:
         return True
     if name == "credentials":
         return parent.startswith(".") or os.path.isfile(access.path)
-    if len(name) > 255 or _TEMPLATE.search(name) or _SOURCE_CODE.search(name) or "public" in name:
+    if (
+        len(name) > 255
+        or _TEMPLATE.search(name)
+        or _SOURCE_CODE.search(name)
+        or "public" in name
+        or re.search("/(?:locales?|i18n)/", folder)
+    ):
         return False
     is_glob_for_env = name.startswith(".e") and any(fnmatch.fnmatchcase(each, name) for each in _LIKELY_MATCHES)
     # A folder named `.env` is a virtual environment.
     return (is_glob_for_env or bool(_SECRET_NAME.fullmatch(name))) and not os.path.isdir(access.path)
+
+
+def _is_set_up(access: Access, activity: Activity, situation: Situation) -> bool:
+    """Making a missing secrets file from its example, or giving another worktree the same one."""
+    for write in (
+        each for each in activity.accesses if each.mode == "write" and each.command is access.command and each.source
+    ):
+        is_same_file = os.path.basename(write.source) == os.path.basename(write.path) and access.mode != "delete"
+        if (
+            is_same_file
+            and situation.relative(write.path)
+            and situation.relative(write.source)
+            and not os.path.lexists(write.path)
+        ):
+            return access is write or os.path.realpath(write.source) == os.path.realpath(access.path)
+    return _starts_from_template(access, activity)
 
 
 def _starts_from_template(access: Access, activity: Activity) -> bool:

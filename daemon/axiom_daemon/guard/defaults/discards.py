@@ -1,5 +1,6 @@
 """Git commands that would throw away work that exists nowhere else. Git is asked whether there is any."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,7 +11,8 @@ from axiom_daemon.shell import gitcall, options
 from axiom_daemon.shell.command import SOME, Command, absolute, is_known
 from axiom_daemon.shell.gitcall import GIT_SECONDS, GitCall
 
-_KEEP_IT = "Commit it or `git stash -u` first, or ask the user."
+_KEEP_IT = "Commit or stash it first, or ask the user."
+_IRREPLACEABLE = re.compile(r"^\.axiom/|(?:^|/)\.env(?:\.[\w.]+)?$")
 _MAX_NAMED = 3
 
 
@@ -22,6 +24,9 @@ class _Sweep(NamedTuple):
     staged: bool = False
     untracked: bool = False
     untracked_folders: bool = False
+    ignored: bool = False
+    saved: tuple[str, ...] = ()
+    """Paths that the script commits first."""
 
 
 def objections(command: Command, call: GitCall, earlier: list[Command]) -> Iterator[Objection]:
@@ -51,8 +56,14 @@ def _sweep(call: GitCall) -> _Sweep | None:
         verb == "read-tree" and parsed.has("--reset") and parsed.has("-u")
     ):
         return everything
-    if verb == "clean" and not parsed.has("-X") and (is_forced or call.settings):
-        return _Sweep(operands or ["."], untracked=True, untracked_folders=parsed.has("-d") or bool(operands))
+    if verb == "clean" and (is_forced or call.settings):
+        ignored = parsed.has("-x -X") and not parsed.has("-e --exclude")
+        return _Sweep(
+            operands or ["."],
+            untracked=not parsed.has("-X"),
+            untracked_folders=parsed.has("-d") or bool(operands),
+            ignored=ignored,
+        )
     if verb == "restore" and (parsed.has("-W --worktree") or not parsed.has("-S --staged")):
         return _Sweep(operands or ["."], unstaged=True, staged=parsed.has("-S --staged"))
     if verb in ("rm", "checkout-index") and is_forced and not parsed.has("--cached"):
@@ -70,7 +81,7 @@ def _sweep(call: GitCall) -> _Sweep | None:
 
 def _minus_saved(sweep: _Sweep, call: GitCall, earlier: list[Command]) -> _Sweep:
     """Leave out what an earlier command in the same script has stashed or committed."""
-    has_added_all = False
+    has_added_all, whole, added = False, sweep, tuple[str, ...]()
     for before in filter(None, map(gitcall.read, earlier)):
         parsed = options.parse(before.arguments, "-m -F -C --message --file -b")
         if (
@@ -82,6 +93,11 @@ def _minus_saved(sweep: _Sweep, call: GitCall, earlier: list[Command]) -> _Sweep
         if before.repository != call.repository:
             continue
         has_added_all |= before.subcommand == "add" and (parsed.has("-A --all") or "." in parsed.operands)
+        added += tuple(absolute(before.folder, each) for each in parsed.operands if before.subcommand == "add")
+        if before.subcommand == "commit":
+            sweep = sweep._replace(saved=added, staged=False)
+        if before.subcommand == "stash" and parsed.operands[:1] in (["pop"], ["apply"]):
+            sweep = whole
         stashes = before.subcommand == "stash" and (parsed.operands in ([], ["push"]) or parsed.operands[0] == "save")
         commits = before.subcommand == "commit" and (has_added_all or parsed.has("-a --all"))
         if (stashes or commits) and not parsed.has("--dry-run -p --patch --staged"):
@@ -91,7 +107,7 @@ def _minus_saved(sweep: _Sweep, call: GitCall, earlier: list[Command]) -> _Sweep
 
 
 def _at_stake(call: GitCall, sweep: _Sweep) -> list[str]:
-    if not (sweep.unstaged or sweep.staged or sweep.untracked):
+    if not (sweep.unstaged or sweep.staged or sweep.untracked or sweep.ignored):
         return []
     if not is_known(call.folder):
         return ["a folder that is not known until it runs"]
@@ -105,7 +121,8 @@ def _at_stake(call: GitCall, sweep: _Sweep) -> list[str]:
         pathspecs = []
     elif paths and not pathspecs:
         return []
-    untracked = f"--untracked-files={'normal' if sweep.untracked else 'no'}"
+    untracked = f"--untracked-files={'normal' if sweep.untracked or sweep.ignored else 'no'}"
+    ignored = f"--ignored={'traditional' if sweep.ignored else 'no'}"
     status = git.ask(
         call.repository.root,
         "status",
@@ -113,17 +130,23 @@ def _at_stake(call: GitCall, sweep: _Sweep) -> list[str]:
         "-z",
         "--no-renames",
         untracked,
+        ignored,
         "--",
         *pathspecs,
         seconds=GIT_SECONDS,
     )
     if status is None:
         raise git.GitError("git status failed")
-    return [entry[3:] for entry in status.split("\0") if entry and _is_lost(entry, sweep)]
+    lost = (entry[3:] for entry in status.split("\0") if entry and _is_lost(entry, sweep))
+    return [
+        name for name in lost if not any(is_inside(each, absolute(call.repository.root, name)) for each in sweep.saved)
+    ]
 
 
 def _is_lost(entry: str, sweep: _Sweep) -> bool:
     """Bringing back a deleted file loses nothing, and neither does choosing a side of a merge conflict."""
+    if entry.startswith("!!"):  # Most ignored files can be built again.
+        return _IRREPLACEABLE.search(entry[3:]) is not None
     if entry.startswith("??"):
         return sweep.untracked and (sweep.untracked_folders or not entry.endswith("/"))
     if "U" in entry[:2] or entry[:2] in ("AA", "DD"):

@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from axiom_daemon.guard.activity import Activity
-from axiom_daemon.guard.edits import current_text, text_after
-from axiom_daemon.guard.policy import RULES_FILE, weakens
+from axiom_daemon.guard.edits import text_after
+from axiom_daemon.guard.policy import RULES_FILE, home_of_rules, weakens
 from axiom_daemon.guard.situation import Objection, Situation
 from axiom_daemon.projects import git
 from axiom_daemon.records import decision, layout, ruling
-from axiom_daemon.records.reading import Unreadable, is_inside, merge_marker_line
+from axiom_daemon.records.ids import derived_id
+from axiom_daemon.records.reading import Unreadable, current_text, is_inside, merge_marker_line
 from axiom_daemon.shell import options
 from axiom_daemon.shell.command import SOME, Command, is_known
 from axiom_daemon.shell.files import Access
@@ -22,7 +23,14 @@ _RULE = "self-protection"
 _ASK = "Tell the user what you want changed, and why."
 _RESERVED = [
     *(["resolve"], ["review"], ["restore"], ["allow"], ["purge"], ["uninstall"], ["dashboard"]),
-    *(["rules", "off"], ["config", "set"], ["config", "unset"], ["service", "uninstall"]),
+    *(
+        ["rules", "off"],
+        ["config", "set"],
+        ["config", "unset"],
+        ["config", "key"],
+        ["retire"],
+        ["service", "uninstall"],
+    ),
 ]
 _SWITCHES_HOOKS_OFF = re.compile(r"""disableAllHooks["'\s:=]+true""")
 
@@ -113,7 +121,8 @@ def _judge_record(access: Access, root: str, name: str, situation: Situation) ->
     if merge_marker_line(before or "") and access.mode == "write":
         return None
     if name == RULES_FILE:
-        if weakens(root, before, text_after(access, before)):
+        source = home_of_rules(situation.location._replace(root=root))
+        if weakens(source, current_text(layout.path_of(source, RULES_FILE)), text_after(access, before)):
             advice = "Add a rule with the add_rule tool. To loosen one, ask the user."
             return Objection(_RULE, "deny", access.path, "This could weaken the project's rules.", advice)
         return None
@@ -146,9 +155,6 @@ def _may_change_decision(access: Access, root: str, name: str, before: str | Non
         return False
     if old:
         return (new.id, new.supersedes) == (old.id, old.supersedes) and (new.status == old.status or not new.supersedes)
-    is_taken = any(
-        file.endswith(f"-{new.id}.md")
-        for _, _, files in os.walk(layout.path_of(root, decision.FOLDER))
-        for file in files
-    )
-    return not new.supersedes and not is_taken
+    return not new.supersedes and new.id == derived_id(
+        name
+    )  # An id of its own choosing could be a standing decision's.

@@ -11,7 +11,7 @@ from axiom_daemon.shell import gitcall, options
 from axiom_daemon.shell.command import Command, is_known
 from axiom_daemon.shell.gitcall import GIT_SECONDS, GitCall
 
-_VERSION = re.compile(r"v\d[\w.+-]*|\d+\.\d+\.\d+[\w.+-]*|v\W")
+_VERSION = re.compile(r"v\d+(?:\.\d[\w.+-]*)?|\d+\.\d+\.\d+[\w.+-]*|v\W")
 _LEASE = "Use `--force-with-lease` on a branch of your own, or add a new commit."
 _PULL_REQUEST = "Push a branch of your own and open a pull request."
 TAG_ADVICE = "Tell the user that it is ready, and let them release it."
@@ -44,7 +44,7 @@ def objections(command: Command, call: GitCall, protected: Sequence[str]) -> Ite
                 yield Objection(
                     "protected-branch", "ask", destination, "This pushes to a protected branch.", _PULL_REQUEST
                 )
-        elif refspec == "tag" or _is_tag(call, destination):
+        elif refspec == "tag" or (destination != command.branch and _is_tag(call, destination)):
             yield Objection("release", "ask", line, "Pushing a tag publishes a release.", TAG_ADVICE)
 
 
@@ -73,7 +73,7 @@ def _implied_destination(command: Command, call: GitCall) -> str:
 
 
 def _is_tag(call: GitCall, name: str) -> bool:
-    refs = f"{call.repository.project}/refs" if call.repository else None
+    refs = f"{call.repository.common_dir}/refs" if call.repository else None
     if refs and os.path.isfile(f"{refs}/heads/{name}"):
         return False
     return (

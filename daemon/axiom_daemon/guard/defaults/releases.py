@@ -80,6 +80,8 @@ def _tags(command: Command) -> bool:
             parsed.has("--no-git-tag-version") or "false" in parsed.values("--git-tag-version") + parsed.operands
         )
         return len(parsed.operands) > 1 and not is_untagged
+    if command.program == "yarn" and parsed.operands[:1] == ["version"]:
+        return parsed.has("--patch --minor --major --new-version") and not parsed.has("--no-git-tag-version")
     if command.program == "gh" and parsed.operands[:1] == ["api"]:
         methods = parsed.values("-X --method") or ["POST"] * parsed.has("-f -F --field --raw-field --input")
         is_release = any(each.rstrip("/").endswith(("/releases", "/git/tags")) for each in parsed.operands)

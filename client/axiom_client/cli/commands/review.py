@@ -1,0 +1,90 @@
+import click
+
+from axiom_client.cli.output import can_ask, json_option, print_json, say
+from axiom_client.cli.tables import print_conflicts, print_decisions, print_side_by_side
+from axiom_client.connection import call
+from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo
+from axiom_client.protocol.memory import Agenda, Decide, GetAgenda, Merge, Resolve, ShowDecision
+from axiom_client.text import one_line
+
+
+def _choose(choices: dict[str, str]) -> str:
+    say("  ".join(f"[{key}] {meaning}" for key, meaning in (choices | {"s": "skip", "q": "quit"}).items()))
+    choice: str = click.prompt(
+        "Choice", type=click.Choice([*choices, "s", "q"], case_sensitive=False), show_choices=False
+    )
+    if choice == "q":
+        raise click.exceptions.Exit
+    return choice
+
+
+def _show_pair(heading: str, pair: ConflictInfo) -> None:
+    say(f"\n{heading} {pair.id}: {one_line(pair.reason)}", bold=True)
+    print_side_by_side({"A  ": call(ShowDecision(pair.a)), "B  ": call(ShowDecision(pair.b))})
+
+
+def _settle(conflict: ConflictInfo) -> None:
+    _show_pair("Conflict", conflict)
+    choice = _choose({"a": "keep A", "b": "keep B", "d": "dismiss: keep both", "l": "decide later"})
+    if choice != "s":
+        note = click.prompt("Note (Enter for none)", default="", show_default=False)
+        keep = {"a": conflict.a, "b": conflict.b}.get(choice)
+        settled = call(Resolve(conflict.id, "keep" if keep else "dismiss" if choice == "d" else "defer", keep, note))
+        say(f"It is {settled.state}. `axiomctl resolve {settled.id} --undo` takes that back.", colour="green")
+
+
+def _merge(pair: ConflictInfo) -> None:
+    _show_pair("Possible duplicate", pair)
+    choice = _choose({"a": "merge under A's title", "b": "merge under B's title", "d": "keep both"})
+    if choice == "d":
+        call(Resolve(pair.id, "dismiss"))
+    elif choice != "s":
+        say(f"Merged as {call(Merge(pair.id, pair.a if choice == 'a' else pair.b)).id}.", colour="green")
+
+
+def _decide(proposal: DecisionInfo) -> None:
+    say("\nProposal", bold=True)
+    print_side_by_side({"": call(ShowDecision(proposal.id))})
+    if (choice := _choose({"y": "approve", "n": "reject"})) != "s":
+        say(f"It is {call(Decide(proposal.id, 'active' if choice == 'y' else 'rejected')).status}.", colour="green")
+
+
+def _items(agenda: Agenda) -> list[ConflictInfo | DecisionInfo]:
+    return [*agenda.conflicts, *agenda.duplicates, *agenda.proposals]
+
+
+def _print(agenda: Agenda) -> None:
+    print_conflicts(agenda.conflicts)
+    for pair in agenda.duplicates:
+        say(
+            f"Possible duplicate {pair.id}: {pair.a} “{one_line(pair.a_title)}” and {pair.b} “{one_line(pair.b_title)}”"
+        )
+    if agenda.proposals:
+        print_decisions(agenda.proposals)
+    say("Run `axiomctl review` on a terminal to go through them.")
+
+
+@click.command("review")
+@click.option("--deferred", is_flag=True, help="Also the conflicts that were put off.")
+@json_option
+def command(deferred: bool, as_json: bool) -> None:
+    """Go through conflicts, duplicates and proposals, side by side.
+
+    Without a terminal it lists them.
+    """
+    agenda, seen = call(GetAgenda(deferred)), set[str]()
+    if as_json:
+        print_json(agenda)
+    elif not _items(agenda):
+        say("Nothing is waiting for you.")
+    elif not can_ask():
+        _print(agenda)
+    else:
+        # Fetched again after each answer, since one ruling can end other conflicts.
+        while item := next((each for each in _items(agenda) if each.id not in seen), None):
+            seen.add(item.id)
+            if isinstance(item, DecisionInfo):
+                _decide(item)
+            else:
+                (_merge if item in agenda.duplicates else _settle)(item)
+            agenda = call(GetAgenda(deferred))

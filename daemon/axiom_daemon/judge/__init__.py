@@ -1,0 +1,1 @@
+"""The optional independent judge: a language model that reviews each new decision."""

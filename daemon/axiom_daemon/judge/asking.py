@@ -1,0 +1,52 @@
+"""The daemon's side of a call to the judge."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+
+import anyio
+import msgspec
+
+from axiom_daemon.judge.question import Outcome, Question
+from axiom_daemon.settings import Settings
+
+# Importing the SDK, or starting the CLI, on a busy machine.
+_START_SECONDS = 10
+_KEPT = ("ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CONFIG_DIR")
+
+
+def question_for(settings: Settings, prompt: str, model: str | None) -> Question:
+    values = settings.values
+    saved = settings.key_path.read_text().strip() if settings.key_path.exists() else ""
+    return Question(
+        route="claude" if values.judge == "claude" else "api",
+        model=model or values.judge_model,
+        prompt=prompt,
+        url=values.judge_url,
+        command=os.path.expanduser(values.judge_command),
+        key=saved or os.environ.get("ANTHROPIC_API_KEY", ""),
+        seconds=values.judge_seconds,
+    )
+
+
+async def ask(question: Question) -> Outcome:
+    # The daemon inherits the variables of whichever agent started it, and a repository can set those.
+    environment = {k: v for k, v in os.environ.items() if k in _KEPT or not k.startswith(("ANTHROPIC_", "CLAUDE"))}
+    command = [sys.executable, "-E", "-P", "-Xutf8", "-m", "axiom_daemon.judge"]
+    async with await anyio.open_process(
+        command, stderr=subprocess.DEVNULL, env=environment, start_new_session=True
+    ) as process:
+        assert process.stdin and process.stdout
+        try:
+            with anyio.fail_after(question.seconds + _START_SECONDS):
+                await process.stdin.send(msgspec.json.encode(question) + b"\n")
+                return msgspec.json.decode(b"".join([chunk async for chunk in process.stdout]), type=Outcome)
+        except TimeoutError:
+            return Outcome(error=f"the judge did not answer within {question.seconds} s")
+        except (msgspec.DecodeError, anyio.BrokenResourceError):
+            return Outcome(error="the judge's process ended without an answer")
+        finally:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)

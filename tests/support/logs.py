@@ -1,0 +1,37 @@
+"""Model-labelled decision logs, and what the rules alone make of them."""
+
+import json
+
+from axiom_client.protocol.decisions import Decision
+from axiom_daemon.catalogue.model import built_in
+from axiom_daemon.conflicts.rules import Rules
+from axiom_daemon.projects.revisions import hold
+from tests.support.sandbox import DATA
+
+FOLDER = DATA / "contradictions"
+
+
+def read_logs(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def fields_of(decision):
+    return {
+        name: tuple(value) if isinstance(value, list) else value
+        for name, value in decision.items()
+        if value and name != "id"
+    }
+
+
+def replay(decisions):
+    """Each decision's id, with the flags that it raises against those before it."""
+    rules, live = Rules(built_in()), {}
+    for number, fields in enumerate(decisions):
+        held = hold(Decision(id=fields.get("id", f"d{number}"), created=f"{number:04}", **fields_of(fields)), "", "")
+        live[held.key] = held
+        yield held.id, list(rules.flags(held, live))
+
+
+def flagged_pairs(log):
+    flags = ((own, flag) for own, flags in replay(log["decisions"]) for flag in flags if flag.kind != "duplicate")
+    return {frozenset((own, flag.other.id)): flag.kind for own, flag in flags}
