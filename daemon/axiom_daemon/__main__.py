@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import importlib
 import os
 import sys
 from collections.abc import Callable
@@ -33,19 +34,22 @@ def _detach() -> Callable[[], None]:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="axiomd", description="Axiom's daemon. Clients start it when they need it.")
     parser.add_argument("--detach", action="store_true", help="go into the background once the socket is ready")
-    parser.add_argument("--once", action="store_true", help="judge one hook call from standard input, and exit")
+    parser.add_argument(
+        "--once",
+        nargs="?",
+        const="hook",
+        choices=["hook", "ci"],
+        help="answer one request from standard input, and exit",
+    )
     parser.add_argument("--version", action="version", version=f"axiomd {__version__}")
     arguments = parser.parse_args()
-    if arguments.once:
-        from axiom_daemon import once
-
-        once.main()
-        return
     on_ready = _detach() if arguments.detach else lambda: None
     try:
-        from axiom_daemon.server.process import run  # After the fork: these imports start threads.
-
-        run(on_ready)
+        # Imported late: after the fork, since some start threads, and only what this run needs.
+        if arguments.once:
+            importlib.import_module("axiom_daemon.ci" if arguments.once == "ci" else "axiom_daemon.once").main()
+        else:
+            importlib.import_module("axiom_daemon.server.process").run(on_ready)
     except (AxiomError, OSError) as error:
         sys.exit(str(error))
 

@@ -1,9 +1,12 @@
 """`axiomd --once`: judge one hook's call with no socket, lock or database, when the daemon does not answer."""
 
+import functools
 import sys
 
 from axiom_client.folders import current_folders
+from axiom_daemon.enforcement import book
 from axiom_daemon.guard import blocks
+from axiom_daemon.guard.decisions import breaches_of, objection_to
 from axiom_daemon.guard.verdict import Guard
 from axiom_daemon.hosts import claude, delivery
 from axiom_daemon.sessions.events import SILENCE, Response
@@ -26,9 +29,15 @@ def main() -> None:
         filter(None, (find_project(each, projects) for each in (event.cwd, event.launch_folder) if each)), None
     )
     response = SILENCE
+
+    @functools.cache
+    def find_book(folder: str) -> tuple[str, book.Book] | None:
+        holder = find_project(folder, projects)
+        return (holder.root, book.saved(holder.root)) if holder else None
+
     if location and not event.tool.is_exempt:
         case = case_of(Guard(current_folders(), may_write=False), event, location)
-        verdict = case.verdict(case.objections())
+        verdict = case.verdict([*case.objections(), *map(objection_to, breaches_of(case.activity, find_book))])
         if verdict.stopping:
             blocks.keep(blocks.block_of(case, verdict, event.actor))
             response = stopping(verdict)

@@ -10,7 +10,7 @@ import sys
 import time
 
 # A tool call waits for its hook, so the daemon gets little time before the fallback takes over.
-# A briefing may have to wait for a large project to be read.
+# A briefing or a commit's check may have to wait for a large project to be read.
 DEADLINE_SECONDS = 1.5
 BRIEFING_DEADLINE_SECONDS = 8.0
 # Hosts send whole files and whole command outputs; the largest seen in use are under 10 MB.
@@ -52,7 +52,7 @@ def main() -> int:
     while sys.stdin.buffer.read(1 << 20):
         pass
     message = frame(host, moment, payload)
-    seconds = BRIEFING_DEADLINE_SECONDS if moment.endswith("-start") else DEADLINE_SECONDS
+    seconds = BRIEFING_DEADLINE_SECONDS if moment.endswith(("-start", "pre-commit")) else DEADLINE_SECONDS
     deadline = time.monotonic() + seconds
     try:
         reply = exchange(path, message, seconds)

@@ -35,7 +35,7 @@ def recover(error: OSError, message: bytes, moment: str, deadline: float) -> byt
     if moment != "pre-tool":
         return (
             _warning(f"Axiom's daemon is not answering ({error}). See `axiomctl logs`.")
-            if is_first_warning()
+            if moment == "pre-commit" or is_first_warning()
             else _SILENCE
         )
     try:
@@ -83,4 +83,4 @@ def _count_miss() -> None:
 
 
 def _warning(text: str) -> bytes:
-    return b"\0" + json.dumps({"systemMessage": text}).encode() + b"\0"
+    return b"\0" + json.dumps({"systemMessage": text}).encode() + b"\0" + text.encode(errors="replace") + b"\n"

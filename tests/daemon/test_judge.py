@@ -9,6 +9,7 @@ import threading
 import psutil
 import pytest
 
+from tests.support.keys import KEYS
 from tests.support.sandbox import REPOSITORY, eventually, has_ended
 from tests.support.scripted_model import LocalServer, QuietHandler, message_for
 
@@ -120,6 +121,27 @@ def test_a_failure_leaves_the_work_queued_and_visible_until_a_check_retries_it(a
     axiom.ctl("config", "set", "judge_seconds", "60")
     axiom.ctl("check")
     assert checked(axiom) == ["reviewed", "reviewed"]
+
+
+def test_a_commits_diff_yields_proposals_but_only_those_that_it_can_quote(axiom, api):
+    found = [("Retry payments three times", "RETRIES = 3"), ("Made up", "not in the diff")]
+    api.steps = [
+        {
+            "text": json.dumps(
+                {"findings": [{"title": title, "rationale": "", "quote": quote} for title, quote in found]}
+            )
+        }
+    ]
+    axiom.ctl("init", "--git-hooks")
+    axiom.write("pay.py", f"RETRIES = 3\nKEY = '{KEYS['Stripe key']}'\n")
+    axiom.write(".env", "PLAIN=hidden")
+    axiom.commit()
+
+    (proposal,) = eventually(lambda: axiom.json("review")["captured"], 60)
+    assert (proposal["draft"]["title"], proposal["quote"]) == found[0]
+    assert KEYS["Stripe key"] not in str(api.calls)
+    assert "hidden" not in str(api.calls)
+    assert axiom.titles() == [RETENTION]
 
 
 @pytest.mark.parametrize("victim", ["judge", "daemon"])

@@ -140,3 +140,18 @@ def test_a_required_decision_left_unreviewed_extends_the_turn_once(installed, cl
         installed, clients, "Go.", [mcp("add_decision", title="Pages are cached", enforcement="required")]
     )
     assert ["you have not reviewed" in each for each in turn.sent()] == [False, False, True]
+
+
+def test_one_sessions_required_decision_stops_the_next_ones_import_and_what_slips_by(installed, clients):
+    run_claude(
+        installed, clients, "Go.", [mcp("add_decision", title="Validate with Zod, not Joi", enforcement="required")]
+    )
+    write = {
+        "tool": "Write",
+        "input": {"file_path": str(installed.project / "form.ts"), "content": 'import Joi from "joi";\n'},
+    }
+    turn = run_claude(installed, clients, "Go.", [write, shell("""echo 'require("JOI")' | sed s/JOI/joi/ > sly.js""")])
+
+    assert not (installed.project / "form.ts").exists()
+    assert "Validate with Zod, not Joi" in turn.results()[0][0]
+    assert "sly.js:1: Importing joi" in turn.sent()[-1]

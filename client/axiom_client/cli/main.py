@@ -13,6 +13,7 @@ SECTIONS = {
     "Set up": ("init", "uninstall", "demo", "config", "completion"),
     "Decisions": ("add", "decisions", "show", "search", "timeline", "context", "retire", "restore"),
     "Conflicts": ("check", "conflicts", "review", "resolve"),
+    "Code": ("drift", "ci", "capture"),
     "Guard": ("rules", "allow"),
     "Daemon": ("status", "stop", "logs", "audit"),
 }

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterable, Sequence
 
-import msgspec
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -11,12 +10,13 @@ from rich.text import Text
 
 from axiom_client.cli.output import say
 from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo
+from axiom_client.protocol.enforcement import Violation
 from axiom_client.protocol.memory import Detail
 from axiom_client.text import one_line, printable
 
 _STYLES = {
     **dict.fromkeys(("active", "reviewed"), "green"),
-    **dict.fromkeys(("proposed", "pending"), "yellow"),
+    **dict.fromkeys(("proposed", "pending", "stale"), "yellow"),
     **dict.fromkeys(("superseded", "rejected", "retired", "informational"), "dim"),
     "required": "bold",
 }
@@ -38,7 +38,10 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], *, wrapp
 
 
 def print_decisions(decisions: list[DecisionInfo]) -> None:
-    rows = ((d.id, "pending" if d.pending_from else d.status, d.enforcement, d.checked, d.title) for d in decisions)
+    rows = (
+        (d.id, "pending" if d.pending_from else "stale" if d.stale else d.status, d.enforcement, d.checked, d.title)
+        for d in decisions
+    )
     print_table(("ID", "STATUS", "ENFORCEMENT", "CHECKED", "TITLE"), rows, wrapped="TITLE")
 
 
@@ -49,11 +52,11 @@ def described(found: Detail) -> dict[str, str]:
     fields = {
         "Status": status + (f", in favour of {found.superseded_by}" if found.superseded_by else ""),
         "Kind": f"{found.type}, {found.enforcement}{confidence}",
-        "Applies to": "\n".join(found.paths) or "everywhere",
+        "Applies to": ("\n".join(found.paths) or "everywhere") + " (stale: no such files are left)" * found.stale,
         "Rationale": found.rationale,
         "Rejected": "\n".join(found.alternatives),
         "Constraints": "\n".join(found.constraints),
-        "Forbids": "\n".join(f"{kind}: {', '.join(each)}" for kind, each in msgspec.to_builtins(found.forbids).items()),
+        "Enforced": str(found.derived),
         "Links": "\n".join(f"{edge.kind} {edge.id}  {one_line(edge.title, 80)}" for edge in found.edges),
         "Recorded": ", ".join(
             filter(None, (found.created[:10], found.author, found.agent, found.branch, found.origin))
@@ -71,10 +74,18 @@ def print_side_by_side(sides: dict[str, Detail]) -> None:
         table.add_column(f"{name}{side.id}", ratio=1, overflow="fold")
     table.add_row("Title", *(Text(one_line(side.title), "bold") for side in sides.values()))
     columns = [described(side) for side in sides.values()]
-    for label in ("Rationale", "Rejected", "Constraints", "Forbids", "Applies to", "Kind", "Status", "Recorded"):
+    for label in ("Rationale", "Rejected", "Constraints", "Enforced", "Applies to", "Kind", "Status", "Recorded"):
         if any(label in column for column in columns):
             table.add_row(label, *(Text(printable(column.get(label, "")[:1500])) for column in columns))
     Console().print(table)
+
+
+def print_violations(violations: list[Violation]) -> None:
+    rows = (
+        (f"{each.path}:{each.line}", each.decision, each.enforcement, f"{each.what}: {each.title}")
+        for each in violations
+    )
+    print_table(("PLACE", "DECISION", "ENFORCEMENT", "WHAT"), rows, wrapped="WHAT")
 
 
 def print_conflicts(conflicts: list[ConflictInfo]) -> None:

@@ -13,6 +13,7 @@ from axiom_client.files import write_atomically
 from axiom_shims.home import socket_path, state_file
 
 _NAME = "hook.sh"
+GIT_SCRIPT = "git-hook.sh"
 
 
 def hook_command(host: str, moment: str) -> str:
@@ -28,14 +29,22 @@ def is_our_command(command: object) -> bool:
 def write_launcher() -> None:
     """Point the hooks at this installation."""
     python, shim = shlex.quote(sys.executable), shlex.quote(str(Path(axiom_shims.__file__).with_name("hook.py")))
-    text = (
+    launcher = (
         "# Written by Axiom, and read by the hook entries in each agent's configuration.\n"
-        f'if [ -x {python} ] && [ -r {shim} ]; then exec {python} -I -S {shim} {shlex.quote(socket_path())} "$@"; fi\n'
-    ).encode()
-    path = Path(state_file(_NAME))
-    if not path.exists() or path.read_bytes() != text:
-        write_atomically(path, text)
+        f"if [ -x {python} ] && [ -r {shim} ]; then\n"
+        f'    if [ "$1" = axiomctl ]; then shift; exec {python} -E -P -m axiom_client.cli "$@"; fi\n'
+        f'    exec {python} -I -S {shim} {shlex.quote(socket_path())} "$@"\n'
+        "fi\n"
+    )
+    for name, content in {
+        _NAME: launcher.encode(),
+        GIT_SCRIPT: Path(__file__).with_name(GIT_SCRIPT).read_bytes(),
+    }.items():
+        path = Path(state_file(name))
+        if not path.exists() or path.read_bytes() != content:
+            write_atomically(path, content)
 
 
 def remove_launcher() -> None:
-    Path(state_file(_NAME)).unlink(missing_ok=True)
+    for name in (_NAME, GIT_SCRIPT):
+        Path(state_file(name)).unlink(missing_ok=True)

@@ -59,6 +59,8 @@ class DecisionInfo(Decision, frozen=True, kw_only=True):
     revision: str
     file: str
     checked: Checked
+    stale: bool = False
+    """Its paths once had files, and have none now."""
     superseded_by: str | None = None
     pending_from: str | None = None
     """The worktree that holds it, when this checkout does not and so is not bound."""
@@ -78,6 +80,10 @@ class ConflictInfo(Struct, frozen=True, kw_only=True):
     note: str = ""
     elsewhere: str | None = None
     """The worktree that holds one side, when this checkout does not."""
+
+    @property
+    def loser(self) -> str | None:
+        return {self.a: self.b, self.b: self.a}.get(self.winner or "")
 
 
 class Tally(Struct, frozen=True):

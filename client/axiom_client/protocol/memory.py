@@ -4,7 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from axiom_client.protocol.capture import Proposal
 from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo, Draft, Outcome, Problem, Tally
+from axiom_client.protocol.enforcement import Derived
 from axiom_client.protocol.envelope import Request
 
 
@@ -14,6 +16,7 @@ class Added(DecisionInfo, frozen=True, kw_only=True):
     conflicts: list[ConflictInfo]
     duplicates: list[ConflictInfo]
     redacted: bool
+    derived: Derived = Derived()
 
 
 class AddDecisions(Request[list[Added]], frozen=True):
@@ -48,6 +51,7 @@ class Edge(Struct, frozen=True):
 class Detail(DecisionInfo, frozen=True, kw_only=True):
     conflicts: list[ConflictInfo]
     edges: list[Edge]
+    derived: Derived = Derived()
 
 
 class History(Struct, frozen=True):
@@ -132,6 +136,7 @@ class Agenda(Struct, frozen=True):
     conflicts: list[ConflictInfo]
     duplicates: list[ConflictInfo]
     proposals: list[DecisionInfo]
+    captured: list[Proposal]
 
 
 class GetAgenda(Request[Agenda], frozen=True):

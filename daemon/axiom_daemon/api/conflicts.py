@@ -21,6 +21,7 @@ from axiom_client.protocol.memory import (
 from axiom_daemon.api.core import CHECKS_A_TURN, Core, Place
 from axiom_daemon.api.decisions import fields_of
 from axiom_daemon.api.routing import Call, route
+from axiom_daemon.capture import proposals
 from axiom_daemon.conflicts import settling
 from axiom_daemon.store import queue
 from axiom_daemon.worker.supervisor import WorkerFailed
@@ -120,6 +121,7 @@ async def agenda(call: Call, request: GetAgenda) -> Agenda:
             [each for each in place.ledger.conflicts(view) if each.state in states],
             place.ledger.duplicates(view),
             [DecisionInfo(**fields_of(place, held)) for held in sorted(proposed, key=lambda held: held.age)],
+            proposals.waiting(call.core.db, place.project.id),
         )
 
     return await call.core.store.run(gather)

@@ -13,6 +13,9 @@ from axiom_client.protocol.decisions import Problem
 from axiom_daemon.actor import Actor
 from axiom_daemon.conflicts.checker import Checker
 from axiom_daemon.conflicts.ledger import Ledger
+from axiom_daemon.enforcement import book as books
+from axiom_daemon.enforcement.book import Book
+from axiom_daemon.enforcement.deriver import Deriver
 from axiom_daemon.guard import blocks
 from axiom_daemon.guard.verdict import Guard
 from axiom_daemon.projects.project import Project
@@ -38,8 +41,8 @@ CHECKS_A_TURN = 200
 class Place:
     """One checkout of an open project."""
 
-    def __init__(self, project: Project, ledger: Ledger, checker: Checker, root: str) -> None:
-        self.project, self.ledger, self.checker, self.root = project, ledger, checker, root
+    def __init__(self, project: Project, ledger: Ledger, checker: Checker, deriver: Deriver, root: str) -> None:
+        self.project, self.ledger, self.checker, self.deriver, self.root = project, ledger, checker, deriver, root
 
     @property
     def location(self) -> Location:
@@ -69,7 +72,9 @@ class Core:
         """The judge's model while a check that named one runs."""
         self.watcher = Watcher(self.upkeep.set)
         self.store_problem = ""
-        self._open: dict[str, tuple[Project, Ledger, Checker]] = {}
+        self._open: dict[str, tuple[Project, Ledger, Checker, Deriver]] = {}
+        self.books: dict[str, tuple[object, Book]] = {}
+        """Each checkout's bans, with the version of the checkout that they are for."""
 
     def close(self) -> None:
         self.watcher.close()
@@ -102,7 +107,7 @@ class Core:
         if location.project not in self._open:
             project = Project(self.db, location.project)
             ledger = Ledger(project)
-            self._open[location.project] = project, ledger, Checker(ledger, self._queue_for_judge)
+            self._open[location.project] = project, ledger, Checker(ledger, self._queue_for_judge), Deriver()
         place = Place(*self._open[location.project], location.root)
         place.project.add(location)
         try:
@@ -134,6 +139,20 @@ class Core:
         place = self.peek(location)
         return place and (location.root, place.project.version, place.ledger.version)
 
+    def has_current_book(self, location: Location) -> bool:
+        return location.root in self.books and self.books[location.root][0] == self.version_of(location)
+
+    def book(self, place: Place) -> Book:
+        if not self.has_current_book(place.location):
+            view = place.view
+            made = place.deriver.book(view, place.checker.rules, place.ledger.open_conflicts(view))
+            if place.root in self.books and made == self.books[place.root][1]:
+                made = self.books[place.root][1]  # It has its indexes built.
+            else:
+                books.save(place.root, made)
+            self.books[place.root] = self.version_of(place.location), made
+        return self.books[place.root][1]
+
     def places(self) -> list[Place]:
         return [Place(*parts, root) for parts in self._open.values() for root in parts[0].views]
 
@@ -145,12 +164,14 @@ class Core:
         """Take in what the watcher reported and do a turn of checks in each checkout. True when none is left."""
         blocks.take_in(self.db)
         self._open = {path: parts for path, parts in self._open.items() if path in self.registry.paths}
-        projects = [project for project, _, _ in self._open.values()]
+        projects = [project for project, *_ in self._open.values()]
         self.watcher.follow(checkout for project in projects for checkout in project.checkouts.values())
         for project in projects:
             if project.refresh(reconcile=False):
                 self.indexer.wake()
         unfinished = [place for place in self.places() if not place.checker.advance(place.view, CHECKS_A_TURN)]
+        for place in self.places() if not unfinished else ():
+            self.book(place)
         return not unfinished
 
     def log(self, place: Place, kind: str, actor: Actor, subject: str = "", /, **payload: Any) -> None:

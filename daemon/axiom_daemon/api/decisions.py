@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from axiom_client.errors import AxiomError, UsageError
 from axiom_client.protocol.decisions import DecisionInfo, Draft
@@ -21,14 +21,17 @@ from axiom_client.protocol.memory import (
 )
 from axiom_daemon.api.briefing import brief, brief_on_path
 from axiom_daemon.api.core import Place
+from axiom_daemon.api.drift import derived_from
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.conflicts import history
 from axiom_daemon.decisions import recording
+from axiom_daemon.enforcement import staleness
 from axiom_daemon.projects.revisions import Held
 from axiom_daemon.records import layout
 from axiom_daemon.secrets import redact, without_secrets
 
 _MAX_QUERY_CHARACTERS = 20_000
+_COUNTING_SECONDS = 10.0
 _TIMELINE_DECISIONS = 25
 _TIMELINE_COSINE = 0.3
 
@@ -63,6 +66,7 @@ def record_and_check(
     results = recording.record(place.project, place.root, prepared, call.actor)
     view = place.view
     place.checker.advance(view)
+    staleness.note_present(place.project, place.root, (view.held[each] for each, is_new in results if is_new))
     call.core.note_change()
     return [
         Added(
@@ -87,9 +91,16 @@ def checked_query(query: str) -> str:
 @route
 async def add(call: Call, request: AddDecisions) -> list[Added]:
     place = await call.enter()
-    return await call.core.store.run(
+    added = await call.core.store.run(
         record_and_check, call, place, request.drafts, request.labels, dry=request.validate_only
     )
+    if len(added) == 1:
+        return [
+            replace(
+                added[0], derived=await derived_from(call.core, place, place.view.find(added[0].id), _COUNTING_SECONDS)
+            )
+        ]
+    return added
 
 
 @route
@@ -98,9 +109,12 @@ async def listing(call: Call, request: ListDecisions) -> Listing:
 
     def gather() -> Listing:
         view = place.view
+        stale = staleness.stale_ids(place.project, place.root)
         chosen = sorted((view.by_key if request.all else view.active).values(), key=lambda held: held.age)
         return Listing(
-            [DecisionInfo(**fields_of(place, held)) for held in chosen], view.problems, call.core.store_problem
+            [DecisionInfo(**fields_of(place, held), stale=held.id in stale) for held in chosen],
+            view.problems,
+            call.core.store_problem,
         )
 
     return await call.core.store.run(gather)
@@ -109,7 +123,12 @@ async def listing(call: Call, request: ListDecisions) -> Listing:
 @route
 async def show(call: Call, request: ShowDecision) -> Detail:
     place = await call.enter()
-    return await call.core.store.run(lambda: _detail(place, place.view.find(request.id)))
+    core, held = call.core, place.view.find(request.id)
+    is_stale = bool(held.decision.paths) and held.id in await core.store.run(
+        staleness.stale_ids, place.project, place.root
+    )
+    derived = await derived_from(core, place, held, _COUNTING_SECONDS)
+    return replace(await core.store.run(_detail, place, held), stale=is_stale, derived=derived)
 
 
 def _detail(place: Place, held: Held) -> Detail:

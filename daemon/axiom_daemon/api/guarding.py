@@ -1,15 +1,19 @@
 """The hooks around a tool call."""
 
+import contextlib
 import time
 from functools import partial
 
 import anyio.to_thread
 
+from axiom_client.errors import AxiomError
+from axiom_daemon.api import enforcing
 from axiom_daemon.api.core import Core
 from axiom_daemon.api.informing import STORE_SECONDS, is_strict, keep_informed
 from axiom_daemon.conflicts import authority
 from axiom_daemon.decisions.lines import conflict_line
 from axiom_daemon.guard import blocks, reflexes
+from axiom_daemon.guard.decisions import objection_to
 from axiom_daemon.guard.situation import Objection
 from axiom_daemon.guard.verdict import Case
 from axiom_daemon.projects.project import project_id
@@ -32,6 +36,9 @@ async def before_tool(core: Core, event: Event, session: Session) -> Response:
         return Response(audience.take())
     case, objections = await anyio.to_thread.run_sync(_examine, core, event, session)
     await keep_informed(core, event, session)
+    session.has_acted |= (
+        bool(event.tool.script) or event.tool.is_mcp or any(each.mode != "read" for each in event.tool.files)
+    )
     if _commits(case):
         await core.attempt(_GATE_SECONDS, lambda: objections.extend(_commit_gate(core, event, session)))
     if is_strict(core, session) and not audience.is_briefed:
@@ -48,15 +55,22 @@ async def before_tool(core: Core, event: Event, session: Session) -> Response:
     elif verdict.stopping:
         await core.attempt(STORE_SECONDS, partial(_audit_block, core, blocks.block_of(case, verdict, event.actor)))
         return stopping(verdict, notice)
+    session.tolerated.update(f"{each.rule} {each.topic}" for each in verdict.objections)
     for warning in (each for each in verdict.objections if each.action == "warn"):
-        if audience.is_new(f"{warning.rule} {warning.target[:200]}"):
+        if audience.is_new(f"{warning.rule} {warning.topic or warning.target[:200]}"):
             audience.send(f"Axiom warns: {warning}")
     return Response(audience.take(), notice)
 
 
 def _examine(core: Core, event: Event, session: Session) -> tuple[Case, list[Objection]]:
     case = case_of(core.guard, event, session.location, session.own_decisions.copy())
-    return case, [*case.objections(), *reflexes.objections(session.history, case.activity, case.situation, case.policy)]
+    objections = [*case.objections(), *enforcing.objections(core, case)]
+    objections += reflexes.objections(session.history, case.activity, case.situation, case.policy)
+    if _commits(case):
+        with contextlib.suppress(AxiomError):  # The turn's end looks again, and reports a failure.
+            objections += map(objection_to, enforcing.slipped_in(core, session))
+    enforcing.tell_what_binds(core, case, event, session.audience(event.subagent))
+    return case, objections
 
 
 def _commits(case: Case) -> bool:
@@ -100,9 +114,13 @@ def _audit_block(core: Core, block: blocks.Block) -> None:
 
 
 async def after_tool(core: Core, event: Event, session: Session) -> Response:
+    session.has_acted = True
+
     def note() -> None:
         case = case_of(core.guard, event, session.location)
         reflexes.record(session.history, case.activity, case.situation, case.policy, succeeded=event.succeeded)
+        if event.succeeded:
+            enforcing.remind_to_record(core, case, session, session.audience(event.subagent))
         if event.succeeded and _commits(case):
             session.audience(event.subagent).is_lapsed = True
 

@@ -6,6 +6,7 @@ from functools import partial
 from axiom_client.errors import AxiomError
 from axiom_client.text import counted
 from axiom_daemon.api.briefing import brief
+from axiom_daemon.api.committing import answer_git_hook
 from axiom_daemon.api.core import Core
 from axiom_daemon.api.guarding import after_tool, before_tool
 from axiom_daemon.api.informing import STORE_SECONDS, at_turn_end, keep_informed
@@ -21,12 +22,16 @@ _log = logging.getLogger(__name__)
 
 
 def warning(text: str) -> bytes:
-    return delivery.pack({"systemMessage": redact(f"Axiom skipped this step: {text}")})
+    message = redact(f"Axiom skipped this step: {text}")
+    return delivery.pack({"systemMessage": message}, f"{message}\n")
 
 
 async def answer_hook(core: Core, body: bytes) -> bytes:
     try:
-        event = claude.read(delivery.unpack(body))
+        delivered = delivery.unpack(body)
+        if delivered.host == "git":
+            return await answer_git_hook(core, delivered)
+        event = claude.read(delivered)
         return claude.write(event, await _respond(core, event)) if event else delivery.pack({})
     except (delivery.BadPayload, AxiomError) as error:
         _log.warning("A hook was skipped: %s", error)
@@ -58,7 +63,7 @@ async def _respond(core: Core, event: Event) -> Response:
         await keep_informed(core, event, session)
         return Response(session.audience(event.subagent).take())
     if event.moment == "turn-end":
-        return at_turn_end(core, event, session)
+        return await at_turn_end(core, event, session)
     if event.moment == "session-end":
         core.roster.end(event.session)
         await core.attempt(STORE_SECONDS, partial(roster.store_end, core.db, event.session))

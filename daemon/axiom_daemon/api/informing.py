@@ -1,8 +1,11 @@
 """Telling an agent, at its next hook, what it has missed."""
 
+import anyio.to_thread
+
 from axiom_client.text import one_line
 from axiom_daemon.api.briefing import catch_up
 from axiom_daemon.api.core import Core
+from axiom_daemon.api.enforcing import slipped_in
 from axiom_daemon.projects.revisions import Held
 from axiom_daemon.sessions.audience import Audience
 from axiom_daemon.sessions.events import SILENCE, Event, Response
@@ -41,13 +44,22 @@ async def keep_informed(core: Core, event: Event, session: Session) -> None:
     await core.attempt(STORE_SECONDS, work)
 
 
-def at_turn_end(core: Core, event: Event, session: Session) -> Response:
-    """A turn goes on only for the review of a required decision, and only once."""
+async def at_turn_end(core: Core, event: Event, session: Session) -> Response:
+    """A turn goes on only for a required decision, unreviewed or broken, and only once for each."""
+    if event.is_extended:
+        return SILENCE
     audience = session.audience(event.subagent)
     required = [held for held in _owed(core, session, audience) if held.decision.enforcement == "required"]
-    if event.is_extended or not (fresh := [held for held in required if audience.is_new(f"extend {held.key}")]):
-        return SILENCE
-    return Response(stop="continue", reason=_reminder(fresh))
+    reasons = [_reminder([held for held in required if audience.is_new(f"extend {held.key}")])]
+    slipped = await anyio.to_thread.run_sync(slipped_in, core, session)
+    session.has_acted = False
+    found = [f"Axiom: {each.path}:{each.line}: {each}" for each in slipped[:_MOST_REMINDED]]
+    if any(each.ban.enforcement == "required" for each in slipped):
+        reasons += [*found, "That got in without passing a check. Take it out, or tell the user."]
+    elif found:
+        audience.send("\n".join(found))
+        return Response(notice="\n".join(found), stop="continue" if any(reasons) else "", reason=reasons[0])
+    return Response(stop="continue", reason="\n".join(reasons).strip()) if any(reasons) else SILENCE
 
 
 def _owed(core: Core, session: Session, audience: Audience) -> list[Held]:

@@ -1,21 +1,38 @@
 """Putting queued decisions to the independent judge. Whatever goes wrong, a decision stays queued, with the cause."""
 
-import anyio
+import heapq
+from collections.abc import Callable
+from typing import TypeVar
 
+import anyio
+import msgspec
+
+from axiom_client.protocol.decisions import Draft
+from axiom_client.text import one_line
 from axiom_daemon.api.core import Core, Place
 from axiom_daemon.api.reviewing import candidates_for
+from axiom_daemon.capture import proposals
 from axiom_daemon.conflicts import review
 from axiom_daemon.conflicts.ledger import JUDGE
-from axiom_daemon.judge import asking, usage
-from axiom_daemon.judge.question import Outcome, Question, Verdict, prompt_for
+from axiom_daemon.judge import asking, extraction, usage
+from axiom_daemon.judge.question import INSTRUCTIONS, SCHEMA, Outcome, Question, Verdict, prompt_for
 from axiom_daemon.projects.project import project_id
+from axiom_daemon.records.ids import derived_id
 from axiom_daemon.secrets import redact, without_secrets
+from axiom_daemon.sessions.briefing import importance
 from axiom_daemon.store import queue
 from axiom_shims.location import find_project
 
 # A refusal or an invented id is likely to recur, and each try is paid for.
 _RETRY_SECONDS = 600
 _MODEL_WAIT_SECONDS = 60
+
+Answer = TypeVar("Answer", bound=msgspec.Struct)
+
+
+class _Failed(Exception):
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome = outcome
 
 
 async def step(core: Core) -> None:
@@ -26,8 +43,14 @@ async def step(core: Core) -> None:
     if not keys:
         await core.judge_wakeup.wait(await store.run(queue.seconds_until_due, db, "judge") if is_on else None)
         return
-    place = await store.run(_place_holding, core, project, keys[0])
-    outcome = await _judge(core, place, keys[0]) if place else Outcome()
+    try:
+        if source := await store.run(queue.payload_of, db, "judge", project, keys[0]):
+            await _extract(core, project, source)
+        elif place := await store.run(_place_holding, core, project, keys[0]):
+            await _judge(core, place, keys[0])
+        outcome = Outcome()
+    except _Failed as failure:
+        outcome = failure.outcome
     if not outcome.error:
         await store.run(queue.finish, db, "judge", project, keys)
     elif outcome.pause_seconds:
@@ -52,9 +75,9 @@ def _place_holding(core: Core, project: str, key: str) -> Place | None:
     )
 
 
-async def _judge(core: Core, place: Place, key: str) -> Outcome:
+async def _judge(core: Core, place: Place, key: str) -> None:
     if (held := place.view.live.get(key)) is None:
-        return Outcome()
+        return
     ranked, total, _ = await candidates_for(core, place, held, set())
     prompt, shown = prompt_for(held, ranked)
     if len(shown) < total and core.worker.info.state in ("loading", "downloading"):
@@ -62,21 +85,55 @@ async def _judge(core: Core, place: Place, key: str) -> Outcome:
             while core.worker.info.state in ("loading", "downloading"):  # noqa: ASYNC110
                 await anyio.sleep(0.2)
         prompt, shown = prompt_for(held, (await candidates_for(core, place, held, set()))[0])
-    question = asking.question_for(core.settings, prompt, core.judge_model)
-    verdict = await core.store.run(usage.cached, core.db, question.digest) if shown else Verdict([])
-    if verdict is None:
-        outcome = await _ask_within_cap(core, question)
-        if outcome.verdict is None:
-            return outcome
-        verdict = without_secrets(outcome.verdict)
-        if any(each.other not in shown or not each.reason.strip() for each in verdict.conflicts):
-            return Outcome(error="the judge named a decision that it was not shown, or gave no reason")
-        await core.store.run(usage.keep, core.db, question.digest, verdict)
+
+    def is_sound(verdict: Verdict) -> bool:
+        return all(each.other in shown and each.reason.strip() for each in verdict.conflicts)
+
+    question = asking.question_for(core.settings, INSTRUCTIONS, SCHEMA, prompt, core.judge_model)
+    verdict = await _answer(core, question, Verdict, is_sound) if shown else Verdict([])
     claims = [(each.other, each.reason) for each in verdict.conflicts]
     await core.store.run(
         lambda: review.submit(place.ledger, place.view, held, [c for c in claims if place.view.get(c[0])], JUDGE)
     )
-    return Outcome()
+
+
+def queue_extraction(core: Core, place: Place, name: str, text: str) -> None:
+    """Have the judge look for decisions in a text. Runs on the store's thread."""
+    if text.strip():
+        recorded = [
+            one_line(held.decision.title, 120)
+            for held in heapq.nlargest(100, place.view.active.values(), key=importance)
+        ]
+        source = msgspec.json.encode(extraction.Source(name, redact(text), recorded)).decode()
+        queue.put_with_payload(core.db, "judge", place.project.id, derived_id(text), source)
+        core.judge_wakeup.set()
+
+
+async def _extract(core: Core, project: str, prompt: str) -> None:
+    source = msgspec.json.decode(prompt, type=extraction.Source)
+    question = asking.question_for(core.settings, extraction.INSTRUCTIONS, extraction.SCHEMA, prompt, core.judge_model)
+    found = await _answer(core, question, extraction.Findings, lambda _: True)
+    for each in found.findings[: extraction.MOST_FINDINGS]:
+        # A finding whose quote is not in the text was made up.
+        if each.title.strip() and (quote := one_line(each.quote)) and quote in one_line(source.text):
+            draft = Draft(title=one_line(each.title, 300), rationale=each.rationale, origin=source.source)
+            await core.store.run(proposals.propose, core.db, project, draft, one_line(quote, 500), JUDGE)
+
+
+async def _answer(core: Core, question: Question, form: type[Answer], is_sound: Callable[[Answer], bool]) -> Answer:
+    """From the cache, or else from the judge. Raises _Failed."""
+    if text := await core.store.run(usage.cached, core.db, question.digest):
+        return msgspec.json.decode(text, type=form)
+    if (outcome := await _ask_within_cap(core, question)).error:
+        raise _Failed(outcome)
+    try:
+        answer = without_secrets(msgspec.json.decode(outcome.answer, type=form))
+    except msgspec.DecodeError as error:
+        raise _Failed(Outcome(error="the model gave no verdict in the form asked for")) from error
+    if not is_sound(answer):
+        raise _Failed(Outcome(error="the judge named a decision that it was not shown, or gave no reason"))
+    await core.store.run(usage.keep, core.db, question.digest, msgspec.json.encode(answer).decode())
+    return answer
 
 
 async def _ask_within_cap(core: Core, question: Question) -> Outcome:

@@ -4,12 +4,14 @@ from msgspec.structs import asdict, replace
 
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import ConflictInfo, Draft
+from axiom_client.protocol.enforcement import leftovers_line
 from axiom_client.protocol.memory import Added, Resolve
 from axiom_client.protocol.tools import AddDecision, Question, ResolveContradiction, ReviewDecision, ToolReply
 from axiom_client.text import one_line
 from axiom_daemon.actor import DAEMON
 from axiom_daemon.api.core import Core, Place
 from axiom_daemon.api.decisions import record_and_check
+from axiom_daemon.api.drift import built_on, derived_from
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.conflicts import authority, candidates, review, settling
 from axiom_daemon.conflicts.ledger import SEARCH, finding
@@ -23,6 +25,7 @@ from axiom_daemon.search.retrieval import Hits
 from axiom_daemon.secrets import redact
 
 REPLY_BYTES = 6000
+_COUNTING_SECONDS = 2.0
 # Only near copies reach this. Below it, cosine cannot tell a restatement from a contradiction.
 _RESTATEMENT_COSINE = 0.8
 
@@ -35,6 +38,9 @@ async def add_decision(call: Call, request: AddDecision) -> ToolReply:
     (added,) = await core.store.run(record_and_check, call, place, [draft], ())
     held = place.view.held[added.id]
     lines = [_receipt(added), *await core.store.run(_conflict_lines, call, place, added.conflicts)]
+    if derived := str(await derived_from(core, place, held, _COUNTING_SECONDS)):
+        effect = {"required": "stops", "advisory": "warns of", "informational": "notes"}[added.enforcement]
+        lines.insert(1, one_line(f"From now on Axiom {effect}: {derived}", 600))
     if session := core.roster.get(call.actor.session):
         session.own_decisions.update([f"{place.root}/{added.file}"] * added.new)
         session.audience(call.actor.subagent).knows([held.key])
@@ -152,6 +158,11 @@ async def resolve_contradiction(call: Call, request: ResolveContradiction) -> To
     place = await call.enter()
     reply = await call.core.store.run(_resolve, call, place, request)
     call.core.note_change()
+    settled = next(
+        (each for each in place.ledger.links(place.view) if each.id.startswith(request.id) and each.winner), None
+    )
+    if settled and (left := await built_on(call.core, place, place.view.find(settled.loser or ""))):
+        return ToolReply(f"{reply.text}\n{leftovers_line(left)}")
     return reply
 
 

@@ -26,6 +26,7 @@ from axiom_client.protocol.rules import (
 )
 from axiom_client.protocol.tools import AddRule, ToolReply
 from axiom_client.text import one_line
+from axiom_daemon.api import enforcing
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.guard import authoring, blocks, project_rules, reflexes
 from axiom_daemon.guard.builtin import DEFAULT_RULES, RECIPES, SOLO_PRESET
@@ -95,7 +96,7 @@ async def explain(call: Call, request: ExplainCommand) -> Explanation:
     def work() -> Explanation:
         case = _case(call, request.command, call.cwd)
         as_new_session = reflexes.objections(reflexes.History(), case.activity, case.situation, case.policy)
-        verdict = case.verdict([*case.objections(), *as_new_session])
+        verdict = case.verdict([*case.objections(), *enforcing.objections(call.core, case), *as_new_session])
         commands = [
             one_line(redact(shown(shlex.join(each.words))), 200) for each in case.activity.commands[:50] if each.words
         ]
@@ -118,7 +119,7 @@ async def run_examples(call: Call, request: RunExamples) -> ExampleReport:
 def _switch(call: Call, names: tuple[str, ...], on: bool) -> list[str]:
     core, location = call.core, call.core.registry.require(call.cwd)
     policy, off = core.guard.policies.of(location)[0], core.guard.loosening.off(location.project)
-    known = {*DEFAULT_RULES, *RECIPES, *off, *(each.id for each in policy.entries)}
+    known = {*DEFAULT_RULES, *RECIPES, *off, *(each.id for each in policy.entries), *core.open(location).view.active}
     chosen = {ids.complete(name, known, "rule", "`axiomctl rules list` lists them.") for name in names}
     changed = sorted(chosen & off if on else chosen - off)
     changes = [f"Switch {name} {'on' if on else 'off'}, for you in this project" for name in changed]

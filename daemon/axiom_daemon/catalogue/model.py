@@ -126,6 +126,16 @@ class Catalogue:
         ours, theirs = ({each.name, *each.roles[role].companions} for each in (one, other))
         return one.name not in theirs and other.name not in ours
 
+    def package_owner(self, registry: str, package: str) -> tuple[Technology, str] | None:
+        """The technology that a package belongs to, and its role if it has only one."""
+        for technology in self.technologies.values():
+            if any(
+                package.lower() in map(str.lower, getattr(choice, registry)) for choice in technology.roles.values()
+            ):
+                (role, *others) = technology.roles
+                return technology, "" if others else self.roles[role].role
+        return None
+
     def shared_roles(self, one: Technology, other: Technology) -> list[str]:
         return [role for role in one.roles if role in other.roles and self.are_rivals(role, one, other)]
 

@@ -49,7 +49,10 @@ _ADOPTING = frozenset(
     "use uses using adopt adopts with via through on in to as by into onto under keep choose prefer pick is are".split()
 )
 _ONLY_MENTIONING = frozenset(
-    "from than like unlike of against for legacy old existing former import imports export exports".split()
+    "than like unlike of against for legacy old existing former import imports export exports".split()
+)
+_MOVES_DATA = re.compile(
+    r"(?i)\b(?:import|migrat|export|cop[yi]|read|mov|extract|sync|load|pull|port|backfill|ingest|replicat|convert)"
 )
 _ARTICLES = frozenset("the a an our all plain".split())
 _MAX_TEXT_CHARACTERS = 4000
@@ -86,7 +89,9 @@ def read_stance(content: Content, catalogue: Catalogue) -> Stance:
     )
     bans = (match["what"] for each in content.constraints if _BAN.match(each) for match in _REFUSAL.finditer(each))
     rejected = [_rejection(name, "", catalogue, is_ban=True) for name in refused]
-    rejected += [_rejection(name, "", catalogue, is_ban=True) for name in bans]
+    items = (_rejection(item, "", catalogue, is_ban=True) for name in bans for item in re.split(r", | or | nor ", name))
+    # One everyday word out of a constraint, such as "screen" or "update", would match half the log.
+    rejected += [each for each in items if each.technologies or len(each.rest) > 1]
     for alternative in content.alternatives:
         name, why = split_alternative(alternative)
         rejected.insert(0, _rejection(name, why, catalogue, is_ban=False))
@@ -151,9 +156,11 @@ def _choices(adopted: str, topic: frozenset[str], catalogue: Catalogue) -> Itera
     for start, end, technology in catalogue.mentions(folded):
         before = next((word for word in reversed(folded[:start]) if word not in _ARTICLES), "")
         before = "on" if folded[max(start - 2, 0) : start] == ["top", "of"] else before
+        if before == "from" and _MOVES_DATA.search(adopted):
+            continue
         if before in _ONLY_MENTIONING and not (before == "for" and adopted.startswith(",")):
             continue
-        if folded[end : end + 1] in (["style"], ["compatible"], ["like"], ["free"]):
+        if folded[end : end + 1] in (["style"], ["compatible"], ["like"], ["free"], ["era"]):
             continue
         is_plain_word = technology.is_word and folded[start:end] == list(words.folded(technology.name))
         if not is_plain_word or _is_meant_as_name(
@@ -179,7 +186,8 @@ def _is_meant_as_name(
         return (
             before in ("use", "uses", "using", "adopt", "with", "prefer", "to", "via", "on") and stands_alone
         ) or _has_cue(technology, topic, catalogue, before)
-    return stands_alone or (spelt == technology.name and _has_cue(technology, topic, catalogue, "use"))
+    is_subject = spelt == technology.name and bool(after) and after[0].endswith("s") and not spelt.islower()
+    return stands_alone or is_subject or (spelt == technology.name and _has_cue(technology, topic, catalogue, "use"))
 
 
 def _has_cue(technology: Technology, topic: frozenset[str], catalogue: Catalogue, before: str) -> bool:
@@ -206,5 +214,7 @@ def _rejection(name: str, why: str, catalogue: Catalogue, *, is_ban: bool) -> Re
         or end - start == len(folded)
         or (technology.name in name and technology.name[0].isupper() and start)
     ]
+    # In "Twilio SendGrid" the first name only says whose the second is.
+    mentions = [each for each in mentions if all(each[1] != other[0] for other in mentions)]
     rest = [word for index, word in enumerate(folded) if not any(start <= index < end for start, end, _ in mentions)]
     return Rejection(name, why, tuple(technology for _, _, technology in mentions), tuple(words.content(rest)), is_ban)

@@ -77,8 +77,8 @@ class Pair:
     def _revivals(self) -> Iterator[Verdict]:
         for rejecting, adopting in ((self.older, self.newer), (self.newer, self.older)):
             for rejection in rejecting.stance.rejected:
-                # Listing what is already in use among the alternatives says nothing against its present use.
-                if (rejecting is self.older or rejection.is_ban) and (
+                # Listing what is in use elsewhere among the alternatives says nothing against that use.
+                if (rejecting is self.older or rejection.is_ban or self._has_same_paths()) and (
                     name := self._revived(rejection, rejecting, adopting)
                 ):
                     why = f": “{one_line(rejection.why or _why_in_rationale(rejecting.decision, name), 200)}”".removesuffix(
@@ -91,7 +91,15 @@ class Pair:
 
     def _revived(self, rejection: Rejection, rejecting: Side, adopting: Side) -> str:
         topic, own = set(adopting.stance.topic), set(rejecting.stance.topic)
-        if self._sidelines(adopting) - self._sidelines(rejecting) and not self._has_same_paths():
+        purposes = [
+            words.content(words.folded(side.decision.title.partition(" for ")[2])) for side in (rejecting, adopting)
+        ]
+        is_for_another = (
+            all(purposes)
+            and purposes[0].isdisjoint(purposes[1])
+            and all(s.decision.paths for s in (rejecting, adopting))
+        )
+        if (is_for_another or self._sidelines(adopting) - self._sidelines(rejecting)) and not self._has_same_paths():
             return ""
         for technology in rejection.technologies:
             if technology in rejecting.stance.chosen:
@@ -133,6 +141,7 @@ class Pair:
         is_named = any(
             words.stem(name.lower()) in topic & distinct for name in _names_in(rejection.name, adopting.decision.title)
         )
+        is_named = is_named and (len(rejection.rest) == 1 or self._shares_subject())
         is_spelt_out = set(rejection.rest) <= topic and (len(distinct) > 1 or self._same_area or self._shares_subject())
         return rejection.name if is_named or is_spelt_out or self._relies_on(adopting, rejection.name) else ""
 
@@ -205,8 +214,13 @@ class Pair:
             and bool(ours & theirs)
             and not _are_qualified_apart(self.older.decision.title, self.newer.decision.title)
         )
+        has_units = quantities.differ(*(tuple(each for each in side.amounts if each[0]) for side in (first, second)))
         unshared = min(len(ours - theirs), len(theirs - ours))
-        if is_same_setting or (has_one_subject and (is_change or unshared < 2)):
+        # Titles alike but for one word, such as "per line" and "per second", differ in just that.
+        has_one_subject &= is_change or not len(ours - theirs) == len(theirs - ours) == 1 < len(ours & theirs)
+        if is_same_setting or (
+            has_one_subject and (is_change or unshared < 2 or (has_units and self._has_same_paths()))
+        ):
             yield Verdict("value", "They give two different values for what looks like one setting.")
 
     def could_be_restatement(self) -> bool:

@@ -15,10 +15,10 @@ from axiom_client.protocol.decisions import Problem
 from axiom_client.protocol.loose import FieldError
 from axiom_client.protocol.rules import Reflex, Rule, Strict
 from axiom_daemon.guard.builtin import DEFAULT_RULES, RECIPES
-from axiom_daemon.guard.matching import BadPattern, CommandSet, RegexSet
 from axiom_daemon.projects import git
 from axiom_daemon.records import layout
 from axiom_daemon.records.ids import check_id, derived_id
+from axiom_daemon.records.matching import BadPattern, CommandSet, RegexSet
 from axiom_daemon.records.reading import Stamp, Unreadable, parse_toml, read_text, stamp_of
 from axiom_daemon.records.scope import check_globs
 from axiom_daemon.secrets import redact

@@ -7,12 +7,13 @@ from typing import Any
 
 from axiom_client.protocol.rules import Rule
 from axiom_daemon.guard.activity import Activity
-from axiom_daemon.guard.matching import is_named
 from axiom_daemon.guard.policy import Policy
 from axiom_daemon.guard.situation import Objection, Situation
+from axiom_daemon.records.matching import is_named
 from axiom_daemon.records.reading import current_text
 from axiom_daemon.records.scope import covers, stems
 from axiom_daemon.secrets import strings_in
+from axiom_daemon.shell import gitcall
 from axiom_daemon.shell.command import SOME
 from axiom_daemon.shell.files import Access
 
@@ -28,7 +29,7 @@ def objections(activity: Activity, situation: Situation, policy: Policy) -> Iter
 def _matches(activity: Activity, situation: Situation, policy: Policy) -> Iterator[tuple[Rule, str]]:
     tool = activity.tool
     for command in activity.commands:
-        yield from ((rule, " ".join(command.words)) for rule in policy.commands.matches(command))
+        yield from ((rule, " ".join(command.words)) for rule in policy.commands.matches(*gitcall.plain(command)))
     places = [(access, situation.relative(access.path)) for access in activity.accesses]
     for rule in policy.file.rules:
         if rule.paths or rule.read_only:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from axiom_client.protocol.rules import Reflex, Trigger
 from axiom_daemon.guard.activity import Activity
-from axiom_daemon.guard.matching import CommandSet, is_named
 from axiom_daemon.guard.policy import Policy
 from axiom_daemon.guard.situation import Objection, Situation
 from axiom_daemon.records import layout
+from axiom_daemon.records.matching import CommandSet, is_named
 from axiom_daemon.secrets import strings_in
-from axiom_daemon.shell import options
+from axiom_daemon.shell import gitcall, options
 from axiom_daemon.shell.command import Command
 
 _SUCCESSES_KEPT = 200
@@ -44,7 +44,7 @@ def _occurrences(
         values = tool.arguments if trigger.argument == "*" else tool.arguments.get(trigger.argument)
         yield None, [str(values)] if isinstance(values, int) else list(strings_in(values))
     for command in activity.commands if trigger.commands else ():
-        if reflex in patterns.matches(command) and not set(_NOT_A_RUN) & set(command.arguments):
+        if reflex in patterns.matches(*gitcall.plain(command)) and not set(_NOT_A_RUN) & set(command.arguments):
             yield command, _values_in(command, trigger.argument)
 
 

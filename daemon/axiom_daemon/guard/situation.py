@@ -43,6 +43,8 @@ class Objection(Struct, frozen=True):
     target: str
     reason: str
     way_on: str = ""
+    topic: str = ""
+    """What a warning is about, if not its target. Each is given once."""
 
     def __str__(self) -> str:
         target = one_line(redact(shown(self.target[:2000])), 200)

@@ -10,22 +10,11 @@ import threading
 
 import msgspec
 
-from axiom_daemon.judge.question import INSTRUCTIONS, SCHEMA, Outcome, Question, Verdict
+from axiom_daemon.judge.question import Outcome, Question
 
 _MAX_ANSWER_TOKENS = 4000
 _BUSY_SECONDS = 60.0
 _MISCONFIGURED_SECONDS = 3600.0
-
-
-def _outcome(answer: object, input_tokens: int, output_tokens: int, failure: str = "") -> Outcome:
-    spent = Outcome(input_tokens=input_tokens, output_tokens=output_tokens)
-    try:
-        verdict = (
-            None if failure else msgspec.convert(json.loads(answer) if isinstance(answer, str) else answer, Verdict)
-        )
-    except ValueError:
-        verdict, failure = None, "the model gave no verdict in the form asked for"
-    return msgspec.structs.replace(spent, verdict=verdict, error=failure)
 
 
 def _ask_api(question: Question) -> Outcome:
@@ -41,9 +30,9 @@ def _ask_api(question: Question) -> Outcome:
         message = client.messages.create(
             model=question.model,
             max_tokens=_MAX_ANSWER_TOKENS,
-            system=INSTRUCTIONS,
+            system=question.instructions,
             messages=[{"role": "user", "content": question.prompt}],
-            output_config={"format": {"type": "json_schema", "schema": SCHEMA}},
+            output_config={"format": {"type": "json_schema", "schema": question.schema}},
         )
     except anthropic.APIStatusError as error:
         asked = error.response.headers.get("retry-after", "")
@@ -59,7 +48,9 @@ def _ask_api(question: Question) -> Outcome:
         return Outcome(error=f"the API could not be reached ({error.message})", pause_seconds=_BUSY_SECONDS)
     text = "".join(block.text for block in message.content if block.type == "text")
     failure = "" if message.stop_reason == "end_turn" else f"the model did not finish ({message.stop_reason})"
-    return _outcome(text, message.usage.input_tokens, message.usage.output_tokens, failure)
+    return Outcome(
+        answer=text, error=failure, input_tokens=message.usage.input_tokens, output_tokens=message.usage.output_tokens
+    )
 
 
 def _ask_claude(question: Question) -> Outcome:
@@ -74,7 +65,14 @@ def _ask_claude(question: Question) -> Outcome:
         "--model",
         question.model,
     ]
-    command += ["--system-prompt", INSTRUCTIONS, "--output-format", "json", "--json-schema", json.dumps(SCHEMA)]
+    command += [
+        "--system-prompt",
+        question.instructions,
+        "--output-format",
+        "json",
+        "--json-schema",
+        json.dumps(question.schema),
+    ]
     environment = os.environ | {"ANTHROPIC_BASE_URL": question.url, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
     try:
         with tempfile.TemporaryDirectory(prefix="axiom-judge-") as empty:
@@ -94,7 +92,11 @@ def _ask_claude(question: Question) -> Outcome:
     read = sum(
         usage.get(name, 0) for name in ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
     )
-    return _outcome(result.get("structured_output"), read, usage.get("output_tokens", 0))
+    return Outcome(
+        answer=json.dumps(result.get("structured_output")),
+        input_tokens=read,
+        output_tokens=usage.get("output_tokens", 0),
+    )
 
 
 def _die_with_the_daemon() -> None:

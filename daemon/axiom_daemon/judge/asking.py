@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from typing import Any
 
 import anyio
 import msgspec
@@ -17,12 +18,16 @@ _START_SECONDS = 10
 _KEPT = ("ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CONFIG_DIR")
 
 
-def question_for(settings: Settings, prompt: str, model: str | None) -> Question:
+def question_for(
+    settings: Settings, instructions: str, schema: dict[str, Any], prompt: str, model: str | None
+) -> Question:
     values = settings.values
     saved = settings.key_path.read_text().strip() if settings.key_path.exists() else ""
     return Question(
         route="claude" if values.judge == "claude" else "api",
         model=model or values.judge_model,
+        instructions=instructions,
+        schema=schema,
         prompt=prompt,
         url=values.judge_url,
         command=os.path.expanduser(values.judge_command),

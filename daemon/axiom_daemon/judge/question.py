@@ -49,6 +49,8 @@ class Verdict(Struct, frozen=True):
 class Question(Struct, frozen=True, kw_only=True):
     route: Literal["api", "claude"]
     model: str
+    instructions: str
+    schema: dict[str, Any]
     prompt: str
     url: str
     command: str
@@ -57,11 +59,12 @@ class Question(Struct, frozen=True, kw_only=True):
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(msgspec.json.encode([INSTRUCTIONS, self.model, self.prompt])).hexdigest()
+        return hashlib.sha256(msgspec.json.encode([self.instructions, self.model, self.prompt])).hexdigest()
 
 
 class Outcome(Struct, frozen=True, kw_only=True):
-    verdict: Verdict | None = None
+    answer: str = ""
+    """JSON, which the daemon validates."""
     error: str = ""
     pause_seconds: float = 0
     """Set when the failure would meet any other question too."""

@@ -2,11 +2,8 @@
 
 import time
 
-import msgspec
-
 from axiom_client.protocol.daemon import JudgeInfo
 from axiom_daemon import clock
-from axiom_daemon.judge.question import Verdict
 from axiom_daemon.settings import Values
 from axiom_daemon.store import queue
 from axiom_daemon.store.database import Database
@@ -42,10 +39,10 @@ def seconds_until_tomorrow() -> float:
     return _DAY_SECONDS - time.time() % _DAY_SECONDS
 
 
-def cached(db: Database, digest: str) -> Verdict | None:
+def cached(db: Database, digest: str) -> str | None:
     rows = db.run("SELECT verdict FROM verdicts WHERE question = ?", digest)
-    return msgspec.json.decode(rows[0][0], type=Verdict) if rows else None
+    return str(rows[0][0]) if rows else None
 
 
-def keep(db: Database, digest: str, verdict: Verdict) -> None:
-    db.run("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", digest, msgspec.json.encode(verdict))
+def keep(db: Database, digest: str, answer: str) -> None:
+    db.run("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", digest, answer)

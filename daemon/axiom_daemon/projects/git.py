@@ -13,15 +13,27 @@ class GitError(AxiomError):
     """Git is missing, or did not answer in time."""
 
 
-def ask(folder: str, *arguments: str, seconds: float = _SECONDS) -> str | None:
+def ask(folder: str, *arguments: str, seconds: float = _SECONDS, index: str | None = None) -> str | None:
     """Git's output, or None if it exits with a failure."""
+    output = raw(folder, *arguments, seconds=seconds, index=index)
+    return None if output is None else output.decode(errors="replace")
+
+
+def required(folder: str, *arguments: str, seconds: float = _SECONDS, index: str | None = None) -> str:
+    """For a question whose failure must not be taken for an empty answer."""
+    if (output := ask(folder, *arguments, seconds=seconds, index=index)) is None:
+        raise GitError(f"`git {arguments[0]}` failed in {folder}. Check that git works there.")
+    return output
+
+
+def raw(folder: str, *arguments: str, seconds: float = _SECONDS, index: str | None = None) -> bytes | None:
     # The daemon may have been started from inside a git hook, whose variables point at one repository.
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith("GIT_CONFIG_")}
     try:
         result = subprocess.run(
             # Without these, `status` rewrites the index and runs a program named in the repository's configuration.
             ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", folder, *arguments],
-            env=inherited | {"LC_ALL": "C"},
+            env=inherited | {"LC_ALL": "C"} | ({"GIT_INDEX_FILE": index} if index else {}),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=seconds,
@@ -31,7 +43,7 @@ def ask(folder: str, *arguments: str, seconds: float = _SECONDS) -> str | None:
         raise GitError(
             f"Could not run git in {folder}: {error}. Check that git is installed and works there."
         ) from error
-    return None if result.returncode else result.stdout.decode(errors="replace")
+    return None if result.returncode else result.stdout
 
 
 def branch(git_dir: str | None) -> str:

@@ -9,6 +9,7 @@ from axiom_client.protocol.decisions import Problem, Status
 from axiom_daemon.projects.revisions import Held, Record
 from axiom_daemon.records import ids, layout
 from axiom_daemon.records.ruling import DISPUTED, Ruling, conflict_id
+from axiom_daemon.records.scope import covers, stems
 
 
 def latest_rulings(rulings: Iterable[Ruling]) -> dict[str, Ruling]:
@@ -115,6 +116,28 @@ class View:
             held for held in self.held.values() if held.decision.supersedes and self.status(held.id) == "proposed"
         )
         return frozenset((old, held.id) for held in proposed for old in held.decision.supersedes if old in self.active)
+
+    @cached_property
+    def replaced_by(self) -> dict[str, list[Held]]:
+        """For each decision that has superseded others, those others."""
+        replaced: dict[str, list[Held]] = {}
+        for loser, (status, winner) in self._overruled.items():
+            if winner and status == "superseded":
+                replaced.setdefault(winner, []).append(self.held[loser])
+        return replaced
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[Held]]:
+        by_folder: dict[str, list[Held]] = {}
+        for held in (held for held in self.active.values() if held.decision.paths):
+            for name in {stem.rstrip("/").rpartition("/")[2] for stem in stems(held.decision.paths)}:
+                by_folder.setdefault(name, []).append(held)
+        return by_folder
+
+    def scoped_to(self, path: str) -> list[Held]:
+        """The active decisions that have paths, and whose paths select this file."""
+        nearby = {held.key: held for name in ("", *path.split("/")) for held in self._by_folder.get(name, ())}
+        return [held for held in nearby.values() if covers(held.decision.paths, path)]
 
     @cached_property
     def by_key(self) -> dict[str, Held]:

@@ -7,14 +7,15 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from axiom_client.protocol import loose
-from axiom_client.protocol.decisions import Content, Decision, Draft
+from axiom_client.protocol.decisions import Content, Decision, Draft, Forbids
 from axiom_client.protocol.loose import FieldError
 from axiom_daemon import clock
 from axiom_daemon.records import frontmatter
 from axiom_daemon.records.ids import check_id, derived_id
+from axiom_daemon.records.matching import BadPattern, CommandSet, RegexSet
 from axiom_daemon.records.reading import Unreadable
 from axiom_daemon.records.scope import check_globs
 from axiom_daemon.secrets import without_secrets
@@ -26,6 +27,7 @@ _ORDER = (
     *("id", "title", "status", "type", "enforcement", "confidence", "paths", "alternatives", "constraints"),
     *("forbids", "supersedes", "created", "author", "agent", "session", "branch", "origin"),
 )
+_NOTHING = Forbids()
 _PASTED_CODES = re.compile(r"\x1b\[[0-9;]*m|\x00")
 _YEAR_FIRST = re.compile(r"(\d{4})[/.-](\d\d?)[/.-](\d\d?)\b")
 
@@ -48,8 +50,23 @@ def tidy(draft: AnyDraft) -> AnyDraft:
     lists["paths"] = tuple(path.removeprefix("./") or "**" if path != "." else "**" for path in lists["paths"])
     lists["supersedes"] = tuple(map(str.lower, lists["supersedes"]))
     check_globs("paths", lists["paths"])
+    forbids = _tidy_forbids(draft.forbids) if draft.forbids != _NOTHING else _NOTHING
     rationale = unicodedata.normalize("NFC", "\n".join(line.rstrip() for line in draft.rationale.splitlines())).strip()
-    return replace(draft, title=title, rationale=rationale, created=tidy_time(draft.created), **lists)
+    return replace(draft, title=title, forbids=forbids, rationale=rationale, created=tidy_time(draft.created), **lists)
+
+
+def _tidy_forbids(given: Forbids) -> Forbids:
+    # White space means something in a pattern.
+    forbids = replace(
+        Forbids(*(_lines("forbids", each) for each in astuple(given))), patterns=tuple(filter(None, given.patterns))
+    )
+    check_globs("forbids", forbids.paths)
+    try:
+        RegexSet((each, None) for each in forbids.patterns)
+        CommandSet((each, None) for each in forbids.commands)
+    except BadPattern as error:
+        raise FieldError("forbids", f"In `forbids`, {error}.") from error
+    return forbids
 
 
 def _line(text: str) -> str:

@@ -1,5 +1,6 @@
 """The sessions that the daemon has heard from, and which of them an MCP call belongs to."""
 
+import time
 from collections import OrderedDict, defaultdict
 from typing import NamedTuple
 
@@ -23,6 +24,10 @@ class Session:
         self.location = location
         """The checkout where it last worked."""
         self.host_pid = 0
+        self.started_ns = time.time_ns()
+        self.has_acted = self.is_reminded = False
+        self.tolerated: set[str] = set()
+        """The bans that it was warned of, or that a person let it break."""
         self.history = History()
         self.own_decisions: set[str] = set()
         """The paths of the decision files that it wrote."""

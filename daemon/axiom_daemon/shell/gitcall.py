@@ -46,6 +46,12 @@ def read(command: Command) -> GitCall | None:
     return GitCall(folder, parsed.operands[0], parsed.operands[1:], parsed.values("-c"))
 
 
+def plain(command: Command) -> tuple[str, tuple[str, ...]]:
+    """The program and its arguments, without the options that git takes before its subcommand."""
+    call = read(command)
+    return command.program, (call.subcommand, *call.arguments) if call else command.arguments
+
+
 def branch_at(call: GitCall, switched_to: str | None) -> str:
     if switched_to is not None:
         return switched_to

@@ -57,9 +57,21 @@ MIGRATIONS = (
         at TEXT NOT NULL,
         PRIMARY KEY (project, key, reviewer)
     );
+    CREATE TABLE proposals (
+        project TEXT NOT NULL,
+        id TEXT NOT NULL,
+        proposal BLOB NOT NULL,
+        state TEXT NOT NULL,
+        PRIMARY KEY (project, id)
+    );
+    CREATE TABLE had_files (
+        project TEXT NOT NULL,
+        id TEXT NOT NULL,
+        PRIMARY KEY (project, id)
+    );
     CREATE TABLE verdicts (
         question TEXT PRIMARY KEY,
-        verdict BLOB NOT NULL
+        verdict TEXT NOT NULL
     );
     CREATE TABLE judge_usage (
         day TEXT PRIMARY KEY,
@@ -89,6 +101,7 @@ MIGRATIONS = (
         attempts INTEGER NOT NULL DEFAULT 0,
         not_before REAL NOT NULL DEFAULT 0,
         error TEXT NOT NULL DEFAULT '',
+        payload TEXT NOT NULL DEFAULT '',
         UNIQUE (kind, project, key)
     );
     CREATE TABLE vectors (

@@ -15,6 +15,15 @@ def put(db: Database, kind: Kind, project: str, keys: Iterable[str]) -> None:
     db.run_many("INSERT OR IGNORE INTO queue (kind, project, key) VALUES (?, ?, ?)", ((kind, project, k) for k in keys))
 
 
+def put_with_payload(db: Database, kind: Kind, project: str, key: str, payload: str) -> None:
+    db.run("INSERT OR IGNORE INTO queue (kind, project, key, payload) VALUES (?, ?, ?, ?)", kind, project, key, payload)
+
+
+def payload_of(db: Database, kind: Kind, project: str, key: str) -> str:
+    rows = db.run("SELECT payload FROM queue WHERE kind = ? AND project = ? AND key = ?", kind, project, key)
+    return str(rows[0][0]) if rows else ""
+
+
 def due(db: Database, kind: Kind, limit: int) -> tuple[str, list[str]]:
     """The project of the oldest item that is due, and up to `limit` of its due keys."""
     now = time.time()

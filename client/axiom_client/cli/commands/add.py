@@ -9,7 +9,7 @@ from axiom_client.cli.progress import progress_bar
 from axiom_client.cli.tables import print_conflicts
 from axiom_client.connection import call
 from axiom_client.errors import AxiomError
-from axiom_client.protocol.decisions import DecisionType, Draft, Enforcement
+from axiom_client.protocol.decisions import DecisionType, Draft, Enforcement, Forbids
 from axiom_client.protocol.memory import AddDecisions, Added
 from axiom_client.text import counted, one_line
 
@@ -33,6 +33,9 @@ _MOST_CONFLICTS_SHOWN = 10
 @click.option("--confidence", type=click.FloatRange(0, 1), help="From 0 to 1.")
 @click.option("--supersedes", multiple=True, metavar="ID", help="A decision that this one replaces.")
 @click.option(
+    "--forbid", "forbids", multiple=True, metavar="KIND:VALUE", help="A package, import, command, path or pattern."
+)
+@click.option(
     "--from", "source", type=click.File("rb"), help="Read decisions from a JSONL file, or - for standard input."
 )
 @json_option
@@ -44,6 +47,8 @@ def command(source: BinaryIO | None, as_json: bool, **options: Any) -> None:
     given = {name: value for name, value in options.items() if value not in (None, ())}
     if (source and given) or (not source and "title" not in given):
         raise click.UsageError("Give either a TITLE with its options, or --from FILE.")
+    if "forbids" in given:
+        given["forbids"] = _forbids(given["forbids"])
     added = _add_all(read_drafts(source, source.name)) if source else call(AddDecisions([Draft(**given)]))
     if as_json:
         print_json(added)
@@ -57,6 +62,8 @@ def command(source: BinaryIO | None, as_json: bool, **options: Any) -> None:
     else:
         verb = "Added" if added[0].new else f"Already recorded ({added[0].status}) as"
         say(f"{verb} {added[0].id}  {one_line(added[0].title)}")
+        if added[0].derived.bans:
+            say(f"Enforced ({added[0].enforcement}): {added[0].derived}")
     warn(f"A secret in {each.id} was redacted." for each in added if each.redacted)
     if alike := {pair.id for each in added for pair in each.duplicates}:
         say(f"{counted(len(alike), 'near-duplicate')} linked. `axiomctl review` offers to merge.")
@@ -66,6 +73,17 @@ def command(source: BinaryIO | None, as_json: bool, **options: Any) -> None:
     elif conflicts:
         say()
         print_conflicts(conflicts)
+
+
+def _forbids(items: tuple[str, ...]) -> Forbids:
+    kinds: dict[str, tuple[str, ...]] = dict.fromkeys(Forbids.__struct_fields__, ())
+    for kind, _, value in (item.partition(":") for item in items):
+        if (name := f"{kind.removesuffix('s')}s") not in kinds or not value:
+            raise click.UsageError(
+                "--forbid takes package:NAME, import:NAME, command:WORDS, path:GLOB or pattern:REGEX."
+            )
+        kinds[name] += (value,)
+    return Forbids(**kinds)
 
 
 def _add_all(lines: list[Line]) -> list[Added]:

@@ -2,6 +2,7 @@ import click
 
 from axiom_client.cli.output import can_ask, json_option, print_json, say
 from axiom_client.connection import call
+from axiom_client.install import githooks
 from axiom_client.install.setup import HOSTS, Setup
 from axiom_client.protocol.daemon import Register
 from axiom_client.protocol.rules import ApplySoloPreset
@@ -22,10 +23,17 @@ from axiom_client.protocol.rules import ApplySoloPreset
     default=None,
     help="Let pushes to main, tags and releases through.  [default: ask on a terminal, otherwise no]",
 )
+@click.option("--git-hooks", is_flag=True, help="Also check each commit, and add its decisions as trailers.")
 @click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 @json_option
 def command(
-    hosts: tuple[str, ...], private: bool, approve_tools: bool | None, solo: bool | None, dry_run: bool, as_json: bool
+    hosts: tuple[str, ...],
+    private: bool,
+    approve_tools: bool | None,
+    solo: bool | None,
+    git_hooks: bool,
+    dry_run: bool,
+    as_json: bool,
 ) -> None:
     """Set Axiom up for this project and your agents.
 
@@ -39,9 +47,12 @@ def command(
             host.install(setup.open, approve_tools=click.confirm(question, default=True))
     if may_ask and solo is None and call(Register(dry_run=True)):
         solo = click.confirm("Do you work alone here, so that agents may push to main and tag without asking?")
-    changes = call(Register(private, dry_run)) + setup.changes
+    hook_changes = githooks.install(dry_run=True) if git_hooks else []
+    changes = call(Register(private, dry_run)) + setup.changes + hook_changes
     if not dry_run:
         setup.write()
+    if hook_changes and not dry_run:
+        githooks.install(dry_run=False)
     if solo:
         changes += ["Let pushes to main, tags and releases through"] if dry_run else call(ApplySoloPreset())
     if as_json:

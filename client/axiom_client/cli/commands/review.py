@@ -1,9 +1,11 @@
 import click
 
-from axiom_client.cli.output import can_ask, json_option, print_json, say
+from axiom_client.cli.output import can_ask, json_option, print_json, say, warn
 from axiom_client.cli.tables import print_conflicts, print_decisions, print_side_by_side
 from axiom_client.connection import call
+from axiom_client.protocol.capture import DecideProposal, Proposal
 from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo
+from axiom_client.protocol.enforcement import GetLeftovers, leftovers_line
 from axiom_client.protocol.memory import Agenda, Decide, GetAgenda, Merge, Resolve, ShowDecision
 from axiom_client.text import one_line
 
@@ -31,6 +33,7 @@ def _settle(conflict: ConflictInfo) -> None:
         keep = {"a": conflict.a, "b": conflict.b}.get(choice)
         settled = call(Resolve(conflict.id, "keep" if keep else "dismiss" if choice == "d" else "defer", keep, note))
         say(f"It is {settled.state}. `axiomctl resolve {settled.id} --undo` takes that back.", colour="green")
+        warn([leftovers_line(call(GetLeftovers(settled.loser)))] if settled.loser else [])
 
 
 def _merge(pair: ConflictInfo) -> None:
@@ -49,8 +52,38 @@ def _decide(proposal: DecisionInfo) -> None:
         say(f"It is {call(Decide(proposal.id, 'active' if choice == 'y' else 'rejected')).status}.", colour="green")
 
 
-def _items(agenda: Agenda) -> list[ConflictInfo | DecisionInfo]:
-    return [*agenda.conflicts, *agenda.duplicates, *agenda.proposals]
+def _approve(proposal: Proposal) -> None:
+    _show_proposal(proposal)
+    if (choice := _choose({"y": "approve", "n": "reject"})) != "s":
+        made = call(DecideProposal(proposal.id, choice == "y"))
+        say(f"Recorded as {made}." if made else "It will not be proposed again.", colour="green")
+
+
+def _show_proposal(proposal: Proposal) -> None:
+    say(f"\nProposal {proposal.id}: {one_line(proposal.draft.title)}", bold=True)
+    say(f"  From {one_line(proposal.draft.origin)}: “{one_line(proposal.quote)}”")
+
+
+def _at_commit(conflicts: list[ConflictInfo]) -> None:
+    """The commit goes ahead whatever the answers are."""
+    for conflict in conflicts:
+        say(
+            f"\n“{one_line(conflict.a_title)}” against “{one_line(conflict.b_title)}”. {one_line(conflict.reason)}",
+            bold=True,
+        )
+        choice = click.prompt(
+            "[r] Resolve  [d] Defer  [i] Ignore for now", type=click.Choice("rdi"), default="i", show_choices=False
+        )
+        if choice == "r":
+            _settle(conflict)
+        elif choice == "d":
+            call(Resolve(conflict.id, "defer"))
+        if choice != "i":
+            say("Any ruling is a new file under .axiom/, for your next commit.")
+
+
+def _items(agenda: Agenda) -> list[ConflictInfo | DecisionInfo | Proposal]:
+    return [*agenda.conflicts, *agenda.duplicates, *agenda.proposals, *agenda.captured]
 
 
 def _print(agenda: Agenda) -> None:
@@ -61,13 +94,16 @@ def _print(agenda: Agenda) -> None:
         )
     if agenda.proposals:
         print_decisions(agenda.proposals)
+    for proposal in agenda.captured:
+        _show_proposal(proposal)
     say("Run `axiomctl review` on a terminal to go through them.")
 
 
 @click.command("review")
 @click.option("--deferred", is_flag=True, help="Also the conflicts that were put off.")
+@click.option("--committing", is_flag=True, hidden=True)
 @json_option
-def command(deferred: bool, as_json: bool) -> None:
+def command(deferred: bool, committing: bool, as_json: bool) -> None:
     """Go through conflicts, duplicates and proposals, side by side.
 
     Without a terminal it lists them.
@@ -75,6 +111,8 @@ def command(deferred: bool, as_json: bool) -> None:
     agenda, seen = call(GetAgenda(deferred)), set[str]()
     if as_json:
         print_json(agenda)
+    elif committing:
+        _at_commit(agenda.conflicts)
     elif not _items(agenda):
         say("Nothing is waiting for you.")
     elif not can_ask():
@@ -85,6 +123,8 @@ def command(deferred: bool, as_json: bool) -> None:
             seen.add(item.id)
             if isinstance(item, DecisionInfo):
                 _decide(item)
+            elif isinstance(item, Proposal):
+                _approve(item)
             else:
                 (_merge if item in agenda.duplicates else _settle)(item)
             agenda = call(GetAgenda(deferred))

@@ -3,6 +3,7 @@ import click
 from axiom_client.cli.commands.stop import stop_daemon
 from axiom_client.cli.output import json_option, print_json, say
 from axiom_client.connection import call
+from axiom_client.install import githooks
 from axiom_client.install.setup import Setup
 from axiom_client.protocol.daemon import Unregister
 from axiom_client.text import counted
@@ -20,6 +21,7 @@ def command(everywhere: bool, as_json: bool) -> None:
     setup.plan_removal()
     result = call(Unregister(everywhere))
     changes = [f"Unregister {root}; its .axiom/ folder stays" for root in result.roots]
+    changes += [change for root in result.roots for change in githooks.uninstall(root)]
     if not result.remaining:
         changes += setup.changes
         setup.write_removal()

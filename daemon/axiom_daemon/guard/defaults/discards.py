@@ -123,7 +123,7 @@ def _at_stake(call: GitCall, sweep: _Sweep) -> list[str]:
         return []
     untracked = f"--untracked-files={'normal' if sweep.untracked or sweep.ignored else 'no'}"
     ignored = f"--ignored={'traditional' if sweep.ignored else 'no'}"
-    status = git.ask(
+    status = git.required(
         call.repository.root,
         "status",
         "--porcelain",
@@ -135,8 +135,6 @@ def _at_stake(call: GitCall, sweep: _Sweep) -> list[str]:
         *pathspecs,
         seconds=GIT_SECONDS,
     )
-    if status is None:
-        raise git.GitError("git status failed")
     lost = (entry[3:] for entry in status.split("\0") if entry and _is_lost(entry, sweep))
     return [
         name for name in lost if not any(is_inside(each, absolute(call.repository.root, name)) for each in sweep.saved)

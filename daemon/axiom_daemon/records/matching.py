@@ -8,9 +8,6 @@ from typing import Any, Generic, TypeVar
 
 import re2
 
-from axiom_daemon.shell import gitcall
-from axiom_daemon.shell.command import Command
-
 Owner = TypeVar("Owner")
 
 
@@ -45,6 +42,9 @@ class RegexSet(Generic[Owner]):
         if self._entries:
             self._filter.Compile()
 
+    def __bool__(self) -> bool:
+        return bool(self._entries)
+
     def matches(self, text: str) -> list[tuple[Any, Owner]]:
         return [self._entries[index] for index in sorted(self._filter.Match(text) or ())] if self._entries else []
 
@@ -68,11 +68,9 @@ class CommandSet(Generic[Owner]):
             program = words[0].rpartition("/")[2]
             self._by_program["*" if set("*?[") & set(program) else program].append((words, owner))
 
-    def matches(self, command: Command) -> Iterator[Owner]:
-        for (program, *words), owner in (*self._by_program.get(command.program, ()), *self._by_program.get("*", ())):
-            is_program = fnmatch.fnmatchcase(command.program, program.rpartition("/")[2])
-            call = gitcall.read(command)
-            if is_program and _fits(words, (call.subcommand, *call.arguments) if call else command.arguments):
+    def matches(self, program: str, arguments: tuple[str, ...]) -> Iterator[Owner]:
+        for (first, *words), owner in (*self._by_program.get(program, ()), *self._by_program.get("*", ())):
+            if fnmatch.fnmatchcase(program, first.rpartition("/")[2]) and _fits(words, arguments):
                 yield owner
 
 

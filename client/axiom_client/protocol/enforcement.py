@@ -1,0 +1,70 @@
+"""Code that breaks a decision."""
+
+from msgspec import Struct
+
+from axiom_client.protocol.decisions import ConflictInfo, Enforcement, Problem
+from axiom_client.protocol.envelope import Request
+from axiom_client.text import counted, one_line
+
+
+class Violation(Struct, frozen=True):
+    decision: str
+    path: str
+    line: int
+    title: str
+    enforcement: Enforcement
+    what: str
+    message: str
+
+
+def leftovers_line(found: list[Violation]) -> str:
+    places = ", ".join(f"{one_line(each.path)}:{each.line}" for each in found[:15])
+    return f"Still built on the losing decision, in {counted(len(found), 'place')}: {places}" if found else ""
+
+
+class Derived(Struct, frozen=True):
+    """What a decision forbids, and how many places in today's code break it."""
+
+    bans: tuple[str, ...] = ()
+    violations: int = 0
+    is_whole_count: bool = True
+
+    def __str__(self) -> str:
+        if not self.is_whole_count:
+            count = f"{self.violations:,} places break it in the files read so far; `axiomctl drift` reads them all"
+        else:
+            count = f"already broken in {counted(self.violations, 'place')}" + "; see `axiomctl drift`" * bool(
+                self.violations
+            )
+        return f"{', '.join(self.bans)} ({count})" if self.bans else ""
+
+
+class Drift(Struct, frozen=True):
+    violations: list[Violation]
+    stale: dict[str, str]
+    """The titles, by id, of the decisions whose paths have all vanished."""
+    problems: list[Problem]
+
+
+class GetDrift(Request[Drift], frozen=True):
+    pass
+
+
+class GetLeftovers(Request[list[Violation]], frozen=True):
+    """The code that is still built on a decision that lost."""
+
+    id: str
+
+
+class RunCi(Struct, frozen=True):
+    base: str | None
+    staged: bool
+
+
+class CiReport(Struct, frozen=True):
+    violations: list[Violation]
+    conflicts: list[ConflictInfo]
+    problems: list[Problem]
+    files: dict[str, str]
+    """The file of each decision that is in a conflict."""
+    decisions: int

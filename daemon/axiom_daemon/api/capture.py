@@ -1,0 +1,42 @@
+"""Requests that make and decide proposals."""
+
+import anyio.to_thread
+
+from axiom_client.errors import AxiomError
+from axiom_client.protocol.capture import Captured, CaptureGit, DecideProposal
+from axiom_daemon.api.decisions import record_and_check
+from axiom_daemon.api.routing import Call, route
+from axiom_daemon.capture import commits, proposals
+
+
+@route
+async def capture_git(call: Call, request: CaptureGit) -> Captured:
+    core, place = call.core, await call.enter()
+    if not place.location.git_dir:
+        raise AxiomError(f"{place.root} is not a git repository, so it has no history to read.")
+    drafts = await anyio.to_thread.run_sync(lambda: list(commits.from_trailers(place.root, request.since)))
+
+    def propose() -> Captured:
+        recorded = {held.decision.title.casefold() for held in place.view.held.values()}
+        unknown = (draft for draft in drafts if draft.title.casefold() not in recorded)
+        with core.db.transaction():
+            made = sum(
+                proposals.propose(core.db, place.project.id, each, f"Axiom-Decision: {each.title}", call.actor)
+                for each in unknown
+            )
+        return Captured(len(drafts), made)
+
+    return await core.store.run(propose)
+
+
+@route
+async def decide_proposal(call: Call, request: DecideProposal) -> str | None:
+    core, place = call.core, await call.enter()
+
+    def decide() -> str | None:
+        proposal = proposals.find(core.db, place.project.id, request.id)
+        made = record_and_check(call, place, [proposal.draft], ())[0].id if request.approve else None
+        proposals.close(core.db, place.project.id, proposal, call.actor, is_approved=request.approve)
+        return made
+
+    return await core.store.run(decide)

@@ -1,0 +1,100 @@
+"""Decisions at the edit: their bans, the few that bind a file, and what slipped in some other way."""
+
+import functools
+import os
+from functools import partial
+from itertools import islice
+
+import anyio.from_thread
+
+from axiom_client.text import one_line
+from axiom_daemon.api.core import Core
+from axiom_daemon.decisions.lines import fitting, full_line
+from axiom_daemon.enforcement import book as books
+from axiom_daemon.enforcement import tree
+from axiom_daemon.enforcement.book import Book
+from axiom_daemon.enforcement.breaches import Breach
+from axiom_daemon.guard.decisions import breaches_of, objection_to
+from axiom_daemon.guard.situation import Objection
+from axiom_daemon.guard.verdict import Case
+from axiom_daemon.records.reading import stamp_of
+from axiom_daemon.sessions import architecture
+from axiom_daemon.sessions.audience import Audience
+from axiom_daemon.sessions.briefing import importance
+from axiom_daemon.sessions.events import Event
+from axiom_daemon.sessions.roster import Session
+from axiom_daemon.shell.command import is_known
+from axiom_shims.location import Location
+
+_BOOK_SECONDS = 0.5
+_FILE_NOTE_BYTES = 1500
+_MOST_FOR_A_FILE = 5
+_MOST_FILES = 20
+
+
+def book_for(core: Core, location: Location) -> Book:
+    """Called from a hook's thread. It waits briefly for a book that is out of date, then makes do with the last one."""
+    if not core.has_current_book(location):
+        anyio.from_thread.run(core.attempt, _BOOK_SECONDS, lambda: core.book(core.open(location)))
+    return core.books[location.root][1] if location.root in core.books else books.saved(location.root)
+
+
+def objections(core: Core, case: Case) -> list[Objection]:
+    @functools.cache
+    def find_book(folder: str) -> tuple[str, Book] | None:
+        location = core.registry.locate(folder)
+        return (location.root, book_for(core, location)) if location else None
+
+    return list(map(objection_to, breaches_of(case.activity, find_book)))
+
+
+def tell_what_binds(core: Core, case: Case, event: Event, audience: Audience) -> None:
+    """The first time that the agent touches a file, the decisions written for it that it has not been pointed to yet."""
+    for access in case.activity.accesses[:_MOST_FILES]:
+        location = core.registry.locate(os.path.dirname(access.path)) if is_known(access.path) else None
+        if not (location and (place := core.peek(location)) and audience.is_new(f"file {access.path}")):
+            continue
+        path = os.path.relpath(access.path, location.root)
+        binding = sorted(place.view.scoped_to(path), key=importance, reverse=True)
+        fresh = list(islice((held for held in binding if audience.is_new(f"binds {held.key}")), _MOST_FOR_A_FILE))
+        if lines := fitting((full_line(held.decision, 200) for held in fresh), _FILE_NOTE_BYTES):
+            audience.send("\n".join([f"Axiom: decisions that bind {one_line(path, 200)}", *lines]))
+            shown = [held.key for held in fresh[: len(lines)]]
+            anyio.from_thread.run(
+                core.attempt, 0, partial(core.log, place, "injection", event.actor, path=path, shown=shown)
+            )
+
+
+def remind_to_record(core: Core, case: Case, session: Session, audience: Audience) -> None:
+    if session.own_decisions or session.is_reminded:
+        return
+    activity, situation, place = case.activity, case.situation, core.peek(session.location)
+    changes = list(architecture.new_structure(activity, situation))
+    if packages := list(architecture.new_dependencies(activity, situation)):
+        decided = "\n".join(held.decision.title for held in place.view.active.values()).lower() if place else ""
+        changes += [f"the dependency {name}" for name in packages if name.rpartition("/")[2].lower() not in decided]
+    if changes:
+        session.is_reminded = True
+        audience.send(
+            f"Axiom: you added {one_line(', '.join(changes[:3]), 200)}, and this session has recorded no decision. "
+            "If later sessions should keep to this choice, call add_decision."
+        )
+
+
+def slipped_in(core: Core, session: Session) -> list[Breach]:
+    """Breaches in the files changed since the session began, beyond the last commit's, that have not been raised."""
+    location, off = session.location, core.guard.loosening.off(session.location.project)
+    if not (session.has_acted and location.git_dir and (book := book_for(core, location)).bans):
+        return []
+    changed = [
+        each
+        for each in tree.changes(location.root)
+        if (stamp_of(f"{location.root}/{each.path}") or (0,))[0] >= session.started_ns
+    ]
+    return [
+        breach
+        for breach in tree.new_breaches(book, location.root, changed)
+        if breach.ban.decision not in off and breach.ban.enforcement != "informational"
+        if f"{breach.ban.decision} {breach.ban}" not in session.tolerated
+        and session.audience("").is_new(f"slip {breach.ban} {breach.path}")
+    ]

@@ -1,0 +1,1 @@
+"""Noticing decisions that nobody recorded. What is noticed is a proposal, and binds nobody until approved."""

@@ -1,0 +1,1 @@
+"""Turning decisions into checks on code: at the edit, at the commit and in CI."""

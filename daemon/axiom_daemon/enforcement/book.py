@@ -1,0 +1,110 @@
+"""All the bans in force in one checkout, indexed for a hook, and kept in a file for when there is no daemon."""
+
+import contextlib
+from collections import defaultdict
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from axiom_client.errors import AxiomError
+from axiom_client.files import write_atomically
+from axiom_daemon.enforcement.bans import Ban
+from axiom_daemon.enforcement.uses import Use, needle_of
+from axiom_daemon.records.ids import derived_id
+from axiom_daemon.records.matching import CommandSet, RegexSet
+from axiom_daemon.records.scope import covers, overlap, stems
+from axiom_shims.home import state_file
+
+
+class Choice(Struct, frozen=True, array_like=True, gc=False):
+    """An active decision that chooses a package, which lifts other decisions' derived bans within its paths."""
+
+    decision: str
+    paths: tuple[str, ...]
+    disputed_by: tuple[str, ...] = ()
+    """Required decisions that it is in open conflict with. An agent cannot lift their bans by recording a decision."""
+
+
+class Book(Struct, frozen=True, dict=True):
+    bans: list[Ban] = []
+    choices: dict[str, list[Choice]] = {}
+    """By key."""
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[Ban]]:
+        by_key = defaultdict(list)
+        for ban in self.bans:
+            for key in ban.keys:
+                by_key[key].append(ban)
+        return dict(by_key)
+
+    @cached_property
+    def needles(self) -> frozenset[bytes]:
+        return frozenset(needle_of(key).encode() for key in self._by_key)
+
+    @cached_property
+    def commands(self) -> CommandSet[Ban]:
+        return CommandSet((ban.name, ban) for ban in self.bans if ban.kind == "command")
+
+    @cached_property
+    def patterns(self) -> RegexSet[Ban]:
+        return RegexSet((ban.name, ban) for ban in self.bans if ban.kind == "pattern")
+
+    @cached_property
+    def paths(self) -> list[Ban]:
+        return [ban for ban in self.bans if ban.kind == "path"]
+
+    def against(self, use: Use, path: str) -> list[Ban]:
+        """The bans that a use in the file `path` breaks."""
+        is_declaration = use.how in ("manifest", "install")
+
+        def is_lifted(ban: Ban) -> bool:
+            # A manifest serves all the code under it, so there a choice for any part of that code lifts the ban.
+            folder = (f"{path.rpartition('/')[0]}/**",) * ("/" in path)
+            return any(
+                covers(each.paths, path)
+                or (is_declaration and overlap(each.paths, ban.paths) and overlap(each.paths, folder))
+                for each in self._lifting(ban)
+            )
+
+        named = dict.fromkeys(ban for key in use.names() for ban in self._by_key.get(key, ()))
+        return [
+            ban
+            for ban in named
+            if not (is_declaration and ban.kind == "import") and covers(ban.paths, path) and not is_lifted(ban)
+        ]
+
+    def _lifting(self, ban: Ban) -> list[Choice]:
+        choices = (choice for key in ban.keys if ban.is_derived for choice in self.choices.get(key, ()))
+        return [each for each in choices if each.decision != ban.decision and ban.decision not in each.disputed_by]
+
+    def of(self, decision_id: str) -> list[Ban]:
+        """A decision's bans, without those that another decision lifts in all of its paths."""
+
+        def is_lifted(ban: Ban) -> bool:
+            lifting = self._lifting(ban)
+            return any(
+                not each.paths or all(covers(each.paths, f"{stem}x") for stem in stems(ban.paths)) for each in lifting
+            )
+
+        return [ban for ban in self.bans if ban.decision == decision_id and not is_lifted(ban)]
+
+
+def _path_for(root: str) -> Path:
+    return Path(state_file(f"policies/{derived_id(root)}.bans"))
+
+
+def save(root: str, book: Book) -> None:
+    path, content = _path_for(root), msgspec.msgpack.encode(book)
+    if (path.read_bytes() if path.exists() else msgspec.msgpack.encode(Book())) != content:
+        with contextlib.suppress(AxiomError):  # The daemon itself works from memory.
+            write_atomically(path, content)
+
+
+def saved(root: str) -> Book:
+    try:
+        return msgspec.msgpack.decode(_path_for(root).read_bytes(), type=Book)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return Book()
