@@ -3,7 +3,8 @@
 import pytest
 
 from tests.support.claude import mcp, run_claude, shell, subagent
-from tests.support.sandbox import CELERY, MODEL, SQLITE
+from tests.support.sandbox import CELERY, MODEL, REPOSITORY, SQLITE, eventually
+from tests.support.scripted_model import KILL
 
 
 @pytest.fixture
@@ -155,3 +156,59 @@ def test_one_sessions_required_decision_stops_the_next_ones_import_and_what_slip
     assert not (installed.project / "form.ts").exists()
     assert "Validate with Zod, not Joi" in turn.results()[0][0]
     assert "sly.js:1: Importing joi" in turn.sent()[-1]
+
+
+def writing(box, name):
+    return {"tool": "Write", "input": {"file_path": str(box.project / name), "content": "x = 1\n"}}
+
+
+def test_a_killed_session_still_hands_over_its_task_and_files(installed, clients):
+    steps = [writing(installed, "src/retry.py"), shell("echo y > backoff.cfg"), KILL]
+    run_claude(installed, clients, "Add retries to the webhook sender.", steps)
+
+    request = run_claude(installed, clients, "Carry on.").sent()[0]
+    assert "cut off without an end" in request
+    assert "Task: Add retries to the webhook sender." in request
+    assert "Files changed: src/retry.py, backoff.cfg" in request
+
+
+def test_compaction_gives_back_the_decisions_and_the_working_state(installed, clients):
+    installed.add(SQLITE)
+    run_claude(
+        installed, clients, "Add retries to the webhook sender.", [writing(installed, "retry.py"), shell("false")]
+    )
+    run_claude(installed, clients, "/compact", (), "--continue")
+
+    request = run_claude(installed, clients, "Carry on.", (), "--continue").sent()[0]
+    assert "x = 1" not in request.partition("being continued")[0]
+    assert "being continued from a previous conversation" in request
+    assert SQLITE in request
+    assert "## Your work so far\\n- Task: Add retries to the webhook sender.\\n- Files changed: retry.py" in request
+    assert len(installed.audit("session.compacting")) == 1
+
+
+def test_a_real_transcript_yields_the_persons_correction_and_not_a_subagents_prompt(installed, clients):
+    delegation = subagent("helper")
+    delegation["input"]["prompt"] += " Always write the summary in French."
+    lanes = {"helper": [{"text": "Never trust the cache layout."}]}
+    run_claude(installed, clients, "Fix the totals. Never store money as floats.", [delegation], lanes=lanes)
+
+    (proposal,) = eventually(lambda: installed.json("review")["captured"])
+    assert proposal["quote"] == "Never store money as floats."
+    trace = installed.json("sessions", installed.json("sessions")[0]["id"])
+    assert [step["detail"] for step in trace if step["kind"] == "subagent.finished"] == [
+        "general-purpose Never trust the cache layout."
+    ]
+
+
+def test_the_plugin_is_valid_and_fires_nothing_twice_beside_init(installed, clients):
+    plugin = REPOSITORY / "packaging" / "claude-plugin"
+    for folder in (plugin, REPOSITORY):
+        installed.run("unshare", "-rn", clients / "claude", "plugin", "validate", "--strict", folder)
+    installed.add(SQLITE)
+
+    request = run_claude(installed, clients, "Go.", [shell("ls")], "--plugin-dir", str(plugin)).sent()[-1]
+    assert "axiom:adversarial-reviewer" in request
+    assert "axiom:record-decision" in request
+    assert request.count(SQLITE) == request.count('"name": "mcp__axiom__add_decision"') == 1
+    assert len(installed.audit("briefing")) == len(installed.audit("prompt")) == 1

@@ -1,9 +1,11 @@
 """One headless turn of the real Claude Code CLI."""
 
 import json
+import signal
 import sys
 
 from tests.support.sandbox import REPOSITORY
+from tests.support.scripted_model import KILL
 
 ENVIRONMENT = {
     "ANTHROPIC_BASE_URL": "{model}",
@@ -46,7 +48,7 @@ def run_claude(box, clients, prompt, steps=(), *flags, cwd=None, lanes=None):
         "unshare", "-rn", sys.executable, "-m", "tests.support.isolated", cwd=REPOSITORY, stdin=json.dumps(job)
     )
     outcome = json.loads(result.stdout)
-    assert outcome["code"] == 0, outcome["output"]
+    assert outcome["code"] == (-signal.SIGKILL if KILL in steps else 0), outcome["output"]
     return Turn(outcome)
 
 

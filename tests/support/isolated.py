@@ -23,19 +23,14 @@ def main():
     job = json.load(sys.stdin)
     with ScriptedModel(job["script"]) as model:
         environment = os.environ | {name: value.replace("{model}", model.url) for name, value in job["env"].items()}
-        result = subprocess.run(
-            job["command"],
-            cwd=job["cwd"],
-            env=environment,
-            input="",
-            capture_output=True,
-            text=True,
-            timeout=120,
-            check=False,
-        )
-    json.dump(
-        {"code": result.returncode, "output": result.stdout + result.stderr, "requests": model.requests}, sys.stdout
-    )
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        agent = subprocess.Popen(job["command"], cwd=job["cwd"], env=environment, text=True, **pipes)
+        model.kill_agent = agent.kill
+        try:
+            output, _ = agent.communicate(timeout=120)
+        finally:
+            agent.kill()
+    json.dump({"code": agent.returncode, "output": output, "requests": model.requests}, sys.stdout)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,9 @@ import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+KILL = {"kill": True}
+"""A step that kills the agent while it waits for the reply."""
+
 
 def _user_text(body):
     contents = [message["content"] for message in body.get("messages", []) if message["role"] == "user"]
@@ -118,4 +121,6 @@ class ScriptedModel(LocalServer):
         text = json.dumps(body, ensure_ascii=False)
         self.requests.append({"lane": lane, "text": text})
         steps = self.script.get(lane)
+        if steps and steps[0] == KILL:
+            self.kill_agent()
         return _fill(steps.pop(0), text) if steps else {"text": "Done."}

@@ -13,6 +13,7 @@ SECTIONS = {
     "Set up": ("init", "uninstall", "demo", "config", "completion"),
     "Decisions": ("add", "decisions", "show", "search", "timeline", "context", "retire", "restore"),
     "Conflicts": ("check", "conflicts", "review", "resolve"),
+    "Memory": ("memory", "soul", "scan", "handoff", "sessions", "purge"),
     "Code": ("drift", "ci", "capture"),
     "Guard": ("rules", "allow"),
     "Daemon": ("status", "stop", "logs", "audit"),

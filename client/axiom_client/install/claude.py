@@ -21,6 +21,9 @@ _EVENTS = {
     "UserPromptSubmit": "prompt",
     "PreToolUse": "pre-tool",
     "PostToolUse": "post-tool",
+    "PostToolUseFailure": "post-tool",
+    "SubagentStop": "subagent-end",
+    "PreCompact": "pre-compact",
     "Stop": "turn-end",
     "SessionEnd": "session-end",
 }

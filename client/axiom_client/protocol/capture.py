@@ -1,9 +1,13 @@
 """Proposals: what Axiom noticed by itself."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from axiom_client.protocol.decisions import Draft
 from axiom_client.protocol.envelope import Request
+
+ProposalKind = Literal["decision", "feedback", "pattern", "glossary"]
 
 
 class Proposal(Struct, frozen=True):
@@ -11,6 +15,8 @@ class Proposal(Struct, frozen=True):
     draft: Draft
     quote: str
     """The evidence for it."""
+    kind: ProposalKind = "decision"
+    """For a memory or a glossary entry, only the draft's title, rationale and origin count."""
 
 
 class DecideProposal(Request[str | None], frozen=True):

@@ -12,10 +12,14 @@ from axiom_client.errors import UsageError
 Record = TypeVar("Record", bound=msgspec.Struct)
 
 _LISTS = {"alternatives", "constraints", "paths", "supersedes", "packages", "imports", "commands", "patterns"}
+_LISTS |= {"tags", "distinct_from"}
 _CHOICES = {
     "type": "architectural, technical, product or constraint",
     "enforcement": "required, advisory or informational",
     "status": "proposed, active, superseded, rejected or retired",
+    "kind": "feedback, pattern, procedure or reference",
+    "tier": "core, topic or search",
+    "filename": "context.md or conventions.md",
     "action": "deny, ask or warn",
     "outcome": "keep, dismiss, defer or undo",
 }

@@ -8,6 +8,7 @@ from axiom_client.protocol.capture import Proposal
 from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo, Draft, Outcome, Problem, Tally
 from axiom_client.protocol.enforcement import Derived
 from axiom_client.protocol.envelope import Request
+from axiom_client.protocol.lessons import MemoryInfo
 
 
 class Added(DecisionInfo, frozen=True, kw_only=True):
@@ -137,6 +138,8 @@ class Agenda(Struct, frozen=True):
     duplicates: list[ConflictInfo]
     proposals: list[DecisionInfo]
     captured: list[Proposal]
+    similar_memories: list[tuple[MemoryInfo, MemoryInfo]]
+    due_memories: list[MemoryInfo]
 
 
 class GetAgenda(Request[Agenda], frozen=True):

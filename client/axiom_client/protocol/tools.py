@@ -6,6 +6,7 @@ from msgspec import Meta, Struct, field
 
 from axiom_client.protocol.decisions import Confidence, DecisionType, Enforcement, Forbids
 from axiom_client.protocol.envelope import Request
+from axiom_client.protocol.lessons import MemoryKind, SoulFile, Tier
 from axiom_client.protocol.memory import Resolve
 from axiom_client.protocol.rules import Action, Trigger
 
@@ -32,7 +33,7 @@ class Tool(Request[ToolReply], frozen=True, forbid_unknown_fields=True):
 
 
 class GetProjectContext(Tool, frozen=True):
-    """The decisions that bind this project and its open conflicts or, given a path, those that bind one file."""
+    """This project's briefing and whole soul or, given a path, the decisions that bind one file."""
 
     path: str = ""
 
@@ -78,7 +79,7 @@ class ResolveContradiction(Tool, frozen=True):
 
 
 class QueryDecisions(Tool, frozen=True):
-    """Search the project's decisions by topic or by plan. Use it before choosing a library or a design."""
+    """Search the project's decisions and memories by topic or by plan. Use it before choosing a library or a design."""
 
     query: str
 
@@ -102,12 +103,51 @@ class AddRule(Tool, frozen=True):
     since_last_edit: bool = False
 
 
+class Remember(Tool, frozen=True):
+    """Save a lesson for later sessions: feedback (a mistake and its correction), a pattern, a procedure, or a reference
+    (a ticket, thread or URL). Saying one again marks it as still true."""
+
+    kind: MemoryKind
+    title: str
+    body: str = ""
+    tags: tuple[str, ...] = ()
+    paths: Annotated[tuple[str, ...], Meta(description="Globs of the files that it is about")] = ()
+    url: str = ""
+    reference_type: str = ""
+    tier: Annotated[
+        Tier, Meta(description="core: in every briefing, so rarely; topic: when relevant; search: on request")
+    ] = "topic"
+    private: Annotated[bool, Meta(description="About this user, in all their projects; kept out of the repository")] = (
+        False
+    )
+
+
+class UpdateProjectSoul(Tool, frozen=True):
+    """Replace context.md (goals, architecture, shared contracts, glossary) or conventions.md. Read it with
+    get_project_context first, and send the whole new text."""
+
+    filename: SoulFile
+    content: str
+
+
+class CompleteSession(Tool, frozen=True):
+    """Leave a handoff for the next session when you finish or stop. Files, commits and tests are noted for you."""
+
+    summary: str = ""
+    next_steps: tuple[str, ...] | str = ()
+    blockers: tuple[str, ...] | str = ()
+    open_questions: tuple[str, ...] | str = ()
+
+
 TOOLS: dict[str, type[Tool]] = {
     "get_project_context": GetProjectContext,
     "add_decision": AddDecision,
     "review_decision": ReviewDecision,
     "resolve_contradiction": ResolveContradiction,
     "query_decisions": QueryDecisions,
+    "remember": Remember,
+    "update_project_soul": UpdateProjectSoul,
     "add_rule": AddRule,
+    "complete_session": CompleteSession,
 }
 READ_ONLY = ("get_project_context", "query_decisions")

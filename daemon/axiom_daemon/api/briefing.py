@@ -10,9 +10,10 @@ from axiom_client.protocol.decisions import ConflictInfo
 from axiom_client.text import counted
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
+from axiom_daemon.api.background import background_for
 from axiom_daemon.api.core import Core, Place
 from axiom_daemon.projects import vanished
-from axiom_daemon.projects.revisions import Held
+from axiom_daemon.projects.held import Held
 from axiom_daemon.sessions import briefing
 from axiom_daemon.sessions.audience import Audience, Told, store_told, stored_told
 from axiom_daemon.sessions.briefing import Composed
@@ -37,7 +38,10 @@ def brief(core: Core, place: Place, actor: Actor, occasion: str) -> Composed:
         closing = [f"Checked for conflicts: {place.ledger.tally(view)}."]
     if uses_notices and occasion != "compact":
         closing += briefing.review_offer(_review_batch(core, place, view.active.values()))
-    composed = briefing.compose(view, conflicts, list(filter(None, notices)), closing, _budget(actor, occasion))
+    background = background_for(core, place, actor, occasion)
+    composed = briefing.compose(
+        view, conflicts, list(filter(None, notices)), background, closing, _budget(actor, occasion)
+    )
     _log(core, place, actor, composed, occasion)
     _remember(core, place, actor, {held.key for held in composed.shown}, conflicts)
     return composed

@@ -3,10 +3,14 @@
 import anyio.to_thread
 
 from axiom_client.errors import AxiomError
-from axiom_client.protocol.capture import Captured, CaptureGit, DecideProposal
+from axiom_client.protocol.capture import Captured, CaptureGit, DecideProposal, Proposal
+from axiom_client.protocol.lessons import Note
+from axiom_daemon.api.core import Place
 from axiom_daemon.api.decisions import record_and_check
+from axiom_daemon.api.lessons import keep
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.capture import commits, proposals
+from axiom_daemon.memory import soul
 
 
 @route
@@ -29,13 +33,25 @@ async def capture_git(call: Call, request: CaptureGit) -> Captured:
     return await core.store.run(propose)
 
 
+def _carry_out(call: Call, place: Place, proposal: Proposal) -> str:
+    draft = proposal.draft
+    if proposal.kind == "decision":
+        return record_and_check(call, place, [draft], ())[0].id
+    if proposal.kind == "glossary":
+        text = soul.with_glossary_entry(place.view.soul.get(soul.CONTEXT, ""), draft.title)
+        soul.write(place.project, place.root, {soul.CONTEXT: text}, call.actor)
+        return soul.CONTEXT
+    note = Note(kind=proposal.kind, title=draft.title, body=draft.rationale)
+    return keep(call, place, note, private=False, origin=draft.origin)[0].id
+
+
 @route
 async def decide_proposal(call: Call, request: DecideProposal) -> str | None:
     core, place = call.core, await call.enter()
 
     def decide() -> str | None:
         proposal = proposals.find(core.db, place.project.id, request.id)
-        made = record_and_check(call, place, [proposal.draft], ())[0].id if request.approve else None
+        made = _carry_out(call, place, proposal) if request.approve else None
         proposals.close(core.db, place.project.id, proposal, call.actor, is_approved=request.approve)
         return made
 

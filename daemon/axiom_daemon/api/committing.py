@@ -17,7 +17,7 @@ from axiom_daemon.enforcement.uses import Use
 from axiom_daemon.hosts.delivery import Delivery
 from axiom_daemon.judge.extraction import TEXT_BYTES
 from axiom_daemon.projects import git
-from axiom_daemon.projects.revisions import Held
+from axiom_daemon.projects.held import Held
 from axiom_daemon.records import layout
 
 _GIT = Actor("git")

@@ -20,9 +20,11 @@ from axiom_client.protocol.memory import (
 )
 from axiom_daemon.api.core import CHECKS_A_TURN, Core, Place
 from axiom_daemon.api.decisions import fields_of
+from axiom_daemon.api.lessons import info_of
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.capture import proposals
 from axiom_daemon.conflicts import settling
+from axiom_daemon.memory import keeping, recall
 from axiom_daemon.store import queue
 from axiom_daemon.worker.supervisor import WorkerFailed
 
@@ -113,6 +115,11 @@ async def agenda(call: Call, request: GetAgenda) -> Agenda:
 
     def gather() -> Agenda:
         view, states = place.view, ("open", "deferred") if request.deferred else ("open",)
+        core = call.core
+        groups = [
+            [e for e in owner.view.memories.values() if e.memory.status == "active"]
+            for owner in (place, core.personal())
+        ]
         replacing = {new for _, new in view.replacements}
         proposed = (
             held for held in view.held.values() if view.status(held.id) == "proposed" and held.id not in replacing
@@ -122,6 +129,12 @@ async def agenda(call: Call, request: GetAgenda) -> Agenda:
             place.ledger.duplicates(view),
             [DecisionInfo(**fields_of(place, held)) for held in sorted(proposed, key=lambda held: held.age)],
             proposals.waiting(call.core.db, place.project.id),
+            [
+                (info_of(core, place, a), info_of(core, place, b))
+                for each in groups
+                for a, b in recall.look_alikes(each)
+            ],
+            [info_of(core, place, held) for each in groups for held in each if keeping.is_due(held.memory)],
         )
 
     return await call.core.store.run(gather)

@@ -1,8 +1,9 @@
 """Everything that the running daemon owns, as handlers see it."""
 
 import logging
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 import anyio
@@ -18,10 +19,12 @@ from axiom_daemon.enforcement.book import Book
 from axiom_daemon.enforcement.deriver import Deriver
 from axiom_daemon.guard import blocks
 from axiom_daemon.guard.verdict import Guard
-from axiom_daemon.projects.project import Project
+from axiom_daemon.projects.held import HeldMemory
+from axiom_daemon.projects.project import Project, project_id
 from axiom_daemon.projects.registry import Registry
 from axiom_daemon.projects.view import View
 from axiom_daemon.projects.watcher import Watcher
+from axiom_daemon.scan.scanner import Scans
 from axiom_daemon.search.indexer import Indexer
 from axiom_daemon.search.retrieval import Retriever
 from axiom_daemon.sessions.roster import Roster
@@ -63,6 +66,12 @@ class Core:
         self.allowances: dict[str, float] = {}
         """By code, until when a person lets one blocked call through."""
         self._tasks = tasks
+        self.scans = Scans()
+        self.being_audited: set[str] = set()
+        self.personal_root = os.path.realpath(f"{folders.data}/personal")
+        """The user's private memories are kept as a project of their own, in the data folder."""
+        self.personal_id = project_id(self.personal_root)
+        os.makedirs(self.personal_root, exist_ok=True)
         self.roster = Roster()
         self.worker = Worker(self.settings, folders)
         self.indexer = Indexer(self.store, self.worker)
@@ -87,13 +96,32 @@ class Core:
             try:
                 with anyio.CancelScope(shield=True):
                     await self.store.run(work)
-            except Exception:
-                _log.exception("Work for a hook failed")
-            finished.set()
+            finally:
+                finished.set()
 
-        self._tasks.start_soon(run)
+        self.spawn(run)
         with anyio.move_on_after(seconds):
             await finished.wait()
+
+    def spawn(self, task: Callable[[], Awaitable[object]]) -> None:
+        """Run a task in the background until it ends or the daemon does. A failure is logged."""
+
+        async def run() -> None:
+            try:
+                await task()
+            except Exception:
+                _log.exception("Background work failed")
+
+        self._tasks.start_soon(run)
+
+    def personal(self) -> Place:
+        return self.open(Location(self.personal_root, self.personal_root))
+
+    def memories(self, place: Place) -> dict[str, HeldMemory]:
+        """By key, the active memories of the checkout and of the user, as last read."""
+        personal = self.peek(Location(self.personal_root, self.personal_root))
+        every = (*place.view.memories.values(), *(personal.view.memories.values() if personal else ()))
+        return {held.key: held for held in every if held.memory.status == "active"}
 
     def problems(self, place: Place) -> list[Problem]:
         """Every file of the checkout that cannot be read."""
@@ -104,6 +132,8 @@ class Core:
         return await self.store.run(self.open, self.registry.require(cwd))
 
     def open(self, location: Location) -> Place:
+        if self.personal_root not in (location.project, *self._open):
+            self.personal()
         if location.project not in self._open:
             project = Project(self.db, location.project)
             ledger = Ledger(project)
@@ -163,7 +193,9 @@ class Core:
     def tend(self) -> bool:
         """Take in what the watcher reported and do a turn of checks in each checkout. True when none is left."""
         blocks.take_in(self.db)
-        self._open = {path: parts for path, parts in self._open.items() if path in self.registry.paths}
+        self._open = {
+            path: parts for path, parts in self._open.items() if path in {*self.registry.paths, self.personal_root}
+        }
         projects = [project for project, *_ in self._open.values()]
         self.watcher.follow(checkout for project in projects for checkout in project.checkouts.values())
         for project in projects:

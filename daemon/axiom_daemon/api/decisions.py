@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import anyio.to_thread
 from msgspec.structs import asdict, replace
 
 from axiom_client.errors import AxiomError, UsageError
@@ -26,7 +27,7 @@ from axiom_daemon.api.routing import Call, route
 from axiom_daemon.conflicts import history
 from axiom_daemon.decisions import recording
 from axiom_daemon.enforcement import staleness
-from axiom_daemon.projects.revisions import Held
+from axiom_daemon.projects.held import Held
 from axiom_daemon.records import layout
 from axiom_daemon.secrets import redact, without_secrets
 
@@ -164,5 +165,7 @@ async def context(call: Call, request: GetContext) -> Briefing:
     if request.path:
         composed = await call.core.store.run(brief_on_path, call.core, call.cwd, request.path, call.actor)
     else:
-        composed = await call.core.store.run(brief, call.core, await call.enter(), call.actor, "asked")
+        place = await call.enter()
+        await anyio.to_thread.run_sync(call.core.scans.of, place.location)
+        composed = await call.core.store.run(brief, call.core, place, call.actor, "asked")
     return Briefing(composed.text, [held.id for held in composed.shown], composed.left_out)

@@ -11,13 +11,13 @@ from axiom_client.protocol.envelope import PROTOCOL, Envelope, Failure, Reply
 from axiom_client.protocol.loose import explain
 from axiom_client.protocol.tools import Tool
 from axiom_daemon.actor import PERSON
-from axiom_daemon.api import capture, conflicts, daemon, decisions, drift, reviewing, rules, tools
+from axiom_daemon.api import capture, conflicts, continuity, daemon, decisions, drift, lessons, reviewing, rules, tools
 from axiom_daemon.api.core import Core
 from axiom_daemon.api.routing import ROUTES, Call
 from axiom_daemon.secrets import redact
 
 _log = logging.getLogger(__name__)
-HANDLER_MODULES = (capture, conflicts, daemon, decisions, drift, reviewing, rules, tools)
+HANDLER_MODULES = (capture, conflicts, continuity, daemon, decisions, drift, lessons, reviewing, rules, tools)
 
 
 def failure(message: str, *, usage: bool = False) -> bytes:

@@ -9,7 +9,7 @@ from axiom_daemon.api.routing import Call, route
 from axiom_daemon.enforcement import staleness, tree
 from axiom_daemon.enforcement.bans import Ban, chosen_packages
 from axiom_daemon.enforcement.book import Book
-from axiom_daemon.projects.revisions import Held
+from axiom_daemon.projects.held import Held
 from axiom_daemon.shell.command import Deadline, TooComplex
 
 

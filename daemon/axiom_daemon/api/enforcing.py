@@ -9,7 +9,8 @@ import anyio.from_thread
 
 from axiom_client.text import one_line
 from axiom_daemon.api.core import Core
-from axiom_daemon.decisions.lines import fitting, full_line
+from axiom_daemon.api.recalling import topical
+from axiom_daemon.decisions.lines import full_line
 from axiom_daemon.enforcement import book as books
 from axiom_daemon.enforcement import tree
 from axiom_daemon.enforcement.book import Book
@@ -17,6 +18,7 @@ from axiom_daemon.enforcement.breaches import Breach
 from axiom_daemon.guard.decisions import breaches_of, objection_to
 from axiom_daemon.guard.situation import Objection
 from axiom_daemon.guard.verdict import Case
+from axiom_daemon.memory import recall
 from axiom_daemon.records.reading import stamp_of
 from axiom_daemon.sessions import architecture
 from axiom_daemon.sessions.audience import Audience
@@ -27,7 +29,6 @@ from axiom_daemon.shell.command import is_known
 from axiom_shims.location import Location
 
 _BOOK_SECONDS = 0.5
-_FILE_NOTE_BYTES = 1500
 _MOST_FOR_A_FILE = 5
 _MOST_FILES = 20
 
@@ -49,17 +50,24 @@ def objections(core: Core, case: Case) -> list[Objection]:
 
 
 def tell_what_binds(core: Core, case: Case, event: Event, audience: Audience) -> None:
-    """The first time that the agent touches a file, the decisions written for it that it has not been pointed to yet."""
+    """The first time that the agent touches a file, the decisions and memories about it that it has not been pointed to yet."""
     for access in case.activity.accesses[:_MOST_FILES]:
         location = core.registry.locate(os.path.dirname(access.path)) if is_known(access.path) else None
         if not (location and (place := core.peek(location)) and audience.is_new(f"file {access.path}")):
             continue
         path = os.path.relpath(access.path, location.root)
         binding = sorted(place.view.scoped_to(path), key=importance, reverse=True)
-        fresh = list(islice((held for held in binding if audience.is_new(f"binds {held.key}")), _MOST_FOR_A_FILE))
-        if lines := fitting((full_line(held.decision, 200) for held in fresh), _FILE_NOTE_BYTES):
-            audience.send("\n".join([f"Axiom: decisions that bind {one_line(path, 200)}", *lines]))
-            shown = [held.key for held in fresh[: len(lines)]]
+        fresh = list(islice((held for held in binding if audience.is_new(f"shown {held.key}")), _MOST_FOR_A_FILE))
+        lessons = list(
+            islice(
+                (e for e in recall.for_file(path, topical(core, place).values()) if audience.is_new(f"shown {e.key}")),
+                3,
+            )
+        )
+        lines = [*(full_line(held.decision, 200) for held in fresh), *(recall.line_for(held, 240) for held in lessons)]
+        if lines:
+            audience.send("\n".join([f"Axiom: what bears on {one_line(path, 200)}", *lines]))
+            shown = [held.key for held in fresh] + [held.key for held in lessons]
             anyio.from_thread.run(
                 core.attempt, 0, partial(core.log, place, "injection", event.actor, path=path, shown=shown)
             )

@@ -7,7 +7,7 @@ from functools import partial
 import anyio.to_thread
 
 from axiom_client.errors import AxiomError
-from axiom_daemon.api import enforcing
+from axiom_daemon.api import continuity, enforcing
 from axiom_daemon.api.core import Core
 from axiom_daemon.api.informing import STORE_SECONDS, is_strict, keep_informed
 from axiom_daemon.conflicts import authority
@@ -17,6 +17,7 @@ from axiom_daemon.guard.decisions import objection_to
 from axiom_daemon.guard.situation import Objection
 from axiom_daemon.guard.verdict import Case
 from axiom_daemon.projects.project import project_id
+from axiom_daemon.sessions import handoffs
 from axiom_daemon.sessions.audience import Audience
 from axiom_daemon.sessions.events import Event, Response
 from axiom_daemon.sessions.judging import case_of, stopping
@@ -116,15 +117,19 @@ def _audit_block(core: Core, block: blocks.Block) -> None:
 async def after_tool(core: Core, event: Event, session: Session) -> Response:
     session.has_acted = True
 
-    def note() -> None:
+    def note() -> Case:
         case = case_of(core.guard, event, session.location)
         reflexes.record(session.history, case.activity, case.situation, case.policy, succeeded=event.succeeded)
         if event.succeeded:
             enforcing.remind_to_record(core, case, session, session.audience(event.subagent))
-        if event.succeeded and _commits(case):
-            session.audience(event.subagent).is_lapsed = True
+        return case
 
-    await anyio.to_thread.run_sync(note)
+    case = await anyio.to_thread.run_sync(note)
+    if event.succeeded and _commits(case):
+        session.audience(event.subagent).is_lapsed = True
+        await continuity.update(core, session, continuity.from_git(session))
+    if event.tool.script or event.tool.is_mcp or any(each.mode != "read" for each in event.tool.files):
+        await continuity.update(core, session, lambda handoff: handoffs.note_tool(handoff, case, event))
     if not event.tool.is_exempt:
         await keep_informed(core, event, session)
     return Response(session.audience(event.subagent).take())

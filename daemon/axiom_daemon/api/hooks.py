@@ -1,24 +1,34 @@
 """Answering a hook. Whatever goes wrong here, the agent carries on."""
 
+import contextlib
 import logging
+from collections.abc import Awaitable, Callable
 from functools import partial
 
+import anyio
+import anyio.to_thread
+
 from axiom_client.errors import AxiomError
+from axiom_client.protocol.sessions import Handoff
 from axiom_client.text import counted
+from axiom_daemon.api import continuity
+from axiom_daemon.api.auditing import audit_ended_sessions
 from axiom_daemon.api.briefing import brief
 from axiom_daemon.api.committing import answer_git_hook
 from axiom_daemon.api.core import Core
 from axiom_daemon.api.guarding import after_tool, before_tool
-from axiom_daemon.api.informing import STORE_SECONDS, at_turn_end, keep_informed
+from axiom_daemon.api.informing import at_turn_end, keep_informed
+from axiom_daemon.api.recalling import recall_for_prompt
+from axiom_daemon.capture import cues, proposals
 from axiom_daemon.hosts import claude, delivery
 from axiom_daemon.secrets import redact
-from axiom_daemon.sessions import roster
-from axiom_daemon.sessions.events import SILENCE, Event, Response
+from axiom_daemon.sessions import handoffs, roster
+from axiom_daemon.sessions.events import SILENCE, Event, Moment, Response
 from axiom_daemon.sessions.roster import Session
-from axiom_daemon.store.database import StoreError
 from axiom_shims.location import Location
 
 _log = logging.getLogger(__name__)
+_SCAN_SECONDS = 3.0
 
 
 def warning(text: str) -> bytes:
@@ -32,7 +42,9 @@ async def answer_hook(core: Core, body: bytes) -> bytes:
         if delivered.host == "git":
             return await answer_git_hook(core, delivered)
         event = claude.read(delivered)
-        return claude.write(event, await _respond(core, event)) if event else delivery.pack({})
+        if event is None or (location := _locate(core, event)) is None:
+            return delivery.pack({})
+        return claude.write(event, await _HANDLERS[event.moment](core, event, core.roster.note(event, location)))
     except (delivery.BadPayload, AxiomError) as error:
         _log.warning("A hook was skipped: %s", error)
         return warning(str(error))
@@ -50,39 +62,118 @@ def _locate(core: Core, event: Event) -> Location | None:
     return core.registry.locate(folder) if folder else None
 
 
-async def _respond(core: Core, event: Event) -> Response:
-    location = _locate(core, event)
-    if location is None:
-        return SILENCE
-    session = core.roster.note(event, location)
-    if event.moment == "pre-tool":
-        return await before_tool(core, event, session)
-    if event.moment == "post-tool":
-        return await after_tool(core, event, session)
-    if event.moment == "prompt":
-        await keep_informed(core, event, session)
-        return Response(session.audience(event.subagent).take())
-    if event.moment == "turn-end":
-        return await at_turn_end(core, event, session)
-    if event.moment == "session-end":
-        core.roster.end(event.session)
-        await core.attempt(STORE_SECONDS, partial(roster.store_end, core.db, event.session))
-        return SILENCE
-    response = await core.store.run(_start, core, event, session)
+async def _session_start(core: Core, event: Event, session: Session) -> Response:
+    with anyio.move_on_after(_SCAN_SECONDS), contextlib.suppress(AxiomError):  # The last scan will do.
+        await anyio.to_thread.run_sync(core.scans.of, session.location, abandon_on_cancel=True)
+    if event.source in ("compact", "clear"):
+        session.audience("").forget()
+
+    def work() -> Response:
+        place = core.open(session.location)
+        continuity.restore(core, session)
+        context = brief(core, place, event.actor, event.source or "startup").text
+        waiting = {
+            "open conflict": len(place.ledger.open_conflicts(place.view)),
+            "proposal": len(proposals.waiting(core.db, place.project.id)),
+        }
+        listed = " and ".join(
+            counted(count, noun) for noun, count in waiting.items() if count and event.source != "compact"
+        )
+        return Response(context, f"Axiom: {listed} for `axiomctl review`." if listed else "")
+
+    response = await core.store.run(work)
     core.worker.warm()
+    if place := core.peek(session.location):
+        core.spawn(partial(audit_ended_sessions, core, place))
     return response
 
 
-def _start(core: Core, event: Event, session: Session) -> Response:
-    place = core.open(session.location)
-    if event.moment == "subagent-start":
-        return Response(brief(core, place, event.actor, "subagent").text)
-    try:
-        roster.store_start(core.db, session)
-    except StoreError as error:
-        core.store_problem = str(error)
-    if event.source in ("compact", "clear"):
-        session.audience("").forget()
-    waiting = len(place.ledger.open_conflicts(place.view)) if event.source != "compact" else 0
-    notice = f"Axiom: {counted(waiting, 'open conflict')}. See `axiomctl conflicts`." if waiting else ""
-    return Response(brief(core, place, event.actor, event.source or "startup").text, notice)
+async def _subagent_start(core: Core, event: Event, session: Session) -> Response:
+    composed = await core.store.run(lambda: brief(core, core.open(session.location), event.actor, "subagent"))
+    return Response(composed.text)
+
+
+async def _prompt(core: Core, event: Event, session: Session) -> Response:
+    audience = session.audience(event.subagent)
+    await keep_informed(core, event, session)
+    if typed := "" if event.subagent else redact(cues.typed_by_person(event.text)):
+
+        def note(handoff: Handoff) -> None:
+            handoffs.note_prompt(handoff, typed)
+            roster.store_statements(core.db, session.id, [sentence for _, sentence in cues.statements(typed)])
+
+        async with anyio.create_task_group() as both:
+            both.start_soon(
+                partial(
+                    continuity.update,
+                    core,
+                    session,
+                    note,
+                    actor=event.actor,
+                    kind="prompt",
+                    text=handoffs.clip(typed, 200),
+                )
+            )
+            if place := core.peek(session.location):
+                await recall_for_prompt(core, place, event, audience, typed)
+    return Response(audience.take())
+
+
+async def _turn_end(core: Core, event: Event, session: Session) -> Response:
+    has_acted = session.has_acted
+
+    def note(handoff: Handoff) -> None:
+        handoff.last_message = handoffs.clip(event.text) or handoff.last_message
+        handoffs.note_git(handoff, session.location, with_files=has_acted)
+
+    await continuity.update(core, session, note)
+    return await at_turn_end(core, event, session)
+
+
+async def _subagent_end(core: Core, event: Event, session: Session) -> Response:
+    if event.agent_type:  # The one without a type is the host's own summariser.
+        result = handoffs.clip(event.text, 2000)
+        await continuity.update(
+            core,
+            session,
+            lambda _: None,
+            actor=event.actor,
+            kind="subagent.finished",
+            agent_type=event.agent_type,
+            text=result,
+        )
+    session.dismiss(event.subagent)
+    return SILENCE
+
+
+async def _before_compaction(core: Core, event: Event, session: Session) -> Response:
+    await continuity.update(core, session, continuity.from_git(session), actor=event.actor, kind="session.compacting")
+    return SILENCE
+
+
+async def _session_end(core: Core, event: Event, session: Session) -> Response:
+    def note(handoff: Handoff) -> None:
+        handoffs.note_git(handoff, session.location, with_files=session.has_acted)
+        handoff.ended = True
+        roster.store_end(core.db, session.id)
+
+    async def audit() -> None:
+        await audit_ended_sessions(core, await core.store.run(core.open, session.location))
+
+    core.roster.end(event.session)
+    await continuity.update(core, session, note, actor=event.actor, kind="session.ended")
+    core.spawn(audit)
+    return SILENCE
+
+
+_HANDLERS: dict[Moment, Callable[[Core, Event, Session], Awaitable[Response]]] = {
+    "session-start": _session_start,
+    "subagent-start": _subagent_start,
+    "prompt": _prompt,
+    "pre-tool": before_tool,
+    "post-tool": after_tool,
+    "turn-end": _turn_end,
+    "subagent-end": _subagent_end,
+    "pre-compact": _before_compaction,
+    "session-end": _session_end,
+}

@@ -1,18 +1,21 @@
 """Telling an agent, at its next hook, what it has missed."""
 
+import time
+
 import anyio.to_thread
 
 from axiom_client.text import one_line
 from axiom_daemon.api.briefing import catch_up
 from axiom_daemon.api.core import Core
 from axiom_daemon.api.enforcing import slipped_in
-from axiom_daemon.projects.revisions import Held
+from axiom_daemon.projects.held import Held
 from axiom_daemon.sessions.audience import Audience
 from axiom_daemon.sessions.events import SILENCE, Event, Response
 from axiom_daemon.sessions.roster import Session
 
 # How long a hook waits for the store's thread. Work that takes longer goes on, and its result comes with a later hook.
 STORE_SECONDS = 0.3
+_NOTE_AFTER_NANOSECONDS = 3600 * 10**9
 _MOST_REMINDED = 10
 
 
@@ -27,6 +30,15 @@ async def keep_informed(core: Core, event: Event, session: Session) -> None:
     if not event.tool.is_exempt:
         audience.send(
             _reminder([held for held in _owed(core, session, audience) if audience.is_new(f"review {held.key}")])
+        )
+    is_overdue = time.time_ns() - session.started_ns > _NOTE_AFTER_NANOSECONDS and not (
+        session.has_noted or event.subagent
+    )
+    if is_overdue:
+        session.has_noted = True
+        audience.send(
+            "Axiom: this session is an hour old and has left no note. "
+            "Save what the next should know, with remember or complete_session."
         )
     if audience.is_catching_up or (audience.is_briefed and audience.version == core.version_of(session.location)):
         return

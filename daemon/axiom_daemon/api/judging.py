@@ -97,14 +97,15 @@ async def _judge(core: Core, place: Place, key: str) -> None:
     )
 
 
-def queue_extraction(core: Core, place: Place, name: str, text: str) -> None:
+def queue_extraction(core: Core, place: Place, name: str, text: str, *, is_private: bool = False) -> None:
     """Have the judge look for decisions in a text. Runs on the store's thread."""
     if text.strip():
         recorded = [
             one_line(held.decision.title, 120)
             for held in heapq.nlargest(100, place.view.active.values(), key=importance)
         ]
-        source = msgspec.json.encode(extraction.Source(name, redact(text), recorded)).decode()
+        recorded += [one_line(held.memory.title, 120) for held in place.view.memories.values()][-100:]
+        source = msgspec.json.encode(extraction.Source(name, redact(text), recorded, is_private)).decode()
         queue.put_with_payload(core.db, "judge", place.project.id, derived_id(text), source)
         core.judge_wakeup.set()
 
@@ -117,7 +118,16 @@ async def _extract(core: Core, project: str, prompt: str) -> None:
         # A finding whose quote is not in the text was made up.
         if each.title.strip() and (quote := one_line(each.quote)) and quote in one_line(source.text):
             draft = Draft(title=one_line(each.title, 300), rationale=each.rationale, origin=source.source)
-            await core.store.run(proposals.propose, core.db, project, draft, one_line(quote, 500), JUDGE)
+            await core.store.run(
+                proposals.propose,
+                core.db,
+                project,
+                draft,
+                one_line(quote, 500),
+                JUDGE,
+                kind=each.kind,
+                is_private=source.is_private,
+            )
 
 
 async def _answer(core: Core, question: Question, form: type[Answer], is_sound: Callable[[Answer], bool]) -> Answer:

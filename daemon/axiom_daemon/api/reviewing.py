@@ -9,6 +9,7 @@ from axiom_client.protocol.memory import Added, Resolve
 from axiom_client.protocol.tools import AddDecision, Question, ResolveContradiction, ReviewDecision, ToolReply
 from axiom_client.text import one_line
 from axiom_daemon.actor import DAEMON
+from axiom_daemon.api import continuity
 from axiom_daemon.api.core import Core, Place
 from axiom_daemon.api.decisions import record_and_check
 from axiom_daemon.api.drift import built_on, derived_from
@@ -18,9 +19,8 @@ from axiom_daemon.conflicts.ledger import SEARCH, finding
 from axiom_daemon.conflicts.pairs import DUPLICATE
 from axiom_daemon.decisions.lines import conflict_line, fitting, full_line, size
 from axiom_daemon.decisions.recording import is_own_draft
-from axiom_daemon.projects.revisions import Held
+from axiom_daemon.projects.held import Held, embedded_text
 from axiom_daemon.records.scope import overlap
-from axiom_daemon.search.indexer import embedded_text
 from axiom_daemon.search.retrieval import Hits
 from axiom_daemon.secrets import redact
 
@@ -44,6 +44,10 @@ async def add_decision(call: Call, request: AddDecision) -> ToolReply:
     if session := core.roster.get(call.actor.session):
         session.own_decisions.update([f"{place.root}/{added.file}"] * added.new)
         session.audience(call.actor.subagent).knows([held.key])
+        session.has_noted = True
+        await continuity.update(
+            core, session, lambda handoff: handoff.decisions.extend([one_line(added.title, 100)] * added.new)
+        )
     if added.status in ("active", "proposed") and added.checked != "reviewed":
         flagged = {side for conflict in added.conflicts for side in (conflict.a, conflict.b) if side in "".join(lines)}
         lines += await _review_request(call, place, held, flagged, REPLY_BYTES - size(lines))
@@ -80,17 +84,13 @@ def _conflict_lines(call: Call, place: Place, conflicts: list[ConflictInfo]) -> 
     return ["CONFLICT with what this project has decided (do not add it again):", *shown, *more, advice]
 
 
-async def candidates_for(core: Core, place: Place, held: Held, skipped: set[str]) -> tuple[list[Held], int, Hits]:
+async def candidates_for(core: Core, place: Place, held: Held, skipped: set[str]) -> tuple[list[Held], int, Hits[Held]]:
     """The live decisions to compare `held` with, likeliest first; how many there are in all; and the search behind it."""
     view = place.view
     others = view.live.copy()
     for each in filter(None, map(view.get, (held.id, *skipped))):
         others.pop(each.key, None)
-    hits = (
-        await core.retriever.search(place.project.id, others, embedded_text(held.decision))
-        if others
-        else Hits([], [], "")
-    )
+    hits = await core.retriever.search(place.project.id, others, embedded_text(held)) if others else Hits([], [], "")
     nearest = [each for each, _ in hits.nearest]
     return (
         await core.store.run(candidates.rank, held, others, place.checker.rules, nearest, hits.matching),
@@ -120,7 +120,7 @@ async def _review_request(call: Call, place: Place, held: Held, flagged: set[str
     return [*heading, *lines, f"These are the likeliest {len(lines)} of {total:,}. {hits.caveat}".strip()]
 
 
-def _note_request(place: Place, held: Held, hits: Hits) -> list[str]:
+def _note_request(place: Place, held: Held, hits: Hits[Held]) -> list[str]:
     """Mark the review as asked for, and link a restatement that only the model could see. Returns a line on any link."""
     ledger, view = place.ledger, place.view
     ledger.mark_asked([held.key])

@@ -1,15 +1,19 @@
 """The MCP tools that read."""
 
+import anyio.to_thread
+
 from axiom_client.protocol.tools import GetProjectContext, QueryDecisions, ToolReply
 from axiom_client.text import counted, one_line
 from axiom_daemon.api.briefing import brief, brief_on_path, catch_up
 from axiom_daemon.api.core import Place
 from axiom_daemon.api.decisions import checked_query
+from axiom_daemon.api.lessons import search_memories
 from axiom_daemon.api.reviewing import REPLY_BYTES
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.conflicts import history
 from axiom_daemon.decisions.lines import fitting, full_line, size
-from axiom_daemon.projects.revisions import Held
+from axiom_daemon.memory.recall import line_for
+from axiom_daemon.projects.held import Held
 
 _QUERY_RESULTS = 10
 
@@ -23,7 +27,13 @@ async def get_project_context(call: Call, request: GetProjectContext) -> ToolRep
     if audience and audience.told and audience.is_lapsed:
         changes = await core.store.run(catch_up, core, place, call.actor, audience)
         return ToolReply(f"{changes or 'Nothing has changed since your briefing.'}\nCall again for the whole briefing.")
-    return ToolReply((await core.store.run(brief, core, place, call.actor, "asked")).text)
+    await anyio.to_thread.run_sync(core.scans.of, place.location)
+    briefing = await core.store.run(brief, core, place, call.actor, "asked")
+    return ToolReply(
+        "\n\n".join(
+            [briefing.text, *(f"--- .axiom/{name}\n{text.strip()}" for name, text in sorted(place.view.soul.items()))]
+        )
+    )
 
 
 @route
@@ -33,7 +43,9 @@ async def query_decisions(call: Call, request: QueryDecisions) -> ToolReply:
     view = place.view
     hits = await call.core.retriever.search(place.project.id, view.by_key, query)
     found = hits.ranked()[:_QUERY_RESULTS]
-    closing = [hits.caveat] * bool(hits.caveat)
+    memories, caveat = await search_memories(call.core, place, query)
+    closing = ["Memories:", *fitting((line_for(held, 400) for held in memories[:5]), REPLY_BYTES // 3)] * bool(memories)
+    closing += filter(None, [hits.caveat or caveat])
     if view.problems:
         closing.append(
             f"{counted(len(view.problems), 'file')} could not be read, such as {one_line(str(view.problems[0]), 300)}"

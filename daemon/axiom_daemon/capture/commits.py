@@ -11,7 +11,7 @@ from axiom_daemon.enforcement import manifests
 from axiom_daemon.enforcement.tree import Change
 from axiom_daemon.enforcement.uses import Use
 from axiom_daemon.projects import git
-from axiom_daemon.records.decision import tidy_time
+from axiom_daemon.records.tidying import tidy_time
 
 _RATIONALE_BYTES = 500
 # More new dependencies than this is scaffolding, of which only those that fill a known role are choices.
@@ -33,7 +33,7 @@ def from_trailers(root: str, since: str) -> Iterator[Draft]:
     if git.ask(root, "rev-parse", "--quiet", "--verify", "HEAD") is None:
         return
     is_commit = since and git.ask(root, "rev-parse", "--quiet", "--verify", "--end-of-options", f"{since}^{{commit}}")
-    span = [f"{is_commit.strip()}..HEAD"] if is_commit else [f"--since={tidy_time(since)}"] if since else []
+    span = [f"{is_commit.strip()}..HEAD"] if is_commit else [f"--since={tidy_time(since, '--since')}"] if since else []
     layout = "--format=%h%x00%an%x00%aI%x00%(trailers:only,unfold)"
     log = git.required(
         root, "log", "--reverse", "-z", "-i", "--grep=^Axiom-Decision", layout, *span, "--", seconds=_HISTORY_SECONDS

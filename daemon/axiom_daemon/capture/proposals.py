@@ -2,8 +2,9 @@
 
 import msgspec
 
-from axiom_client.protocol.capture import Proposal
+from axiom_client.protocol.capture import Proposal, ProposalKind
 from axiom_client.protocol.decisions import Draft
+from axiom_daemon import clock
 from axiom_daemon.actor import Actor
 from axiom_daemon.records import ids
 from axiom_daemon.secrets import without_secrets
@@ -11,12 +12,23 @@ from axiom_daemon.store import audit
 from axiom_daemon.store.database import Database
 
 
-def propose(db: Database, project: str, draft: Draft, quote: str, actor: Actor) -> bool:
-    """False if it has been proposed before, whatever became of it."""
-    proposal = without_secrets(Proposal(ids.derived_id(" ".join(draft.title.casefold().split())), draft, quote))
+def propose(
+    db: Database,
+    project: str,
+    draft: Draft,
+    quote: str,
+    actor: Actor,
+    *,
+    kind: ProposalKind = "decision",
+    is_private: bool = False,
+) -> bool:
+    """False if it has been proposed before, whatever became of it. A private one is erased with its session's data."""
+    proposal = without_secrets(Proposal(ids.derived_id(" ".join(draft.title.casefold().split())), draft, quote, kind))
     with db.transaction():
-        row = (project, proposal.id, msgspec.json.encode(proposal))
-        if is_new := bool(db.run("INSERT OR IGNORE INTO proposals VALUES (?, ?, ?, 'waiting') RETURNING id", *row)):
+        row = (project, proposal.id, msgspec.json.encode(proposal), is_private, clock.now())
+        if is_new := bool(
+            db.run("INSERT OR IGNORE INTO proposals VALUES (?, ?, ?, 'waiting', ?, ?) RETURNING id", *row)
+        ):
             audit.record(db, project, "proposal.made", actor, proposal.id, origin=draft.origin)
     return is_new
 

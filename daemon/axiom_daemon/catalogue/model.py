@@ -126,15 +126,22 @@ class Catalogue:
         ours, theirs = ({each.name, *each.roles[role].companions} for each in (one, other))
         return one.name not in theirs and other.name not in ours
 
+    @functools.cached_property
+    def _owners(self) -> dict[tuple[str, str], Technology]:
+        return {
+            (registry, package.lower()): technology
+            for technology in reversed(self.technologies.values())
+            for choice in technology.roles.values()
+            for registry in ("npm", "pypi", "cargo", "go")
+            for package in getattr(choice, registry)
+        }
+
     def package_owner(self, registry: str, package: str) -> tuple[Technology, str] | None:
         """The technology that a package belongs to, and its role if it has only one."""
-        for technology in self.technologies.values():
-            if any(
-                package.lower() in map(str.lower, getattr(choice, registry)) for choice in technology.roles.values()
-            ):
-                (role, *others) = technology.roles
-                return technology, "" if others else self.roles[role].role
-        return None
+        if (technology := self._owners.get((registry, package.lower()))) is None:
+            return None
+        role, *others = technology.roles
+        return technology, "" if others else self.roles[role].role
 
     def shared_roles(self, one: Technology, other: Technology) -> list[str]:
         return [role for role in one.roles if role in other.roles and self.are_rivals(role, one, other)]

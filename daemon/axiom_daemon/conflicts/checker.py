@@ -9,7 +9,7 @@ from axiom_daemon.catalogue import project as project_catalogue
 from axiom_daemon.catalogue.model import Catalogue, built_in
 from axiom_daemon.conflicts.ledger import RULES, Finding, Ledger, finding
 from axiom_daemon.conflicts.rules import Rules
-from axiom_daemon.projects.revisions import Held
+from axiom_daemon.projects.held import Held
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import Stamp, Unreadable, read_text, stamp_of

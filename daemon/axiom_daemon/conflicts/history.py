@@ -10,7 +10,7 @@ from axiom_daemon.catalogue.stance import read_stance
 from axiom_daemon.conflicts.ledger import Ledger
 from axiom_daemon.conflicts.pairs import DUPLICATE
 from axiom_daemon.conflicts.rules import Rules
-from axiom_daemon.projects.revisions import Held
+from axiom_daemon.projects.held import Held
 from axiom_daemon.projects.view import View
 
 _MOST_RELATED = 5

@@ -207,20 +207,11 @@ class Pair:
         ours, theirs = (
             {root for root in side.topic if not root[0].isdigit()} - _VALUE_WORDS for side in (first, second)
         )
-        is_change = _CHANGE.match(self.newer.decision.title) is not None
-        is_same_setting = bool(ours) and (ours == theirs or (len(ours) > 1 and ours <= theirs and is_change))
-        has_one_subject = (
-            self._same_area
-            and bool(ours & theirs)
-            and not _are_qualified_apart(self.older.decision.title, self.newer.decision.title)
-        )
-        has_units = quantities.differ(*(tuple(each for each in side.amounts if each[0]) for side in (first, second)))
-        unshared = min(len(ours - theirs), len(theirs - ours))
-        # Titles alike but for one word, such as "per line" and "per second", differ in just that.
-        has_one_subject &= is_change or not len(ours - theirs) == len(theirs - ours) == 1 < len(ours & theirs)
-        if is_same_setting or (
-            has_one_subject and (is_change or unshared < 2 or (has_units and self._has_same_paths()))
-        ):
+        titles = self.older.decision.title, self.newer.decision.title
+        is_one_subject = self._same_area and not _are_qualified_apart(*titles)
+        is_change = _CHANGE.match(titles[1]) and (ours <= theirs or is_one_subject)
+        is_narrower = self._has_same_paths() and (ours <= theirs or theirs <= ours)
+        if ours & theirs and (ours == theirs or is_change or is_narrower):
             yield Verdict("value", "They give two different values for what looks like one setting.")
 
     def could_be_restatement(self) -> bool:

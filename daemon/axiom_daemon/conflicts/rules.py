@@ -7,7 +7,7 @@ from typing import NamedTuple
 from axiom_daemon.catalogue.model import Catalogue, Technology
 from axiom_daemon.catalogue.stance import Stance, read_stance
 from axiom_daemon.conflicts.pairs import Pair, Side
-from axiom_daemon.projects.revisions import Held
+from axiom_daemon.projects.held import Held
 from axiom_daemon.records.scope import overlap, stems
 
 # Raise this with any change to the rules, so that stored verdicts are made again.

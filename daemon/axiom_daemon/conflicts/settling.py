@@ -11,8 +11,8 @@ from axiom_daemon.actor import Actor
 from axiom_daemon.conflicts.ledger import Ledger
 from axiom_daemon.decisions.recording import marked, prepare, record
 from axiom_daemon.projects import revisions, vanished
+from axiom_daemon.projects.held import Held
 from axiom_daemon.projects.project import Project
-from axiom_daemon.projects.revisions import Held
 from axiom_daemon.projects.view import View, loser_status
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import frontmatter, ids
@@ -85,11 +85,14 @@ def restore(project: Project, root: str, prefix: str, actor: Actor) -> str:
     """Put a decision back in force, whether it lost, was retired or its file is gone. Returns its id."""
     view = project.views[root]
     listing = "`axiomctl decisions --all` lists those that are here."
-    decision_id = ids.complete(prefix, revisions.decision_ids(project.db, project.id), "decision", listing)
+    decision_id = ids.complete(
+        prefix, {key.partition(":")[0] for key in revisions.keys(project.db, project.id)}, "decision", listing
+    )
     if decision_id in view.active:
         return decision_id
-    held = view.held.get(decision_id) or revisions.last_seen(project.db, project.id, decision_id)
-    assert held is not None
+    last, text, _ = next(revisions.versions(project.db, project.id, decision_id))
+    held = view.held.get(decision_id) or last
+    assert isinstance(held, Held)
     files = {}
     for winner in view.held.values():
         ruling = view.rulings.get(conflict_id(decision_id, winner.id)) if view.rulings else None
@@ -104,16 +107,18 @@ def restore(project: Project, root: str, prefix: str, actor: Actor) -> str:
     if held.name in project.checkouts[root].records:
         files |= marked(project, root, held, "active")
     else:
-        name, text = revisions.last_file(project.db, project.id, decision_id)
-        files[name] = text if held.decision.status == "active" else frontmatter.with_field(text, "status", "active")
+        files[held.name] = (
+            text if held.decision.status == "active" else frontmatter.with_field(text, "status", "active")
+        )
     project.write(root, files, lambda: audit.record(project.db, project.id, "decision.restored", actor, decision_id))
     return decision_id
 
 
 def restore_vanished(project: Project, root: str, actor: Actor) -> list[str]:
-    """Write back, as they were, the uncommitted decisions and rulings that disappeared. Returns their ids."""
+    """Write back, as they were, the uncommitted records that disappeared. Returns their ids."""
     gone = vanished.ids(project.db, project.id, project.views[root])
-    if files := dict(revisions.last_file(project.db, project.id, each) for each in gone):
+    latest = (next(revisions.versions(project.db, project.id, each)) for each in gone)
+    if files := {record.name: text for record, text, _ in latest}:
         project.write(root, files, lambda: audit.record(project.db, project.id, "records.restored", actor, ids=gone))
     return gone
 

@@ -5,35 +5,25 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict, replace
 
-from axiom_client.errors import AxiomError, UsageError
+from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Decision, Draft, Status
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
 from axiom_daemon.projects import git
+from axiom_daemon.projects.held import Held
 from axiom_daemon.projects.project import Project
-from axiom_daemon.projects.revisions import Held
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import frontmatter, ids, layout
-from axiom_daemon.records.reading import MAX_RECORD_BYTES, Unreadable, merge_marker_line, read_text
+from axiom_daemon.records.reading import Unreadable, check_storable, read_text
 from axiom_daemon.store import audit
-
-# Leaves room for the fields that the daemon adds, and for quoting.
-_MAX_DRAFT_BYTES = MAX_RECORD_BYTES // 2
 
 
 def prepare(view: View, draft: Draft) -> Draft:
     """Validate a draft and put it in its stored form. Raises AxiomError, having changed nothing."""
-    if len(msgspec.json.encode(draft)) > _MAX_DRAFT_BYTES:
-        raise UsageError(
-            f"The decision is over the limit of {_MAX_DRAFT_BYTES >> 10} KB. Shorten it, or link to a document."
-        )
+    check_storable(msgspec.json.encode(draft), draft.rationale)
     paths = tuple(path.strip().removeprefix(view.root + "/") for path in draft.paths)
     draft = decision_file.tidy(replace(draft, paths=paths))
-    if merge_marker_line(draft.rationale):
-        raise UsageError(
-            "The rationale holds git's merge conflict markers. Put them in a ``` block, or leave them out."
-        )
     return replace(draft, supersedes=tuple(dict.fromkeys(view.find(old).id for old in draft.supersedes)))
 
 

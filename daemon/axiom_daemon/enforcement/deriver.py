@@ -9,7 +9,7 @@ from axiom_client.protocol.decisions import ConflictInfo
 from axiom_daemon.conflicts.rules import Rules
 from axiom_daemon.enforcement.bans import Ban, chosen_packages, derive
 from axiom_daemon.enforcement.book import Book, Choice
-from axiom_daemon.projects.revisions import Held
+from axiom_daemon.projects.held import Held
 from axiom_daemon.projects.view import View
 
 

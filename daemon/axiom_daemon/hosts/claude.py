@@ -2,11 +2,13 @@
 
 import os
 import re
+from itertools import islice
 from typing import Any
 
 from axiom_daemon.guard.activity import ToolCall
 from axiom_daemon.hosts.delivery import BadPayload, Delivery, pack, parse_payload, text_of
 from axiom_daemon.hosts.mcp_tools import mcp_call
+from axiom_daemon.secrets import strings_in
 from axiom_daemon.sessions.events import Event, Moment, Response
 from axiom_daemon.shell.files import Access, Replacement
 
@@ -17,9 +19,13 @@ _MOMENTS: dict[str, Moment] = {
     "Stop": "turn-end",
     "PreToolUse": "pre-tool",
     "PostToolUse": "post-tool",
+    "PostToolUseFailure": "post-tool",
+    "SubagentStop": "subagent-end",
+    "PreCompact": "pre-compact",
     "SessionEnd": "session-end",
 }
-_EVENT_NAMES = {moment: name for name, moment in _MOMENTS.items()}
+_EVENT_NAMES = {moment: name for name, moment in reversed(_MOMENTS.items())}
+_OUTPUT_CHARACTERS = 4000
 _OUR_TOOL = re.compile(r"mcp__(?:axiom|plugin_axiom_\w+?)__(\w+)")
 
 
@@ -32,6 +38,7 @@ def read(delivery: Delivery) -> Event | None:
     if not text_of(fields, "cwd"):
         raise BadPayload("the host's message has no `cwd`")
     arguments = _object(fields.get("tool_input"))
+    failed = fields["hook_event_name"] == "PostToolUseFailure"
     moved = delivery.variables["CLAUDE_CONFIG_DIR"]
     files = (
         (f"{moved}/settings.json", f"{moved}/.claude.json") if moved else ("~/.claude/settings.json", "~/.claude.json")
@@ -49,7 +56,12 @@ def read(delivery: Delivery) -> Event | None:
         source=text_of(fields, "source"),
         tool=tool_call(text_of(fields, "tool_name"), arguments, text_of(fields, "tool_use_id")),
         is_extended=bool(fields.get("stop_hook_active")),
-        succeeded=_has_succeeded(arguments, _object(fields.get("tool_response"))),
+        succeeded=not failed and _has_succeeded(arguments, _object(fields.get("tool_response"))),
+        failed=failed,
+        output="\n".join(text[-_OUTPUT_CHARACTERS:] for text in islice(strings_in(fields.get("tool_response")), 5)),
+        text=text_of(fields, "prompt") or text_of(fields, "last_assistant_message"),
+        agent_type=text_of(fields, "agent_type"),
+        transcript=text_of(fields, "transcript_path"),
     )
 
 
@@ -105,7 +117,9 @@ def write(event: Event, response: Response) -> bytes:
         {"permissionDecision": response.stop, "permissionDecisionReason": response.reason} if response.stop else {}
     )
     if specific or verdict:
-        reply["hookSpecificOutput"] = {"hookEventName": _EVENT_NAMES[event.moment]} | specific | verdict
+        reply["hookSpecificOutput"] = (
+            {"hookEventName": _EVENT_NAMES[event.moment] + "Failure" * event.failed} | specific | verdict
+        )
     if response.stop != "deny":
         return pack(reply)
     # On every channel at once, since other hosts run Claude Code's hooks and each heeds a different one.

@@ -45,4 +45,4 @@ def cached(db: Database, digest: str) -> str | None:
 
 
 def keep(db: Database, digest: str, answer: str) -> None:
-    db.run("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", digest, answer)
+    db.run("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?)", digest, answer, clock.now())

@@ -8,15 +8,15 @@ from collections.abc import Callable, Iterable, Mapping
 from axiom_client.protocol.decisions import Problem
 from axiom_daemon.actor import DAEMON
 from axiom_daemon.projects import git, revisions
-from axiom_daemon.projects.revisions import HeldRuling, Record
-from axiom_daemon.records import decision, layout, ruling
+from axiom_daemon.projects.held import FOLDERS, Record, parse
+from axiom_daemon.records import layout
+from axiom_daemon.records.memory import SOUL_FOLDER, SOUL_NAMES
 from axiom_daemon.records.reading import Stamp, Unreadable, is_inside, read_text, stamp_of
 from axiom_daemon.secrets import redact
 from axiom_daemon.store import audit
 from axiom_daemon.store.database import Database
 from axiom_shims.location import Location
 
-_FOLDERS = (decision.FOLDER, ruling.FOLDER)
 # The watcher can drop events silently, so every file is compared by `stat` when a request finds the last comparison
 # older than this. A huge project waits longer, so that comparing takes at most a fiftieth of the time.
 _RECONCILE_SECONDS = 1.0
@@ -149,11 +149,7 @@ class Checkout:
 
     def _parse(self, name: str, text: str) -> Record:
         digest = hashlib.sha256(f"{name}\0{text}".encode()).hexdigest()[:24]
-        if known := self._shared(name, digest):
-            return known
-        if name.startswith(decision.FOLDER):
-            return revisions.hold(decision.parse(name, text), name, digest)
-        return HeldRuling(ruling.parse(name, text), name, digest)
+        return self._shared(name, digest) or parse(name, text, digest)
 
     def _shared(self, name: str, digest: str) -> Record | None:
         """The same file already in memory, so that ten worktrees cost little more than one."""
@@ -161,11 +157,11 @@ class Checkout:
         return next((record for record in held if record and record.digest == digest), None)
 
     def _read_outline(self) -> tuple[Stamp | None, ...]:
-        return tuple(stamp_of(layout.path_of(self.root, name)) for name in (layout.CONFIG, *_FOLDERS))
+        return tuple(stamp_of(layout.path_of(self.root, name)) for name in (layout.CONFIG, *FOLDERS))
 
     def _check_format(self) -> None:
         self.format_problem = None
-        for name in _FOLDERS:
+        for name in FOLDERS:
             if not is_inside(self.root, os.path.realpath(layout.path_of(self.root, name))):
                 message = "a symbolic link leads out of the checkout. Replace it with a folder."
                 self.format_problem = Problem(_shown(name), None, message)
@@ -180,7 +176,7 @@ class Checkout:
         top = layout.path_of(self.root)
         return {
             name: hash(stamp_of(top + name) or 0)
-            for folder in _FOLDERS
+            for folder in FOLDERS
             for parent, _, files in os.walk(top + folder)
             for file in files
             if is_record_name(name := f"{parent[len(top) :]}/{file}")
@@ -191,7 +187,8 @@ def is_record_name(name: str) -> bool:
     """Whether a name under `.axiom/` is a record's, not an editor's lock file or a note to readers."""
     file = name.rpartition("/")[2].lower()
     is_record = file.endswith(".md") and not file.startswith((".", "#")) and file != "readme.md"
-    return is_record and name.partition("/")[0] in _FOLDERS and name.isprintable()
+    is_record &= not name.startswith(f"{SOUL_FOLDER}/") or name in SOUL_NAMES
+    return is_record and name.partition("/")[0] in FOLDERS and name.isprintable()
 
 
 def _shown(name: str) -> str:

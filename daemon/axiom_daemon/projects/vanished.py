@@ -2,7 +2,7 @@
 
 from axiom_client.text import counted, one_line
 from axiom_daemon.projects import git
-from axiom_daemon.projects.revisions import Held, Record
+from axiom_daemon.projects.held import Record, Searchable
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import layout
 from axiom_daemon.store.database import Database
@@ -13,20 +13,22 @@ _MAX_NAMED = 5
 def note(db: Database, project: str, views: list[View], lost: list[Record]) -> None:
     if missing := [record for record in lost if not any(_has(view, record.id) for view in views)]:
         in_git = git.ever_committed_names(views[0].root, layout.FOLDER)
-        rows = [
-            (
-                project,
-                record.id,
-                f"“{one_line(record.decision.title, 60)}”" if isinstance(record, Held) else "(a ruling)",
-            )
-            for record in missing
-            if record.name not in in_git
-        ]
+        rows = [(project, record.id, _label(record)) for record in missing if record.name not in in_git]
         db.run_many("INSERT OR REPLACE INTO vanished VALUES (?, ?, ?, 0)", rows)
 
 
+def _label(record: Record) -> str:
+    return (
+        f"“{one_line(record.searched[0], 60)}”"
+        if isinstance(record, Searchable)
+        else f"({record.name.partition('/')[0]})"
+    )
+
+
 def _has(view: View, record_id: str) -> bool:
-    return view.get(record_id) is not None or record_id in view.ruling_ids
+    return view.get(record_id) is not None or any(
+        record_id in each for each in (view.ruling_ids, view.memories, view.soul)
+    )
 
 
 def report(db: Database, project: str, view: View, *, forget: bool) -> str:

@@ -6,7 +6,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from axiom_client.protocol.decisions import Problem, Status
-from axiom_daemon.projects.revisions import Held, Record
+from axiom_daemon.projects.held import Held, HeldMemory, HeldSoul, Record
 from axiom_daemon.records import ids, layout
 from axiom_daemon.records.ruling import DISPUTED, Ruling, conflict_id
 from axiom_daemon.records.scope import covers, stems
@@ -41,8 +41,17 @@ class View:
         """Decisions that are active in another worktree and absent here, each with that worktree's root."""
         self.lost_elsewhere: dict[str, Held] = {}
         """Decisions of other worktrees that a ruling took out of force."""
+        self.memories: dict[str, HeldMemory] = {}
+        self.soul: dict[str, str] = {}
         for record in records:
-            if isinstance(record, Held) and (first := self.held.setdefault(record.decision.id, record)) is not record:
+            first: Record = record
+            if isinstance(record, Held):
+                first = self.held.setdefault(record.decision.id, record)
+            elif isinstance(record, HeldMemory):
+                first = self.memories.setdefault(record.id, record)
+            elif isinstance(record, HeldSoul):
+                self.soul[record.name] = record.text
+            if first is not record:
                 message = f"its id, {record.id}, is also that of {first.name}. Remove the `id` line from the copy."
                 self.problems.append(Problem(f"{layout.FOLDER}/{record.name}", None, message))
         self._overruled: dict[str, tuple[Status, str | None]] = {}

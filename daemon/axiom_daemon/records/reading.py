@@ -7,6 +7,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from axiom_client.errors import UsageError
+
 # A long architecture decision record is about 20 KB.
 MAX_RECORD_BYTES = 256 << 10
 _MAX_FILE_BYTES = 8 << 20
@@ -78,6 +80,14 @@ def merge_marker_line(text: str) -> int:
         elif line.startswith(">>>>>>>") and opened:
             return opened
     return 0
+
+
+def check_storable(encoded: bytes, prose: str) -> None:
+    """Raise UsageError for a request that would make a file which could not be read back."""
+    if len(encoded) > MAX_RECORD_BYTES // 2:  # Leaves room for the fields that the daemon adds, and for quoting.
+        raise UsageError(f"It is over the limit of {MAX_RECORD_BYTES >> 11} KB. Shorten it, or link to a document.")
+    if merge_marker_line(prose):
+        raise UsageError("The text holds git's merge conflict markers. Put them in a ``` block, or leave them out.")
 
 
 def parse_toml(text: str) -> dict[str, Any]:

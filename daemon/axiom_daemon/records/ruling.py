@@ -10,9 +10,9 @@ from axiom_client.protocol import loose
 from axiom_client.protocol.decisions import Outcome
 from axiom_client.protocol.loose import FieldError
 from axiom_daemon.records import frontmatter
-from axiom_daemon.records.decision import tidy_time
 from axiom_daemon.records.ids import check_id, derived_id
 from axiom_daemon.records.reading import Unreadable
+from axiom_daemon.records.tidying import tidy_time
 from axiom_daemon.secrets import without_secrets
 
 FOLDER = "rulings"

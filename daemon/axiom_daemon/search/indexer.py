@@ -2,8 +2,8 @@
 
 import anyio
 
-from axiom_client.protocol.decisions import Content
 from axiom_daemon.projects import revisions
+from axiom_daemon.projects.held import embedded_text
 from axiom_daemon.store import queue, vectors
 from axiom_daemon.store.thread import Store
 from axiom_daemon.worker.messages import Compact, Inventory, Row, Upsert
@@ -16,10 +16,6 @@ _BATCH_SECONDS = 300.0
 _GATHER_SECONDS = 0.3
 
 
-def embedded_text(content: Content) -> str:
-    return f"{content.title}\n{revisions.details(content)}".strip()
-
-
 class Indexer:
     def __init__(self, store: Store, worker: Worker) -> None:
         self._store, self._db, self._worker = store, store.db, worker
@@ -28,21 +24,21 @@ class Indexer:
     def wake(self) -> None:
         self._worker.changed.set()
 
-    async def indexed(self, project: str, seconds: float) -> set[str]:
-        """The keys in the project's table. What it should have and lacks is queued. Raises WorkerFailed."""
+    async def indexed(self, collection: str, seconds: float) -> set[str]:
+        """The keys in the collection's table. What it should have and lacks is queued. Raises WorkerFailed."""
         generation = self._worker.generation
-        if project not in self._indexed or self._indexed[project][0] != generation:
+        if collection not in self._indexed or self._indexed[collection][0] != generation:
             try:
-                keys = set((await self._worker.ask(Inventory(project), seconds)).keys)
+                keys = set((await self._worker.ask(Inventory(collection), seconds)).keys)
             except WorkerFailed:
                 if self._worker.generation == generation:
                     raise
                 generation = self._worker.generation  # The table was damaged, and the worker has emptied it.
-                keys = set((await self._worker.ask(Inventory(project), seconds)).keys)
-            await self._store.run(self._queue_missing, project, keys)
-            self._indexed[project] = generation, keys
+                keys = set((await self._worker.ask(Inventory(collection), seconds)).keys)
+            await self._store.run(self._queue_missing, collection, keys)
+            self._indexed[collection] = generation, keys
             self.wake()
-        return self._indexed[project][1]
+        return self._indexed[collection][1]
 
     async def step(self) -> None:
         """Index all that is due, then wait until there may be more."""
@@ -56,35 +52,35 @@ class Indexer:
                 return
             await self._index(*due)
             written[due[0]] = written.get(due[0], 0) + len(due[1])
-        for project in (project for project, rows in written.items() if rows > _BATCH_ROWS):
-            await self._worker.ask(Compact(project), _BATCH_SECONDS)
+        for collection in (collection for collection, rows in written.items() if rows > _BATCH_ROWS):
+            await self._worker.ask(Compact(collection), _BATCH_SECONDS)
         await self._worker.changed.wait(await self._store.run(queue.seconds_until_due, self._db, "index"))
         await anyio.sleep(_GATHER_SECONDS)
 
-    async def _index(self, project: str, keys: list[str]) -> None:
+    async def _index(self, collection: str, keys: list[str]) -> None:
         model = self._worker.model
         try:
-            indexed = await self.indexed(project, _BATCH_SECONDS)
-            rows = await self._store.run(self._rows, project, [key for key in keys if key not in indexed], model)
-            computed = (await self._worker.ask(Upsert(project, rows), _BATCH_SECONDS)).vectors if rows else {}
+            indexed = await self.indexed(collection, _BATCH_SECONDS)
+            rows = await self._store.run(self._rows, collection, [key for key in keys if key not in indexed], model)
+            computed = (await self._worker.ask(Upsert(collection, rows), _BATCH_SECONDS)).vectors if rows else {}
         except WorkerFailed as error:
-            await self._store.run(queue.postpone, self._db, "index", project, keys, str(error))
+            await self._store.run(queue.postpone, self._db, "index", collection, keys, str(error))
             return
         indexed.update(keys)
-        await self._store.run(self._finish, project, keys, model, computed)
+        await self._store.run(self._finish, collection, keys, model, computed)
 
-    def _rows(self, project: str, keys: list[str], model: str) -> list[Row]:
-        stored = filter(None, (revisions.by_key(self._db, project, key) for key in keys))
+    def _rows(self, collection: str, keys: list[str], model: str) -> list[Row]:
+        stored = filter(None, (revisions.by_key(self._db, collection, key) for key in keys))
         return [
-            Row(held.key, embedded_text(held.decision), vectors.cached(self._db, model, held.revision))
+            Row(held.key, embedded_text(held), vectors.cached(self._db, model, held.key.partition(":")[2]))
             for held in stored
         ]
 
-    def _finish(self, project: str, keys: list[str], model: str, computed: dict[str, bytes]) -> None:
+    def _finish(self, collection: str, keys: list[str], model: str, computed: dict[str, bytes]) -> None:
         with self._db.transaction():
             vectors.keep(self._db, model, {key.partition(":")[2]: vector for key, vector in computed.items()})
-            queue.finish(self._db, "index", project, keys)
+            queue.finish(self._db, "index", collection, keys)
 
-    def _queue_missing(self, project: str, indexed: set[str]) -> None:
-        if missing := revisions.keys(self._db, project) - indexed:
-            queue.put(self._db, "index", project, missing)
+    def _queue_missing(self, collection: str, indexed: set[str]) -> None:
+        if missing := revisions.keys(self._db, collection) - indexed:
+            queue.put(self._db, "index", collection, missing)

@@ -12,18 +12,21 @@ from anyio.abc import SocketListener, TaskGroup
 from axiom_client import __version__
 from axiom_client.errors import AxiomError
 from axiom_client.folders import Folders
+from axiom_daemon.actor import DAEMON
 from axiom_daemon.api import judging
 from axiom_daemon.api.core import Core
 from axiom_daemon.guard import blocks
 from axiom_daemon.records.reading import stamp_of
 from axiom_daemon.server.listener import listen, serve_connection
 from axiom_daemon.server.lock import LifetimeLock
+from axiom_daemon.sessions import retention
 from axiom_daemon.store.database import Database
 from axiom_daemon.worker.supervisor import WorkerFailed
 from axiom_shims.home import socket_path
 from axiom_shims.recovery import end_outage
 
 _log = logging.getLogger(__name__)
+_FIRST_EXPIRY_SECONDS, _EXPIRY_SECONDS = 3, 6 * 3600
 _DRAIN_SECONDS = 3.0
 _PATROL_SECONDS = 1.0
 # An editor's save or a branch switch is a burst of events.
@@ -45,7 +48,13 @@ async def serve(db: Database, folders: Folders, lock: LifetimeLock, on_ready: Ca
                 _log.info("axiomd %s is listening, pid %d", __version__, os.getpid())
                 on_ready()
                 background.start_soon(stop_on_signal)
-                for step in (core.worker.run, core.indexer.step, lambda: _upkeep(core), lambda: judging.step(core)):
+                for step in (
+                    core.worker.run,
+                    core.indexer.step,
+                    lambda: _upkeep(core),
+                    lambda: judging.step(core),
+                    lambda: _expire(core),
+                ):
                     background.start_soon(_forever, step)
                 async with anyio.create_task_group() as requests:
                     await _accept_until(stopping, core, listener, requests, lock)
@@ -94,6 +103,12 @@ async def _upkeep(core: Core) -> None:
     await anyio.sleep(_SETTLE_SECONDS)
     while not await core.store.run(core.tend):
         pass
+
+
+async def _expire(core: Core) -> None:
+    await anyio.sleep(_FIRST_EXPIRY_SECONDS)  # Whoever started the daemon goes first.
+    await core.store.run(retention.purge, core.db, DAEMON, days=core.settings.values.retention_days)
+    await anyio.sleep(_EXPIRY_SECONDS)
 
 
 async def _forever(step: Callable[[], Awaitable[None]]) -> None:

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from axiom_daemon.actor import Actor
-from axiom_daemon.projects.revisions import Held
+from axiom_daemon.projects.held import Held
 from axiom_daemon.records.reading import Stamp, stamp_of
 from axiom_daemon.store.database import Database
 from axiom_shims.location import Location

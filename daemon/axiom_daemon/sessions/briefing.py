@@ -7,7 +7,7 @@ from typing import NamedTuple
 from axiom_client.protocol.decisions import ConflictInfo
 from axiom_client.text import counted, one_line
 from axiom_daemon.decisions.lines import conflict_line, fitting, full_line, headline, size
-from axiom_daemon.projects.revisions import Held
+from axiom_daemon.projects.held import Held
 from axiom_daemon.projects.view import View
 from axiom_daemon.records.scope import covers
 from axiom_daemon.sessions.audience import Told
@@ -16,6 +16,7 @@ from axiom_daemon.sessions.audience import Told
 SESSION_BYTES = 8000
 SUBAGENT_BYTES = 2000
 _SHORTEST_LINE_BYTES = 16
+_LEAST_SOUL_BYTES = 600
 _FOOTER_BYTES = 170
 _ENFORCEMENT_RANK = {"required": 2, "advisory": 1, "informational": 0}
 _TYPE_RANK = {"constraint": 2, "architectural": 2, "product": 1, "technical": 1}
@@ -23,7 +24,7 @@ _TYPE_RANK = {"constraint": 2, "architectural": 2, "product": 1, "technical": 1}
 _OPENING = (
     "# Axiom: this project's decisions\n"
     "Follow them. When you make a choice that later sessions should keep to, record it with the add_decision tool, "
-    "and commit .axiom/ with the code. To change one, ask the user first."
+    "and commit .axiom/ with the code. To change one, ask the user first. When the user corrects you, call remember."
 )
 _CONFLICTS = "## Open conflicts: tell the user before you build on either side"
 
@@ -34,32 +35,51 @@ class Composed(NamedTuple):
     left_out: int
 
 
+class Background(NamedTuple):
+    fixed: list[str]
+    """Already cut to size."""
+    soul: list[str]
+    """It gets a little room for certain, and whatever the decisions leave."""
+
+
 def importance(held: Held) -> tuple[int, int, bool, str]:
     """Hard rules first, then the shape of the system, then what holds everywhere, then the newest."""
     decision = held.decision
     return _ENFORCEMENT_RANK[decision.enforcement], _TYPE_RANK[decision.type], not decision.paths, decision.created
 
 
-def compose(view: View, conflicts: list[ConflictInfo], notices: list[str], closing: list[str], budget: int) -> Composed:
+def compose(
+    view: View,
+    conflicts: list[ConflictInfo],
+    notices: list[str],
+    background: Background,
+    closing: list[str],
+    budget: int,
+) -> Composed:
     lines = [_OPENING]
     warnings = [*notices, *(f"Could not read {problem}" for problem in view.problems)]
     lines += _section(
-        "## Needs attention", [f"- {one_line(each, 500)}" for each in warnings], budget // 5, "axiomctl status"
+        "## Needs attention", [f"- {one_line(each, 500)}" for each in warnings], budget // 10, "axiomctl status"
     )
     open_now = [conflict for conflict in reversed(conflicts) if conflict.state == "open"]
-    lines += _section(_CONFLICTS, map(conflict_line, open_now), budget * 3 // 10, "axiomctl conflicts", len(open_now))
+    lines += _section(_CONFLICTS, map(conflict_line, open_now), budget // 5, "axiomctl conflicts", len(open_now))
     if deferred := sum(conflict.state == "deferred" for conflict in conflicts):
         lines.append(f"{counted(deferred, 'deferred conflict')} not shown.")
     waiting = [
         headline(held.decision) for held, _ in heapq.nlargest(10, view.elsewhere.values(), key=lambda e: e[0].age)
     ]
     heading = "## Pending in other worktrees, not binding here"
-    pending = _section(heading, waiting, budget // 10, "query_decisions", len(view.elsewhere)) + closing
-    if not view.active:
-        return Composed("\n".join([*lines, "No decision is in force here yet.", *pending]), [], 0)
-    lines.append("## Binding decisions")
-    binding = _decisions(list(view.active.values()), budget - size(lines) - size(pending))
-    return binding._replace(text="\n".join([*lines, binding.text, *pending]))
+    pending = _section(heading, waiting, budget // 16, "query_decisions", len(view.elsewhere)) + closing
+    room = budget - size([*lines, *pending, *background.fixed]) - 30
+    binding = Composed("No decision is in force here yet.", [], 0)
+    if view.active:
+        lines.append("## Binding decisions")
+        binding = _decisions(
+            list(view.active.values()),
+            room - min(size(background.soul) + 80, _LEAST_SOUL_BYTES) * bool(background.soul),
+        )
+    soul = _section("## Soul", background.soul, room - size([binding.text]), "get_project_context")
+    return binding._replace(text="\n".join([*lines, binding.text, *background.fixed, *soul, *pending]))
 
 
 def compose_changes(view: View, conflicts: list[ConflictInfo], told: Told, budget: int) -> Composed:

@@ -7,7 +7,17 @@ from msgspec import Struct
 from axiom_daemon.actor import Actor
 from axiom_daemon.guard.activity import ToolCall
 
-Moment = Literal["session-start", "subagent-start", "prompt", "pre-tool", "post-tool", "turn-end", "session-end"]
+Moment = Literal[
+    "session-start",
+    "subagent-start",
+    "prompt",
+    "pre-tool",
+    "post-tool",
+    "turn-end",
+    "subagent-end",
+    "pre-compact",
+    "session-end",
+]
 
 
 class Event(Struct, frozen=True, kw_only=True):
@@ -24,6 +34,13 @@ class Event(Struct, frozen=True, kw_only=True):
     source: str = ""
     tool: ToolCall = ToolCall("", {})
     succeeded: bool = False
+    failed: bool = False
+    """A call that was cut short, or has only begun, has neither succeeded nor failed."""
+    output: str = ""
+    text: str = ""
+    """The prompt, or the agent's last message."""
+    agent_type: str = ""
+    transcript: str = ""
     is_extended: bool = False
     """The turn is ending for a second time, after a hook made it go on."""
 

@@ -41,6 +41,10 @@ def page(db: Database, after: int) -> list[AuditEvent]:
     ]
 
 
+def of_session(db: Database, session: str) -> list[AuditEvent]:
+    return [AuditEvent(*row) for row in db.run("SELECT * FROM audit WHERE session = ? ORDER BY seq", session)]
+
+
 def verify(db: Database) -> AuditVerdict:
     """Walk the chain, and name the first event that was altered, removed or moved."""
     previous, count = "", 0

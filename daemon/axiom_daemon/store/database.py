@@ -20,7 +20,9 @@ class Database:
         self.path = path
         with self._explaining():
             self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
-            self._connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
+            self._connection.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
+            )
             migrate(self._connection, path)
 
     def close(self) -> None:

@@ -27,7 +27,7 @@ def add(db: Database, number: int, title: str, rest: str) -> None:
     db.run("INSERT INTO keywords (rowid, title, rest) VALUES (?, ?, ?)", number, segment(title), segment(rest))
 
 
-def match(db: Database, project: str, query: str, limit: int, *, first_number: int = 0) -> list[str]:
+def match(db: Database, collection: str, query: str, limit: int, *, first_number: int = 0) -> list[str]:
     """Keys of the revisions, from `first_number` on, that have any of the query's words, best first."""
     wanted = words(query)
     # Each word is letters and digits inside quotes, so nothing in the query is read as an operator.
@@ -39,7 +39,7 @@ def match(db: Database, project: str, query: str, limit: int, *, first_number: i
         return []
     rows = db.run(
         "SELECT key FROM keywords JOIN revisions ON number = keywords.rowid"
-        " WHERE keywords MATCH ? AND keywords.rowid >= ? AND +project = ? ORDER BY bm25(keywords, 3.0, 1.0) LIMIT ?",
-        *(expression, first_number, project, limit),
+        " WHERE keywords MATCH ? AND keywords.rowid >= ? AND +collection = ? ORDER BY bm25(keywords, 3.0, 1.0) LIMIT ?",
+        *(expression, first_number, collection, limit),
     )
     return list(dict.fromkeys(key for (key,) in rows))

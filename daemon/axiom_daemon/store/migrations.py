@@ -12,6 +12,7 @@ MIGRATIONS = (
         digest TEXT NOT NULL,
         name TEXT NOT NULL,
         id TEXT NOT NULL,
+        collection TEXT NOT NULL,
         key TEXT NOT NULL,
         record BLOB NOT NULL,
         text TEXT NOT NULL,
@@ -19,7 +20,7 @@ MIGRATIONS = (
         UNIQUE (project, digest)
     );
     CREATE INDEX revisions_by_id ON revisions (project, id);
-    CREATE INDEX revisions_by_key ON revisions (project, key);
+    CREATE INDEX revisions_by_key ON revisions (collection, key);
     CREATE VIRTUAL TABLE keywords USING fts5 (title, rest, content = '', tokenize = 'porter unicode61');
     CREATE TABLE files (
         project TEXT NOT NULL,
@@ -60,8 +61,10 @@ MIGRATIONS = (
     CREATE TABLE proposals (
         project TEXT NOT NULL,
         id TEXT NOT NULL,
-        proposal BLOB NOT NULL,
+        proposal BLOB,
         state TEXT NOT NULL,
+        is_private INTEGER NOT NULL,
+        made TEXT NOT NULL,
         PRIMARY KEY (project, id)
     );
     CREATE TABLE had_files (
@@ -71,7 +74,8 @@ MIGRATIONS = (
     );
     CREATE TABLE verdicts (
         question TEXT PRIMARY KEY,
-        verdict TEXT NOT NULL
+        verdict TEXT NOT NULL,
+        made TEXT NOT NULL
     );
     CREATE TABLE judge_usage (
         day TEXT PRIMARY KEY,
@@ -85,8 +89,21 @@ MIGRATIONS = (
         host_pid INTEGER NOT NULL,
         root TEXT NOT NULL,
         started TEXT NOT NULL,
-        ended TEXT
+        ended TEXT,
+        transcript TEXT NOT NULL,
+        position INTEGER NOT NULL DEFAULT 0,
+        statements TEXT NOT NULL DEFAULT '',
+        is_audited INTEGER NOT NULL DEFAULT 0
     );
+    CREATE TABLE handoffs (
+        session TEXT PRIMARY KEY,
+        project TEXT NOT NULL,
+        branch TEXT NOT NULL,
+        updated TEXT NOT NULL,
+        has_work INTEGER NOT NULL,
+        handoff BLOB NOT NULL
+    );
+    CREATE INDEX handoffs_by_project ON handoffs (project, updated);
     CREATE TABLE told (
         session TEXT NOT NULL,
         subagent TEXT NOT NULL,
@@ -102,6 +119,7 @@ MIGRATIONS = (
         not_before REAL NOT NULL DEFAULT 0,
         error TEXT NOT NULL DEFAULT '',
         payload TEXT NOT NULL DEFAULT '',
+        made TEXT NOT NULL DEFAULT '',
         UNIQUE (kind, project, key)
     );
     CREATE TABLE vectors (
@@ -122,6 +140,7 @@ MIGRATIONS = (
         hash TEXT NOT NULL,
         payload TEXT
     );
+    CREATE INDEX audit_by_session ON audit (session);
     CREATE INDEX audit_by_subject ON audit (project, subject);
     """,
 )

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable
 from typing import Literal
 
+from axiom_daemon import clock
 from axiom_daemon.store.database import Database
 
 Kind = Literal["index", "judge"]
@@ -16,7 +17,14 @@ def put(db: Database, kind: Kind, project: str, keys: Iterable[str]) -> None:
 
 
 def put_with_payload(db: Database, kind: Kind, project: str, key: str, payload: str) -> None:
-    db.run("INSERT OR IGNORE INTO queue (kind, project, key, payload) VALUES (?, ?, ?, ?)", kind, project, key, payload)
+    db.run(
+        "INSERT OR IGNORE INTO queue (kind, project, key, payload, made) VALUES (?, ?, ?, ?, ?)",
+        kind,
+        project,
+        key,
+        payload,
+        clock.now(),
+    )
 
 
 def payload_of(db: Database, kind: Kind, project: str, key: str) -> str:

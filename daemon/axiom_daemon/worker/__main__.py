@@ -59,7 +59,7 @@ class Jobs:
 
     def _query(self, job: Query) -> Answer:
         self._queried = dict(list(self._embed([job.text]).items())[-_QUERIES_REMEMBERED:])
-        words = " ".join(keywords.words(job.text))
+        words = " ".join(keywords.words(job.text)) if job.by_keyword else ""
         return Answer(
             nearest=self._index.nearest(job.project, self._queried[job.text], job.limit),
             keys=self._index.matching(job.project, words, job.limit) if words else [],

@@ -29,6 +29,7 @@ class Upsert(Job):
 class Query(Job):
     text: str
     limit: int
+    by_keyword: bool = True
 
 
 class Compact(Job):

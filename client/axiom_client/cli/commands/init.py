@@ -5,6 +5,7 @@ from axiom_client.connection import call
 from axiom_client.install import githooks
 from axiom_client.install.setup import HOSTS, Setup
 from axiom_client.protocol.daemon import Register
+from axiom_client.protocol.lessons import RunScan
 from axiom_client.protocol.rules import ApplySoloPreset
 
 
@@ -51,6 +52,7 @@ def command(
     changes = call(Register(private, dry_run)) + setup.changes + hook_changes
     if not dry_run:
         setup.write()
+        changes += call(RunScan()).changes
     if hook_changes and not dry_run:
         githooks.install(dry_run=False)
     if solo:

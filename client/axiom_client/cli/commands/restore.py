@@ -9,9 +9,7 @@ from axiom_client.protocol.memory import Listing, Restore
 
 @click.command("restore")
 @click.argument("decision_id", metavar="[ID]", required=False, shell_complete=decision_ids)
-@click.option(
-    "--vanished", is_flag=True, help="Restore every decision and ruling whose file was lost before it was committed."
-)
+@click.option("--vanished", is_flag=True, help="Restore every record whose file was lost before it was committed.")
 @json_option
 def command(decision_id: str | None, vanished: bool, as_json: bool) -> None:
     """Put a decision back in force.
@@ -20,4 +18,6 @@ def command(decision_id: str | None, vanished: bool, as_json: bool) -> None:
     """
     if bool(decision_id) == vanished:
         raise click.UsageError("Give either an ID or --vanished.")
-    report(Listing(call(Restore(decision_id)), []), as_json, "No decision had vanished. Any ruling that had is back.")
+    report(
+        Listing(call(Restore(decision_id)), []), as_json, "No decision had vanished. Any other record that had is back."
+    )

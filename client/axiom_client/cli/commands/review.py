@@ -1,11 +1,16 @@
+from collections.abc import Callable
+from functools import partial
+
 import click
 
+from axiom_client.cli.commands.memory import show_memory
 from axiom_client.cli.output import can_ask, json_option, print_json, say, warn
 from axiom_client.cli.tables import print_conflicts, print_decisions, print_side_by_side
 from axiom_client.connection import call
 from axiom_client.protocol.capture import DecideProposal, Proposal
 from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo
 from axiom_client.protocol.enforcement import GetLeftovers, leftovers_line
+from axiom_client.protocol.lessons import ChangeMemory, MemoryInfo
 from axiom_client.protocol.memory import Agenda, Decide, GetAgenda, Merge, Resolve, ShowDecision
 from axiom_client.text import one_line
 
@@ -60,7 +65,7 @@ def _approve(proposal: Proposal) -> None:
 
 
 def _show_proposal(proposal: Proposal) -> None:
-    say(f"\nProposal {proposal.id}: {one_line(proposal.draft.title)}", bold=True)
+    say(f"\nProposed {proposal.kind} {proposal.id}: {one_line(proposal.draft.title)}", bold=True)
     say(f"  From {one_line(proposal.draft.origin)}: “{one_line(proposal.quote)}”")
 
 
@@ -82,8 +87,33 @@ def _at_commit(conflicts: list[ConflictInfo]) -> None:
             say("Any ruling is a new file under .axiom/, for your next commit.")
 
 
-def _items(agenda: Agenda) -> list[ConflictInfo | DecisionInfo | Proposal]:
-    return [*agenda.conflicts, *agenda.duplicates, *agenda.proposals, *agenda.captured]
+def _merge_memories(pair: tuple[MemoryInfo, MemoryInfo]) -> None:
+    say("\nSimilar memories", bold=True)
+    for memory in pair:
+        show_memory(memory)
+    choice = _choose({"a": "merge into the first", "b": "merge into the second", "d": "keep both"})
+    if choice != "s":
+        kept, other = pair[::-1] if choice == "b" else pair
+        call(ChangeMemory(kept.id, "separate" if choice == "d" else "merge", other.id))
+
+
+def _verify(memory: MemoryInfo) -> None:
+    say("\nDoes this still hold?", bold=True)
+    show_memory(memory)
+    if (choice := _choose({"y": "yes", "n": "no: retire it"})) != "s":
+        call(ChangeMemory(memory.id, "verify" if choice == "y" else "retire"))
+
+
+def _steps(agenda: Agenda) -> dict[str, Callable[[], None]]:
+    """What to ask of each item, by its id."""
+    return {
+        **{each.id: partial(_settle, each) for each in agenda.conflicts},
+        **{each.id: partial(_merge, each) for each in agenda.duplicates},
+        **{each.id: partial(_decide, each) for each in agenda.proposals},
+        **{each.id: partial(_approve, each) for each in agenda.captured},
+        **{pair[0].id + pair[1].id: partial(_merge_memories, pair) for pair in agenda.similar_memories},
+        **{each.id: partial(_verify, each) for each in agenda.due_memories},
+    }
 
 
 def _print(agenda: Agenda) -> None:
@@ -96,6 +126,10 @@ def _print(agenda: Agenda) -> None:
         print_decisions(agenda.proposals)
     for proposal in agenda.captured:
         _show_proposal(proposal)
+    for first, second in agenda.similar_memories:
+        say(f"Similar memories: {first.id} “{one_line(first.title)}” and {second.id} “{one_line(second.title)}”")
+    for memory in agenda.due_memories:
+        say(f"Due for review: {memory.id} “{one_line(memory.title)}”")
     say("Run `axiomctl review` on a terminal to go through them.")
 
 
@@ -104,7 +138,7 @@ def _print(agenda: Agenda) -> None:
 @click.option("--committing", is_flag=True, hidden=True)
 @json_option
 def command(deferred: bool, committing: bool, as_json: bool) -> None:
-    """Go through conflicts, duplicates and proposals, side by side.
+    """Go through conflicts, duplicates, proposals and old memories.
 
     Without a terminal it lists them.
     """
@@ -113,18 +147,13 @@ def command(deferred: bool, committing: bool, as_json: bool) -> None:
         print_json(agenda)
     elif committing:
         _at_commit(agenda.conflicts)
-    elif not _items(agenda):
+    elif not _steps(agenda):
         say("Nothing is waiting for you.")
     elif not can_ask():
         _print(agenda)
     else:
         # Fetched again after each answer, since one ruling can end other conflicts.
-        while item := next((each for each in _items(agenda) if each.id not in seen), None):
-            seen.add(item.id)
-            if isinstance(item, DecisionInfo):
-                _decide(item)
-            elif isinstance(item, Proposal):
-                _approve(item)
-            else:
-                (_merge if item in agenda.duplicates else _settle)(item)
+        while step := next(((key, ask) for key, ask in _steps(agenda).items() if key not in seen), None):
+            seen.add(step[0])
+            step[1]()
             agenda = call(GetAgenda(deferred))

@@ -29,6 +29,8 @@ _RESERVED = [
         ["config", "unset"],
         ["config", "key"],
         ["retire"],
+        ["soul", "restore"],
+        ["purge"],
         ["service", "uninstall"],
     ),
 ]

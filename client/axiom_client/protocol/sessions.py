@@ -1,0 +1,88 @@
+"""Sessions and their handoffs."""
+
+from msgspec import Struct
+
+from axiom_client.protocol.envelope import Request
+
+
+class Handoff(Struct, kw_only=True):
+    """Where a session has got to. Hooks keep the first part current; `complete_session` adds the rest."""
+
+    session: str
+    host: str
+    root: str
+    branch: str = ""
+    head: str = ""
+    started: str
+    updated: str = ""
+    ended: bool = False
+    task: str = ""
+    last_request: str = ""
+    files: list[str] = []
+    commits: list[str] = []
+    pull_requests: list[str] = []
+    last_test: str = ""
+    decisions: list[str] = []
+    last_message: str = ""
+    summary: str = ""
+    next_steps: list[str] = []
+    blockers: list[str] = []
+    open_questions: list[str] = []
+
+    def parts(self) -> dict[str, str]:
+        """Its labelled parts that are not empty."""
+        parts = {
+            "Task": self.task,
+            "Last request": self.last_request,
+            "Summary": self.summary,
+            "Next steps": "; ".join(self.next_steps),
+            "Blockers": "; ".join(self.blockers),
+            "Questions": "; ".join(self.open_questions),
+            "Files changed": ", ".join(self.files),
+            "Commits": "; ".join(reversed(self.commits)),
+            "Pull requests": ", ".join(self.pull_requests),
+            "Last test": self.last_test,
+            "Decided": "; ".join(self.decisions),
+            "Last message": "" if self.summary else self.last_message,
+        }
+        return {label: text for label, text in parts.items() if text}
+
+    @property
+    def has_work(self) -> bool:
+        return bool(
+            self.files or self.commits or self.decisions or self.summary or self.next_steps or self.pull_requests
+        )
+
+
+class ListHandoffs(Request[list[Handoff]], frozen=True):
+    limit: int
+
+
+class SessionInfo(Struct, frozen=True):
+    id: str
+    host: str
+    state: str
+    started: str
+    branch: str
+    task: str
+
+
+class ListSessions(Request[list[SessionInfo]], frozen=True):
+    limit: int
+
+
+class Step(Struct, frozen=True):
+    at: str
+    actor: str
+    kind: str
+    detail: str
+
+
+class TraceSession(Request[list[Step]], frozen=True):
+    id: str
+
+
+class Purge(Request[int], frozen=True):
+    """Answers with the number of sessions whose data was erased."""
+
+    all: bool = False

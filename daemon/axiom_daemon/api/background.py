@@ -1,0 +1,64 @@
+"""The parts of a briefing besides the decisions: the handoff, core memories, the project's facts and its soul."""
+
+from axiom_client.text import one_line
+from axiom_daemon.actor import Actor
+from axiom_daemon.api.core import Core, Place
+from axiom_daemon.decisions.lines import fitting, size
+from axiom_daemon.memory import keeping, recall, soul
+from axiom_daemon.projects import git
+from axiom_daemon.sessions import handoffs, roster
+from axiom_daemon.sessions.briefing import Background
+
+_HANDOFF_BYTES = 1200
+_CORE_BYTES, _SUBAGENT_CORE_BYTES = 600, 300
+_FACTS_BYTES = 550
+_STATES = {"ended": "", "running": ", still running", "cut off": ", cut off without an end"}
+
+
+def background_for(core: Core, place: Place, actor: Actor, occasion: str) -> Background:
+    """Runs on the store's thread."""
+    loaded = soul.AlreadyLoaded(place.root)
+    if actor.subagent and occasion != "asked":
+        return Background(_core_memories(core, place, actor, loaded, _SUBAGENT_CORE_BYTES), [])
+    fixed = [*_handoff(core, place, actor, occasion), *_core_memories(core, place, actor, loaded, _CORE_BYTES)]
+    scan = core.scans.last(place.root)
+    facts = [
+        f"- {label}: {one_line(text, 220)}"
+        for label, text in (scan.summary() if scan else {}).items()
+        if text not in loaded
+    ]
+    fixed += ["## Project", *fitting(facts, _FACTS_BYTES)] * bool(facts)
+    return Background(fixed, list(soul.lines(place.view, loaded)) if occasion != "asked" or actor.is_person else [])
+
+
+def _handoff(core: Core, place: Place, actor: Actor, occasion: str) -> list[str]:
+    session = core.roster.get(actor.session)
+    if session and occasion == "compact" and (session.handoff.has_work or session.handoff.task):
+        return ["## Your work so far", *handoffs.describe(session.handoff, "", _HANDOFF_BYTES)]
+    last = handoffs.last_on_branch(core.db, place.project.id, git.branch(place.location.git_dir), actor.session)
+    if last is None or (
+        session and occasion == "resume" and session.handoff.has_work and last.started < session.handoff.started
+    ):
+        return []
+    since = [handoffs.changes_since(last, place.location)]
+    since += [
+        f"decided: {one_line(e.decision.title, 60)}"
+        for e in place.view.active.values()
+        if e.decision.created > last.updated
+    ][:3]
+    when = f"{last.host}, {last.updated[:16].replace('T', ' ')} UTC{_STATES[roster.state_of(core.db, last)]}"
+    heading = f"## Last session\nOn this branch ({one_line(when, 100)}). It is background, not a request."
+    return [heading, *handoffs.describe(last, "; ".join(filter(None, since)), _HANDOFF_BYTES - size([heading]))]
+
+
+def _core_memories(core: Core, place: Place, actor: Actor, loaded: soul.AlreadyLoaded, budget: int) -> list[str]:
+    always = (
+        held for held in core.memories(place).values() if held.memory.tier == "core" and held.memory.title not in loaded
+    )
+    ranked = sorted(always, key=lambda held: (not keeping.is_due(held.memory), held.memory.last_verified), reverse=True)
+    lines = fitting((recall.line_for(held, 120) for held in ranked), budget - 60)
+    if audience := core.roster.audience_of(actor):
+        for held in ranked[: len(lines)]:
+            audience.is_new(f"shown {held.key}")
+    more = [f"- {len(ranked) - len(lines)} more: see query_decisions"] * (len(lines) < len(ranked))
+    return ["## Remember", *lines, *more] * bool(ranked)

@@ -1,0 +1,1 @@
+"""Lessons, patterns, procedures and references, and the project's soul."""
