@@ -9,6 +9,7 @@ import threading
 import psutil
 import pytest
 
+from axiom_client.protocol.capture import DecideProposal
 from tests.support.keys import KEYS
 from tests.support.sandbox import REPOSITORY, eventually, has_ended
 from tests.support.scripted_model import LocalServer, QuietHandler, message_for
@@ -188,3 +189,31 @@ def test_the_users_own_claude_can_be_the_judge_without_setting_off_their_hooks(a
     assert ("2 could not be judged yet" in outcome["output"]) != answers
     assert not any("Axiom" in each["text"] for each in outcome["requests"])
     assert axiom.audit("briefing") == []
+
+
+def finding(kind, title, quote):
+    return {"text": json.dumps({"findings": [{"kind": kind, "title": title, "rationale": "", "quote": quote}]})}
+
+
+def test_the_whole_transcript_is_read_in_chunks_without_the_hosts_notices(axiom, api):
+    said = ["<system-reminder>A notice.</system-reminder>", *["word " * 3000] * 3, "Hm, floats bit us again there."]
+    (path := axiom.home / "t.jsonl").write_text(
+        "".join(json.dumps({"type": "user", "message": {"content": e}}) + "\n" for e in said)
+    )
+    api.steps = [finding("feedback", "Money is never a float", "floats bit us again")] * 2
+    for event in ("SessionStart", "SessionEnd"):
+        axiom.hook(event, transcript_path=str(path))
+
+    (proposal,) = eventually(lambda: len(api.calls) == 2 and axiom.json("review")["captured"], 60)
+    assert (proposal["kind"], proposal["quote"]) == ("feedback", "floats bit us again")
+    assert "A notice" not in str(api.calls)
+
+
+def test_a_scan_proposes_a_glossary_entry_which_approval_adds_to_the_soul(axiom, api):
+    axiom.write("README.md", "A tock is one billing period.\n")
+    api.steps = [finding("glossary", "tock: one billing period", "A tock is one billing period.")]
+    axiom.ctl("scan")
+
+    (proposal,) = eventually(lambda: axiom.json("review")["captured"], 60)
+    axiom.call(DecideProposal(proposal["id"], True))
+    assert "## Glossary\n\n- tock: one billing period\n" in (axiom.project / ".axiom/soul/context.md").read_text()

@@ -23,7 +23,8 @@ NODE = {
 }
 GO = {"go.mod": "module example.com/api\n\ngo 1.23\n\nrequire github.com/gin-gonic/gin v1.10.0\n", "cmd/main.go": ""}
 RUST = {
-    "Cargo.toml": '[package]\nname = "core"\nedition = "2021"\nrust-version = "1.80"\n[dependencies]\naxum = { version = "0.8" }\n',
+    "Cargo.toml": '[package]\nname = "core"\nedition = "2021"\nrust-version = "1.80"\n'
+    '[dependencies]\naxum = { version = "0.8" }\n',
     "src/lib.rs": "",
 }
 

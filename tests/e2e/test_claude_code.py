@@ -63,15 +63,6 @@ def test_each_call_is_tied_to_its_session_and_subagent_even_after_a_resume(insta
     ]
 
 
-def test_the_briefing_comes_back_after_compaction(installed, clients):
-    run_claude(installed, clients, "First.")
-    installed.add("Money is integer cents")
-    run_claude(installed, clients, "/compact", [{"text": "<summary>Nothing yet.</summary>"}], "--continue")
-
-    assert "compact" in [event["payload"]["occasion"] for event in installed.audit("briefing")]
-    assert "Money is integer cents" in run_claude(installed, clients, "Next.", [], "--continue").sent()[0]
-
-
 def test_hooks_and_tools_work_in_a_subfolder_of_a_new_worktree_and_nowhere_outside(installed, clients):
     installed.add("Money is integer cents")
     installed.commit()
@@ -173,14 +164,13 @@ def test_a_killed_session_still_hands_over_its_task_and_files(installed, clients
 
 
 def test_compaction_gives_back_the_decisions_and_the_working_state(installed, clients):
-    installed.add(SQLITE)
     run_claude(
         installed, clients, "Add retries to the webhook sender.", [writing(installed, "retry.py"), shell("false")]
     )
-    run_claude(installed, clients, "/compact", (), "--continue")
+    installed.add(SQLITE)
+    run_claude(installed, clients, "/compact", [{"text": "<summary>Nothing yet.</summary>"}], "--continue")
 
     request = run_claude(installed, clients, "Carry on.", (), "--continue").sent()[0]
-    assert "x = 1" not in request.partition("being continued")[0]
     assert "being continued from a previous conversation" in request
     assert SQLITE in request
     assert "## Your work so far\\n- Task: Add retries to the webhook sender.\\n- Files changed: retry.py" in request

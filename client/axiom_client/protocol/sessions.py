@@ -16,6 +16,8 @@ class Handoff(Struct, kw_only=True):
     started: str
     updated: str = ""
     ended: bool = False
+    needs_no_reminder: bool = False
+    """It left a note, or was told once to."""
     task: str = ""
     last_request: str = ""
     files: list[str] = []

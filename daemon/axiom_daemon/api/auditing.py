@@ -7,7 +7,7 @@ import psutil
 from axiom_client.protocol.decisions import Draft
 from axiom_daemon.actor import Actor
 from axiom_daemon.api.core import Core, Place
-from axiom_daemon.api.judging import queue_extraction
+from axiom_daemon.api.extracting import queue_extraction
 from axiom_daemon.capture import cues, proposals
 from axiom_daemon.hosts import claude_transcript
 from axiom_daemon.judge.extraction import TEXT_BYTES

@@ -9,7 +9,7 @@ import anyio.to_thread
 from axiom_client.text import counted
 from axiom_daemon.actor import Actor
 from axiom_daemon.api.core import Core, Place
-from axiom_daemon.api.judging import queue_extraction
+from axiom_daemon.api.extracting import queue_extraction
 from axiom_daemon.capture import commits, proposals
 from axiom_daemon.enforcement import tree
 from axiom_daemon.enforcement.tree import Change

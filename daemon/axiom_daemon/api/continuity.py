@@ -69,11 +69,11 @@ def from_git(session: Session) -> Callable[[Handoff], None]:
 async def complete_session(call: Call, request: CompleteSession) -> ToolReply:
     core, place = call.core, await call.enter()
     session = core.roster.get(call.actor.session) or core.roster.adopt(call.actor, place.location)
-    session.has_noted = True
 
     def finish() -> list[str]:
         restore(core, session)
         handoff = session.handoff
+        handoff.needs_no_reminder = True
         handoffs.note_git(handoff, place.location, with_files=True)
         handoff.summary = handoffs.clip(request.summary, 3000)
         for name in ("next_steps", "blockers", "open_questions"):

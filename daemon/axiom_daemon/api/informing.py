@@ -1,10 +1,12 @@
 """Telling an agent, at its next hook, what it has missed."""
 
-import time
+from datetime import UTC, datetime, timedelta
 
 import anyio.to_thread
 
 from axiom_client.text import one_line
+from axiom_daemon import clock
+from axiom_daemon.api import continuity
 from axiom_daemon.api.briefing import catch_up
 from axiom_daemon.api.core import Core
 from axiom_daemon.api.enforcing import slipped_in
@@ -15,7 +17,7 @@ from axiom_daemon.sessions.roster import Session
 
 # How long a hook waits for the store's thread. Work that takes longer goes on, and its result comes with a later hook.
 STORE_SECONDS = 0.3
-_NOTE_AFTER_NANOSECONDS = 3600 * 10**9
+_NOTE_AFTER = timedelta(hours=1)
 _MOST_REMINDED = 10
 
 
@@ -31,11 +33,10 @@ async def keep_informed(core: Core, event: Event, session: Session) -> None:
         audience.send(
             _reminder([held for held in _owed(core, session, audience) if audience.is_new(f"review {held.key}")])
         )
-    is_overdue = time.time_ns() - session.started_ns > _NOTE_AFTER_NANOSECONDS and not (
-        session.has_noted or event.subagent
-    )
-    if is_overdue:
-        session.has_noted = True
+    is_old = session.handoff.started < clock.stamp(datetime.now(UTC) - _NOTE_AFTER)
+    if is_old and not (session.handoff.needs_no_reminder or event.subagent):
+        session.handoff.needs_no_reminder = True
+        await continuity.update(core, session, lambda _: None)
         audience.send(
             "Axiom: this session is an hour old and has left no note. "
             "Save what the next should know, with remember or complete_session."

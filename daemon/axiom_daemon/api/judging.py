@@ -1,6 +1,5 @@
 """Putting queued decisions to the independent judge. Whatever goes wrong, a decision stays queued, with the cause."""
 
-import heapq
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -17,9 +16,7 @@ from axiom_daemon.conflicts.ledger import JUDGE
 from axiom_daemon.judge import asking, extraction, usage
 from axiom_daemon.judge.question import INSTRUCTIONS, SCHEMA, Outcome, Question, Verdict, prompt_for
 from axiom_daemon.projects.project import project_id
-from axiom_daemon.records.ids import derived_id
 from axiom_daemon.secrets import redact, without_secrets
-from axiom_daemon.sessions.briefing import importance
 from axiom_daemon.store import queue
 from axiom_shims.location import find_project
 
@@ -95,19 +92,6 @@ async def _judge(core: Core, place: Place, key: str) -> None:
     await core.store.run(
         lambda: review.submit(place.ledger, place.view, held, [c for c in claims if place.view.get(c[0])], JUDGE)
     )
-
-
-def queue_extraction(core: Core, place: Place, name: str, text: str, *, is_private: bool = False) -> None:
-    """Have the judge look for decisions in a text. Runs on the store's thread."""
-    if text.strip():
-        recorded = [
-            one_line(held.decision.title, 120)
-            for held in heapq.nlargest(100, place.view.active.values(), key=importance)
-        ]
-        recorded += [one_line(held.memory.title, 120) for held in place.view.memories.values()][-100:]
-        source = msgspec.json.encode(extraction.Source(name, redact(text), recorded, is_private)).decode()
-        queue.put_with_payload(core.db, "judge", place.project.id, derived_id(text), source)
-        core.judge_wakeup.set()
 
 
 async def _extract(core: Core, project: str, prompt: str) -> None:

@@ -20,7 +20,7 @@ from axiom_client.protocol.lessons import (
 from axiom_client.protocol.tools import Remember, ToolReply, UpdateProjectSoul
 from axiom_daemon.api.core import Core, Place
 from axiom_daemon.api.decisions import checked_query
-from axiom_daemon.api.judging import queue_extraction
+from axiom_daemon.api.extracting import queue_extraction
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.enforcement import imports, tree
 from axiom_daemon.judge.extraction import TEXT_BYTES
@@ -94,7 +94,7 @@ async def remember(call: Call, request: Remember) -> ToolReply:
     note = Note(**{name: getattr(request, name) for name in Note.__struct_fields__})
     memory, is_new, alike = await call.core.store.run(keep, call, await call.enter(), note, private=request.private)
     if session := call.core.roster.get(call.actor.session):
-        session.has_noted = True
+        session.handoff.needs_no_reminder = True
         session.audience(call.actor.subagent).is_new(f"shown {memory.id}:{revision_of(memory)}")
     if not is_new:
         return ToolReply(

@@ -44,7 +44,7 @@ async def add_decision(call: Call, request: AddDecision) -> ToolReply:
     if session := core.roster.get(call.actor.session):
         session.own_decisions.update([f"{place.root}/{added.file}"] * added.new)
         session.audience(call.actor.subagent).knows([held.key])
-        session.has_noted = True
+        session.handoff.needs_no_reminder = True
         await continuity.update(
             core, session, lambda handoff: handoff.decisions.extend([one_line(added.title, 100)] * added.new)
         )

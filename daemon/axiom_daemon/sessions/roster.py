@@ -28,7 +28,7 @@ class Session:
         """The checkout where it last worked."""
         self.host_pid = 0
         self.started_ns = time.time_ns()
-        self.has_acted = self.is_reminded = self.has_noted = self.is_restored = False
+        self.has_acted = self.is_reminded = self.is_restored = False
         self.handoff = Handoff(session=session_id, host=host, root=location.root, started=clock.now())
         self.transcript = ""
         self.tolerated: set[str] = set()

@@ -78,7 +78,7 @@ def test_a_session_over_an_hour_old_without_a_note_is_reminded_once(working):
     change_database(
         "UPDATE handoffs SET handoff = json_set(CAST(handoff AS TEXT), '$.started', '2020-01-01T00:00:00Z')"
     )
-    working.hook("UserPromptSubmit", prompt="go on").context
+    working.hook("UserPromptSubmit", prompt="go on")
     reminded = [working.bash("ls").context for _ in range(3)]
     assert "".join(reminded).count("an hour old") == 1
 
