@@ -68,7 +68,7 @@ def auditor(report, box):
         sizes.append(daemon.memory_info().rss)
         return "sign off" in box.ctl("review").stdout
 
-    took = seconds(lambda: eventually(is_done, 300))
+    took = seconds(lambda: eventually(is_done, 60))
     result = f"{took:.1f} s; the daemon grew by {(max(sizes) - sizes[0]) / 1e6:.0f} MB"
     report.row(f"Auditing a {path.stat().st_size / 1e6:.0f} MB transcript", result)
 

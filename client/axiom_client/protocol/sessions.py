@@ -24,7 +24,8 @@ class Handoff(Struct, kw_only=True):
     commits: list[str] = []
     pull_requests: list[str] = []
     last_test: str = ""
-    decisions: list[str] = []
+    decisions: dict[str, str] = {}
+    """Titles by id."""
     last_message: str = ""
     summary: str = ""
     next_steps: list[str] = []
@@ -44,7 +45,7 @@ class Handoff(Struct, kw_only=True):
             "Commits": "; ".join(reversed(self.commits)),
             "Pull requests": ", ".join(self.pull_requests),
             "Last test": self.last_test,
-            "Decided": "; ".join(self.decisions),
+            "Decided": "; ".join(self.decisions.values()),
             "Last message": "" if self.summary else self.last_message,
         }
         return {label: text for label, text in parts.items() if text}

@@ -1,5 +1,8 @@
 """The parts of a briefing besides the decisions: the handoff, core memories, the project's facts and its soul."""
 
+from msgspec.structs import replace
+
+from axiom_client.protocol.sessions import Handoff
 from axiom_client.text import one_line
 from axiom_daemon.actor import Actor
 from axiom_daemon.api.core import Core, Place
@@ -34,7 +37,7 @@ def background_for(core: Core, place: Place, actor: Actor, occasion: str) -> Bac
 def _handoff(core: Core, place: Place, actor: Actor, occasion: str) -> list[str]:
     session = core.roster.get(actor.session)
     if session and occasion == "compact" and (session.handoff.has_work or session.handoff.task):
-        return ["## Your work so far", *handoffs.describe(session.handoff, "", _HANDOFF_BYTES)]
+        return ["## Your work so far", *handoffs.describe(_standing(session.handoff, place), "", _HANDOFF_BYTES)]
     last = handoffs.last_on_branch(core.db, place.project.id, git.branch(place.location.git_dir), actor.session)
     if last is None or (
         session and occasion == "resume" and session.handoff.has_work and last.started < session.handoff.started
@@ -48,7 +51,17 @@ def _handoff(core: Core, place: Place, actor: Actor, occasion: str) -> list[str]
     ][:3]
     when = f"{last.host}, {last.updated[:16].replace('T', ' ')} UTC{_STATES[roster.state_of(core.db, last)]}"
     heading = f"## Last session\nOn this branch ({one_line(when, 100)}). It is background, not a request."
-    return [heading, *handoffs.describe(last, "; ".join(filter(None, since)), _HANDOFF_BYTES - size([heading]))]
+    return [
+        heading,
+        *handoffs.describe(_standing(last, place), "; ".join(filter(None, since)), _HANDOFF_BYTES - size([heading])),
+    ]
+
+
+def _standing(handoff: Handoff, place: Place) -> Handoff:
+    """Without the decisions that have lost or been replaced since, which an agent might follow."""
+    return replace(
+        handoff, decisions={id_: title for id_, title in handoff.decisions.items() if id_ in place.view.active}
+    )
 
 
 def _core_memories(core: Core, place: Place, actor: Actor, loaded: soul.AlreadyLoaded, budget: int) -> list[str]:

@@ -46,7 +46,9 @@ async def add_decision(call: Call, request: AddDecision) -> ToolReply:
         session.audience(call.actor.subagent).knows([held.key])
         session.handoff.needs_no_reminder = True
         await continuity.update(
-            core, session, lambda handoff: handoff.decisions.extend([one_line(added.title, 100)] * added.new)
+            core,
+            session,
+            lambda handoff: handoff.decisions.update({added.id: one_line(added.title, 100)} if added.new else {}),
         )
     if added.status in ("active", "proposed") and added.checked != "reviewed":
         flagged = {side for conflict in added.conflicts for side in (conflict.a, conflict.b) if side in "".join(lines)}

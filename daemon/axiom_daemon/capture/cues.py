@@ -65,4 +65,5 @@ def is_recorded(sentence: str, records: Iterable[str]) -> bool:
     said = roots(title_of(sentence)) - roots(
         "always never decided agreed from on forward future remember stop instead we'll we're let's"
     )
-    return not said or any(len(said & roots(text)) >= _ALREADY_SAID * len(said) for text in records)
+    enough = max(_ALREADY_SAID * len(said), min(len(said), 3))  # Two words in common can be chance.
+    return not said or any(len(said & roots(text)) >= enough for text in records)

@@ -89,7 +89,7 @@ def test_a_restatement_is_linked_never_dropped_and_merged_with_nothing_lost(axio
     (merged,) = axiom.json("decisions")
     fields = ("title", "rationale", "alternatives", "constraints", "enforcement")
     assert [merged[name] for name in fields] == [first.title, "Transactions.", ["MySQL"], ["One cluster"], "required"]
-    assert axiom.json("review") == {"conflicts": [], "duplicates": [], "proposals": [], "captured": []}
+    assert not any(axiom.json("review").values())
 
 
 def test_review_lists_without_a_terminal_and_takes_proposals_with_one(axiom):

@@ -148,7 +148,7 @@ def husky(box):
 
 
 def pre_commit(box):
-    hook = "{id: t, name: t, language: system, always_run: true, entry: sh -c 'echo ran >> ~/theirs'}"
+    hook = "{id: t, name: t, language: system, always_run: true, pass_filenames: false, entry: sh -c 'echo ran >> ~/theirs'}"
     box.write(".pre-commit-config.yaml", f"repos:\n- repo: local\n  hooks: [{hook}]\n")
     box.run("pre-commit", "install")
 

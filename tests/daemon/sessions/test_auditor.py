@@ -44,6 +44,11 @@ def test_cues(typed, kinds):
     assert [kind for kind, _ in cues.statements(cues.typed_by_person(typed))] == kinds
 
 
+def test_two_shared_words_do_not_make_a_statement_recorded():
+    assert not cues.is_recorded("Always sign release tags.", ["Legal must sign before a release"])
+    assert cues.is_recorded("Always sign release tags.", ["Release tags are signed"])
+
+
 def test_a_finding_waits_with_its_quote_and_binds_only_once_approved(axiom):
     (proposal,) = audited(axiom, "not json\n", row(f"Fix the totals. {CORRECTION}"))
     assert (proposal["quote"], axiom.json("memory")) == (CORRECTION, [])
