@@ -54,6 +54,11 @@ def amounts(title: str) -> tuple[Amount, ...]:
     return tuple(found)
 
 
+def counted(text: str) -> frozenset[str]:
+    """The roots of the words that follow its numbers."""
+    return words.content([unit for _, unit in _AMOUNT.findall(text.lower()) if unit])
+
+
 def differ(ours: tuple[Amount, ...], theirs: tuple[Amount, ...]) -> bool:
     """Whether both give an amount of some kind, and agree on none of that kind."""
     kinds = {kind for kind, _ in ours} & {kind for kind, _ in theirs}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from difflib import SequenceMatcher
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -113,6 +114,8 @@ class Pair:
                     return technology.name
                 continue
             says_it_all = set(rejection.rest) <= topic
+            if rejecting is self.newer and not (says_it_all or rejection.is_ban):
+                continue  # Passing over one part of what is in use, such as Angular's i18n, does not reject the whole.
             if says_it_all and len(rejection.rest) > 1:
                 return rejection.name
             roles = self._contested_roles(rejecting, adopting, technology)
@@ -210,8 +213,15 @@ class Pair:
         titles = self.older.decision.title, self.newer.decision.title
         is_one_subject = self._same_area and not _are_qualified_apart(*titles)
         is_change = _CHANGE.match(titles[1]) and (ours <= theirs or is_one_subject)
-        is_narrower = self._has_same_paths() and (ours <= theirs or theirs <= ours)
-        if ours & theirs and (ours == theirs or is_change or is_narrower):
+        # In the very same files, a shared subject is enough. Sharing only what is counted, such as tokens, is not.
+        is_retold = (
+            self._has_same_paths()
+            and (is_one_subject or ours <= theirs or theirs <= ours)
+            and (ours & theirs) - quantities.counted(" ".join(titles)) - {"default"}
+            and not _are_siblings(*titles)
+            and not all(not kind and size in range(10) for kind, size in (*first.amounts, *second.amounts))  # Codes.
+        )
+        if ours & theirs and (ours == theirs or is_change or is_retold):
             yield Verdict("value", "They give two different values for what looks like one setting.")
 
     def could_be_restatement(self) -> bool:
@@ -265,6 +275,15 @@ def _are_qualified_apart(one: str, other: str) -> bool:
 
     ours, theirs = qualifiers(one), qualifiers(other)
     return any(ours[root] != theirs[root] for root in ours.keys() & theirs.keys())
+
+
+def _are_siblings(one: str, other: str) -> bool:
+    """Whether the titles repeat a number, or fill one frame with other words, as `Skip forward 30 s` and `Skip back 15 s` do."""
+    if set(re.findall(r"\d[\d.,]*", one)) & set(re.findall(r"\d[\d.,]*", other)):
+        return True
+    ours, theirs = (words.folded(re.sub(r"\d[\d.,]*", "0", title)) for title in (one, other))
+    differ_in_words = words.content(ours) - words.content(theirs) and words.content(theirs) - words.content(ours)
+    return bool(differ_in_words) and SequenceMatcher(None, ours, theirs).ratio() >= 0.5
 
 
 def _names_in(rejected: str, title: str) -> Iterator[str]:

@@ -89,7 +89,7 @@ def test_a_follow_up_does_not_raise_the_same_conflict_again():
     assert len(flags("Prisma as the ORM", "Prisma seeds the demo accounts", "Drizzle as the ORM")) == 1
 
 
-@pytest.mark.parametrize(("name", "least_recall"), [("logs.jsonl", 0.39), ("more-logs.jsonl", 0.27)])
+@pytest.mark.parametrize(("name", "least_recall"), [("logs.jsonl", 0.43), ("more-logs.jsonl", 0.33)])
 def test_the_rules_keep_their_precision_and_recall_on_the_logs_that_they_were_written_beside(name, least_recall):
     right = wrong = labelled = 0
     for log in read_logs(FOLDER / name):
@@ -129,3 +129,16 @@ def test_a_project_adds_its_own_roles_and_hazards_and_a_mistake_keeps_them(axiom
     axiom.ctl("stop")
     assert len(axiom.conflicts()) == 2
     assert "names the trait `typo`" in axiom.ctl("status").stderr
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "is_flagged"),
+    [
+        ("Invitations expire after 48h", "An invitation can be accepted for 12 hours", True),
+        ("Avatars are 64 px wide", "Banners are 900 px wide", False),
+        ("Cap replies at 600 tokens", "The context window holds 8,192 tokens", False),
+        ("Exit with 2 on a bad flag", "A clean run exits with status 0", False),
+    ],
+)
+def test_two_values_in_the_same_files_clash_only_when_retold_of_one_subject(older, newer, is_flagged):
+    assert bool(flags(*({"title": title, "paths": ["src/x/**"]} for title in (older, newer)))) == is_flagged
