@@ -17,7 +17,9 @@ class Wakeup:
         if not self._loop.is_closed():
             self._loop.call_soon_threadsafe(lambda: self._event.set())  # noqa: PLW0108 - the event is replaced
 
-    async def wait(self, seconds: float | None = None) -> None:
+    async def wait(self, seconds: float | None = None) -> bool:
+        """Whether it was set."""
         with anyio.move_on_after(seconds):
             await self._event.wait()
-        self._event = anyio.Event()
+        was_set, self._event = self._event.is_set(), anyio.Event()
+        return was_set

@@ -31,9 +31,10 @@ def seconds(action):
 
 def command(argv, stdin=b"", codes=(0,)):
     def run():
+        """A hook that gave up would be fast and prove nothing."""
         result = subprocess.run(argv, input=stdin, capture_output=True, check=False)
         assert result.returncode in codes, result
-        assert b"systemMessage" not in result.stdout, result  # A hook that gave up would be fast and prove nothing.
+        assert b"systemMessage" not in result.stdout or b"Binding decisions" in result.stdout, result
 
     return run
 

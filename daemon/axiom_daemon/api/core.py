@@ -202,9 +202,12 @@ class Core:
             if project.refresh(reconcile=False):
                 self.indexer.wake()
         unfinished = [place for place in self.places() if not place.checker.advance(place.view, CHECKS_A_TURN)]
-        for place in self.places() if not unfinished else ():
-            self.book(place)
         return not unfinished
+
+    def save_books(self) -> None:
+        """Bring up to date the bans that apply when there is no daemon."""
+        for place in self.places():
+            self.book(place)
 
     def log(self, place: Place, kind: str, actor: Actor, subject: str = "", /, **payload: Any) -> None:
         """Audit something that must go ahead even when the database cannot take it, such as a briefing."""

@@ -10,6 +10,7 @@ from axiom_client.errors import AxiomError
 from axiom_daemon.enforcement.book import Book
 from axiom_daemon.enforcement.breaches import Breach, added, breaches_in, is_checked, path_breaches
 from axiom_daemon.projects import git
+from axiom_daemon.records import layout
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.shell.command import Deadline
 from axiom_shims.location import Location
@@ -30,14 +31,18 @@ def _is_ours(path: str) -> bool:
 
 
 def files_of(location: Location) -> list[str]:
-    """Those that git tracks or would, without vendored code."""
-    root = location.root
+    """Those that git tracks or would, without vendored code or Axiom's records."""
+    root, code = location.root, f":(exclude){layout.FOLDER}/"
     if location.git_dir:
-        names = set(git.required(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0"))
-        return sorted(filter(_is_ours, names - {"", *git.required(root, "ls-files", "-z", "--deleted").split("\0")}))
+        names = set(
+            git.required(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", code).split("\0")
+        )
+        return sorted(
+            filter(_is_ours, names - {"", *git.required(root, "ls-files", "-z", "--deleted", code).split("\0")})
+        )
     found = []
     for parent, folders, names_here in os.walk(root):
-        folders[:] = [each for each in folders if each not in _OTHER_PEOPLES]
+        folders[:] = [each for each in folders if each not in (*_OTHER_PEOPLES, layout.FOLDER)]
         found += [os.path.relpath(f"{parent}/{name}", root) for name in names_here]
     return sorted(found)
 

@@ -73,7 +73,7 @@ def _stamps(location: Location, names: list[str]) -> object:
 
 
 def _scan(location: Location, read: set[str]) -> Scan:
-    files = [path for path in tree.files_of(location) if not path.startswith(".axiom/")]
+    files = tree.files_of(location)
     problems: list[Problem] = []
     top = Folder(location.root, "", set(files), problems, read)
     found = {

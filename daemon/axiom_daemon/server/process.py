@@ -11,6 +11,7 @@ import anyio
 
 from axiom_client.errors import AxiomError
 from axiom_client.folders import settle_folders
+from axiom_daemon.server import heap
 from axiom_daemon.server.lock import LifetimeLock
 from axiom_daemon.server.logs import start_logging
 from axiom_daemon.server.serve import serve
@@ -27,6 +28,7 @@ def run(on_ready: Callable[[], None]) -> None:
     # The store's thread can compute for seconds; by default it would keep a hook waiting 5 ms at each step.
     sys.setswitchinterval(0.0005)
     gc.freeze()
+    heap.share_between_threads()
     try:
         with contextlib.closing(Database(os.path.join(folders.data, "axiom.db"))) as db:
             anyio.run(serve, db, folders, lock, on_ready)

@@ -17,6 +17,7 @@ from axiom_daemon.api import judging
 from axiom_daemon.api.core import Core
 from axiom_daemon.guard import blocks
 from axiom_daemon.records.reading import stamp_of
+from axiom_daemon.server import heap
 from axiom_daemon.server.listener import listen, serve_connection
 from axiom_daemon.server.lock import LifetimeLock
 from axiom_daemon.sessions import retention
@@ -31,6 +32,8 @@ _DRAIN_SECONDS = 3.0
 _PATROL_SECONDS = 1.0
 # An editor's save or a branch switch is a burst of events.
 _SETTLE_SECONDS = 0.05
+# Work that the next change would undo waits for a lull. A hook that needs it sooner does it.
+_QUIET_SECONDS = 0.3
 _PAUSE_AFTER_FAILURE_SECONDS = 2.0
 
 
@@ -59,6 +62,8 @@ async def serve(db: Database, folders: Folders, lock: LifetimeLock, on_ready: Ca
                 async with anyio.create_task_group() as requests:
                     await _accept_until(stopping, core, listener, requests, lock)
                     requests.cancel_scope.deadline = anyio.current_time() + _DRAIN_SECONDS
+                with anyio.move_on_after(_DRAIN_SECONDS), contextlib.suppress(AxiomError):
+                    await core.store.run(core.save_books)
                 background.cancel_scope.cancel()
     _log.info("axiomd has stopped")
 
@@ -100,9 +105,14 @@ async def _patrol(stopping: anyio.Event, core: Core, lock: LifetimeLock) -> None
 
 async def _upkeep(core: Core) -> None:
     await core.upkeep.wait()
-    await anyio.sleep(_SETTLE_SECONDS)
-    while not await core.store.run(core.tend):
-        pass
+    is_busy = True
+    while is_busy:
+        await anyio.sleep(_SETTLE_SECONDS)
+        while not await core.store.run(core.tend):
+            pass
+        is_busy = await core.upkeep.wait(_QUIET_SECONDS)
+    await core.store.run(core.save_books)
+    heap.release()
 
 
 async def _expire(core: Core) -> None:

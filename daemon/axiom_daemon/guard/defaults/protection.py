@@ -30,7 +30,6 @@ _RESERVED = [
         ["config", "key"],
         ["retire"],
         ["soul", "restore"],
-        ["purge"],
         ["service", "uninstall"],
     ),
 ]
