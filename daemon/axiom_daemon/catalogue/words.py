@@ -24,7 +24,7 @@ def folded(text: str) -> tuple[str, ...]:
     return tuple(token.lower() for token in split(text))
 
 
-@functools.lru_cache(maxsize=1 << 14)
+@functools.lru_cache(maxsize=1 << 12)
 def stem(word: str) -> str:
     """A rough root, so that `caches`, `cached` and `caching` are one word."""
     for ending, replacement in _ENDINGS:

@@ -112,6 +112,7 @@ async def _upkeep(core: Core) -> None:
             pass
         is_busy = await core.upkeep.wait(_QUIET_SECONDS)
     await core.store.run(core.save_books)
+    await core.store.run(core.db.run, "PRAGMA shrink_memory")
     heap.release()
 
 
