@@ -78,7 +78,7 @@ def overlap(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
     )
 
 
-@functools.lru_cache(maxsize=1 << 12)
+@functools.lru_cache(maxsize=1 << 9)
 def _parts(globs: tuple[str, ...], part: re.Pattern[str]) -> frozenset[str]:
     """What each glob asks for in one respect, such as its extension; an empty string stands for anything."""
     matches = (part.search(each) for glob in globs for each in expand_braces(glob))

@@ -1,6 +1,7 @@
 """Giving freed memory back. Left alone, glibc keeps a burst's peak for good, and once for each thread."""
 
 import ctypes
+import gc
 import platform
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
@@ -13,5 +14,6 @@ def share_between_threads() -> None:
 
 
 def release() -> None:
+    gc.collect()
     if _GLIBC:
         _GLIBC.malloc_trim(0)
