@@ -116,10 +116,7 @@ async def agenda(call: Call, request: GetAgenda) -> Agenda:
     def gather() -> Agenda:
         view, states = place.view, ("open", "deferred") if request.deferred else ("open",)
         core = call.core
-        groups = [
-            [e for e in owner.view.memories.values() if e.memory.status == "active"]
-            for owner in (place, core.personal())
-        ]
+        groups = [owner.view.active_memories.values() for owner in (place, core.personal())]
         replacing = {new for _, new in view.replacements}
         proposed = (
             held for held in view.held.values() if view.status(held.id) == "proposed" and held.id not in replacing

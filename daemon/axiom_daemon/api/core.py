@@ -120,8 +120,7 @@ class Core:
     def memories(self, place: Place) -> dict[str, HeldMemory]:
         """By key, the active memories of the checkout and of the user, as last read."""
         personal = self.peek(Location(self.personal_root, self.personal_root))
-        every = (*place.view.memories.values(), *(personal.view.memories.values() if personal else ()))
-        return {held.key: held for held in every if held.memory.status == "active"}
+        return place.view.active_memories | (personal.view.active_memories if personal else {})
 
     def problems(self, place: Place) -> list[Problem]:
         """Every file of the checkout that cannot be read."""

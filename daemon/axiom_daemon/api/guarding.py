@@ -37,9 +37,7 @@ async def before_tool(core: Core, event: Event, session: Session) -> Response:
         return Response(audience.take())
     case, objections = await anyio.to_thread.run_sync(_examine, core, event, session)
     await keep_informed(core, event, session)
-    session.has_acted |= (
-        bool(event.tool.script) or event.tool.is_mcp or any(each.mode != "read" for each in event.tool.files)
-    )
+    session.has_acted |= event.tool.may_change_things
     if _commits(case):
         await core.attempt(_GATE_SECONDS, lambda: objections.extend(_commit_gate(core, event, session)))
     if is_strict(core, session) and not audience.is_briefed:
@@ -128,7 +126,7 @@ async def after_tool(core: Core, event: Event, session: Session) -> Response:
     if event.succeeded and _commits(case):
         session.audience(event.subagent).is_lapsed = True
         await continuity.update(core, session, continuity.from_git(session))
-    if event.tool.script or event.tool.is_mcp or any(each.mode != "read" for each in event.tool.files):
+    if event.tool.may_change_things:
         await continuity.update(core, session, lambda handoff: handoffs.note_tool(handoff, case, event))
     if not event.tool.is_exempt:
         await keep_informed(core, event, session)

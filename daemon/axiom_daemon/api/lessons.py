@@ -46,7 +46,7 @@ async def search_memories(core: Core, place: Place, query: str) -> tuple[list[He
     """The project's and the user's own, with those due for review after their equals; and any caveat."""
     rankings, caveat = [], ""
     for owner in (place, await core.store.run(core.personal)):
-        if among := {held.key: held for held in owner.view.memories.values() if held.memory.status == "active"}:
+        if among := owner.view.active_memories:
             hits = await core.retriever.search(revisions.memories_of(owner.project.id), among, query)
             rankings.append(hits.ranked())
             caveat = hits.caveat
@@ -80,7 +80,7 @@ def keep(
     owner = call.core.personal() if private else place
     memory_id, is_new = keeping.remember(owner.project, owner.root, note, call.actor, origin)
     call.core.note_change()
-    alike = recall.look_alikes((e for e in owner.view.memories.values() if e.memory.status == "active"), memory_id)
+    alike = recall.look_alikes(owner.view.active_memories.values(), memory_id)
     return info_of(call.core, place, owner.view.memories[memory_id]), is_new, [older.id for older, _ in alike]
 
 

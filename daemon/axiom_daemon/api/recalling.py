@@ -25,7 +25,7 @@ def topical(core: Core, place: Place) -> dict[str, HeldMemory]:
 
 async def recall_for_prompt(core: Core, place: Place, event: Event, audience: Audience, prompt: str) -> None:
     prompt, memories, told = prompt[:_MAX_PROMPT_CHARACTERS], topical(core, place), audience.told
-    view, ours = place.view, {held.key for held in place.view.memories.values()}
+    view, ours = place.view, place.view.active_memories.keys()
     wanted = {
         revisions.memories_of(place.project.id): memories.keys() & ours,
         revisions.memories_of(core.personal_id): memories.keys() - ours,

@@ -33,6 +33,10 @@ class ToolCall(Struct, frozen=True):
     is_tool_search: bool = False
 
     @property
+    def may_change_things(self) -> bool:
+        return bool(self.script) or self.is_mcp or any(each.mode != "read" for each in self.files)
+
+    @property
     def is_exempt(self) -> bool:
         """Nothing blocks these, so an agent can always reach Axiom to get out of a block."""
         return bool(self.axiom_tool) or self.is_tool_search

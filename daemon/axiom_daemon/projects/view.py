@@ -112,6 +112,11 @@ class View:
         return active
 
     @cached_property
+    def active_memories(self) -> dict[str, HeldMemory]:
+        """By key."""
+        return {held.key: held for held in self.memories.values() if held.memory.status == "active"}
+
+    @cached_property
     def live(self) -> dict[str, Held]:
         """By key, the decisions that a new one could contradict: those active here or waiting in another worktree."""
         live = {held.key: held for held in self.active.values()}
