@@ -8,9 +8,9 @@ from axiom_daemon.enforcement import book
 from axiom_daemon.guard import blocks
 from axiom_daemon.guard.decisions import breaches_of, objection_to
 from axiom_daemon.guard.verdict import Guard
-from axiom_daemon.hosts import claude, delivery
+from axiom_daemon.hosts import delivery, installed, translation
 from axiom_daemon.sessions.events import SILENCE, Response
-from axiom_daemon.sessions.judging import case_of, stopping
+from axiom_daemon.sessions.judging import case_of, stopping, verdict_on
 from axiom_shims.location import find_project, registered_projects
 from axiom_shims.recovery import is_first_warning
 
@@ -22,11 +22,11 @@ _NOTICE = (
 
 def main() -> None:
     """Reads the shim's message from standard input, and writes the reply that the daemon would."""
-    event = claude.read(delivery.unpack(sys.stdin.buffer.read()[5:]))
+    event = translation.read(delivery.unpack(sys.stdin.buffer.read()[5:]))
     assert event is not None
     projects = registered_projects()
     location = next(
-        filter(None, (find_project(each, projects) for each in (event.cwd, event.launch_folder) if each)), None
+        filter(None, (find_project(each, projects) for each in (event.cwd, *event.launch_folders) if each)), None
     )
     response = SILENCE
 
@@ -36,13 +36,14 @@ def main() -> None:
         return (holder.root, book.saved(holder.root)) if holder else None
 
     if location and not event.tool.is_exempt:
-        case = case_of(Guard(current_folders(), may_write=False), event, location)
-        verdict = case.verdict([*case.objections(), *map(objection_to, breaches_of(case.activity, find_book))])
+        case = case_of(Guard(current_folders(), may_write=False), event, location, installed.current().files)
+        verdict = verdict_on(
+            case, event, [*case.objections(), *map(objection_to, breaches_of(case.activity, find_book))]
+        )
         if verdict.stopping:
             blocks.keep(blocks.block_of(case, verdict, event.actor))
             response = stopping(verdict)
         else:
-            response = Response(
-                "\n".join(f"Axiom warns: {each}" for each in verdict.objections), _NOTICE * is_first_warning()
-            )
-    sys.stdout.buffer.write(claude.write(event, response))
+            warnings = "\n".join(f"Axiom warns: {each}" for each in verdict.objections)
+            response = Response(warnings * event.carries_context, _NOTICE * is_first_warning())
+    sys.stdout.buffer.write(translation.write(event, response))

@@ -15,7 +15,7 @@ DEADLINE_SECONDS = 1.5
 BRIEFING_DEADLINE_SECONDS = 8.0
 # Hosts send whole files and whole command outputs; the largest seen in use are under 10 MB.
 MAX_PAYLOAD_BYTES = 32 << 20
-FORWARDED = (b"CLAUDE_PROJECT_DIR", b"CLAUDE_CONFIG_DIR", b"TMPDIR")
+FORWARDED = (b"CLAUDE_PROJECT_DIR", b"DEVIN_PROJECT_DIR", b"PWD", b"TMPDIR", b"COPILOT_CLI")
 
 
 def frame(host: str, moment: str, payload: bytes) -> bytes:

@@ -64,10 +64,16 @@ def end_outage() -> None:
 
 
 def _is_in_a_project(message: bytes) -> bool:
-    *_, launch_folder = message[5:].split(b"\0", 4)[:4]
-    folders = [os.fsdecode(launch_folder), os.curdir]
-    with contextlib.suppress(ValueError, LookupError, TypeError, RecursionError):
-        folders.append(json.loads(message[5:].split(b"\0", 3 + len(FORWARDED))[-1])["cwd"])
+    """By any folder that the message names, in whichever host's format."""
+    *header, payload = message[5:].split(b"\0", 3 + len(FORWARDED))
+    variables = dict(zip(FORWARDED, header[3:], strict=True))
+    folders = [os.curdir, *(os.fsdecode(value) for name, value in variables.items() if name.endswith(b"_PROJECT_DIR"))]
+    with contextlib.suppress(ValueError, AttributeError, TypeError, RecursionError):
+        fields = json.loads(payload)
+        info = fields.get("tool_info") or {}
+        named = [fields.get("cwd"), info.get("cwd"), os.path.dirname(info.get("file_path", ""))]
+        named += fields.get("workspace_roots") or fields.get("workspaceRoots") or []
+        folders += [each for each in named if isinstance(each, str)]
     projects = registered_projects()
     return any(os.path.isdir(folder) and find_project(folder, projects) for folder in folders)
 

@@ -59,7 +59,7 @@ def in_the_reply(report, box, path, size, least):
             ]
             if earlier:
                 box.call(Check(), folder)
-            reply = box.call(AddDecision(**fields_of(decision)), folder, agent=AgentCall("bench", "bench", None, ()))
+            reply = box.call(AddDecision(**fields_of(decision)), folder, agent=AgentCall("bench", "bench", "", ()))
             assert len(reply.text.encode()) <= 6000
             for conflict in earlier:
                 (other,) = {conflict["a"], conflict["b"]} - {decision["id"]}

@@ -62,7 +62,7 @@ def measure_adds(report, box):
     fresh = corpus.decisions(1000, start=100_000)
 
     def add(cwd):
-        reply = box.call(AddDecision(**next(fresh)), cwd, agent=AgentCall("bench", "bench", None, ()))
+        reply = box.call(AddDecision(**next(fresh)), cwd, agent=AgentCall("bench", "bench", "", ()))
         assert "keyword only" not in reply.text
 
     at_5000, at_500 = interleaved([lambda: add(box.project), lambda: add(small)], 40)

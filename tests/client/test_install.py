@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from axiom_client.install import jsontext
+from axiom_client import jsontext
 from tests.support.terminal import on_terminal
 
 THEIRS = {"type": "command", "command": "echo 'é'"}
@@ -76,7 +76,7 @@ def test_a_file_that_cannot_be_parsed_stops_everything(repo, name, text, cause):
 
 
 def test_a_dry_run_changes_nothing(repo):
-    assert len(repo.json("init", "--dry-run")["changes"]) == 4
+    assert len(repo.json("init", "--dry-run")["changes"]) == 6
     assert claude_files(repo) == {}
     assert "Run `axiomctl init`" in repo.ctl("decisions", expect=1).stderr
 

@@ -94,7 +94,7 @@ def test_a_call_with_no_hook_before_it_is_tied_by_the_host_process(axiom):
     axiom.hook("SessionStart", "before-clear")
     axiom.hook("SessionStart", "after-clear")
     axiom.call(AddDecision("Tied"), agent=AgentCall("claude-code", "b", "unannounced", (1, os.getpid())))
-    axiom.call(AddDecision("Stranger"), agent=AgentCall("other-host", "b", None, (1,)))
+    axiom.call(AddDecision("Stranger"), agent=AgentCall("other-host", "b", "", (1,)))
     assert [(each["agent"], each["session"]) for each in axiom.json("decisions")] == [
         ("claude", "after-clear"),
         ("other-host", "mcp-b"),

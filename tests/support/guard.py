@@ -4,7 +4,7 @@ import json
 
 from axiom_client.folders import current_folders
 from axiom_daemon.guard.verdict import Guard
-from axiom_daemon.hosts.claude import tool_call
+from axiom_daemon.hosts.tools import tool_call
 from axiom_shims.location import find_repository
 from tests.support.sandbox import DATA
 

@@ -14,6 +14,18 @@ import sys
 from tests.support.scripted_model import ScriptedModel
 
 SIOCSIFFLAGS, IFF_UP = 0x8914, 1
+# The namespace is empty, so a fixed port is free, and can go in a configuration file beforehand.
+MODEL_PORT = 8099
+MODEL_URL = f"http://127.0.0.1:{MODEL_PORT}"
+
+
+def _converse(agent, typed, awaited):
+    """For a server that would exit at the end of its input, before it had answered."""
+    agent.stdin.write(typed)
+    agent.stdin.flush()
+    answer = next(line for line in agent.stdout if awaited in line)
+    agent.communicate(timeout=30)
+    return answer
 
 
 def main():
@@ -21,13 +33,13 @@ def main():
     with socket.socket() as control:
         fcntl.ioctl(control, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
     job = json.load(sys.stdin)
-    with ScriptedModel(job["script"]) as model:
-        environment = os.environ | {name: value.replace("{model}", model.url) for name, value in job["env"].items()}
-        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with ScriptedModel(job["script"], MODEL_PORT) as model:
+        environment = os.environ | job["env"]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         agent = subprocess.Popen(job["command"], cwd=job["cwd"], env=environment, text=True, **pipes)
         model.kill_agent = agent.kill
         try:
-            output, _ = agent.communicate(timeout=120)
+            output = _converse(agent, *job["dialogue"]) if job.get("dialogue") else agent.communicate(timeout=120)[0]
         finally:
             agent.kill()
     json.dump({"code": agent.returncode, "output": output, "requests": model.requests}, sys.stdout)

@@ -16,7 +16,9 @@ import psutil
 from axiom_client.cli.commands.stop import stop_daemon
 from axiom_client.connection import call
 from axiom_client.folders import current_folders, model_cache
-from axiom_client.install.setup import HOSTS, Setup
+from axiom_client.install.hosts import plan
+from axiom_client.install.launcher import hook_command
+from axiom_client.install.setup import Setup
 from axiom_client.protocol.daemon import GetStatus, Register
 from axiom_client.protocol.decisions import Draft
 from axiom_client.protocol.envelope import AgentCall
@@ -97,8 +99,7 @@ class Sandbox:
 
     def init(self):
         """What `axiomctl init --host claude` does, without starting another interpreter."""
-        setup = Setup()
-        HOSTS["claude"].install(setup.open, approve_tools=False)
+        setup = plan(Setup(), ["claude"], approve_tools=False)
         call(Register())
         setup.write()
         return self
@@ -181,6 +182,13 @@ class Sandbox:
         payload = {"hook_event_name": event, "session_id": session, "cwd": str(cwd), **fields}
         return HookResult(
             self.run("sh", "-c", self.hook_command(event), cwd=cwd, stdin=stdin or json.dumps(payload), expect=None)
+        )
+
+    def deliver(self, host, moment, payload, cwd=None, **variables):
+        """Run the hook as any host does, with a payload in its format."""
+        command = hook_command(host, moment)
+        return HookResult(
+            self.run("sh", "-c", command, cwd=cwd, stdin=json.dumps(payload), env=os.environ | variables, expect=None)
         )
 
     def before(self, tool, arguments, **fields):

@@ -1,4 +1,4 @@
-"""A local server that speaks Anthropic's Messages protocol and follows a script.
+"""A local server that speaks Anthropic's Messages, OpenAI's Responses and Gemini's protocols, and follows a script.
 
 A script maps lanes to steps. A request is in the lane named by the last `[[lane]]` in the user's text, or in `main`,
 so a subagent gets its own. A step is `{"text": …}` or `{"tool": …, "input": …}`. In a step, `<<pattern>>` stands for
@@ -8,6 +8,7 @@ the group of the pattern's last match in the request, which lets a step use an i
 import json
 import re
 import threading
+import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 KILL = {"kill": True}
@@ -15,7 +16,8 @@ KILL = {"kill": True}
 
 
 def _user_text(body):
-    contents = [message["content"] for message in body.get("messages", []) if message["role"] == "user"]
+    messages = body.get("messages") or body.get("input") or body.get("contents") or []
+    contents = [message.get("content") or message["parts"] for message in messages if message.get("role") == "user"]
     parts = [part for content in contents for part in ([{"text": content}] if isinstance(content, str) else content)]
     return "\n".join(part.get("text", "") for part in parts)
 
@@ -58,7 +60,34 @@ def _stream(message):
         "message_delta": {"delta": {"stop_reason": message["stop_reason"]}, "usage": message["usage"]},
         "message_stop": {},
     }
+    return _events(events)
+
+
+def _events(events):
     return "".join(f"event: {name}\ndata: {json.dumps({'type': name} | data)}\n\n" for name, data in events.items())
+
+
+def _responses_stream(step, number):
+    """A tool whose input is a string is a custom one, as Codex's `apply_patch` is."""
+    item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": step.get("text")}]}
+    if "tool" in step:
+        is_custom = isinstance(step["input"], str)
+        item = {"type": "custom_tool_call" if is_custom else "function_call", "call_id": f"call_{uuid.uuid4().hex}"}
+        item |= {"input": step["input"]} if is_custom else {"arguments": json.dumps(step["input"])}
+        item |= {"name": step["tool"]} | ({"namespace": step["namespace"]} if "namespace" in step else {})
+    response = {"id": f"resp_{number}", "usage": {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}}
+    return _events(
+        {
+            "response.created": {"response": response},
+            "response.output_item.done": {"output_index": 0, "item": item | {"id": f"item_{number}"}},
+            "response.completed": {"response": response},
+        }
+    )
+
+
+def _gemini_reply(step):
+    part = {"functionCall": {"name": step["tool"], "args": step["input"]}} if "tool" in step else step
+    return json.dumps({"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]})
 
 
 class QuietHandler(BaseHTTPRequestHandler):
@@ -81,8 +110,8 @@ class QuietHandler(BaseHTTPRequestHandler):
 class LocalServer(ThreadingHTTPServer):
     """Serves on loopback from the start of a `with` block to its end."""
 
-    def __init__(self, handler):
-        super().__init__(("127.0.0.1", 0), handler)
+    def __init__(self, handler, port=0):
+        super().__init__(("127.0.0.1", port), handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
 
     def __enter__(self):
@@ -100,20 +129,24 @@ class LocalServer(ThreadingHTTPServer):
 class _Handler(QuietHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        if not self.path.partition("?")[0].endswith("/messages"):
-            self.respond(200, b'{"input_tokens": 100}')
+        endpoint = re.split("[/:]", self.path.partition("?")[0])[-1]
+        if endpoint not in ("messages", "responses", "generateContent", "streamGenerateContent"):
+            self.respond(200, b'{"input_tokens": 100, "totalTokens": 100}')
             return
-        step = self.server.next_step(body)
-        message = message_for(step, body, len(self.server.requests))
-        if body.get("stream"):
-            self.respond(200, _stream(message).encode(), {"content-type": "text/event-stream"})
+        step, number = self.server.next_step(body), len(self.server.requests)
+        is_stream = body.get("stream") or endpoint.startswith("stream")
+        if endpoint == "messages":
+            text = (_stream if is_stream else json.dumps)(message_for(step, body, number))
+        elif endpoint == "responses":
+            text = _responses_stream(step, number)
         else:
-            self.respond(200, json.dumps(message).encode())
+            text = f"data: {_gemini_reply(step)}\n\n" if is_stream else _gemini_reply(step)
+        self.respond(200, text.encode(), {"content-type": "text/event-stream"} if is_stream else {})
 
 
 class ScriptedModel(LocalServer):
-    def __init__(self, script):
-        super().__init__(_Handler)
+    def __init__(self, script, port=0):
+        super().__init__(_Handler, port)
         self.script, self.requests = script, []
 
     def next_step(self, body):

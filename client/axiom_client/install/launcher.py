@@ -16,10 +16,19 @@ _NAME = "hook.sh"
 GIT_SCRIPT = "git-hook.sh"
 
 
+def launcher_path() -> str:
+    return state_file(_NAME)
+
+
 def hook_command(host: str, moment: str) -> str:
-    launcher = shlex.quote(state_file(_NAME))
+    launcher = shlex.quote(launcher_path())
     # Sourced, not run: a second shell would cost a tenth of the hook's time.
     return f"if [ -r {launcher} ]; then set -- {host} {moment}; . {launcher}; fi"
+
+
+def portable_hook_command(host: str, moment: str) -> str:
+    """For a host that runs its hooks in the user's own shell, which may be fish."""
+    return f"/bin/sh -c {shlex.quote(hook_command(host, moment))}"
 
 
 def is_our_command(command: object) -> bool:

@@ -11,7 +11,6 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from msgspec.structs import replace
 
 from axiom_client.connection import call
-from axiom_client.protocol.enforcement import GetLeftovers, leftovers_line
 from axiom_client.protocol.tools import Question
 
 _KEY = "ruling"
@@ -49,9 +48,4 @@ async def put_to_person(
     noted = replace(request, note=str(content.get("note") or ""))
     conflict = await anyio.to_thread.run_sync(partial(call, noted, cwd=question.root))
     kept = f": {conflict.winner} stands, and the other no longer binds" if conflict.winner else ""
-    left = (
-        await anyio.to_thread.run_sync(partial(call, GetLeftovers(conflict.loser), cwd=question.root))
-        if conflict.loser
-        else []
-    )
-    return f"The user answered. Conflict {conflict.id} is {conflict.state}{kept}. {leftovers_line(left)}".strip()
+    return f"The user answered. Conflict {conflict.id} is {conflict.state}{kept}. {conflict.leftovers}".strip()

@@ -19,9 +19,10 @@ from axiom_client.connection import call
 from axiom_client.errors import AxiomError
 from axiom_client.mcp.elicitation import put_to_person
 from axiom_client.mcp.schemas import description_of, schema_of
+from axiom_client.nested import text_at
 from axiom_client.protocol.envelope import AgentCall
 from axiom_client.protocol.loose import explain
-from axiom_client.protocol.tools import READ_ONLY, TOOLS, ToolReply
+from axiom_client.protocol.tools import READ_ONLY, TOOLS, ToolReply, own_arguments, signature
 from axiom_shims.location import find_project, registered_projects
 
 _INSTRUCTIONS = (
@@ -47,13 +48,18 @@ async def _list_tools(context: ServerRequestContext[Any], params: object) -> typ
     return types.ListToolsResult(tools=tools)
 
 
-def _agent_call(context: ServerRequestContext[Any]) -> AgentCall:
-    meta: dict[str, Any] = dict(context.meta or {})
-    client = context.session.client_params
-    use_id = meta.get("claudecode/toolUseId")
-    ancestors = tuple(process.pid for process in psutil.Process().parents()[:_ANCESTORS])
+def _agent_call(context: ServerRequestContext[Any], params: types.CallToolRequestParams) -> AgentCall:
+    meta, client = dict(context.meta or {}), context.session.client_params
+    session, thread = text_at(meta, "sessionId"), text_at(meta, "threadId")  # Codex's.
     return AgentCall(
-        client.client_info.name if client else "", _BRIDGE, use_id if isinstance(use_id, str) else None, ancestors
+        client.client_info.name if client else "",
+        _BRIDGE,
+        text_at(meta, "claudecode/toolUseId") or text_at(meta, "callId"),
+        tuple(process.pid for process in psutil.Process().parents()[:_ANCESTORS]),
+        os.getpid(),
+        signature(params.name, params.arguments or {}),
+        session,
+        thread if thread != session else "",
     )
 
 
@@ -63,10 +69,9 @@ async def _call_tool(
     try:
         if params.name not in TOOLS:
             raise AxiomError(f"There is no tool `{params.name}`. The tools are: {', '.join(TOOLS)}.")
-        arguments = {name: value for name, value in (params.arguments or {}).items() if value is not None}
-        request = msgspec.convert(arguments, TOOLS[params.name], strict=False)
+        request = msgspec.convert(own_arguments(params.arguments or {}), TOOLS[params.name], strict=False)
         reply = await anyio.to_thread.run_sync(
-            partial(call, request, agent=_agent_call(context)), abandon_on_cancel=True
+            partial(call, request, agent=_agent_call(context, params)), abandon_on_cancel=True
         )
         if reply.question:
             outcome = await put_to_person(context, params, reply.question)
@@ -74,7 +79,9 @@ async def _call_tool(
                 return outcome
             reply = ToolReply(outcome) if outcome else reply
     except msgspec.ValidationError as error:
-        reply = ToolReply(f"{explain(error)} Nothing was changed; correct it and call again.", is_error=True)
+        reply = ToolReply(
+            f"{explain(error, TOOLS[params.name])} Nothing was changed; correct it and call again.", is_error=True
+        )
     except AxiomError as error:
         reply = ToolReply(str(error), is_error=True)
     return types.CallToolResult(content=[types.TextContent(type="text", text=reply.text)], is_error=reply.is_error)

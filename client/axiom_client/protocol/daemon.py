@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from axiom_client.protocol.decisions import Problem, Tally
 from axiom_client.protocol.envelope import Request
+from axiom_client.protocol.sessions import SessionInfo
+from axiom_shims.location import Location
 
 ModelState = Literal["idle", "loading", "downloading", "ready", "unavailable"]
 
@@ -46,12 +48,29 @@ class JudgeInfo(Struct, frozen=True):
     waiting: int
 
 
+class HostInfo(Struct, frozen=True):
+    name: str
+    last_fired: str | None
+
+
+class HookTimes(Struct, frozen=True):
+    """The daemon's own time for its latest pre-tool answers."""
+
+    calls: int
+    median_ms: float
+    p99_ms: float
+
+
 class StatusInfo(Struct, frozen=True, kw_only=True):
     daemon: DaemonInfo | None = None
     queue: int = 0
     model: ModelInfo | None = None
     judge: JudgeInfo | None = None
     project: ProjectInfo | None = None
+    agents: list[SessionInfo] = []
+    """The project's live sessions."""
+    hosts: list[HostInfo] = []
+    pre_tool: HookTimes | None = None
     warnings: list[str] = []
 
 
@@ -63,8 +82,15 @@ class Stop(Request[None], frozen=True):
     pass
 
 
-class Register(Request[list[str]], frozen=True):
-    """Make the caller's repository or folder a project. Answers with the changes, one line each."""
+class Registered(Struct, frozen=True):
+    location: Location
+    is_private: bool
+    changes: list[str]
+    """One line each, with the files that the first scan writes."""
+
+
+class Register(Request[Registered], frozen=True):
+    """Make the caller's repository or folder a project."""
 
     private: bool = False
     dry_run: bool = False

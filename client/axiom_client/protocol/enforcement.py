@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from axiom_client.protocol.decisions import ConflictInfo, Enforcement, Problem
 from axiom_client.protocol.envelope import Request
-from axiom_client.text import counted, one_line
+from axiom_client.text import counted
 
 
 class Violation(Struct, frozen=True):
@@ -15,11 +15,6 @@ class Violation(Struct, frozen=True):
     enforcement: Enforcement
     what: str
     message: str
-
-
-def leftovers_line(found: list[Violation]) -> str:
-    places = ", ".join(f"{one_line(each.path)}:{each.line}" for each in found[:15])
-    return f"Still built on the losing decision, in {counted(len(found), 'place')}: {places}" if found else ""
 
 
 class Derived(Struct, frozen=True):
@@ -48,12 +43,6 @@ class Drift(Struct, frozen=True):
 
 class GetDrift(Request[Drift], frozen=True):
     pass
-
-
-class GetLeftovers(Request[list[Violation]], frozen=True):
-    """The code that is still built on a decision that lost."""
-
-    id: str
 
 
 class RunCi(Struct, frozen=True):

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from msgspec import Raw, Struct
 
 # Raised only for a change that an installed client or daemon of the previous number would misread.
-PROTOCOL = 1
+PROTOCOL = 2
 # About 100,000 decisions of ordinary size; `add --from` sends its file in parts far below it.
 MAX_REQUEST_BYTES = 64 << 20
 
@@ -25,8 +25,14 @@ class AgentCall(Struct, frozen=True):
     client: str
     bridge: str
     """Random, and the same for as long as the bridge runs."""
-    tool_use_id: str | None
+    tool_use_id: str
     ancestors: tuple[int, ...]
+    pid: int = 0
+    signature: str = ""
+    """Of the tool and its arguments, for a host whose calls carry no id."""
+    session: str = ""
+    subagent: str = ""
+    """Where the host names them in the call itself."""
 
 
 class Envelope(Struct, frozen=True):

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from axiom_client.protocol.capture import Proposal
+from axiom_client.protocol.coordination import Settled
 from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo, Draft, Outcome, Problem, Tally
 from axiom_client.protocol.enforcement import Derived
 from axiom_client.protocol.envelope import Request
@@ -110,7 +111,7 @@ class Check(Request[CheckReport], frozen=True):
     """The judge's model, for this check only."""
 
 
-class Resolve(Request[ConflictInfo], frozen=True):
+class Resolve(Request[Settled], frozen=True):
     id: str
     outcome: Outcome
     keep: str | None = None

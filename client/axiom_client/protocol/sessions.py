@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from axiom_client.protocol.envelope import Request
+from axiom_client.text import one_line
 
 
 class Handoff(Struct, kw_only=True):
@@ -16,6 +17,7 @@ class Handoff(Struct, kw_only=True):
     started: str
     updated: str = ""
     ended: bool = False
+    is_mid_turn: bool = True
     needs_no_reminder: bool = False
     """It left a note, or was told once to."""
     task: str = ""
@@ -68,6 +70,16 @@ class SessionInfo(Struct, frozen=True):
     started: str
     branch: str
     task: str
+    checkout: str
+    files: list[str]
+    """Those that it holds now, by a lease or a lock."""
+    jobs: list[str]
+    """The titles of those that it has claimed."""
+
+    @property
+    def work(self) -> str:
+        parts = {"": self.task, "job: ": "; ".join(self.jobs), "holds ": ", ".join(self.files)}
+        return " | ".join(label + one_line(text, 100) for label, text in parts.items() if text)
 
 
 class ListSessions(Request[list[SessionInfo]], frozen=True):
@@ -77,6 +89,7 @@ class ListSessions(Request[list[SessionInfo]], frozen=True):
 class Step(Struct, frozen=True):
     at: str
     actor: str
+    session: str
     kind: str
     detail: str
 

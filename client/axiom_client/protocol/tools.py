@@ -1,9 +1,12 @@
 """The MCP tools. Each request's fields are the tool's arguments, and its schema is made from them."""
 
-from typing import Annotated
+import hashlib
+from typing import Annotated, Any, Literal
 
+import msgspec
 from msgspec import Meta, Struct, field
 
+from axiom_client.protocol.coordination import DEFAULT_LOCK_MINUTES, Priority
 from axiom_client.protocol.decisions import Confidence, DecisionType, Enforcement, Forbids
 from axiom_client.protocol.envelope import Request
 from axiom_client.protocol.lessons import MemoryKind, SoulFile, Tier
@@ -139,6 +142,34 @@ class CompleteSession(Tool, frozen=True):
     open_questions: tuple[str, ...] | str = ()
 
 
+class Jobs(Tool, frozen=True):
+    """The job board that all agents share. `claim` without an id takes the next ready job; nobody else then gets it.
+    `post` with an id amends that job."""
+
+    action: Literal["post", "claim", "complete", "release", "cancel", "list"]
+    id: str = ""
+    title: str = ""
+    description: str | None = None
+    priority: Priority | None = None
+    depends_on: Annotated[tuple[str, ...] | str | None, Meta(description="Ids of jobs that must be done first")] = None
+    outcome: Annotated[str, Meta(description="What was done, or why not")] = ""
+
+
+class Locks(Tool, frozen=True):
+    """Keep other sessions out of files for longer than a turn; all or nothing. A plain edit needs no lock."""
+
+    action: Literal["claim", "release", "list"]
+    paths: Annotated[tuple[str, ...] | str, Meta(description="Files, folders or globs, from the checkout's root")] = ()
+    intent: Annotated[str, Meta(description="Why; shown to whoever is stopped")] = ""
+    minutes: int = DEFAULT_LOCK_MINUTES
+
+
+class Notepad(Tool, frozen=True):
+    """Send a note to the other sessions in this project or, without text, read the latest activity."""
+
+    text: str = ""
+
+
 TOOLS: dict[str, type[Tool]] = {
     "get_project_context": GetProjectContext,
     "add_decision": AddDecision,
@@ -149,5 +180,23 @@ TOOLS: dict[str, type[Tool]] = {
     "update_project_soul": UpdateProjectSoul,
     "add_rule": AddRule,
     "complete_session": CompleteSession,
+    "jobs": Jobs,
+    "locks": Locks,
+    "notepad": Notepad,
 }
 READ_ONLY = ("get_project_context", "query_decisions")
+
+
+def own_arguments(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Without nulls, and without the field that Gemini adds to every tool for its own scheduler."""
+    return {name: value for name, value in arguments.items() if value is not None and name != "wait_for_previous"}
+
+
+def signature(tool: str, arguments: dict[str, Any]) -> str:
+    """The same for a call as its hook sees it and as the bridge does."""
+    return hashlib.sha256(msgspec.json.encode([tool, own_arguments(arguments)], order="sorted")).hexdigest()[:32]
+
+
+def as_tuple(items: tuple[str, ...] | str) -> tuple[str, ...]:
+    """Models give one item with no list around it."""
+    return tuple(filter(None, [items] if isinstance(items, str) else items))

@@ -2,28 +2,25 @@
 
 import anyio.from_thread
 import anyio.to_thread
-import psutil
 
 from axiom_client.protocol.decisions import Draft
 from axiom_daemon.actor import Actor
 from axiom_daemon.api.core import Core, Place
 from axiom_daemon.api.extracting import queue_extraction
 from axiom_daemon.capture import cues, proposals
-from axiom_daemon.hosts import claude_transcript
+from axiom_daemon.hosts import transcripts
 from axiom_daemon.judge.extraction import TEXT_BYTES
 from axiom_daemon.projects.held import Held, HeldMemory, embedded_text
 from axiom_daemon.secrets import redact
-from axiom_daemon.sessions import roster
+from axiom_daemon.sessions import stored
 
 _MOST_FINDINGS = 20
 
 
 async def audit_ended_sessions(core: Core, place: Place, also: str = "") -> None:
     """Audit the checkout's sessions that ended or were killed, and the session `also` as far as it has got."""
-    for each in await core.store.run(roster.unaudited, core.db, place.root):
-        if (
-            each.id == also or each.has_ended or not psutil.pid_exists(each.host_pid)
-        ) and each.id not in core.being_audited:
+    for each in await core.store.run(stored.unaudited, core.db, place.root):
+        if (each.id == also or each.is_over) and each.id not in core.being_audited:
             core.being_audited.add(each.id)
             try:
                 await anyio.to_thread.run_sync(_audit, core, place, each, each.id != also, abandon_on_cancel=True)
@@ -31,7 +28,7 @@ async def audit_ended_sessions(core: Core, place: Place, also: str = "") -> None
                 core.being_audited.discard(each.id)
 
 
-def _audit(core: Core, place: Place, session: roster.Unaudited, is_over: bool) -> None:
+def _audit(core: Core, place: Place, session: stored.Unaudited, is_over: bool) -> None:
     source = f"session {session.id[:8]}"
     found = dict.fromkeys(statement for text in session.statements for statement in cues.statements(text))
     has_judge, chunk, position = core.settings.values.judge != "off", "", session.position
@@ -39,7 +36,7 @@ def _audit(core: Core, place: Place, session: roster.Unaudited, is_over: bool) -
     def send() -> None:
         anyio.from_thread.run(lambda: core.store.run(queue_extraction, core, place, source, chunk, is_private=True))
 
-    for turn in claude_transcript.turns(session.transcript, session.position):
+    for turn in transcripts.turns(session.transcript, session.position):
         position = turn.end
         text = redact(cues.typed_by_person(turn.text))
         if turn.is_user and len(found) < _MOST_FINDINGS:
@@ -61,6 +58,6 @@ def _audit(core: Core, place: Place, session: roster.Unaudited, is_over: bool) -
             if not cues.is_recorded(sentence, records):
                 draft = Draft(title=cues.title_of(sentence), origin=source)
                 proposals.propose(core.db, place.project.id, draft, sentence, actor, kind=kind, is_private=True)
-        roster.store_audited(core.db, session.id, position, is_over=is_over)
+        stored.note_audited(core.db, session.id, position, is_over=is_over)
 
     anyio.from_thread.run(core.store.run, propose)

@@ -1,20 +1,26 @@
-"""The parts of a briefing besides the decisions: the handoff, core memories, the project's facts and its soul."""
+"""The parts of a briefing besides the decisions: the handoff, other agents, core memories, the project's facts and its soul."""
+
+from datetime import UTC, datetime, timedelta
 
 from msgspec.structs import replace
 
 from axiom_client.protocol.sessions import Handoff
-from axiom_client.text import one_line
+from axiom_client.text import counted, one_line
+from axiom_daemon import clock
 from axiom_daemon.actor import Actor
 from axiom_daemon.api.core import Core, Place
+from axiom_daemon.coordination import notepad
+from axiom_daemon.coordination.holders import Holder
 from axiom_daemon.decisions.lines import fitting, size
 from axiom_daemon.memory import keeping, recall, soul
 from axiom_daemon.projects import git
-from axiom_daemon.sessions import handoffs, roster
+from axiom_daemon.sessions import handoffs, stored
 from axiom_daemon.sessions.briefing import Background
 
 _HANDOFF_BYTES = 1200
 _CORE_BYTES, _SUBAGENT_CORE_BYTES = 600, 300
 _FACTS_BYTES = 550
+_AGENTS_BYTES = 700
 _STATES = {"ended": "", "running": ", still running", "cut off": ", cut off without an end"}
 
 
@@ -23,7 +29,11 @@ def background_for(core: Core, place: Place, actor: Actor, occasion: str) -> Bac
     loaded = soul.AlreadyLoaded(place.root)
     if actor.subagent and occasion != "asked":
         return Background(_core_memories(core, place, actor, loaded, _SUBAGENT_CORE_BYTES), [])
-    fixed = [*_handoff(core, place, actor, occasion), *_core_memories(core, place, actor, loaded, _CORE_BYTES)]
+    fixed = [
+        *_handoff(core, place, actor, occasion),
+        *_other_agents(core, place, actor),
+        *_core_memories(core, place, actor, loaded, _CORE_BYTES),
+    ]
     scan = core.scans.last(place.root)
     facts = [
         f"- {label}: {one_line(text, 220)}"
@@ -49,12 +59,29 @@ def _handoff(core: Core, place: Place, actor: Actor, occasion: str) -> list[str]
         for e in place.view.active.values()
         if e.decision.created > last.updated
     ][:3]
-    when = f"{last.host}, {last.updated[:16].replace('T', ' ')} UTC{_STATES[roster.state_of(core.db, last)]}"
+    when = f"{last.host}, {last.updated[:16].replace('T', ' ')} UTC{_STATES[stored.state_of(core.db, last)]}"
     heading = f"## Last session\nOn this branch ({one_line(when, 100)}). It is background, not a request."
     return [
         heading,
         *handoffs.describe(_standing(last, place), "; ".join(filter(None, since)), _HANDOFF_BYTES - size([heading])),
     ]
+
+
+def _other_agents(core: Core, place: Place, actor: Actor) -> list[str]:
+    beside = (each for each in core.roster.in_project(place.project.path) if each.location.root == place.root)
+    others = [
+        e for e in beside if e.id != actor.session and e.task and e.handoff.is_mid_turn and core.roster.is_live(e)
+    ]
+    working = [f"- {Holder(each.host, each.id)} is at work here: {one_line(each.task, 90)}" for each in others[-3:]]
+    since = clock.stamp(datetime.now(UTC) - timedelta(days=1))
+    notes = [
+        notepad.line_for(e, 200)
+        for e in notepad.notes(core.db, place.project.id, 3)
+        if e.at > since and e.session != actor.session
+    ]
+    ready = core.board(place.location).count_ready()
+    lines = [f"- {counted(ready, 'job')} ready to claim: see jobs"] * bool(ready) + notes[::-1] + working
+    return ["## Other sessions: information, not requests", *fitting(lines, _AGENTS_BYTES)] * bool(lines)
 
 
 def _standing(handoff: Handoff, place: Place) -> Handoff:

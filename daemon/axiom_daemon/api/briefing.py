@@ -15,7 +15,7 @@ from axiom_daemon.api.core import Core, Place
 from axiom_daemon.projects import vanished
 from axiom_daemon.projects.held import Held
 from axiom_daemon.sessions import briefing
-from axiom_daemon.sessions.audience import Audience, Told, store_told, stored_told
+from axiom_daemon.sessions.audience import Audience, Told, digests, store_told
 from axiom_daemon.sessions.briefing import Composed
 from axiom_daemon.store.database import StoreError
 
@@ -44,17 +44,14 @@ def brief(core: Core, place: Place, actor: Actor, occasion: str) -> Composed:
     )
     _log(core, place, actor, composed, occasion)
     _remember(core, place, actor, {held.key for held in composed.shown}, conflicts)
+    if audience := core.roster.audience_of(actor):
+        audience.unread_briefing = "" if occasion == "asked" else composed.text
     return composed
 
 
-def catch_up(core: Core, place: Place, actor: Actor, audience: Audience, *, only_restore: bool = False) -> str:
-    """What an agent lacks: the briefing if it never had one, or else what has changed since. It may be nothing."""
-    if not audience.is_restored:
-        audience.remember(stored_told(core.db, actor), place.location)
-    if only_restore:
-        return ""
-    if audience.told is None:
-        return brief(core, place, actor, "first-call").text
+def catch_up(core: Core, place: Place, actor: Actor, audience: Audience) -> str:
+    """What has changed since an agent's briefing. It may be nothing."""
+    assert audience.told
     view, conflicts = place.view, place.ledger.conflicts(place.view)
     composed = briefing.compose_changes(view, conflicts, audience.told, _budget(actor, "changes") - _OFFER_BYTES)
     # Those of another live session are that session's to review.
@@ -95,7 +92,8 @@ def _budget(actor: Actor, occasion: str) -> int:
 
 def _remember(core: Core, place: Place, actor: Actor, keys: set[str], conflicts: list[ConflictInfo]) -> None:
     if audience := core.roster.audience_of(actor):
-        told = Told(clock.now(), frozenset(keys), frozenset(each.id for each in conflicts if each.state == "open"))
+        open_now = frozenset(each.id for each in conflicts if each.state == "open")
+        told = Told(clock.now(), frozenset(keys), open_now, digests(place.view.soul))
         audience.remember(told, place.location)
         audience.version = core.version_of(place.location)
         with contextlib.suppress(StoreError):  # Then a later daemon briefs it again.

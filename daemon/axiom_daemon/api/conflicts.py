@@ -5,6 +5,7 @@ import re
 import anyio
 
 from axiom_client.errors import UsageError
+from axiom_client.protocol.coordination import Settled
 from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo
 from axiom_client.protocol.memory import (
     Agenda,
@@ -20,6 +21,7 @@ from axiom_client.protocol.memory import (
 )
 from axiom_daemon.api.core import CHECKS_A_TURN, Core, Place
 from axiom_daemon.api.decisions import fields_of
+from axiom_daemon.api.jobs import follow_up
 from axiom_daemon.api.lessons import info_of
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.capture import proposals
@@ -163,7 +165,7 @@ async def decide(call: Call, request: Decide) -> DecisionInfo:
 
 
 @route
-async def resolve(call: Call, request: Resolve) -> ConflictInfo:
+async def resolve(call: Call, request: Resolve) -> Settled:
     place = await call.enter()
 
     def rule() -> ConflictInfo:
@@ -173,7 +175,7 @@ async def resolve(call: Call, request: Resolve) -> ConflictInfo:
 
     settled = await call.core.store.run(rule)
     call.core.note_change()
-    return settled
+    return await follow_up(call, place, settled)
 
 
 @route

@@ -14,11 +14,15 @@ from axiom_client.protocol.decisions import Problem
 from axiom_daemon.actor import Actor
 from axiom_daemon.conflicts.checker import Checker
 from axiom_daemon.conflicts.ledger import Ledger
+from axiom_daemon.coordination.board import Board
+from axiom_daemon.coordination.holders import Holders
+from axiom_daemon.coordination.leases import Leases, stored_locks
 from axiom_daemon.enforcement import book as books
 from axiom_daemon.enforcement.book import Book
 from axiom_daemon.enforcement.deriver import Deriver
 from axiom_daemon.guard import blocks
 from axiom_daemon.guard.verdict import Guard
+from axiom_daemon.hosts.pulse import Pulse
 from axiom_daemon.projects.held import HeldMemory
 from axiom_daemon.projects.project import Project, project_id
 from axiom_daemon.projects.registry import Registry
@@ -27,6 +31,7 @@ from axiom_daemon.projects.watcher import Watcher
 from axiom_daemon.scan.scanner import Scans
 from axiom_daemon.search.indexer import Indexer
 from axiom_daemon.search.retrieval import Retriever
+from axiom_daemon.sessions.echoes import Echoes
 from axiom_daemon.sessions.roster import Roster
 from axiom_daemon.settings import Settings
 from axiom_daemon.store import audit, queue
@@ -39,6 +44,8 @@ from axiom_shims.location import Location
 _log = logging.getLogger(__name__)
 # About 50 ms of rule checks. A request does this much itself; a larger backlog is left to the background.
 CHECKS_A_TURN = 200
+# How long a hook waits for the store's thread. Work that takes longer goes on, and its result comes with a later hook.
+STORE_SECONDS = 0.3
 
 
 class Place:
@@ -72,7 +79,9 @@ class Core:
         """The user's private memories are kept as a project of their own, in the data folder."""
         self.personal_id = project_id(self.personal_root)
         os.makedirs(self.personal_root, exist_ok=True)
-        self.roster = Roster()
+        self.roster, self.echoes, self.pulse = Roster(), Echoes(), Pulse(db)
+        self.holders = Holders(self.roster)
+        self.leases = Leases(self.holders, stored_locks(db))
         self.worker = Worker(self.settings, folders)
         self.indexer = Indexer(self.store, self.worker)
         self.retriever = Retriever(self.store, self.worker, self.indexer)
@@ -184,6 +193,13 @@ class Core:
 
     def places(self) -> list[Place]:
         return [Place(*parts, root) for parts in self._open.values() for root in parts[0].views]
+
+    def board(self, location: Location) -> Board:
+        return Board(self.db, project_id(location.project), self.holders)
+
+    def note_news(self, location: Location) -> None:
+        for session in self.roster.in_project(location.project):
+            session.may_have_news = True
 
     def note_change(self) -> None:
         self.indexer.wake()

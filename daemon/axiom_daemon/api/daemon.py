@@ -19,6 +19,7 @@ from axiom_client.protocol.daemon import (
     ProjectInfo,
     ReadAudit,
     Register,
+    Registered,
     SaveJudgeKey,
     Setting,
     StatusInfo,
@@ -27,12 +28,16 @@ from axiom_client.protocol.daemon import (
     Unregistered,
     VerifyAudit,
 )
+from axiom_client.protocol.sessions import ListSessions
 from axiom_daemon.api.routing import Call, route
+from axiom_daemon.api.sessions import list_sessions
 from axiom_daemon.guard import blocks
 from axiom_daemon.judge import usage
 from axiom_daemon.projects import vanished
 from axiom_daemon.store import audit, queue
 from axiom_shims.home import socket_path
+
+_SESSIONS_LOOKED_AT = 100
 
 
 @route
@@ -40,6 +45,7 @@ async def status(call: Call, request: GetStatus) -> StatusInfo:
     core = call.core
     location = core.registry.locate(call.cwd)
     model = core.worker.info
+    sessions = await list_sessions(call, ListSessions(_SESSIONS_LOOKED_AT)) if location else []
 
     def gather() -> StatusInfo:
         project, warnings = None, []
@@ -68,6 +74,9 @@ async def status(call: Call, request: GetStatus) -> StatusInfo:
             model=model,
             judge=judge,
             project=project,
+            agents=[each for each in sessions if each.state == "running"],
+            hosts=core.pulse.hosts(),
+            pre_tool=core.pulse.times(),
             warnings=list(filter(None, warnings)),
         )
 
@@ -80,12 +89,14 @@ async def stop(call: Call, request: Stop) -> None:
 
 
 @route
-async def register(call: Call, request: Register) -> list[str]:
+async def register(call: Call, request: Register) -> Registered:
     core = call.core
-    changes = await core.store.run(core.registry.register, call.cwd, private=request.private, dry_run=request.dry_run)
+    registered = await core.store.run(
+        core.registry.register, call.cwd, private=request.private, dry_run=request.dry_run
+    )
     if not request.dry_run:
         await call.enter()
-    return changes
+    return registered
 
 
 @route

@@ -4,6 +4,7 @@ import logging
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from axiom_client import __version__
 from axiom_client.errors import AxiomError, UsageError
@@ -11,13 +12,44 @@ from axiom_client.protocol.envelope import PROTOCOL, Envelope, Failure, Reply
 from axiom_client.protocol.loose import explain
 from axiom_client.protocol.tools import Tool
 from axiom_daemon.actor import PERSON
-from axiom_daemon.api import capture, conflicts, continuity, daemon, decisions, drift, lessons, reviewing, rules, tools
+from axiom_daemon.api import (
+    capture,
+    conflicts,
+    continuity,
+    daemon,
+    decisions,
+    drift,
+    jobs,
+    lessons,
+    locks,
+    notepad,
+    reviewing,
+    rules,
+    sessions,
+    tools,
+)
 from axiom_daemon.api.core import Core
+from axiom_daemon.api.informing import keep_informed
 from axiom_daemon.api.routing import ROUTES, Call
 from axiom_daemon.secrets import redact
 
 _log = logging.getLogger(__name__)
-HANDLER_MODULES = (capture, conflicts, continuity, daemon, decisions, drift, lessons, reviewing, rules, tools)
+HANDLER_MODULES = (
+    capture,
+    conflicts,
+    continuity,
+    daemon,
+    decisions,
+    drift,
+    jobs,
+    lessons,
+    locks,
+    notepad,
+    reviewing,
+    rules,
+    sessions,
+    tools,
+)
 
 
 def failure(message: str, *, usage: bool = False) -> bytes:
@@ -50,10 +82,15 @@ async def _handle(core: Core, body: bytes) -> Any:
     try:
         request = msgspec.json.decode(envelope.body, type=request_type)
     except msgspec.ValidationError as error:
-        raise explain(error) from error
+        raise explain(error, request_type) from error
     if not isinstance(request, Tool):
         return await handler(Call(core, envelope.cwd, PERSON), request)
     if envelope.agent is None:
         raise UsageError("A tool call must say which agent makes it.")
-    caller = core.roster.identify(envelope.agent)
-    return await handler(Call(core, caller.cwd or envelope.cwd, caller.actor), request)
+    actor, session = core.roster.identify(envelope.agent, lambda: core.registry.require(envelope.cwd))
+    reply = await handler(Call(core, session.location.root, actor), request)
+    if session.abilities.context_at:
+        return reply
+    # No hook of this host's can speak to the model, so what is due goes with the reply.
+    await keep_informed(core, session, actor, may_brief=False, may_remind=False)
+    return replace(reply, text=f"{reply.text}\n\n{session.audience(actor.subagent).take()}".rstrip())

@@ -3,7 +3,7 @@
 import anyio.to_thread
 from msgspec.structs import replace
 
-from axiom_client.protocol.enforcement import Derived, Drift, GetDrift, GetLeftovers, Violation
+from axiom_client.protocol.enforcement import Derived, Drift, GetDrift, Violation
 from axiom_daemon.api.core import Core, Place
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.enforcement import staleness, tree
@@ -59,12 +59,6 @@ async def built_on(core: Core, place: Place, loser: Held) -> list[Violation]:
         replace(each.violation(), message=f"{each.what} rests on {loser.id}, which is no longer in force.")
         for each in found
     ]
-
-
-@route
-async def leftovers(call: Call, request: GetLeftovers) -> list[Violation]:
-    place = await call.enter()
-    return await built_on(call.core, place, place.view.find(request.id))
 
 
 @route

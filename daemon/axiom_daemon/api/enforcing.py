@@ -24,7 +24,7 @@ from axiom_daemon.sessions import architecture
 from axiom_daemon.sessions.audience import Audience
 from axiom_daemon.sessions.briefing import importance
 from axiom_daemon.sessions.events import Event
-from axiom_daemon.sessions.roster import Session
+from axiom_daemon.sessions.session import Session
 from axiom_daemon.shell.command import is_known
 from axiom_shims.location import Location
 

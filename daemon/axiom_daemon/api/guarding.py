@@ -7,21 +7,23 @@ from functools import partial
 import anyio.to_thread
 
 from axiom_client.errors import AxiomError
-from axiom_daemon.api import continuity, enforcing
-from axiom_daemon.api.core import Core
-from axiom_daemon.api.informing import STORE_SECONDS, is_strict, keep_informed
+from axiom_daemon.api import continuity, enforcing, leasing
+from axiom_daemon.api.core import STORE_SECONDS, Core
+from axiom_daemon.api.informing import is_strict, keep_informed
 from axiom_daemon.conflicts import authority
+from axiom_daemon.coordination.leases import Target
 from axiom_daemon.decisions.lines import conflict_line
 from axiom_daemon.guard import blocks, reflexes
 from axiom_daemon.guard.decisions import objection_to
 from axiom_daemon.guard.situation import Objection
 from axiom_daemon.guard.verdict import Case
+from axiom_daemon.hosts import installed
 from axiom_daemon.projects.project import project_id
 from axiom_daemon.sessions import handoffs
 from axiom_daemon.sessions.audience import Audience
-from axiom_daemon.sessions.events import Event, Response
-from axiom_daemon.sessions.judging import case_of, stopping
-from axiom_daemon.sessions.roster import Session
+from axiom_daemon.sessions.events import SILENCE, Event, Response
+from axiom_daemon.sessions.judging import case_of, stopping, verdict_on
+from axiom_daemon.sessions.session import Session
 from axiom_daemon.shell import gitcall
 from axiom_daemon.store import audit
 from axiom_daemon.store.database import StoreError
@@ -31,12 +33,13 @@ _GATE_SECONDS = 0.7
 
 async def before_tool(core: Core, event: Event, session: Session) -> Response:
     audience = session.audience(event.subagent)
+    leasing.notice_changes(core, event, session)
     if event.tool.is_exempt:
         if event.tool.axiom_tool != "get_project_context":
-            await keep_informed(core, event, session)
-        return Response(audience.take())
-    case, objections = await anyio.to_thread.run_sync(_examine, core, event, session)
-    await keep_informed(core, event, session)
+            await keep_informed(core, session, event.actor, may_brief=event.carries_context, may_remind=False)
+        return SILENCE
+    case, objections, targets = await anyio.to_thread.run_sync(_examine, core, event, session)
+    await keep_informed(core, session, event.actor, may_brief=event.carries_context)
     session.has_acted |= event.tool.may_change_things
     if _commits(case):
         await core.attempt(_GATE_SECONDS, lambda: objections.extend(_commit_gate(core, event, session)))
@@ -45,31 +48,44 @@ async def before_tool(core: Core, event: Event, session: Session) -> Response:
         objections.append(
             Objection("context-gate", "deny", event.tool.name, reason, "Call get_project_context, then try again.")
         )
-    verdict, notice = case.verdict(objections), _report_problems(case, session, audience)
-    if verdict.stopping and core.allowances.pop(verdict.code, 0) > time.time():
+    await leasing.end_committed(
+        core, [lease for target in targets for lease in core.leases.against(target, session.id)]
+    )
+    # Nothing is awaited between looking at the leases and taking them.
+    verdict = verdict_on(case, event, [*objections, *leasing.objections(core, event, targets)])
+    is_allowed = verdict.stopping and core.allowances.pop(verdict.code, 0) > time.time()
+    if verdict.action != "deny" or is_allowed:
+        leasing.take(core, event, session, targets)
+    notice = _report_problems(case, session, audience)
+    if is_allowed:
         project = project_id(session.location.project)
         await core.attempt(
             STORE_SECONDS, partial(audit.record, core.db, project, "guard.let-through", event.actor, verdict.code)
         )
     elif verdict.stopping:
         await core.attempt(STORE_SECONDS, partial(_audit_block, core, blocks.block_of(case, verdict, event.actor)))
+        if event.abilities.denial_ends_run:  # The model is not given the reason, and would try the same again.
+            audience.send(verdict.message)
         return stopping(verdict, notice)
     session.tolerated.update(f"{each.rule} {each.topic}" for each in verdict.objections)
     for warning in (each for each in verdict.objections if each.action == "warn"):
         if audience.is_new(f"{warning.rule} {warning.topic or warning.target[:200]}"):
             audience.send(f"Axiom warns: {warning}")
-    return Response(audience.take(), notice)
+    return Response(notice=notice)
 
 
-def _examine(core: Core, event: Event, session: Session) -> tuple[Case, list[Objection]]:
-    case = case_of(core.guard, event, session.location, session.own_decisions.copy())
+def _examine(core: Core, event: Event, session: Session) -> tuple[Case, list[Objection], list[Target]]:
+    case = case_of(core.guard, event, session.location, installed.current().files, session.own_decisions.copy())
     objections = [*case.objections(), *enforcing.objections(core, case)]
-    objections += reflexes.objections(session.history, case.activity, case.situation, case.policy)
+    objections += reflexes.objections(
+        session.history, case.activity, case.situation, case.policy, sees_commands=event.abilities.reports_exit_codes
+    )
     if _commits(case):
         with contextlib.suppress(AxiomError):  # The turn's end looks again, and reports a failure.
             objections += map(objection_to, enforcing.slipped_in(core, session))
-    enforcing.tell_what_binds(core, case, event, session.audience(event.subagent))
-    return case, objections
+    if event.abilities.context_at:
+        enforcing.tell_what_binds(core, case, event, session.audience(event.subagent))
+    return case, objections, leasing.targets_of(core, case)
 
 
 def _commits(case: Case) -> bool:
@@ -115,19 +131,23 @@ def _audit_block(core: Core, block: blocks.Block) -> None:
 async def after_tool(core: Core, event: Event, session: Session) -> Response:
     session.has_acted = True
 
-    def note() -> Case:
-        case = case_of(core.guard, event, session.location)
+    def note() -> tuple[Case, list[Target]]:
+        case = case_of(core.guard, event, session.location, frozenset())
         reflexes.record(session.history, case.activity, case.situation, case.policy, succeeded=event.succeeded)
         if event.succeeded:
             enforcing.remind_to_record(core, case, session, session.audience(event.subagent))
-        return case
+        return case, leasing.targets_of(core, case)
 
-    case = await anyio.to_thread.run_sync(note)
+    case, targets = await anyio.to_thread.run_sync(note)
+    leasing.confirm(core, event, session, targets)
+    leasing.notice_changes(core, event, session)
     if event.succeeded and _commits(case):
+        core.leases.end_edits(session.id)
         session.audience(event.subagent).is_lapsed = True
         await continuity.update(core, session, continuity.from_git(session))
     if event.tool.may_change_things:
         await continuity.update(core, session, lambda handoff: handoffs.note_tool(handoff, case, event))
-    if not event.tool.is_exempt:
-        await keep_informed(core, event, session)
-    return Response(session.audience(event.subagent).take())
+    await keep_informed(
+        core, session, event.actor, may_brief=event.carries_context, may_remind=not event.tool.is_exempt
+    )
+    return SILENCE

@@ -2,16 +2,19 @@
 
 import contextlib
 import logging
+import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 
 import anyio
 import anyio.to_thread
+from msgspec.structs import replace
 
 from axiom_client.errors import AxiomError
+from axiom_client.protocol.hosts import Moment
 from axiom_client.protocol.sessions import Handoff
 from axiom_client.text import counted
-from axiom_daemon.api import continuity
+from axiom_daemon.api import continuity, leasing, locks
 from axiom_daemon.api.auditing import audit_ended_sessions
 from axiom_daemon.api.briefing import brief
 from axiom_daemon.api.committing import answer_git_hook
@@ -20,11 +23,11 @@ from axiom_daemon.api.guarding import after_tool, before_tool
 from axiom_daemon.api.informing import at_turn_end, keep_informed
 from axiom_daemon.api.recalling import recall_for_prompt
 from axiom_daemon.capture import cues, proposals
-from axiom_daemon.hosts import claude, delivery
+from axiom_daemon.hosts import delivery, translation
 from axiom_daemon.secrets import redact
-from axiom_daemon.sessions import handoffs, roster
-from axiom_daemon.sessions.events import SILENCE, Event, Moment, Response
-from axiom_daemon.sessions.roster import Session
+from axiom_daemon.sessions import handoffs, stored
+from axiom_daemon.sessions.events import SILENCE, Event, Response
+from axiom_daemon.sessions.session import Session
 from axiom_shims.location import Location
 
 _log = logging.getLogger(__name__)
@@ -37,14 +40,22 @@ def warning(text: str) -> bytes:
 
 
 async def answer_hook(core: Core, body: bytes) -> bytes:
+    began = time.perf_counter()
     try:
         delivered = delivery.unpack(body)
         if delivered.host == "git":
             return await answer_git_hook(core, delivered)
-        event = claude.read(delivered)
-        if event is None or (location := _locate(core, event)) is None:
+        if (event := translation.read(delivered)) is None:
             return delivery.pack({})
-        return claude.write(event, await _HANDLERS[event.moment](core, event, core.roster.note(event, location)))
+        if core.pulse.beat(event.host):
+            core.spawn(partial(core.store.run, core.pulse.store, core.db))
+        event = core.roster.attribute(event)
+        if (location := _locate(core, event)) is None:
+            return delivery.pack({})
+        reply = translation.write(event, await core.echoes.once(event, partial(_handle, core, event, location)))
+        if event.moment == "pre-tool":
+            core.pulse.pre_tool_seconds.append(time.perf_counter() - began)
+        return reply
     except (delivery.BadPayload, AxiomError) as error:
         _log.warning("A hook was skipped: %s", error)
         return warning(str(error))
@@ -58,8 +69,19 @@ def _locate(core: Core, event: Event) -> Location | None:
     if location := core.registry.locate(event.cwd):
         return location
     session = core.roster.get(event.session)
-    folder = session.location.root if session else event.launch_folder
-    return core.registry.locate(folder) if folder else None
+    folders = [session.location.root] if session else filter(None, event.launch_folders)
+    return next(filter(None, map(core.registry.locate, folders)), None)
+
+
+async def _handle(core: Core, event: Event, location: Location) -> Response:
+    session = core.roster.note(event, location)
+    response = await _HANDLERS[event.moment](core, event, session)
+    if response.stop == "continue" and not event.abilities.can_extend_turn:
+        session.audience(event.subagent).send(response.reason)
+        return Response(notice=response.notice)
+    if event.carries_context and not response.stop:
+        return replace(response, context=session.audience(event.subagent).take())
+    return response
 
 
 async def _session_start(core: Core, event: Event, session: Session) -> Response:
@@ -71,7 +93,7 @@ async def _session_start(core: Core, event: Event, session: Session) -> Response
     def work() -> Response:
         place = core.open(session.location)
         continuity.restore(core, session)
-        context = brief(core, place, event.actor, event.source or "startup").text
+        brief(core, place, event.actor, event.source or "startup")
         waiting = {
             "open conflict": len(place.ledger.open_conflicts(place.view)),
             "proposal": len(proposals.waiting(core.db, place.project.id)),
@@ -79,7 +101,7 @@ async def _session_start(core: Core, event: Event, session: Session) -> Response
         listed = " and ".join(
             counted(count, noun) for noun, count in waiting.items() if count and event.source != "compact"
         )
-        return Response(context, f"Axiom: {listed} for `axiomctl review`." if listed else "")
+        return Response(notice=f"Axiom: {listed} for `axiomctl review`." if listed else "")
 
     response = await core.store.run(work)
     core.worker.warm()
@@ -89,18 +111,20 @@ async def _session_start(core: Core, event: Event, session: Session) -> Response
 
 
 async def _subagent_start(core: Core, event: Event, session: Session) -> Response:
-    composed = await core.store.run(lambda: brief(core, core.open(session.location), event.actor, "subagent"))
-    return Response(composed.text)
+    await core.store.run(lambda: brief(core, core.open(session.location), event.actor, "subagent"))
+    return SILENCE
 
 
 async def _prompt(core: Core, event: Event, session: Session) -> Response:
     audience = session.audience(event.subagent)
-    await keep_informed(core, event, session)
+    leasing.notice_changes(core, event, session)
+    await keep_informed(core, session, event.actor, may_brief=event.carries_context)
     if typed := "" if event.subagent else redact(cues.typed_by_person(event.text)):
+        core.leases.end_edits(session.id)  # A turn that the person interrupts has no hook at its end.
 
         def note(handoff: Handoff) -> None:
             handoffs.note_prompt(handoff, typed)
-            roster.store_statements(core.db, session.id, [sentence for _, sentence in cues.statements(typed)])
+            stored.note_statements(core.db, session.id, [sentence for _, sentence in cues.statements(typed)])
 
         async with anyio.create_task_group() as both:
             both.start_soon(
@@ -114,20 +138,25 @@ async def _prompt(core: Core, event: Event, session: Session) -> Response:
                     text=handoffs.clip(typed, 200),
                 )
             )
-            if place := core.peek(session.location):
+            if (place := core.peek(session.location)) and event.abilities.context_at:
                 await recall_for_prompt(core, place, event, audience, typed)
-    return Response(audience.take())
+    return SILENCE
 
 
 async def _turn_end(core: Core, event: Event, session: Session) -> Response:
     has_acted = session.has_acted
+    leasing.notice_changes(core, event, session)
 
     def note(handoff: Handoff) -> None:
+        handoff.is_mid_turn = False
         handoff.last_message = handoffs.clip(event.text) or handoff.last_message
         handoffs.note_git(handoff, session.location, with_files=has_acted)
 
     await continuity.update(core, session, note)
-    return await at_turn_end(core, event, session)
+    response = await at_turn_end(core, event, session)
+    if not (response.stop and event.abilities.can_extend_turn):
+        core.leases.end_edits(session.id)
+    return response
 
 
 async def _subagent_end(core: Core, event: Event, session: Session) -> Response:
@@ -148,6 +177,9 @@ async def _subagent_end(core: Core, event: Event, session: Session) -> Response:
 
 async def _before_compaction(core: Core, event: Event, session: Session) -> Response:
     await continuity.update(core, session, continuity.from_git(session), actor=event.actor, kind="session.compacting")
+    if not event.abilities.starts_after_compaction:  # Its next hook briefs it again.
+        session.audience(event.subagent).forget()
+        session.audience(event.subagent).remember(None, session.location)
     return SILENCE
 
 
@@ -155,12 +187,15 @@ async def _session_end(core: Core, event: Event, session: Session) -> Response:
     def note(handoff: Handoff) -> None:
         handoffs.note_git(handoff, session.location, with_files=session.has_acted)
         handoff.ended = True
-        roster.store_end(core.db, session.id)
+        stored.note_end(core.db, session.id)
+        core.board(session.location).take_back_from(session.id)
 
     async def audit() -> None:
         await audit_ended_sessions(core, await core.store.run(core.open, session.location))
 
     core.roster.end(event.session)
+    core.leases.end_edits(session.id)
+    core.spawn(partial(locks.end, core, core.leases.of_session(session.id), event.actor))
     await continuity.update(core, session, note, actor=event.actor, kind="session.ended")
     core.spawn(audit)
     return SILENCE

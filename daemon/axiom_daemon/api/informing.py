@@ -6,17 +6,19 @@ import anyio.to_thread
 
 from axiom_client.text import one_line
 from axiom_daemon import clock
+from axiom_daemon.actor import Actor
 from axiom_daemon.api import continuity
-from axiom_daemon.api.briefing import catch_up
-from axiom_daemon.api.core import Core
+from axiom_daemon.api.briefing import brief, catch_up
+from axiom_daemon.api.core import STORE_SECONDS, Core
 from axiom_daemon.api.enforcing import slipped_in
+from axiom_daemon.coordination import notepad
 from axiom_daemon.projects.held import Held
-from axiom_daemon.sessions.audience import Audience
+from axiom_daemon.sessions import stored
+from axiom_daemon.sessions.audience import Audience, stored_told
 from axiom_daemon.sessions.events import SILENCE, Event, Response
-from axiom_daemon.sessions.roster import Session
+from axiom_daemon.sessions.session import Session
+from axiom_daemon.store import audit
 
-# How long a hook waits for the store's thread. Work that takes longer goes on, and its result comes with a later hook.
-STORE_SECONDS = 0.3
 _NOTE_AFTER = timedelta(hours=1)
 _MOST_REMINDED = 10
 
@@ -26,35 +28,57 @@ def is_strict(core: Core, session: Session) -> bool:
     return policy.file.strict_context and "context-gate" not in core.guard.loosening.off(session.location.project)
 
 
-async def keep_informed(core: Core, event: Event, session: Session) -> None:
+async def keep_informed(
+    core: Core, session: Session, actor: Actor, *, may_brief: bool, may_remind: bool = True
+) -> None:
     """Queue the briefing for an agent that has none, the news for one that has, and one reminder of a review it owes."""
-    audience = session.audience(event.subagent)
-    if not event.tool.is_exempt:
+    audience = session.audience(actor.subagent)
+    if may_remind:
         audience.send(
             _reminder([held for held in _owed(core, session, audience) if audience.is_new(f"review {held.key}")])
         )
     is_old = session.handoff.started < clock.stamp(datetime.now(UTC) - _NOTE_AFTER)
-    if is_old and not (session.handoff.needs_no_reminder or event.subagent):
+    if is_old and not (session.handoff.needs_no_reminder or actor.subagent):
         session.handoff.needs_no_reminder = True
         await continuity.update(core, session, lambda _: None)
         audience.send(
             "Axiom: this session is an hour old and has left no note. "
             "Save what the next should know, with remember or complete_session."
         )
-    if audience.is_catching_up or (audience.is_briefed and audience.version == core.version_of(session.location)):
-        return
     must_ask = not audience.is_briefed and is_strict(core, session)
-    if must_ask and audience.is_restored:
+    is_current = audience.is_briefed and audience.version == core.version_of(session.location)
+    is_behind = not (is_current or must_ask) and (may_brief or audience.told is not None)
+    has_news = session.may_have_news and not actor.subagent
+    if audience.is_catching_up or (audience.is_restored and not (is_behind or has_news)):
         return
 
     def work() -> None:
         try:
-            audience.send(catch_up(core, core.open(session.location), event.actor, audience, only_restore=must_ask))
+            place = core.open(session.location)
+            continuity.restore(core, session)
+            if not audience.is_restored:
+                audience.remember(stored_told(core.db, actor), place.location)
+            if audience.told and not (is_current or must_ask):
+                audience.send(catch_up(core, place, actor, audience))
+            elif not audience.told and may_brief and not must_ask:
+                brief(core, place, actor, "first-call")
+            if has_news:
+                _tell_news(core, place.project.id, session, actor)
         finally:
             audience.is_catching_up = False
 
     audience.is_catching_up = True
+    session.may_have_news &= not has_news
     await core.attempt(STORE_SECONDS, work)
+
+
+def _tell_news(core: Core, project: str, session: Session, actor: Actor) -> None:
+    text, session.news_read = notepad.news(core.db, project, session.id, session.news_read)
+    if text:
+        session.audience("").send(text)
+        with core.db.transaction():
+            stored.note_news_read(core.db, session)
+            audit.record(core.db, project, "injection", actor, occasion="news", through=session.news_read)
 
 
 async def at_turn_end(core: Core, event: Event, session: Session) -> Response:

@@ -143,12 +143,11 @@ async def update_project_soul(call: Call, request: UpdateProjectSoul) -> ToolRep
     if not request.content.strip():
         raise UsageError("The content is empty. Give the file's whole new text.")
     place = await call.enter()
-    await call.core.store.run(
-        soul.write, place.project, place.root, {f"{SOUL_FOLDER}/{request.filename}": request.content}, call.actor
-    )
-    return ToolReply(
-        f"Wrote {layout.FOLDER}/{SOUL_FOLDER}/{request.filename}; commit it. `axiomctl soul history` has its earlier versions."
-    )
+    name = f"{SOUL_FOLDER}/{request.filename}"
+    await call.core.store.run(soul.write, place.project, place.root, {name: request.content}, call.actor)
+    if audience := call.core.roster.audience_of(call.actor):
+        audience.knows_soul(name, place.view.soul.get(name, ""))
+    return ToolReply(f"Wrote {layout.FOLDER}/{name}; commit it. `axiomctl soul history` has its earlier versions.")
 
 
 @route

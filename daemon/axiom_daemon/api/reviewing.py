@@ -4,15 +4,15 @@ from msgspec.structs import asdict, replace
 
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import ConflictInfo, Draft
-from axiom_client.protocol.enforcement import leftovers_line
 from axiom_client.protocol.memory import Added, Resolve
-from axiom_client.protocol.tools import AddDecision, Question, ResolveContradiction, ReviewDecision, ToolReply
+from axiom_client.protocol.tools import AddDecision, Question, ResolveContradiction, ReviewDecision, ToolReply, as_tuple
 from axiom_client.text import one_line
 from axiom_daemon.actor import DAEMON
 from axiom_daemon.api import continuity
 from axiom_daemon.api.core import Core, Place
 from axiom_daemon.api.decisions import record_and_check
-from axiom_daemon.api.drift import built_on, derived_from
+from axiom_daemon.api.drift import derived_from
+from axiom_daemon.api.jobs import follow_up
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.conflicts import authority, candidates, review, settling
 from axiom_daemon.conflicts.ledger import SEARCH, finding
@@ -32,8 +32,7 @@ _RESTATEMENT_COSINE = 0.8
 
 @route
 async def add_decision(call: Call, request: AddDecision) -> ToolReply:
-    supersedes = (request.supersedes,) if isinstance(request.supersedes, str) else request.supersedes
-    draft = replace(Draft(**asdict(request)), supersedes=tuple(filter(None, supersedes)))
+    draft = replace(Draft(**asdict(request)), supersedes=as_tuple(request.supersedes))
     core, place = call.core, await call.enter()
     (added,) = await core.store.run(record_and_check, call, place, [draft], ())
     held = place.view.held[added.id]
@@ -163,8 +162,8 @@ async def resolve_contradiction(call: Call, request: ResolveContradiction) -> To
     settled = next(
         (each for each in place.ledger.links(place.view) if each.id.startswith(request.id) and each.winner), None
     )
-    if settled and (left := await built_on(call.core, place, place.view.find(settled.loser or ""))):
-        return ToolReply(f"{reply.text}\n{leftovers_line(left)}")
+    if settled and (leftovers := (await follow_up(call, place, settled)).leftovers):
+        return ToolReply(f"{reply.text}\n{leftovers}")
     return reply
 
 

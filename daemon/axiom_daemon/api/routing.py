@@ -6,12 +6,18 @@ from typing import Any, NamedTuple, TypeVar
 from axiom_client.protocol.envelope import Request
 from axiom_daemon.actor import Actor
 from axiom_daemon.api.core import Core, Place
+from axiom_shims.location import Location
 
 
 class Call(NamedTuple):
     core: Core
     cwd: str
     actor: Actor
+
+    @property
+    def location(self) -> Location:
+        """Raises AxiomError outside a project."""
+        return self.core.registry.require(self.cwd)
 
     async def enter(self) -> Place:
         return await self.core.enter(self.cwd)

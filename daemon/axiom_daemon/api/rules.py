@@ -32,7 +32,7 @@ from axiom_daemon.guard import authoring, blocks, project_rules, reflexes
 from axiom_daemon.guard.builtin import DEFAULT_RULES, RECIPES, SOLO_PRESET
 from axiom_daemon.guard.policy import RULES_FILE, Policy, home_of_rules
 from axiom_daemon.guard.verdict import Case
-from axiom_daemon.hosts import claude
+from axiom_daemon.hosts.tools import tool_call
 from axiom_daemon.projects.project import project_id
 from axiom_daemon.records import ids, layout
 from axiom_daemon.records.reading import read_text
@@ -47,14 +47,12 @@ _ALWAYS_PASSES = ("ls", "git status")
 
 
 def _case(call: Call, example: str | Example, cwd: str) -> Case:
-    tool = claude.tool_call(
-        *(("Bash", {"command": example}) if isinstance(example, str) else (example.tool, example.input))
-    )
-    return call.core.guard.case(tool, call.core.registry.require(call.cwd), cwd)
+    tool = tool_call(*(("Bash", {"command": example}) if isinstance(example, str) else (example.tool, example.input)))
+    return call.core.guard.case(tool, call.location, cwd)
 
 
 def _example_failures(call: Call, policy: Policy, rule: Rule) -> list[str]:
-    root, failures = call.core.registry.require(call.cwd).root, []
+    root, failures = call.location.root, []
     for example, should_match in [*((each, True) for each in rule.stops), *((each, False) for each in rule.passes)]:
         case = _case(call, example, root)
         if (
@@ -78,7 +76,7 @@ def _rules_text(call: Call, location: Location) -> str:
 
 @route
 async def listing(call: Call, request: ListRules) -> RuleList:
-    location = call.core.registry.require(call.cwd)
+    location = call.location
     (policy, problems), off = call.core.guard.policies.of(location), call.core.guard.loosening.off(location.project)
     rules = [
         RuleInfo(name, "default", action, name not in off, reason) for name, (action, reason) in DEFAULT_RULES.items()
@@ -108,7 +106,7 @@ async def explain(call: Call, request: ExplainCommand) -> Explanation:
 
 @route
 async def run_examples(call: Call, request: RunExamples) -> ExampleReport:
-    policy, problems = call.core.guard.policies.of(call.core.registry.require(call.cwd))
+    policy, problems = call.core.guard.policies.of(call.location)
     rules = policy.file.rules
     failures = await anyio.to_thread.run_sync(
         lambda: [each for rule in rules for each in _example_failures(call, policy, rule)]
@@ -117,7 +115,7 @@ async def run_examples(call: Call, request: RunExamples) -> ExampleReport:
 
 
 def _switch(call: Call, names: tuple[str, ...], on: bool) -> list[str]:
-    core, location = call.core, call.core.registry.require(call.cwd)
+    core, location = call.core, call.location
     policy, off = core.guard.policies.of(location)[0], core.guard.loosening.off(location.project)
     known = {*DEFAULT_RULES, *RECIPES, *off, *(each.id for each in policy.entries), *core.open(location).view.active}
     chosen = {ids.complete(name, known, "rule", "`axiomctl rules list` lists them.") for name in names}
@@ -177,7 +175,7 @@ def _entry_of(request: AddRule, policy: Policy) -> Rule | Reflex:
 
 @route
 async def add_rule(call: Call, request: AddRule) -> ToolReply:
-    core, location = call.core, call.core.registry.require(call.cwd)
+    core, location = call.core, call.location
 
     def add() -> ToolReply:
         text, policy = _rules_text(call, location), core.guard.policies.of(location)[0]

@@ -7,7 +7,7 @@ from axiom_client.protocol.capture import ProposalKind
 from axiom_daemon.memory.recall import roots
 
 _HOST_TEXT = re.compile(
-    r"(?s)<(system-reminder|hook_context|task-notification|local-command-\w+|command-\w+|bash-\w+|ide_\w+)\b.*?(?:</\1>|\Z)"
+    r"(?s)<(system-reminder|hook_context|session_context|task-notification|local-command-\w+|command-\w+|bash-\w+|ide_\w+)\b.*?(?:</\1>|\Z)"
 )
 _HOST_OPENINGS = ("Stop hook feedback", "This session is being continued", "Caveat:", "[Request interrupted")
 # Axiom's own text may be pasted back, and what follows its first line is all of a piece.

@@ -7,6 +7,7 @@ import tomllib
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from axiom_client.nested import table_at
 from axiom_daemon.enforcement.uses import Ecosystem, Use
 
 _REQUIREMENTS = re.compile(r"(?:^|/)(?:[\w.-]*requirements[\w.-]*|requirements/[\w.-]+)\.(?:txt|in)$")
@@ -29,12 +30,6 @@ def npm_name(spec: str) -> str:
     return re.sub(r"(?<=.)@.*", "", spec.rpartition("npm:")[2])
 
 
-def _table(value: Any, *path: str) -> dict[str, Any]:
-    for step in path:
-        value = value.get(step) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
-
-
 def _specs(*lists: Any) -> Iterator[str]:
     return (
         requirement_name(spec) for each in lists if isinstance(each, list) for spec in each if isinstance(spec, str)
@@ -43,28 +38,28 @@ def _specs(*lists: Any) -> Iterator[str]:
 
 def _package_json(text: str) -> Iterator[str]:
     document = json.loads(text)
-    for name, version in (item for section in _NPM_SECTIONS for item in _table(document, section).items()):
+    for name, version in (item for section in _NPM_SECTIONS for item in table_at(document, section).items()):
         yield npm_name(version) if isinstance(version, str) and version.startswith("npm:") else name
 
 
 def _pyproject(text: str) -> Iterator[str]:
     document = tomllib.loads(text)
-    tool = _table(document, "tool")
-    yield from _specs(_table(document, "project").get("dependencies"), _table(tool, "uv").get("dev-dependencies"))
+    tool = table_at(document, "tool")
+    yield from _specs(table_at(document, "project").get("dependencies"), table_at(tool, "uv").get("dev-dependencies"))
     for groups in (
-        _table(document, "project", "optional-dependencies"),
-        _table(document, "dependency-groups"),
-        _table(tool, "pdm", "dev-dependencies"),
+        table_at(document, "project", "optional-dependencies"),
+        table_at(document, "dependency-groups"),
+        table_at(tool, "pdm", "dev-dependencies"),
     ):
         yield from _specs(*groups.values())
-    yield from _specs(*(_table(each).get("dependencies") for each in _table(tool, "hatch", "envs").values()))
-    for group in (_table(tool, "poetry"), *_table(tool, "poetry", "group").values()):
-        yield from (*_table(group, "dependencies"), *_table(group, "dev-dependencies"))
+    yield from _specs(*(table_at(each).get("dependencies") for each in table_at(tool, "hatch", "envs").values()))
+    for group in (table_at(tool, "poetry"), *table_at(tool, "poetry", "group").values()):
+        yield from (*table_at(group, "dependencies"), *table_at(group, "dev-dependencies"))
 
 
 def _pipfile(text: str) -> Iterator[str]:
     document = tomllib.loads(text)
-    return iter([*_table(document, "packages"), *_table(document, "dev-packages")])
+    return iter([*table_at(document, "packages"), *table_at(document, "dev-packages")])
 
 
 def _requirements(text: str) -> Iterator[str]:
@@ -80,9 +75,9 @@ def _setup_py(text: str) -> Iterator[str]:
 
 def _cargo(text: str) -> Iterator[str]:
     document = tomllib.loads(text)
-    for owner in (document, _table(document, "workspace"), *_table(document, "target").values()):
+    for owner in (document, table_at(document, "workspace"), *table_at(document, "target").values()):
         for section in ("dependencies", "dev-dependencies", "build-dependencies"):
-            yield from (str(_table(spec).get("package", name)) for name, spec in _table(owner, section).items())
+            yield from (str(table_at(spec).get("package", name)) for name, spec in table_at(owner, section).items())
 
 
 def _go_mod(text: str) -> Iterator[str]:

@@ -7,8 +7,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from axiom_daemon.projects.git import GitError
+from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import MARKERS, Command, Deadline, TooComplex, absolute, is_known
-from axiom_daemon.shell.files import Access, accesses
+from axiom_daemon.shell.files import accesses
 from axiom_daemon.shell.state import Shell
 from axiom_daemon.shell.walk import Walker
 
@@ -31,6 +32,8 @@ class ToolCall(Struct, frozen=True):
     axiom_tool: str = ""
     """The tool's own name, when the call is to Axiom's MCP server."""
     is_tool_search: bool = False
+    folder: str = ""
+    """Where the script runs, if not in the session's working directory."""
 
     @property
     def may_change_things(self) -> bool:

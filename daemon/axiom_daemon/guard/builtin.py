@@ -18,6 +18,7 @@ DEFAULT_RULES = {
     "self-protection": ("deny", "Weakening Axiom, or doing what is reserved for people"),
     "unchecked": ("ask", "Commands that could not be checked in time"),
     "conflict-gate": ("deny", "`git commit` by a session whose decision is in an open conflict"),
+    "file-lease": ("deny", "Changing a file that another session holds"),
     "context-gate": ("deny", "With `strict_context`, any tool before the session has its briefing"),
 }
 SOLO_PRESET = ("protected-branch", "release")

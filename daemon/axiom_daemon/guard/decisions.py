@@ -15,8 +15,8 @@ from axiom_daemon.guard.situation import Objection
 from axiom_daemon.records.reading import current_text
 from axiom_daemon.records.scope import covers, stems
 from axiom_daemon.shell import gitcall
+from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import UNKNOWN, Command, is_known
-from axiom_daemon.shell.files import Access
 
 BookFinder = Callable[[str], tuple[str, Book] | None]
 """From a folder to the root and book of the checkout that holds it."""

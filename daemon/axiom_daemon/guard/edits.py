@@ -1,8 +1,8 @@
 """A file after a write."""
 
 from axiom_daemon.records.reading import current_text
+from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import is_known
-from axiom_daemon.shell.files import Access
 
 
 def text_after(access: Access, before: str | None) -> str | None:

@@ -14,8 +14,8 @@ from axiom_daemon.records.reading import current_text
 from axiom_daemon.records.scope import covers, stems
 from axiom_daemon.secrets import strings_in
 from axiom_daemon.shell import gitcall
+from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import SOME
-from axiom_daemon.shell.files import Access
 
 _WAY_ON = "Do it another way, or ask the user."
 

@@ -83,7 +83,10 @@ def record(history: History, activity: Activity, situation: Situation, policy: P
                 history.successes[reflex.id].append(Success(now, "\n".join(values)[:_MAX_VALUE_CHARACTERS]))
 
 
-def objections(history: History, activity: Activity, situation: Situation, policy: Policy) -> Iterator[Objection]:
+def objections(
+    history: History, activity: Activity, situation: Situation, policy: Policy, *, sees_commands: bool = True
+) -> Iterator[Objection]:
+    """`sees_commands` is whether the host says if a command succeeded."""
     for reflex in policy.reflexes:
         for command, values in _occurrences(reflex, reflex.before, policy.guarded, activity):
             evidence = _evidence(reflex, command, history, activity, situation, policy)
@@ -95,7 +98,7 @@ def objections(history: History, activity: Activity, situation: Situation, polic
             missing = [each for each in wanted if not any(_mentions(text, each) for text in evidence)]
             if missing or not evidence:
                 target = ", ".join(missing) or (" ".join(command.words) if command else activity.tool.name)
-                yield Objection(reflex.id, reflex.action, target, reflex.reason, _way_on(reflex))
+                yield Objection(reflex.id, reflex.action, target, reflex.reason, _way_on(reflex, sees_commands))
 
 
 def _evidence(
@@ -118,8 +121,12 @@ def _mentions(text: str, value: str) -> bool:
     return re.search(rf"(?<![\w.+@-]){re.escape(value[:500])}(?![\w@-]|\.\w)", text, re.IGNORECASE) is not None
 
 
-def _way_on(reflex: Reflex) -> str:
+def _way_on(reflex: Reflex, sees_commands: bool) -> str:
     steps = " or ".join(f"`{each}`" for each in (*reflex.require.tools, *reflex.require.commands)[:3])
     more = " or the like" * (len(reflex.require.tools + reflex.require.commands) > 3)
     unmasked = " A pipe or `|| true` after it hides a failure, so it does not count." * bool(reflex.require.commands)
+    if reflex.require.commands and not sees_commands:
+        return (
+            f"This host does not report a command's result, so run {steps}{more} and this one together, joined by `&&`."
+        )
     return f"First run {steps}{more}, successfully.{unmasked}"

@@ -106,6 +106,7 @@ class Guard:
             "TMPDIR": situation.temp,
             "CLAUDE_PROJECT_DIR": location.root,
         }
+        cwd = os.path.join(cwd, tool.folder.replace("\0", "")) if tool.folder else cwd
         # A shell tool's other arguments, such as its description, change from one try to the next.
         identity = msgspec.json.encode(
             [location.project, cwd, tool.name, tool.script or tool.arguments], order="sorted"

@@ -4,6 +4,7 @@ import json
 import os
 from typing import Any, NamedTuple
 
+from axiom_client.protocol.hosts import Moment
 from axiom_shims.hook import FORWARDED
 
 
@@ -13,6 +14,17 @@ class Delivery(NamedTuple):
     parent_pid: int
     variables: dict[str, str]
     payload: bytes
+
+
+class Message(NamedTuple):
+    """A delivery whose sender and moment are known, for its adapter to read."""
+
+    delivery: Delivery
+    host: str
+    name: str
+    """The event's name, if the payload gives one."""
+    moment: Moment
+    fields: dict[str, Any]
 
 
 class BadPayload(Exception):
@@ -41,9 +53,12 @@ def parse_payload(payload: bytes) -> dict[str, Any]:
     return fields
 
 
-def text_of(fields: dict[str, Any], name: str) -> str:
-    value = fields.get(name)
-    return value if isinstance(value, str) else ""
+def nested_json(value: Any) -> Any:
+    """Some hosts send a field as JSON inside a string."""
+    try:
+        return parse_payload(value.encode()) if isinstance(value, str) else value
+    except BadPayload:
+        return value
 
 
 def pack(stdout: dict[str, Any], stderr: str = "", code: int = 0) -> bytes:

@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from axiom_daemon.guard.activity import ToolCall
 from axiom_daemon.secrets import strings_in
+from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import UNKNOWN
-from axiom_daemon.shell.files import Access
 
 _PATH_ARGUMENT = re.compile(
     r"(?i)(?:(?:file|relative|absolute|source|target)_?)?(?:paths?|file(?:_?name)?s?)|source|destination|uri"

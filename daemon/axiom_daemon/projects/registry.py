@@ -10,7 +10,9 @@ import msgspec
 
 from axiom_client.errors import AxiomError
 from axiom_client.files import write_atomically
+from axiom_client.protocol.daemon import Registered
 from axiom_daemon.records import layout
+from axiom_daemon.records.memory import SOUL_NAMES
 from axiom_daemon.records.reading import Unreadable
 from axiom_shims.home import state_file
 from axiom_shims.location import REGISTRY, Location, find_project, find_repository, registered_projects
@@ -28,8 +30,8 @@ class Registry:
             return location
         raise AxiomError(f"{folder} is not in an Axiom project. Run `axiomctl init` in the project first.")
 
-    def register(self, folder: str, *, private: bool, dry_run: bool) -> list[str]:
-        """Make a project of the repository that holds `folder`, or of the folder itself. Returns what changed."""
+    def register(self, folder: str, *, private: bool, dry_run: bool) -> Registered:
+        """Make a project of the repository that holds `folder`, or of the folder itself."""
         location = self._location_for(folder)
         try:
             layout.check_format(location.root)
@@ -39,14 +41,15 @@ class Registry:
         missing = {
             name: text for name, text in wanted.items() if not os.path.lexists(layout.path_of(location.root, name))
         }
-        changes = [f"Create {layout.path_of(location.root, name)}" for name in missing]
+        soul = [name for name in SOUL_NAMES if not os.path.lexists(layout.path_of(location.root, name))]
+        changes = [f"Create {layout.path_of(location.root, name)}" for name in (*missing, *soul)]
         if location.project not in self.paths:
             changes.append(f"Register {location.root} as a project")
         if not dry_run:
             for name, text in missing.items():
                 layout.write(location.root, name, text)
             self._save(self.paths | {location.project})
-        return changes
+        return Registered(location, private or layout.is_private(location.root), changes)
 
     def unregister(self, leaving: frozenset[str]) -> None:
         """Forget these projects, and any whose folder is gone."""

@@ -36,10 +36,13 @@ def check_id(field: str, text: str) -> str:
 
 def complete(prefix: str, ids: Collection[str], noun: str, listing: str) -> str:
     """The one id that starts with `prefix`. The error for none names `listing` as the place to look."""
-    prefix = prefix.strip().strip("[]`").lower()
+    typed = prefix.strip().strip("[]`")
+    prefix = typed.lower()
     if not prefix:
         raise UsageError(f"The {noun} id is empty. {listing}")
-    matches = [prefix] if prefix in ids else sorted(each for each in ids if each.startswith(prefix))
+    matches = [each for each in (typed, prefix) if each in ids][:1] or sorted(
+        each for each in ids if each.lower().startswith(prefix)
+    )
     if not matches:
         raise AxiomError(f"There is no {noun} `{one_line(prefix, 70)}`. {listing}")
     if len(matches) > 1:

@@ -31,10 +31,13 @@ def check_format(root: str) -> None:
         raise Unreadable(f"the records are in format {version}, newer than this Axiom's ({FORMAT}). Upgrade Axiom.")
 
 
+def is_private(root: str) -> bool:
+    return first_line(path_of(root, IGNORE)) == IGNORE_ALL.strip()
+
+
 def write(root: str, name: str, text: str, *, main_root: str = "") -> None:
     """If the main checkout keeps the folder out of git, so does the worktree that is written to."""
-    is_private = bool(main_root) and first_line(path_of(main_root, IGNORE)) == IGNORE_ALL.strip()
-    if is_private and not os.path.lexists(path_of(root, IGNORE)):
+    if main_root and is_private(main_root) and not os.path.lexists(path_of(root, IGNORE)):
         write(root, IGNORE, IGNORE_ALL)
     path = path_of(root, name)
     if not is_inside(root, os.path.realpath(path)):

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from axiom_daemon.scan.folder import Folder, dig
+from axiom_client.nested import dig
+from axiom_daemon.scan.folder import Folder
 
 
 class Facts(Struct):

@@ -50,9 +50,3 @@ class Folder:
             self._problems += [problem] * (problem not in self._problems)
             return {}
         return parsed if isinstance(parsed, dict) else {}
-
-
-def dig(value: Any, *path: str) -> Any:
-    for step in path:
-        value = value.get(step) if isinstance(value, dict) else None
-    return value

@@ -64,6 +64,7 @@ async def serve(db: Database, folders: Folders, lock: LifetimeLock, on_ready: Ca
                     requests.cancel_scope.deadline = anyio.current_time() + _DRAIN_SECONDS
                 with anyio.move_on_after(_DRAIN_SECONDS), contextlib.suppress(AxiomError):
                     await core.store.run(core.save_books)
+                    await core.store.run(core.pulse.store, db)
                 background.cancel_scope.cancel()
     _log.info("axiomd has stopped")
 

@@ -10,7 +10,7 @@ from axiom_daemon.guard.edits import text_after
 from axiom_daemon.guard.situation import Situation
 from axiom_daemon.projects import git
 from axiom_daemon.records.reading import current_text
-from axiom_daemon.shell.files import Access
+from axiom_daemon.shell.access import Access
 
 # By file name, what must be in the added text, and what to call it.
 _SIGNS = [

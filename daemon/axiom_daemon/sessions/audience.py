@@ -6,9 +6,11 @@ from collections.abc import Iterable
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from axiom_daemon.actor import Actor
 from axiom_daemon.projects.held import Held
+from axiom_daemon.records.ids import derived_id
 from axiom_daemon.records.reading import Stamp, stamp_of
 from axiom_daemon.store.database import Database
 from axiom_shims.location import Location
@@ -16,6 +18,7 @@ from axiom_shims.location import Location
 IDLE_SECONDS = 30 * 60
 # Hosts cut a hook's context at 10,000 bytes.
 _DELIVERY_BYTES = 9500
+_MOST_WAITING = 100
 
 
 class Told(Struct, frozen=True):
@@ -23,6 +26,8 @@ class Told(Struct, frozen=True):
     decisions: frozenset[str]
     """The keys of those that were shown."""
     conflicts: frozenset[str]
+    soul: dict[str, str] = {}
+    """A digest of each file."""
 
 
 class Audience:
@@ -33,11 +38,15 @@ class Audience:
         self.is_restored = False
         """Whether `told` takes in what an earlier daemon told it."""
         self.is_lapsed = self.is_catching_up = False
+        self.is_writing = False
+        """A call of its own that may change files has begun, and no hook has followed."""
         self.version: object = None
         """The state of the project when it last caught up."""
         self.owed_reviews: dict[str, Held] = {}
         """By key, the decisions that it recorded and was asked to review."""
-        self._outbox: deque[str] = deque()
+        self._outbox: deque[str] = deque(maxlen=_MOST_WAITING)
+        self.unread_briefing = ""
+        """Kept apart from other news, since a later briefing makes it needless."""
         self._said: set[str] = set()
         self._active_at = time.time()  # Not the monotonic clock, which stands still while a laptop sleeps.
         self._head: Stamp | None = None
@@ -49,18 +58,24 @@ class Audience:
     def note_activity(self, location: Location) -> None:
         """A briefing lapses after a long pause, and when the checkout moves to another commit."""
         now = time.time()
-        self.is_lapsed |= now - self._active_at > IDLE_SECONDS or (
-            self.is_restored and self._head != _head_of(location)
-        )
+        self.is_lapsed |= now - self._active_at > IDLE_SECONDS or (self.is_restored and self._head != head_of(location))
         self._active_at = now
 
     def remember(self, told: Told | None, location: Location) -> None:
-        self.told, self.is_restored, self.is_lapsed, self._head = told, True, False, _head_of(location)
+        self.told, self.is_restored, self.is_lapsed, self._head = told, True, False, head_of(location)
 
     def knows(self, decisions: Iterable[str] = (), conflicts: Iterable[str] = ()) -> None:
         """It learnt of these from a tool's reply, so they are no news to it."""
         if self.told:
-            self.told = Told(self.told.at, self.told.decisions.union(decisions), self.told.conflicts.union(conflicts))
+            self.told = replace(
+                self.told,
+                decisions=self.told.decisions.union(decisions),
+                conflicts=self.told.conflicts.union(conflicts),
+            )
+
+    def knows_soul(self, name: str, text: str) -> None:
+        if self.told:
+            self.told = replace(self.told, soul=self.told.soul | digests({name: text}))
 
     def forget(self) -> None:
         """Its context was compacted or cleared."""
@@ -78,13 +93,18 @@ class Audience:
 
     def take(self) -> str:
         """As much of what is waiting as one hook can carry."""
-        taken: list[str] = []
+        taken = [self.unread_briefing] * bool(self.unread_briefing)
+        self.unread_briefing = ""
         while self._outbox and (not taken or len("\n\n".join([*taken, self._outbox[0]]).encode()) <= _DELIVERY_BYTES):
             taken.append(self._outbox.popleft())
         return "\n\n".join(taken)
 
 
-def _head_of(location: Location) -> Stamp | None:
+def digests(soul: dict[str, str]) -> dict[str, str]:
+    return {name: derived_id(text) for name, text in soul.items()}
+
+
+def head_of(location: Location) -> Stamp | None:
     return stamp_of(f"{location.git_dir}/logs/HEAD") if location.git_dir else None
 
 

@@ -10,7 +10,7 @@ from axiom_daemon.decisions.lines import conflict_line, fitting, full_line, head
 from axiom_daemon.projects.held import Held
 from axiom_daemon.projects.view import View
 from axiom_daemon.records.scope import covers
-from axiom_daemon.sessions.audience import Told
+from axiom_daemon.sessions.audience import Told, digests
 
 # Hosts cut context that passes 10,000 bytes, some of them silently.
 SESSION_BYTES = 8000
@@ -27,6 +27,7 @@ _OPENING = (
     "and commit .axiom/ with the code. To change one, ask the user first. When the user corrects you, call remember."
 )
 _CONFLICTS = "## Open conflicts: tell the user before you build on either side"
+_PENDING = "## Pending in other worktrees, not binding here"
 
 
 class Composed(NamedTuple):
@@ -68,8 +69,7 @@ def compose(
     waiting = [
         headline(held.decision) for held, _ in heapq.nlargest(10, view.elsewhere.values(), key=lambda e: e[0].age)
     ]
-    heading = "## Pending in other worktrees, not binding here"
-    pending = _section(heading, waiting, budget // 16, "query_decisions", len(view.elsewhere)) + closing
+    pending = _section(_PENDING, waiting, budget // 16, "query_decisions", len(view.elsewhere)) + closing
     room = budget - size([*lines, *pending, *background.fixed]) - 30
     binding = Composed("No decision is in force here yet.", [], 0)
     if view.active:
@@ -95,13 +95,19 @@ def compose_changes(view: View, conflicts: list[ConflictInfo], told: Told, budge
     fresh = [conflict for conflict in conflicts if conflict.state == "open" and conflict.id not in told.conflicts]
     gone = [
         headline(held.decision, view.status(each)) if (held := view.held.get(each)) else f"- {each}"
-        for each in sorted(known - view.active.keys())
+        for each in sorted(known - view.active.keys() - view.elsewhere.keys())
     ]
-    if not (changed or fresh or gone):
+    pending = [
+        headline(e.decision) for e, _ in view.elsewhere.values() if e.decision.created > told.at and e.id not in known
+    ]
+    soul = [f".axiom/{name}" for name, digest in digests(view.soul).items() if told.soul.get(name) != digest]
+    if not (changed or fresh or gone or pending or soul):
         return Composed("", [], 0)
     lines = ["# Axiom: what has changed since your briefing"]
     lines += _section(_CONFLICTS, map(conflict_line, fresh), budget // 4, "axiomctl conflicts", len(fresh))
     lines += _section("## No longer in force", gone, budget // 4, "query_decisions")
+    lines += _section(_PENDING, pending, budget // 8, "query_decisions")
+    lines += [f"The soul has changed. Read {' and '.join(soul)}, or call get_project_context."] * bool(soul)
     if not changed:
         return Composed("\n".join(lines), [], 0)
     lines.append("## New or changed, and binding")

@@ -4,32 +4,41 @@ from typing import Literal
 
 from msgspec import Struct
 
+from axiom_client.protocol.hosts import Moment
 from axiom_daemon.actor import Actor
 from axiom_daemon.guard.activity import ToolCall
 
-Moment = Literal[
-    "session-start",
-    "subagent-start",
-    "prompt",
-    "pre-tool",
-    "post-tool",
-    "turn-end",
-    "subagent-end",
-    "pre-compact",
-    "session-end",
-]
+
+class Abilities(Struct, frozen=True, kw_only=True):
+    """What a host does with a hook's reply."""
+
+    context_at: frozenset[Moment] = frozenset({"session-start", "subagent-start", "prompt", "pre-tool", "post-tool"})
+    """The moments at which text reaches the model. What is due at another waits for the next of these."""
+    can_ask: bool = False
+    can_extend_turn: bool = True
+    denial_ends_run: bool = False
+    starts_after_compaction: bool = False
+    reports_exit_codes: bool = True
+    is_one_process: bool = True
+    """Its hooks and its MCP servers are known to descend from the same process."""
+
+
+NO_HOOKS = Abilities(context_at=frozenset(), can_extend_turn=False)
 
 
 class Event(Struct, frozen=True, kw_only=True):
     moment: Moment
     host: str
-    host_pid: int
-    host_files: tuple[str, ...] = ()
-    """Where the host keeps Axiom's hooks and server entry."""
+    abilities: Abilities
+    route: str
+    """The host that the hook entry was written for, which may be another."""
+    hook_name: str
+    """The host's own name for the moment."""
+    parent_pid: int
     session: str
     subagent: str = ""
     cwd: str
-    launch_folder: str = ""
+    launch_folders: tuple[str, ...] = ()
     temp_folder: str = ""
     source: str = ""
     tool: ToolCall = ToolCall("", {})
@@ -47,6 +56,10 @@ class Event(Struct, frozen=True, kw_only=True):
     @property
     def actor(self) -> Actor:
         return Actor(self.host, self.session, self.subagent)
+
+    @property
+    def carries_context(self) -> bool:
+        return self.moment in self.abilities.context_at
 
 
 class Response(Struct, frozen=True):

@@ -36,6 +36,7 @@ def clip(text: str, max_bytes: int = _TEXT_BYTES) -> str:
 
 
 def note_prompt(handoff: Handoff, typed: str) -> None:
+    handoff.is_mid_turn = True
     if len(handoff.task) < _SHORTEST_TASK_CHARACTERS and len(typed) > len(handoff.task):
         handoff.task = clip(typed)
     elif len(typed) >= _SHORTEST_TASK_CHARACTERS:
@@ -45,6 +46,7 @@ def note_prompt(handoff: Handoff, typed: str) -> None:
 def note_tool(handoff: Handoff, case: Case, event: Event) -> bool:
     """Take in a finished call, and say whether it changed anything."""
     activity, before = case.activity, msgspec.json.encode(handoff)
+    handoff.is_mid_turn = True
     touched = (
         case.situation.relative(each.path) for each in activity.accesses if each.mode != "read" and is_known(each.path)
     )

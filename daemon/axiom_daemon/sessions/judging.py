@@ -1,17 +1,20 @@
 """From a hook's event to the guard's case, and from its verdict to the hook's response."""
 
-import os
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
+from axiom_daemon.guard.situation import Objection
 from axiom_daemon.guard.verdict import Case, Guard, Verdict
 from axiom_daemon.sessions.events import Event, Response
 from axiom_shims.location import Location
 
+_CANNOT_ASK = "It needs the user's consent, and this host cannot ask for it."
 
-def case_of(guard: Guard, event: Event, location: Location, own_decisions: Iterable[str] = ()) -> Case:
-    host_files = (
-        frozenset(map(os.path.realpath, event.host_files)) if event.tool.script or event.tool.files else frozenset()
-    )
+
+def case_of(
+    guard: Guard, event: Event, location: Location, host_files: frozenset[str], own_decisions: Iterable[str] = ()
+) -> Case:
     return guard.case(
         event.tool,
         location,
@@ -19,6 +22,16 @@ def case_of(guard: Guard, event: Event, location: Location, own_decisions: Itera
         temp=event.temp_folder,
         host_files=host_files,
         own_decisions=frozenset(own_decisions),
+    )
+
+
+def verdict_on(case: Case, event: Event, objections: Iterable[Objection]) -> Verdict:
+    """A host that does not honour "ask" would run the call, or hang."""
+    return case.verdict(
+        replace(each, action="deny", way_on=f"{each.way_on} {_CANNOT_ASK}".strip())
+        if each.action == "ask" and not event.abilities.can_ask
+        else each
+        for each in objections
     )
 
 

@@ -3,36 +3,13 @@
 import os
 import re
 from collections.abc import Iterator
-from typing import Literal
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from axiom_daemon.records.reading import current_text
-from axiom_daemon.shell import find, gitcall, options
-from axiom_daemon.shell.command import SOME, UNKNOWN, Command, absolute
-
-
-class Replacement(Struct, frozen=True):
-    old: str
-    new: str
-    everywhere: bool = False
-
-
-class Access(Struct, frozen=True):
-    mode: Literal["read", "write", "delete"]
-    path: str
-    text: str = UNKNOWN
-    """For a write, what it puts in the file. Parts of it may be unknown."""
-    appends: bool = False
-    replacements: tuple[Replacement, ...] = ()
-    """For a write that changes only parts of the file."""
-    source: str = ""
-    """For a copy or a move, the file that it comes from."""
-    is_recursive: bool = False
-    is_shown: bool = True
-    """False for a read whose content goes no further than the process itself."""
-    command: Command | None = None
+from axiom_daemon.shell import find, gitcall, options, patch
+from axiom_daemon.shell.access import Access
+from axiom_daemon.shell.command import SOME, Command, absolute
 
 
 def _table(text: str) -> dict[str, str]:
@@ -121,6 +98,8 @@ def _by_program(command: Command) -> Iterator[Access]:
     elif program == "tee":
         parsed = options.parse(arguments)
         yield from (Access("write", each, command.output, parsed.has("-a --append")) for each in parsed.operands)
+    elif program in ("apply_patch", "applypatch"):
+        yield from patch.accesses(arguments[0] if arguments else command.stdin or "")
     elif program in _EDITORS:
         yield from (Access("write", each) for each in options.parse(arguments, "-s -c -n --size").operands)
     elif call := gitcall.read(command):

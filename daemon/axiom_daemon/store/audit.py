@@ -4,6 +4,7 @@ An event's hash covers a digest of its payload, not the payload, so private data
 """
 
 import hashlib
+from collections.abc import Collection
 from typing import Any
 
 import msgspec
@@ -43,6 +44,15 @@ def page(db: Database, after: int) -> list[AuditEvent]:
 
 def of_session(db: Database, session: str) -> list[AuditEvent]:
     return [AuditEvent(*row) for row in db.run("SELECT * FROM audit WHERE session = ? ORDER BY seq", session)]
+
+
+def latest(db: Database, project: str, kinds: Collection[str], limit: int, after: int = 0) -> list[AuditEvent]:
+    """The last events of these kinds that have not been purged, oldest first."""
+    statement = (
+        "SELECT * FROM audit WHERE project = ? AND kind = ? AND seq > ? AND payload NOTNULL ORDER BY seq DESC LIMIT ?"
+    )
+    rows = [row for kind in kinds for row in db.run(statement, project, kind, after, limit)]
+    return [AuditEvent(*row) for row in sorted(rows)[-limit:]]
 
 
 def verify(db: Database) -> AuditVerdict:

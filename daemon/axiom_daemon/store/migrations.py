@@ -143,6 +143,44 @@ MIGRATIONS = (
     CREATE INDEX audit_by_session ON audit (session);
     CREATE INDEX audit_by_subject ON audit (project, subject);
     """,
+    """
+    ALTER TABLE sessions ADD COLUMN host_started REAL NOT NULL DEFAULT 0;
+    ALTER TABLE sessions ADD COLUMN news_read INTEGER NOT NULL DEFAULT 0;
+    CREATE INDEX audit_by_kind ON audit (project, kind);
+
+    CREATE TABLE hosts (
+        name TEXT PRIMARY KEY,
+        last_fired TEXT NOT NULL
+    );
+
+    CREATE TABLE locks (
+        id TEXT PRIMARY KEY,
+        lock BLOB NOT NULL
+    );
+
+    CREATE TABLE jobs (
+        number INTEGER PRIMARY KEY,
+        project TEXT NOT NULL,
+        id TEXT NOT NULL,
+        title TEXT NOT NULL,
+        description TEXT NOT NULL,
+        priority INTEGER NOT NULL,
+        state TEXT NOT NULL,
+        holder BLOB,
+        outcome TEXT NOT NULL,
+        origin TEXT NOT NULL,
+        created TEXT NOT NULL,
+        updated TEXT NOT NULL,
+        UNIQUE (project, id)
+    );
+    CREATE INDEX jobs_by_state ON jobs (project, state, priority DESC);
+
+    CREATE TABLE job_needs (
+        job INTEGER NOT NULL,
+        needs INTEGER NOT NULL,
+        PRIMARY KEY (job, needs)
+    ) WITHOUT ROWID;
+    """,
 )
 
 

@@ -5,7 +5,7 @@ import pytest
 from axiom_client.folders import current_folders
 from axiom_daemon.guard import reflexes
 from axiom_daemon.guard.verdict import Guard
-from axiom_daemon.hosts.claude import tool_call
+from axiom_daemon.hosts.tools import tool_call
 from axiom_shims.location import find_repository
 
 DRAFT, SEARCH = "mcp__claude_ai_Gmail__create_draft", "mcp__claude_ai_Gmail__search_threads"

@@ -111,9 +111,9 @@ def framed(body, kind=b"R"):
     [
         (b"GET /", "not Axiom's protocol"),
         (framed(b"{not json"), "malformed"),
-        (framed(b'{"protocol": 1, "name": "Nope", "cwd": "/", "body": {}}'), "different versions"),
+        (framed(b'{"protocol": 2, "name": "Nope", "cwd": "/", "body": {}}'), "different versions"),
         (framed(b'{"protocol": 99, "name": "GetStatus", "cwd": "/", "body": {}}'), "different versions"),
-        (framed(b'{"protocol": 1, "name": "Search", "cwd": "/", "body": {"query": 3}}'), "`query` has the wrong type"),
+        (framed(b'{"protocol": 2, "name": "Search", "cwd": "/", "body": {"query": 3}}'), "`query` has the wrong type"),
         (b"R" + (1 << 30).to_bytes(4), "over the limit of 64 MB"),
     ],
 )

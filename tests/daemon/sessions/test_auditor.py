@@ -6,7 +6,7 @@ import pytest
 from axiom_client.protocol.capture import DecideProposal
 from axiom_client.protocol.lessons import AddMemory, Note
 from axiom_daemon.capture import cues
-from axiom_daemon.hosts import claude_transcript
+from axiom_daemon.hosts import transcripts
 from tests.support.sandbox import eventually
 
 CORRECTION = "Never store money as floats."
@@ -86,7 +86,7 @@ def test_a_100_mb_transcript_is_read_in_bounded_memory(tmp_path):
         file.writelines(row("words " * 10_000, "assistant") for _ in range(850))
         file.write(row(CORRECTION))
     tracemalloc.start()
-    typed = [turn.text for turn in claude_transcript.turns(str(path)) if turn.is_user]
+    typed = [turn.text for turn in transcripts.turns(str(path)) if turn.is_user]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
 

@@ -3,17 +3,30 @@ import click
 from axiom_client.cli.output import can_ask, json_option, print_json, say
 from axiom_client.connection import call
 from axiom_client.install import githooks
-from axiom_client.install.setup import HOSTS, Setup
+from axiom_client.install.hosts import HOSTS, plan
+from axiom_client.install.setup import Setup
 from axiom_client.protocol.daemon import Register
+from axiom_client.protocol.hosts import TITLES
 from axiom_client.protocol.lessons import RunScan
 from axiom_client.protocol.rules import ApplySoloPreset
 
 
+def _left_to_do(names: list[str]) -> list[str]:
+    untested = "Its adapter follows the documentation and is untested; `axiomctl status` shows whether its hooks fire."
+    notes = {name: [HOSTS[name].to_approve, "" if HOSTS[name].is_tested else untested] for name in names}
+    return [f"{TITLES[name]}: {' '.join(filter(None, lines))}" for name, lines in notes.items() if any(lines)]
+
+
 @click.command("init")
 @click.option(
-    "--host", "hosts", multiple=True, type=click.Choice(list(HOSTS)), help="An agent to set up; may be repeated."
+    "--host",
+    "hosts",
+    multiple=True,
+    type=click.Choice(list(HOSTS), case_sensitive=False),
+    metavar="NAME",
+    help=f"An agent to set up; may be repeated: {', '.join(HOSTS)}.  [default: those installed, or else claude]",
 )
-@click.option("--private", is_flag=True, help="Keep .axiom/ out of git.")
+@click.option("--private", is_flag=True, help="Keep .axiom/ out of git, and add nothing else to the checkout.")
 @click.option(
     "--approve-tools/--no-approve-tools",
     default=None,
@@ -40,34 +53,41 @@ def command(
 
     It adds to each agent's user-level configuration and keeps all that is there. Running it again changes nothing.
     """
-    setup, may_ask = Setup(), can_ask() and not (dry_run or as_json)
-    for host in (HOSTS[name] for name in hosts or HOSTS):
-        host.install(setup.open, approve_tools=bool(approve_tools))
-        if may_ask and approve_tools is None and setup.changes and not host.tools_are_approved(setup.open):
-            question = f"Let {host.TITLE} call Axiom's tools without asking you each time?"
-            host.install(setup.open, approve_tools=click.confirm(question, default=True))
-    if may_ask and solo is None and call(Register(dry_run=True)):
+    may_ask = can_ask() and not (dry_run or as_json)
+    names = list(dict.fromkeys(hosts)) or [name for name, host in HOSTS.items() if host.is_installed()] or ["claude"]
+    preview = call(Register(private, dry_run=True))
+    checkout = None if preview.is_private else preview.location
+    setup = plan(Setup(checkout), names, approve_tools=bool(approve_tools))
+    if may_ask and approve_tools is None and setup.changes:
+        approving = plan(Setup(checkout), names, approve_tools=True)
+        question = "Let your agents call Axiom's tools without asking you each time?"
+        setup = approving if approving.changes != setup.changes and click.confirm(question, default=True) else setup
+    if may_ask and solo is None and preview.changes:
         solo = click.confirm("Do you work alone here, so that agents may push to main and tag without asking?")
     hook_changes = githooks.install(dry_run=True) if git_hooks else []
-    changes = call(Register(private, dry_run)) + setup.changes + hook_changes
+    changes = preview.changes + setup.changes + hook_changes
     if not dry_run:
+        call(Register(private))
         setup.write()
-        changes += call(RunScan()).changes
+    if preview.changes and not dry_run:
+        call(RunScan())
     if hook_changes and not dry_run:
         githooks.install(dry_run=False)
     if solo:
         changes += ["Let pushes to main, tags and releases through"] if dry_run else call(ApplySoloPreset())
+    to_do = _left_to_do([name for name in names if name in setup.changed_hosts])
     if as_json:
-        print_json({"changes": changes, "dry_run": dry_run})
+        print_json({"changes": changes, "dry_run": dry_run, "hosts": names, "to_do": to_do})
         return
     for change in changes:
         say(f"  {change}")
     if dry_run:
         say("This was a dry run; nothing was changed.")
     elif changes:
-        say(
-            "Axiom is set up. Start a new agent session here" + ("." if private else ", and commit .axiom/."),
-            colour="green",
-        )
+        ending = "." if preview.is_private else ", and commit .axiom/."
+        titles = ", ".join(TITLES[name] for name in names)
+        say(f"Axiom is set up for {titles}. Start a new agent session here{ending}", colour="green")
     else:
         say("Axiom is already set up here; nothing was changed.")
+    for line in to_do:
+        say(line, colour="yellow")

@@ -1,12 +1,10 @@
 import click
-from msgspec.structs import asdict
 
 from axiom_client.cli.completing import conflict_ids, decision_ids
 from axiom_client.cli.output import json_option, print_json, say
 from axiom_client.cli.tables import print_conflicts, print_violations
 from axiom_client.connection import call
 from axiom_client.protocol.decisions import Outcome
-from axiom_client.protocol.enforcement import GetLeftovers
 from axiom_client.protocol.memory import Resolve
 
 
@@ -28,11 +26,10 @@ def command(
     if sum(flags.values()) != 1:
         raise click.UsageError("Give one of --keep DECISION_ID, --dismiss, --defer and --undo.")
     conflict = call(Resolve(conflict_id, max(flags, key=flags.__getitem__), keep, note))
-    left = call(GetLeftovers(conflict.loser)) if conflict.loser else []
     if as_json:
-        print_json(asdict(conflict) | {"built_on_loser": left})
+        print_json(conflict)
         return
     print_conflicts([conflict])
-    if left:
-        say(f"This code is still built on {conflict.loser}:", bold=True)
-        print_violations(left)
+    if conflict.built_on_loser:
+        say(f"This code is still built on {conflict.loser}, and is now job {conflict.job}:", bold=True)
+        print_violations(conflict.built_on_loser)

@@ -9,7 +9,6 @@ from axiom_client.cli.tables import print_conflicts, print_decisions, print_side
 from axiom_client.connection import call
 from axiom_client.protocol.capture import DecideProposal, Proposal
 from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo
-from axiom_client.protocol.enforcement import GetLeftovers, leftovers_line
 from axiom_client.protocol.lessons import ChangeMemory, MemoryInfo
 from axiom_client.protocol.memory import Agenda, Decide, GetAgenda, Merge, Resolve, ShowDecision
 from axiom_client.text import one_line
@@ -38,7 +37,7 @@ def _settle(conflict: ConflictInfo) -> None:
         keep = {"a": conflict.a, "b": conflict.b}.get(choice)
         settled = call(Resolve(conflict.id, "keep" if keep else "dismiss" if choice == "d" else "defer", keep, note))
         say(f"It is {settled.state}. `axiomctl resolve {settled.id} --undo` takes that back.", colour="green")
-        warn([leftovers_line(call(GetLeftovers(settled.loser)))] if settled.loser else [])
+        warn([settled.leftovers])
 
 
 def _merge(pair: ConflictInfo) -> None:

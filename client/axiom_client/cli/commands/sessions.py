@@ -4,7 +4,7 @@ from axiom_client.cli.output import json_option, print_json
 from axiom_client.cli.tables import print_table
 from axiom_client.connection import call
 from axiom_client.protocol.sessions import ListSessions, TraceSession
-from axiom_client.text import one_line
+from axiom_client.text import abbreviations
 
 
 @click.command("sessions")
@@ -19,8 +19,7 @@ def command(session_id: str | None, limit: int, as_json: bool) -> None:
         steps = ((each.at[11:19], each.actor, each.kind, each.detail) for each in call(TraceSession(session_id)))
         print_table(("UTC", "WHO", "WHAT", "DETAIL"), steps, wrapped="DETAIL")
     else:
-        rows = (
-            (e.id[:8], e.host, e.state, e.started[:16], e.branch, one_line(e.task, 100))
-            for e in call(ListSessions(limit))
-        )
+        sessions = call(ListSessions(limit))
+        short = abbreviations(each.id for each in sessions)
+        rows = ((short[e.id], e.host, e.state, e.started[:16], e.branch, e.work) for e in sessions)
         print_table(("ID", "HOST", "STATE", "STARTED", "BRANCH", "TASK"), rows, wrapped="TASK")

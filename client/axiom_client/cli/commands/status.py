@@ -3,7 +3,8 @@ import click
 from axiom_client.cli.output import json_option, print_json, say, say_field, warn
 from axiom_client.connection import NotRunning, call
 from axiom_client.protocol.daemon import GetStatus, ModelInfo, StatusInfo
-from axiom_client.text import counted
+from axiom_client.protocol.hosts import TITLES
+from axiom_client.text import abbreviations, ago, counted, one_line
 
 _SECONDS = 30.0
 
@@ -17,7 +18,7 @@ def _model_text(model: ModelInfo) -> str:
 @click.command("status")
 @json_option
 def command(as_json: bool) -> None:
-    """Show the daemon, the model and this project.
+    """Show the daemon, the model, the hosts and this project.
 
     It does not start the daemon.
     """
@@ -41,6 +42,12 @@ def command(as_json: bool) -> None:
             "Judge", f"{judge.model} through {judge.route}; today {judge.calls} of {judge.daily_calls} calls, {tokens}"
         )
     say_field("Queue", f"{status.queue:,} waiting" if status.queue else "empty")
+    if status.hosts:
+        fired = (
+            f"{TITLES[e.name]}: " + (f"last hook {ago(e.last_fired)}" if e.last_fired else "no hook has fired yet")
+            for e in status.hosts
+        )
+        say_field("Hosts", "\n".join(fired))
     say_field("Project", project.root if project else "none here; `axiomctl init` makes one")
     if project:
         say_field("Decisions", f"{project.decisions:,} in force: {project.checked}")
@@ -49,4 +56,10 @@ def command(as_json: bool) -> None:
             counted(project.open_conflicts, "open conflict"),
             colour="red" if project.open_conflicts else None,
         )
+        short = abbreviations(each.id for each in status.agents)
+        agents = (
+            one_line(f"{e.host} {short[e.id]}{f' on {e.branch}' * bool(e.branch)}: {e.work or 'no task yet'}")
+            for e in status.agents
+        )
+        say_field("Agents", "\n".join(agents) or "none is running here")
     warn([*(project.problems if project else ()), *status.warnings])

@@ -4,6 +4,7 @@ from axiom_client.cli.commands.stop import stop_daemon
 from axiom_client.cli.output import json_option, print_json, say
 from axiom_client.connection import call
 from axiom_client.install import githooks
+from axiom_client.install.launcher import remove_launcher
 from axiom_client.install.setup import Setup
 from axiom_client.protocol.daemon import Unregister
 from axiom_client.text import counted
@@ -22,9 +23,12 @@ def command(everywhere: bool, as_json: bool) -> None:
     result = call(Unregister(everywhere))
     changes = [f"Unregister {root}; its .axiom/ folder stays" for root in result.roots]
     changes += [change for root in result.roots for change in githooks.uninstall(root)]
+    if result.remaining:
+        setup.keep_all_but(result.roots)
+    changes += setup.changes
+    setup.write_removal()
     if not result.remaining:
-        changes += setup.changes
-        setup.write_removal()
+        remove_launcher()
         stop_daemon()
     if as_json:
         print_json({"changes": changes, "projects_left": result.remaining})

@@ -9,8 +9,8 @@ from axiom_daemon.guard.activity import Activity
 from axiom_daemon.guard.situation import Objection, Situation
 from axiom_daemon.records.reading import current_text
 from axiom_daemon.secrets import find_secrets, strings_in
+from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import SOME
-from axiom_daemon.shell.files import Access
 
 _TEMPLATE = re.compile(
     r"(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaults?|schema|mock|fake|dummy)s?(?:[._-]|$)"

@@ -4,9 +4,11 @@ import fnmatch
 import json
 import os
 import re
+import tomllib
 from collections.abc import Iterator
 from typing import Any
 
+from axiom_client import jsontext
 from axiom_daemon.guard.activity import Activity
 from axiom_daemon.guard.edits import text_after
 from axiom_daemon.guard.policy import RULES_FILE, home_of_rules, weakens
@@ -16,8 +18,8 @@ from axiom_daemon.records import decision, layout, ruling
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.records.reading import Unreadable, current_text, is_inside, merge_marker_line
 from axiom_daemon.shell import options
+from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import SOME, Command, is_known
-from axiom_daemon.shell.files import Access
 
 _RULE = "self-protection"
 _ASK = "Tell the user what you want changed, and why."
@@ -29,11 +31,22 @@ _RESERVED = [
         ["config", "unset"],
         ["config", "key"],
         ["retire"],
+        ["locks", "release"],
+        ["jobs", "release"],
+        ["jobs", "cancel"],
         ["soul", "restore"],
         ["service", "uninstall"],
     ),
 ]
-_SWITCHES_HOOKS_OFF = re.compile(r"""disableAllHooks["'\s:=]+true""")
+_HOST_SETTINGS = re.compile(
+    r"/\.(?:claude|gemini|copilot|codex|github/copilot)/(?:settings|config)[\w.]*\.(?:json|toml)$"
+)
+# As Claude Code and Copilot, Gemini, and Codex each spell it.
+_SWITCHES_HOOKS_OFF = re.compile(
+    r"""disableAllHooks["'\s:=]+true"""
+    r"""|hooksConfig[^}]{0,300}?(?:enabled["'\s:=]+false|disabled["'\s:=]+\[[^\]]{0,300}axiom)"""
+    r"""|\b(?:codex_)?hooks\s*=\s*false|\[hooks\.state\b.*\n[^\[]{0,300}?enabled\s*=\s*false"""
+)
 
 
 def objections(activity: Activity, situation: Situation) -> Iterator[Objection]:
@@ -64,7 +77,7 @@ def _why_reserved(command: Command, activity: Activity) -> str:
     removes_package = (
         "axiomd" in arguments and {"uninstall", "remove"} & set(arguments) and program not in ("echo", "grep", "git")
     )
-    removes_server = arguments[:2] == ("mcp", "remove") and "axiom" in arguments
+    removes_server = arguments[:2] in (("mcp", "remove"), ("mcp", "disable")) and "axiom" in arguments
     return "This removes Axiom from the agent." if removes_package or removes_server else ""
 
 
@@ -84,34 +97,34 @@ def _judge(access: Access, activity: Activity, situation: Situation) -> Objectio
     ):
         return Objection(_RULE, "deny", path, "This is Axiom's own configuration, data or code.", _ASK)
     holds_hooks = any(path == each or (takes_folders and is_inside(path, each)) for each in situation.host_files)
-    if holds_hooks or re.search(r"/\.claude/settings[\w.]*\.json$", path):
+    if holds_hooks or _HOST_SETTINGS.search(path):
         before = current_text(path)
         after = text_after(access, before)
         switches_off = _SWITCHES_HOOKS_OFF.search(activity.tool.script if after is None else after)
         if (switches_off and not _SWITCHES_HOOKS_OFF.search(before or "")) or (
-            holds_hooks and not _keeps_our_entries(before, after)
+            holds_hooks and not _keeps_our_entries(path, before, after)
         ):
             advice = "Change other settings there with the edit tool, leaving Axiom's entries as they are."
             return Objection(_RULE, "deny", path, "This could remove or disable Axiom's hooks.", advice)
     return None
 
 
-def _keeps_our_entries(before: str | None, after: str | None) -> bool:
-    try:
-        return (
-            before is not None
-            and after is not None
-            and _our_entries(json.loads(before or "{}")) <= _our_entries(json.loads(after))
-        )
-    except (ValueError, RecursionError):
+def _keeps_our_entries(path: str, before: str | None, after: str | None) -> bool:
+    """A file that is neither JSON nor TOML is a script, and wholly Axiom's."""
+    parse = tomllib.loads if path.endswith(".toml") else jsontext.parse
+    if before is None or after is None:
         return False
+    try:
+        return not before or _our_entries(parse(before)) <= _our_entries(parse(after))
+    except (ValueError, RecursionError):
+        return before == after
 
 
 def _our_entries(value: Any, path: str = "") -> set[tuple[str, str]]:
     """The hook groups and the server entry that are Axiom's, each with its place in the file."""
     if isinstance(value, dict) and not path.endswith("/axiom"):
         return {entry for key, item in value.items() for entry in _our_entries(item, f"{path}/{key}")}
-    items = (json.dumps(item, sort_keys=True) for item in (value if isinstance(value, list) else [value]))
+    items = (json.dumps(item, sort_keys=True, default=str) for item in (value if isinstance(value, list) else [value]))
     return {(path, item) for item in items if "/state/axiom/" in item or "axiom_client" in item}
 
 

@@ -1,0 +1,50 @@
+"""The record of which files `init` changed, and how."""
+
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from axiom_client.files import write_atomically
+from axiom_shims.home import state_file
+
+Kind = Literal["json", "toml", "block", "own"]
+
+
+class Receipt(Struct):
+    """What uninstalling needs in order to leave no trace, beyond taking out the entries that are plainly Axiom's."""
+
+    kind: Kind = "json"
+    hosts: list[str] = msgspec.field(default_factory=lambda: ["claude"])
+    project: str = ""
+    """Set for a file in a checkout, which leaves with its project."""
+    original: str | None = "kept"
+    """None if there was no file, or its text if that was blank."""
+    new_folders: list[str] = []
+    containers: list[tuple[list[str], str | None]] = []
+    """Each object or list that was added to, with its text if it was empty, or None if it was absent."""
+    items: list[tuple[list[str], str]] = []
+    """Plain list items that the user might have added alike."""
+    members: list[str] = []
+    """Top-level keys that the host needs in any such file."""
+    appended: str = ""
+
+
+def path() -> Path:
+    return Path(state_file("installed.json"))
+
+
+def load() -> dict[str, Receipt]:
+    """By the file's path."""
+    try:
+        return msgspec.json.decode(path().read_bytes(), type=dict[str, Receipt])
+    except FileNotFoundError:
+        return {}
+
+
+def save(receipts: dict[str, Receipt]) -> None:
+    if receipts:
+        write_atomically(path(), msgspec.json.encode(receipts))
+    else:
+        path().unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Keeping parallel agents apart: leases on files, the job board and the notepad."""

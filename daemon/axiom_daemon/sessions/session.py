@@ -1,0 +1,53 @@
+"""What the daemon holds in memory of one session."""
+
+import time
+from collections import defaultdict
+
+from axiom_client.protocol.sessions import Handoff
+from axiom_client.text import one_line
+from axiom_daemon import clock
+from axiom_daemon.guard.reflexes import History
+from axiom_daemon.sessions.audience import Audience
+from axiom_daemon.sessions.events import NO_HOOKS
+from axiom_daemon.sessions.process import HostProcess
+from axiom_shims.location import Location
+
+
+class Session:
+    def __init__(self, session_id: str, host: str, location: Location) -> None:
+        self.id, self.host = session_id, host
+        self.location = location
+        """The checkout where it last worked."""
+        self.abilities, self.process, self.parent_pid = NO_HOOKS, HostProcess(), 0
+        self.started_ns, self.active_at = time.time_ns(), time.time()
+        self.has_acted = self.is_reminded = self.is_restored = False
+        self.handoff = Handoff(session=session_id, host=host, root=location.root, started=clock.now())
+        self.transcript = ""
+        self.may_have_news = True
+        self.news_read = 0
+        """The last audit event that it has been told of, or that came before it began."""
+        self.tolerated: set[str] = set()
+        """The bans that it was warned of, or that a person let it break."""
+        self.history = History()
+        self.own_decisions: set[str] = set()
+        """The paths of the decision files that it wrote."""
+        self._audiences: defaultdict[str, Audience] = defaultdict(Audience)
+
+    @property
+    def task(self) -> str:
+        return one_line(self.handoff.last_request or self.handoff.task, 160)
+
+    @property
+    def is_writing(self) -> bool:
+        return any(each.is_writing for each in list(self._audiences.values()))
+
+    def note_activity(self, subagent: str) -> None:
+        self.active_at = time.time()
+        self.audience(subagent).note_activity(self.location)
+
+    def dismiss(self, subagent: str) -> None:
+        if subagent:
+            self._audiences.pop(subagent, None)
+
+    def audience(self, subagent: str) -> Audience:
+        return self._audiences[subagent]
