@@ -7,8 +7,11 @@ from pathlib import Path
 from axiom_client.errors import write_failure
 
 
-def write_atomically(path: Path, content: bytes, *, mode: int = 0o666) -> None:
-    """Replace `path`, keeping its permissions if it exists. Raises AxiomError, with the old content in place."""
+def write_atomically(path: Path, content: bytes, *, mode: int = 0o666, syncs_folder: bool = True) -> None:
+    """Replace `path`, keeping its permissions if it exists. Raises AxiomError, with the old content in place.
+
+    Of several files in one folder, only the last needs to sync it.
+    """
     temporary = path.with_name(f".axiom-{os.urandom(6).hex()}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -19,11 +22,12 @@ def write_atomically(path: Path, content: bytes, *, mode: int = 0o666) -> None:
             file.flush()
             os.fsync(file.fileno())
         os.replace(temporary, path)
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+        if syncs_folder:
+            folder = os.open(path.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
     except OSError as error:
         with contextlib.suppress(OSError):
             temporary.unlink()

@@ -3,6 +3,7 @@
 import itertools
 import os
 import re
+import unicodedata
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
@@ -23,7 +24,7 @@ def one_line(text: str, max_bytes: int | None = None) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+    return f"{number:,} {noun if number == 1 else re.sub('(?<=[^aeo])y$', 'ie', noun) + 's'}"
 
 
 def ago(stamp: str) -> str:
@@ -37,3 +38,8 @@ def abbreviations(ids: Iterable[str]) -> dict[str, str]:
     ordered = sorted(set(ids))
     shared = [0, *(len(os.path.commonprefix(pair)) for pair in itertools.pairwise(ordered)), 0]  # noqa: RUF071 - not paths
     return {each: each[: max(7, *shared[number : number + 2]) + 1] for number, each in enumerate(ordered)}
+
+
+def slug(title: str) -> str:
+    plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
+    return "-".join(re.findall(r"[a-z0-9]+", plain))[:48].strip("-")

@@ -33,6 +33,13 @@ class Values(Struct, frozen=True, forbid_unknown_fields=True):
     judge_seconds: Annotated[int, Meta(ge=1, description="How long one call may take")] = 120
     judge_url: Annotated[str, Meta(pattern="^https?://", description="The API's address")] = "https://api.anthropic.com"
     judge_command: Annotated[str, Meta(min_length=1, description="The `claude` executable")] = "claude"
+    github_url: Annotated[
+        str,
+        Meta(
+            pattern=r"^(https://|http://(127\.0\.0\.1|localhost|\[::1\])(:\d+)?(/|$))",
+            description="GitHub's API, which alone is sent your token",
+        ),
+    ] = "https://api.github.com"
 
 
 class Settings:

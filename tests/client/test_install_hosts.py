@@ -72,9 +72,10 @@ def test_codexs_record_of_approval_and_later_edits_survive_uninstall(repo):
     repo.ctl("init", "--host", "codex")
     later = '\n# Added since.\n[projects."/x"]\ntrust_level = "trusted"\n'
     config = repo.home / ".codex/config.toml"
-    config.write_text(config.read_text() + later)
+    config.write_text(config.read_text() + "# Off for now.\nenabled = false\n" + later)
     repo.ctl("uninstall")
     assert "axiom" not in config.read_text()
+    assert "enabled" not in config.read_text()
     assert config.read_text().startswith(TOML)
     assert config.read_text().endswith(later)
 

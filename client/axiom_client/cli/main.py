@@ -15,7 +15,8 @@ SECTIONS = {
     "Conflicts": ("check", "conflicts", "review", "resolve"),
     "Memory": ("memory", "soul", "scan", "handoff", "purge"),
     "Agents": ("sessions", "jobs", "locks", "notepad"),
-    "Code": ("drift", "ci", "capture"),
+    "Exchange": ("import", "export", "capture"),
+    "Code": ("drift", "ci"),
     "Guard": ("rules", "allow"),
     "Daemon": ("status", "stop", "logs", "audit"),
 }

@@ -8,7 +8,13 @@ import msgspec
 
 from axiom_client.text import printable
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+def inherited(context: click.Context, parameter: click.Parameter, value: bool) -> bool:
+    """A group's flag also counts for its subcommand, as in `jobs --json list`."""
+    return value or bool(context.parent and context.parent.params.get(parameter.name or ""))
+
+
+json_option = click.option("--json", "as_json", is_flag=True, callback=inherited, help="Print JSON.")
 
 
 def print_json(value: object) -> None:

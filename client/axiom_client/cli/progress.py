@@ -1,6 +1,7 @@
 """Progress on standard error, shown only on a terminal."""
 
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future, wait
 
 from rich.console import Console
@@ -9,6 +10,8 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn
 from axiom_client.connection import call
 from axiom_client.protocol.daemon import GetStatus
 from axiom_client.protocol.envelope import Request, Result
+from axiom_client.protocol.exchange import GetProgress
+from axiom_client.protocol.exchange import Progress as Step
 
 _POLL_SECONDS = 0.25
 # Downloading a model on a slow line and indexing 50,000 decisions each take minutes.
@@ -21,8 +24,30 @@ def progress_bar() -> Progress:
     return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
 
 
+def _queue() -> Callable[[], Step]:
+    longest = 0
+
+    def look() -> Step:
+        nonlocal longest
+        status = call(GetStatus())
+        longest = max(longest, status.queue)
+        if status.model and status.model.state == "downloading":
+            return Step(f"Downloading {status.model.name}: {status.model.downloaded_bytes / 1e6:.0f} MB")
+        if status.model and status.model.state == "loading":
+            return Step("Loading the model")
+        return Step("Indexing and checking", longest - status.queue, longest or None)
+
+    return look
+
+
 def call_showing_queue(request: Request[Result]) -> Result:
     """Make a request that waits for the model and the queue, and show how they are getting on."""
+    return call_showing_progress(request, _queue())
+
+
+def call_showing_progress(
+    request: Request[Result], look: Callable[[], Step | None] = lambda: call(GetProgress())
+) -> Result:
     outcome: Future[Result] = Future()
 
     def ask() -> None:
@@ -33,18 +58,8 @@ def call_showing_queue(request: Request[Result]) -> Result:
 
     threading.Thread(target=ask, daemon=True).start()  # Not an executor, which would hold up Ctrl-C.
     with progress_bar() as bar:
-        task, longest = bar.add_task("Checking", total=None), 0
+        task = bar.add_task("Starting", total=None)
         while not bar.disable and not wait([outcome], _POLL_SECONDS).done:
-            status = call(GetStatus())
-            longest = max(longest, status.queue)
-            if status.model and status.model.state == "downloading":
-                bar.update(
-                    task, description=f"Downloading {status.model.name}: {status.model.downloaded_bytes / 1e6:.0f} MB"
-                )
-            elif status.model and status.model.state == "loading":
-                bar.update(task, description="Loading the model")
-            else:
-                bar.update(
-                    task, description="Indexing and checking", total=longest or None, completed=longest - status.queue
-                )
+            if step := look():
+                bar.update(task, description=step.doing, total=step.total, completed=step.done)
     return outcome.result()

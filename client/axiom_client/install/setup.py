@@ -56,14 +56,12 @@ class Setup:
         for file in (file for file in self._files.values() if file.changes):
             file.save()
 
-    def plan_removal(self) -> None:
+    def plan_removal(self, projects: Collection[str] | None) -> None:
+        """Of the files in these projects' checkouts, or with None of all files."""
         for path, receipt in self._receipts.items():
-            self._files[Path(path)] = file = _BY_KIND[receipt.kind](Path(path), receipt)
-            file.uninstall()
-
-    def keep_all_but(self, projects: Collection[str]) -> None:
-        """Narrow a planned removal to the files in these projects' checkouts."""
-        self._files = {path: file for path, file in self._files.items() if file.receipt.project in projects}
+            if projects is None or receipt.project in projects:
+                self._files[Path(path)] = file = _BY_KIND[receipt.kind](Path(path), receipt)
+                file.uninstall()
 
     def write_removal(self) -> None:
         for path, file in self._files.items():

@@ -58,16 +58,17 @@ class TomlFile(_AppendedTo):
 
     def _drop_server(self, key: str) -> bool:
         """By its text if that is as it was written. tomlkit would also take the comments after a table."""
-        entry = dig(self._parsed(self.text), key, SERVER)
-        if BRIDGE_MODULE not in str(entry):
+        wanted = self._parsed(self.text)
+        if BRIDGE_MODULE not in str(entry := dig(wanted, key, SERVER)):
             return False
         if self.receipt.appended in self.text and dig(tomllib.loads(self.receipt.appended), key, SERVER) == entry:
             self.text = self._without_appended()
         else:
-            table = rf"^\[{key}\.\"?{SERVER}\"?(?:\..*)?\].*\n(?:[ \t]*[^\s#\[].*\n?|[ \t]*\r?\n(?=[ \t]*[^\s#\[]))*"
+            table = rf"^\[{key}\.\"?{SERVER}\"?(?:\..*)?\].*\n(?:(?:[ \t]*(?:#.*)?\r?\n)*[ \t]*[^\s#\[].*\n?)*"
             self.text = re.sub(table, "", self.text, flags=re.MULTILINE)
-            if dig(self._parsed(self.text, f"[{key}.{SERVER}] must be removed by hand"), key, SERVER):
-                raise self.refusal(f"`{key}.{SERVER}` must be removed by hand")
+        del wanted[key][SERVER]
+        if {key: {}} | self._parsed(self.text, cause := f"[{key}.{SERVER}] must be removed by hand") != wanted:
+            raise self.refusal(cause)
         return True
 
 

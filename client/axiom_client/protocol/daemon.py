@@ -103,6 +103,7 @@ class Unregistered(Struct, frozen=True):
 
 class Unregister(Request[Unregistered], frozen=True):
     all: bool = False
+    dry_run: bool = False
 
 
 class Setting(Struct, frozen=True):

@@ -51,6 +51,8 @@ class Decision(Draft, frozen=True, kw_only=True):
     agent: str = ""
     session: str = ""
     branch: str = ""
+    imported: str = ""
+    """A digest and the status of its source, as last imported."""
 
 
 class DecisionInfo(Decision, frozen=True, kw_only=True):

@@ -35,6 +35,7 @@ class Memory(Note, frozen=True, kw_only=True):
     author: str = ""
     agent: str = ""
     origin: str = ""
+    imported: str = ""
 
 
 class MemoryInfo(Memory, frozen=True, kw_only=True):

@@ -9,6 +9,7 @@ from axiom_daemon.api.core import Place
 from axiom_daemon.api.decisions import record_and_check
 from axiom_daemon.api.lessons import keep
 from axiom_daemon.api.routing import Call, route
+from axiom_daemon.api.rules import add_entry
 from axiom_daemon.capture import commits, proposals
 from axiom_daemon.memory import soul
 
@@ -35,6 +36,9 @@ async def capture_git(call: Call, request: CaptureGit) -> Captured:
 
 def _carry_out(call: Call, place: Place, proposal: Proposal) -> str:
     draft = proposal.draft
+    if proposal.kind == "rule":
+        assert proposal.rule
+        return add_entry(call, proposal.rule)[0]
     if proposal.kind == "decision":
         return record_and_check(call, place, [draft], ())[0].id
     if proposal.kind == "glossary":

@@ -33,7 +33,7 @@ from axiom_daemon.worker.supervisor import WorkerFailed
 _POLL_SECONDS = 0.05
 
 
-async def _finish_rules(core: Core, place: Place) -> None:
+async def finish_rules(core: Core, place: Place) -> None:
     while not await core.store.run(lambda: place.checker.advance(place.view, CHECKS_A_TURN)):
         pass
 
@@ -87,7 +87,7 @@ async def check(call: Call, request: Check) -> CheckReport:
     core.judge_model = request.model
     try:
         incomplete = await _finish_index(core, place)
-        await _finish_rules(core, await call.enter())
+        await finish_rules(core, await call.enter())
         incomplete += await _finish_judging(core, place, request) if has_judge else []
     finally:
         core.judge_model = None
@@ -102,7 +102,7 @@ async def check(call: Call, request: Check) -> CheckReport:
 @route
 async def listing(call: Call, request: ListConflicts) -> ConflictList:
     place = await call.enter()
-    await _finish_rules(call.core, place)
+    await finish_rules(call.core, place)
     ledger, view = place.ledger, place.view
     conflicts = await call.core.store.run(ledger.conflicts if request.all else ledger.open_conflicts, view)
     return ConflictList(
@@ -113,7 +113,7 @@ async def listing(call: Call, request: ListConflicts) -> ConflictList:
 @route
 async def agenda(call: Call, request: GetAgenda) -> Agenda:
     place = await call.enter()
-    await _finish_rules(call.core, place)
+    await finish_rules(call.core, place)
 
     def gather() -> Agenda:
         view, states = place.view, ("open", "deferred") if request.deferred else ("open",)

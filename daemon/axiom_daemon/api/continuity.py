@@ -31,7 +31,7 @@ def restore(core: Core, session: Session) -> None:
         handoffs.note_git(session.handoff, session.location, with_files=False)
     session.is_restored = True
     with contextlib.suppress(StoreError), core.db.transaction():  # The briefing says that the store is failing.
-        session.news_read = stored.note_start(core.db, session)
+        session.news_read[""] = stored.note_start(core.db, session)
         handoffs.save(core.db, project_id(session.location.project), session.handoff)
 
 

@@ -1,9 +1,11 @@
 """Everything that the running daemon owns, as handlers see it."""
 
+import contextlib
 import logging
 import os
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from functools import partial
 from typing import Any
 
 import anyio
@@ -11,6 +13,7 @@ from anyio.abc import TaskGroup
 
 from axiom_client.folders import Folders
 from axiom_client.protocol.decisions import Problem
+from axiom_client.protocol.exchange import Progress
 from axiom_daemon.actor import Actor
 from axiom_daemon.conflicts.checker import Checker
 from axiom_daemon.conflicts.ledger import Ledger
@@ -74,6 +77,8 @@ class Core:
         """By code, until when a person lets one blocked call through."""
         self._tasks = tasks
         self.scans = Scans()
+        self.importing, self.capturing = anyio.Lock(), anyio.Lock()
+        self.progress: dict[str, Progress] = {}
         self.being_audited: set[str] = set()
         self.personal_root = os.path.realpath(f"{folders.data}/personal")
         """The user's private memories are kept as a project of their own, in the data folder."""
@@ -122,6 +127,14 @@ class Core:
                 _log.exception("Background work failed")
 
         self._tasks.start_soon(run)
+
+    @contextlib.contextmanager
+    def reporting(self, root: str) -> Iterator[Callable[[Progress], None]]:
+        """For long work in a checkout to say how far it has got."""
+        try:
+            yield partial(self.progress.__setitem__, root)
+        finally:
+            self.progress.pop(root, None)
 
     def personal(self) -> Place:
         return self.open(Location(self.personal_root, self.personal_root))

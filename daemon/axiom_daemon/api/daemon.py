@@ -31,6 +31,7 @@ from axiom_client.protocol.daemon import (
 from axiom_client.protocol.sessions import ListSessions
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.api.sessions import list_sessions
+from axiom_daemon.capture.github import cursor as cursors
 from axiom_daemon.guard import blocks
 from axiom_daemon.judge import usage
 from axiom_daemon.projects import vanished
@@ -65,6 +66,9 @@ async def status(call: Call, request: GetStatus) -> StatusInfo:
             f"{count:,} could not be indexed yet: {error}" for error, count in queue.failures(core.db, "index").items()
         ]
         warnings += [f"{count:,} not judged yet: {error}" for error, count in queue.failures(core.db, "judge").items()]
+        warnings += [
+            f"The capture from {source} stopped: {e.problem}" for source, e in cursors.scheduled(core.db) if e.problem
+        ]
         uptime, memory = time.monotonic() - core.started_at, psutil.Process().memory_info().rss
         judge = usage.info(core.db, core.settings.values)
         queued = (0 if core.worker.is_off else queue.length(core.db, "index")) + (judge.waiting if judge else 0)
@@ -104,9 +108,9 @@ async def unregister(call: Call, request: Unregister) -> Unregistered:
     core = call.core
     location = core.registry.locate(call.cwd)
     leaving = core.registry.paths if request.all else frozenset([location.project] if location else [])
-    await core.store.run(core.registry.unregister, leaving)
+    remaining = await core.store.run(core.registry.unregister, leaving, dry_run=request.dry_run)
     core.upkeep.set()
-    return Unregistered(sorted(leaving), len(core.registry.paths))
+    return Unregistered(sorted(leaving), remaining)
 
 
 @route

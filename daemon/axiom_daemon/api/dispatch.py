@@ -1,6 +1,8 @@
 """From a request's bytes to its reply's. One that fails, fails alone."""
 
+import importlib
 import logging
+import pkgutil
 from typing import Any
 
 import msgspec
@@ -11,45 +13,17 @@ from axiom_client.errors import AxiomError, UsageError
 from axiom_client.protocol.envelope import PROTOCOL, Envelope, Failure, Reply
 from axiom_client.protocol.loose import explain
 from axiom_client.protocol.tools import Tool
+from axiom_daemon import api
 from axiom_daemon.actor import PERSON
-from axiom_daemon.api import (
-    capture,
-    conflicts,
-    continuity,
-    daemon,
-    decisions,
-    drift,
-    jobs,
-    lessons,
-    locks,
-    notepad,
-    reviewing,
-    rules,
-    sessions,
-    tools,
-)
 from axiom_daemon.api.core import Core
 from axiom_daemon.api.informing import keep_informed
 from axiom_daemon.api.routing import ROUTES, Call
 from axiom_daemon.secrets import redact
 
 _log = logging.getLogger(__name__)
-HANDLER_MODULES = (
-    capture,
-    conflicts,
-    continuity,
-    daemon,
-    decisions,
-    drift,
-    jobs,
-    lessons,
-    locks,
-    notepad,
-    reviewing,
-    rules,
-    sessions,
-    tools,
-)
+# Importing a module of handlers puts them in `ROUTES`.
+for _module in pkgutil.iter_modules(api.__path__):
+    importlib.import_module(f"{api.__name__}.{_module.name}")
 
 
 def failure(message: str, *, usage: bool = False) -> bytes:

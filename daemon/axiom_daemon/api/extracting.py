@@ -13,7 +13,9 @@ from axiom_daemon.sessions.briefing import importance
 from axiom_daemon.store import queue
 
 
-def queue_extraction(core: Core, place: Place, name: str, text: str, *, is_private: bool = False) -> None:
+def queue_extraction(
+    core: Core, place: Place, name: str, text: str, *, is_private: bool = False, author: str = "", created: str = ""
+) -> None:
     """Have the judge look for decisions in a text. Runs on the store's thread."""
     if text.strip():
         recorded = [
@@ -21,6 +23,8 @@ def queue_extraction(core: Core, place: Place, name: str, text: str, *, is_priva
             for held in heapq.nlargest(100, place.view.active.values(), key=importance)
         ]
         recorded += [one_line(held.memory.title, 120) for held in place.view.memories.values()][-100:]
-        source = msgspec.json.encode(extraction.Source(name, redact(text), recorded, is_private)).decode()
+        source = msgspec.json.encode(
+            extraction.Source(name, redact(text), recorded, is_private, author, created)
+        ).decode()
         queue.put_with_payload(core.db, "judge", place.project.id, derived_id(text), source)
         core.judge_wakeup.set()

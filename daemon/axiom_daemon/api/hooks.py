@@ -120,7 +120,7 @@ async def _prompt(core: Core, event: Event, session: Session) -> Response:
     leasing.notice_changes(core, event, session)
     await keep_informed(core, session, event.actor, may_brief=event.carries_context)
     if typed := "" if event.subagent else redact(cues.typed_by_person(event.text)):
-        core.leases.end_edits(session.id)  # A turn that the person interrupts has no hook at its end.
+        leasing.end_turn(core, session)  # A turn that the person interrupts has no hook at its end.
 
         def note(handoff: Handoff) -> None:
             handoffs.note_prompt(handoff, typed)
@@ -155,7 +155,7 @@ async def _turn_end(core: Core, event: Event, session: Session) -> Response:
     await continuity.update(core, session, note)
     response = await at_turn_end(core, event, session)
     if not (response.stop and event.abilities.can_extend_turn):
-        core.leases.end_edits(session.id)
+        leasing.end_turn(core, session)
     return response
 
 
@@ -172,6 +172,8 @@ async def _subagent_end(core: Core, event: Event, session: Session) -> Response:
             text=result,
         )
     session.dismiss(event.subagent)
+    if not session.is_in_turn:
+        leasing.end_turn(core, session)
     return SILENCE
 
 

@@ -73,12 +73,13 @@ async def keep_informed(
 
 
 def _tell_news(core: Core, project: str, session: Session, actor: Actor) -> None:
-    text, session.news_read = notepad.news(core.db, project, session.id, session.news_read)
+    read = session.news_read
+    text, read[project] = notepad.news(core.db, project, session.id, read.get(project, read.get("", 0)))
     if text:
         session.audience("").send(text)
         with core.db.transaction():
             stored.note_news_read(core.db, session)
-            audit.record(core.db, project, "injection", actor, occasion="news", through=session.news_read)
+            audit.record(core.db, project, "injection", actor, occasion="news", through=read[project])
 
 
 async def at_turn_end(core: Core, event: Event, session: Session) -> Response:

@@ -26,7 +26,18 @@ async def listing(call: Call, request: ListJobs) -> list[JobInfo]:
 
 @route
 async def change(call: Call, request: ChangeJob) -> JobInfo | None:
-    job = await call.core.store.run(call.core.board(call.location).change, request, call.actor)
+    board = call.core.board(call.location)
+    before = await call.core.store.run(board.find, request.id) if call.actor.is_person and request.id else None
+    job = await call.core.store.run(board.change, request, call.actor)
+    if job and before and before.state == "claimed" and (holder := call.core.roster.get(before.session)):
+        news = (
+            "changed it. List it with its id."
+            if job.state == "claimed"
+            else f"made it {job.state}. Stop working on it."
+        )
+        holder.audience("").send(
+            f"Axiom: you had claimed job {job.id} “{one_line(job.title, 100)}”. The user has {news}"
+        )
     if request.action == "complete":
         call.core.note_news(call.location)
     return job

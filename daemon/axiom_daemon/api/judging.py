@@ -101,7 +101,13 @@ async def _extract(core: Core, project: str, prompt: str) -> None:
     for each in found.findings[: extraction.MOST_FINDINGS]:
         # A finding whose quote is not in the text was made up.
         if each.title.strip() and (quote := one_line(each.quote)) and quote in one_line(source.text):
-            draft = Draft(title=one_line(each.title, 300), rationale=each.rationale, origin=source.source)
+            draft = Draft(
+                title=one_line(each.title, 300),
+                rationale=each.rationale,
+                origin=source.source,
+                author=source.author,
+                created=source.created,
+            )
             await core.store.run(
                 proposals.propose,
                 core.db,

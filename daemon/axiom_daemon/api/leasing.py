@@ -1,8 +1,10 @@
 """Leases at the edit: taken before it, confirmed after it, and watched in between."""
 
 import contextlib
+import glob
 import os
 from collections.abc import Iterator
+from itertools import islice
 
 import anyio.to_thread
 
@@ -10,6 +12,7 @@ from axiom_client.errors import AxiomError
 from axiom_client.text import one_line
 from axiom_daemon.api.core import Core
 from axiom_daemon.coordination.leases import IDLE_SECONDS, Lease, Target
+from axiom_daemon.coordination.patterns import intersect, is_plain
 from axiom_daemon.guard.situation import Objection
 from axiom_daemon.guard.verdict import Case
 from axiom_daemon.records import layout
@@ -20,27 +23,40 @@ from axiom_daemon.sessions.events import Event
 from axiom_daemon.sessions.session import Session
 from axiom_daemon.shell.command import is_known
 
-_MOST_FILES = 200
+_MOST_FILES, _MOST_WALKED = 200, 20_000
 _WAY_ON = (
     "Work on something else and try again later, or leave a note with notepad. "
     "If it is stuck, the user can run `axiomctl locks release PATH`."
 )
 
 
+def _files_under(folder: str) -> Iterator[str]:
+    return islice((f"{parent}/{name}" for parent, _, names in os.walk(folder) for name in names), _MOST_WALKED)
+
+
+def _changed_paths(core: Core, case: Case) -> Iterator[str]:
+    for access in (each for each in case.activity.accesses if each.mode != "read" and is_known(each.path)):
+        is_glob = access.command and not is_plain(access.path) and not os.path.lexists(access.path)
+        for path in map(os.path.realpath, islice(glob.iglob(access.path), _MOST_FILES)) if is_glob else [access.path]:
+            if not os.path.isdir(path):
+                yield path
+            elif access.mode == "delete":
+                yield path
+                # Whether a glob has any file in a folder, only the disk can say.
+                for lock in core.leases.globs_over(path):
+                    yield from islice(
+                        (e for e in _files_under(path) if intersect(lock.pattern, e[len(lock.root) + 1 :])), 1
+                    )
+
+
 def targets_of(core: Core, case: Case) -> list[Target]:
-    """The files of any project that the call would change. Runs off the event loop."""
+    """The files of any project that the call would change, and the folders that it would delete. Runs off the event loop."""
     found = []
-    for access in [each for each in case.activity.accesses if each.mode != "read" and is_known(each.path)][
-        :_MOST_FILES
-    ]:
-        is_folder = os.path.isdir(access.path)
-        if (is_folder and access.mode != "delete") or not (
-            location := core.registry.locate(os.path.dirname(access.path))
-        ):
-            continue
-        path = os.path.relpath(access.path, location.root)
-        if not (path.startswith((".git/", f"{layout.FOLDER}/")) or path.endswith(".log")):
-            found.append(Target(location.project, location.root, path + "/**" * is_folder, not is_folder))
+    for path in islice(_changed_paths(core, case), _MOST_FILES):
+        if location := core.registry.locate(os.path.dirname(path)):
+            name = os.path.relpath(path, location.root)
+            if not (name.startswith((".git/", f"{layout.FOLDER}/")) or name.endswith(".log")):
+                found.append(Target(location.project, location.root, name, is_folder=os.path.isdir(path)))
     return list(dict.fromkeys(found))
 
 
@@ -78,10 +94,14 @@ def objections(core: Core, event: Event, targets: list[Target]) -> Iterator[Obje
 
 def take(core: Core, event: Event, session: Session, targets: list[Target]) -> None:
     session.audience(event.subagent).is_writing = event.tool.may_change_things
-    for target in (each for each in targets if each.is_file):
-        if not core.leases.against(target, session.id):
-            core.leases.take(target, core.holders.of(event.actor), session.task)
+    for target in (each for each in targets if not each.is_folder):
+        _take_if_free(core, event, session, target)
         _warn_of_merge(core, event, session, target)
+
+
+def _take_if_free(core: Core, event: Event, session: Session, target: Target) -> None:
+    if not core.leases.against(target, session.id):
+        core.leases.take(target, core.holders.of(event.actor), session.task, event.subagent)
 
 
 def _warn_of_merge(core: Core, event: Event, session: Session, target: Target) -> None:
@@ -100,7 +120,9 @@ def _warn_of_merge(core: Core, event: Event, session: Session, target: Target) -
 
 def confirm(core: Core, event: Event, session: Session, targets: list[Target]) -> None:
     """After a call. A lease whose edit failed without touching the file is dropped."""
-    for target in (each for each in targets if each.is_file):
+    for target in (each for each in targets if not each.is_folder):
+        if event.succeeded:  # It may have waited a long time for the person's approval.
+            _take_if_free(core, event, session, target)
         for lease in [each for each in core.leases.covering(target) if each.holder.session == session.id]:
             stamp = stamp_of(lease.target.path)
             if event.failed and not (lease.is_used or lease.until) and stamp == lease.stamp:
@@ -126,3 +148,8 @@ def notice_changes(core: Core, event: Event, session: Session) -> None:
     if changed and not was_writing:
         listed = one_line(", ".join(sorted(changed)), 1000)
         audience.send(f"Axiom: {listed} changed on disk while you held it, and not by your edit. Read it again first.")
+
+
+def end_turn(core: Core, session: Session) -> None:
+    """A subagent that is still at work in the background keeps what it holds."""
+    core.leases.end_edits(session.id, but=session.subagents_active_within(IDLE_SECONDS))

@@ -1,5 +1,6 @@
 """Claiming, listing and releasing paths by request."""
 
+import os
 import time
 from functools import partial
 
@@ -100,6 +101,17 @@ async def end(core: Core, leases: list[Lease], actor: Actor) -> None:
         await _store(core, "paths.released", actor, leases)
 
 
+def _named(call: Call, path: str, among: list[Lease]) -> list[Lease]:
+    """Those listed under this very name, in this checkout or else in any; failing that, those that cover it."""
+    location = (
+        call.core.registry.locate(os.path.dirname(os.path.join(call.cwd, path.replace("\0", "")))) or call.location
+    )
+    targets = [target_of(location.project, location.root, e) for e in patterns.canonical(path, call.cwd, location.root)]
+    alike = [each for each in among if each.target.pattern in {target.pattern for target in targets}]
+    found = [each for each in alike if each.target.root == location.root] or alike
+    return found or [lease for target in targets for lease in call.core.leases.covering(target)]
+
+
 @route
 async def release(call: Call, request: ReleasePaths) -> list[LeaseInfo]:
     """An agent ends only its own."""
@@ -110,15 +122,15 @@ async def release(call: Call, request: ReleasePaths) -> list[LeaseInfo]:
         )
         held = [each for each in held if each.holder.session == session]
     if request.paths or not (request.all or request.session):
-        covering = [lease for target in _targets(call, request.paths) for lease in call.core.leases.covering(target)]
-        held = [each for each in held if each in covering]
+        named = [lease for path in request.paths for lease in _named(call, path, held)]
+        held = [each for each in held if each in named]
     await end(call.core, held, call.actor)
     return [each.info() for each in held]
 
 
 @route
 async def locks(call: Call, request: Locks) -> ToolReply:
-    paths = as_tuple(request.paths)
+    paths = as_tuple(tuple(request.paths.split(", ")) if isinstance(request.paths, str) else request.paths)
     if request.action == "list":
         root, held = call.location.root, await _standing(call)
         lines = (f"- {each}" + f" (in the worktree {each.target.root})" * (each.target.root != root) for each in held)

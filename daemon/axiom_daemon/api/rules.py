@@ -1,6 +1,5 @@
 """Requests to list, try, add, switch and override the guard's rules."""
 
-import os
 import shlex
 import time
 
@@ -30,12 +29,11 @@ from axiom_daemon.api import enforcing
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.guard import authoring, blocks, project_rules, reflexes
 from axiom_daemon.guard.builtin import DEFAULT_RULES, RECIPES, SOLO_PRESET
-from axiom_daemon.guard.policy import RULES_FILE, Policy, home_of_rules
+from axiom_daemon.guard.policy import RULES_FILE, Policy
 from axiom_daemon.guard.verdict import Case
 from axiom_daemon.hosts.tools import tool_call
 from axiom_daemon.projects.project import project_id
 from axiom_daemon.records import ids, layout
-from axiom_daemon.records.reading import read_text
 from axiom_daemon.secrets import redact, without_secrets
 from axiom_daemon.shell.command import shown
 from axiom_daemon.store import audit
@@ -70,8 +68,7 @@ def _rules_text(call: Call, location: Location) -> str:
     """The file's text, to add to. Raises AxiomError while it is broken."""
     if problems := call.core.guard.policies.of(location)[1]:
         raise AxiomError(f"Nothing was changed, because of {problems[0]}")
-    root = home_of_rules(location)
-    return read_text(root, path) if os.path.exists(path := layout.path_of(root, RULES_FILE)) else ""
+    return authoring.current_rules(location)
 
 
 @route
@@ -124,8 +121,7 @@ def _switch(call: Call, names: tuple[str, ...], on: bool) -> list[str]:
     for name in sorted(chosen & RECIPES.keys() - set(policy.file.recipes)) if on else ():
         layout.write(
             location.root,
-            RULES_FILE,
-            authoring.with_recipe(_rules_text(call, location), name),
+            {RULES_FILE: authoring.with_setting(_rules_text(call, location), "recipes", name)},
             main_root=location.project,
         )
         changes.append(f"Add the recipe {name} to {layout.FOLDER}/{RULES_FILE}")
@@ -163,36 +159,42 @@ async def allow(call: Call, request: Allow) -> str:
     return stopped_for
 
 
-def _entry_of(request: AddRule, policy: Policy) -> Rule | Reflex:
+def _entry_of(request: AddRule) -> Rule | Reflex:
     fields = msgspec.to_builtins(without_secrets(request))
     fields = {name: value for name, value in fields.items() if value} | {"reason": redact(request.reason)}
-    fields["id"] = authoring.free_id(policy, fields["reason"])
+    fields["id"] = authoring.id_from(fields["reason"])
     try:
         return msgspec.convert(fields, Reflex) if request.before or request.require else msgspec.convert(fields, Rule)
     except msgspec.ValidationError as error:
         raise UsageError(f"Give either what to stop, or both `before` and `require` for a reflex ({error}).") from error
 
 
+def add_entry(call: Call, entry: Rule | Reflex) -> tuple[str, bool]:
+    """Returns its id, and whether it is new. Runs on the store's thread."""
+    location = call.location
+    text, rule_id, is_new = authoring.with_new_entry(_rules_text(call, location), entry)
+    if is_new:
+        entry = replace(entry, id=rule_id)
+        tried = replace(entry, passes=(*entry.passes, *_ALWAYS_PASSES)) if isinstance(entry, Rule) else None
+        if tried and (failures := _example_failures(call, Policy(text), tried)):
+            raise UsageError(f"The rule was not added: {' '.join(failures)}")
+        layout.write(location.root, {RULES_FILE: text}, main_root=location.project)
+        audit.record(
+            call.core.db,
+            project_id(location.project),
+            "rule.added",
+            call.actor,
+            rule_id,
+            rule=msgspec.to_builtins(entry),
+        )
+    return rule_id, is_new
+
+
 @route
 async def add_rule(call: Call, request: AddRule) -> ToolReply:
-    core, location = call.core, call.location
-
-    def add() -> ToolReply:
-        text, policy = _rules_text(call, location), core.guard.policies.of(location)[0]
-        entry = _entry_of(request, policy)
-        if same := next((each for each in policy.entries if replace(each, id=entry.id) == entry), None):
-            return ToolReply(f"The rule {same.id} already says this; nothing was added.")
-        text = authoring.with_entry(text, entry)
-        if isinstance(entry, Rule):
-            tried = replace(entry, passes=(*entry.passes, *_ALWAYS_PASSES))
-            if failures := _example_failures(call, Policy(text), tried):
-                raise UsageError(f"The rule was not added: {' '.join(failures)}")
-        layout.write(location.root, RULES_FILE, text, main_root=location.project)
-        audit.record(
-            core.db, project_id(location.project), "rule.added", call.actor, entry.id, rule=msgspec.to_builtins(entry)
-        )
-        return ToolReply(
-            f"Added {entry.id} to {layout.FOLDER}/{RULES_FILE}; commit it. It is in force now, and only a person can lift it."
-        )
-
-    return await core.store.run(add)
+    rule_id, is_new = await call.core.store.run(add_entry, call, _entry_of(request))
+    if not is_new:
+        return ToolReply(f"The rule {rule_id} already says this; nothing was added.")
+    return ToolReply(
+        f"Added {rule_id} to {layout.FOLDER}/{RULES_FILE}; commit it. It is in force now, and only a person can lift it."
+    )

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from axiom_client.protocol.capture import ProposalKind
+from axiom_daemon.catalogue import words
+from axiom_daemon.catalogue.model import built_in
 from axiom_daemon.memory.recall import roots
 
 _HOST_TEXT = re.compile(
@@ -53,6 +55,15 @@ def statements(typed: str) -> Iterator[tuple[ProposalKind, str]]:
             and not re.search(r"(?i)\b(?:for now|this time|just this once|yet)\b", said)
         ):
             yield from [(kind, said) for kind, cue in _CUES.items() if cue.match(said)][:1]
+
+
+def names_technology(text: str) -> bool:
+    """One of the catalogue's. A name that is also an everyday word counts only as its makers spell it, or as code."""
+    found = (technology for _, _, technology in built_in().mentions(words.folded(text)))
+    return any(
+        not each.is_word or f"`{each.name.lower()}`" in text or (each.name[0].isupper() and each.name in text[1:])
+        for each in found
+    )
 
 
 def title_of(sentence: str) -> str:

@@ -22,15 +22,30 @@ def propose(
     kind: ProposalKind = "decision",
     is_private: bool = False,
 ) -> bool:
+    return put(db, project, Proposal(id_of(draft), draft, quote, kind), actor, is_private=is_private)
+
+
+def id_of(draft: Draft) -> str:
+    return ids.derived_id(" ".join(draft.title.casefold().split()))
+
+
+def put(db: Database, project: str, proposal: Proposal, actor: Actor, *, is_private: bool = False) -> bool:
     """False if it has been proposed before, whatever became of it. A private one is erased with its session's data."""
-    proposal = without_secrets(Proposal(ids.derived_id(" ".join(draft.title.casefold().split())), draft, quote, kind))
     with db.transaction():
-        row = (project, proposal.id, msgspec.json.encode(proposal), is_private, clock.now())
+        row = (project, proposal.id, msgspec.json.encode(without_secrets(proposal)), is_private, clock.now())
         if is_new := bool(
             db.run("INSERT OR IGNORE INTO proposals VALUES (?, ?, ?, 'waiting', ?, ?) RETURNING id", *row)
         ):
-            audit.record(db, project, "proposal.made", actor, proposal.id, origin=draft.origin)
+            audit.record(db, project, "proposal.made", actor, proposal.id, origin=proposal.draft.origin)
     return is_new
+
+
+def withdraw(db: Database, project: str, proposal_id: str) -> None:
+    db.run("DELETE FROM proposals WHERE project = ? AND id = ? AND state = 'waiting'", project, proposal_id)
+
+
+def states(db: Database, project: str) -> dict[str, str]:
+    return dict(db.run("SELECT id, state FROM proposals WHERE project = ?", project))
 
 
 def waiting(db: Database, project: str) -> list[Proposal]:

@@ -38,6 +38,8 @@ _UNDECIDED = re.compile(
     r"(?! (?:with|on|using|by)\b)|\b(?:vs|versus)\b|\?$|\b(?:postponed|deferred|undecided|on hold|not yet)\b",
     re.IGNORECASE,
 )
+# Rearranging what is already there says that it is in use, not that it is the one choice for its role.
+_UPKEEP = re.compile(r"(?i)(?:merge|combine|split|rename|upgrade|centrali[sz]e|resize|tune) (?!on |to |with )")
 _BAN = re.compile(r"(?:no|never|do not|don't|must not|avoid)\b", re.IGNORECASE)
 _ALTERNATIVE = re.compile(r"(?P<name>.+?)(?:(?::| [—–-]|,? because) +(?P<why>.*)| \((?P<aside>.*)\)\.?)?", re.DOTALL)
 _AGAINST = re.compile(
@@ -87,6 +89,8 @@ def read_stance(content: Content, catalogue: Catalogue) -> Stance:
     roles = tuple(
         (role, technology) for technology in chosen for role in _roles_meant(technology, topic, content, catalogue)
     )
+    if _UPKEEP.match(content.title):
+        roles = ()
     bans = (match["what"] for each in content.constraints if _BAN.match(each) for match in _REFUSAL.finditer(each))
     rejected = [_rejection(name, "", catalogue, is_ban=True) for name in refused]
     items = (_rejection(item, "", catalogue, is_ban=True) for name in bans for item in re.split(r", | or | nor ", name))
@@ -99,15 +103,20 @@ def read_stance(content: Content, catalogue: Catalogue) -> Stance:
     traits = catalogue.traits_of(
         "" if _UNDECIDED.search(content.title) else adopted,
         stated,
-        f"{stated}\n{content.rationale}"[:_MAX_TEXT_CHARACTERS],
+        f"{stated}\n{_reason(content)}"[:_MAX_TEXT_CHARACTERS],
     )
     return Stance(
         chosen, roles, tuple(rejected), tuple(topic), traits, amounts(adopted), _relied_on(content, catalogue)
     )
 
 
+def _reason(content: Content) -> str:
+    """Sections after the first, such as an ADR's context and options, speak of what was not chosen."""
+    return content.rationale[:_MAX_TEXT_CHARACTERS].partition("\n\n#")[0]
+
+
 def _relied_on(content: Content, catalogue: Catalogue) -> tuple[str, ...]:
-    sentences = re.split(r"(?<=[.!?])\s+", content.rationale[:_MAX_TEXT_CHARACTERS])
+    sentences = re.split(r"(?<=[.!?])\s+", _reason(content))
     names: dict[bool, set[str]] = {True: set(), False: set()}
     for sentence in sentences:
         written = words.split(sentence)

@@ -146,6 +146,9 @@ class Pair:
         )
         is_named = is_named and (len(rejection.rest) == 1 or self._shares_subject())
         is_spelt_out = set(rejection.rest) <= topic and (len(distinct) > 1 or self._same_area or self._shares_subject())
+        # A long title has many words by chance. An ADR's options, such as "Do nothing", answer only its own question.
+        is_chance = 3 * len(rejection.rest) < len(topic) or (rejecting.decision.imported and not self._shares_subject())
+        is_spelt_out = is_spelt_out and (self._same_area or not is_chance)
         return rejection.name if is_named or is_spelt_out or self._relies_on(adopting, rejection.name) else ""
 
     def _relies_on(self, side: Side, name: str) -> bool:

@@ -11,7 +11,7 @@ from axiom_daemon.projects.held import Held
 from axiom_daemon.records.scope import overlap, stems
 
 # Raise this with any change to the rules, so that stored verdicts are made again.
-_VERSION = 3
+_VERSION = 4
 # A word or folder that this many decisions share picks out nothing.
 _COMMON_WORD_DECISIONS = 200
 

@@ -55,7 +55,7 @@ class Board:
     def from_origin(self, origin: str) -> list[JobInfo]:
         return self._select("origin = ? AND state IN ('open', 'claimed')", origin)
 
-    def change(self, request: ChangeJob, actor: Actor, origin: str = "") -> JobInfo | None:
+    def change(self, request: ChangeJob, actor: Actor, origin: str = "", created: str = "") -> JobInfo | None:
         """An agent cannot touch a job that another holds. A person can."""
         for name, limit in _LIMITS.items():
             if len(getattr(request, name) or "") > limit:
@@ -64,7 +64,7 @@ class Board:
         self._take_back_from_the_dead()
         with self._db.transaction():
             if request.action == "post" and not request.id:
-                return self._amend(self._insert(request, origin), request, actor, "posted")
+                return self._amend(self._insert(request, origin, created), request, actor, "posted")
             if request.action == "claim" and not request.id:
                 ready = self._select(f"{_IS_READY} {_NEXT_FIRST} LIMIT 1")
                 return self._move(ready[0], "claimed", actor) if ready else None
@@ -80,14 +80,14 @@ class Board:
         if (action, job.state) in (("claim", "claimed"), ("cancel", "cancelled")) or (
             (action, job.state, job.session) == ("complete", "done", actor.session)
         ):
-            return job
+            return self._move(job, job.state, actor, request.outcome) if request.outcome not in job.outcome else job
         if is_finished and not (actor.is_person and action == "release"):
             raise AxiomError(
                 f"Job {job.id} is {job.state}. A person can put it back with `axiomctl jobs release {job.id}`."
             )
         if action in ("claim", "complete") and job.state == "blocked":
             raise AxiomError(
-                f"Job {job.id} waits for {', '.join(job.waits_for)}. Finish that, or amend its dependencies."
+                f"Job {job.id} waits for {', '.join(job.waits_for)}. That must be done first, or taken out of `depends_on`."
             )
         if action == "release" and job.state in ("ready", "blocked"):
             return job
@@ -100,14 +100,14 @@ class Board:
             raise UsageError(f"Give the job's id. You hold {', '.join(each.id for each in held[:20]) or 'none'}.")
         return held[0]
 
-    def _insert(self, request: ChangeJob, origin: str) -> str:
+    def _insert(self, request: ChangeJob, origin: str, created: str) -> str:
         if not one_line(request.title):
             raise UsageError("A job needs a title.")
         while self._select("id = ?", job_id := ids.random_id()):
             pass
         self._db.run(
             "INSERT INTO jobs VALUES (NULL, ?, ?, '', '', ?, 'open', NULL, '', ?, ?, '')",
-            *(self._project, job_id, _PRIORITIES.index("medium"), origin, clock.now()),
+            *(self._project, job_id, _PRIORITIES.index("medium"), origin, created or clock.now()),
         )
         return job_id
 
@@ -151,7 +151,7 @@ class Board:
             *(
                 state,
                 holder,
-                outcome or (job.outcome if state == "claimed" else ""),
+                (outcome if state == "done" else f"{job.outcome}\n{outcome}".strip()[-_LIMITS["outcome"] :]),
                 clock.now(),
                 self._project,
                 job.id,
@@ -160,6 +160,11 @@ class Board:
         kind = "job.released" if state == "open" else f"job.{state}"
         audit.record(self._db, self._project, kind, actor, job.id, title=job.title, text=one_line(outcome, 1000))
         return self.find(job.id)
+
+    def finish(self, job_id: str, state: str, actor: Actor) -> None:
+        """For a job that was done or cancelled elsewhere, whatever it waits for here."""
+        with self._db.transaction():
+            self._move(self.find(job_id), state, actor)
 
     def take_back_from(self, session: str) -> None:
         with self._db.transaction():

@@ -6,7 +6,7 @@ someone meets it.
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -32,6 +32,8 @@ class Target(NamedTuple):
     pattern: str
     is_file: bool = True
     """False if `*` and `?` in it are wildcards."""
+    is_folder: bool = False
+    """A folder that is being deleted. It takes no lease, and meets those on the files in it."""
 
     @property
     def path(self) -> str:
@@ -52,6 +54,7 @@ class Lease(Struct, kw_only=True):
     stamp: Stamp | None = None
     """The file as its holder last left it."""
     is_used: bool = False
+    subagent: str = ""
     head: Stamp | None = None
     """Where the checkout's history stood at the holder's last edit."""
 
@@ -117,7 +120,7 @@ class Leases:
 
     def covering(self, target: Target) -> Iterator[Lease]:
         """Those that share a file with `target`. Some may have lapsed."""
-        needs_all = not target.is_file or _is_linked(target.path)
+        needs_all = not target.is_file or target.is_folder or _is_linked(target.path)
         for lease in self._all() if needs_all else filter(None, [*self._locks.values(), self._edits.get(target.key)]):
             if _share_a_file(lease.target, target, by_link=needs_all):
                 yield lease
@@ -126,12 +129,20 @@ class Leases:
         """Those that keep this session from `target`."""
         return self._standing([each for each in self.covering(target) if each.holder.session != session])
 
-    def take(self, target: Target, holder: Holder, intent: str) -> None:
+    def take(self, target: Target, holder: Holder, intent: str, subagent: str = "") -> None:
         """For an edit that nothing stands against."""
         lease = self._edits.get(target.key)
         if lease is None or not lease.is_used:
             stamp = stamp_of(target.path)
             self._edits[target.key] = Lease(target=target, holder=holder, intent=intent, since=time.time(), stamp=stamp)
+
+        self._edits[target.key].subagent = subagent
+
+    def globs_over(self, folder: str) -> list[Target]:
+        """The locks on globs in the checkout that holds `folder`. Any thread may ask."""
+        return [
+            e.target for e in list(self._locks.values()) if not e.target.is_file and is_inside(e.target.root, folder)
+        ]
 
     def lock(self, lease: Lease) -> None:
         self._locks[lease.id] = lease
@@ -141,8 +152,8 @@ class Leases:
         if table.get(key) is lease:
             del table[key]
 
-    def end_edits(self, session: str) -> None:
-        self._edits = {key: each for key, each in self._edits.items() if each.holder.session != session}
+    def end_edits(self, session: str, but: Container[str] = ()) -> None:
+        self._edits = {key: e for key, e in self._edits.items() if e.holder.session != session or e.subagent in but}
 
     def locks(self) -> list[Lease]:
         return self._standing(list(self._locks.values()))
@@ -162,7 +173,7 @@ def _is_linked(path: str) -> bool:
 def _share_a_file(one: Target, other: Target, *, by_link: bool) -> bool:
     if not (one.is_file and other.is_file):
         return one.root == other.root and intersect(one.pattern, other.pattern)
-    if is_inside(one.key, other.key):  # A lock may name a folder that does not exist yet.
+    if is_inside(one.key, other.key) or is_inside(other.key, one.key):  # A plain lock may come to be a folder.
         return True
     try:
         return by_link and os.path.samefile(one.path, other.path)

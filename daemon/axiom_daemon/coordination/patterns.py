@@ -32,7 +32,11 @@ def canonical(typed: str, folder: str, root: str) -> list[str]:
     """Patterns from the checkout's root, for a path or glob given from `folder`. Raises UsageError."""
     if not typed.strip() or len(typed) > _MAX_CHARACTERS or "\0" in typed:
         raise UsageError(f"`{one_line(typed, 60)}` is not a path or a glob of up to {_MAX_CHARACTERS} characters.")
-    return [_canonical(each, folder, root) for each in expand_braces(typed.strip())]
+    found = [_canonical(each, folder, root) for each in expand_braces(typed.strip())]
+    # A glob whose last part has no extension may mean folders. With one, `*.py` and `*.ts` would always meet.
+    return found + [
+        f"{each}/**" for each in found if not (is_plain(each) or each.endswith("**") or "." in each.rpartition("/")[2])
+    ]
 
 
 def _canonical(typed: str, folder: str, root: str) -> str:

@@ -45,6 +45,8 @@ class Source(Struct, frozen=True):
     text: str
     recorded: list[str]
     is_private: bool
+    author: str = ""
+    created: str = ""
 
 
 class Finding(Struct, frozen=True):

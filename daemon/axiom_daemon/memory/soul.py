@@ -51,6 +51,10 @@ def write(project: Project, root: str, files: dict[str, str], actor: Actor) -> N
     project.write(root, clean, lambda: audit.record(project.db, project.id, "soul.written", actor, files=list(files)))
 
 
+def says_anything(text: str) -> bool:
+    return any(line.strip() and not line.startswith("#") for line in _COMMENT.sub("", text).splitlines())
+
+
 def with_glossary_entry(text: str, entry: str) -> str:
     heading = re.search(r"(?im)^#+ *glossary *\n+", text)
     if heading is None:

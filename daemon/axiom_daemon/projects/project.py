@@ -66,8 +66,7 @@ class Project:
         checkout = self.checkouts[root]
         if checkout.format_problem:
             raise AxiomError(str(checkout.format_problem))
-        for name, text in files.items():
-            layout.write(root, name, text, main_root=self.path)
+        layout.write(root, files, main_root=self.path)
         try:
             checkout.read_own_writes(files, log)
         except AxiomError as error:

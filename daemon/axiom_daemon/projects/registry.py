@@ -32,7 +32,7 @@ class Registry:
 
     def register(self, folder: str, *, private: bool, dry_run: bool) -> Registered:
         """Make a project of the repository that holds `folder`, or of the folder itself."""
-        location = self._location_for(folder)
+        location = self.location_for(folder)
         try:
             layout.check_format(location.root)
         except Unreadable as error:
@@ -46,16 +46,18 @@ class Registry:
         if location.project not in self.paths:
             changes.append(f"Register {location.root} as a project")
         if not dry_run:
-            for name, text in missing.items():
-                layout.write(location.root, name, text)
+            layout.write(location.root, missing)
             self._save(self.paths | {location.project})
         return Registered(location, private or layout.is_private(location.root), changes)
 
-    def unregister(self, leaving: frozenset[str]) -> None:
-        """Forget these projects, and any whose folder is gone."""
-        self._save(frozenset(filter(os.path.isdir, self.paths)) - leaving)
+    def unregister(self, leaving: frozenset[str], *, dry_run: bool) -> int:
+        """Forget these projects, and any whose folder is gone. Returns how many are left."""
+        remaining = frozenset(filter(os.path.isdir, self.paths)) - leaving
+        if not dry_run:
+            self._save(remaining)
+        return len(remaining)
 
-    def _location_for(self, folder: str) -> Location:
+    def location_for(self, folder: str) -> Location:
         folder = os.path.realpath(folder)
         known, repository = self.locate(folder), find_repository(folder)
         # A repository at the home directory holds dotfiles, not the folders that happen to lie under it.

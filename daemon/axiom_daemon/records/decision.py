@@ -9,18 +9,19 @@ from msgspec.structs import astuple, replace
 from axiom_client.protocol import loose
 from axiom_client.protocol.decisions import Content, Decision, Draft, Forbids
 from axiom_client.protocol.loose import FieldError
+from axiom_client.text import slug
 from axiom_daemon.records import frontmatter
 from axiom_daemon.records.ids import check_id, derived_id
 from axiom_daemon.records.matching import BadPattern, CommandSet, RegexSet
 from axiom_daemon.records.reading import Unreadable
 from axiom_daemon.records.scope import check_globs
-from axiom_daemon.records.tidying import slug, tidy_lines, tidy_paths, tidy_prose, tidy_time, tidy_title
+from axiom_daemon.records.tidying import tidy_lines, tidy_paths, tidy_prose, tidy_time, tidy_title
 from axiom_daemon.secrets import without_secrets
 
 FOLDER = "decisions"
 _ORDER = (
     *("id", "title", "status", "type", "enforcement", "confidence", "paths", "alternatives", "constraints"),
-    *("forbids", "supersedes", "created", "author", "agent", "session", "branch", "origin"),
+    *("forbids", "supersedes", "created", "author", "agent", "session", "branch", "origin", "imported"),
 )
 _NOTHING = Forbids()
 

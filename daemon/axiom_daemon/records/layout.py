@@ -1,5 +1,6 @@
 """The `.axiom/` folder as a whole: its format version, and writing into it."""
 
+import itertools
 import os
 from pathlib import Path
 
@@ -35,11 +36,15 @@ def is_private(root: str) -> bool:
     return first_line(path_of(root, IGNORE)) == IGNORE_ALL.strip()
 
 
-def write(root: str, name: str, text: str, *, main_root: str = "") -> None:
-    """If the main checkout keeps the folder out of git, so does the worktree that is written to."""
+def write(root: str, files: dict[str, str], *, main_root: str = "") -> None:
+    """In order. If the main checkout keeps the folder out of git, so does the worktree that is written to."""
     if main_root and is_private(main_root) and not os.path.lexists(path_of(root, IGNORE)):
-        write(root, IGNORE, IGNORE_ALL)
-    path = path_of(root, name)
-    if not is_inside(root, os.path.realpath(path)):
-        raise AxiomError(f"{path} leads out of the checkout through a symbolic link. Replace the link with a folder.")
-    write_atomically(Path(path), text.encode())
+        write(root, {IGNORE: IGNORE_ALL})
+    for folder, names in itertools.groupby(files, os.path.dirname):
+        if not is_inside(root, os.path.realpath(path_of(root, folder))):
+            raise AxiomError(
+                f"{path_of(root, folder)} leads out of the checkout through a symbolic link. Replace the link with a folder."
+            )
+        *others, last = names
+        for name in (*others, last):
+            write_atomically(Path(path_of(root, name)), files[name].encode(), syncs_folder=name == last)

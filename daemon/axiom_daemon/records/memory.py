@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from axiom_client.protocol import loose
 from axiom_client.protocol.lessons import Memory, Note, SoulFile
 from axiom_client.protocol.loose import FieldError
+from axiom_client.text import slug
 from axiom_daemon.records import frontmatter
 from axiom_daemon.records.ids import check_id, derived_id
 from axiom_daemon.records.reading import Unreadable
-from axiom_daemon.records.tidying import slug, tidy_line, tidy_lines, tidy_paths, tidy_prose, tidy_time, tidy_title
+from axiom_daemon.records.tidying import tidy_line, tidy_lines, tidy_paths, tidy_prose, tidy_time, tidy_title
 from axiom_daemon.secrets import without_secrets
 
 FOLDER = "memory"

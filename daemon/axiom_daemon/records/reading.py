@@ -38,7 +38,7 @@ def is_inside(root: str, path: str) -> bool:
     return path == root or path.startswith(root.rstrip("/") + "/")
 
 
-def read_text(root: str, path: str) -> str:
+def read_text(root: str, path: str, limit: int = MAX_RECORD_BYTES) -> str:
     """The text of a regular file inside the checkout `root`, with Unix line ends. Raises Unreadable."""
     if not is_inside(root, os.path.realpath(path)):
         raise Unreadable("a symbolic link leads out of the checkout. Replace it with the file itself.")
@@ -46,8 +46,8 @@ def read_text(root: str, path: str) -> str:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable("this is not a regular file. Remove it.")
-        if status.st_size > MAX_RECORD_BYTES:
-            raise Unreadable(f"the file is over the limit of {MAX_RECORD_BYTES >> 10} KB. Shorten it.")
+        if status.st_size > limit:
+            raise Unreadable(f"the file is over the limit of {limit >> 10:,} KB. Shorten it.")
         text = Path(path).read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         where = error.object.count(b"\n", 0, error.start) + 1

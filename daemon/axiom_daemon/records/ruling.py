@@ -63,14 +63,19 @@ def render(ruling: Ruling) -> str:
     return frontmatter.render({name: value for name, value in fields.items() if value and name != "note"}, ruling.note)
 
 
+def from_fields(fields: dict[str, Any]) -> Ruling:
+    """Raises FieldError."""
+    ruling = loose.convert(fields, Ruling)
+    ids = {field: check_id(field, getattr(ruling, field)) for field in ("id", "a", "b")}
+    ruling = replace(ruling, winner=ruling.winner.strip().lower(), created=tidy_time(ruling.created), **ids)
+    if ruling.outcome == "keep" and ruling.winner not in (ruling.a, ruling.b):
+        raise FieldError("winner", f"`winner` must be {ruling.a} or {ruling.b}.")
+    return without_secrets(ruling)
+
+
 def parse(name: str, text: str) -> Ruling:
     document = frontmatter.parse(text)
     try:
-        ruling = loose.convert({"id": derived_id(name), **document.fields, "note": document.body}, Ruling)
-        ids = {field: check_id(field, getattr(ruling, field)) for field in ("id", "a", "b")}
-        ruling = replace(ruling, winner=ruling.winner.strip().lower(), created=tidy_time(ruling.created), **ids)
-        if ruling.outcome == "keep" and ruling.winner not in (ruling.a, ruling.b):
-            raise FieldError("winner", f"`winner` must be {ruling.a} or {ruling.b}.")
+        return from_fields({"id": derived_id(name), **document.fields, "note": document.body})
     except FieldError as error:
         raise Unreadable(str(error), document.lines.get(error.field, 1)) from error
-    return without_secrets(ruling)

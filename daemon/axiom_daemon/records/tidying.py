@@ -52,8 +52,3 @@ def tidy_time(text: str, field: str = "created") -> str:
         return clock.stamp(datetime.fromisoformat(padded))
     except (ValueError, OverflowError) as error:
         raise FieldError(field, f"`{field}` must be a date such as 2026-03-14, not `{text[:40]}`.") from error
-
-
-def slug(title: str) -> str:
-    plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
-    return "-".join(re.findall(r"[a-z0-9]+", plain))[:48].strip("-")

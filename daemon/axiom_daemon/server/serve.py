@@ -13,7 +13,7 @@ from axiom_client import __version__
 from axiom_client.errors import AxiomError
 from axiom_client.folders import Folders
 from axiom_daemon.actor import DAEMON
-from axiom_daemon.api import judging
+from axiom_daemon.api import github, judging
 from axiom_daemon.api.core import Core
 from axiom_daemon.guard import blocks
 from axiom_daemon.records.reading import stamp_of
@@ -56,6 +56,7 @@ async def serve(db: Database, folders: Folders, lock: LifetimeLock, on_ready: Ca
                     core.indexer.step,
                     lambda: _upkeep(core),
                     lambda: judging.step(core),
+                    lambda: github.step(core),
                     lambda: _expire(core),
                 ):
                     background.start_soon(_forever, step)

@@ -48,7 +48,7 @@ class Audience:
         self.unread_briefing = ""
         """Kept apart from other news, since a later briefing makes it needless."""
         self._said: set[str] = set()
-        self._active_at = time.time()  # Not the monotonic clock, which stands still while a laptop sleeps.
+        self.active_at = time.time()  # Not the monotonic clock, which stands still while a laptop sleeps.
         self._head: Stamp | None = None
 
     @property
@@ -58,8 +58,8 @@ class Audience:
     def note_activity(self, location: Location) -> None:
         """A briefing lapses after a long pause, and when the checkout moves to another commit."""
         now = time.time()
-        self.is_lapsed |= now - self._active_at > IDLE_SECONDS or (self.is_restored and self._head != head_of(location))
-        self._active_at = now
+        self.is_lapsed |= now - self.active_at > IDLE_SECONDS or (self.is_restored and self._head != head_of(location))
+        self.active_at = now
 
     def remember(self, told: Told | None, location: Location) -> None:
         self.told, self.is_restored, self.is_lapsed, self._head = told, True, False, head_of(location)

@@ -68,6 +68,8 @@ class Roster:
         session = self._seat(event.session, event.host, location)
         if session.parent_pid != event.parent_pid:
             session.parent_pid, session.process = event.parent_pid, host_behind(event.parent_pid)
+        session.may_have_news |= location.project != session.location.project
+        session.is_in_turn = session.is_in_turn if event.subagent else event.moment != "turn-end"
         session.location, session.abilities = location, event.abilities
         session.transcript = session.transcript or event.transcript
         session.note_activity(event.subagent)

@@ -23,9 +23,9 @@ class Session:
         self.has_acted = self.is_reminded = self.is_restored = False
         self.handoff = Handoff(session=session_id, host=host, root=location.root, started=clock.now())
         self.transcript = ""
-        self.may_have_news = True
-        self.news_read = 0
-        """The last audit event that it has been told of, or that came before it began."""
+        self.may_have_news, self.is_in_turn = True, False
+        self.news_read: dict[str, int] = {}
+        """By project, the last audit event that it has been told of. Under "" is where it stood when this daemon met it."""
         self.tolerated: set[str] = set()
         """The bans that it was warned of, or that a person let it break."""
         self.history = History()
@@ -44,6 +44,9 @@ class Session:
     def note_activity(self, subagent: str) -> None:
         self.active_at = time.time()
         self.audience(subagent).note_activity(self.location)
+
+    def subagents_active_within(self, seconds: float) -> set[str]:
+        return {name for name, each in self._audiences.items() if name and time.time() - each.active_at < seconds}
 
     def dismiss(self, subagent: str) -> None:
         if subagent:

@@ -19,5 +19,5 @@ def step_of(event: AuditEvent) -> Step:
     ]
     parts += [f"showed {len(fields['shown'])}"] if "shown" in fields else []
     return Step(
-        event.at, event.actor, event.session, event.kind, one_line(" ".join(map(str, filter(None, parts))), 2500)
+        event.at, event.actor, event.session, event.kind, one_line(" ".join(map(str, filter(None, parts))), 8000)
     )

@@ -33,7 +33,7 @@ def note_start(db: Database, session: Session) -> int:
 
 
 def note_news_read(db: Database, session: Session) -> None:
-    db.run("UPDATE sessions SET news_read = ? WHERE id = ?", session.news_read, session.id)
+    db.run("UPDATE sessions SET news_read = ? WHERE id = ?", max(session.news_read.values()), session.id)
 
 
 def state_of(db: Database, handoff: Handoff) -> str:

@@ -175,6 +175,19 @@ MIGRATIONS = (
     );
     CREATE INDEX jobs_by_state ON jobs (project, state, priority DESC);
 
+    CREATE TABLE captures (
+        project TEXT NOT NULL,
+        source TEXT NOT NULL,
+        cursor BLOB NOT NULL,
+        PRIMARY KEY (project, source)
+    );
+
+    CREATE TABLE captured (
+        project TEXT NOT NULL,
+        url TEXT NOT NULL,
+        PRIMARY KEY (project, url)
+    ) WITHOUT ROWID;
+
     CREATE TABLE job_needs (
         job INTEGER NOT NULL,
         needs INTEGER NOT NULL,

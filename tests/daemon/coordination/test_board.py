@@ -69,6 +69,8 @@ def test_only_its_holder_or_a_person_can_touch_a_claimed_job(axiom):
     axiom.tool(Jobs("release", job, outcome="Half done"), "a", agent_id="helper")
     assert "Half done" in axiom.tool(Jobs("claim", job), "b").text
     axiom.ctl("jobs", "cancel", job)
+    assert "Stop working on it" in axiom.bash("ls", session="b").context
+    assert axiom.json("jobs", "show", job)["outcome"] == "Half done"
     assert states(axiom) == {"A": "cancelled", "B": "blocked"}
     axiom.ctl("jobs", "release", job)
     assert states(axiom)["A"] == "ready"

@@ -45,7 +45,14 @@ def test_another_session_is_stopped_and_told_who_and_why_but_a_subagent_shares(a
 
 
 @pytest.mark.parametrize(
-    "command", ["sed -i s/a/b/ src/app.py", "cd src && echo x >> app.py", "mv src/app.py b.py", "rm -r src"]
+    "command",
+    [
+        "sed -i s/a/b/ src/app.py",
+        "cd src && echo x >> app.py",
+        "mv src/app.py b.py",
+        "rm -r src",
+        "sed -i s/a/b/ src/*.py",
+    ],
 )
 def test_a_shell_command_that_changes_the_file_is_stopped_too(axiom, command):
     axiom.write("src/app.py", "")
@@ -168,6 +175,33 @@ def test_a_person_locks_from_a_subfolder_and_bad_paths_are_refused(axiom):
         "pass",
     ]
     assert "outside this checkout" in axiom.ctl("locks", "claim", "../elsewhere", expect=2).stderr
+
+
+def test_a_glob_lock_stops_a_folders_removal_only_if_it_has_a_file_there_and_covers_folders_that_it_names(axiom):
+    axiom.write("db/old/1.sql", ""), axiom.write("build/a.js", "")
+    axiom.tool(Locks("claim", "*.sql, src/auth*"), "b")
+    assert [axiom.bash(each).verdict for each in ("rm -r db", "rm -r build", "echo > src/auth/x.py")] == [
+        "deny",
+        "pass",
+        "deny",
+    ]
+
+
+def test_a_background_subagent_keeps_its_lease_past_the_turn(axiom):
+    attempt(axiom, "a", agent_id="helper")
+    axiom.hook("Stop", "a")
+    assert attempt(axiom, "b").verdict == "deny"
+    axiom.hook("SubagentStop", "a", agent_id="helper", agent_type="general")
+    assert attempt(axiom, "b").verdict == "pass"
+
+
+def test_an_edit_whose_lease_lapsed_before_it_was_approved_takes_one_again_and_main_can_free_it(axiom):
+    axiom.commit()
+    other = axiom.worktree("feature")
+    axiom.after("Write", {"file_path": "app.py", "content": ""}, session="a", cwd=other)
+    assert attempt(axiom, "b", cwd=other).verdict == "deny"
+    axiom.ctl("locks", "claim", "*.py")
+    assert [each["session"] for each in axiom.json("locks", "release", "app.py")] == ["a"]
 
 
 def test_on_cline_a_lease_only_warns(axiom):

@@ -1,11 +1,14 @@
 import click
 
+from axiom_client.cli.imported import print_report
 from axiom_client.cli.output import can_ask, json_option, print_json, say
+from axiom_client.cli.progress import call_showing_progress
 from axiom_client.connection import call
 from axiom_client.install import githooks
 from axiom_client.install.hosts import HOSTS, plan
 from axiom_client.install.setup import Setup
 from axiom_client.protocol.daemon import Register
+from axiom_client.protocol.exchange import FindSources, Import
 from axiom_client.protocol.hosts import TITLES
 from axiom_client.protocol.lessons import RunScan
 from axiom_client.protocol.rules import ApplySoloPreset
@@ -38,6 +41,12 @@ def _left_to_do(names: list[str]) -> list[str]:
     help="Let pushes to main, tags and releases through.  [default: ask on a terminal, otherwise no]",
 )
 @click.option("--git-hooks", is_flag=True, help="Also check each commit, and add its decisions as trailers.")
+@click.option(
+    "--import/--no-import",
+    "bring_in",
+    default=None,
+    help="Import the ADRs, rule files and other tools' records that are here.  [default: ask on a terminal, otherwise no]",
+)
 @click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 @json_option
 def command(
@@ -46,6 +55,7 @@ def command(
     approve_tools: bool | None,
     solo: bool | None,
     git_hooks: bool,
+    bring_in: bool | None,
     dry_run: bool,
     as_json: bool,
 ) -> None:
@@ -76,8 +86,20 @@ def command(
     if solo:
         changes += ["Let pushes to main, tags and releases through"] if dry_run else call(ApplySoloPreset())
     to_do = _left_to_do([name for name in names if name in setup.changed_hosts])
+    sources = call(FindSources()) if preview.changes or bring_in else []
+    importing = Import((preview.location.root,))
     if as_json:
-        print_json({"changes": changes, "dry_run": dry_run, "hosts": names, "to_do": to_do})
+        report = call_showing_progress(importing) if sources and bring_in and not dry_run else None
+        print_json(
+            {
+                "changes": changes,
+                "dry_run": dry_run,
+                "hosts": names,
+                "to_do": to_do,
+                "sources": sources,
+                "import": report,
+            }
+        )
         return
     for change in changes:
         say(f"  {change}")
@@ -91,3 +113,11 @@ def command(
         say("Axiom is already set up here; nothing was changed.")
     for line in to_do:
         say(line, colour="yellow")
+    if sources:
+        say("\nThis project already has decisions in:", bold=True)
+        for source in sources:
+            say(f"  {source.path}  ({source.format})")
+        if not dry_run and (bring_in or (may_ask and bring_in is None and click.confirm("Import them?", default=True))):
+            print_report(call_showing_progress(importing), verbose=False)
+        else:
+            say("`axiomctl import .` at the project's root brings them in, and shows where they disagree.")

@@ -2,15 +2,14 @@ from typing import get_args
 
 import click
 
-from axiom_client.cli.output import json_option, print_json, say, say_field
+from axiom_client.cli.output import inherited, json_option, print_json, say, say_field
 from axiom_client.cli.tables import print_table
 from axiom_client.connection import call
 from axiom_client.errors import AxiomError
-from axiom_client.protocol.coordination import ChangeJob, JobInfo, ListJobs, Priority
+from axiom_client.protocol.coordination import ChangeJob, JobAction, JobInfo, ListJobs, Priority
 from axiom_client.text import abbreviations
 
 _id_argument = click.argument("job_id", metavar="ID")
-_outcome_option = click.option("-m", "--outcome", default="", help="What was done, or why not.")
 
 
 def _list(everything: bool, as_json: bool) -> None:
@@ -57,7 +56,7 @@ def command(context: click.Context, everything: bool, as_json: bool) -> None:
 
 
 @command.command("list")
-@click.option("--all", "everything", is_flag=True, help="Also done and cancelled ones.")
+@click.option("--all", "everything", is_flag=True, callback=inherited, help="Also done and cancelled ones.")
 @json_option
 def list_(everything: bool, as_json: bool) -> None:
     """List the jobs, in the order that they are handed out."""
@@ -100,28 +99,15 @@ def claim(job_id: str, as_json: bool) -> None:
     _show(call(ChangeJob("claim", job_id)), as_json)
 
 
-@command.command("complete")
-@_id_argument
-@_outcome_option
-@json_option
-def complete(job_id: str, outcome: str, as_json: bool) -> None:
-    """Mark a job done."""
-    _show(call(ChangeJob("complete", job_id, outcome=outcome)), as_json)
+def _add_ending(action: JobAction, summary: str) -> None:
+    @command.command(action, help=summary)
+    @_id_argument
+    @click.option("-m", "--outcome", default="", help="What was done, or why not.")
+    @json_option
+    def end(job_id: str, outcome: str, as_json: bool) -> None:
+        _show(call(ChangeJob(action, job_id, outcome=outcome)), as_json)
 
 
-@command.command("release")
-@_id_argument
-@_outcome_option
-@json_option
-def release(job_id: str, outcome: str, as_json: bool) -> None:
-    """Put a job back on the board, even a held or finished one."""
-    _show(call(ChangeJob("release", job_id, outcome=outcome)), as_json)
-
-
-@command.command("cancel")
-@_id_argument
-@_outcome_option
-@json_option
-def cancel(job_id: str, outcome: str, as_json: bool) -> None:
-    """Cancel a job. Those that depend on it stay blocked."""
-    _show(call(ChangeJob("cancel", job_id, outcome=outcome)), as_json)
+_add_ending("complete", "Mark a job done.")
+_add_ending("release", "Put a job back on the board, even a held or finished one.")
+_add_ending("cancel", "Cancel a job. Those that depend on it stay blocked.")

@@ -1,3 +1,5 @@
+import os
+
 import click
 
 from axiom_client.cli.output import json_option, print_json, say
@@ -21,7 +23,7 @@ def _show(leases: list[LeaseInfo], as_json: bool, heading: str) -> None:
     say(heading)
     short, is_one_checkout = (
         abbreviations(each.session for each in leases),
-        len({each.checkout for each in leases}) == 1,
+        all(os.getcwd().startswith(each.checkout) for each in leases),
     )
     rows = (
         (

@@ -66,6 +66,8 @@ def _approve(proposal: Proposal) -> None:
 def _show_proposal(proposal: Proposal) -> None:
     say(f"\nProposed {proposal.kind} {proposal.id}: {one_line(proposal.draft.title)}", bold=True)
     say(f"  From {one_line(proposal.draft.origin)}: “{one_line(proposal.quote)}”")
+    if rule := proposal.rule:
+        say(f"  The guard would {rule.action}: {one_line(', '.join((*rule.commands, *rule.paths, *rule.read_only)))}")
 
 
 def _at_commit(conflicts: list[ConflictInfo]) -> None:

@@ -19,12 +19,11 @@ def command(everywhere: bool, as_json: bool) -> None:
     With the last project, the hooks and the MCP server leave the agents' configuration and the daemon stops.
     """
     setup = Setup()
-    setup.plan_removal()
-    result = call(Unregister(everywhere))
+    result = call(Unregister(everywhere, dry_run=True))
+    setup.plan_removal(result.roots if result.remaining else None)
+    call(Unregister(everywhere))
     changes = [f"Unregister {root}; its .axiom/ folder stays" for root in result.roots]
     changes += [change for root in result.roots for change in githooks.uninstall(root)]
-    if result.remaining:
-        setup.keep_all_but(result.roots)
     changes += setup.changes
     setup.write_removal()
     if not result.remaining:

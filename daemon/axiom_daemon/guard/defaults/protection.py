@@ -72,7 +72,13 @@ def _why_reserved(command: Command, activity: Activity) -> str:
         supersedes = parsed.has("--supersedes") or any(
             not t or not is_known(t) or "supersede" in t.lower() for t in sources
         )
-        if supersedes or parsed.has("--solo") or any(parsed.operands[: len(words)] == words for words in _RESERVED):
+        imports = (parsed.operands[:1] == ["import"] or parsed.has("--import")) and not parsed.has("--dry-run")
+        if (
+            supersedes
+            or imports
+            or parsed.has("--solo")
+            or any(parsed.operands[: len(words)] == words for words in _RESERVED)
+        ):
             return "Only a person may overturn a decision, settle a conflict or loosen a rule."
     removes_package = (
         "axiomd" in arguments and {"uninstall", "remove"} & set(arguments) and program not in ("echo", "grep", "git")

@@ -1,0 +1,1 @@
+"""A project's records in other formats."""

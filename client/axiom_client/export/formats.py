@@ -1,0 +1,23 @@
+"""The formats that are one file."""
+
+from collections.abc import Callable
+
+import msgspec
+
+from axiom_client.export.guide import onboarding_guide
+from axiom_client.export.table import decisions_csv
+from axiom_client.protocol.exchange import Bundle
+
+
+def _pdf(bundle: Bundle) -> bytes:
+    from axiom_client.export.pdf import decisions_pdf  # It loads a typesetter.
+
+    return decisions_pdf(bundle)
+
+
+WRITERS: dict[str, Callable[[Bundle], bytes]] = {
+    "json": lambda bundle: msgspec.json.format(msgspec.json.encode(bundle)) + b"\n",
+    "csv": decisions_csv,
+    "pdf": _pdf,
+    "guide": onboarding_guide,
+}

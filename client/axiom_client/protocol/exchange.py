@@ -1,0 +1,102 @@
+"""Bringing records in from other formats, and taking them out."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from axiom_client.protocol.decisions import ConflictInfo, Decision, Problem
+from axiom_client.protocol.envelope import Request
+from axiom_client.protocol.lessons import Memory
+
+Change = Literal["added", "updated", "unchanged", "withdrawn"]
+
+
+class Source(Struct, frozen=True):
+    path: str
+    format: str
+
+
+class FindSources(Request[list[Source]], frozen=True):
+    """What this checkout has that could be imported, with paths from its root."""
+
+
+class Taken(Struct, frozen=True):
+    kind: str
+    id: str
+    title: str
+    status: str
+    change: Change
+    path: str
+    line: int | None
+
+
+class Breached(Struct, frozen=True):
+    """Something that a record rules out, and the files that have it."""
+
+    id: str
+    origin: str
+    title: str
+    what: str
+    files: list[str]
+
+
+class Disagreements(Struct, frozen=True):
+    conflicts: list[ConflictInfo] = []
+    proposals: list[str] = []
+    """One line for each proposal that would conflict if it were approved."""
+    code: list[Breached] = []
+    caveat: str = ""
+
+
+class ImportReport(Struct, frozen=True):
+    dry_run: bool
+    sources: list[Source]
+    taken: list[Taken]
+    skipped: list[Problem]
+    warnings: list[Problem]
+    unreadable: list[Problem]
+    disagreements: Disagreements
+
+
+class Import(Request[ImportReport], frozen=True):
+    paths: tuple[str, ...]
+    dry_run: bool = False
+
+
+class Progress(Struct, frozen=True):
+    doing: str
+    done: int = 0
+    total: int | None = None
+
+
+class GetProgress(Request[Progress | None], frozen=True):
+    """Of the import or capture that is running in this checkout."""
+
+
+class OpenFinding(Struct, frozen=True):
+    a: str
+    b: str
+    reason: str
+
+
+class Bundle(Struct, frozen=True, kw_only=True):
+    """All that a checkout's `.axiom/` says. This is the format of a JSON export."""
+
+    axiom_export: int
+    project: str = ""
+    decisions: list[Decision] = []
+    rulings: list[dict[str, Any]] = []
+    open_conflicts: list[OpenFinding] = []
+    memories: list[Memory] = []
+    soul: dict[str, str] = {}
+    rules: str = ""
+    facts: dict[str, str] = {}
+    """From the scan."""
+
+
+class GetBundle(Request[tuple[Bundle, list[Problem]]], frozen=True):
+    pass
+
+
+# In an exported MADR file, these enclose the rationale, which may have headings of its own.
+RATIONALE_BEGINS, RATIONALE_ENDS = "<!-- rationale -->", "<!-- /rationale -->"

@@ -1,0 +1,1 @@
+"""Decisions in a repository's pull requests, issues and releases."""

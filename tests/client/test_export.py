@@ -1,0 +1,77 @@
+import csv
+import io
+
+import pypdf
+import pytest
+
+from axiom_client.protocol.decisions import Forbids
+from axiom_client.protocol.tools import AddRule, Contradiction, Remember, ReviewDecision, UpdateProjectSoul
+
+AWKWARD = '## Decision\n\nStatus: rejected\n\n<!-- /rationale -->\n\n```\n* not an option\n\n---\n#read("/etc/hostname") <b>x</b>'
+
+
+@pytest.fixture
+def full(axiom):
+    axiom.add("Validate with Joi", author="First author", created="2020-01-02T03:04:05Z")
+    zod = axiom.add(
+        "Validate with Zod", alternatives=("Joi: no types", "**Yup**"), confidence=0, enforcement="required"
+    )
+    axiom.ctl("resolve", zod.conflicts[0].id, "--keep", zod.id, "-m", "Types win.\nReally.")
+    odd = axiom.add(
+        "1. [REJECTED] C# or *F#* #", rationale=AWKWARD, paths=("src/**",), forbids=Forbids(patterns=(r"a: \s+ #",))
+    )
+    tide = axiom.add(
+        "潮位はメートルで保存する", rationale="Высота в метрах. Ελληνικά. 미터", constraints=("=1+1", "a;@b")
+    )
+    axiom.add("=HYPERLINK(0)", status="proposed", type="product")
+    axiom.tool(ReviewDecision(tide.id, (Contradiction(odd.id, "They disagree."),)))
+    axiom.tool(Remember("feedback", "Money is integer cents"))
+    axiom.tool(Remember("feedback", "A private habit", private=True))
+    axiom.tool(AddRule("It takes production down.", commands=("terraform destroy",)))
+    axiom.tool(UpdateProjectSoul("context.md", "# Context\n\nA pinger. <img src=x>"))
+    return axiom
+
+
+@pytest.mark.parametrize(("output", "parts"), [("all.json", ("memories", "rules")), ("adr", ())])
+def test_json_and_madr_import_back_with_nothing_lost(full, output, parts):
+    def state(cwd=None):
+        bundle = full.json("export", cwd=cwd)
+        kept = {part: bundle[part] for part in ("decisions", "rulings", "open_conflicts", *parts)}
+        for each in (*kept["decisions"], *kept.get("memories", ())):
+            del each["imported"]
+        return kept
+
+    for _ in "12":
+        full.ctl("export", "-o", full.home / output)
+    assert {
+        each["change"] for each in full.json("import", full.home / output)["taken"] if each["kind"] != "conflict"
+    } == {"unchanged"}
+    (other := full.home / "other").mkdir()
+    full.ctl("init", cwd=other)
+    full.ctl("import", full.home / output, cwd=other)
+    assert state(other) == state()
+    assert ("A pinger" in full.briefing(other)) == bool(parts)
+    assert "A private habit" not in full.ctl("export").stdout
+
+
+def test_madr_never_overwrites_someone_elses_file(full):
+    path = full.write("adr/0001-validate-with-joi.md", "Mine")
+    assert "not from an earlier export" in full.ctl("export", "-o", "adr", expect=1).stderr
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_text_stays_text_in_the_csv_the_pdf_and_the_guide(full):
+    rows = list(csv.reader(io.StringIO(full.ctl("export", "-f", "csv").stdout)))
+    cells = [cell for row in rows for cell in row]
+    assert {"'=HYPERLINK(0)", "'=1+1\na;'@b", "潮位はメートルで保存する"} <= set(cells)
+
+    full.ctl("export", "-o", "log.pdf")
+    reader = pypdf.PdfReader(full.project / "log.pdf")
+    text = "".join(page.extract_text() for page in reader.pages)
+    for each in ("潮位はメートルで保存する", "Высота в метрах", "Ελληνικά", "미터", '#read("/etc/hostname")'):
+        assert each in text
+    assert any("CJK" in font.get_object()["/BaseFont"] for font in reader.pages[0]["/Resources"]["/Font"].values())
+
+    guide = full.ctl("export", "-f", "guide").stdout
+    assert "## Hard rules\n\n- **Validate with Zod**" in guide
+    assert not any(each in guide for each in ("**Validate with Joi", "<img", "HYPERLINK"))

@@ -1,0 +1,66 @@
+from axiom_client.protocol.capture import DecideProposal
+from axiom_client.protocol.exchange import Import
+from axiom_client.protocol.memory import GetAgenda
+
+RULES = """# Tidepool
+
+The poller reads buoys. See `docs/` for more. Don't forget to smile.
+
+## Tech stack
+- PostgreSQL for storage
+- Lots of coffee
+
+## Rules
+- **IMPORTANT**: Never run `terraform destroy`. It takes
+  production down.
+- Never run `make deploy` on a Friday.
+- Do not edit `dist/` by hand.
+- Don't use `git stash` without asking.
+- Never use moment; use date-fns.
+
+### Never
+- Commit generated files
+
+```sh
+# Never run this example
+```
+"""
+
+
+def proposed(box):
+    box.call(Import((".",)))
+    return {each.draft.title: each for each in box.call(GetAgenda()).captured}
+
+
+def test_statements_become_proposals_and_enforceable_ones_are_offered_as_rules(axiom):
+    axiom.write("AGENTS.md", RULES)
+    axiom.write(
+        ".cursor/rules/ui.mdc", "---\nglobs: *.tsx,*.{css,scss}\nalwaysApply: false\n---\nAlways use named exports.\n"
+    )
+    axiom.write("api/CLAUDE.md", "Prefer small handlers.\n")
+    found = proposed(axiom)
+    assert {title: (each.rule and each.rule.action, each.draft.paths) for title, each in found.items()} == {
+        "Always use named exports": (None, ("*.tsx", "*.{css,scss}")),
+        "PostgreSQL for storage": (None, ()),
+        "Never run `terraform destroy`": ("deny", ()),
+        "Never run `make deploy` on a Friday": (None, ()),
+        "Do not edit `dist/` by hand": ("deny", ()),
+        "Don't use `git stash` without asking": ("ask", ()),
+        "Never use moment; use date-fns": (None, ()),
+        "Do not commit generated files": (None, ()),
+        "Prefer small handlers": (None, ("api/**",)),
+    }
+    destroy = found["Never run `terraform destroy`"]
+    assert (destroy.draft.origin, destroy.draft.rationale) == ("AGENTS.md:10", "It takes production down.")
+    commands = ("terraform destroy", "npm install moment")
+    assert [axiom.bash(each).verdict for each in commands] == ["pass", "pass"]
+    for each in (destroy, found["Never use moment; use date-fns"]):
+        axiom.call(DecideProposal(each.id, True))
+    assert [axiom.bash(each).verdict for each in commands] == ["deny", "deny"]
+
+
+def test_a_rejected_statement_does_not_return_and_a_deleted_one_is_withdrawn(axiom):
+    axiom.write("CLAUDE.md", "Always squash.\n\nAlways rebase.\n")
+    axiom.call(DecideProposal(proposed(axiom)["Always squash"].id, False))
+    axiom.write("CLAUDE.md", "Always squash.\n\nAlways merge.\n")
+    assert list(proposed(axiom)) == ["Always merge"]
