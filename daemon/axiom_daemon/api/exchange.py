@@ -47,7 +47,7 @@ if TYPE_CHECKING:
     from axiom_daemon.imports.merging import Write
 
 # Other requests get their turn between two batches.
-_BATCH_RECORDS = 100
+_BATCH_RECORDS = 200
 _CODE_SECONDS = 20.0
 
 

@@ -151,16 +151,15 @@ class Catalogue:
 
     def traits_of(self, adopted: str, stated: str, text: str) -> tuple[str, ...]:
         """A decision's traits, from what its title adopts, its title and constraints as stated, and all its text."""
-        in_adopted, in_stated, in_text = (
-            {self._patterns[i] for i in self._matcher.Match(e) or ()} for e in (adopted, stated, text)
-        )
+        found = functools.cache(lambda part: {self._patterns[i] for i in self._matcher.Match(part) or ()})
+        # The whole text is slow to match, and few titles need it.
         return tuple(
             key
-            for pattern in sorted(in_adopted | in_stated)
+            for pattern in sorted(found(adopted) | found(stated))
             for key, trait in self._traits_by_title.get(pattern, ())
-            if pattern in (in_stated if trait.rule else in_adopted)
-            and (not trait.text or trait.text in in_text)
-            and trait.unless not in in_text
+            if pattern in found(stated if trait.rule else adopted)
+            and (not trait.text or trait.text in found(text))
+            and not (trait.unless and trait.unless in found(text))
         )
 
 

@@ -10,6 +10,7 @@ from axiom_client.protocol.lessons import Memory
 from axiom_client.text import one_line
 from axiom_daemon.imports.haul import At, Haul, id_for, word
 from axiom_daemon.imports.outline import plain, split_front_matter
+from axiom_daemon.records.tidying import tidy_line
 from axiom_daemon.secrets import strings_in
 
 FILES = tuple(
@@ -26,11 +27,11 @@ def read_file(haul: Haul, path: str) -> None:
             haul.date(fields.get("added_at"), at),
             next((key for key in _TITLES if text_at(fields, key)), ""),
         )
-        title = one_line(text_at(fields, named), 300) or f"{kind.capitalize()} {fields.get('id')}"
+        title = one_line(tidy_line(text_at(fields, named)), 300) or f"{kind.capitalize()} {fields.get('id')}"
         rest = {
             key: value
             for key, value in fields.items()
-            if key not in ("ref_type", "tags", "added_at", "url") and value != title
+            if key not in ("ref_type", "tags", "added_at", "url") and tidy_line(str(value)) != title
         }
         memory = Memory(
             id=id_for(f"mem-refs {kind} {fields.get('id')} {created or title}"),  # Its own ids repeat.

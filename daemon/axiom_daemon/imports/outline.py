@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from axiom_daemon.imports.haul import lowered
 from axiom_daemon.records import frontmatter
 from axiom_daemon.records.reading import Unreadable
+from axiom_daemon.records.tidying import PASTED_CODES
 
 _FRONT = re.compile(r"(?s)\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _COMMENT = re.compile(r"(?s)<!--.*?-->")
@@ -84,7 +85,8 @@ def split_front_matter(text: str, *, is_yaml: bool = True) -> tuple[dict[str, An
 
 def sections_of(text: str, suffix: str = ".md") -> list[Section]:
     is_rst = suffix == ".rst"
-    rows = [row.rstrip() for row in _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text).split("\n")]
+    text = PASTED_CODES.sub("", _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text))
+    rows = [row.rstrip() for row in text.replace("\xa0", " ").split("\n")]
     sections, styles, fence, skipped = [Section("", 0, 1, [])], list[tuple[str, bool]](), "", -1
     for index, row in enumerate(rows):
         lines, after = sections[-1].lines, rows[index + 1] if index + 1 < len(rows) else ""

@@ -12,6 +12,7 @@ from axiom_client.protocol.decisions import Decision, DecisionType, Outcome, Sta
 from axiom_client.text import one_line
 from axiom_daemon.imports.adr.status import read_status
 from axiom_daemon.imports.haul import At, Haul, Job, Verdict, id_for, lowered, word
+from axiom_daemon.records.tidying import tidy_line
 from axiom_daemon.secrets import strings_in
 
 _OUTCOMES: dict[str, Outcome] = {"dismissed": "dismiss", "ignored": "dismiss", "deferred": "defer"}
@@ -30,7 +31,7 @@ class _Log:
 
     def find(self, name: object, at: At) -> str:
         """By uuid or by title. Nothing, with a warning, unless exactly one fits."""
-        key = one_line(str(name or "")).casefold()
+        key = tidy_line(str(name or "")).casefold()
         found = [self.ids[key]] if key in self.ids else self._titled.get(key, [])
         if len(found) != 1:
             self.haul.warn(
@@ -59,7 +60,7 @@ def _decision(haul: Haul, fields: dict[str, Any], uuid: str, at: At) -> Decision
     confidence, context = str(fields.get("confidence")), lowered(fields.get("context"))
     return Decision(
         id=id_for(f"smm {uuid}"),
-        title=one_line(text_at(fields, "title")),
+        title=tidy_line(text_at(fields, "title")),
         rationale=text_at(fields, "rationale") or text_at(fields, "content"),
         status=status or "proposed",
         type=next((each for each in get_args(DecisionType) if each == word(fields.get("type"))), "technical"),

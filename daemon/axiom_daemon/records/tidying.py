@@ -10,12 +10,12 @@ from axiom_daemon.records.scope import check_globs
 
 MAX_TITLE_CHARACTERS = 1000
 MAX_LIST_ITEMS = 200
-_PASTED_CODES = re.compile(r"\x1b\[[0-9;]*m|\x00")
+PASTED_CODES = re.compile(r"\x1b\[[0-9;]*m|\x00")
 _YEAR_FIRST = re.compile(r"(\d{4})[/.-](\d\d?)[/.-](\d\d?)\b")
 
 
 def tidy_line(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(_PASTED_CODES.sub("", text).split()))
+    return unicodedata.normalize("NFC", " ".join(PASTED_CODES.sub("", text).split()))
 
 
 def tidy_title(text: str) -> str:

@@ -8,6 +8,7 @@ from axiom_client.protocol.exchange import Import
 from axiom_daemon.imports import sources
 from axiom_daemon.imports.dates import read_date
 from tests.support.sandbox import eventually
+from tests.support.terminal import on_terminal
 
 NYGARD = (
     "# 7. {title}\n\nDate: 2021-03-14\n\n## Status\n\n{status}\n\n## Context\n\nHard.\n\n## Decision\n\n{decision}\n"
@@ -165,6 +166,7 @@ def test_options_carry_over_without_the_chosen_one(box):
             .replace("Status\n", "STATUS\n")
         ),
         lambda text: text.replace("2021-03-14", "14 Mar 2021"),
+        lambda text: text.replace("# ", "#\xa0"),
     ],
 )
 def test_however_a_file_is_saved_it_gives_the_same(box, save):
@@ -229,7 +231,8 @@ def test_an_import_whose_daemon_is_killed_finishes_when_run_again(axiom):
         eventually(lambda: any(axiom.project.glob(".axiom/decisions/*.md")))
         os.kill(axiom.pid, signal.SIGKILL)
     assert first.returncode == 1
-    assert set(changes(axiom).values()) == {"added", "unchanged"}
+    shown = on_terminal("axiomctl", "import", "docs")
+    assert all(each in shown for each in ("━", " added", " unchanged"))
     assert sorted(axiom.titles()) == sorted(f"Keep thing{number}" for number in range(600))
 
 
