@@ -13,6 +13,8 @@ from axiom_client.protocol.daemon import Setting
 from axiom_daemon.records.reading import Stamp, stamp_of
 
 NO_MODEL = "none"
+# What carries a secret is encrypted, unless it stays on this machine.
+_SAFE_URL = r"^(https://|http://(127\.0\.0\.1|localhost|\[::1\])(:\d+)?(/|$))"
 
 
 class Values(Struct, frozen=True, forbid_unknown_fields=True):
@@ -36,10 +38,13 @@ class Values(Struct, frozen=True, forbid_unknown_fields=True):
     github_url: Annotated[
         str,
         Meta(
-            pattern=r"^(https://|http://(127\.0\.0\.1|localhost|\[::1\])(:\d+)?(/|$))",
+            pattern=_SAFE_URL,
             description="GitHub's API, which alone is sent your token",
         ),
     ] = "https://api.github.com"
+    slack_webhook: Annotated[
+        str, Meta(pattern=rf"^$|{_SAFE_URL}", description="Where `axiomctl digest --slack` posts")
+    ] = ""
 
 
 class Settings:

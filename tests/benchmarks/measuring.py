@@ -16,8 +16,8 @@ BARE_PYTHON = [sys.executable, "-I", "-S", "-c", "pass"]
 
 
 @contextlib.contextmanager
-def scratch_project():
-    with tempfile.TemporaryDirectory(prefix="axiom-bench-") as folder, Sandbox(folder).entered() as box:
+def scratch_project(name="project"):
+    with tempfile.TemporaryDirectory(prefix="axiom-bench-") as folder, Sandbox(folder, project=name).entered() as box:
         box.git("init", "--quiet")
         box.ctl("init", "--host", "claude")
         yield box

@@ -1,6 +1,7 @@
 """The bridge, through the official SDK's client."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import anyio
 from mcp import Client, StdioServerParameters
@@ -13,4 +14,5 @@ def session(script, mode="auto", **options):
         ) as client:
             return await script(client)
 
-    return anyio.run(run)
+    with ThreadPoolExecutor() as apart:  # A browser test has an event loop of its own on this thread.
+        return apart.submit(anyio.run, run).result()

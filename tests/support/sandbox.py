@@ -58,10 +58,10 @@ def has_ended(pid):
 class Sandbox:
     """Inside `entered()`, this process and its children have a clean environment and work in the project."""
 
-    def __init__(self, folder, home="home"):
+    def __init__(self, folder, home="home", project="project"):
         self.folder = Path(folder).resolve()
         self.home = self.folder / home
-        self.project = self.home / "project"
+        self.project = self.home / project
         self.project.mkdir(parents=True)
         (self.home / ".gitconfig").write_text(
             "[user]\nname = Tester\nemail = t@example.com\n[init]\ndefaultBranch = main\n"

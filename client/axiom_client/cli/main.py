@@ -18,7 +18,8 @@ SECTIONS = {
     "Exchange": ("import", "export", "capture"),
     "Code": ("drift", "ci"),
     "Guard": ("rules", "allow"),
-    "Daemon": ("status", "stop", "logs", "audit"),
+    "Oversight": ("dashboard", "digest", "audit"),
+    "Daemon": ("status", "stop", "logs"),
 }
 
 

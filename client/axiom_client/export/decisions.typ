@@ -17,7 +17,9 @@
     h(0.8em)
     text(fill: quiet, entry.facts)
   }))
-  for paragraph in entry.paragraphs { par(paragraph) }
+  for paragraph in entry.paragraphs {
+    par(if paragraph.starts-with(regex("#+ [^\n]*$")) { strong(paragraph.trim(regex("#+ "), at: start)) } else { paragraph })
+  }
   for (label, items) in entry.lists {
     grid(columns: (22mm, 1fr), text(fill: quiet, label), items.join("\n"))
   }

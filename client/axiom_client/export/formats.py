@@ -1,9 +1,12 @@
 """The formats that are one file."""
 
+import io
+import zipfile
 from collections.abc import Callable
 
 import msgspec
 
+from axiom_client.export import madr
 from axiom_client.export.guide import onboarding_guide
 from axiom_client.export.table import decisions_csv
 from axiom_client.protocol.exchange import Bundle
@@ -13,6 +16,14 @@ def _pdf(bundle: Bundle) -> bytes:
     from axiom_client.export.pdf import decisions_pdf  # It loads a typesetter.
 
     return decisions_pdf(bundle)
+
+
+def zipped_madr(bundle: Bundle) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in madr.files_of(bundle).items():
+            archive.writestr(f"adr/{name}", text)
+    return content.getvalue()
 
 
 WRITERS: dict[str, Callable[[Bundle], bytes]] = {

@@ -126,31 +126,3 @@ class ChangeSetting(Request[Setting], frozen=True):
 class SaveJudgeKey(Request[None], frozen=True):
     key: str
     """Empty forgets it."""
-
-
-class AuditEvent(Struct, frozen=True):
-    seq: int
-    at: str
-    project: str
-    kind: str
-    actor: str
-    session: str
-    subject: str
-    digest: str
-    hash: str
-    payload: str | None
-
-
-class ReadAudit(Request[list[AuditEvent]], frozen=True):
-    """The next page of the audit trail, of all projects, after event number `after`."""
-
-    after: int = 0
-
-
-class AuditVerdict(Struct, frozen=True):
-    events: int
-    first_bad: int | None
-
-
-class VerifyAudit(Request[AuditVerdict], frozen=True):
-    pass

@@ -45,6 +45,12 @@ class GetDrift(Request[Drift], frozen=True):
     pass
 
 
+class GetCodeFor(Request[list[str]], frozen=True):
+    """The lines that use what only this decision chooses, then the other files that its paths cover."""
+
+    id: str
+
+
 class RunCi(Struct, frozen=True):
     base: str | None
     staged: bool

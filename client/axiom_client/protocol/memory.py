@@ -67,6 +67,8 @@ class Timeline(Request[History], frozen=True):
 
 class ShowDecision(Request[Detail], frozen=True):
     id: str
+    counts_breaches: bool = True
+    """That reads all the code."""
 
 
 class Search(Request[Listing], frozen=True):

@@ -52,7 +52,7 @@ class Reflex(Strict, frozen=True, kw_only=True):
 
 class RuleInfo(Struct, frozen=True):
     id: str
-    source: Literal["default", "project", "recipe"]
+    source: Literal["default", "project", "recipe", "decision"]
     action: str
     on: bool
     reason: str
@@ -64,7 +64,8 @@ class RuleList(Struct, frozen=True):
 
 
 class ListRules(Request[RuleList], frozen=True):
-    pass
+    with_decisions: bool = False
+    """Also the required decisions that forbid something."""
 
 
 class SwitchRules(Request[list[str]], frozen=True):

@@ -98,6 +98,12 @@ class TraceSession(Request[list[Step]], frozen=True):
     id: str
 
 
+class EndSession(Request[str], frozen=True):
+    """Free what it holds, and stop its tool calls until a person prompts it again. Answers with its whole id."""
+
+    id: str
+
+
 class Purge(Request[int], frozen=True):
     """Answers with the number of sessions whose data was erased."""
 

@@ -27,13 +27,11 @@ _STATES = {"ended": "", "running": ", still running", "cut off": ", cut off with
 def background_for(core: Core, place: Place, actor: Actor, occasion: str) -> Background:
     """Runs on the store's thread."""
     loaded = soul.AlreadyLoaded(place.root)
-    if actor.subagent and occasion != "asked":
-        return Background(_core_memories(core, place, actor, loaded, _SUBAGENT_CORE_BYTES), [])
-    fixed = [
-        *_handoff(core, place, actor, occasion),
-        *_other_agents(core, place, actor),
-        *_core_memories(core, place, actor, loaded, _CORE_BYTES),
-    ]
+    is_brief = actor.subagent and occasion != "asked"
+    remembered, keys = _core_memories(core, place, actor, loaded, _SUBAGENT_CORE_BYTES if is_brief else _CORE_BYTES)
+    if is_brief:
+        return Background(remembered, [], keys)
+    fixed = [*_handoff(core, place, actor, occasion), *_other_agents(core, place, actor), *remembered]
     scan = core.scans.last(place.root)
     facts = [
         f"- {label}: {one_line(text, 220)}"
@@ -41,7 +39,9 @@ def background_for(core: Core, place: Place, actor: Actor, occasion: str) -> Bac
         if text not in loaded
     ]
     fixed += ["## Project", *fitting(facts, _FACTS_BYTES)] * bool(facts)
-    return Background(fixed, list(soul.lines(place.view, loaded)) if occasion != "asked" or actor.is_person else [])
+    return Background(
+        fixed, list(soul.lines(place.view, loaded)) if occasion != "asked" or actor.is_person else [], keys
+    )
 
 
 def _handoff(core: Core, place: Place, actor: Actor, occasion: str) -> list[str]:
@@ -93,7 +93,10 @@ def _standing(handoff: Handoff, place: Place) -> Handoff:
     )
 
 
-def _core_memories(core: Core, place: Place, actor: Actor, loaded: soul.AlreadyLoaded, budget: int) -> list[str]:
+def _core_memories(
+    core: Core, place: Place, actor: Actor, loaded: soul.AlreadyLoaded, budget: int
+) -> tuple[list[str], list[str]]:
+    """The lines, and the keys of those shown."""
     always = (
         held for held in core.memories(place).values() if held.memory.tier == "core" and held.memory.title not in loaded
     )
@@ -103,4 +106,4 @@ def _core_memories(core: Core, place: Place, actor: Actor, loaded: soul.AlreadyL
         for held in ranked[: len(lines)]:
             audience.is_new(f"shown {held.key}")
     more = [f"- {len(ranked) - len(lines)} more: see query_decisions"] * (len(lines) < len(ranked))
-    return ["## Remember", *lines, *more] * bool(ranked)
+    return ["## Remember", *lines, *more] * bool(ranked), [held.key for held in ranked[: len(lines)]]

@@ -42,7 +42,7 @@ def brief(core: Core, place: Place, actor: Actor, occasion: str) -> Composed:
     composed = briefing.compose(
         view, conflicts, list(filter(None, notices)), background, closing, _budget(actor, occasion)
     )
-    _log(core, place, actor, composed, occasion)
+    _log(core, place, actor, composed, occasion, background.memories)
     _remember(core, place, actor, {held.key for held in composed.shown}, conflicts)
     if audience := core.roster.audience_of(actor):
         audience.unread_briefing = "" if occasion == "asked" else composed.text
@@ -115,7 +115,9 @@ def brief_on_path(core: Core, cwd: str, path: str, actor: Actor) -> Composed:
     return composed
 
 
-def _log(core: Core, place: Place, actor: Actor, composed: Composed, occasion: str) -> None:
+def _log(
+    core: Core, place: Place, actor: Actor, composed: Composed, occasion: str, memories: Iterable[str] = ()
+) -> None:
     if not actor.is_person:
-        shown = [held.key for held in composed.shown]
+        shown = [*(held.key for held in composed.shown), *memories]
         core.log(place, "briefing", actor, occasion=occasion, shown=shown, bytes=len(composed.text.encode()))

@@ -67,8 +67,9 @@ class Place:
 
 
 class Core:
-    def __init__(self, db: Database, folders: Folders, stop: Callable[[], None], tasks: TaskGroup) -> None:
-        self.db, self.stop, self.started_at = db, stop, time.monotonic()
+    def __init__(self, db: Database, folders: Folders, stopping: anyio.Event, tasks: TaskGroup) -> None:
+        self.db, self.started_at = db, time.monotonic()
+        self.stop, self.is_stopping = stopping.set, stopping.is_set
         self.store = Store(db)
         self.settings = Settings(folders.config)
         self.registry = Registry()
@@ -189,6 +190,11 @@ class Core:
         """Changes whenever the checkout's decisions or conflicts may have."""
         place = self.peek(location)
         return place and (location.root, place.project.version, place.ledger.version)
+
+    @property
+    def views_version(self) -> int:
+        """Also changes when a file breaks, which writes nothing to the database."""
+        return sum(project.version for project, *_ in list(self._open.values()))
 
     def has_current_book(self, location: Location) -> bool:
         return location.root in self.books and self.books[location.root][0] == self.version_of(location)

@@ -10,14 +10,11 @@ from axiom_client import __version__
 from axiom_client.errors import UsageError
 from axiom_client.files import write_atomically
 from axiom_client.protocol.daemon import (
-    AuditEvent,
-    AuditVerdict,
     ChangeSetting,
     DaemonInfo,
     GetSettings,
     GetStatus,
     ProjectInfo,
-    ReadAudit,
     Register,
     Registered,
     SaveJudgeKey,
@@ -26,13 +23,11 @@ from axiom_client.protocol.daemon import (
     Stop,
     Unregister,
     Unregistered,
-    VerifyAudit,
 )
 from axiom_client.protocol.sessions import ListSessions
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.api.sessions import list_sessions
 from axiom_daemon.capture.github import cursor as cursors
-from axiom_daemon.guard import blocks
 from axiom_daemon.judge import usage
 from axiom_daemon.projects import vanished
 from axiom_daemon.store import audit, queue
@@ -122,7 +117,15 @@ async def settings(call: Call, request: GetSettings) -> list[Setting]:
 async def change_setting(call: Call, request: ChangeSetting) -> Setting:
     core = call.core
     setting = await core.store.run(core.settings.change, request.key, request.value)
-    await core.store.run(audit.record, core.db, "", "setting.changed", call.actor, setting.key, value=setting.value)
+    await core.store.run(
+        audit.record,
+        core.db,
+        "",
+        "setting.changed",
+        call.actor,
+        setting.key,
+        value="" if setting.key == "slack_webhook" else setting.value,
+    )
     await core.store.run(queue.retry_now, core.db)
     core.indexer.wake()
     core.judge_wakeup.set()
@@ -137,14 +140,3 @@ async def save_judge_key(call: Call, request: SaveJudgeKey) -> None:
     await core.store.run(write_atomically, core.settings.key_path, key.encode(), mode=0o600)
     await core.store.run(queue.retry_now, core.db)
     core.judge_wakeup.set()
-
-
-@route
-async def read_audit(call: Call, request: ReadAudit) -> list[AuditEvent]:
-    await call.core.store.run(blocks.take_in, call.core.db)
-    return await call.core.store.run(audit.page, call.core.db, request.after)
-
-
-@route
-async def verify_audit(call: Call, request: VerifyAudit) -> AuditVerdict:
-    return await call.core.store.run(audit.verify, call.core.db)

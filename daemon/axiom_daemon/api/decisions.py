@@ -125,10 +125,12 @@ async def listing(call: Call, request: ListDecisions) -> Listing:
 async def show(call: Call, request: ShowDecision) -> Detail:
     place = await call.enter()
     core, held = call.core, place.view.find(request.id)
-    is_stale = bool(held.decision.paths) and held.id in await core.store.run(
-        staleness.stale_ids, place.project, place.root
+    is_stale = (
+        request.counts_breaches
+        and bool(held.decision.paths)
+        and held.id in await core.store.run(staleness.stale_ids, place.project, place.root)
     )
-    derived = await derived_from(core, place, held, _COUNTING_SECONDS)
+    derived = await derived_from(core, place, held, _COUNTING_SECONDS * request.counts_breaches)
     return replace(await core.store.run(_detail, place, held), stale=is_stale, derived=derived)
 
 

@@ -3,13 +3,14 @@
 import anyio.to_thread
 from msgspec.structs import replace
 
-from axiom_client.protocol.enforcement import Derived, Drift, GetDrift, Violation
+from axiom_client.protocol.enforcement import Derived, Drift, GetCodeFor, GetDrift, Violation
 from axiom_daemon.api.core import Core, Place
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.enforcement import staleness, tree
 from axiom_daemon.enforcement.bans import Ban, chosen_packages
 from axiom_daemon.enforcement.book import Book
 from axiom_daemon.projects.held import Held
+from axiom_daemon.records.scope import covers
 from axiom_daemon.shell.command import Deadline, TooComplex
 
 
@@ -26,6 +27,9 @@ async def derived_from(core: Core, place: Place, held: Held, seconds: float) -> 
     if not (bans := book.of(held.id)):
         return Derived()
 
+    if not seconds:
+        return Derived(tuple(map(str, bans)), is_whole_count=False)
+
     def count() -> Derived:
         places = 0
         try:
@@ -39,11 +43,16 @@ async def derived_from(core: Core, place: Place, held: Held, seconds: float) -> 
 
 
 async def built_on(core: Core, place: Place, loser: Held) -> list[Violation]:
-    """The code that uses what a decision chose, and that no decision in force chooses."""
+    """The code that uses what a decision chose, and that no other decision in force chooses."""
 
     def loser_book() -> Book:
         view, rules, decision = place.view, place.checker.rules, loser.decision
-        kept = {key for held in view.active.values() for key in place.deriver.keys_chosen_by(held, rules)}
+        kept = {
+            key
+            for held in view.active.values()
+            if held.id != loser.id
+            for key in place.deriver.keys_chosen_by(held, rules)
+        }
         chosen = chosen_packages(decision, rules.learn(loser))
         return Book(
             [
@@ -59,6 +68,18 @@ async def built_on(core: Core, place: Place, loser: Held) -> list[Violation]:
         replace(each.violation(), message=f"{each.what} rests on {loser.id}, which is no longer in force.")
         for each in found
     ]
+
+
+@route
+async def code_for(call: Call, request: GetCodeFor) -> list[str]:
+    place = await call.enter()
+    held = place.view.find(request.id)
+    uses, globs = await built_on(call.core, place, held), held.decision.paths
+    covered = await anyio.to_thread.run_sync(
+        lambda: [e for e in tree.files_of(place.location) if covers(globs, e)] if globs else []
+    )
+    using = {each.path for each in uses}
+    return [f"{each.path}:{each.line}" for each in uses] + [path for path in covered if path not in using]
 
 
 @route

@@ -66,10 +66,12 @@ def tell_what_binds(core: Core, case: Case, event: Event, audience: Audience) ->
         )
         lines = [*(full_line(held.decision, 200) for held in fresh), *(recall.line_for(held, 240) for held in lessons)]
         if lines:
-            audience.send("\n".join([f"Axiom: what bears on {one_line(path, 200)}", *lines]))
+            audience.send(text := "\n".join([f"Axiom: what bears on {one_line(path, 200)}", *lines]))
             shown = [held.key for held in fresh] + [held.key for held in lessons]
             anyio.from_thread.run(
-                core.attempt, 0, partial(core.log, place, "injection", event.actor, path=path, shown=shown)
+                core.attempt,
+                0,
+                partial(core.log, place, "injection", event.actor, path=path, shown=shown, bytes=len(text.encode())),
             )
 
 

@@ -43,6 +43,11 @@ async def before_tool(core: Core, event: Event, session: Session) -> Response:
     session.has_acted |= event.tool.may_change_things
     if _commits(case):
         await core.attempt(_GATE_SECONDS, lambda: objections.extend(_commit_gate(core, event, session)))
+    if session.is_halted:
+        reason = "The user ended this session from Axiom."
+        objections.append(
+            Objection("session-ended", "deny", event.tool.name, reason, "Stop here, and wait for their next prompt.")
+        )
     if is_strict(core, session) and not audience.is_briefed:
         reason = "This project wants its decisions read before any other tool is used."
         objections.append(

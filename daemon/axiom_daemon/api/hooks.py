@@ -14,7 +14,7 @@ from axiom_client.errors import AxiomError
 from axiom_client.protocol.hosts import Moment
 from axiom_client.protocol.sessions import Handoff
 from axiom_client.text import counted
-from axiom_daemon.api import continuity, leasing, locks
+from axiom_daemon.api import continuity, leasing
 from axiom_daemon.api.auditing import audit_ended_sessions
 from axiom_daemon.api.briefing import brief
 from axiom_daemon.api.committing import answer_git_hook
@@ -22,6 +22,7 @@ from axiom_daemon.api.core import Core
 from axiom_daemon.api.guarding import after_tool, before_tool
 from axiom_daemon.api.informing import at_turn_end, keep_informed
 from axiom_daemon.api.recalling import recall_for_prompt
+from axiom_daemon.api.sessions import close
 from axiom_daemon.capture import cues, proposals
 from axiom_daemon.hosts import delivery, translation
 from axiom_daemon.secrets import redact
@@ -85,6 +86,8 @@ async def _handle(core: Core, event: Event, location: Location) -> Response:
 
 
 async def _session_start(core: Core, event: Event, session: Session) -> Response:
+    if event.source != "compact":
+        session.reopen()
     with anyio.move_on_after(_SCAN_SECONDS), contextlib.suppress(AxiomError):  # The last scan will do.
         await anyio.to_thread.run_sync(core.scans.of, session.location, abandon_on_cancel=True)
     if event.source in ("compact", "clear"):
@@ -120,6 +123,7 @@ async def _prompt(core: Core, event: Event, session: Session) -> Response:
     leasing.notice_changes(core, event, session)
     await keep_informed(core, session, event.actor, may_brief=event.carries_context)
     if typed := "" if event.subagent else redact(cues.typed_by_person(event.text)):
+        session.reopen()
         leasing.end_turn(core, session)  # A turn that the person interrupts has no hook at its end.
 
         def note(handoff: Handoff) -> None:
@@ -186,19 +190,11 @@ async def _before_compaction(core: Core, event: Event, session: Session) -> Resp
 
 
 async def _session_end(core: Core, event: Event, session: Session) -> Response:
-    def note(handoff: Handoff) -> None:
-        handoffs.note_git(handoff, session.location, with_files=session.has_acted)
-        handoff.ended = True
-        stored.note_end(core.db, session.id)
-        core.board(session.location).take_back_from(session.id)
-
     async def audit() -> None:
         await audit_ended_sessions(core, await core.store.run(core.open, session.location))
 
     core.roster.end(event.session)
-    core.leases.end_edits(session.id)
-    core.spawn(partial(locks.end, core, core.leases.of_session(session.id), event.actor))
-    await continuity.update(core, session, note, actor=event.actor, kind="session.ended")
+    await close(core, session, event.actor)
     core.spawn(audit)
     return SILENCE
 

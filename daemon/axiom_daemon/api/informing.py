@@ -79,7 +79,9 @@ def _tell_news(core: Core, project: str, session: Session, actor: Actor) -> None
         session.audience("").send(text)
         with core.db.transaction():
             stored.note_news_read(core.db, session)
-            audit.record(core.db, project, "injection", actor, occasion="news", through=read[project])
+            audit.record(
+                core.db, project, "injection", actor, occasion="news", through=read[project], bytes=len(text.encode())
+            )
 
 
 async def at_turn_end(core: Core, event: Event, session: Session) -> Response:

@@ -49,5 +49,10 @@ async def recall_for_prompt(core: Core, place: Place, event: Event, audience: Au
             full_line(held.decision, 200) if isinstance(held, Held) else recall.line_for(held, 400 if rank < 2 else 160)
             for rank, held in enumerate(fresh)
         )
-        audience.send("\n".join(["Axiom: remembered, and perhaps relevant to this request", *lines]))
-        await core.attempt(0, partial(core.log, place, "injection", event.actor, shown=[held.key for held in fresh]))
+        audience.send(text := "\n".join(["Axiom: remembered, and perhaps relevant to this request", *lines]))
+        await core.attempt(
+            0,
+            partial(
+                core.log, place, "injection", event.actor, shown=[held.key for held in fresh], bytes=len(text.encode())
+            ),
+        )

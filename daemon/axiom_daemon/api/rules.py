@@ -83,6 +83,10 @@ async def listing(call: Call, request: ListRules) -> RuleList:
         RuleInfo(e.id, "recipe", e.action, e.id in policy.file.recipes and e.id not in off, e.reason)
         for e in RECIPES.values()
     ]
+    if request.with_decisions:
+        book = await call.core.store.run(call.core.book, await call.enter())
+        titles = {ban.decision: ban.title for ban in book.bans if ban.enforcement == "required"}
+        rules += [RuleInfo(key, "decision", "deny", key not in off, title) for key, title in titles.items()]
     return RuleList(rules, problems)
 
 

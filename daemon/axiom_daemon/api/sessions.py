@@ -1,10 +1,25 @@
 """Requests about sessions: who is at work, what each did, and erasing it."""
 
-from axiom_client.protocol.sessions import Handoff, ListHandoffs, ListSessions, Purge, SessionInfo, Step, TraceSession
+from functools import partial
+
+from axiom_client.protocol.sessions import (
+    EndSession,
+    Handoff,
+    ListHandoffs,
+    ListSessions,
+    Purge,
+    SessionInfo,
+    Step,
+    TraceSession,
+)
+from axiom_daemon.actor import Actor
+from axiom_daemon.api import continuity, locks
+from axiom_daemon.api.core import Core
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.projects.project import project_id
 from axiom_daemon.records import ids
 from axiom_daemon.sessions import handoffs, retention, stored
+from axiom_daemon.sessions.session import Session
 from axiom_daemon.sessions.steps import step_of
 from axiom_daemon.store import audit
 
@@ -51,6 +66,35 @@ async def trace(call: Call, request: TraceSession) -> list[Step]:
         return list(map(step_of, audit.of_session(core.db, session)))
 
     return await core.store.run(gather)
+
+
+async def close(core: Core, session: Session, actor: Actor) -> None:
+    """Free all that it holds, and finish its handoff."""
+
+    def note(handoff: Handoff) -> None:
+        handoffs.note_git(handoff, session.location, with_files=session.has_acted)
+        handoff.ended = True
+        stored.note_end(core.db, session.id)
+        core.board(session.location).take_back_from(session.id)
+
+    core.leases.end_edits(session.id)
+    core.spawn(partial(locks.end, core, core.leases.of_session(session.id), actor))
+    await continuity.update(core, session, note, actor=actor, kind="session.ended")
+
+
+@route
+async def end(call: Call, request: EndSession) -> str:
+    core, location = call.core, call.location
+    known = {
+        each.session: each for each in await core.store.run(handoffs.recent, core.db, project_id(location.project), -1)
+    }
+    handoff = known[ids.complete(request.id, known, "session", "`axiomctl sessions` lists them.")]
+    session = core.roster.get(handoff.session) or core.roster.seat(
+        handoff.session, handoff.host, core.registry.locate(handoff.root) or location
+    )
+    session.is_halted = True
+    await close(core, session, Actor(session=session.id, is_person=True))
+    return session.id
 
 
 @route

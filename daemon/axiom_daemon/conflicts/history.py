@@ -44,6 +44,23 @@ def edges(ledger: Ledger, rules: Rules, view: View, held: Held) -> list[Edge]:
     return direct + [Edge("relates-to", e.id, e.decision.title) for e in related if e.id not in linked][:_MOST_RELATED]
 
 
+def all_edges(ledger: Ledger, rules: Rules, view: View) -> list[tuple[EdgeKind, str, str]]:
+    """One for each linked pair, from the later side. Of those that choose one technology, each relates to the one before."""
+    found: dict[frozenset[str], tuple[EdgeKind, str, str]] = {}
+    last: dict[str, str] = {}
+    for held in sorted(view.live.values(), key=lambda held: held.age):
+        for name in (each.name for each in rules.stances[held.key].chosen) if held.key in rules.stances else ():
+            if name in last:
+                found[frozenset((held.id, last[name]))] = "relates-to", held.id, last[name]
+            last[name] = held.id
+    for link in ledger.links(view):
+        is_harmless = link.kind == DUPLICATE or link.state == "dismissed"
+        found[frozenset((link.a, link.b))] = "relates-to" if is_harmless else "contradicts", link.b, link.a
+    for winner, losers in view.replaced_by.items():
+        found |= {frozenset((winner, each.id)): ("supersedes", winner, each.id) for each in losers}
+    return list(found.values())
+
+
 def lineage(ledger: Ledger, view: View, seeds: list[Held]) -> list[Held]:
     """These decisions with all that they replaced, gave way to or clashed with, oldest first."""
     found = {held.id: held for held in seeds}

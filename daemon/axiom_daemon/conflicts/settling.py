@@ -127,10 +127,12 @@ def set_status(project: Project, root: str, held: Held, status: Status, actor: A
     """Approve, reject or retire a decision. The caller has checked who may."""
     if held.name not in project.checkouts[root].records:
         raise AxiomError(f"{held.id} belongs to another checkout. Run this there.")
-    if files := marked(project, root, held, status):
-        project.write(
-            root, files, lambda: audit.record(project.db, project.id, "decision.status", actor, held.id, status=status)
-        )
+    # Approving one that is in force changes no file, but makes it a standing decision.
+    fields = {"title": held.decision.title, "status": status}
+    files = marked(project, root, held, status)
+    project.write(
+        root, files, lambda: audit.record(project.db, project.id, "decision.status", actor, held.id, **fields)
+    )
 
 
 def merge(ledger: Ledger, root: str, pair: ConflictInfo, keep: str, actor: Actor) -> str:

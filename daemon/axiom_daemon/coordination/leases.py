@@ -91,6 +91,10 @@ class Leases:
         self._edits: dict[str, Lease] = {}
         self._locks = {each.id: each for each in locks}
 
+    @property
+    def version(self) -> int:
+        return hash((*self._edits, *self._locks))
+
     def _has_lapsed(self, lease: Lease) -> bool:
         if lease.until:
             return time.time() > lease.until or not self._holders.is_alive(lease.holder, float("inf"))

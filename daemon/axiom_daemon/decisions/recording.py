@@ -6,7 +6,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from axiom_client.errors import AxiomError
-from axiom_client.protocol.decisions import Decision, Draft, Status
+from axiom_client.protocol.decisions import Content, Decision, Draft, Status
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
 from axiom_daemon.projects import git
@@ -71,8 +71,27 @@ def record(project: Project, root: str, drafts: list[Draft], actor: Actor) -> li
     return results
 
 
+def edit(project: Project, root: str, held: Held, revision: str, content: Content, actor: Actor) -> None:
+    """Rewrite what a decision says. Its status, its provenance and other tools' fields stay."""
+    if held.name not in project.checkouts[root].records:
+        raise AxiomError(f"{held.id} belongs to another checkout. Edit it there.")
+    if held.revision != revision:
+        raise AxiomError(f"{held.id} has changed since you opened it. Nothing was saved; open it again.")
+    draft = prepare(project.views[root], replace(Draft(**asdict(content)), supersedes=()))
+    said = {name: getattr(draft, name) for name in Content.__struct_fields__ if name != "supersedes"}
+    try:
+        fields = frontmatter.parse(read_text(root, path := layout.path_of(root, held.name))).fields
+    except Unreadable as error:
+        raise AxiomError(f"Nothing was changed, because {path} must be mended first: {error}") from error
+    foreign = {name: value for name, value in fields.items() if name.lower() not in Decision.__struct_fields__}
+    files = {held.name: decision_file.render(replace(held.decision, **said), foreign)}
+    project.write(
+        root, files, lambda: audit.record(project.db, project.id, "decision.edited", actor, held.id, title=draft.title)
+    )
+
+
 def is_own_draft(project: Project, root: str, decision_id: str, actor: Actor) -> bool:
-    """Whether this session recorded the decision and nobody has committed it or ruled for it, so that it is not yet standing."""
+    """Whether this session recorded the decision, and nobody has made it standing by a commit, an approval or a ruling."""
     view, checkout = project.views[root], project.checkouts[root]
     held = view.held.get(decision_id)
     return (
@@ -81,6 +100,7 @@ def is_own_draft(project: Project, root: str, decision_id: str, actor: Actor) ->
         and actor.session != ""
         and audit.recording_session(project.db, project.id, decision_id) == actor.session
         and held.name not in checkout.committed()
+        and audit.latest_payload(project.db, project.id, "decision.status", decision_id) is None
         and not any(ruling.winner == decision_id and not ruling.agent for ruling in view.rulings.values())
     )
 

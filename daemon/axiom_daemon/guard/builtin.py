@@ -19,6 +19,7 @@ DEFAULT_RULES = {
     "unchecked": ("ask", "Commands that could not be checked in time"),
     "conflict-gate": ("deny", "`git commit` by a session whose decision is in an open conflict"),
     "file-lease": ("deny", "Changing a file that another session holds"),
+    "session-ended": ("deny", "Any tool in a session that you ended, until you prompt it again"),
     "context-gate": ("deny", "With `strict_context`, any tool before the session has its briefing"),
 }
 SOLO_PRESET = ("protected-branch", "release")

@@ -65,6 +65,14 @@ def versions(db: Database, project: str, record_id: str) -> Iterator[tuple[Recor
     return ((_decode(name, record), text, seen) for name, record, text, seen in db.run(statement, project, record_id))
 
 
+def titles(db: Database, projects: tuple[str, str], wanted: Iterable[str]) -> dict[str, str]:
+    """By key, as each revision had it."""
+    statement = "SELECT key, name, record FROM revisions WHERE project IN (?, ?) AND id = ? AND key = ? LIMIT 1"
+    rows = (row for key in wanted for row in db.run(statement, *projects, key.partition(":")[0], key))
+    found = ((key, _decode(name, record)) for key, name, record in rows)
+    return {key: record.searched[0] for key, record in found if isinstance(record, Held | HeldMemory)}
+
+
 def keys(db: Database, collection: str) -> set[str]:
     return {key for (key,) in db.each("SELECT key FROM revisions WHERE collection = ?", collection)}
 

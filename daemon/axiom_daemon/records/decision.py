@@ -68,10 +68,10 @@ def file_name(decision: Decision) -> str:
     return f"{FOLDER}/{slug(decision.title) or 'decision'}-{decision.id}.md"
 
 
-def render(decision: Decision) -> str:
+def render(decision: Decision, foreign: dict[str, Any] | None = None) -> str:
     fields: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(decision))
     kept = {name: fields[name] for name in _ORDER if fields[name] not in ("", None, [], {})}
-    return frontmatter.render(kept, decision.rationale)
+    return frontmatter.render(kept | (foreign or {}), decision.rationale)
 
 
 def parse(name: str, text: str) -> Decision:

@@ -21,6 +21,7 @@ from axiom_daemon.server import heap
 from axiom_daemon.server.listener import listen, serve_connection
 from axiom_daemon.server.lock import LifetimeLock
 from axiom_daemon.sessions import retention
+from axiom_daemon.store import audit
 from axiom_daemon.store.database import Database
 from axiom_daemon.worker.supervisor import WorkerFailed
 from axiom_shims.home import socket_path
@@ -47,7 +48,7 @@ async def serve(db: Database, folders: Folders, lock: LifetimeLock, on_ready: Ca
             stopping.set()
 
         async with anyio.create_task_group() as background:
-            with contextlib.closing(Core(db, folders, stopping.set, background)) as core:
+            with contextlib.closing(Core(db, folders, stopping, background)) as core:
                 _log.info("axiomd %s is listening, pid %d", __version__, os.getpid())
                 on_ready()
                 background.start_soon(stop_on_signal)
@@ -66,6 +67,7 @@ async def serve(db: Database, folders: Folders, lock: LifetimeLock, on_ready: Ca
                 with anyio.move_on_after(_DRAIN_SECONDS), contextlib.suppress(AxiomError):
                     await core.store.run(core.save_books)
                     await core.store.run(core.pulse.store, db)
+                    await core.store.run(audit.anchor, db)
                 background.cancel_scope.cancel()
     _log.info("axiomd has stopped")
 
@@ -114,6 +116,7 @@ async def _upkeep(core: Core) -> None:
             pass
         is_busy = await core.upkeep.wait(_QUIET_SECONDS)
     await core.store.run(core.save_books)
+    await core.store.run(audit.anchor, core.db)
     await core.store.run(core.db.run, "PRAGMA shrink_memory")
     heap.release()
 

@@ -41,6 +41,8 @@ class Background(NamedTuple):
     """Already cut to size."""
     soul: list[str]
     """It gets a little room for certain, and whatever the decisions leave."""
+    memories: list[str]
+    """The keys of those in `fixed`."""
 
 
 def importance(held: Held) -> tuple[int, int, bool, str]:

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
+from axiom_client import chain
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
 from axiom_daemon.store import audit
@@ -31,6 +32,6 @@ def purge(db: Database, actor: Actor, *, days: int = 0, project: str | None = No
         db.run(f"DELETE FROM queue WHERE payload != '' AND made <= ? AND {ours}", cutoff, project)
         db.run("DELETE FROM verdicts WHERE made <= ?", cutoff)
         if gone or erased:
-            audit.record(db, project or "", "sessions.purged", actor, sessions=len(gone), before=cutoff)
+            audit.record(db, project or "", chain.PURGE, actor, sessions=len(gone), before=cutoff)
     db.run("PRAGMA wal_checkpoint(TRUNCATE)")  # The log still holds the old pages.
     return len(gone)

@@ -65,7 +65,7 @@ class Roster:
         return event
 
     def note(self, event: Event, location: Location) -> Session:
-        session = self._seat(event.session, event.host, location)
+        session = self.seat(event.session, event.host, location)
         if session.parent_pid != event.parent_pid:
             session.parent_pid, session.process = event.parent_pid, host_behind(event.parent_pid)
         session.may_have_news |= location.project != session.location.project
@@ -77,7 +77,7 @@ class Roster:
             self._announced.appendleft(_Announced(tool.use_id, signature(tool.axiom_tool, tool.arguments), event.actor))
         return session
 
-    def _seat(self, session_id: str, host: str, location: Location) -> Session:
+    def seat(self, session_id: str, host: str, location: Location) -> Session:
         session = self._sessions.setdefault(session_id, self.get(session_id) or Session(session_id, host, location))
         self._sessions.move_to_end(session_id)
         if len(self._sessions) > _MAX_SESSIONS:
@@ -100,7 +100,7 @@ class Roster:
         actor = actor or Actor(
             _CLIENTS.get(call.client, call.client[:40] or "agent"), call.session or f"mcp-{call.bridge}"
         )
-        session = self._seat(actor.session, actor.host, locate())
+        session = self.seat(actor.session, actor.host, locate())
         if not session.process.pid:
             session.process, session.handoff.is_mid_turn = process_of(call.pid), False
         session.note_activity(actor.subagent)

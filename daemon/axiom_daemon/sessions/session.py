@@ -23,6 +23,8 @@ class Session:
         self.has_acted = self.is_reminded = self.is_restored = False
         self.handoff = Handoff(session=session_id, host=host, root=location.root, started=clock.now())
         self.transcript = ""
+        self.is_halted = False
+        """A person ended it from outside its host."""
         self.may_have_news, self.is_in_turn = True, False
         self.news_read: dict[str, int] = {}
         """By project, the last audit event that it has been told of. Under "" is where it stood when this daemon met it."""
@@ -44,6 +46,11 @@ class Session:
     def note_activity(self, subagent: str) -> None:
         self.active_at = time.time()
         self.audience(subagent).note_activity(self.location)
+
+    def reopen(self) -> None:
+        """A person has spoken to it again."""
+        if self.is_halted:
+            self.is_halted = self.is_restored = False
 
     def subagents_active_within(self, seconds: float) -> set[str]:
         return {name for name, each in self._audiences.items() if name and time.time() - each.active_at < seconds}

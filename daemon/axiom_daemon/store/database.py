@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from axiom_client.errors import AxiomError
@@ -16,14 +17,22 @@ class StoreError(AxiomError):
 class Database:
     """One connection, used by one thread at a time."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, *, only_reads: bool = False) -> None:
         self.path = path
         with self._explaining():
+            if only_reads:
+                self._connection = sqlite3.connect(f"{Path(path).as_uri()}?mode=ro", uri=True, isolation_level=None)
+                return
             self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
             self._connection.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
             )
             migrate(self._connection, path)
+
+    @property
+    def changes(self) -> int:
+        """Rises with each row that is written. Any thread may look."""
+        return self._connection.total_changes
 
     def close(self) -> None:
         self._connection.close()

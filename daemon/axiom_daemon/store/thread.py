@@ -1,5 +1,6 @@
 """The one thread at a time that may touch the database and change a project."""
 
+import contextlib
 from collections.abc import Callable
 from functools import partial
 from typing import ParamSpec, TypeVar
@@ -25,3 +26,12 @@ class Store:
     ) -> Result:
         """Work that has begun always finishes, even if the caller is cancelled."""
         return await anyio.to_thread.run_sync(partial(work, *args, **kwargs), limiter=self._turn)
+
+    async def read(self, work: Callable[[Database], Result]) -> Result:
+        """For a long look at the database, on a connection of its own, so that no write waits for it."""
+
+        def run() -> Result:
+            with contextlib.closing(Database(self.db.path, only_reads=True)) as db:
+                return work(db)
+
+        return await anyio.to_thread.run_sync(run)

@@ -22,7 +22,7 @@ def db(tmp_path):
     ("tampering", "first_bad"),
     [
         ("SELECT 1", None),
-        ("UPDATE audit SET payload = NULL", None),
+        ("UPDATE audit SET payload = NULL", 1),
         ("UPDATE audit SET actor = 'other' WHERE seq = 3", 3),
         ("UPDATE audit SET payload = '{}' WHERE seq = 2", 2),
         ("DELETE FROM audit WHERE seq = 4", 4),

@@ -21,13 +21,13 @@ from axiom_client.protocol.envelope import AgentCall
 from axiom_client.protocol.memory import Check, ListConflicts, Resolve, Search
 from axiom_client.protocol.tools import AddDecision
 
-_SQLITE = AddDecision(
+SQLITE = AddDecision(
     "SQLite single-file database",
     rationale="Nothing to operate, and a backup is a file copy.",
     alternatives=("PostgreSQL: a server to run for a few thousand rows",),
     type="architectural",
 )
-_CELERY = AddDecision(
+CELERY = AddDecision(
     "Celery with 3 workers for parallel pings",
     rationale="Each worker pings its share of the targets and saves the results.",
     paths=("app/workers/**",),
@@ -95,13 +95,13 @@ def command() -> None:
     with _scratch_project():
         _step("1. On Monday an agent chooses a database for an uptime monitor.")
         _hook("session-start", "SessionStart", "monday")
-        _record("monday", _SQLITE)
+        _record("monday", SQLITE)
 
         _step("2. On Thursday a new session starts, and is briefed.")
         _quote(_hook("session-start", "SessionStart", "thursday"))
 
         _step("3. It makes a choice that is sound on its own. Axiom flags the pair, with no model call.")
-        _record("thursday", _CELERY)
+        _record("thursday", CELERY)
 
         (conflict,) = call(ListConflicts()).conflicts
         _step("4. A person settles it.")

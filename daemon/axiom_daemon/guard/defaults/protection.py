@@ -77,6 +77,7 @@ def _why_reserved(command: Command, activity: Activity) -> str:
             supersedes
             or imports
             or parsed.has("--solo")
+            or parsed.has("--end")
             or any(parsed.operands[: len(words)] == words for words in _RESERVED)
         ):
             return "Only a person may overturn a decision, settle a conflict or loosen a rule."

@@ -1,0 +1,1 @@
+"""The dashboard: a local web server that is a client of the daemon like any other."""

@@ -1,0 +1,11 @@
+// Each page has `load(route)`, which asks the daemon, and `draw(data, route, checkout)`, which only builds nodes.
+
+import * as audit from "./pages/audit.js";
+import * as board from "./pages/board.js";
+import * as conflicts from "./pages/conflicts.js";
+import * as decisions from "./pages/decisions.js";
+import * as graph from "./pages/graph.js";
+import * as memory from "./pages/memory.js";
+import * as overview from "./pages/overview.js";
+
+export const PAGES = { overview, conflicts, decisions, graph, board, memory, audit };
