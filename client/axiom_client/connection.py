@@ -1,20 +1,38 @@
-"""Sending one request to the daemon."""
+"""Sending one request to the daemon, and stopping it."""
 
+import contextlib
 import errno
 import os
+import signal
+import time
 from typing import Any, cast, get_args, get_origin
 
 import msgspec
 
+from axiom_client import __version__
 from axiom_client.errors import AxiomError, UsageError
-from axiom_client.protocol.envelope import MAX_REQUEST_BYTES, PROTOCOL, AgentCall, Envelope, Reply, Request, Result
+from axiom_client.protocol.daemon import Stop
+from axiom_client.protocol.envelope import (
+    MAX_REQUEST_BYTES,
+    PROTOCOL,
+    AgentCall,
+    Envelope,
+    Reply,
+    Request,
+    Result,
+    is_newer,
+)
 from axiom_shims.home import socket_path
 from axiom_shims.hook import exchange
+from axiom_shims.lock import running_pid
 
 # A cold interpreter on a busy machine, or a daemon that is still finishing its last write.
 START_SECONDS = 20.0
 # The first request in a project of 50,000 decisions reads them all.
 REPLY_SECONDS = 120.0
+_ANSWER_SECONDS = 2.0
+# The daemon gives requests three seconds to finish.
+_EXIT_SECONDS = 6.0
 
 
 class NotRunning(AxiomError):
@@ -33,6 +51,10 @@ def call(
     message = _frame(request, agent, cwd)
     try:
         reply = msgspec.json.decode(_deliver(message, start, seconds), type=Reply)
+        # An older daemon refuses a newer client without doing anything. It is never the other way round.
+        if reply.failure and is_newer(__version__, reply.version) and not isinstance(request, Stop):
+            _replace_daemon()
+            reply = msgspec.json.decode(_deliver(message, start, seconds), type=Reply)
     except TimeoutError as error:
         raise AxiomError(f"The daemon did not answer ({error}). Run `axiomctl stop`, then try again.") from error
     except OSError as error:
@@ -50,7 +72,9 @@ def call(
 def _frame(request: Request[Any], agent: AgentCall | None, cwd: str | None) -> bytes:
     try:
         body = msgspec.Raw(msgspec.json.encode(request))
-        envelope = msgspec.json.encode(Envelope(PROTOCOL, type(request).__name__, cwd or os.getcwd(), body, agent))
+        envelope = msgspec.json.encode(
+            Envelope(PROTOCOL, type(request).__name__, cwd or os.getcwd(), body, agent, __version__)
+        )
     except FileNotFoundError as error:
         raise AxiomError("The working directory no longer exists. Change to one that does.") from error
     except UnicodeEncodeError as error:
@@ -60,7 +84,16 @@ def _frame(request: Request[Any], agent: AgentCall | None, cwd: str | None) -> b
     return b"R" + len(envelope).to_bytes(4) + envelope
 
 
+def _replace_daemon() -> None:
+    from axiom_client.install.launcher import refresh_launcher
+
+    refresh_launcher()  # First, so that no hook or service starts the old one again.
+    stop_daemon()
+
+
 def _deliver(message: bytes, start: bool, seconds: float) -> bytes:
+    if not start and running_pid() is None:  # Under systemd, connecting would start it.
+        raise NotRunning("The daemon is not running.")
     try:
         return exchange(socket_path(), message, seconds)
     except (FileNotFoundError, ConnectionRefusedError) as error:
@@ -75,3 +108,36 @@ def _deliver(message: bytes, start: bool, seconds: float) -> bytes:
 def _result_type(request_type: type) -> Any:
     bases = (base for parent in request_type.__mro__ for base in vars(parent).get("__orig_bases__", ()))
     return next(get_args(base)[0] for base in bases if get_origin(base) is Request)
+
+
+def _has_gone(pid: int, seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while running_pid() == pid:
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.01)
+    return True
+
+
+def stop_daemon() -> bool:
+    """Return when the daemon has let go of its lock, killing it if it is frozen. False if none was running."""
+    pid = running_pid()
+    if pid is None:
+        return False
+    try:
+        call(Stop(), start=False, seconds=_ANSWER_SECONDS)
+    except AxiomError:
+        _signal(pid, signal.SIGTERM, signal.SIGCONT)
+    if not _has_gone(pid, _EXIT_SECONDS):
+        _signal(pid, signal.SIGKILL)
+        if not _has_gone(pid, _EXIT_SECONDS):
+            raise AxiomError(
+                "The daemon does not stop. If it runs outside this container or sandbox, stop it from there."
+            )
+    return True
+
+
+def _signal(pid: int, *numbers: int) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        for number in numbers if pid else ():
+            os.kill(pid, number)

@@ -35,6 +35,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="axiomd", description="Axiom's daemon. Clients start it when they need it.")
     parser.add_argument("--detach", action="store_true", help="go into the background once the socket is ready")
     parser.add_argument(
+        "--service", action="store_true", help="for a service manager: wait for the lock, and stay when idle"
+    )
+    parser.add_argument(
         "--once",
         nargs="?",
         const="hook",
@@ -49,7 +52,7 @@ def main() -> None:
         if arguments.once:
             importlib.import_module("axiom_daemon.ci" if arguments.once == "ci" else "axiom_daemon.once").main()
         else:
-            importlib.import_module("axiom_daemon.server.process").run(on_ready)
+            importlib.import_module("axiom_daemon.server.process").run(on_ready, is_service=arguments.service)
     except (AxiomError, OSError) as error:
         sys.exit(str(error))
 

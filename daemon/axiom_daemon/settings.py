@@ -25,6 +25,9 @@ class Values(Struct, frozen=True, forbid_unknown_fields=True):
     worker_idle_seconds: Annotated[
         int, Meta(ge=1, description="How long the model stays in memory after its last use")
     ] = 900
+    idle_seconds: Annotated[int, Meta(ge=1, description="How long an unused daemon stays, if it is not a service")] = (
+        4 * 3600
+    )
     retention_days: Annotated[int, Meta(ge=1, le=36_500, description="How long private session data is kept")] = 30
     judge: Annotated[
         Literal["off", "api", "claude"],

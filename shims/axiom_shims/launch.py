@@ -1,15 +1,15 @@
 """Starting the daemon on demand, once, however many clients race."""
 
-import fcntl
 import os
 import socket
 import subprocess
 import sys
 import time
 
+from axiom_shims import service
 from axiom_shims.home import make_private_folder, socket_path, state_file, state_folder
+from axiom_shims.lock import running_pid, try_lock
 
-LIFETIME_LOCK = "daemon.lock"
 POLL_SECONDS = 0.01
 
 
@@ -20,33 +20,6 @@ class StartError(OSError):
 def daemon_command(*arguments: str) -> list[str]:
     # -E and -P keep the PYTHONPATH and working directory of whichever project started it out of the daemon.
     return [sys.executable, "-E", "-P", "-Xutf8", "-m", "axiom_daemon", *arguments]
-
-
-def try_lock(descriptor: int, mode: int = fcntl.LOCK_EX) -> bool:
-    try:
-        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
-
-
-def pid_namespace() -> str:
-    return os.path.basename(os.path.realpath("/proc/self/ns/pid"))
-
-
-def running_pid() -> int | None:
-    """The pid of the process that holds the lifetime lock, or None if nobody does.
-
-    It is 0 until the holder has written it, and when the holder runs in a container where pids mean other processes.
-    """
-    try:
-        with open(state_file(LIFETIME_LOCK), encoding="ascii") as lock:
-            if try_lock(lock.fileno(), fcntl.LOCK_SH):
-                return None
-            pid, _, namespace = lock.read().strip().partition(" ")
-    except FileNotFoundError:
-        return None
-    return int(pid) if namespace == pid_namespace() else 0
 
 
 def is_listening() -> bool:
@@ -69,10 +42,16 @@ def start_daemon(seconds: float) -> None:
                 return
             # A held lifetime lock with no socket is a daemon that is starting, stopping or remaking its socket.
             if try_lock(turn.fileno()) and running_pid() is None:
-                _spawn(left)
+                (_wake_service if service.is_installed() else _spawn)(left)
             else:
                 time.sleep(POLL_SECONDS)
     raise TimeoutError(f"the daemon did not start within {seconds:.1f} s")
+
+
+def _wake_service(seconds: float) -> None:
+    if failure := service.wake(seconds):
+        raise StartError(f"the service did not start ({failure.rstrip('.')}). Run `axiomctl doctor`")
+    time.sleep(10 * POLL_SECONDS)
 
 
 def _spawn(seconds: float) -> None:

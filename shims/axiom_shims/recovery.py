@@ -9,8 +9,9 @@ import time
 
 from axiom_shims.home import socket_path, state_file
 from axiom_shims.hook import FORWARDED, exchange
-from axiom_shims.launch import daemon_command, running_pid, start_daemon
+from axiom_shims.launch import daemon_command, start_daemon
 from axiom_shims.location import find_project, registered_projects
+from axiom_shims.lock import running_pid
 
 _MISSES, _WARNED = "missed-deadlines", "warned"
 _MISSES_BEFORE_REPLACING = 3

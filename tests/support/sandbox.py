@@ -13,8 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from axiom_client.cli.commands.stop import stop_daemon
-from axiom_client.connection import call
+from axiom_client.connection import call, stop_daemon
 from axiom_client.folders import current_folders, model_cache
 from axiom_client.install.hosts import plan
 from axiom_client.install.launcher import hook_command
@@ -24,7 +23,7 @@ from axiom_client.protocol.decisions import Draft
 from axiom_client.protocol.envelope import AgentCall
 from axiom_client.protocol.memory import AddDecisions, GetContext, ListConflicts, ListDecisions
 from axiom_client.protocol.tools import TOOLS
-from axiom_shims.launch import running_pid
+from axiom_shims.lock import running_pid
 
 REPOSITORY = Path(__file__).parents[2]
 DATA = REPOSITORY / "tests" / "data"

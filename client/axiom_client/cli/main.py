@@ -19,7 +19,7 @@ SECTIONS = {
     "Code": ("drift", "ci"),
     "Guard": ("rules", "allow"),
     "Oversight": ("dashboard", "digest", "audit"),
-    "Daemon": ("status", "stop", "logs"),
+    "Daemon": ("status", "doctor", "service", "stop", "logs"),
 }
 
 

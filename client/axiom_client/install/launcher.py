@@ -4,12 +4,15 @@ A hook entry names only this file, so it stays the same when Axiom is upgraded o
 step exists, because `python missing.py` exits 2, which hosts take for a denial.
 """
 
+import json
 import shlex
 import sys
 from pathlib import Path
 
 import axiom_shims
+from axiom_client import __version__
 from axiom_client.files import write_atomically
+from axiom_client.protocol.envelope import is_newer
 from axiom_shims.home import socket_path, state_file
 
 _NAME = "hook.sh"
@@ -35,12 +38,29 @@ def is_our_command(command: object) -> bool:
     return isinstance(command, str) and f"/state/axiom/{_NAME}" in command
 
 
+def _has_a_newer_installation() -> bool:
+    try:
+        version, shims = json.loads(Path(launcher_path()).read_text("utf-8").splitlines()[1].removeprefix("#"))
+    except (OSError, ValueError, IndexError):
+        return False
+    return is_newer(version, __version__) and shims != axiom_shims.__file__ and Path(shims).exists()
+
+
+def refresh_launcher() -> None:
+    if Path(launcher_path()).exists():
+        write_launcher()
+
+
 def write_launcher() -> None:
-    """Point the hooks at this installation."""
+    """Point the hooks at this installation, unless they have a newer one."""
+    if _has_a_newer_installation():
+        return
     python, shim = shlex.quote(sys.executable), shlex.quote(str(Path(axiom_shims.__file__).with_name("hook.py")))
     launcher = (
         "# Written by Axiom, and read by the hook entries in each agent's configuration.\n"
+        f"# {json.dumps([__version__, axiom_shims.__file__])}\n"
         f"if [ -x {python} ] && [ -r {shim} ]; then\n"
+        f'    if [ "$1" = axiomd ]; then shift; exec {python} -E -P -Xutf8 -m axiom_daemon "$@"; fi\n'
         f'    if [ "$1" = axiomctl ]; then shift; exec {python} -E -P -m axiom_client.cli "$@"; fi\n'
         f'    exec {python} -I -S {shim} {shlex.quote(socket_path())} "$@"\n'
         "fi\n"

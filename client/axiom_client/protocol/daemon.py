@@ -75,7 +75,7 @@ class StatusInfo(Struct, frozen=True, kw_only=True):
 
 
 class GetStatus(Request[StatusInfo], frozen=True):
-    pass
+    loads_model: bool = False
 
 
 class Stop(Request[None], frozen=True):
@@ -126,3 +126,15 @@ class ChangeSetting(Request[Setting], frozen=True):
 class SaveJudgeKey(Request[None], frozen=True):
     key: str
     """Empty forgets it."""
+
+
+class ExamineDatabase(Request[str], frozen=True):
+    """Answers with what is wrong with the audit chain, or nothing. A corrupt file is a failure, and is then set aside."""
+
+
+class ExamineIndex(Request[int | None], frozen=True):
+    """Answers with how many decisions in force the index lacks, or None while the model is not loaded."""
+
+
+class ForgetMissing(Request[None], frozen=True):
+    """Unregister the projects whose folders are gone."""

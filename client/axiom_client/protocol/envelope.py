@@ -3,6 +3,7 @@
 A request is `R`, a four-byte length and an `Envelope` in JSON. A reply is a length and a `Reply`.
 """
 
+import re
 from typing import Generic, TypeVar
 
 from msgspec import Raw, Struct
@@ -41,6 +42,7 @@ class Envelope(Struct, frozen=True):
     cwd: str
     body: Raw
     agent: AgentCall | None = None
+    version: str = ""
 
 
 class Failure(Struct, frozen=True):
@@ -51,3 +53,10 @@ class Failure(Struct, frozen=True):
 class Reply(Struct, frozen=True):
     result: Raw = Raw(b"null")
     failure: Failure | None = None
+    version: str = ""
+
+
+def is_newer(one: str, other: str) -> bool:
+    return [int(part) for part in re.findall(r"\d{1,9}", one)[:3]] > [
+        int(part) for part in re.findall(r"\d{1,9}", other)[:3]
+    ]

@@ -14,6 +14,8 @@ Moment = Literal[
     "session-end",
 ]
 MOMENTS: tuple[Moment, ...] = get_args(Moment)
+# `doctor`'s test call comes from this session, and leaves no trace.
+PROBE_SESSION = "axiom-doctor"
 TITLES = {
     "claude": "Claude Code",
     "codex": "Codex",

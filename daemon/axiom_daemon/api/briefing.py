@@ -17,6 +17,7 @@ from axiom_daemon.projects.held import Held
 from axiom_daemon.sessions import briefing
 from axiom_daemon.sessions.audience import Audience, Told, digests, store_told
 from axiom_daemon.sessions.briefing import Composed
+from axiom_daemon.store import recovery
 from axiom_daemon.store.database import StoreError
 
 _REVIEW_BATCH = 3
@@ -31,6 +32,7 @@ def brief(core: Core, place: Place, actor: Actor, occasion: str) -> Composed:
     uses_notices = not (actor.is_person or actor.subagent or core.store_problem)
     notices = [core.store_problem, vanished.report(core.db, place.project.id, view, forget=uses_notices)]
     notices += [f"Could not read {problem}" for problem in core.problems(place) if problem not in view.problems]
+    notices += [recovery.report(core.db.path)] * uses_notices
     if backlog := place.checker.backlog(view):
         notices.append(f"The conflict check is pending for {counted(backlog, 'decision')}.")
     conflicts, closing = place.ledger.conflicts(view), []

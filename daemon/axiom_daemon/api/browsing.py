@@ -80,7 +80,7 @@ def _version(core: Core) -> str:
 
 @route
 async def await_change(call: Call, request: AwaitChange) -> str:
-    with anyio.move_on_after(_LONGEST_WAIT_SECONDS):
+    with anyio.move_on_after(_LONGEST_WAIT_SECONDS), call.core.traffic.counting(-1):
         while _version(call.core) == request.seen and not call.core.is_stopping():  # noqa: ASYNC110 - no writer pays for it
             await anyio.sleep(_LOOK_SECONDS)
     return _version(call.core)

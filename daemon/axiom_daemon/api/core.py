@@ -15,6 +15,7 @@ from axiom_client.folders import Folders
 from axiom_client.protocol.decisions import Problem
 from axiom_client.protocol.exchange import Progress
 from axiom_daemon.actor import Actor
+from axiom_daemon.api.traffic import Traffic
 from axiom_daemon.conflicts.checker import Checker
 from axiom_daemon.conflicts.ledger import Ledger
 from axiom_daemon.coordination.board import Board
@@ -77,7 +78,7 @@ class Core:
         self.allowances: dict[str, float] = {}
         """By code, until when a person lets one blocked call through."""
         self._tasks = tasks
-        self.scans = Scans()
+        self.scans, self.traffic = Scans(), Traffic()
         self.importing, self.capturing = anyio.Lock(), anyio.Lock()
         self.progress: dict[str, Progress] = {}
         self.being_audited: set[str] = set()

@@ -7,11 +7,14 @@ import time
 import psutil
 
 from axiom_client import __version__
-from axiom_client.errors import UsageError
+from axiom_client.errors import AxiomError, UsageError
 from axiom_client.files import write_atomically
 from axiom_client.protocol.daemon import (
     ChangeSetting,
     DaemonInfo,
+    ExamineDatabase,
+    ExamineIndex,
+    ForgetMissing,
     GetSettings,
     GetStatus,
     ProjectInfo,
@@ -30,7 +33,9 @@ from axiom_daemon.api.sessions import list_sessions
 from axiom_daemon.capture.github import cursor as cursors
 from axiom_daemon.judge import usage
 from axiom_daemon.projects import vanished
-from axiom_daemon.store import audit, queue
+from axiom_daemon.store import audit, queue, recovery
+from axiom_daemon.store.database import Database
+from axiom_daemon.worker.supervisor import WorkerFailed
 from axiom_shims.home import socket_path
 
 _SESSIONS_LOOKED_AT = 100
@@ -40,6 +45,8 @@ _SESSIONS_LOOKED_AT = 100
 async def status(call: Call, request: GetStatus) -> StatusInfo:
     core = call.core
     location = core.registry.locate(call.cwd)
+    if request.loads_model:
+        core.worker.warm(retry=True)
     model = core.worker.info
     sessions = await list_sessions(call, ListSessions(_SESSIONS_LOOKED_AT)) if location else []
 
@@ -63,6 +70,12 @@ async def status(call: Call, request: GetStatus) -> StatusInfo:
         warnings += [f"{count:,} not judged yet: {error}" for error, count in queue.failures(core.db, "judge").items()]
         warnings += [
             f"The capture from {source} stopped: {e.problem}" for source, e in cursors.scheduled(core.db) if e.problem
+        ]
+        warnings += [core.watcher.problem, recovery.report(core.db.path)]
+        warnings += [
+            f"The project {path} is gone. If it moved, run `axiomctl init` in its new place; `axiomctl doctor --fix` "
+            "forgets this one."
+            for path in core.registry.missing()
         ]
         uptime, memory = time.monotonic() - core.started_at, psutil.Process().memory_info().rss
         judge = usage.info(core.db, core.settings.values)
@@ -140,3 +153,30 @@ async def save_judge_key(call: Call, request: SaveJudgeKey) -> None:
     await core.store.run(write_atomically, core.settings.key_path, key.encode(), mode=0o600)
     await core.store.run(queue.retry_now, core.db)
     core.judge_wakeup.set()
+
+
+@route
+async def examine_database(call: Call, request: ExamineDatabase) -> str:
+    def examine(db: Database) -> str:
+        (found,), *_ = db.run("PRAGMA quick_check(1)")
+        if found != "ok":
+            raise db.condemn(" ".join(found.split()))
+        return str(verdict) if (verdict := audit.verify(db)).fault else ""
+
+    return await call.core.store.read(examine)
+
+
+@route
+async def examine_index(call: Call, request: ExamineIndex) -> int | None:
+    core, place = call.core, await call.enter()
+    if not core.worker.is_ready:
+        return None
+    try:
+        return len(place.view.live.keys() - await core.indexer.indexed(place.project.id, 60))
+    except WorkerFailed as error:
+        raise AxiomError(f"The index could not be opened: {error}.") from error
+
+
+@route
+async def forget_missing(call: Call, request: ForgetMissing) -> None:
+    await call.core.store.run(call.core.registry.unregister, frozenset(), dry_run=False)

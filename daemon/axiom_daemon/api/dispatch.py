@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from axiom_client import __version__
 from axiom_client.errors import AxiomError, UsageError
-from axiom_client.protocol.envelope import PROTOCOL, Envelope, Failure, Reply
+from axiom_client.protocol.envelope import PROTOCOL, Envelope, Failure, Reply, is_newer
 from axiom_client.protocol.loose import explain
 from axiom_client.protocol.tools import Tool
 from axiom_daemon import api
@@ -27,7 +27,7 @@ for _module in pkgutil.iter_modules(api.__path__):
 
 
 def failure(message: str, *, usage: bool = False) -> bytes:
-    return msgspec.json.encode(Reply(failure=Failure(redact(message), usage)))
+    return msgspec.json.encode(Reply(failure=Failure(redact(message), usage), version=__version__))
 
 
 async def answer_request(core: Core, body: bytes) -> bytes:
@@ -46,11 +46,10 @@ async def _handle(core: Core, body: bytes) -> Any:
         envelope = msgspec.json.decode(body, type=Envelope)
     except (ValueError, RecursionError) as error:
         raise UsageError(f"The request is malformed: {error}.") from error
-    is_stop = envelope.name == "Stop"
-    if envelope.name not in ROUTES or (envelope.protocol != PROTOCOL and not is_stop):
+    is_foreign = envelope.protocol != PROTOCOL or is_newer(envelope.version, __version__)
+    if envelope.name not in ROUTES or (is_foreign and envelope.name != "Stop"):
         raise AxiomError(
-            f"The running daemon ({__version__}) and this client are different versions. "
-            "Run `axiomctl stop`; the next command starts the installed version."
+            f"The running daemon ({__version__}) and this client are different versions. Use the newer installation."
         )
     request_type, handler = ROUTES[envelope.name]
     try:

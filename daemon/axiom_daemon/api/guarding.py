@@ -79,6 +79,12 @@ async def before_tool(core: Core, event: Event, session: Session) -> Response:
     return Response(notice=notice)
 
 
+def answer_probe(core: Core, event: Event) -> Response:
+    """The guard's own verdict, whatever has been switched off."""
+    case = case_of(core.guard, event, core.registry.require(event.cwd), frozenset())._replace(off=frozenset())
+    return stopping(verdict) if (verdict := verdict_on(case, event, case.objections())).stopping else SILENCE
+
+
 def _examine(core: Core, event: Event, session: Session) -> tuple[Case, list[Objection], list[Target]]:
     case = case_of(core.guard, event, session.location, installed.current().files, session.own_decisions.copy())
     objections = [*case.objections(), *enforcing.objections(core, case)]

@@ -11,7 +11,7 @@ import anyio.to_thread
 from msgspec.structs import replace
 
 from axiom_client.errors import AxiomError
-from axiom_client.protocol.hosts import Moment
+from axiom_client.protocol.hosts import PROBE_SESSION, Moment
 from axiom_client.protocol.sessions import Handoff
 from axiom_client.text import counted
 from axiom_daemon.api import continuity, leasing
@@ -19,7 +19,7 @@ from axiom_daemon.api.auditing import audit_ended_sessions
 from axiom_daemon.api.briefing import brief
 from axiom_daemon.api.committing import answer_git_hook
 from axiom_daemon.api.core import Core
-from axiom_daemon.api.guarding import after_tool, before_tool
+from axiom_daemon.api.guarding import after_tool, answer_probe, before_tool
 from axiom_daemon.api.informing import at_turn_end, keep_informed
 from axiom_daemon.api.recalling import recall_for_prompt
 from axiom_daemon.api.sessions import close
@@ -48,11 +48,15 @@ async def answer_hook(core: Core, body: bytes) -> bytes:
             return await answer_git_hook(core, delivered)
         if (event := translation.read(delivered)) is None:
             return delivery.pack({})
+        if event.session == PROBE_SESSION:
+            return translation.write(event, await anyio.to_thread.run_sync(answer_probe, core, event))
         if core.pulse.beat(event.host):
             core.spawn(partial(core.store.run, core.pulse.store, core.db))
         event = core.roster.attribute(event)
         if (location := _locate(core, event)) is None:
-            return delivery.pack({})
+            return translation.write(
+                event, Response(notice=core.registry.moved_here(event.cwd) if event.moment == "session-start" else "")
+            )
         reply = translation.write(event, await core.echoes.once(event, partial(_handle, core, event, location)))
         if event.moment == "pre-tool":
             core.pulse.pre_tool_seconds.append(time.perf_counter() - began)

@@ -22,6 +22,16 @@ class Registry:
     def __init__(self) -> None:
         self.paths = frozenset(registered_projects())
 
+    def missing(self) -> list[str]:
+        return sorted(path for path in self.paths if not os.path.isdir(path))
+
+    def moved_here(self, folder: str) -> str:
+        """A notice for a folder that has records but is no project, while a project's folder is gone."""
+        root = (find_repository(folder) or Location(folder, folder)).root
+        if os.path.exists(layout.path_of(root, layout.CONFIG)) and (gone := self.missing()):
+            return f"Axiom is off in this folder. If it was moved from {gone[0]}, run `axiomctl init` here."
+        return ""
+
     def locate(self, folder: str) -> Location | None:
         return find_project(folder, self.paths)
 

@@ -40,6 +40,7 @@ class Watcher:
         self._observer = Observer()
         self._watches: dict[str, tuple[_Handler, ObservedWatch | None]] = {}
         self._observer.start()
+        self.problem = ""
 
     def follow(self, checkouts: Iterable[Checkout]) -> None:
         """Watch exactly these, starting again where a branch switch removed the folder and made it anew."""
@@ -57,7 +58,11 @@ class Watcher:
                     handler, f"{root}/{layout.FOLDER}", recursive=True, event_filter=_CHANGES
                 )
             except OSError as error:
-                _log.warning("Cannot watch %s (%s); its changes are found by comparing files instead", root, error)
+                self.problem = (
+                    f"Changes under {root} cannot be watched ({error.strerror or error}). They are found at the next request "
+                    "instead. On Linux, raise fs.inotify.max_user_watches and max_user_instances, then run `axiomctl stop`."
+                )
+                _log.warning("%s", self.problem)
             wanted[root].reconcile_soon()  # For whatever changed while nothing was watching.
             self._watches[root] = handler, watch
 

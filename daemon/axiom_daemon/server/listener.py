@@ -58,4 +58,5 @@ async def _reply_to(core: Core, stream: BufferedByteReceiveStream) -> bytes:
                 length -= len(await stream.receive_exactly(min(length, 1 << 20)))
             return warning(f"the host's message is over the limit of {MAX_PAYLOAD_BYTES >> 20} MB.")
         body = await stream.receive_exactly(length)
-    return await (answer_hook if kind == b"H" else answer_request)(core, body)
+    with core.traffic.counting():
+        return await (answer_hook if kind == b"H" else answer_request)(core, body)

@@ -1,10 +1,11 @@
 """The lifetime lock. Holding it is what makes a process the daemon; the kernel frees it however that process ends."""
 
+import fcntl
 import os
 import time
 
 from axiom_shims.home import make_private_folder, state_file, state_folder
-from axiom_shims.launch import LIFETIME_LOCK, pid_namespace, try_lock
+from axiom_shims.lock import LIFETIME_LOCK, pid_namespace, try_lock
 
 # Clients take the lock for an instant to see whether it is held.
 _PATIENCE_SECONDS = 0.3
@@ -15,7 +16,9 @@ class LifetimeLock:
         make_private_folder(state_folder())
         self._descriptor = os.open(state_file(LIFETIME_LOCK), os.O_RDWR | os.O_CREAT, 0o600)
 
-    def acquire(self) -> bool:
+    def acquire(self, *, waits: bool) -> bool:
+        if waits:
+            fcntl.flock(self._descriptor, fcntl.LOCK_EX)
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while not try_lock(self._descriptor):
             if time.monotonic() > deadline:

@@ -11,17 +11,20 @@ import anyio
 
 from axiom_client.errors import AxiomError
 from axiom_client.folders import settle_folders
-from axiom_daemon.server import heap
+from axiom_client.install.launcher import refresh_launcher
+from axiom_daemon.server import activation, heap
 from axiom_daemon.server.lock import LifetimeLock
 from axiom_daemon.server.logs import start_logging
 from axiom_daemon.server.serve import serve
-from axiom_daemon.store.database import Database
+from axiom_daemon.store import recovery
 
 
-def run(on_ready: Callable[[], None]) -> None:
+def run(on_ready: Callable[[], None], *, is_service: bool) -> None:
     """Serve until stopped. Raises AxiomError or OSError if the daemon cannot start."""
-    lock = LifetimeLock()
-    if not lock.acquire():
+    lock, inherited = LifetimeLock(), activation.inherited_socket()
+    is_service |= inherited is not None
+    # Exiting on a held lock would leave systemd's socket unit failed.
+    if not lock.acquire(waits=is_service):
         raise AxiomError("A daemon is already running. `axiomctl status` shows it, and `axiomctl stop` ends it.")
     folders = settle_folders()
     start_logging(folders.log_file, to_stderr=sys.stderr.isatty())
@@ -29,9 +32,13 @@ def run(on_ready: Callable[[], None]) -> None:
     sys.setswitchinterval(0.0005)
     gc.freeze()
     heap.share_between_threads()
+    with contextlib.suppress(AxiomError):  # `doctor` reports a launcher that does not work.
+        refresh_launcher()
     try:
-        with contextlib.closing(Database(os.path.join(folders.data, "axiom.db"))) as db:
-            anyio.run(serve, db, folders, lock, on_ready)
-    except Exception:
+        with contextlib.closing(recovery.open_or_replace(os.path.join(folders.data, "axiom.db"))) as db:
+            anyio.run(serve, db, folders, lock, on_ready, inherited, is_service)
+    except Exception as error:
         logging.getLogger(__name__).exception("axiomd failed")
+        if inherited and inherited.fileno() >= 0:
+            activation.turn_away(inherited, f"The daemon could not start: {error}")
         raise

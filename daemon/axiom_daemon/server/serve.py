@@ -4,6 +4,7 @@ import contextlib
 import logging
 import os
 import signal
+import socket
 from collections.abc import Awaitable, Callable
 
 import anyio
@@ -20,6 +21,7 @@ from axiom_daemon.records.reading import stamp_of
 from axiom_daemon.server import heap
 from axiom_daemon.server.listener import listen, serve_connection
 from axiom_daemon.server.lock import LifetimeLock
+from axiom_daemon.server.patrol import Patrol
 from axiom_daemon.sessions import retention
 from axiom_daemon.store import audit
 from axiom_daemon.store.database import Database
@@ -38,10 +40,17 @@ _QUIET_SECONDS = 0.3
 _PAUSE_AFTER_FAILURE_SECONDS = 2.0
 
 
-async def serve(db: Database, folders: Folders, lock: LifetimeLock, on_ready: Callable[[], None]) -> None:
+async def serve(
+    db: Database,
+    folders: Folders,
+    lock: LifetimeLock,
+    on_ready: Callable[[], None],
+    inherited: socket.socket | None,
+    is_service: bool,
+) -> None:
     stopping = anyio.Event()
     with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
-        listener = await listen()
+        listener = await SocketListener.from_socket(inherited) if inherited else await listen()
 
         async def stop_on_signal() -> None:
             await anext(signals)
@@ -62,7 +71,10 @@ async def serve(db: Database, folders: Folders, lock: LifetimeLock, on_ready: Ca
                 ):
                     background.start_soon(_forever, step)
                 async with anyio.create_task_group() as requests:
-                    await _accept_until(stopping, core, listener, requests, lock)
+                    patrol = Patrol(core, lock, is_service=is_service)
+                    while await _accept_until(stopping, core, listener, requests, patrol, owns_socket=not inherited):
+                        _log.warning("The socket was deleted; making it again")
+                        listener = await listen()
                     requests.cancel_scope.deadline = anyio.current_time() + _DRAIN_SECONDS
                 with anyio.move_on_after(_DRAIN_SECONDS), contextlib.suppress(AxiomError):
                     await core.store.run(core.save_books)
@@ -73,28 +85,33 @@ async def serve(db: Database, folders: Folders, lock: LifetimeLock, on_ready: Ca
 
 
 async def _accept_until(
-    stopping: anyio.Event, core: Core, listener: SocketListener, requests: TaskGroup, lock: LifetimeLock
-) -> None:
-    while True:
-        async with listener, anyio.create_task_group() as accepting:
-            accepting.start_soon(_forever, lambda: _accept(core, listener, requests))  # noqa: B023 - ends with this turn
-            await _patrol(stopping, core, lock)
-            if stopping.is_set() and lock.is_intact():
-                with contextlib.suppress(FileNotFoundError):
-                    os.unlink(socket_path())
-                await anyio.sleep(0.02)  # Clients that connected just before are still served.
-            accepting.cancel_scope.cancel()
-        if stopping.is_set():
-            return
-        _log.warning("The socket was deleted; making it again")
-        listener = await listen()
+    stopping: anyio.Event,
+    core: Core,
+    listener: SocketListener,
+    requests: TaskGroup,
+    patrol: Patrol,
+    *,
+    owns_socket: bool,
+) -> bool:
+    """True if it must go on with a new socket. systemd's socket stays, and holds new clients for the next daemon."""
+    async with listener, anyio.create_task_group() as accepting:
+        accepting.start_soon(_forever, lambda: _accept(core, listener, requests))
+        await _patrol(stopping, core, patrol)
+        if not owns_socket:
+            stopping.set()
+        elif stopping.is_set() and patrol.lock.is_intact():
+            with contextlib.suppress(FileNotFoundError):
+                os.unlink(socket_path())
+            await anyio.sleep(0.02)  # Clients that connected just before are still served.
+        accepting.cancel_scope.cancel()
+    return not stopping.is_set()
 
 
 async def _accept(core: Core, listener: SocketListener, requests: TaskGroup) -> None:
     requests.start_soon(serve_connection, core, await listener.accept())
 
 
-async def _patrol(stopping: anyio.Event, core: Core, lock: LifetimeLock) -> None:
+async def _patrol(stopping: anyio.Event, core: Core, patrol: Patrol) -> None:
     """Return when the daemon must stop, or its socket is gone."""
     while stamp_of(socket_path()) and not stopping.is_set():
         with anyio.move_on_after(_PATROL_SECONDS):
@@ -102,8 +119,8 @@ async def _patrol(stopping: anyio.Event, core: Core, lock: LifetimeLock) -> None
         end_outage()  # Getting here shows that the loop is not frozen.
         if blocks.are_waiting():
             core.upkeep.set()
-        if not lock.is_intact():
-            _log.warning("The lock file was deleted; stopping, so that there is never a second writer")
+        if not stopping.is_set() and (reason := await patrol.reason_to_stop()):
+            _log.warning("%s; stopping", reason)
             stopping.set()
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from axiom_client import chain
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
-from axiom_daemon.store import audit
+from axiom_daemon.store import audit, recovery
 from axiom_daemon.store.database import Database
 
 
@@ -33,5 +33,8 @@ def purge(db: Database, actor: Actor, *, days: int = 0, project: str | None = No
         db.run("DELETE FROM verdicts WHERE made <= ?", cutoff)
         if gone or erased:
             audit.record(db, project or "", chain.PURGE, actor, sessions=len(gone), before=cutoff)
+    for copy in recovery.copies(db.path):  # They hold the same data.
+        if clock.stamp(datetime.fromtimestamp(copy.stat().st_ctime, UTC)) <= cutoff:
+            copy.unlink()
     db.run("PRAGMA wal_checkpoint(TRUNCATE)")  # The log still holds the old pages.
     return len(gone)

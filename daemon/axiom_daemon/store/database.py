@@ -1,5 +1,6 @@
 """The connection and its transactions."""
 
+import contextlib
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -8,6 +9,8 @@ from typing import Any
 
 from axiom_client.errors import AxiomError
 from axiom_daemon.store.migrations import migrate
+
+CORRUPT_MARK = "-corrupt"
 
 
 class StoreError(AxiomError):
@@ -18,7 +21,7 @@ class Database:
     """One connection, used by one thread at a time."""
 
     def __init__(self, path: str, *, only_reads: bool = False) -> None:
-        self.path = path
+        self.path, self.is_corrupt = path, False
         with self._explaining():
             if only_reads:
                 self._connection = sqlite3.connect(f"{Path(path).as_uri()}?mode=ro", uri=True, isolation_level=None)
@@ -33,6 +36,13 @@ class Database:
     def changes(self) -> int:
         """Rises with each row that is written. Any thread may look."""
         return self._connection.total_changes
+
+    def condemn(self, why: str) -> StoreError:
+        """Mark the file for the next daemon to set aside."""
+        self.is_corrupt = True
+        with contextlib.suppress(OSError):
+            Path(self.path + CORRUPT_MARK).touch()
+        return StoreError(f"{self.path} is corrupt ({why}). It is being set aside and replaced; try again in a moment.")
 
     def close(self) -> None:
         self._connection.close()
@@ -67,7 +77,9 @@ class Database:
         except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
             raise
         except sqlite3.DatabaseError as error:
-            name = error.sqlite_errorname
+            name = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")  # Text that is not UTF-8 has none.
+            if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                raise self.condemn(str(error)) from error
             is_full = name in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")
             cause = (
                 "the disk is full. Free some space and try again" if is_full else f"{error}. Check the file and disk"

@@ -1,6 +1,8 @@
 """The database's schema, as numbered steps. A released step is never edited."""
 
+import os
 import sqlite3
+from pathlib import Path
 
 from axiom_client.errors import AxiomError
 
@@ -197,6 +199,12 @@ MIGRATIONS = (
 )
 
 
+def _back_up(connection: sqlite3.Connection, path: str) -> None:
+    Path(partial := f"{path}-partial").unlink(missing_ok=True)
+    connection.execute("VACUUM INTO ?", (partial,))
+    os.replace(partial, path)
+
+
 def migrate(connection: sqlite3.Connection, path: str) -> None:
     """Apply the missing steps. Each commits together with its number, so a kill leaves a whole version."""
     (version,) = connection.execute("PRAGMA user_version").fetchone()
@@ -204,5 +212,7 @@ def migrate(connection: sqlite3.Connection, path: str) -> None:
         raise AxiomError(
             f"{path} is in format {version}, newer than this Axiom's ({len(MIGRATIONS)}). Upgrade Axiom to open it."
         )
+    if 0 < version < len(MIGRATIONS):
+        _back_up(connection, f"{path}.format-{version}")
     for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
         connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT;")

@@ -32,6 +32,9 @@ class Store:
 
         def run() -> Result:
             with contextlib.closing(Database(self.db.path, only_reads=True)) as db:
-                return work(db)
+                try:
+                    return work(db)
+                finally:
+                    self.db.is_corrupt |= db.is_corrupt
 
         return await anyio.to_thread.run_sync(run)

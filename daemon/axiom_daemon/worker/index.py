@@ -20,7 +20,6 @@ class Index:
             [("key", pa.string()), ("text", pa.string()), ("vector", pa.list_(pa.float32(), dimensions))]
         )
         self._tables: dict[str, Any] = {}
-        self._writes: dict[str, int] = {}
 
     def _table(self, project: str) -> Any:
         if project not in self._tables:
@@ -41,14 +40,12 @@ class Index:
     def upsert(self, project: str, keys: list[str], texts: list[str], vectors: list[Any]) -> None:
         rows = pa.table([keys, texts, vectors], schema=self._schema)
         self._table(project).merge_insert("key").when_not_matched_insert_all().execute(rows)
-        self._writes[project] = self._writes.get(project, 0) + 1
-        if self._writes[project] >= _WRITES_BETWEEN_COMPACTIONS:
+        if len(self._table(project).list_versions()) > _WRITES_BETWEEN_COMPACTIONS:
             self.compact(project)
 
     def compact(self, project: str) -> None:
         # This process is the table's only user, so no reader can still need an old version.
         self._table(project).optimize(cleanup_older_than=timedelta(0), delete_unverified=True)
-        self._writes[project] = 0
 
     def nearest(self, project: str, vector: Any, limit: int) -> list[tuple[str, float]]:
         query = self._table(project).search(vector).distance_type("dot").select(["key", "_distance"]).limit(limit)

@@ -128,3 +128,18 @@ def test_the_first_download_shows_progress(semantic):
 
     assert f"Downloading {MODEL}: 4" in screen
     assert semantic.status().model.state == "ready"
+
+
+def test_changing_the_model_rebuilds_the_index_and_drops_the_old_one(semantic):
+    semantic.add("Keep the readings in PostgreSQL")
+    semantic.ctl("check")
+    index = Path(current_folders().data, "index")
+    (before,) = index.iterdir()
+    (copy,) = Path(MODEL_CACHE).glob("models--sentence-transformers--all-MiniLM-L6-v2/snapshots/*")
+    semantic.ctl("config", "set", "model", copy)
+    semantic.ctl("check")
+    assert [each["title"] for each in semantic.json("search", "relational database")] == [
+        "Keep the readings in PostgreSQL"
+    ]
+    assert before not in list(index.iterdir())
+    assert {each["check"]: each["state"] for each in semantic.json("doctor")["checks"]}["Index"] == "ok"

@@ -8,11 +8,10 @@ from pathlib import Path
 
 import click
 
-from axiom_client.cli.commands.stop import stop_daemon
 from axiom_client.cli.output import say, warn
 from axiom_client.cli.progress import call_showing_queue
 from axiom_client.cli.tables import print_conflicts
-from axiom_client.connection import call
+from axiom_client.connection import call, stop_daemon
 from axiom_client.errors import AxiomError
 from axiom_client.folders import current_folders
 from axiom_client.install.launcher import hook_command, write_launcher

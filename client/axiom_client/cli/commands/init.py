@@ -4,7 +4,7 @@ from axiom_client.cli.imported import print_report
 from axiom_client.cli.output import can_ask, json_option, print_json, say
 from axiom_client.cli.progress import call_showing_progress
 from axiom_client.connection import call
-from axiom_client.install import githooks
+from axiom_client.install import githooks, service
 from axiom_client.install.hosts import HOSTS, plan
 from axiom_client.install.setup import Setup
 from axiom_client.protocol.daemon import Register
@@ -12,6 +12,8 @@ from axiom_client.protocol.exchange import FindSources, Import
 from axiom_client.protocol.hosts import TITLES
 from axiom_client.protocol.lessons import RunScan
 from axiom_client.protocol.rules import ApplySoloPreset
+from axiom_shims.location import registered_projects
+from axiom_shims.service import is_installed
 
 
 def _left_to_do(names: list[str]) -> list[str]:
@@ -85,6 +87,13 @@ def command(
         githooks.install(dry_run=False)
     if solo:
         changes += ["Let pushes to main, tags and releases through"] if dry_run else call(ApplySoloPreset())
+    is_first = may_ask and preview.changes and len(registered_projects()) == 1 and not is_installed()
+    if (
+        is_first
+        and service.is_available()
+        and click.confirm("Run the daemon as a service? Otherwise it starts when needed.")
+    ):
+        changes += [f"Create {path}" for path in service.install()]
     to_do = _left_to_do([name for name in names if name in setup.changed_hosts])
     sources = call(FindSources()) if preview.changes or bring_in else []
     importing = Import((preview.location.root,))

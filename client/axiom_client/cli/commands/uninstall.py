@@ -1,9 +1,8 @@
 import click
 
-from axiom_client.cli.commands.stop import stop_daemon
 from axiom_client.cli.output import json_option, print_json, say
-from axiom_client.connection import call
-from axiom_client.install import githooks
+from axiom_client.connection import call, stop_daemon
+from axiom_client.install import githooks, service
 from axiom_client.install.launcher import remove_launcher
 from axiom_client.install.setup import Setup
 from axiom_client.protocol.daemon import Unregister
@@ -27,6 +26,7 @@ def command(everywhere: bool, as_json: bool) -> None:
     changes += setup.changes
     setup.write_removal()
     if not result.remaining:
+        changes += [f"Remove {path}" for path in service.uninstall()]
         remove_launcher()
         stop_daemon()
     if as_json:

@@ -1,0 +1,1 @@
+"""Checking an installation, and mending what can be mended."""

@@ -1,0 +1,92 @@
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from axiom_client.folders import current_folders
+from axiom_client.install.hosts import HOSTS
+from tests.benchmarks.kills import storm
+from tests.support.sandbox import SQLITE, eventually
+
+
+@pytest.mark.parametrize("kept_bytes", [0, 4096 * 3])
+def test_a_corrupt_database_is_set_aside_and_reported_and_the_decisions_come_back(axiom, kept_bytes):
+    axiom.add(SQLITE)
+    axiom.ctl("stop")
+    path = Path(current_folders().data, "axiom.db")
+    path.write_bytes(damaged := path.read_bytes()[:kept_bytes].ljust(path.stat().st_size, b"\xff"))
+    assert axiom.bash("git push --force origin main").verdict == "deny"
+    eventually(lambda: SQLITE in axiom.ctl("decisions", expect=None).stdout)
+    assert "The database was corrupt" in axiom.ctl("status").stderr
+    assert "The database was corrupt" in axiom.hook("SessionStart").context
+    assert damaged in [each.read_bytes() for each in path.parent.glob("axiom.db.corrupt-*")]
+    axiom.ctl("audit", "verify")
+
+
+def test_a_project_that_is_moved_or_deleted_is_reported_and_the_others_go_on(axiom):
+    (other := axiom.home / "other").mkdir()
+    axiom.ctl("init", cwd=other)
+    axiom.add(SQLITE, other)
+    moved = other.rename(axiom.home / "moved")
+    assert f"The project {other} is gone" in axiom.ctl("status").stderr
+    assert "run `axiomctl init` here" in axiom.hook("SessionStart", cwd=moved).notice
+    axiom.ctl("init", cwd=moved)
+    assert axiom.titles(moved) == [SQLITE]
+    shutil.rmtree(moved)
+    assert axiom.add("Still working").new
+    axiom.ctl("doctor", "--fix")
+    assert axiom.status().warnings == []
+
+
+def in_namespace(box, script):
+    box.ctl("stop")
+    result = box.run("unshare", "-rm", "sh", "-c", f"{script}\naxiomctl stop >/dev/null")
+    return result.stdout + result.stderr
+
+
+def test_a_read_only_checkout_is_read_and_a_write_names_the_cause(axiom, namespaces):
+    axiom.add(SQLITE)
+    said = in_namespace(axiom, 'mount --bind -o ro . . && cd "$PWD" && axiomctl add Another; axiomctl context')
+    assert ("the file system is read-only" in said, SQLITE in said) == (True, True)
+
+
+def test_at_the_inotify_limit_edits_are_still_found_and_status_says_why(axiom, namespaces):
+    axiom.add("Before")
+    script = """echo 0 > /proc/sys/user/max_inotify_watches && axiomctl decisions >/dev/null && sleep 1
+    sed -i s/Before/After/ .axiom/decisions/*; axiomctl decisions; axiomctl status"""
+    said = in_namespace(axiom, script)
+    assert ("After" in said, "cannot be watched" in said) == (True, True)
+
+
+def test_kills_under_eight_writers_lose_and_duplicate_nothing(axiom):
+    outcome = storm(axiom, kills=10)
+    assert outcome.pop("acknowledged") > 10
+    assert outcome == {"lost": 0, "duplicated": 0, "orphans": 0, "broken chain": 0, "of the worker": 0}
+
+
+def states(box, *options, expect):
+    return {each["check"]: each["state"] for each in box.json("doctor", *options, expect=expect)["checks"]}
+
+
+def test_doctor_sends_a_denial_through_every_hosts_hook_and_leaves_no_trace(repo):
+    repo.ctl("init", *(f"--host={name}" for name in HOSTS))
+    checks = repo.json("doctor", expect=1)["checks"]
+    assert [each["check"] for each in checks if each["state"] == "failed"] == ["Codex"]
+    assert sum("a test call was denied" in each["detail"] for each in checks) == len(HOSTS) - 1
+    assert repo.audit("guard.blocked") == repo.json("sessions") == []
+
+
+def test_doctor_mends_a_lost_hook_and_launcher_and_names_what_it_cannot(axiom):
+    axiom.hook("SessionStart")
+    assert states(axiom, expect=0)["Claude Code"] == "ok"
+    os.remove(axiom.home / ".local/state/axiom/hook.sh")
+    assert "let a forbidden call through" in axiom.ctl("doctor", expect=1).stdout
+    settings = axiom.home / ".claude/settings.json"
+    settings.write_text("{}")
+    assert states(axiom, "--fix", expect=0)["Claude Code"] == "ok"
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | {"disableAllHooks": True}))
+    axiom.write(".axiom/decisions/torn.md", "---\ntitle: A")
+    found = states(axiom, "--fix", expect=1)
+    assert (found["Claude Code"], found["Records"], found["Database"]) == ("failed", "failed", "ok")
