@@ -172,10 +172,22 @@ def test_cards_really_move_and_what_is_being_typed_survives_an_update(axiom, pag
     page.get_by_label("Note").fill("Half a thought")
     page.get_by_text("Write the roll-up", exact=True).drag_to(page.get_by_label("Done"))
     expect(page.get_by_label("Done")).to_contain_text("Write the roll-up")
-    page.get_by_label("Open", exact=True).get_by_label("Move to").select_option("deferred")
+    page.get_by_label("Open", exact=True).get_by_text("Move to").focus()
+    for key in ("Enter", "Tab", "Enter"):
+        page.keyboard.press(key)
     expect(page.get_by_label("Deferred")).to_contain_text(SQLITE)
+    expect(page.get_by_label("Deferred").get_by_text("Move to")).to_be_focused()
     assert ([each["state"] for each in axiom.json("jobs", "--all")], axiom.conflicts()) == (["done"], [])
     expect(page.get_by_label("Note")).to_have_value("Half a thought")
+
+
+def test_a_form_sent_twice_is_saved_once(axiom, page):
+    page.show("board")
+    click(page, "Post a job")
+    page.get_by_label("Title").fill("Write the roll-up")
+    page.locator("dialog form").evaluate("form => (form.requestSubmit(), form.requestSubmit())")
+    expect(page.get_by_label("To do")).to_contain_text("Write the roll-up")
+    assert len(axiom.json("jobs")) == 1
 
 
 def test_todays_decisions_are_approved_or_rejected_and_a_session_is_ended(axiom, page):

@@ -26,6 +26,11 @@ _VALUE_WORDS = quantities.UNIT_WORDS | words.content(
     "raise lower increase decrease reduce bump extend shorten lengthen widen cut trim switch change double halve "
     "set now after up most least keep kept run last".split()
 )
+# Its number says which of several is meant, and the others may hold too.
+_ONE_OF_SEVERAL = re.compile(
+    r"(?i)\b(?:phase|step|stage|part|wave|milestone|sprint|iteration|round|tier|item|number|no\.|issue|ticket|rule|option"
+    r"|adr|rfc) #?\d|#\d|^(?:also |add |drop )?support\b"
+)
 _ADOPTING_VERBS = words.content(
     "adopt choose pick prefer standardise standardize switch move migrate go goes put add new write written build "
     "built run handle manage keep stay live everything everywhere now default main primary project app library".split()
@@ -214,6 +219,9 @@ class Pair:
             {root for root in side.topic if not root[0].isdigit()} - _VALUE_WORDS for side in (first, second)
         )
         titles = self.older.decision.title, self.newer.decision.title
+        is_bare = not any(kind for kind, _ in (*first.amounts, *second.amounts))
+        if is_bare and all(_ONE_OF_SEVERAL.search(each) and len(quantities.amounts(each)) == 1 for each in titles):
+            return
         is_one_subject = self._same_area and not _are_qualified_apart(*titles)
         is_change = _CHANGE.match(titles[1]) and (ours <= theirs or is_one_subject)
         # In the very same files, a shared subject is enough. Sharing only what is counted, such as tokens, is not.

@@ -77,6 +77,8 @@ def test_a_pair_is_flagged_with_its_reason(older, newer, kind, says):
             d("Inline italics", path="e/**", rationale="TipTap would be too heavy."),
         ),
         (d("Access tokens last 15 minutes", path="a/**"), d("Refresh tokens last 30 days", path="a/**")),
+        ("Migration phase 1", "Migration phase 2"),
+        ("Support Python 3.11", "Support Python 3.12"),
         ("Use C# for the decoder", "Use C# for the encoder"),
     ],
 )

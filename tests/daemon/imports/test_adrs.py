@@ -117,6 +117,11 @@ def test_status_words(box, written, status):
             "0007-a.rst",
             "##########\n0007 Use X\n##########\n\nStatus\n******\n\n**Rejected** *2021-03-14*\n\nContext\n*******\n\nText.",
         ),
+        ("0007-a.md", "# Use X\n\nDate: 2021-03-14 | Status: Rejected\n"),
+        ("0007-a.md", "# Use X\n\n**Ticket:** T-1 · **Status:** Rejected, **Date:** 14 March 2021\n"),
+        ("0007-a.md", "# Use X\n\nAuthor: Bo Date: 2021-03-14 Status: Rejected\n"),
+        ("0007-a.md", "# Use X\n\n![Rejected](https://img.example/badge/status-rejected-red)\n\nDate: 2021-03-14\n"),
+        ("0007-a.md", "# Use X\n\n![status](https://img.example/badge/status-rejected-red)\n\nDate: 2021-03-14\n"),
         ("0007-a.rst", "7. Use X\n========\n\n:Status: Rejected\n:Date: 2021-03-14\n"),
         ("0007-a.adoc", "= Use X\n\nDate: 2021-03-14\n\n== Status\n\nRejected\n"),
     ],
@@ -134,6 +139,10 @@ def test_layouts(box, name, text):
         ("Superseded by [ADR 3](https://example.com/org/repo/blob/main/docs/adr/0003-new.md#status)", "Accepted", True),
         ("Superseded by:\n\n- `new <0002-new.rst>`_", "Accepted", True),
         ("Accepted", "Accepted\n\nSupersedes [#1](https://example.com/org/repo/issues/1)", False),
+        ("Accepted", "Accepted. Supersedes [1](0001-old.md), builds on [3](0003-other.md)", True),
+        ("Accepted", "Supersedes ADR 1. Depends on ADR 3.", True),
+        ("Accepted", "Supersedes ADR 1 and leaves ADR 3 as it is", True),
+        ("Accepted", "Supersedes [platform ADR 1](https://example.com/org/platform/adr/0001-queues.md)", False),
         ("Partially superseded by [2](0002-new.md)", "Accepted\n\nSupersedes [1](0001-old.md)", False),
     ],
 )
@@ -153,6 +162,26 @@ def test_options_carry_over_without_the_chosen_one(box):
     assert found["1.md"].rationale.startswith('Chosen option: "date-fns"')
     assert found["2.md"].alternatives == ()
     assert (found["3.md"].alternatives, found["3.md"].constraints) == (("moment",), ("Do not use dayjs",))
+
+
+def test_a_record_supersedes_all_that_it_lists(box):
+    new = nygard("Supersedes [1](0001-a.md), and the [second](0002-b.md)")
+    found = decisions(box, dict.fromkeys(("0001-a.md", "0002-b.md"), nygard()) | {"0004-d.md": new})
+    assert [each.status for each in found.values()] == ["superseded", "superseded", "active"]
+
+
+@pytest.mark.parametrize(
+    ("options", "outcome", "rejected"),
+    [
+        (("Redis", "In-process cache"), "Redis was rejected. We keep things in memory.", ()),
+        (("Redis", "In-process cache"), "Redis is too costly; we use an in-process cache.", ("Redis",)),
+        (("Monorepo", "Multiple repositories"), 'Chosen option: "No monorepo"', ()),
+        (("Monorepo", "No monorepo"), 'Chosen option: "No monorepo"', ("Monorepo",)),
+    ],
+)
+def test_an_option_that_is_named_to_turn_it_down_is_not_taken_for_the_chosen_one(box, options, outcome, rejected):
+    text = "# A choice\n## Considered Options\n* {}\n* {}\n## Decision Outcome\n{}\n".format(*options, outcome)
+    assert decisions(box, {"1.md": text})["1.md"].alternatives == rejected
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,8 @@ function step(by) {
   const stops = [...document.querySelectorAll("main :is(.row, tbody tr, .ticket, .event)")]
     .map((item) => item.querySelector("a, button, select, summary"))
     .filter(Boolean);
-  stops.at((stops.indexOf(document.activeElement) + by) % stops.length)?.focus();
+  const at = stops.indexOf(document.activeElement);
+  stops.at(at < 0 ? Math.min(by, 0) : (at + by) % stops.length)?.focus();
 }
 
 export function listenToKeys(checkouts) {

@@ -139,8 +139,11 @@ export const field = (label, control, hint) => h("label.field", h("span", label)
 /** It stays open, with what was typed, if `save` throws. */
 export function form(title, verb, save, ...content) {
   const problem = h("p.notice.bad", { hidden: true, role: "alert" });
+  let isSaving = false;
   const onsubmit = async (event) => {
     event.preventDefault();
+    if (isSaving) return;
+    isSaving = true;
     try {
       await save(Object.fromEntries(new FormData(event.target)));
       node.close();
@@ -148,6 +151,7 @@ export function form(title, verb, save, ...content) {
       state.refresh();
     } catch (error) {
       Object.assign(problem, { hidden: false, textContent: error.message });
+      isSaving = false;
     }
   };
   const buttons = h(".actions", button("Cancel", () => node.close()), h("button.primary", { type: "submit" }, verb));

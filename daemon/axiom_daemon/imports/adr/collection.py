@@ -65,11 +65,20 @@ class _Finder:
                 return beside or found
         return []
 
+    def _is_foreign(self, target: str) -> bool:
+        """Whether it is a record of some other log, whose numbers mean nothing here."""
+        stem = stem_of(target)
+        is_far = "://" in target or target.startswith("../../")
+        is_a_record = _number(stem) is not None and bool(_words(stem))
+        return is_far and is_a_record and not (self._by.get(stem) or self._by.get(("words", _words(stem))))
+
     def named(self, source: Record, whom: str) -> list[Record]:
         targets = [unquote(next(filter(None, groups))).partition("#")[0] for groups in _TARGET.findall(whom)]
         if targets and all(re.search(r"/(?:issues|pull|merge_requests|discussions|commit)/", each) for each in targets):
             return []
-        stems = [stem_of(each) for each in targets if each]
+        stems = [stem_of(each) for each in targets if each and not self._is_foreign(each)]
+        if any(targets) and not stems:
+            return []
         found = [each for stem in stems for each in self._one(source, stem, ("words", _words(stem)), _number(stem))]
         text = plain(whom)
         numbers = (

@@ -18,9 +18,25 @@ _LABELLED = {
 }
 
 
+_ANY_LABEL = re.compile(r"[\W_]{0,12}[\w ()-]{1,30}[*_`\s]*[:：]")
+# After a plain space, only a capital tells the next label from the words of this value.
+_NEXT_FIELD = re.compile(
+    rf"(?:\s?(?:[|·•,;/–—]|<br ?/?>|\s-\s)\s*|\s(?=[*_`]*[A-Z]))(?=[*_`]*(?i:{_ANY_NAME.pattern})[*_`]*\s?[:：])"
+)
+
+
+def _fields_on(line: str) -> list[str]:
+    """Several may share a line, as in `Date: … | Status: …`."""
+    if not (label := _ANY_LABEL.match(line)):
+        return [line]
+    first, *others = _NEXT_FIELD.split(line[label.end() :])
+    return [label[0] + first, *others]
+
+
 def value_in(name: str, text: str) -> str | None:
     """What follows the label in `Status: …`, however that is marked up."""
-    return found[1].strip(" |") if (found := _LABELLED[name].fullmatch(text[:2000])) else None
+    found = next(filter(None, map(_LABELLED[name].fullmatch, _fields_on(text[:2000]))), None)
+    return found[1].strip(" |") if found else None
 
 
 def _cells(row: Line) -> list[str]:

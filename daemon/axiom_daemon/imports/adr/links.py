@@ -11,6 +11,11 @@ _RELATION = re.compile(
     r"[\s_*-]*(?:\w+ ){0,2}?(?:by|in favou?r of)|super[sc]ee?ded)|super[sc]ee?des|replaces|obsoletes)\b"
 )
 _CLAUSE_END = re.compile(r"(?i);|(?<=[\])\d])[.,]?(?: and)? (?=super[sc]ed|amend|relate|see |extend)")
+# A list of records is over where the words after one of them start on something else.
+_LIST_END = re.compile(
+    r"(?<=[\])\d])(?:(?:,|,? and|,? but| \()\s*(?!(?:and|or|the|also|adrs?|decisions?|records?|https?)\b)[a-z]{2,}\b"
+    r"|\.?\s+(?i:it|this|which|while|builds?|based|depends?|follows?|requires?|refines?|complements?|informed)\b)"
+)
 _HYPOTHETICAL = re.compile(r"(?i)\b(?:be|not|if|which|that)\W+(?:was |is )?$")
 _PARTIAL = re.compile(r"(?i)\b(?:partly|partially|in part|parts? of)\b")
 # Another record's title or file name may have any word in it.
@@ -43,4 +48,6 @@ def relations_in(lines: list[Line]) -> Iterator[Relation]:
                 is_on_next_line = not re.search(r"\w", whom) and following.number - line.number in (1, 2)
                 if is_on_next_line and not re.match(r"[\W_]*[\w ]+[*_ ]*[:|]", following.text.replace("://", "")):
                     whom = following.text
+                if over := _LIST_END.search(_own_words(whom)):
+                    whom = whom[: over.start()]
                 yield Relation(bool(found["by"]), whom, line.number, bool(_PARTIAL.search(own)))

@@ -28,6 +28,11 @@ _CHOSEN = re.compile(
 )
 _AGAINST = re.compile(r"(?i)^\W*(?:bad|cons?|rejected|downside|disadvantages?)\b[,:\s]*(?:because\b\s*)?(.+)")
 _TURNING = re.compile(r"(?i)\b(?:instead of|rather than|not|over|because|replac\w+|away from|unlike|but|reject\w*)\b.*")
+_TURNED_DOWN = re.compile(
+    r"(?i)(?:^|(?<=[;,]))[^;,]*\b(?:is|was|are|were|been|be)(?:n't\b| not\b| (?:\w+ly )?(?:rejected|ruled out|discarded|dropped"
+    r"|dismissed|too\b))[^;]*"
+)
+_NEGATION = re.compile(r"(?i)\b(?:no|not|never|without|avoid|don't)\b")
 _INSTEAD = re.compile(
     r"(?i)\b(?:instead of|rather than|in place of) (?:using )?([^\s,;()]+(?: [A-Z]\S*)?)(?=[,;(]|\.?$| (?:for|as|in"
     r"|to|because)\b)"
@@ -100,7 +105,13 @@ def _listed(sections: list[Section], index: int) -> list[_Option]:
 
 
 def _key(text: str) -> frozenset[str]:
-    return words.content(words.folded(text)) or frozenset(words.folded(text))
+    """Its words. Those after a negation are other words: `No monorepo` has none in common with `Monorepo`."""
+    affirmed, *denied = (words.content(words.folded(each)) for each in _NEGATION.split(text, maxsplit=1))
+    return affirmed | {f"no {word}" for each in denied for word in each} or frozenset(words.folded(text))
+
+
+def _affirmed(sentence: str) -> str:
+    return _TURNING.sub("", _TURNED_DOWN.sub("", re.split(r"(?i)\b(?:because|since|which)\b", sentence[:1000])[0]))
 
 
 def _chosen(options: list[_Option], title: str, decision: list[str]) -> list[_Option]:
@@ -108,8 +119,8 @@ def _chosen(options: list[_Option], title: str, decision: list[str]) -> list[_Op
     if marked := [each for each in options if each.is_marked]:
         return marked
     stated = [found[1] for text in decision if (found := _CHOSEN.search(text))]
-    opening = [_TURNING.sub("", sentence) for text in decision[:3] for sentence in sentences(text)[:2]]
-    for text in (*stated, *opening, _TURNING.sub("", title)):
+    opening = [_affirmed(sentence) for text in decision[:3] for sentence in sentences(text)[:2]]
+    for text in (*stated, *opening, _affirmed(title)):
         said, labels = _key(text), re.findall(r"(?:option|alternative|solution)s? *#?(\d+|[a-z])\b", text.lower())
         if exact := [each for each in options if _key(each.name) == said or each.label in labels]:
             return exact

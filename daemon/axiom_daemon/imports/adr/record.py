@@ -74,7 +74,11 @@ def _stated_status(front: dict[str, Any], head: list[Line], sections: list[Secti
     values = (
         line._replace(text=fields.value_in("status", line.text) or "") for line in lower if "tatus" in line.text.lower()
     )
-    return fields.find("status", front, head, sections) or [line for line in values if status.leading(line.text)][:1]
+    labelled = fields.find("status", front, head, sections)
+    badges = [line._replace(text=badge) for line in head for badge in status.badges(line.text)]
+    if badges and status.read_status([line.text for line in labelled]) is None:
+        return badges
+    return labelled or [line for line in values if status.leading(line.text)][:1]
 
 
 def _status(path: str, stated: list[Line], said: Status | None, notices: list[Line], tagged: Status | None) -> Status:

@@ -57,6 +57,11 @@ def _bare(line: str) -> str:
     )
 
 
+def badges(line: str) -> list[str]:
+    """The badges on a line that show a status, whatever their alternative text is."""
+    return [badge[0] for badge in _BADGE.finditer(line[:2000]) if _ANY.match(_bare(badge[0]))]
+
+
 def _status(found: re.Match[str]) -> Status:
     return _WORDS[(found.lastindex or 1) - 1][0]
 

@@ -36,17 +36,32 @@ function moveConflict(conflict, column) {
 }
 
 let dragged = null;
+let moved = null;
+
+/** A moved card is a new element, and the keyboard should go with it. */
+export function drawn() {
+  const ticket = [...document.querySelectorAll(".ticket")].find((each) => each.dataset.key === moved?.id && each !== moved.from);
+  if (!ticket) return;
+  if (document.activeElement === document.body) ticket.querySelector(".move summary").focus();
+  moved = null;
+}
 
 function kanban(columns, items, placeOf, move, describe) {
   const ticket = (item) => {
-    const onchange = ({ target }) => move(item, target.value);
+    const choose = (place) => ({ target }) => {
+      const menu = target.closest("details");
+      menu.open = false;
+      menu.firstChild.focus();
+      moved = { id: item.id, from: menu.parentNode };
+      move(item, place);
+    };
     const ondragstart = (event) => {
       dragged = { item, columns };
       event.dataTransfer.setData("text/plain", item.id);
     };
     const others = Object.entries(columns).filter(([place]) => place !== placeOf(item));
     return h("article.ticket", { draggable: "true", "data-key": item.id, ondragstart }, describe(item),
-      select("Move to", [["", "Move to…"], ...others], "", { onchange }));
+      h("details.move", h("summary", "Move to…"), h(".actions", others.map(([place, name]) => button(name, choose(place))))));
   };
   const column = ([place, name]) => {
     const here = items.filter((item) => placeOf(item) === place);

@@ -25,6 +25,7 @@ export function drawn() {
   const { clientWidth: width, clientHeight: height } = document.querySelector(".canvas") ?? {};
   if (width && (width !== size.width || height !== size.height)) {
     size = { width, height };
+    view.node = null; // So that the selected one is brought back into sight.
     if (!view.hasMoved) view.key = null;
     state.redraw();
   }
@@ -32,6 +33,7 @@ export function drawn() {
 addEventListener("resize", drawn);
 
 const across = () => Math.max(1, (size.width - LEFT) / COLUMN);
+const isWhollyShown = ({ x }) => x - CARD.width / 2 >= LEFT && x + CARD.width / 2 <= size.width;
 const fitting = (count) => Math.max(1, Math.ceil(count / Math.floor(across())));
 
 /** Show `per` decisions to a column, with the one of this rank at `share` of the way across. */
@@ -158,8 +160,8 @@ export function draw(data, { project, query }) {
   const words = query.q?.toLowerCase().trim();
   const found = words ? data.nodes.filter((node) => `${node.id} ${node.text}`.toLowerCase().includes(words)) : null;
   if (view.key !== project) look(count, Infinity, 0);
-  const target = view.node !== query.node || view.key !== project ? data.byId.get(query.node) : view.words !== words && found?.at(-1);
-  if (target && !layOut(data.nodes, lanesOf(data.nodes, query.lanes), view, size).things.some((each) => !each.isCluster && each.nodes[0] === target && each.x > LEFT && each.x < size.width)) {
+  const target = (query.node && view.node !== query.node) || view.key !== project ? data.byId.get(query.node) : view.words !== words && found?.at(-1);
+  if (target && !layOut(data.nodes, lanesOf(data.nodes, query.lanes), view, size).things.some((each) => !each.isCluster && each.nodes[0] === target && isWhollyShown(each))) {
     look(count, 2, target.rank);
   }
   Object.assign(view, { key: project, node: query.node, words });
