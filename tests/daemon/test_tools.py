@@ -1,4 +1,5 @@
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -22,6 +23,13 @@ def test_only_an_identical_decision_is_a_duplicate(axiom):
     titles = ["Use C# for the decoder", "Use C++ for the decoder", "使用数据库", "使用缓存"]
     axiom.call(AddDecisions([Draft(title=title) for title in titles]))
     assert axiom.titles() == titles
+
+
+def test_eight_writers_never_share_an_id_or_a_file(axiom):
+    titles = [f"使用{chr(0x4E00 + number)}" for number in range(80)]
+    with ThreadPoolExecutor(8) as pool:
+        ids = {each.id for each in pool.map(axiom.add, titles)}
+    assert (len(ids), len(list(axiom.project.glob(".axiom/decisions/*"))), sorted(axiom.titles())) == (80, 80, titles)
 
 
 def test_the_reply_lists_the_whole_log_while_it_fits_and_says_when_it_does_not(axiom):

@@ -6,7 +6,8 @@ import signal
 import pytest
 
 from axiom_client.errors import AxiomError
-from axiom_client.protocol.decisions import Forbids
+from axiom_client.protocol.decisions import Draft, Forbids
+from axiom_client.protocol.memory import AddDecisions
 from axiom_client.protocol.tools import AddDecision
 from tests.support.enforcement import outcomes
 from tests.support.sandbox import eventually
@@ -182,3 +183,11 @@ def test_a_decision_is_stale_when_its_paths_vanish_and_not_before_they_exist(axi
     shutil.rmtree(axiom.project / "old")
     assert eventually(lambda: [each["stale"] for each in axiom.json("decisions")]) == [True, False]
     assert "is stale" in axiom.ctl("drift").stderr
+
+
+def test_every_decision_in_scope_is_enforced_however_many_there_are(axiom):
+    drafts = [
+        Draft(title=f"Choice {n}", enforcement="required", forbids=Forbids(packages=(f"pkg-{n}",))) for n in range(300)
+    ]
+    axiom.call(AddDecisions(drafts))
+    assert [axiom.bash(f"npm install pkg-{n}").verdict for n in (0, 150, 299, 300)] == ["deny"] * 3 + ["pass"]

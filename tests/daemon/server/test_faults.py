@@ -1,6 +1,8 @@
 import json
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -8,7 +10,7 @@ import pytest
 from axiom_client.folders import current_folders
 from axiom_client.install.hosts import HOSTS
 from tests.benchmarks.kills import storm
-from tests.support.sandbox import SQLITE, eventually
+from tests.support.sandbox import CELERY, SQLITE, eventually
 
 
 @pytest.mark.parametrize("kept_bytes", [0, 4096 * 3])
@@ -23,6 +25,16 @@ def test_a_corrupt_database_is_set_aside_and_reported_and_the_decisions_come_bac
     assert "The database was corrupt" in axiom.hook("SessionStart").context
     assert damaged in [each.read_bytes() for each in path.parent.glob("axiom.db.corrupt-*")]
     axiom.ctl("audit", "verify")
+
+
+def test_a_locked_database_is_never_shown_as_nothing_found_and_the_check_is_made_later(axiom):
+    axiom.add(SQLITE)
+    with closing(sqlite3.connect(Path(current_folders().data, "axiom.db"))) as other:
+        other.execute("BEGIN IMMEDIATE")
+        axiom.write(".axiom/decisions/celery.md", f"---\ntitle: {CELERY}\n---\n")
+        assert "locked" in axiom.ctl("check", expect=1).stderr
+        assert axiom.bash("git push --force origin main").verdict == "deny"
+    assert "one writer lock" in " ".join(axiom.ctl("check", expect=1).stdout.split())
 
 
 def test_a_project_that_is_moved_or_deleted_is_reported_and_the_others_go_on(axiom):

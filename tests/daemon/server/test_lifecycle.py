@@ -85,6 +85,11 @@ def test_only_this_user_can_reach_the_socket_or_the_data(axiom):
         assert stat.S_IMODE(os.stat(folder).st_mode) == 0o700
 
 
+def test_the_daemon_opens_no_network_port(axiom):
+    axiom.hook("SessionStart")
+    assert psutil.Process(axiom.pid).net_connections("inet") == []
+
+
 def test_a_home_of_200_characters_works(tmp_path):
     with Sandbox(tmp_path, "h" * 200).entered() as box:
         box.configure(model="none")
