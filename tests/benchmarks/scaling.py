@@ -27,11 +27,18 @@ from tests.benchmarks.measuring import (
 )
 
 SIZES = (500, 5000, 50_000)
+# Its own bulk call takes quadratic time, over five minutes for 5,000. So it writes one, and the rest are copies of that shape.
 LOAD_PEER = """
 import json, sys
-from mcp_server.storage import decisions_store
-rows = [{"decision": row["title"], "context": row["rationale"], "file_path": row["paths"][0]} for row in json.load(sys.stdin)]
-assert len(decisions_store.record_many(rows)[0]) == len(rows)
+from mcp_server.storage import decisions_store, jsonl_store, paths
+first, *rest = [{"decision": e["title"], "context": e["rationale"], "file_path": e["paths"][0]} for e in json.load(sys.stdin)]
+(made,), _ = decisions_store.record_many([first])
+shape, number = jsonl_store.read_all(paths.decisions_path())[-1], int(made[1:], 36)
+shape.pop("uid", None)
+ids = ("D" + jsonl_store._to_base36(number + n).zfill(len(made) - 1) for n in range(1, len(rest) + 1))
+jsonl_store.append_many(paths.decisions_path(), [shape | row | {"id": id} for row, id in zip(rest, ids)])
+decisions_store.rebuild_indexes()
+assert decisions_store.search(rest[-1]["decision"])
 """
 
 

@@ -1,9 +1,11 @@
 """100,000 hook calls in 1,000 sessions over 20 projects, then rest: `python -m tests.benchmarks.soak`."""
 
 import json
+import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import psutil
 
@@ -22,8 +24,12 @@ REST_SECONDS = 60
 
 
 def session(number, root):
-    """100 calls, straight to the socket. Every fifth session is abandoned without an end."""
+    """100 calls, straight to the socket, from a host process of its own. Every fifth host dies without a last hook."""
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as host, mock.patch("posix.getppid", lambda: host.pid):
+        calls(number, root)
 
+
+def calls(number, root):
     def send(event, **fields):
         payload = {"hook_event_name": event, "session_id": f"s{number}", "cwd": str(root), **fields}
         assert b"skipped this step" not in exchange(
@@ -63,22 +69,25 @@ def main():
         daemon, samples, sizes = psutil.Process(box.pid), [], []
         for number in range(SESSIONS):
             session(number, roots[number % PROJECTS])
-            box.call(AddDecisions([Draft(**next(rows))]), roots[number % PROJECTS])
-            sizes.append(index_megabytes() if number % 20 == 0 else 0)
             if (number + 1) % (SESSIONS // 4) == 0:
                 time.sleep(2)
                 samples.append((daemon.memory_info().rss / 1e6, daemon.num_fds()))
         memory, files = zip(*samples, strict=True)
-        shown = ", ".join(f"{each:.0f}" for each in memory)
+        shown = ", ".join(f"{each:.1f}" for each in memory)
         report.row(
             "Daemon memory after each quarter",
             f"{shown} MB",
-            "Flat: the last within 5% of the second",
-            memory[3] <= 1.05 * memory[1],
+            "Flat: the last within 2% of the second",
+            memory[3] <= 1.02 * memory[1],
         )
         report.row("Open files after each quarter", ", ".join(map(str, files)), "Flat", files[3] <= files[0] + 2)
+
+        for number in range(SESSIONS):
+            box.call(AddDecisions([Draft(**next(rows))]), roots[number % PROJECTS])
+            box.call(Check(), roots[number % PROJECTS])
+            sizes.append(index_megabytes() if number % 20 == 0 else 0)
         result = f"{index_megabytes():.0f} MB for 1,500 decisions; at most {max(sizes):.0f} MB"
-        report.row("The index, with a write after each session", result, "≤ 50 MB", max(sizes) <= 50)
+        report.row("The index, over 1,000 single writes", result, "≤ 50 MB", max(sizes) <= 50)
         box.configure(worker_idle_seconds=1)
         box.call(Check(), seconds=600)
         eventually(lambda: box.status().model.worker_pid is None, 60)

@@ -15,6 +15,8 @@ from axiom_daemon.catalogue import words
 
 _LONGEST_NAME_WORDS = 5
 
+REGISTRIES = ("npm", "pypi", "cargo", "go")
+
 
 class Choice(Struct, frozen=True, forbid_unknown_fields=True):
     also: tuple[str, ...] = ()
@@ -132,7 +134,7 @@ class Catalogue:
             (registry, package.lower()): technology
             for technology in reversed(self.technologies.values())
             for choice in technology.roles.values()
-            for registry in ("npm", "pypi", "cargo", "go")
+            for registry in REGISTRIES
             for package in getattr(choice, registry)
         }
 

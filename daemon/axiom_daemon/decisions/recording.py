@@ -14,8 +14,8 @@ from axiom_daemon.projects.held import Held
 from axiom_daemon.projects.project import Project
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import decision as decision_file
-from axiom_daemon.records import frontmatter, ids, layout
-from axiom_daemon.records.reading import Unreadable, check_storable, read_text
+from axiom_daemon.records import editing, frontmatter, ids
+from axiom_daemon.records.reading import check_storable
 from axiom_daemon.store import audit
 
 
@@ -79,10 +79,8 @@ def edit(project: Project, root: str, held: Held, revision: str, content: Conten
         raise AxiomError(f"{held.id} has changed since you opened it. Nothing was saved; open it again.")
     draft = prepare(project.views[root], replace(Draft(**asdict(content)), supersedes=()))
     said = {name: getattr(draft, name) for name in Content.__struct_fields__ if name != "supersedes"}
-    try:
-        fields = frontmatter.parse(read_text(root, path := layout.path_of(root, held.name))).fields
-    except Unreadable as error:
-        raise AxiomError(f"Nothing was changed, because {path} must be mended first: {error}") from error
+    with editing.current(root, held.name) as text:
+        fields = frontmatter.parse(text).fields
     foreign = {name: value for name, value in fields.items() if name.lower() not in Decision.__struct_fields__}
     files = {held.name: decision_file.render(replace(held.decision, **said), foreign)}
     project.write(
@@ -109,10 +107,4 @@ def marked(project: Project, root: str, held: Held, status: Status) -> dict[str,
     """The decision's file with a new status, ready for `Project.write`; nothing if this checkout lacks the file."""
     if held.name not in project.checkouts[root].records or held.decision.status == status:
         return {}
-    path = layout.path_of(root, held.name)
-    try:
-        text = frontmatter.with_field(read_text(root, path), "status", status)
-        decision_file.parse(held.name, text)
-    except Unreadable as error:
-        raise AxiomError(f"Nothing was changed, because {path} must be mended first: {error}") from error
-    return {held.name: text}
+    return editing.with_fields(root, held.name, decision_file.parse, status=status)

@@ -7,7 +7,7 @@ import tomllib
 from importlib.resources import files
 
 from axiom_daemon.catalogue import words
-from axiom_daemon.catalogue.model import Catalogue, Technology
+from axiom_daemon.catalogue.model import REGISTRIES, Catalogue, Technology
 from axiom_daemon.enforcement.uses import module_key, package_key
 
 _TOKEN = re.compile(r"@?[A-Za-z][\w.-]*(?:/[\w.-]+)*")
@@ -15,7 +15,6 @@ _WRAPPING = re.compile(
     r"(?i)^(?:(?:the|use|using|plain|raw|keep|keeping)\s+)+|(?:\s+(?:library|lib|package|crate|module|framework|sdk|orm|client|directly|v?\d[\d.x]*))+$"
 )
 _SEPARATOR = re.compile(r",? (?:or|and|nor|[+/&]) |, ")
-_REGISTRIES = ("npm", "pypi", "cargo", "go")
 
 
 @functools.cache
@@ -49,7 +48,7 @@ def keys_of_technology(technology: Technology) -> set[str]:
     keys = {
         package_key(registry, name)
         for choice in choices
-        for registry in _REGISTRIES
+        for registry in REGISTRIES
         for name in getattr(choice, registry)
     }
     imports = {module_key(name) for choice in choices for name in choice.imports}

@@ -11,9 +11,9 @@ from axiom_daemon import clock
 from axiom_daemon.actor import Actor
 from axiom_daemon.projects.held import HeldMemory
 from axiom_daemon.projects.project import Project
-from axiom_daemon.records import frontmatter, ids, layout
+from axiom_daemon.records import editing, ids
 from axiom_daemon.records import memory as memory_file
-from axiom_daemon.records.reading import Unreadable, check_storable, read_text
+from axiom_daemon.records.reading import check_storable
 from axiom_daemon.store import audit
 
 _FRESH_FOR = timedelta(days=60)
@@ -87,14 +87,7 @@ def merge(project: Project, root: str, held: HeldMemory, other: HeldMemory, acto
 def _edited(project: Project, root: str, held: HeldMemory, **fields: str) -> dict[str, str]:
     if held.name not in project.checkouts[root].records:
         raise AxiomError(f"{held.id} belongs to the main checkout. Run this there.")
-    try:
-        text = read_text(root, path := layout.path_of(root, held.name))
-        for name, value in fields.items():
-            text = frontmatter.with_field(text, name, value)
-        memory_file.parse(held.name, text)
-    except Unreadable as error:
-        raise AxiomError(f"Nothing was changed, because {path} must be mended first: {error}") from error
-    return {held.name: text}
+    return editing.with_fields(root, held.name, memory_file.parse, **fields)
 
 
 def _write(project: Project, root: str, files: dict[str, str], actor: Actor, kind: str, subject: str) -> None:

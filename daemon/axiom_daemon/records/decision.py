@@ -1,6 +1,5 @@
 """The decision file: `.axiom/decisions/SLUG-ID.md`."""
 
-import hashlib
 from typing import Any, TypeVar
 
 import msgspec
@@ -11,7 +10,7 @@ from axiom_client.protocol.decisions import Content, Decision, Draft, Forbids
 from axiom_client.protocol.loose import FieldError
 from axiom_client.text import slug
 from axiom_daemon.records import frontmatter
-from axiom_daemon.records.ids import check_id, derived_id
+from axiom_daemon.records.ids import check_id, derived_id, revision
 from axiom_daemon.records.matching import BadPattern, CommandSet, RegexSet
 from axiom_daemon.records.reading import Unreadable
 from axiom_daemon.records.scope import check_globs
@@ -60,8 +59,7 @@ def _tidy_forbids(given: Forbids) -> Forbids:
 
 def revision_of(content: Content) -> str:
     """A hash of what the decision says. Its status and provenance are no part of it."""
-    values = [getattr(content, name) for name in Content.__struct_fields__]
-    return hashlib.sha256(msgspec.json.encode(values)).hexdigest()[:16]
+    return revision(content, Content.__struct_fields__)
 
 
 def file_name(decision: Decision) -> str:

@@ -1,9 +1,12 @@
-"""Short ids that people can read out and type."""
+"""Short ids that people can read out and type, and the hashes that name revisions."""
 
 import hashlib
 import os
 import re
 from collections.abc import Collection
+
+import msgspec
+from msgspec import Struct
 
 from axiom_client.errors import AxiomError, UsageError
 from axiom_client.protocol.loose import FieldError
@@ -26,6 +29,10 @@ def random_id() -> str:
 
 def derived_id(source: str) -> str:
     return _spell(hashlib.sha256(source.encode()).digest())
+
+
+def revision(record: Struct, fields: tuple[str, ...]) -> str:
+    return hashlib.sha256(msgspec.json.encode([getattr(record, name) for name in fields])).hexdigest()[:16]
 
 
 def check_id(field: str, text: str) -> str:

@@ -1,6 +1,5 @@
 """The memory file, `.axiom/memory/SLUG-ID.md`, and the two files of the soul."""
 
-import hashlib
 from typing import Any, TypeVar, get_args
 
 import msgspec
@@ -11,7 +10,7 @@ from axiom_client.protocol.lessons import Memory, Note, SoulFile
 from axiom_client.protocol.loose import FieldError
 from axiom_client.text import slug
 from axiom_daemon.records import frontmatter
-from axiom_daemon.records.ids import check_id, derived_id
+from axiom_daemon.records.ids import check_id, derived_id, revision
 from axiom_daemon.records.reading import Unreadable
 from axiom_daemon.records.tidying import tidy_line, tidy_lines, tidy_paths, tidy_prose, tidy_time, tidy_title
 from axiom_daemon.secrets import without_secrets
@@ -34,9 +33,7 @@ def tidy(note: AnyNote) -> AnyNote:
 
 
 def revision_of(note: Note) -> str:
-    return hashlib.sha256(msgspec.json.encode([getattr(note, name) for name in Note.__struct_fields__])).hexdigest()[
-        :16
-    ]
+    return revision(note, Note.__struct_fields__)
 
 
 def file_name(memory: Memory) -> str:

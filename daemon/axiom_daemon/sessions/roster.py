@@ -21,6 +21,8 @@ _MAX_SESSIONS = 500
 _MAX_REMEMBERED = 1000
 # For a session whose process cannot be seen, or is an editor that stays open for weeks.
 SILENT_SECONDS = 2 * 3600
+# A host may be restarted into the same session, so an ended process alone is not proof.
+_GONE_SECONDS = 60
 _CLIENTS = {"claude-code": "claude", "codex-mcp-client": "codex", "gemini-cli-mcp-client": "gemini"}
 _CLIENTS |= {"copilot-cli": "copilot", "@cline/core": "cline"}
 
@@ -78,11 +80,19 @@ class Roster:
         return session
 
     def seat(self, session_id: str, host: str, location: Location) -> Session:
-        session = self._sessions.setdefault(session_id, self.get(session_id) or Session(session_id, host, location))
+        if (session := self.get(session_id)) is None:
+            self._forget_the_gone()
+            session = self._sessions[session_id] = Session(session_id, host, location)
         self._sessions.move_to_end(session_id)
         if len(self._sessions) > _MAX_SESSIONS:
             self._sessions.popitem(last=False)
         return session
+
+    def _forget_the_gone(self) -> None:
+        """A killed host sends no last hook. What its session leaves for the next one is in the database."""
+        for session in list(self._sessions.values()):
+            if time.time() - session.active_at > _GONE_SECONDS and session.process.has_ended():
+                del self._sessions[session.id]
 
     def forget(self, project: str | None) -> None:
         """Drop what is held of one project's sessions, or of all. Those still running start a new handoff."""

@@ -1,0 +1,18 @@
+import os
+import subprocess
+
+from axiom_daemon.sessions.process import process_of
+from axiom_daemon.sessions.roster import Roster
+from axiom_shims.location import Location
+
+
+def test_a_killed_session_is_forgotten_and_an_idle_one_is_not():
+    roster, here = Roster(), Location("/project", "/project")
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as host:
+        processes = {"killed": process_of(host.pid), "idle": process_of(os.getpid())}
+    for name, process in processes.items():
+        roster.seat(name, "claude", here).process = process
+    for session in roster.in_project("/project"):
+        session.active_at -= 3600
+    roster.seat("new", "claude", here)
+    assert [each.id for each in roster.in_project("/project")] == ["idle", "new"]
