@@ -14,9 +14,10 @@ from axiom_daemon.records.scope import covers
 from axiom_daemon.store.keywords import segment
 
 MOST_FOR_A_PROMPT = 5
-# A score is the cosine plus a little for shared rare words. These were chosen on tests/data/memory/prompts.jsonl: the best
-# match decides whether the prompt is on any topic at all, and the right memory is often not the best match.
-_ON_TOPIC, _WORTH_SHOWING, _WORD_WEIGHT = 0.335, 0.24, 0.06
+# A score is the cosine plus a little for shared rare words. These were chosen on the tuning prompts in tests/data/memory.
+# The best match decides whether the prompt is on any topic at all, and the right memory is often not the best match.
+_ON_TOPIC, _WORTH_SHOWING, _WORD_WEIGHT = 0.315, 0.2, 0.06
+_NEIGHBOURS, _USUAL_NEIGHBOUR = 20, 0.19
 _ON_TOPIC_BY_WORDS_ALONE = 1.1
 _DUE_PENALTY = 0.03
 _ALIKE = 0.6
@@ -52,25 +53,31 @@ def _word_scores(prompt: str, among: Mapping[str, Searchable]) -> dict[str, floa
     }
 
 
+def _is_on_topic(scores: Iterable[float]) -> bool:
+    """A prompt about the project is near many memories. One that shares a word with a single memory by chance is not."""
+    best, *rest = sorted(scores, reverse=True) or [0.0]
+    neighbours = rest[: min((len(rest) + 1) // 10, _NEIGHBOURS)]
+    return best + sum(each - _USUAL_NEIGHBOUR for each in neighbours) / _NEIGHBOURS >= _ON_TOPIC
+
+
 def for_prompt(prompt: str, among: Mapping[str, Searchable], cosines: Mapping[str, float]) -> list[Searchable]:
     """Best first, and none for a prompt that is on no topic of theirs. One without a cosine is judged by words alone."""
     by_words = _word_scores(prompt, among)
-    scores = {
+    by_meaning = {
         key: cosine + _WORD_WEIGHT * min(by_words.get(key, 0), 3) for key, cosine in cosines.items() if key in among
     }
-    scores |= {
+    scores = {
         key: _ON_TOPIC + score / 100
         for key, score in by_words.items()
         if key not in cosines and score >= _ON_TOPIC_BY_WORDS_ALONE
     }
+    if not (scores or _is_on_topic(by_meaning.values())):
+        return []
+    scores |= by_meaning
     for key in scores:
         held = among[key]
         scores[key] -= _DUE_PENALTY * (isinstance(held, HeldMemory) and is_due(held.memory))
     best = sorted(scores, key=scores.__getitem__, reverse=True)[:MOST_FOR_A_PROMPT]
-    if not best or scores[best[0]] < _ON_TOPIC - _DUE_PENALTY * (
-        isinstance(top := among[best[0]], HeldMemory) and is_due(top.memory)
-    ):
-        return []
     # Beside a clear match, weak ones are noise.
     return [among[key] for key in best if scores[key] >= max(_WORTH_SHOWING, scores[best[0]] / 2)]
 

@@ -1,7 +1,9 @@
 import pytest
 
-from axiom_client.protocol.lessons import AddMemory, ChangeMemory, ListMemories, Note
+from axiom_client.protocol.lessons import AddMemory, ChangeMemory, ListMemories, Memory, Note
 from axiom_client.protocol.tools import QueryDecisions, Remember
+from axiom_daemon.memory import recall
+from axiom_daemon.projects.held import HeldMemory
 from tests.support.sandbox import eventually, saved_id
 
 WEBHOOKS = "Stripe webhooks need an idempotency key"
@@ -97,3 +99,10 @@ def test_look_alikes_are_offered_until_a_person_settles_them(axiom, change, left
 def test_a_broken_memory_file_is_named(axiom):
     axiom.write(".axiom/memory/bad.md", "---\ntitle: X\ntier: sometimes\n---\n")
     assert "memory/bad.md:3" in axiom.ctl("memory").stderr
+
+
+@pytest.mark.parametrize(("others", "is_recalled"), [(0.25, True), (0.1, False)])
+def test_a_fair_match_counts_only_if_the_prompt_is_near_other_memories_too(others, is_recalled):
+    among = {str(n): HeldMemory(Memory(id=str(n), title=f"Lesson {n}"), str(n), "", "") for n in range(200)}
+    found = recall.for_prompt("Something else", among, dict.fromkeys(among, others) | {"7": 0.33})
+    assert [each.id for each in found[:1]] == ["7"] * is_recalled
