@@ -54,7 +54,7 @@ def call(
         # An older daemon refuses a newer client without doing anything. It is never the other way round.
         if reply.failure and is_newer(__version__, reply.version) and not isinstance(request, Stop):
             _replace_daemon()
-            reply = msgspec.json.decode(_deliver(message, start, seconds), type=Reply)
+            reply = msgspec.json.decode(_deliver(message, True, seconds), type=Reply)
     except TimeoutError as error:
         raise AxiomError(f"The daemon did not answer ({error}). Run `axiomctl stop`, then try again.") from error
     except OSError as error:

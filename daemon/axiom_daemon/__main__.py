@@ -31,6 +31,14 @@ def _detach() -> Callable[[], None]:
     return release
 
 
+def _defer_to_a_newer_installation() -> None:
+    """Hooks carry no version, so an older daemon would go on serving them."""
+    from axiom_client.install import launcher
+
+    if launcher.has_a_newer_installation():
+        os.execv("/bin/sh", ["sh", launcher.launcher_path(), "axiomd", *sys.argv[1:]])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="axiomd", description="Axiom's daemon. Clients start it when they need it.")
     parser.add_argument("--detach", action="store_true", help="go into the background once the socket is ready")
@@ -46,6 +54,8 @@ def main() -> None:
     )
     parser.add_argument("--version", action="version", version=f"axiomd {__version__}")
     arguments = parser.parse_args()
+    if not arguments.once:
+        _defer_to_a_newer_installation()
     on_ready = _detach() if arguments.detach else lambda: None
     try:
         # Imported late: after the fork, since some start threads, and only what this run needs.

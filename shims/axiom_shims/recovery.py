@@ -13,7 +13,7 @@ from axiom_shims.launch import daemon_command, start_daemon
 from axiom_shims.location import find_project, registered_projects
 from axiom_shims.lock import running_pid
 
-_MISSES, _WARNED = "missed-deadlines", "warned"
+_MISSES, _WARNED, _STARTING = "missed-deadlines", "warned", "starting"
 _MISSES_BEFORE_REPLACING = 3
 # It usually takes a third of a second. On a machine that is swapping, a late verdict is better than none.
 _ONCE_SECONDS = 10
@@ -57,9 +57,15 @@ def is_first_warning() -> bool:
     return True
 
 
+def note_start() -> None:
+    """systemd's socket takes connections before the daemon can answer, and a migration must not be killed as frozen."""
+    with contextlib.suppress(OSError):
+        os.close(os.open(state_file(_STARTING), os.O_CREAT, 0o600))
+
+
 def end_outage() -> None:
     """The daemon calls this while it is healthy."""
-    for name in (_MISSES, _WARNED):
+    for name in (_MISSES, _WARNED, _STARTING):
         with contextlib.suppress(OSError):
             os.unlink(state_file(name))
 
@@ -81,7 +87,7 @@ def _is_in_a_project(message: bytes) -> bool:
 
 def _count_miss() -> None:
     """Kill a daemon that keeps missing deadlines, so that the next hook starts another."""
-    if pid := running_pid():
+    if (pid := running_pid()) and not os.path.exists(state_file(_STARTING)):
         with open(state_file(_MISSES), "a+", encoding="ascii") as misses:
             misses.write(f"{pid}\n")
             misses.seek(0)

@@ -74,7 +74,8 @@ def test_with_a_service_that_cannot_start_no_client_spawns_and_the_guard_still_h
     (axiom.home / ".local/state/axiom/service").write_text("")
     assert "axiomctl doctor" in axiom.ctl("decisions", expect=1).stderr
     assert (axiom.bash("git push --force origin main").verdict, axiom.pid) == ("deny", None)
-    axiom.ctl("doctor", "--fix")
+    assert "axiomctl service uninstall" in axiom.ctl("doctor", "--fix", expect=1).stdout
+    axiom.ctl("service", "uninstall")
     assert axiom.titles() == []
 
 

@@ -1,12 +1,18 @@
 import json
 import os
 import signal
+import socket
+import sqlite3
+import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import axiom_shims
+from axiom_client.folders import current_folders
 from axiom_shims.home import socket_path, state_file
 from tests.support.sandbox import eventually, has_ended
 
@@ -46,6 +52,22 @@ def test_a_frozen_daemon_blocks_nothing_and_is_replaced_after_three_misses(axiom
     assert [axiom.hook("PreToolUse", **BASH).code for _ in range(3)] == [0, 0, 0]
     eventually(lambda: has_ended(frozen))
     assert axiom.hook("PreToolUse", **BASH).notice == ""
+
+
+def test_a_daemon_that_is_still_starting_behind_an_open_socket_is_not_killed(axiom):
+    axiom.ctl("stop")
+    path = Path(current_folders().data, "axiom.db")
+    with closing(sqlite3.connect(path)) as slow, socket.socket(socket.AF_UNIX) as held:
+        slow.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
+        held.bind(socket_path())
+        held.listen()
+        daemon = subprocess.Popen(["axiomd"])
+        eventually(lambda: axiom.pid and Path(state_file("starting")).exists())
+        with ThreadPoolExecutor(3) as pool:
+            assert [each.code for each in pool.map(lambda _: axiom.hook("PostToolUse", **BASH), "123")] == [0] * 3
+    assert daemon.poll() != -signal.SIGKILL
+    daemon.terminate()
+    daemon.wait()
 
 
 @pytest.mark.parametrize(

@@ -17,13 +17,20 @@ from axiom_client.install.hosts import HOSTS, plan
 from axiom_client.install.launcher import portable_hook_command
 from axiom_client.install.setup import Setup
 from axiom_client.protocol.daemon import GetStatus
-from axiom_client.protocol.hosts import PROBE_SESSION, TITLES
+from axiom_client.protocol.hosts import HOOKS_OFF, PROBE_SESSION, TITLES
 from axiom_client.text import ago, one_line
 from axiom_shims.location import find_project, registered_projects
 
 # The guard always stops an agent from running this. Here it is only text.
 _COMMAND = "axiomctl resolve doctor --defer"
-_SWITCHED_OFF = re.compile(r'"disableAllHooks"\s*:\s*true|^(?:codex_)?hooks\s*=\s*false', re.MULTILINE)
+# A checkout's own settings, in which hooks can be switched off too.
+_IN_A_CHECKOUT = {
+    "claude": (".claude/settings.json", ".claude/settings.local.json"),
+    "codex": (".codex/config.toml",),
+    "gemini": (".gemini/settings.json",),
+    "copilot": (".github/copilot/settings.json", ".github/copilot/settings.local.json"),
+}
+_COMMENT = re.compile(r"^\s*(?:#|//).*", re.MULTILINE)
 
 
 def _probe(host: str, root: str) -> dict[str, Any]:
@@ -91,7 +98,7 @@ def _last_fired() -> dict[str, str | None] | None:
 def _finding(host: str, files: list[Path], root: str | None, fired: dict[str, str | None] | None) -> Finding:
     title, again, mend = TITLES[host], f"axiomctl init --host {host}", partial(_mend, host)
     try:
-        changes = plan(Setup(), [host], approve_tools=False).changes
+        setup = plan(Setup(), [host], approve_tools=False)
     except AxiomError as error:
         return Finding(
             title,
@@ -99,12 +106,16 @@ def _finding(host: str, files: list[Path], root: str | None, fired: dict[str, st
             str(error).removeprefix("Nothing was changed, because of "),
             f"Mend that file, then: {again}",
         )
-    if changes:
+    if setup.paths.isdisjoint(files):
+        detail = f"it was set up in {files[0].parent}, which is not its folder in this shell"
+        return Finding(title, "not checked", detail, "Run this with the variables that `init` had.")
+    if changes := setup.changes:
         return Finding(
             title, "failed", f"its configuration needs repair. {one_line('; '.join(changes), 400)}", again, mend
         )
-    texts = {path: path.read_text("utf-8-sig", "replace") for path in files if path.is_file()}
-    if off := next((path for path, text in texts.items() if _SWITCHED_OFF.search(text)), None):
+    local = (Path(root, name) for name in _IN_A_CHECKOUT.get(host, ()) if root)
+    texts = {path: path.read_text("utf-8-sig", "replace") for path in (*setup.paths, *local) if path.is_file()}
+    if off := next((path for path, text in texts.items() if HOOKS_OFF.search(_COMMENT.sub("", text))), None):
         return Finding(title, "failed", f"all hooks are switched off in {off}", "Take that setting out.")
     if root is None:
         return Finding(title, "not checked", "it is configured, but a test denial needs a project", "axiomctl init")
@@ -131,7 +142,7 @@ def findings() -> Iterator[Finding]:
     here = find_project(os.curdir, projects)
     root, fired = here.root if here else next(filter(os.path.isdir, projects), None), _last_fired()
     for name, host in HOSTS.items():
-        if own := [Path(path) for path, receipt in files.items() if name in receipt.hosts]:
+        if own := [Path(path) for path, receipt in files.items() if name in receipt.hosts and not receipt.project]:
             yield _finding(name, own, root, fired)
         elif host.is_installed():
             yield Finding(

@@ -7,9 +7,10 @@ from axiom_client.connection import call, stop_daemon
 from axiom_client.doctor.finding import Finding
 from axiom_client.errors import AxiomError
 from axiom_client.install import service
-from axiom_client.protocol.daemon import ExamineDatabase, ExamineIndex, ForgetMissing, GetStatus, StatusInfo
+from axiom_client.protocol.daemon import ExamineDatabase, ExamineIndex, GetStatus, StatusInfo
 from axiom_client.protocol.memory import Check
 from axiom_client.text import counted
+from axiom_shims.lock import running_pid
 from axiom_shims.service import is_installed
 
 _ANSWER_SECONDS = 15.0
@@ -20,24 +21,21 @@ def _service() -> Finding:
     if not is_installed():
         return Finding("Service", "ok", "none; the daemon starts when it is needed")
     if not service.is_available():
-        return Finding(
-            "Service",
-            "failed",
-            "it is installed, but no service manager answers",
-            "axiomctl service uninstall",
-            service.uninstall,
-        )
+        fix = "If this machine runs none: axiomctl service uninstall"
+        return Finding("Service", "not checked", "it is installed, but no service manager answers in this shell", fix)
     if problem := service.problem():
         return Finding("Service", "failed", problem, "axiomctl service install", service.install)
     return Finding("Service", "ok", "installed and active")
 
 
+def _unanswered(check: str, error: AxiomError) -> Finding:
+    if running_pid() is None:
+        return Finding(check, "failed", str(error), "Mend what that names; `axiomctl logs` has more.")
+    return Finding(check, "failed", str(error), "axiomctl stop", stop_daemon)
+
+
 def _database() -> Finding:
-    try:
-        broken = call(ExamineDatabase())
-    except AxiomError as error:
-        return Finding("Database", "failed", str(error), "axiomctl stop", stop_daemon)
-    if broken:
+    if broken := call(ExamineDatabase()):
         return Finding(
             "Database",
             "failed",
@@ -100,7 +98,7 @@ def findings() -> Iterator[Finding]:
     try:
         status = _settled_status()
     except AxiomError as error:
-        yield Finding("Socket", "failed", str(error), "axiomctl stop", stop_daemon)
+        yield _unanswered("Socket", error)
         yield from (
             Finding(name, "not checked", "the daemon does not answer")
             for name in ("Database", "Model", "Index", "Records")
@@ -108,8 +106,11 @@ def findings() -> Iterator[Finding]:
         return
     assert status.daemon
     yield Finding("Socket", "ok", f"version {status.daemon.version} answers at {status.daemon.socket}")
-    yield (database := _database())
-    if database.mend is None:
+    try:
+        yield _database()
+    except AxiomError as error:
+        yield _unanswered("Database", error)
+    else:
         yield from _search(status)
     if not status.project:
         yield Finding("Records", "not checked", "this folder is in no project", "axiomctl init")
@@ -120,6 +121,4 @@ def findings() -> Iterator[Finding]:
     for problem in status.project.problems if status.project else ():
         yield Finding("Records", "failed", str(problem), f"Mend {problem.path}, or restore it from git.")
     for warning in status.warnings:
-        yield Finding(
-            "Daemon", "warning", warning, mend=(lambda: call(ForgetMissing())) if "doctor --fix" in warning else None
-        )
+        yield Finding("Daemon", "warning", warning)

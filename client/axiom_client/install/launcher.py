@@ -38,12 +38,17 @@ def is_our_command(command: object) -> bool:
     return isinstance(command, str) and f"/state/axiom/{_NAME}" in command
 
 
-def _has_a_newer_installation() -> bool:
+def has_a_newer_installation() -> bool:
     try:
-        version, shims = json.loads(Path(launcher_path()).read_text("utf-8").splitlines()[1].removeprefix("#"))
+        version, shims, python = json.loads(Path(launcher_path()).read_text("utf-8").splitlines()[1].removeprefix("#"))
     except (OSError, ValueError, IndexError):
         return False
-    return is_newer(version, __version__) and shims != axiom_shims.__file__ and Path(shims).exists()
+    return (
+        is_newer(version, __version__)
+        and shims != axiom_shims.__file__
+        and Path(shims).exists()
+        and Path(python).exists()
+    )
 
 
 def refresh_launcher() -> None:
@@ -53,12 +58,12 @@ def refresh_launcher() -> None:
 
 def write_launcher() -> None:
     """Point the hooks at this installation, unless they have a newer one."""
-    if _has_a_newer_installation():
+    if has_a_newer_installation():
         return
     python, shim = shlex.quote(sys.executable), shlex.quote(str(Path(axiom_shims.__file__).with_name("hook.py")))
     launcher = (
         "# Written by Axiom, and read by the hook entries in each agent's configuration.\n"
-        f"# {json.dumps([__version__, axiom_shims.__file__])}\n"
+        f"# {json.dumps([__version__, axiom_shims.__file__, sys.executable])}\n"
         f"if [ -x {python} ] && [ -r {shim} ]; then\n"
         f'    if [ "$1" = axiomd ]; then shift; exec {python} -E -P -Xutf8 -m axiom_daemon "$@"; fi\n'
         f'    if [ "$1" = axiomctl ]; then shift; exec {python} -E -P -m axiom_client.cli "$@"; fi\n'

@@ -15,6 +15,7 @@ Kind = Literal["json", "toml", "block", "own"]
 class Receipt(Struct):
     """What uninstalling needs in order to leave no trace, beyond taking out the entries that are plainly Axiom's."""
 
+    # The defaults are what 0.1.0 stored, which knew one host.
     kind: Kind = "json"
     hosts: list[str] = msgspec.field(default_factory=lambda: ["claude"])
     project: str = ""

@@ -43,6 +43,10 @@ class Setup:
         return self.open(RulesFile, path, project=self.checkout.project)
 
     @property
+    def paths(self) -> set[Path]:
+        return set(self._files)
+
+    @property
     def changes(self) -> list[str]:
         return [f"In {path}: {', '.join(file.changes)}" for path, file in self._files.items() if file.changes]
 

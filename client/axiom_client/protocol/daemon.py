@@ -102,7 +102,8 @@ class Unregistered(Struct, frozen=True):
 
 
 class Unregister(Request[Unregistered], frozen=True):
-    all: bool = False
+    missing: bool = False
+    """In place of the caller's project, those whose folders are gone."""
     dry_run: bool = False
 
 
@@ -134,7 +135,3 @@ class ExamineDatabase(Request[str], frozen=True):
 
 class ExamineIndex(Request[int | None], frozen=True):
     """Answers with how many decisions in force the index lacks, or None while the model is not loaded."""
-
-
-class ForgetMissing(Request[None], frozen=True):
-    """Unregister the projects whose folders are gone."""

@@ -236,6 +236,9 @@ class Core:
         for project in projects:
             if project.refresh(reconcile=False):
                 self.indexer.wake()
+        for root in [root for _, _, checker, _ in self._open.values() for root in checker.forget_removed_checkouts()]:
+            self.books.pop(root, None)
+            books.forget(root)
         unfinished = [place for place in self.places() if not place.checker.advance(place.view, CHECKS_A_TURN)]
         return not unfinished
 

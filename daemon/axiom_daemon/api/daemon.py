@@ -14,7 +14,6 @@ from axiom_client.protocol.daemon import (
     DaemonInfo,
     ExamineDatabase,
     ExamineIndex,
-    ForgetMissing,
     GetSettings,
     GetStatus,
     ProjectInfo,
@@ -73,8 +72,8 @@ async def status(call: Call, request: GetStatus) -> StatusInfo:
         ]
         warnings += [core.watcher.problem, recovery.report(core.db.path)]
         warnings += [
-            f"The project {path} is gone. If it moved, run `axiomctl init` in its new place; `axiomctl doctor --fix` "
-            "forgets this one."
+            f"The project {path} is gone. If it moved, run `axiomctl init` in its new place; "
+            "`axiomctl uninstall --missing` forgets this one."
             for path in core.registry.missing()
         ]
         uptime, memory = time.monotonic() - core.started_at, psutil.Process().memory_info().rss
@@ -115,7 +114,7 @@ async def register(call: Call, request: Register) -> Registered:
 async def unregister(call: Call, request: Unregister) -> Unregistered:
     core = call.core
     location = core.registry.locate(call.cwd)
-    leaving = core.registry.paths if request.all else frozenset([location.project] if location else [])
+    leaving = frozenset(core.registry.missing() if request.missing else [location.project] if location else [])
     remaining = await core.store.run(core.registry.unregister, leaving, dry_run=request.dry_run)
     core.upkeep.set()
     return Unregistered(sorted(leaving), remaining)
@@ -175,8 +174,3 @@ async def examine_index(call: Call, request: ExamineIndex) -> int | None:
         return len(place.view.live.keys() - await core.indexer.indexed(place.project.id, 60))
     except WorkerFailed as error:
         raise AxiomError(f"The index could not be opened: {error}.") from error
-
-
-@route
-async def forget_missing(call: Call, request: ForgetMissing) -> None:
-    await call.core.store.run(call.core.registry.unregister, frozenset(), dry_run=False)

@@ -69,6 +69,15 @@ class Checker:
         self._ledger.checked.clear()
         self._finished.clear()
 
+    def forget_removed_checkouts(self) -> list[str]:
+        """Returns their roots. Some people make a worktree for each task."""
+        gone = list(self._ledger.checked.keys() - self._ledger.project.checkouts.keys())
+        for root in gone:
+            self._db.run("DELETE FROM checks WHERE project = ? AND root = ?", self._project, root)
+            del self._ledger.checked[root]
+            self._finished.pop(root, None)
+        return gone
+
     def backlog(self, view: View) -> int:
         return len(view.live.keys() - self._ledger.checked[view.root])
 

@@ -14,7 +14,7 @@ from axiom_daemon.projects.held import Held
 from axiom_daemon.projects.project import Project
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import decision as decision_file
-from axiom_daemon.records import editing, frontmatter, ids
+from axiom_daemon.records import editing, ids
 from axiom_daemon.records.reading import check_storable
 from axiom_daemon.store import audit
 
@@ -79,10 +79,7 @@ def edit(project: Project, root: str, held: Held, revision: str, content: Conten
         raise AxiomError(f"{held.id} has changed since you opened it. Nothing was saved; open it again.")
     draft = prepare(project.views[root], replace(Draft(**asdict(content)), supersedes=()))
     said = {name: getattr(draft, name) for name in Content.__struct_fields__ if name != "supersedes"}
-    with editing.current(root, held.name) as text:
-        fields = frontmatter.parse(text).fields
-    foreign = {name: value for name, value in fields.items() if name.lower() not in Decision.__struct_fields__}
-    files = {held.name: decision_file.render(replace(held.decision, **said), foreign)}
+    files = editing.rewritten(root, held.name, replace(held.decision, **said))
     project.write(
         root, files, lambda: audit.record(project.db, project.id, "decision.edited", actor, held.id, title=draft.title)
     )

@@ -103,6 +103,10 @@ def save(root: str, book: Book) -> None:
             write_atomically(path, content)
 
 
+def forget(root: str) -> None:
+    _path_for(root).unlink(missing_ok=True)
+
+
 def saved(root: str) -> Book:
     try:
         return msgspec.msgpack.decode(_path_for(root).read_bytes(), type=Book)

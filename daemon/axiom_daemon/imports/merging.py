@@ -11,13 +11,16 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 from msgspec.structs import asdict, replace
 
+from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Content, Decision
 from axiom_client.protocol.exchange import Change, Taken
 from axiom_client.protocol.lessons import Memory
 from axiom_daemon.imports.haul import At, Haul
-from axiom_daemon.projects.held import Held, HeldMemory
+from axiom_daemon.projects.checkout import Checkout
+from axiom_daemon.projects.held import Held
 from axiom_daemon.projects.project import Project
 from axiom_daemon.records import decision as decision_file
+from axiom_daemon.records import editing
 from axiom_daemon.records import memory as memory_file
 from axiom_daemon.records.ids import derived_id
 
@@ -72,8 +75,21 @@ def same_records(haul: Haul, held: dict[str, Held]) -> dict[str, str]:
     return same
 
 
-def _write(haul: Haul, at: At, new: Record, held: Held | HeldMemory | None, old: Record | None, is_here: bool) -> Write:
-    merged = _merged(new, old) if is_here else old or new
+def _new_file(record: Decision | Memory) -> dict[str, str]:
+    if isinstance(record, Decision):
+        return {decision_file.file_name(record): decision_file.render(record)}
+    return {memory_file.file_name(record): memory_file.render(record)}
+
+
+def _write(haul: Haul, at: At, checkout: Checkout, new: Record, name: str | None, old: Record | None) -> Write:
+    """`old` is what the file `name` holds. It stays as it is if another checkout has it, or if it no longer parses."""
+    merged, files = _merged(new, old) if name is None or name in checkout.records else old or new, {}
+    try:
+        if merged != old:
+            files = editing.rewritten(checkout.location.root, name, merged) if name else _new_file(merged)
+    except AxiomError as error:
+        haul.fail(at, str(error))
+        merged = old or new
     change: Change = (
         "added"
         if old is None
@@ -83,15 +99,11 @@ def _write(haul: Haul, at: At, new: Record, held: Held | HeldMemory | None, old:
     )
     kind = "decision" if isinstance(merged, Decision) else "private memory" if merged.id in haul.private else "memory"
     taken = Taken(kind, merged.id, merged.title, merged.status, change, haul.shown(at.path), at.line)
-    if merged == old:
-        return Write(taken, {})
-    if isinstance(merged, Decision):
-        return Write(taken, {held.name if held else decision_file.file_name(merged): decision_file.render(merged)})
-    return Write(taken, {held.name if held else memory_file.file_name(merged): memory_file.render(merged)})
+    return Write(taken, files)
 
 
 def decisions(haul: Haul, project: Project, same: dict[str, str]) -> Iterator[Write]:
-    view, records = project.views[haul.root], project.checkouts[haul.root].records
+    view, checkout = project.views[haul.root], project.checkouts[haul.root]
     # Those out of force go first, so that an interrupted import never leaves in force what is about to be replaced.
     for decision, at in sorted(haul.decisions.values(), key=lambda each: each[0].status == "active"):
         new = replace(
@@ -102,11 +114,11 @@ def decisions(haul: Haul, project: Project, same: dict[str, str]) -> Iterator[Wr
         held = view.held.get(new.id)
         if held and decision.id in same and not held.decision.imported:  # Recorded here in the same words.
             new = replace(held.decision, **{name: getattr(new, name) for name in Content.__struct_fields__})
-        yield _write(haul, at, new, held, held.decision if held else None, not held or held.name in records)
+        yield _write(haul, at, checkout, new, held.name if held else None, held.decision if held else None)
 
 
 def memories(haul: Haul, project: Project, root: str, *, private: bool) -> Iterator[Write]:
-    view, records = project.views[root], project.checkouts[root].records
+    view, checkout = project.views[root], project.checkouts[root]
     for memory, at in (pair for key, pair in haul.memories.items() if (key in haul.private) == private):
         held = view.memories.get(memory.id)
-        yield _write(haul, at, memory, held, held.memory if held else None, not held or held.name in records)
+        yield _write(haul, at, checkout, memory, held.name if held else None, held.memory if held else None)

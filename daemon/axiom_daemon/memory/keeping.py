@@ -80,7 +80,7 @@ def merge(project: Project, root: str, held: HeldMemory, other: HeldMemory, acto
         paths=ours.paths + theirs.paths,
         url=ours.url or theirs.url,
     )
-    files = _edited(project, root, held) | {held.name: memory_file.render(memory_file.tidy(merged))}
+    files = _edited(project, root, held) | editing.rewritten(root, held.name, memory_file.tidy(merged))
     _write(project, root, files | _edited(project, root, other, status="retired"), actor, "memory.merged", held.id)
 
 

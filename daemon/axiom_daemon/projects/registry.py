@@ -61,8 +61,8 @@ class Registry:
         return Registered(location, private or layout.is_private(location.root), changes)
 
     def unregister(self, leaving: frozenset[str], *, dry_run: bool) -> int:
-        """Forget these projects, and any whose folder is gone. Returns how many are left."""
-        remaining = frozenset(filter(os.path.isdir, self.paths)) - leaving
+        """Forget these projects. One whose folder is gone may be on a drive that comes back. Returns how many are left."""
+        remaining = self.paths - leaving
         if not dry_run:
             self._save(remaining)
         return len(remaining)

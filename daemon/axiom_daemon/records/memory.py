@@ -40,9 +40,10 @@ def file_name(memory: Memory) -> str:
     return f"{FOLDER}/{slug(memory.title) or memory.kind}-{memory.id}.md"
 
 
-def render(memory: Memory) -> str:
+def render(memory: Memory, foreign: dict[str, Any] | None = None) -> str:
     fields: dict[str, Any] = {"id": memory.id} | msgspec.json.decode(msgspec.json.encode(memory))
-    return frontmatter.render({name: value for name, value in fields.items() if value and name != "body"}, memory.body)
+    kept = {name: value for name, value in fields.items() if value and name != "body"}
+    return frontmatter.render(kept | (foreign or {}), memory.body)
 
 
 def parse(name: str, text: str) -> Memory:

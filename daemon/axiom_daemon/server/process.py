@@ -17,6 +17,7 @@ from axiom_daemon.server.lock import LifetimeLock
 from axiom_daemon.server.logs import start_logging
 from axiom_daemon.server.serve import serve
 from axiom_daemon.store import recovery
+from axiom_shims.recovery import note_start
 
 
 def run(on_ready: Callable[[], None], *, is_service: bool) -> None:
@@ -26,6 +27,7 @@ def run(on_ready: Callable[[], None], *, is_service: bool) -> None:
     # Exiting on a held lock would leave systemd's socket unit failed.
     if not lock.acquire(waits=is_service):
         raise AxiomError("A daemon is already running. `axiomctl status` shows it, and `axiomctl stop` ends it.")
+    note_start()
     folders = settle_folders()
     start_logging(folders.log_file, to_stderr=sys.stderr.isatty())
     # The store's thread can compute for seconds; by default it would keep a hook waiting 5 ms at each step.

@@ -59,6 +59,7 @@ async def serve(
         async with anyio.create_task_group() as background:
             with contextlib.closing(Core(db, folders, stopping, background)) as core:
                 _log.info("axiomd %s is listening, pid %d", __version__, os.getpid())
+                end_outage()
                 on_ready()
                 background.start_soon(stop_on_signal)
                 for step in (

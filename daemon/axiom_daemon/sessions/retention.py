@@ -33,7 +33,8 @@ def purge(db: Database, actor: Actor, *, days: int = 0, project: str | None = No
         db.run("DELETE FROM verdicts WHERE made <= ?", cutoff)
         if gone or erased:
             audit.record(db, project or "", chain.PURGE, actor, sessions=len(gone), before=cutoff)
-    for copy in recovery.copies(db.path):  # They hold the same data.
+    # They hold the same data. One that was set aside is the only copy of other projects' too.
+    for copy in recovery.backups(db.path) + ([] if project else recovery.set_aside(db.path)):
         if clock.stamp(datetime.fromtimestamp(copy.stat().st_ctime, UTC)) <= cutoff:
             copy.unlink()
     db.run("PRAGMA wal_checkpoint(TRUNCATE)")  # The log still holds the old pages.

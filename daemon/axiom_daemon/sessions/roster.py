@@ -95,9 +95,11 @@ class Roster:
                 del self._sessions[session.id]
 
     def forget(self, project: str | None) -> None:
-        """Drop what is held of one project's sessions, or of all. Those still running start a new handoff."""
-        for session in [each for each in self._sessions.values() if project in (None, each.location.project)]:
-            del self._sessions[session.id]
+        """Drop what one project's sessions, or all, have said and done. They keep their leases and jobs."""
+        for old in [each for each in self._sessions.values() if project in (None, each.location.project)]:
+            new = self._sessions[old.id] = Session(old.id, old.host, old.location)
+            new.process, new.parent_pid, new.abilities = old.process, old.parent_pid, old.abilities
+            new.active_at, new.is_in_turn, new.is_halted = old.active_at, old.is_in_turn, old.is_halted
 
     def end(self, session_id: str) -> None:
         self._sessions.pop(session_id, None)

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import time
 from pathlib import Path
 
@@ -28,16 +29,26 @@ def open_or_replace(path: str) -> Database:
     return Database(path)
 
 
-def copies(path: str) -> list[Path]:
-    """Backups from before a migration, and databases that were set aside."""
-    return sorted(Path(path).parent.glob(f"{Path(path).name}.*"))
+def _beside(path: str, suffix: str) -> list[Path]:
+    """By exact names, since the user may keep copies of their own there."""
+    pattern = re.compile(re.escape(Path(path).name) + suffix)
+    return sorted(each for each in Path(path).parent.iterdir() if pattern.fullmatch(each.name))
+
+
+def backups(path: str) -> list[Path]:
+    return _beside(path, r"\.format-\d+(?:-partial)?")
+
+
+def set_aside(path: str) -> list[Path]:
+    return _beside(path, r"\.corrupt-\d{8}-\d{6}(?:-wal|-shm|-head)?")
 
 
 def report(path: str) -> str:
-    aside = [each for each in copies(path) if ".corrupt-" in each.name and each.name[-1].isdigit()]
+    aside = [each for each in set_aside(path) if each.name[-1].isdigit()]
     return (
         f"The database was corrupt, and is set aside as {aside[-1]}. Decisions and memories are back from their files; "
-        "earlier sessions, jobs, proposals and audit events are only in that file. Move or delete it to end this notice."
+        "earlier sessions, jobs, proposals and audit events are only in that file, which expires as session data does. "
+        "Move it to keep it, or delete it."
         if aside
         else ""
     )

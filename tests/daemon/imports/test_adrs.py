@@ -245,6 +245,19 @@ def test_importing_again_takes_what_changed_there_and_keeps_what_changed_here(ax
     ]
 
 
+def test_importing_again_keeps_other_tools_fields_and_never_overwrites_a_file_in_mid_edit(axiom):
+    source = axiom.write("docs/adr/0001-x.md", nygard())
+    changes(axiom)
+    (file,) = axiom.project.glob(".axiom/decisions/*")
+    file.write_text(file.read_text().replace("status:", "owner: platform\nstatus:"))
+    source.write_text(nygard("Deprecated"))
+    assert (changes(axiom), "owner: platform" in file.read_text()) == ({"Use date-fns": "updated"}, True)
+    file.write_text(typo := file.read_text().replace("owner: ", "owner: [") + "\nA new paragraph.\n")
+    source.write_text(nygard())
+    result = axiom.ctl("import", "docs", expect=1)
+    assert ("must be mended first" in result.stdout + result.stderr, file.read_text()) == (True, typo)
+
+
 def test_git_supplies_a_missing_date_and_author(axiom):
     axiom.write("docs/adr/0001-x.md", "# X\n## Decision\nDo it.\n")
     axiom.git("add", "docs")

@@ -1,5 +1,10 @@
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from axiom_client.folders import current_folders
 from axiom_client.protocol.memory import Resolve
-from tests.support.sandbox import CELERY, SQLITE
+from tests.support.sandbox import CELERY, SQLITE, eventually
 
 
 def test_a_decision_binds_only_the_checkouts_that_hold_it(axiom):
@@ -79,3 +84,15 @@ def test_a_reversal_in_a_worktree_leaves_the_main_checkout_with_the_new_winner(a
     axiom.commit()
     axiom.call(Resolve(celery.conflicts[0].id, "keep", sqlite.id), axiom.worktree("feature"))
     assert axiom.titles() == [SQLITE]
+
+
+def test_a_removed_worktree_leaves_no_checks_or_bans_behind(axiom):
+    axiom.add("Validate with Zod, not Joi")
+    axiom.commit()
+    axiom.ctl("check", cwd=(tree := axiom.worktree("task")))
+    bans = axiom.home / ".local/state/axiom/policies"
+    eventually(lambda: len(list(bans.glob("*.bans"))) == 2)
+    axiom.git("worktree", "remove", tree)
+    eventually(lambda: axiom.titles() and len(list(bans.glob("*.bans"))) == 1)
+    with closing(sqlite3.connect(Path(current_folders().data, "axiom.db"))) as db:
+        assert db.execute("SELECT DISTINCT root FROM checks").fetchall() == [(str(axiom.project),)]

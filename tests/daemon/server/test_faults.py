@@ -9,6 +9,7 @@ import pytest
 
 from axiom_client.folders import current_folders
 from axiom_client.install.hosts import HOSTS
+from axiom_shims.location import registered_projects
 from tests.benchmarks.kills import storm
 from tests.support.sandbox import CELERY, SQLITE, eventually
 
@@ -25,6 +26,11 @@ def test_a_corrupt_database_is_set_aside_and_reported_and_the_decisions_come_bac
     assert "The database was corrupt" in axiom.hook("SessionStart").context
     assert damaged in [each.read_bytes() for each in path.parent.glob("axiom.db.corrupt-*")]
     axiom.ctl("audit", "verify")
+    path.with_name("axiom.db.mine").write_text("")
+    axiom.ctl("purge")
+    assert "The database was corrupt" in axiom.ctl("status").stderr
+    axiom.ctl("purge", "--all")
+    assert [each.name for each in path.parent.glob("axiom.db.*")] == ["axiom.db.mine"]
 
 
 def test_a_locked_database_is_never_shown_as_nothing_found_and_the_check_is_made_later(axiom):
@@ -49,7 +55,20 @@ def test_a_project_that_is_moved_or_deleted_is_reported_and_the_others_go_on(axi
     shutil.rmtree(moved)
     assert axiom.add("Still working").new
     axiom.ctl("doctor", "--fix")
-    assert axiom.status().warnings == []
+    axiom.ctl("uninstall", cwd=axiom.home)
+    assert len(axiom.status().warnings) == 2
+    axiom.ctl("uninstall", "--missing")
+    assert (axiom.status().warnings, axiom.titles()) == ([], ["Still working"])
+
+
+def test_with_a_daemon_that_cannot_start_doctor_says_why_and_uninstall_still_works(axiom):
+    axiom.ctl("stop")
+    with closing(sqlite3.connect(Path(current_folders().data, "axiom.db"))) as db:
+        db.execute("PRAGMA user_version = 999")
+    assert "Upgrade Axiom" in axiom.ctl("doctor", expect=1).stdout
+    assert "uninstall --all" in axiom.ctl("uninstall", expect=1).stderr
+    axiom.ctl("uninstall", "--all")
+    assert (registered_projects(), (axiom.home / ".claude").exists()) == ([], False)
 
 
 def in_namespace(box, script):
@@ -102,3 +121,22 @@ def test_doctor_mends_a_lost_hook_and_launcher_and_names_what_it_cannot(axiom):
     axiom.write(".axiom/decisions/torn.md", "---\ntitle: A")
     found = states(axiom, "--fix", expect=1)
     assert (found["Claude Code"], found["Records"], found["Database"]) == ("failed", "failed", "ok")
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "text"),
+    [
+        ("claude", ".claude/settings.local.json", '{"disableAllHooks": true}'),
+        ("gemini", ".gemini/settings.json", '{"hooksConfig": {"enabled": false}}'),
+    ],
+)
+def test_doctor_sees_hooks_that_the_project_switches_off(repo, host, name, text):
+    repo.ctl("init", "--host", host)
+    repo.write(name, text)
+    assert f"switched off in {repo.project / name}" in repo.ctl("doctor", expect=1).stdout
+
+
+def test_doctor_installs_nothing_where_init_did_not(repo):
+    repo.ctl("init", "--host", "claude", env=os.environ | {"CLAUDE_CONFIG_DIR": str(repo.home / "work")})
+    assert states(repo, "--fix", expect=0)["Claude Code"] == "not checked"
+    assert not (repo.home / ".claude").exists()

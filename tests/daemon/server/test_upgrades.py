@@ -42,9 +42,10 @@ def test_the_newer_installation_wins_and_the_hook_entries_stay_the_same(axiom, o
     axiom.ctl("add", "From the older")
     assert (axiom.pid, axiom.status().daemon.version, len(axiom.titles())) == (newer, "99.0.0", 2) and newer != older
 
-    axiom.ctl("stop")
-    axiom.hook("SessionStart")
-    assert axiom.status().daemon.version == "99.0.0"
+    for start in (lambda: axiom.hook("SessionStart"), axiom.titles):
+        axiom.ctl("stop")
+        start()
+        assert axiom.status().daemon.version == "99.0.0"
     other.remove()
     eventually(lambda: axiom.pid is None)
     assert axiom.status().daemon.version == __version__

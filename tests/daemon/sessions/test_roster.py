@@ -16,3 +16,10 @@ def test_a_killed_session_is_forgotten_and_an_idle_one_is_not():
         session.active_at -= 3600
     roster.seat("new", "claude", here)
     assert [each.id for each in roster.in_project("/project")] == ["idle", "new"]
+
+
+def test_a_purge_erases_a_sessions_words_and_leaves_it_alive():
+    roster = Roster()
+    roster.seat("working", "claude", Location("/project", "/project")).handoff.task = "Private"
+    roster.forget(None)
+    assert (roster.get("working").task, roster.is_live(roster.get("working"))) == ("", True)

@@ -1,33 +1,52 @@
+import os
+from pathlib import Path
+
 import click
 
 from axiom_client.cli.output import json_option, print_json, say
 from axiom_client.connection import call, stop_daemon
+from axiom_client.errors import AxiomError
 from axiom_client.install import githooks, service
 from axiom_client.install.launcher import remove_launcher
 from axiom_client.install.setup import Setup
-from axiom_client.protocol.daemon import Unregister
+from axiom_client.protocol.daemon import Unregister, Unregistered
 from axiom_client.text import counted
+from axiom_shims.home import state_file
+from axiom_shims.location import REGISTRY, registered_projects
+
+
+def _leaving(everywhere: bool, missing: bool) -> Unregistered:
+    """Removing everything is the way out of any trouble, so it needs no daemon."""
+    if everywhere:
+        return Unregistered(registered_projects(), 0)
+    try:
+        return call(Unregister(missing, dry_run=True))
+    except AxiomError as error:
+        raise AxiomError(f"{error} `axiomctl uninstall --all` works without the daemon.") from error
 
 
 @click.command("uninstall")
 @click.option("--all", "everywhere", is_flag=True, help="Every project, not only this one.")
+@click.option("--missing", is_flag=True, help="In place of this project, those whose folders are gone.")
 @json_option
-def command(everywhere: bool, as_json: bool) -> None:
+def command(everywhere: bool, missing: bool, as_json: bool) -> None:
     """Undo `init` for this project, and keep its decisions.
 
     With the last project, the hooks and the MCP server leave the agents' configuration and the daemon stops.
     """
     setup = Setup()
-    result = call(Unregister(everywhere, dry_run=True))
+    result = _leaving(everywhere, missing)
     setup.plan_removal(result.roots if result.remaining else None)
-    call(Unregister(everywhere))
+    if result.remaining:
+        call(Unregister(missing))
     changes = [f"Unregister {root}; its .axiom/ folder stays" for root in result.roots]
-    changes += [change for root in result.roots for change in githooks.uninstall(root)]
+    changes += [change for root in filter(os.path.isdir, result.roots) for change in githooks.uninstall(root)]
     changes += setup.changes
     setup.write_removal()
     if not result.remaining:
         changes += [f"Remove {path}" for path in service.uninstall()]
         remove_launcher()
+        Path(state_file(REGISTRY)).unlink(missing_ok=True)
         stop_daemon()
     if as_json:
         print_json({"changes": changes, "projects_left": result.remaining})

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from axiom_client import jsontext
+from axiom_client.protocol.hosts import HOOKS_OFF
 from axiom_daemon.guard.activity import Activity
 from axiom_daemon.guard.edits import text_after
 from axiom_daemon.guard.policy import RULES_FILE, home_of_rules, weakens
@@ -41,12 +42,8 @@ _RESERVED = [
 _HOST_SETTINGS = re.compile(
     r"/\.(?:claude|gemini|copilot|codex|github/copilot)/(?:settings|config)[\w.]*\.(?:json|toml)$"
 )
-# As Claude Code and Copilot, Gemini, and Codex each spell it.
-_SWITCHES_HOOKS_OFF = re.compile(
-    r"""disableAllHooks["'\s:=]+true"""
-    r"""|hooksConfig[^}]{0,300}?(?:enabled["'\s:=]+false|disabled["'\s:=]+\[[^\]]{0,300}axiom)"""
-    r"""|\b(?:codex_)?hooks\s*=\s*false|\[hooks\.state\b.*\n[^\[]{0,300}?enabled\s*=\s*false"""
-)
+# Codex can also switch off one hook, which may be Axiom's.
+_SWITCHES_HOOKS_OFF = re.compile(rf"{HOOKS_OFF.pattern}|\[hooks\.state\b.*\n[^\[]{{0,300}}?enabled\s*=\s*false")
 
 
 def objections(activity: Activity, situation: Situation) -> Iterator[Objection]:
