@@ -7,7 +7,7 @@ import msgspec
 import platformdirs
 
 from axiom_client.files import write_atomically
-from axiom_shims.home import make_private_folder, state_file, state_folder
+from axiom_shims.home import DamagedState, make_private_folder, state_file, state_folder
 
 
 class Folders(msgspec.Struct, frozen=True):
@@ -34,6 +34,8 @@ def current_folders() -> Folders:
     except FileNotFoundError:
         chosen = platformdirs.PlatformDirs("axiom")
         return Folders(chosen.user_data_dir, chosen.user_config_dir, chosen.user_log_dir, model_cache())
+    except msgspec.DecodeError as error:
+        raise DamagedState("folders.json", "try again, with the XDG variables that you usually have") from error
 
 
 def settle_folders() -> Folders:

@@ -85,7 +85,8 @@ class Settings:
         if key not in Values.__struct_fields__:
             raise UsageError(f"There is no setting `{key}`. The settings are: {', '.join(Values.__struct_fields__)}.")
         try:
-            document: Any = tomlkit.parse(self._text())
+            tomllib.loads(text_now := self._text())  # Its messages are the clearer.
+            document: Any = tomlkit.parse(text_now)
         except ValueError as error:
             raise AxiomError(f"{self.path}: {error}. Mend the file, then try again.") from error
         if text is None:

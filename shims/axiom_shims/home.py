@@ -10,6 +10,13 @@ import zlib
 MAX_SOCKET_PATH_BYTES = 100
 
 
+class DamagedState(OSError):
+    """One of the small files beside the lock cannot be read."""
+
+    def __init__(self, name: str, then: str) -> None:
+        super().__init__(f"{state_file(name)} is damaged. Delete it, then {then}.")
+
+
 def state_folder() -> str:
     return os.path.join(os.path.realpath(os.path.expanduser("~")), ".local", "state", "axiom")
 

@@ -5,7 +5,7 @@ import os
 from collections.abc import Container
 from typing import NamedTuple
 
-from axiom_shims.home import state_file
+from axiom_shims.home import DamagedState, state_file
 
 REGISTRY = "projects.json"
 
@@ -25,6 +25,8 @@ def registered_projects() -> list[str]:
             return list(json.load(file))
     except FileNotFoundError:
         return []
+    except (ValueError, TypeError) as error:
+        raise DamagedState(REGISTRY, "run `axiomctl init` in each project") from error
 
 
 def first_line(path: str) -> str:

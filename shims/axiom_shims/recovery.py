@@ -7,9 +7,9 @@ import signal
 import subprocess
 import time
 
-from axiom_shims.home import socket_path, state_file
-from axiom_shims.hook import FORWARDED, exchange
-from axiom_shims.launch import daemon_command, start_daemon
+from axiom_shims.home import DamagedState, socket_path, state_file
+from axiom_shims.hook import FORWARDED, ask
+from axiom_shims.launch import POLL_SECONDS, daemon_command, start_daemon
 from axiom_shims.location import find_project, registered_projects
 from axiom_shims.lock import running_pid
 
@@ -22,12 +22,17 @@ _SILENCE = b"\0{}\0"
 
 def recover(error: OSError, message: bytes, moment: str, deadline: float) -> bytes:
     """The reply for a hook `message` whose first delivery failed with `error`. `deadline` is on the monotonic clock."""
-    if moment == "session-end" or not _is_in_a_project(message):
-        return _SILENCE
+    try:
+        if moment == "session-end" or not _is_in_a_project(message):
+            return _SILENCE
+    except DamagedState as damage:
+        return _warning(f"Axiom is off, and checked nothing. {damage}")
     if not isinstance(error, TimeoutError | BlockingIOError) and time.monotonic() < deadline:
         try:
+            if isinstance(error, ConnectionAbortedError):
+                _retire_daemon(deadline)
             start_daemon(deadline - time.monotonic())
-            return exchange(socket_path(), message, max(deadline - time.monotonic(), 0.2))
+            return ask(socket_path(), message, max(deadline - time.monotonic(), 0.2))
         except OSError as second:
             error = second
     elif isinstance(error, TimeoutError | BlockingIOError):
@@ -83,6 +88,14 @@ def _is_in_a_project(message: bytes) -> bool:
         folders += [each for each in named if isinstance(each, str)]
     projects = registered_projects()
     return any(os.path.isdir(folder) and find_project(folder, projects) for folder in folders)
+
+
+def _retire_daemon(deadline: float) -> None:
+    """The launcher runs the newest installation's hook, so a daemon that cannot read it is the older one."""
+    if pid := running_pid():
+        os.kill(pid, signal.SIGTERM)
+        while running_pid() == pid and time.monotonic() < deadline:
+            time.sleep(POLL_SECONDS)
 
 
 def _count_miss() -> None:

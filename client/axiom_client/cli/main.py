@@ -8,6 +8,7 @@ import click
 from axiom_client import __version__
 from axiom_client.errors import AxiomError, UsageError
 from axiom_client.text import printable
+from axiom_shims.home import DamagedState
 
 SECTIONS = {
     "Set up": ("init", "uninstall", "demo", "config", "completion"),
@@ -56,6 +57,6 @@ def axiomctl() -> None:
 def main() -> None:
     try:
         axiomctl(prog_name="axiomctl")
-    except AxiomError as error:
+    except (AxiomError, DamagedState) as error:
         click.echo(f"{click.style('Error:', fg='red')} {printable(str(error))}", err=True)
         sys.exit(2 if isinstance(error, UsageError) else 1)

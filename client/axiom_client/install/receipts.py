@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from axiom_client.files import write_atomically
-from axiom_shims.home import state_file
+from axiom_shims.home import DamagedState, state_file
 
 Kind = Literal["json", "toml", "block", "own"]
 
@@ -42,6 +42,8 @@ def load() -> dict[str, Receipt]:
         return msgspec.json.decode(path().read_bytes(), type=dict[str, Receipt])
     except FileNotFoundError:
         return {}
+    except msgspec.DecodeError as error:
+        raise DamagedState(path().name, "run `axiomctl init`") from error
 
 
 def save(receipts: dict[str, Receipt]) -> None:

@@ -7,6 +7,7 @@ from axiom_client.protocol.decisions import Decision, DecisionType, Draft
 from axiom_client.text import one_line
 from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.model import Catalogue
+from axiom_daemon.decisions.lines import reason_of
 from axiom_daemon.enforcement import manifests
 from axiom_daemon.enforcement.tree import Change
 from axiom_daemon.enforcement.uses import Use
@@ -22,7 +23,7 @@ _HISTORY_SECONDS = 120
 def trailers_for(decision: Decision) -> list[str]:
     values = {
         "Decision": one_line(decision.title),
-        "Rationale": one_line(decision.rationale, _RATIONALE_BYTES),
+        "Rationale": one_line(reason_of(decision), _RATIONALE_BYTES),
         "Type": decision.type,
     }
     return [f"Axiom-{name}: {value}" for name, value in values.items() if value]

@@ -1,11 +1,13 @@
 """Decisions and conflicts as single lines for an agent to read, and fitting lines into a budget."""
 
+import re
 from collections.abc import Iterable
 
 from axiom_client.protocol.decisions import ConflictInfo, Decision
 from axiom_client.text import one_line
 
 _TITLE_BYTES = 400
+_HEADING = re.compile(r"^#{2,6} .*", re.MULTILINE)
 
 
 def size(lines: Iterable[str]) -> int:
@@ -30,13 +32,18 @@ def headline(decision: Decision, mark: str | None = "") -> str:
     return f"- {decision.id}{f' ({mark})' if mark else ''}: {one_line(decision.title, _TITLE_BYTES)}"
 
 
+def reason_of(decision: Decision) -> str:
+    """The rationale without its Markdown headings, which mean nothing on one line."""
+    return _HEADING.sub("", decision.rationale[:4000])
+
+
 def full_line(decision: Decision, detail_bytes: int, mark: str = "") -> str:
     """The headline, then its scope, constraints, rejected alternatives and reason in about `detail_bytes`."""
     parts = [
         ("in ", ", ".join(decision.paths)),
         ("must hold: ", "; ".join(decision.constraints)),
         ("rejected: ", ", ".join(each.partition(": ")[0] for each in decision.alternatives)),
-        ("why: ", decision.rationale),
+        ("why: ", reason_of(decision)),
     ]
     line = headline(decision, mark)
     for label, text in parts:

@@ -4,8 +4,6 @@ import functools
 import os
 from typing import NamedTuple
 
-import msgspec
-
 from axiom_client.install import receipts
 from axiom_daemon.records.reading import Stamp, stamp_of
 
@@ -27,7 +25,7 @@ _path = functools.cache(receipts.path)
 def _read(stamp: Stamp | None) -> Installed:
     try:
         found = receipts.load()
-    except (OSError, msgspec.DecodeError):  # The guard must go on without them.
+    except OSError:  # The guard must go on without them.
         found = {}
     return Installed(
         frozenset(host for receipt in found.values() for host in receipt.hosts),

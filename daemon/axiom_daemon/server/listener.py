@@ -15,7 +15,7 @@ from axiom_daemon.api.core import Core
 from axiom_daemon.api.dispatch import answer_request, failure
 from axiom_daemon.api.hooks import answer_hook, warning
 from axiom_shims.home import make_private_folder, socket_path
-from axiom_shims.hook import MAX_PAYLOAD_BYTES
+from axiom_shims.hook import HOOK, MAX_PAYLOAD_BYTES
 
 # A client that stops in mid-message, or never reads its reply, holds nothing for longer than this.
 _TRANSFER_SECONDS = 30
@@ -49,14 +49,14 @@ async def _reply_to(core: Core, stream: BufferedByteReceiveStream) -> bytes:
     with anyio.fail_after(_TRANSFER_SECONDS):
         header = await stream.receive_exactly(5)
         kind, length = header[:1], int.from_bytes(header[1:])
-        if kind not in (b"H", b"R"):
+        if kind not in (HOOK, b"R"):
             return failure("This is not Axiom's protocol.", usage=True)
         if kind == b"R" and length > MAX_REQUEST_BYTES:
             return failure(f"The request is over the limit of {MAX_REQUEST_BYTES >> 20} MB.", usage=True)
-        if kind == b"H" and length > MAX_PAYLOAD_BYTES:
+        if kind == HOOK and length > MAX_PAYLOAD_BYTES:
             while length > 0:  # The shim reads its reply only once it has sent everything.
                 length -= len(await stream.receive_exactly(min(length, 1 << 20)))
             return warning(f"the host's message is over the limit of {MAX_PAYLOAD_BYTES >> 20} MB.")
         body = await stream.receive_exactly(length)
     with core.traffic.counting():
-        return await (answer_hook if kind == b"H" else answer_request)(core, body)
+        return await (answer_hook if kind == HOOK else answer_request)(core, body)

@@ -31,6 +31,8 @@ class Patrol:
         core, now = self._core, time.monotonic()
         if not self.lock.is_intact():
             return "The lock file was deleted, and there must never be a second writer"
+        if stamp_of(core.db.path) is None:
+            return "The database was deleted, and what is written to it now would be lost"
         if core.db.is_corrupt:
             return "The database is corrupt, and the next daemon will set it aside"
         looked_at = (self._version_file, *islice(self._files, _FILES_A_LOOK))

@@ -39,8 +39,11 @@ def run(on_ready: Callable[[], None], *, is_service: bool) -> None:
     try:
         with contextlib.closing(recovery.open_or_replace(os.path.join(folders.data, "axiom.db"))) as db:
             anyio.run(serve, db, folders, lock, on_ready, inherited, is_service)
-    except Exception as error:
+    except Exception as failure:
         logging.getLogger(__name__).exception("axiomd failed")
+        error = failure
+        while isinstance(error, ExceptionGroup):
+            error = error.exceptions[0]
         if inherited and inherited.fileno() >= 0:
             activation.turn_away(inherited, f"The daemon could not start: {error}")
-        raise
+        raise error from None

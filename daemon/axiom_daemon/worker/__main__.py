@@ -2,6 +2,7 @@
 
 import os
 import queue
+import re
 import shutil
 import sys
 import threading
@@ -45,7 +46,8 @@ class Jobs:
         except Exception as error:  # LanceDB reports damage in many ways. The daemon refills an emptied table.
             traceback.print_exc()
             self._index.discard(job.project)
-            return Answer(error=f"{type(error).__name__}: {error}"[:300])
+            cause = re.sub(r",? *(?:location: )?/\S+\.rs:\d+:\d+", "", str(error))
+            return Answer(error=f"the index failed and is being rebuilt: {cause}"[:300])
 
     def _do(self, job: Job) -> Answer:
         if isinstance(job, Inventory):

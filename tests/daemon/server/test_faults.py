@@ -33,6 +33,34 @@ def test_a_corrupt_database_is_set_aside_and_reported_and_the_decisions_come_bac
     assert [each.name for each in path.parent.glob("axiom.db.*")] == ["axiom.db.mine"]
 
 
+@pytest.mark.parametrize("how", ["emptied", "deleted while it runs"])
+def test_a_lost_database_is_reported_and_starts_a_new_chain(axiom, how):
+    axiom.add(SQLITE)
+    path = Path(current_folders().data, "axiom.db")
+    if how == "emptied":
+        axiom.ctl("stop")
+        path.write_bytes(b"")
+    else:
+        shutil.rmtree(path.parent)
+        eventually(lambda: axiom.pid is None)
+    assert axiom.titles() == [SQLITE]
+    assert "The database was deleted or emptied" in axiom.ctl("status").stderr
+    axiom.ctl("audit", "verify")
+
+
+@pytest.mark.parametrize("name", ["projects.json", "folders.json", "installed.json"])
+def test_a_damaged_state_file_is_named_and_deleting_it_mends_all(axiom, name):
+    axiom.ctl("stop")
+    (path := axiom.home / ".local/state/axiom" / name).write_text("")
+    result = axiom.bash("git push --force origin main")
+    assert result.verdict == "deny" or f"{path} is damaged" in result.notice
+    result = axiom.ctl("doctor", expect=1)
+    assert (f"{path} is damaged" in result.stdout + result.stderr, "Traceback" in result.stderr) == (True, False)
+    path.unlink()
+    axiom.ctl("init")
+    axiom.ctl("doctor")
+
+
 def test_a_locked_database_is_never_shown_as_nothing_found_and_the_check_is_made_later(axiom):
     axiom.add(SQLITE)
     with closing(sqlite3.connect(Path(current_folders().data, "axiom.db"))) as other:

@@ -9,9 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from axiom_client import __version__
+from axiom_client.install.launcher import write_launcher
 from axiom_client.protocol.coordination import ChangeJob
 from axiom_daemon.store import migrations
 from axiom_daemon.store.database import Database
+from axiom_shims.hook import HOOK
 from tests.support.sandbox import DATA, REPOSITORY, eventually, has_ended
 
 
@@ -29,6 +31,7 @@ def other(box):
         return box.run(folder / "bin/python", "-m", "axiom_client.cli", *arguments, **options)
 
     ctl.set_version = lambda version: (packages / "axiom_client/__init__.py").write_text(f'__version__ = "{version}"\n')
+    ctl.packages = packages
     ctl.remove = lambda: shutil.rmtree(folder)
     return ctl
 
@@ -68,6 +71,17 @@ def test_a_daemon_whose_files_change_drains_and_exits_and_no_write_fails_or_is_l
         writing = pool.submit(write)
         other.set_version("99.0.1")
     assert sorted(each["id"] for each in axiom.json("jobs")) == sorted(writing.result())
+
+
+def test_a_hook_replaces_a_daemon_that_cannot_read_its_frame(axiom, other):
+    axiom.ctl("stop")
+    shim = other.packages / "axiom_shims/hook.py"
+    shim.write_text(shim.read_text().replace(f'HOOK = b"{HOOK.decode()}"', 'HOOK = b"?"'))
+    other("decisions")
+    older = axiom.pid
+    write_launcher()
+    assert axiom.bash("git push --force origin main").verdict == "deny"
+    eventually(lambda: has_ended(older))
 
 
 def test_without_a_service_it_exits_when_long_idle(axiom):

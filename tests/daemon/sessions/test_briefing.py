@@ -69,3 +69,8 @@ def test_a_path_gets_what_binds_it_with_its_own_decisions_first(axiom):
     assert axiom.call(GetContext("app/db/models.py")).shown == [scoped.id, everywhere.id]
     assert axiom.call(GetContext("models.py"), folder).shown == [scoped.id, everywhere.id]
     assert axiom.call(GetContext(str(folder))).shown == [scoped.id, everywhere.id]
+
+
+def test_a_rationales_headings_stay_out_of_its_line(axiom):
+    axiom.add("Use PostgreSQL", rationale="It is settled.\n\n## Context\n\nWe need transactions.")
+    assert "It is settled. We need transactions." in axiom.briefing()
