@@ -22,7 +22,15 @@ def old(repo, request):
     path.parent.mkdir(parents=True, exist_ok=True)
     shutil.copy(source / "axiom.db", path)
     with sqlite3.connect(path) as db:
-        for table in ("revisions", "files", "findings", "checks", "reviews", "handoffs"):
+        for table in (
+            "revisions",
+            "files",
+            "findings",
+            "checks",
+            "reviews",
+            "handoffs",
+            *["jobs"] * (request.param != "1"),
+        ):
             db.execute(
                 f"UPDATE {table} SET project = ? WHERE project = ?",
                 (project_id(str(repo.project)), project_id(f"{WRITTEN_IN}/project")),
@@ -33,6 +41,7 @@ def old(repo, request):
     (state := repo.home / ".local/state/axiom").mkdir(parents=True, exist_ok=True)
     (state / "installed.json").write_text((source / "installed.json").read_text().replace(WRITTEN_IN, str(repo.home)))
     repo.configure(model="none", retention_days=36_500)
+    repo.stored_jobs = ["Write the roll-up"] * (request.param != "1")
     return repo.init()
 
 
@@ -43,6 +52,7 @@ def test_records_sessions_and_the_audit_trail_open_and_new_features_work(old):
     assert "The schema is half done" in briefing
     assert [each["title"] for each in old.json("memory")] == ["Money is integer cents"]
     assert old.bash("terraform destroy").verdict == "deny"
+    assert [each["title"] for each in old.json("jobs")] == old.stored_jobs
     assert old.call(ChangeJob("post", title="New")).state == "ready"
     assert old.json("audit", "verify")["events"] > 15
     old.ctl("uninstall")
