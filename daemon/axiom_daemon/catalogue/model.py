@@ -15,6 +15,8 @@ from axiom_daemon.catalogue import words
 
 _LONGEST_NAME_WORDS = 5
 
+# RE2 fills whatever its patterns leave of this with a cache. The built-in ones need under 5 MB, and a project may add many.
+_BUILT_IN_BYTES, _ROOMY_BYTES = 6 << 20, 16 << 20
 REGISTRIES = ("npm", "pypi", "cargo", "go")
 
 
@@ -71,7 +73,7 @@ class Technology:
 
 
 class Catalogue:
-    def __init__(self, sources: Sequence[Source]) -> None:
+    def __init__(self, sources: Sequence[Source], matcher_bytes: int = _ROOMY_BYTES) -> None:
         self.fingerprint = hashlib.sha256(msgspec.json.encode(sources)).hexdigest()[:12]
         self.roles: dict[str, Role] = {}
         self.cues: dict[str, list[frozenset[str]]] = {}
@@ -94,7 +96,7 @@ class Catalogue:
             {p for trait in self.traits.values() for p in (trait.title, trait.text, trait.unless) if p}
         )
         # One pass over a text tries every pattern, in linear time whatever a project's own patterns are.
-        self._matcher = re2.Set.SearchSet(pattern_options())
+        self._matcher = re2.Set.SearchSet(pattern_options(matcher_bytes))
         for pattern in self._patterns:
             self._matcher.Add(pattern)
         self._matcher.Compile()
@@ -165,9 +167,9 @@ class Catalogue:
         )
 
 
-def pattern_options() -> Any:
+def pattern_options(most_bytes: int = _ROOMY_BYTES) -> Any:
     options = re2.Options()
-    options.case_sensitive, options.log_errors, options.max_mem = False, False, 16 << 20
+    options.case_sensitive, options.log_errors, options.max_mem = False, False, most_bytes
     return options
 
 
@@ -182,4 +184,4 @@ def built_in_sources() -> tuple[Source, ...]:
 
 @functools.cache
 def built_in() -> Catalogue:
-    return Catalogue(built_in_sources())
+    return Catalogue(built_in_sources(), _BUILT_IN_BYTES)

@@ -18,11 +18,11 @@ class Deriver:
 
     def __init__(self) -> None:
         self._rules: Rules | None = None
-        self._derived: dict[tuple[str, ...], list[Ban]] = {}
+        self._derived: dict[tuple[str, ...], tuple[Ban, ...]] = {}
         self._chosen: dict[str, tuple[str, ...]] = {}
         self._shared: dict[tuple[str, ...], tuple[str, ...]] = {}
 
-    def bans_of(self, held: Held, view: View, rules: Rules) -> list[Ban]:
+    def bans_of(self, held: Held, view: View, rules: Rules) -> tuple[Ban, ...]:
         if rules is not self._rules:
             self._rules, self._derived, self._chosen = rules, {}, {}
         replaced = view.replaced_by.get(held.id, ())
@@ -30,7 +30,7 @@ class Deriver:
         if key not in self._derived:
             pasts = [(old.decision, rules.learn(old)) for old in replaced]
             bans = derive(held.decision, rules.learn(held), pasts, rules.catalogue)
-            self._derived[key] = [replace(ban, keys=self._share(ban.keys)) for ban in bans]
+            self._derived[key] = tuple(replace(ban, keys=self._share(ban.keys)) for ban in bans)
         return self._derived[key]
 
     def keys_chosen_by(self, held: Held, rules: Rules) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """The decision file: `.axiom/decisions/SLUG-ID.md`."""
 
+import sys
 from typing import Any, TypeVar
 
 import msgspec
@@ -22,6 +23,7 @@ _ORDER = (
     *("id", "title", "status", "type", "enforcement", "confidence", "paths", "alternatives", "constraints"),
     *("forbids", "supersedes", "created", "author", "agent", "session", "branch", "origin", "imported"),
 )
+_OFTEN_REPEATED = ("status", "type", "enforcement", "author", "agent", "session", "branch")
 _NOTHING = Forbids()
 
 AnyDraft = TypeVar("AnyDraft", bound=Draft)
@@ -79,6 +81,7 @@ def parse(name: str, text: str) -> Decision:
     try:
         decision = loose.convert({**fields, "id": fields.get("id") or derived_id(name)}, Decision)
         rationale = "\n\n".join(filter(None, (decision.rationale, document.body)))
-        return tidy(replace(decision, id=check_id("id", decision.id), rationale=rationale))
+        shared: dict[str, Any] = {field: sys.intern(getattr(decision, field)) for field in _OFTEN_REPEATED}
+        return tidy(replace(decision, id=check_id("id", decision.id), rationale=rationale, **shared))
     except FieldError as error:
         raise Unreadable(str(error), document.lines.get(error.field, 1)) from error
