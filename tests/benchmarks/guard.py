@@ -49,6 +49,7 @@ def main():
         rules = (f'[[rule]]\nid = "rule-{n}"\nreason = "Because."\n{KINDS[n % 4].format(n=n)}\n' for n in range(200))
         box.write(".axiom/rules.toml", "\n".join(rules))
         assert box.bash("tool196 destroy").verdict == "deny"
+        box.hook("SessionEnd")  # Frees the files that the cases edited.
         report.against_bare_python("Hook with 200 rules, a shell pipeline", bash(box, EVERYDAY), 1.5)
         edit = {
             "file_path": f"{box.project}/src/app.py",

@@ -52,7 +52,8 @@ def objections(core: Core, case: Case) -> list[Objection]:
 def tell_what_binds(core: Core, case: Case, event: Event, audience: Audience) -> None:
     """The first time that the agent touches a file, the decisions and memories about it that it has not been pointed to yet."""
     for access in case.activity.accesses[:_MOST_FILES]:
-        location = core.registry.locate(os.path.dirname(access.path)) if is_known(access.path) else None
+        is_first = is_known(access.path) and not audience.has_heard(f"file {access.path}")
+        location = core.registry.locate(os.path.dirname(access.path)) if is_first else None
         if not (location and (place := core.peek(location)) and audience.is_new(f"file {access.path}")):
             continue
         path = os.path.relpath(access.path, location.root)

@@ -75,6 +75,6 @@ def reaches(globs: tuple[str, ...], access: Access, relative: str | None, situat
     if relative is None or not globs:
         return False
     path = relative.replace(f"{SOME}/", "")
-    if covers(globs, path) or (access.is_recursive and os.path.isdir(access.path) and covers(globs, f"{path}/{SOME}")):
+    if covers(globs, path) or (access.is_recursive and covers(globs, f"{path}/{SOME}") and os.path.isdir(access.path)):
         return True
     return access.mode == "delete" and any(stem.startswith(f"{path.removesuffix('/*')}/") for stem in stems(globs))

@@ -85,9 +85,12 @@ class Audience:
         if text:
             self._outbox.append(text)
 
+    def has_heard(self, topic: str) -> bool:
+        return topic in self._said
+
     def is_new(self, topic: str) -> bool:
         """True only the first time that it is asked about `topic`."""
-        is_new = topic not in self._said
+        is_new = not self.has_heard(topic)
         self._said.add(topic)
         return is_new
 
