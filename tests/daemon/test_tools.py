@@ -107,3 +107,11 @@ def test_a_call_with_no_hook_before_it_is_tied_by_the_host_process(axiom):
         ("claude", "after-clear"),
         ("other-host", "mcp-b"),
     ]
+
+
+def test_an_agent_with_no_hooks_records_in_the_project_that_it_calls_from(axiom):
+    (other := axiom.home / "other").mkdir()
+    axiom.ctl("init", cwd=other)
+    for title, cwd in (("Here", None), ("There", other)):
+        axiom.call(AddDecision(title), cwd, agent=AgentCall("test", "bridge", "", ()))
+    assert (axiom.titles(), axiom.titles(other)) == (["Here"], ["There"])

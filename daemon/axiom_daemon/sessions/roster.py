@@ -112,7 +112,8 @@ class Roster:
         actor = actor or Actor(
             _CLIENTS.get(call.client, call.client[:40] or "agent"), call.session or f"mcp-{call.bridge}"
         )
-        session = self.seat(actor.session, actor.host, locate())
+        session = self.seat(actor.session, actor.host, location := locate())
+        session.location = location
         if not session.process.pid:
             session.process, session.handoff.is_mid_turn = process_of(call.pid), False
         session.note_activity(actor.subagent)
