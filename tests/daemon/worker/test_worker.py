@@ -1,5 +1,6 @@
 """The real model and LanceDB, in the real worker."""
 
+import contextlib
 import os
 import signal
 import socket
@@ -77,6 +78,22 @@ def test_a_killed_worker_and_a_damaged_index_are_both_replaced(semantic):
 
     assert semantic.call(Check()).incomplete == []
     assert best(semantic, "CSS framework") == [TITLES[1]]
+
+
+def test_a_worker_that_keeps_crashing_is_rested_and_reported(axiom):
+    axiom.add(SQLITE)
+    axiom.configure(model=MODEL)
+
+    def is_given_up():
+        axiom.call(Search("database"))
+        if pid := (model := axiom.status().model).worker_pid:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        return model.state == "unavailable"
+
+    eventually(is_given_up)
+    assert "keeps stopping" in axiom.ctl("status").stdout
+    assert [each.title for each in axiom.call(Search("database")).decisions] == [SQLITE]
 
 
 def test_with_no_network_and_no_model_recording_and_keywords_work_and_status_says_why(repo):
