@@ -115,3 +115,12 @@ def test_an_agent_with_no_hooks_records_in_the_project_that_it_calls_from(axiom)
     for title, cwd in (("Here", None), ("There", other)):
         axiom.call(AddDecision(title), cwd, agent=AgentCall("test", "bridge", "", ()))
     assert (axiom.titles(), axiom.titles(other)) == (["Here"], ["There"])
+
+
+def test_a_question_about_a_role_finds_what_fills_it(axiom):
+    for title in ("Keep the readings in PostgreSQL", "Use React", "Dates are in UTC"):
+        axiom.add(title)
+    assert [each["title"] for each in axiom.json("search", "which database do we use?")] == [
+        "Keep the readings in PostgreSQL"
+    ]
+    assert "Use React" in axiom.tool(QueryDecisions("frontend")).text

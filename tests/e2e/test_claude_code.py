@@ -187,7 +187,7 @@ def test_a_real_transcript_yields_the_persons_correction_and_not_a_subagents_pro
     assert proposal["quote"] == "Never store money as floats."
     trace = installed.json("sessions", installed.json("sessions")[0]["id"])
     assert [step["detail"] for step in trace if step["kind"] == "subagent.finished"] == [
-        "general-purpose Never trust the cache layout."
+        "general-purpose · Never trust the cache layout."
     ]
 
 

@@ -27,6 +27,7 @@ from axiom_daemon import clock
 from axiom_daemon.api.core import Core, Place
 from axiom_daemon.api.decisions import checked_query, fields_of
 from axiom_daemon.api.routing import Call, route
+from axiom_daemon.api.searching import search_decisions
 from axiom_daemon.capture import proposals
 from axiom_daemon.conflicts import history
 from axiom_daemon.decisions import recording
@@ -100,7 +101,7 @@ async def browse(call: Call, request: BrowseDecisions) -> DecisionPage:
     core, place = call.core, await call.enter()
     view, words, close, caveat = place.view, request.query.casefold().split(), list[Held](), ""
     if words:
-        hits = await core.retriever.search(place.project.id, view.by_key, checked_query(request.query))
+        hits = await search_decisions(core, place, view.by_key, checked_query(request.query))
         close, caveat = hits.ranked(least_cosine=_CLOSE_COSINE), hits.caveat
 
     def gather() -> DecisionPage:

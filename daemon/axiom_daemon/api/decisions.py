@@ -24,6 +24,7 @@ from axiom_daemon.api.briefing import brief, brief_on_path
 from axiom_daemon.api.core import Place
 from axiom_daemon.api.drift import derived_from
 from axiom_daemon.api.routing import Call, route
+from axiom_daemon.api.searching import search_decisions
 from axiom_daemon.conflicts import history
 from axiom_daemon.decisions import recording
 from axiom_daemon.enforcement import staleness
@@ -144,7 +145,7 @@ async def timeline(call: Call, request: Timeline) -> History:
     topic = checked_query(request.topic)
     place = await call.enter()
     view = place.view
-    hits = await call.core.retriever.search(place.project.id, view.by_key, topic)
+    hits = await search_decisions(call.core, place, view.by_key, topic)
     found = hits.ranked(least_cosine=_TIMELINE_COSINE)[:_TIMELINE_DECISIONS]
     details = await call.core.store.run(
         lambda: [_detail(place, held) for held in history.lineage(place.ledger, view, found)]
@@ -157,7 +158,7 @@ async def search(call: Call, request: Search) -> Listing:
     query = checked_query(request.query)
     place = await call.enter()
     view = place.view
-    hits = await call.core.retriever.search(place.project.id, view.by_key if request.all else view.live, query)
+    hits = await search_decisions(call.core, place, view.by_key if request.all else view.live, query)
     found = [DecisionInfo(**fields_of(place, held)) for held in hits.ranked()[: request.limit]]
     return Listing(found, view.problems, hits.caveat)
 

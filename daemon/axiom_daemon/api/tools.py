@@ -10,6 +10,7 @@ from axiom_daemon.api.decisions import checked_query
 from axiom_daemon.api.lessons import search_memories
 from axiom_daemon.api.reviewing import REPLY_BYTES
 from axiom_daemon.api.routing import Call, route
+from axiom_daemon.api.searching import search_decisions
 from axiom_daemon.conflicts import history
 from axiom_daemon.decisions.lines import fitting, full_line, size
 from axiom_daemon.memory.recall import line_for
@@ -41,7 +42,7 @@ async def query_decisions(call: Call, request: QueryDecisions) -> ToolReply:
     query = checked_query(request.query)
     place = await call.enter()
     view = place.view
-    hits = await call.core.retriever.search(place.project.id, view.by_key, query)
+    hits = await search_decisions(call.core, place, view.by_key, query)
     found = hits.ranked()[:_QUERY_RESULTS]
     memories, caveat = await search_memories(call.core, place, query)
     closing = ["Memories:", *fitting((line_for(held, 400) for held in memories[:5]), REPLY_BYTES // 3)] * bool(memories)

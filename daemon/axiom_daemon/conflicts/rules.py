@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.model import Catalogue, Technology
 from axiom_daemon.catalogue.stance import Stance, read_stance
 from axiom_daemon.conflicts.pairs import Pair, Side
@@ -53,6 +54,12 @@ class Rules:
             if kind not in ("word", "refused", "area") or len(keys) <= _COMMON_WORD_DECISIONS:
                 found.update((key, live[key]) for key in keys if key in live)
         return sorted(found.values(), key=lambda held: held.age)
+
+    def filling_roles_in(self, query: str, among: Mapping[str, Held]) -> list[Held]:
+        """Newest first. "Which database?" shares no word with "Keep the readings in PostgreSQL", and little meaning."""
+        roots = words.content(words.folded(query[:1000]))
+        roles = [role for role in list(self._index["role"]) if self.catalogue.is_cued(role, roots)]
+        return self.having((("role", role) for role in roles), among)[::-1]
 
     def opposing_terms(self, stance: Stance) -> list[Term]:
         """The terms under which a decision that clashes with this stance would be found."""

@@ -47,7 +47,7 @@ def test_trailers_carry_a_new_decision_once_and_are_read_back_as_a_proposal(hook
         "Axiom-Type: technical",
     ]
     assert not (hooked.project / "pwned").exists()
-    assert hooked.json("capture", "git") == {"found": 1, "proposed": 0}
+    assert hooked.json("capture", "git") == {"found": 1, "proposed": 0, "queued": 0, "stopped": ""}
 
     hooked.git("commit", "--allow-empty", "-m", "Old\n\nAxiom-Decision: Ship weekly\nAxiom-Type: Product")
     assert [
