@@ -4,7 +4,6 @@ import contextlib
 import errno
 import os
 import signal
-import time
 from typing import Any, cast, get_args, get_origin
 
 import msgspec
@@ -24,7 +23,7 @@ from axiom_client.protocol.envelope import (
 )
 from axiom_shims.home import socket_path
 from axiom_shims.hook import exchange
-from axiom_shims.lock import running_pid
+from axiom_shims.lock import has_gone, running_pid
 
 # A cold interpreter on a busy machine, or a daemon that is still finishing its last write.
 START_SECONDS = 20.0
@@ -110,15 +109,6 @@ def _result_type(request_type: type) -> Any:
     return next(get_args(base)[0] for base in bases if get_origin(base) is Request)
 
 
-def _has_gone(pid: int, seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while running_pid() == pid:
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.01)
-    return True
-
-
 def stop_daemon() -> bool:
     """Return when the daemon has let go of its lock, killing it if it is frozen. False if none was running."""
     pid = running_pid()
@@ -128,9 +118,9 @@ def stop_daemon() -> bool:
         call(Stop(), start=False, seconds=_ANSWER_SECONDS)
     except AxiomError:
         _signal(pid, signal.SIGTERM, signal.SIGCONT)
-    if not _has_gone(pid, _EXIT_SECONDS):
+    if not has_gone(pid, _EXIT_SECONDS):
         _signal(pid, signal.SIGKILL)
-        if not _has_gone(pid, _EXIT_SECONDS):
+        if not has_gone(pid, _EXIT_SECONDS):
             raise AxiomError(
                 "The daemon does not stop. If it runs outside this container or sandbox, stop it from there."
             )

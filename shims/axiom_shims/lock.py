@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import time
 
 from axiom_shims.home import state_file
 
@@ -33,3 +34,13 @@ def running_pid() -> int | None:
     except FileNotFoundError:
         return None
     return int(pid) if namespace == pid_namespace() else 0
+
+
+def has_gone(pid: int, seconds: float) -> bool:
+    """Wait up to `seconds` for this process to let go of the lock."""
+    deadline = time.monotonic() + seconds
+    while running_pid() == pid:
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.01)
+    return True

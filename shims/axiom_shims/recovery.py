@@ -9,9 +9,9 @@ import time
 
 from axiom_shims.home import DamagedState, socket_path, state_file
 from axiom_shims.hook import FORWARDED, ask
-from axiom_shims.launch import POLL_SECONDS, daemon_command, start_daemon
+from axiom_shims.launch import daemon_command, start_daemon
 from axiom_shims.location import find_project, registered_projects
-from axiom_shims.lock import running_pid
+from axiom_shims.lock import has_gone, running_pid
 
 _MISSES, _WARNED, _STARTING = "missed-deadlines", "warned", "starting"
 _MISSES_BEFORE_REPLACING = 3
@@ -94,8 +94,7 @@ def _retire_daemon(deadline: float) -> None:
     """The launcher runs the newest installation's hook, so a daemon that cannot read it is the older one."""
     if pid := running_pid():
         os.kill(pid, signal.SIGTERM)
-        while running_pid() == pid and time.monotonic() < deadline:
-            time.sleep(POLL_SECONDS)
+        has_gone(pid, deadline - time.monotonic())
 
 
 def _count_miss() -> None:
