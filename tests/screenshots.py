@@ -9,7 +9,7 @@ from pathlib import Path
 
 from axiom_client.cli.commands import demo
 from axiom_client.protocol.coordination import ChangeJob
-from axiom_client.protocol.memory import Check, Resolve
+from axiom_client.protocol.decision_requests import Check, Resolve
 from axiom_client.protocol.tools import AddDecision, AddRule, CompleteSession, Jobs, Notepad, Remember
 from tests.benchmarks.measuring import scratch_project
 from tests.support.browser import browsing, dashboard, views

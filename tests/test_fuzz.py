@@ -14,9 +14,9 @@ from axiom_client.export import trail
 from axiom_client.protocol.envelope import PROTOCOL
 from axiom_client.protocol.hosts import MOMENTS, TITLES
 from axiom_client.protocol.tools import TOOLS
-from axiom_daemon.guard.policy import Policy
+from axiom_daemon.enforcement.policy import Policy
 from axiom_daemon.imports import sources
-from axiom_daemon.projects import held
+from axiom_daemon.projects import record as held
 from axiom_daemon.records.reading import Unreadable
 from axiom_shims.home import socket_path
 from axiom_shims.hook import exchange, frame

@@ -7,12 +7,12 @@ import msgspec
 
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.enforcement import CiReport, RunCi
-from axiom_daemon.conflicts.checker import Checker
-from axiom_daemon.conflicts.ledger import Ledger
-from axiom_daemon.enforcement import tree
-from axiom_daemon.enforcement.deriver import Deriver
-from axiom_daemon.guard.policy import Policies
-from axiom_daemon.projects import git
+from axiom_daemon.checks import tree
+from axiom_daemon.conflicts.finder import Checker
+from axiom_daemon.conflicts.log import Ledger
+from axiom_daemon.enforcement.builder import Deriver
+from axiom_daemon.enforcement.policy import Policies
+from axiom_daemon.git import run as git
 from axiom_daemon.projects.project import Project
 from axiom_daemon.records import layout
 from axiom_daemon.store.database import Database

@@ -4,9 +4,10 @@ import functools
 import sys
 
 from axiom_client.folders import current_folders
-from axiom_daemon.enforcement import book
+from axiom_daemon.checks import check_set as book
+from axiom_daemon.checks.calls import breaches_of
 from axiom_daemon.guard import blocks
-from axiom_daemon.guard.decisions import breaches_of, objection_to
+from axiom_daemon.guard.decisions import objection_to
 from axiom_daemon.guard.verdict import Guard
 from axiom_daemon.hosts import delivery, installed, translation
 from axiom_daemon.sessions.events import SILENCE, Response

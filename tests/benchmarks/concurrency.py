@@ -5,8 +5,8 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from axiom_client.protocol.decision_requests import AddDecisions, Check
 from axiom_client.protocol.decisions import Draft
-from axiom_client.protocol.memory import AddDecisions, Check
 from tests.benchmarks import corpus
 from tests.benchmarks.measuring import BARE_PYTHON, Report, command, ms, scratch_project, seconds
 

@@ -5,9 +5,9 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from axiom_client.protocol.decision_requests import AddDecisions, Check
 from axiom_client.protocol.decisions import Draft
 from axiom_client.protocol.envelope import AgentCall
-from axiom_client.protocol.memory import AddDecisions, Check
 from axiom_client.protocol.tools import AddDecision
 from tests.benchmarks.measuring import Report, scratch_project
 from tests.support.logs import FOLDER, fields_of, flagged_pairs, read_logs

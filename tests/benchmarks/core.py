@@ -7,11 +7,11 @@ import subprocess
 import sys
 import time
 
+from axiom_client.protocol.decision_requests import Check, Search
 from axiom_client.protocol.decisions import Decision
 from axiom_client.protocol.envelope import AgentCall
-from axiom_client.protocol.memory import Check, Search
 from axiom_client.protocol.tools import AddDecision
-from axiom_daemon.projects.held import embedded_text, hold
+from axiom_daemon.projects.record import embedded_text, hold
 from tests.benchmarks import corpus
 from tests.benchmarks.measuring import Report, command, hook, interleaved, ms, scratch_project, seconds
 from tests.support.sandbox import MODEL, eventually

@@ -10,9 +10,9 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from axiom_client.folders import current_folders
+from axiom_client.protocol.decision_requests import AddDecisions
 from axiom_client.protocol.decisions import Draft
 from axiom_client.protocol.envelope import AgentCall
-from axiom_client.protocol.memory import AddDecisions
 from axiom_client.protocol.tools import AddDecision, Contradiction, ReviewDecision
 from axiom_daemon.actor import Actor
 from axiom_daemon.projects.project import project_id

@@ -14,7 +14,7 @@ import psutil
 
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.coordination import ChangeJob, ListJobs
-from axiom_client.protocol.memory import ListDecisions
+from axiom_client.protocol.decision_requests import ListDecisions
 from tests.benchmarks.measuring import Report, scratch_project
 from tests.support.sandbox import eventually, has_ended
 

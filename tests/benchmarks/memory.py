@@ -6,7 +6,7 @@ from itertools import count
 
 import psutil
 
-from axiom_client.protocol.lessons import AddMemory, Note
+from axiom_client.protocol.memories import AddMemory, Note
 from tests.benchmarks.measuring import BARE_PYTHON, Report, command, interleaved, ms, payload, scratch_project, seconds
 from tests.support.sandbox import DATA, eventually
 

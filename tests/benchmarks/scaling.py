@@ -10,8 +10,8 @@ import sys
 import time
 from pathlib import Path
 
+from axiom_client.protocol.decision_requests import AddDecisions
 from axiom_client.protocol.decisions import Draft
-from axiom_client.protocol.memory import AddDecisions
 from tests.benchmarks import corpus
 from tests.benchmarks.guard import EVERYDAY, PEER
 from tests.benchmarks.measuring import (

@@ -11,8 +11,8 @@ import psutil
 
 from axiom_client.folders import current_folders
 from axiom_client.protocol.daemon import Register
+from axiom_client.protocol.decision_requests import AddDecisions, Check
 from axiom_client.protocol.decisions import Draft
-from axiom_client.protocol.memory import AddDecisions, Check
 from axiom_shims.home import socket_path
 from axiom_shims.hook import exchange, frame
 from tests.benchmarks import corpus

@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from axiom_client.folders import current_folders
-from axiom_client.protocol.memory import GetAgenda
+from axiom_client.protocol.decision_requests import GetAgenda
 from axiom_daemon.capture.github.items import decisions_in, item_of
 from axiom_daemon.store.database import Database
 from tests.daemon.test_judge import Api

@@ -1,6 +1,6 @@
 import pytest
 
-from axiom_client.protocol.memory import Check, Resolve
+from axiom_client.protocol.decision_requests import Check, Resolve
 from axiom_client.protocol.tools import AddDecision, Contradiction, QueryDecisions, ReviewDecision
 from axiom_daemon.secrets import find_secrets, redact
 from tests.support.keys import KEYS, PRIVATE_KEY, URL_WITH_PASSWORD, noise

@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from axiom_client.errors import AxiomError
+from axiom_client.protocol.decision_requests import AddDecisions, Resolve, ShowDecision
 from axiom_client.protocol.decisions import Draft
 from axiom_client.protocol.envelope import AgentCall
-from axiom_client.protocol.memory import AddDecisions, Resolve, ShowDecision
 from axiom_client.protocol.tools import AddDecision, Contradiction, QueryDecisions, ReviewDecision
 from tests.support.sandbox import saved_id
 

@@ -3,7 +3,7 @@
 import pytest
 
 from axiom_client.protocol.coordination import ClaimPaths, PostNote
-from axiom_client.protocol.memory import ListDecisions
+from axiom_client.protocol.decision_requests import ListDecisions
 from axiom_client.protocol.sessions import ListSessions
 from tests.support.agents import AGENTS, Claude, Codex, Copilot
 from tests.support.sandbox import SQLITE

@@ -5,8 +5,8 @@ import json
 import msgspec
 
 from axiom_client.protocol.daemon import Register, Unregister
+from axiom_client.protocol.decision_requests import AddDecisions
 from axiom_client.protocol.decisions import Draft
-from axiom_client.protocol.memory import AddDecisions
 from tests.support.sandbox import DATA
 
 

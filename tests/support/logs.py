@@ -5,7 +5,7 @@ import json
 from axiom_client.protocol.decisions import Decision
 from axiom_daemon.catalogue.model import built_in
 from axiom_daemon.conflicts.rules import Rules
-from axiom_daemon.projects.held import hold
+from axiom_daemon.projects.record import hold
 from tests.support.sandbox import DATA
 
 FOLDER = DATA / "contradictions"

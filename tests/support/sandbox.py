@@ -19,9 +19,9 @@ from axiom_client.install.hosts import plan
 from axiom_client.install.launcher import hook_command
 from axiom_client.install.setup import Setup
 from axiom_client.protocol.daemon import GetStatus, Register
+from axiom_client.protocol.decision_requests import AddDecisions, GetContext, ListConflicts, ListDecisions
 from axiom_client.protocol.decisions import Draft
 from axiom_client.protocol.envelope import AgentCall
-from axiom_client.protocol.memory import AddDecisions, GetContext, ListConflicts, ListDecisions
 from axiom_client.protocol.tools import TOOLS
 from axiom_shims.lock import running_pid
 

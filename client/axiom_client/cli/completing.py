@@ -5,7 +5,7 @@ from click.shell_completion import CompletionItem
 
 from axiom_client.connection import call
 from axiom_client.errors import AxiomError
-from axiom_client.protocol.memory import ListConflicts, ListDecisions
+from axiom_client.protocol.decision_requests import ListConflicts, ListDecisions
 from axiom_client.text import one_line
 
 _SECONDS = 2.0

@@ -9,9 +9,9 @@ from rich.table import Table
 from rich.text import Text
 
 from axiom_client.cli.output import say
+from axiom_client.protocol.decision_requests import Detail
 from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo
 from axiom_client.protocol.enforcement import Violation
-from axiom_client.protocol.memory import Detail
 from axiom_client.text import one_line, printable
 
 _STYLES = {

@@ -8,7 +8,7 @@ from axiom_client.doctor.finding import Finding
 from axiom_client.errors import AxiomError
 from axiom_client.install import service
 from axiom_client.protocol.daemon import ExamineDatabase, ExamineIndex, GetStatus, StatusInfo
-from axiom_client.protocol.memory import Check
+from axiom_client.protocol.decision_requests import Check
 from axiom_client.text import counted
 from axiom_shims.lock import running_pid
 from axiom_shims.service import is_installed

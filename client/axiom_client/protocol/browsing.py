@@ -4,9 +4,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from axiom_client.protocol.decision_requests import EdgeKind
 from axiom_client.protocol.decisions import Content, DecisionInfo, DecisionType, Enforcement, Status
 from axiom_client.protocol.envelope import Request
-from axiom_client.protocol.memory import EdgeKind
 
 
 class CheckoutInfo(Struct, frozen=True):

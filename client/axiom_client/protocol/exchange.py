@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from axiom_client.protocol.decisions import ConflictInfo, Decision, Problem
 from axiom_client.protocol.envelope import Request
-from axiom_client.protocol.lessons import Memory
+from axiom_client.protocol.memories import Memory
 
 Change = Literal["added", "updated", "unchanged", "withdrawn"]
 

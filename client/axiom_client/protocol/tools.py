@@ -7,10 +7,10 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from axiom_client.protocol.coordination import DEFAULT_LOCK_MINUTES, Priority
+from axiom_client.protocol.decision_requests import Resolve
 from axiom_client.protocol.decisions import Confidence, DecisionType, Enforcement, Forbids
 from axiom_client.protocol.envelope import Request
-from axiom_client.protocol.lessons import MemoryKind, SoulFile, Tier
-from axiom_client.protocol.memory import Resolve
+from axiom_client.protocol.memories import MemoryKind, SoulFile, Tier
 from axiom_client.protocol.rules import Action, Trigger
 
 

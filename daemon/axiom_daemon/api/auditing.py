@@ -10,7 +10,7 @@ from axiom_daemon.api.extracting import queue_extraction
 from axiom_daemon.capture import cues, proposals
 from axiom_daemon.hosts import transcripts
 from axiom_daemon.judge.extraction import TEXT_BYTES
-from axiom_daemon.projects.held import Held, HeldMemory, embedded_text
+from axiom_daemon.projects.record import Held, HeldMemory, embedded_text
 from axiom_daemon.secrets import redact
 from axiom_daemon.sessions import stored
 

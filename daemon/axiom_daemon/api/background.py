@@ -12,8 +12,8 @@ from axiom_daemon.api.core import Core, Place
 from axiom_daemon.coordination import notepad
 from axiom_daemon.coordination.holders import Holder
 from axiom_daemon.decisions.lines import fitting, size
+from axiom_daemon.git import run as git
 from axiom_daemon.memory import keeping, recall, soul
-from axiom_daemon.projects import git
 from axiom_daemon.sessions import handoffs, stored
 from axiom_daemon.sessions.briefing import Background
 

@@ -13,10 +13,10 @@ from axiom_daemon.actor import Actor
 from axiom_daemon.api.background import background_for
 from axiom_daemon.api.core import Core, Place
 from axiom_daemon.projects import vanished
-from axiom_daemon.projects.held import Held
+from axiom_daemon.projects.record import Held
 from axiom_daemon.sessions import briefing
-from axiom_daemon.sessions.audience import Audience, Told, digests, store_told
 from axiom_daemon.sessions.briefing import Composed
+from axiom_daemon.sessions.inbox import Audience, Told, digests, store_told
 from axiom_daemon.store import recovery
 from axiom_daemon.store.database import StoreError
 

@@ -31,9 +31,10 @@ from axiom_daemon.api.searching import search_decisions
 from axiom_daemon.capture import proposals
 from axiom_daemon.conflicts import history
 from axiom_daemon.decisions import recording
-from axiom_daemon.projects import git, revisions
-from axiom_daemon.projects.held import Held
+from axiom_daemon.git import run as git
+from axiom_daemon.projects import revisions
 from axiom_daemon.projects.project import project_id
+from axiom_daemon.projects.record import Held
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.records.scope import stems
 from axiom_daemon.store import audit

@@ -4,7 +4,7 @@ import anyio.to_thread
 
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.capture import Captured, CaptureGit, DecideProposal, Proposal
-from axiom_client.protocol.lessons import Note
+from axiom_client.protocol.memories import Note
 from axiom_daemon.api.core import Place
 from axiom_daemon.api.decisions import record_and_check
 from axiom_daemon.api.lessons import keep

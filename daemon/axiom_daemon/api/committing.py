@@ -11,13 +11,13 @@ from axiom_daemon.actor import Actor
 from axiom_daemon.api.core import Core, Place
 from axiom_daemon.api.extracting import queue_extraction
 from axiom_daemon.capture import commits, proposals
-from axiom_daemon.enforcement import tree
-from axiom_daemon.enforcement.tree import Change
-from axiom_daemon.enforcement.uses import Use
+from axiom_daemon.checks import tree
+from axiom_daemon.checks.tree import Change
+from axiom_daemon.checks.uses import Use
+from axiom_daemon.git import run as git
 from axiom_daemon.hosts.delivery import Delivery
 from axiom_daemon.judge.extraction import TEXT_BYTES
-from axiom_daemon.projects import git
-from axiom_daemon.projects.held import Held
+from axiom_daemon.projects.record import Held
 from axiom_daemon.records import layout
 
 _GIT = Actor("git")

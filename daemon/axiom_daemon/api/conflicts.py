@@ -6,8 +6,7 @@ import anyio
 
 from axiom_client.errors import UsageError
 from axiom_client.protocol.coordination import Settled
-from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo
-from axiom_client.protocol.memory import (
+from axiom_client.protocol.decision_requests import (
     Agenda,
     Check,
     CheckReport,
@@ -19,6 +18,7 @@ from axiom_client.protocol.memory import (
     Resolve,
     Restore,
 )
+from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo
 from axiom_daemon.api.core import CHECKS_A_TURN, Core, Place
 from axiom_daemon.api.decisions import fields_of
 from axiom_daemon.api.jobs import follow_up

@@ -16,27 +16,27 @@ from axiom_client.protocol.decisions import Problem
 from axiom_client.protocol.exchange import Progress
 from axiom_daemon.actor import Actor
 from axiom_daemon.api.traffic import Traffic
-from axiom_daemon.conflicts.checker import Checker
-from axiom_daemon.conflicts.ledger import Ledger
+from axiom_daemon.checks import check_set as books
+from axiom_daemon.checks.check_set import Book
+from axiom_daemon.conflicts.finder import Checker
+from axiom_daemon.conflicts.log import Ledger
 from axiom_daemon.coordination.board import Board
 from axiom_daemon.coordination.holders import Holders
 from axiom_daemon.coordination.leases import Leases, stored_locks
-from axiom_daemon.enforcement import book as books
-from axiom_daemon.enforcement.book import Book
-from axiom_daemon.enforcement.deriver import Deriver
+from axiom_daemon.enforcement.builder import Deriver
 from axiom_daemon.guard import blocks
 from axiom_daemon.guard.verdict import Guard
-from axiom_daemon.hosts.pulse import Pulse
-from axiom_daemon.projects.held import HeldMemory
+from axiom_daemon.hosts.stats import Pulse
 from axiom_daemon.projects.project import Project, project_id
+from axiom_daemon.projects.record import HeldMemory
 from axiom_daemon.projects.registry import Registry
 from axiom_daemon.projects.view import View
 from axiom_daemon.projects.watcher import Watcher
 from axiom_daemon.scan.scanner import Scans
 from axiom_daemon.search.indexer import Indexer
 from axiom_daemon.search.retrieval import Retriever
-from axiom_daemon.sessions.echoes import Echoes
-from axiom_daemon.sessions.roster import Roster
+from axiom_daemon.sessions.duplicates import Echoes
+from axiom_daemon.sessions.table import Roster
 from axiom_daemon.settings import Settings
 from axiom_daemon.store import audit, queue
 from axiom_daemon.store.database import Database, StoreError

@@ -6,8 +6,7 @@ import anyio.to_thread
 from msgspec.structs import asdict, replace
 
 from axiom_client.errors import AxiomError, UsageError
-from axiom_client.protocol.decisions import DecisionInfo, Draft
-from axiom_client.protocol.memory import (
+from axiom_client.protocol.decision_requests import (
     AddDecisions,
     Added,
     Briefing,
@@ -20,6 +19,7 @@ from axiom_client.protocol.memory import (
     ShowDecision,
     Timeline,
 )
+from axiom_client.protocol.decisions import DecisionInfo, Draft
 from axiom_daemon.api.briefing import brief, brief_on_path
 from axiom_daemon.api.core import Place
 from axiom_daemon.api.drift import derived_from
@@ -28,7 +28,7 @@ from axiom_daemon.api.searching import search_decisions
 from axiom_daemon.conflicts import history
 from axiom_daemon.decisions import recording
 from axiom_daemon.enforcement import staleness
-from axiom_daemon.projects.held import Held
+from axiom_daemon.projects.record import Held
 from axiom_daemon.records import layout
 from axiom_daemon.secrets import redact, without_secrets
 

@@ -6,10 +6,12 @@ from msgspec.structs import replace
 from axiom_client.protocol.enforcement import Derived, Drift, GetCodeFor, GetDrift, Violation
 from axiom_daemon.api.core import Core, Place
 from axiom_daemon.api.routing import Call, route
-from axiom_daemon.enforcement import staleness, tree
-from axiom_daemon.enforcement.bans import Ban, chosen_packages
-from axiom_daemon.enforcement.book import Book
-from axiom_daemon.projects.held import Held
+from axiom_daemon.checks import tree
+from axiom_daemon.checks.check import Ban
+from axiom_daemon.checks.check_set import Book
+from axiom_daemon.enforcement import staleness
+from axiom_daemon.enforcement.derivation import chosen_packages
+from axiom_daemon.projects.record import Held
 from axiom_daemon.records.scope import covers
 from axiom_daemon.shell.command import Deadline, TooComplex
 

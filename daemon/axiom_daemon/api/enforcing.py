@@ -10,20 +10,21 @@ import anyio.from_thread
 from axiom_client.text import one_line
 from axiom_daemon.api.core import Core
 from axiom_daemon.api.recalling import topical
+from axiom_daemon.checks import check_set as books
+from axiom_daemon.checks import tree
+from axiom_daemon.checks.breaches import Breach
+from axiom_daemon.checks.calls import breaches_of
+from axiom_daemon.checks.check_set import Book
 from axiom_daemon.decisions.lines import full_line
-from axiom_daemon.enforcement import book as books
-from axiom_daemon.enforcement import tree
-from axiom_daemon.enforcement.book import Book
-from axiom_daemon.enforcement.breaches import Breach
-from axiom_daemon.guard.decisions import breaches_of, objection_to
-from axiom_daemon.guard.situation import Objection
+from axiom_daemon.guard.context import Objection
+from axiom_daemon.guard.decisions import objection_to
 from axiom_daemon.guard.verdict import Case
 from axiom_daemon.memory import recall
 from axiom_daemon.records.reading import stamp_of
 from axiom_daemon.sessions import architecture
-from axiom_daemon.sessions.audience import Audience
 from axiom_daemon.sessions.briefing import importance
 from axiom_daemon.sessions.events import Event
+from axiom_daemon.sessions.inbox import Audience
 from axiom_daemon.sessions.session import Session
 from axiom_daemon.shell.command import is_known
 from axiom_shims.location import Location

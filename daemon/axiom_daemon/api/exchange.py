@@ -33,11 +33,11 @@ from axiom_daemon.api.conflicts import finish_rules
 from axiom_daemon.api.core import Core, Place
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.capture import proposals
+from axiom_daemon.checks import tree
+from axiom_daemon.checks.check_set import Book
 from axiom_daemon.conflicts.pairs import DUPLICATE
-from axiom_daemon.enforcement import tree
-from axiom_daemon.enforcement.book import Book
 from axiom_daemon.guard import authoring
-from axiom_daemon.projects.held import Held, HeldRuling, hold
+from axiom_daemon.projects.record import Held, HeldRuling, hold
 from axiom_daemon.records.reading import Unreadable
 from axiom_daemon.secrets import redact
 from axiom_daemon.shell.command import Deadline, TooComplex

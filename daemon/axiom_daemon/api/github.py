@@ -22,8 +22,8 @@ from axiom_daemon.api.routing import Call, route
 from axiom_daemon.capture import proposals
 from axiom_daemon.capture.github import cursor as cursors
 from axiom_daemon.capture.github import items
+from axiom_daemon.git import run as git
 from axiom_daemon.judge.extraction import TEXT_BYTES
-from axiom_daemon.projects import git
 from axiom_daemon.records.tidying import tidy_time
 from axiom_daemon.secrets import redact
 

@@ -14,14 +14,14 @@ from axiom_daemon.conflicts import authority
 from axiom_daemon.coordination.leases import Target
 from axiom_daemon.decisions.lines import conflict_line
 from axiom_daemon.guard import blocks, reflexes
+from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.decisions import objection_to
-from axiom_daemon.guard.situation import Objection
 from axiom_daemon.guard.verdict import Case
 from axiom_daemon.hosts import installed
 from axiom_daemon.projects.project import project_id
 from axiom_daemon.sessions import handoffs
-from axiom_daemon.sessions.audience import Audience
 from axiom_daemon.sessions.events import SILENCE, Event, Response
+from axiom_daemon.sessions.inbox import Audience
 from axiom_daemon.sessions.judging import case_of, stopping, verdict_on
 from axiom_daemon.sessions.session import Session
 from axiom_daemon.shell import gitcall

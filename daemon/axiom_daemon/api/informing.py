@@ -12,10 +12,10 @@ from axiom_daemon.api.briefing import brief, catch_up
 from axiom_daemon.api.core import STORE_SECONDS, Core
 from axiom_daemon.api.enforcing import slipped_in
 from axiom_daemon.coordination import notepad
-from axiom_daemon.projects.held import Held
+from axiom_daemon.projects.record import Held
 from axiom_daemon.sessions import stored
-from axiom_daemon.sessions.audience import Audience, stored_told
 from axiom_daemon.sessions.events import SILENCE, Event, Response
+from axiom_daemon.sessions.inbox import Audience, stored_told
 from axiom_daemon.sessions.session import Session
 from axiom_daemon.store import audit
 

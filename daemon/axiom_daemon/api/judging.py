@@ -12,7 +12,7 @@ from axiom_daemon.api.core import Core, Place
 from axiom_daemon.api.reviewing import candidates_for
 from axiom_daemon.capture import proposals
 from axiom_daemon.conflicts import review
-from axiom_daemon.conflicts.ledger import JUDGE
+from axiom_daemon.conflicts.log import JUDGE
 from axiom_daemon.judge import asking, extraction, usage
 from axiom_daemon.judge.question import INSTRUCTIONS, SCHEMA, Outcome, Question, Verdict, prompt_for
 from axiom_daemon.projects.project import project_id

@@ -13,13 +13,13 @@ from axiom_client.text import one_line
 from axiom_daemon.api.core import Core
 from axiom_daemon.coordination.leases import IDLE_SECONDS, Lease, Target
 from axiom_daemon.coordination.patterns import intersect, is_plain
-from axiom_daemon.guard.situation import Objection
+from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.verdict import Case
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import stamp_of
 from axiom_daemon.sessions import handoffs
-from axiom_daemon.sessions.audience import head_of
 from axiom_daemon.sessions.events import Event
+from axiom_daemon.sessions.inbox import head_of
 from axiom_daemon.sessions.session import Session
 from axiom_daemon.shell.command import is_known
 

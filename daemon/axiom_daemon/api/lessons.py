@@ -4,7 +4,7 @@ import anyio.to_thread
 from msgspec.structs import asdict
 
 from axiom_client.errors import UsageError
-from axiom_client.protocol.lessons import (
+from axiom_client.protocol.memories import (
     AddMemory,
     ChangeMemory,
     ListMemories,
@@ -22,11 +22,11 @@ from axiom_daemon.api.core import Core, Place
 from axiom_daemon.api.decisions import checked_query
 from axiom_daemon.api.extracting import queue_extraction
 from axiom_daemon.api.routing import Call, route
-from axiom_daemon.enforcement import imports, tree
+from axiom_daemon.checks import imports, tree
 from axiom_daemon.judge.extraction import TEXT_BYTES
 from axiom_daemon.memory import keeping, recall, soul
 from axiom_daemon.projects import revisions
-from axiom_daemon.projects.held import HeldMemory
+from axiom_daemon.projects.record import HeldMemory
 from axiom_daemon.records import ids, layout
 from axiom_daemon.records.memory import SOUL_FOLDER, revision_of
 from axiom_daemon.search.retrieval import fuse

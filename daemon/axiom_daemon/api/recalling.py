@@ -6,9 +6,9 @@ from axiom_daemon.api.core import Core, Place
 from axiom_daemon.decisions.lines import full_line
 from axiom_daemon.memory import recall
 from axiom_daemon.projects import revisions
-from axiom_daemon.projects.held import Held, HeldMemory, Searchable
-from axiom_daemon.sessions.audience import Audience
+from axiom_daemon.projects.record import Held, HeldMemory, Searchable
 from axiom_daemon.sessions.events import Event
+from axiom_daemon.sessions.inbox import Audience
 
 # A warm search takes a fifth of this. Beyond it, keywords answer.
 _MODEL_SECONDS = 0.15

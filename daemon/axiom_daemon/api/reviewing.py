@@ -3,8 +3,8 @@
 from msgspec.structs import asdict, replace
 
 from axiom_client.errors import AxiomError
+from axiom_client.protocol.decision_requests import Added, Resolve
 from axiom_client.protocol.decisions import ConflictInfo, Draft
-from axiom_client.protocol.memory import Added, Resolve
 from axiom_client.protocol.tools import AddDecision, Question, ResolveContradiction, ReviewDecision, ToolReply, as_tuple
 from axiom_client.text import one_line
 from axiom_daemon.actor import DAEMON
@@ -15,11 +15,11 @@ from axiom_daemon.api.drift import derived_from
 from axiom_daemon.api.jobs import follow_up
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.conflicts import authority, candidates, review, settling
-from axiom_daemon.conflicts.ledger import SEARCH, finding
+from axiom_daemon.conflicts.log import SEARCH, finding
 from axiom_daemon.conflicts.pairs import DUPLICATE
 from axiom_daemon.decisions.lines import conflict_line, fitting, full_line, size
 from axiom_daemon.decisions.recording import is_own_draft
-from axiom_daemon.projects.held import Held, embedded_text
+from axiom_daemon.projects.record import Held, embedded_text
 from axiom_daemon.records.scope import overlap
 from axiom_daemon.search.retrieval import Hits
 from axiom_daemon.secrets import redact

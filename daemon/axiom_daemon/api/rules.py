@@ -27,9 +27,9 @@ from axiom_client.protocol.tools import AddRule, ToolReply
 from axiom_client.text import one_line
 from axiom_daemon.api import enforcing
 from axiom_daemon.api.routing import Call, route
+from axiom_daemon.enforcement.builtin import DEFAULT_RULES, RECIPES, SOLO_PRESET
+from axiom_daemon.enforcement.policy import RULES_FILE, Policy
 from axiom_daemon.guard import authoring, blocks, project_rules, reflexes
-from axiom_daemon.guard.builtin import DEFAULT_RULES, RECIPES, SOLO_PRESET
-from axiom_daemon.guard.policy import RULES_FILE, Policy
 from axiom_daemon.guard.verdict import Case
 from axiom_daemon.hosts.tools import tool_call
 from axiom_daemon.projects.project import project_id

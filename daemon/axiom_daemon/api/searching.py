@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from axiom_daemon.api.core import Core, Place
-from axiom_daemon.projects.held import Held
+from axiom_daemon.projects.record import Held
 from axiom_daemon.search.retrieval import Hits
 
 _MOST_BY_ROLE = 10

@@ -14,7 +14,7 @@ from axiom_daemon.api.searching import search_decisions
 from axiom_daemon.conflicts import history
 from axiom_daemon.decisions.lines import fitting, full_line, size
 from axiom_daemon.memory.recall import line_for
-from axiom_daemon.projects.held import Held
+from axiom_daemon.projects.record import Held
 
 _QUERY_RESULTS = 10
 

@@ -7,11 +7,11 @@ from axiom_client.protocol.decisions import Decision, DecisionType, Draft
 from axiom_client.text import one_line
 from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.model import Catalogue
+from axiom_daemon.checks import manifests
+from axiom_daemon.checks.tree import Change
+from axiom_daemon.checks.uses import Use
 from axiom_daemon.decisions.lines import reason_of
-from axiom_daemon.enforcement import manifests
-from axiom_daemon.enforcement.tree import Change
-from axiom_daemon.enforcement.uses import Use
-from axiom_daemon.projects import git
+from axiom_daemon.git import run as git
 from axiom_daemon.records.tidying import tidy_time
 
 _RATIONALE_BYTES = 500

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from axiom_daemon.catalogue import quantities
 from axiom_daemon.conflicts.rules import Rules
 from axiom_daemon.decisions.lines import fitting, full_line, headline
-from axiom_daemon.projects.held import Held
+from axiom_daemon.projects.record import Held
 from axiom_daemon.records.scope import stems
 
 # More than any reply or prompt has room for.

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
+from axiom_client.protocol.decision_requests import Edge, EdgeKind
 from axiom_client.protocol.decisions import Content
-from axiom_client.protocol.memory import Edge, EdgeKind
 from axiom_client.text import one_line
 from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.stance import read_stance
-from axiom_daemon.conflicts.ledger import Ledger
+from axiom_daemon.conflicts.log import Ledger
 from axiom_daemon.conflicts.pairs import DUPLICATE
 from axiom_daemon.conflicts.rules import Rules
-from axiom_daemon.projects.held import Held
+from axiom_daemon.projects.record import Held
 from axiom_daemon.projects.view import View
 
 _MOST_RELATED = 5

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from axiom_client.errors import UsageError
 from axiom_client.text import one_line
 from axiom_daemon.actor import Actor
-from axiom_daemon.conflicts.ledger import Ledger, finding
-from axiom_daemon.projects.held import Held
+from axiom_daemon.conflicts.log import Ledger, finding
+from axiom_daemon.projects.record import Held
 from axiom_daemon.projects.view import View
 from axiom_daemon.secrets import redact
 

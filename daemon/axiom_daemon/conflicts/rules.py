@@ -8,7 +8,7 @@ from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.model import Catalogue, Technology
 from axiom_daemon.catalogue.stance import Stance, read_stance
 from axiom_daemon.conflicts.pairs import Pair, Side
-from axiom_daemon.projects.held import Held
+from axiom_daemon.projects.record import Held
 from axiom_daemon.records.scope import overlap, stems
 
 # Raise this with any change to the rules, so that stored verdicts are made again.

@@ -8,11 +8,11 @@ from axiom_client.errors import AxiomError, UsageError
 from axiom_client.protocol.decisions import ConflictInfo, Draft, Enforcement, Forbids, Outcome, Status
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
-from axiom_daemon.conflicts.ledger import Ledger
+from axiom_daemon.conflicts.log import Ledger
 from axiom_daemon.decisions.recording import marked, prepare, record
 from axiom_daemon.projects import revisions, vanished
-from axiom_daemon.projects.held import Held
 from axiom_daemon.projects.project import Project
+from axiom_daemon.projects.record import Held
 from axiom_daemon.projects.view import View, loser_status
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import frontmatter, ids

@@ -7,7 +7,7 @@ from msgspec import Struct
 from axiom_client.text import one_line
 from axiom_daemon.actor import Actor
 from axiom_daemon.sessions.process import HostProcess
-from axiom_daemon.sessions.roster import SILENT_SECONDS, Roster
+from axiom_daemon.sessions.table import SILENT_SECONDS, Roster
 
 
 class Holder(Struct, frozen=True):

@@ -9,9 +9,9 @@ from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Content, Decision, Draft, Status
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
-from axiom_daemon.projects import git
-from axiom_daemon.projects.held import Held
+from axiom_daemon.git import run as git
 from axiom_daemon.projects.project import Project
+from axiom_daemon.projects.record import Held
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import editing, ids

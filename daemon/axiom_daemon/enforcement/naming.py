@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.model import REGISTRIES, Catalogue, Technology
-from axiom_daemon.enforcement.uses import module_key, package_key
+from axiom_daemon.checks.uses import module_key, package_key
 
 _TOKEN = re.compile(r"@?[A-Za-z][\w.-]*(?:/[\w.-]+)*")
 _WRAPPING = re.compile(

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterable
 
-from axiom_daemon.enforcement import tree
-from axiom_daemon.projects import git
-from axiom_daemon.projects.held import Held
+from axiom_daemon.checks import tree
+from axiom_daemon.git import run as git
 from axiom_daemon.projects.project import Project
+from axiom_daemon.projects.record import Held
 from axiom_daemon.projects.view import View
 from axiom_daemon.records.scope import stems
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from axiom_client.protocol.rules import Rule
-from axiom_daemon.guard.activity import Activity
-from axiom_daemon.guard.policy import Policy
-from axiom_daemon.guard.situation import Objection, Situation
+from axiom_daemon.checks.activity import Activity
+from axiom_daemon.enforcement.policy import Policy
+from axiom_daemon.guard.context import Objection, Situation
 from axiom_daemon.records.matching import is_named
 from axiom_daemon.records.reading import current_text
 from axiom_daemon.records.scope import covers, stems

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from axiom_client.protocol.rules import Reflex, Trigger
-from axiom_daemon.guard.activity import Activity
-from axiom_daemon.guard.policy import Policy
-from axiom_daemon.guard.situation import Objection, Situation
+from axiom_daemon.checks.activity import Activity
+from axiom_daemon.enforcement.policy import Policy
+from axiom_daemon.guard.context import Objection, Situation
 from axiom_daemon.records import layout
 from axiom_daemon.records.matching import CommandSet, is_named
 from axiom_daemon.secrets import strings_in

@@ -12,12 +12,12 @@ import axiom_daemon
 import axiom_shims
 from axiom_client.folders import Folders
 from axiom_client.protocol.decisions import Problem
+from axiom_daemon.checks.activity import Activity, ToolCall, analyse
+from axiom_daemon.enforcement.policy import Policies, Policy
 from axiom_daemon.guard import project_rules
-from axiom_daemon.guard.activity import Activity, ToolCall, analyse
+from axiom_daemon.guard.context import Objection, Situation
 from axiom_daemon.guard.defaults import all as defaults
 from axiom_daemon.guard.loosening import Loosening
-from axiom_daemon.guard.policy import Policies, Policy
-from axiom_daemon.guard.situation import Objection, Situation
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.records.reading import is_inside
 from axiom_shims.home import socket_path, state_folder

@@ -3,7 +3,7 @@
 import re
 from typing import Any, Literal
 
-from axiom_daemon.guard.activity import ToolCall
+from axiom_daemon.checks.activity import ToolCall
 from axiom_daemon.secrets import strings_in
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import UNKNOWN

@@ -6,7 +6,7 @@ from typing import Any
 
 from axiom_client.nested import list_at, table_at, text_at
 from axiom_client.protocol.tools import TOOLS
-from axiom_daemon.guard.activity import ToolCall
+from axiom_daemon.checks.activity import ToolCall
 from axiom_daemon.hosts.mcp_tools import mcp_call
 from axiom_daemon.secrets import strings_in
 from axiom_daemon.shell import patch

@@ -5,7 +5,7 @@ from typing import get_args
 
 from axiom_client.nested import text_at
 from axiom_client.protocol.coordination import Priority
-from axiom_daemon.imports.haul import At, Haul, Job, lowered, word
+from axiom_daemon.imports.batch import At, Haul, Job, lowered, word
 from axiom_daemon.imports.outline import as_markdown, sections_of, within
 from axiom_daemon.memory.soul import CONTEXT, CONVENTIONS
 from axiom_daemon.secrets import strings_in

@@ -11,12 +11,12 @@ from msgspec.structs import replace
 
 from axiom_client.protocol.coordination import Priority
 from axiom_client.protocol.decisions import Decision, Enforcement
-from axiom_client.protocol.lessons import Memory
+from axiom_client.protocol.memories import Memory
 from axiom_client.protocol.rules import Rule
 from axiom_client.protocol.sessions import Handoff
 from axiom_client.text import counted, one_line, slug
 from axiom_daemon.imports.adr.status import read_status
-from axiom_daemon.imports.haul import At, Haul, Job, id_for, lowered, word
+from axiom_daemon.imports.batch import At, Haul, Job, id_for, lowered, word
 from axiom_daemon.imports.outline import as_markdown, items_of, sections_of, split_front_matter
 from axiom_daemon.memory.soul import CONTEXT, CONVENTIONS
 from axiom_daemon.secrets import strings_in

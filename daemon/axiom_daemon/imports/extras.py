@@ -13,13 +13,13 @@ from axiom_client.text import one_line
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
 from axiom_daemon.capture import proposals
-from axiom_daemon.conflicts.ledger import Ledger, finding
+from axiom_daemon.conflicts.log import Ledger, finding
 from axiom_daemon.coordination.board import Board
+from axiom_daemon.enforcement.policy import RULES_FILE, Policy
+from axiom_daemon.git import run as git
 from axiom_daemon.guard import authoring
-from axiom_daemon.guard.policy import RULES_FILE, Policy
-from axiom_daemon.imports.haul import At, Haul, id_for
+from axiom_daemon.imports.batch import At, Haul, id_for
 from axiom_daemon.memory import soul
-from axiom_daemon.projects import git
 from axiom_daemon.records import layout
 from axiom_daemon.records import ruling as ruling_file
 from axiom_daemon.records.reading import Unreadable

@@ -6,9 +6,9 @@ import os
 import re
 
 from axiom_client.nested import text_at
-from axiom_client.protocol.lessons import Memory
+from axiom_client.protocol.memories import Memory
 from axiom_client.text import one_line
-from axiom_daemon.imports.haul import At, Haul, id_for, word
+from axiom_daemon.imports.batch import At, Haul, id_for, word
 from axiom_daemon.imports.outline import plain, split_front_matter
 from axiom_daemon.records.tidying import tidy_line
 from axiom_daemon.secrets import strings_in

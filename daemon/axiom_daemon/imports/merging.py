@@ -14,11 +14,11 @@ from msgspec.structs import asdict, replace
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Content, Decision
 from axiom_client.protocol.exchange import Change, Taken
-from axiom_client.protocol.lessons import Memory
-from axiom_daemon.imports.haul import At, Haul
+from axiom_client.protocol.memories import Memory
+from axiom_daemon.imports.batch import At, Haul
 from axiom_daemon.projects.checkout import Checkout
-from axiom_daemon.projects.held import Held
 from axiom_daemon.projects.project import Project
+from axiom_daemon.projects.record import Held
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import editing
 from axiom_daemon.records import memory as memory_file

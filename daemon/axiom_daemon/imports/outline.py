@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from axiom_daemon.imports.haul import lowered
+from axiom_daemon.imports.batch import lowered
 from axiom_daemon.records import frontmatter
 from axiom_daemon.records.reading import Unreadable
 from axiom_daemon.records.tidying import PASTED_CODES

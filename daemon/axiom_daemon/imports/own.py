@@ -9,10 +9,10 @@ from axiom_client.errors import UsageError
 from axiom_client.protocol import loose
 from axiom_client.protocol.decisions import Decision
 from axiom_client.protocol.exchange import RATIONALE_BEGINS, RATIONALE_ENDS, OpenFinding
-from axiom_client.protocol.lessons import Memory
-from axiom_daemon.guard.policy import Policy
+from axiom_client.protocol.memories import Memory
+from axiom_daemon.enforcement.policy import Policy
 from axiom_daemon.imports.adr.status import read_status
-from axiom_daemon.imports.haul import At, Haul, Verdict, id_for, lowered
+from axiom_daemon.imports.batch import At, Haul, Verdict, id_for, lowered
 from axiom_daemon.records import ruling as ruling_file
 from axiom_daemon.records.memory import SOUL_NAMES
 from axiom_daemon.records.reading import Unreadable

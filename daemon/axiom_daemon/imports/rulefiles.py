@@ -11,7 +11,7 @@ from axiom_client.protocol.loose import FieldError
 from axiom_client.protocol.rules import Rule
 from axiom_client.text import slug
 from axiom_daemon.capture import cues, proposals
-from axiom_daemon.imports.haul import At, Haul
+from axiom_daemon.imports.batch import At, Haul
 from axiom_daemon.imports.outline import items_of, plain, sections_of, sentences, split_front_matter
 from axiom_daemon.records.matching import BadPattern, CommandSet
 from axiom_daemon.records.scope import check_globs

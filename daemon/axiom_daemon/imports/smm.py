@@ -11,7 +11,7 @@ from axiom_client.nested import text_at
 from axiom_client.protocol.decisions import Decision, DecisionType, Outcome, Status
 from axiom_client.text import one_line
 from axiom_daemon.imports.adr.status import read_status
-from axiom_daemon.imports.haul import At, Haul, Job, Verdict, id_for, lowered, word
+from axiom_daemon.imports.batch import At, Haul, Job, Verdict, id_for, lowered, word
 from axiom_daemon.records.tidying import tidy_line
 from axiom_daemon.secrets import strings_in
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.exchange import Progress, Source
-from axiom_daemon.enforcement import tree
+from axiom_daemon.checks import tree
 from axiom_daemon.imports import axis, axme, memrefs, own, rulefiles, smm
 from axiom_daemon.imports.adr import collection
-from axiom_daemon.imports.haul import Haul
+from axiom_daemon.imports.batch import Haul
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import is_inside
 from axiom_shims.location import Location, checkout_at, first_line

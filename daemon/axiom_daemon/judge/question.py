@@ -9,7 +9,7 @@ from msgspec import Struct
 from axiom_client.protocol.decisions import Decision
 from axiom_client.protocol.tools import Contradiction
 from axiom_client.text import one_line
-from axiom_daemon.projects.held import Held
+from axiom_daemon.projects.record import Held
 
 # About 6,000 tokens a call: some 90 decisions with their reasons.
 _PROMPT_BYTES = 24_000

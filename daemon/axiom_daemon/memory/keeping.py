@@ -6,11 +6,11 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from axiom_client.errors import AxiomError, UsageError
-from axiom_client.protocol.lessons import Memory, Note
+from axiom_client.protocol.memories import Memory, Note
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
-from axiom_daemon.projects.held import HeldMemory
 from axiom_daemon.projects.project import Project
+from axiom_daemon.projects.record import HeldMemory
 from axiom_daemon.records import editing, ids
 from axiom_daemon.records import memory as memory_file
 from axiom_daemon.records.reading import check_storable

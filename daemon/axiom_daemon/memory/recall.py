@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from axiom_client.text import one_line
 from axiom_daemon.catalogue import words
 from axiom_daemon.memory.keeping import is_due
-from axiom_daemon.projects.held import HeldMemory, Searchable
+from axiom_daemon.projects.record import HeldMemory, Searchable
 from axiom_daemon.records.scope import covers
 from axiom_daemon.store.keywords import segment
 

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from axiom_client.protocol.lessons import Scan
+from axiom_client.protocol.memories import Scan
 from axiom_client.text import one_line
 from axiom_daemon.actor import Actor
 from axiom_daemon.projects.project import Project

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable, Mapping
 
 from axiom_client.protocol.decisions import Problem
 from axiom_daemon.actor import DAEMON
-from axiom_daemon.projects import git, revisions
-from axiom_daemon.projects.held import FOLDERS, Record, parse
+from axiom_daemon.git import run as git
+from axiom_daemon.projects import revisions
+from axiom_daemon.projects.record import FOLDERS, Record, parse
 from axiom_daemon.records import layout
 from axiom_daemon.records.memory import SOUL_FOLDER, SOUL_NAMES
 from axiom_daemon.records.reading import Stamp, Unreadable, is_inside, read_text, stamp_of

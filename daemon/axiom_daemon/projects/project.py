@@ -7,7 +7,7 @@ from itertools import chain
 from axiom_client.errors import AxiomError
 from axiom_daemon.projects import revisions, vanished
 from axiom_daemon.projects.checkout import Checkout
-from axiom_daemon.projects.held import HeldRuling, Record
+from axiom_daemon.projects.record import HeldRuling, Record
 from axiom_daemon.projects.view import View, latest_rulings
 from axiom_daemon.records import ids, layout
 from axiom_daemon.store.database import Database

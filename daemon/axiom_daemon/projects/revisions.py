@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from axiom_daemon import clock
-from axiom_daemon.projects.held import FOLDERS, Held, HeldMemory, HeldRuling, HeldSoul, Record, Searchable
+from axiom_daemon.projects.record import FOLDERS, Held, HeldMemory, HeldRuling, HeldSoul, Record, Searchable
 from axiom_daemon.secrets import redact
 from axiom_daemon.store import keywords, queue
 from axiom_daemon.store.database import Database

@@ -1,8 +1,8 @@
 """Records whose only file disappeared before it was ever committed, as after `git clean` or `git stash -u`."""
 
 from axiom_client.text import counted, one_line
-from axiom_daemon.projects import git
-from axiom_daemon.projects.held import Record, Searchable
+from axiom_daemon.git import run as git
+from axiom_daemon.projects.record import Record, Searchable
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import layout
 from axiom_daemon.store.database import Database

@@ -6,7 +6,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from axiom_client.protocol.decisions import Problem, Status
-from axiom_daemon.projects.held import Held, HeldMemory, HeldSoul, Record
+from axiom_daemon.projects.record import Held, HeldMemory, HeldSoul, Record
 from axiom_daemon.records import ids, layout
 from axiom_daemon.records.ruling import DISPUTED, Ruling, conflict_id
 from axiom_daemon.records.scope import covers, stems

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Decision
-from axiom_client.protocol.lessons import Memory
+from axiom_client.protocol.memories import Memory
 from axiom_daemon.records import decision, frontmatter, layout, memory
 from axiom_daemon.records.reading import Unreadable, read_text
 

@@ -6,8 +6,8 @@ import msgspec
 from msgspec.structs import replace
 
 from axiom_client.protocol import loose
-from axiom_client.protocol.lessons import Memory, Note, SoulFile
 from axiom_client.protocol.loose import FieldError
+from axiom_client.protocol.memories import Memory, Note, SoulFile
 from axiom_client.text import slug
 from axiom_daemon.records import frontmatter
 from axiom_daemon.records.ids import check_id, derived_id, revision

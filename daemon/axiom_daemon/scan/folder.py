@@ -7,7 +7,7 @@ from collections.abc import Set
 from typing import Any
 
 from axiom_client.protocol.decisions import Problem
-from axiom_daemon.enforcement.tree import content_of
+from axiom_daemon.checks.tree import content_of
 
 _JSON_EXTRAS = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/|,(?=\s*[}\]])', re.DOTALL)
 

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from axiom_client.protocol.decisions import Problem
-from axiom_client.protocol.lessons import Package, Scan
+from axiom_client.protocol.memories import Package, Scan
 from axiom_client.text import one_line
 from axiom_daemon.catalogue.model import built_in
-from axiom_daemon.enforcement import manifests, tree
+from axiom_daemon.checks import manifests, tree
 from axiom_daemon.records.reading import stamp_of
 from axiom_daemon.scan.ecosystems import READERS, Facts
 from axiom_daemon.scan.folder import Folder

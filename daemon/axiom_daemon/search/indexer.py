@@ -3,7 +3,7 @@
 import anyio
 
 from axiom_daemon.projects import revisions
-from axiom_daemon.projects.held import embedded_text
+from axiom_daemon.projects.record import embedded_text
 from axiom_daemon.store import queue, vectors
 from axiom_daemon.store.thread import Store
 from axiom_daemon.worker.messages import Compact, Inventory, Row, Upsert

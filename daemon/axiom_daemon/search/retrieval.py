@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 import anyio
 
 from axiom_daemon.projects import revisions
-from axiom_daemon.projects.held import Held, HeldMemory
+from axiom_daemon.projects.record import Held, HeldMemory
 from axiom_daemon.search.indexer import Indexer
 from axiom_daemon.store import keywords
 from axiom_daemon.store.thread import Store

@@ -21,7 +21,7 @@ from axiom_daemon.records.reading import stamp_of
 from axiom_daemon.server import heap
 from axiom_daemon.server.listener import listen, serve_connection
 from axiom_daemon.server.lock import LifetimeLock
-from axiom_daemon.server.patrol import Patrol
+from axiom_daemon.server.shutdown import Patrol
 from axiom_daemon.sessions import retention
 from axiom_daemon.store import audit
 from axiom_daemon.store.database import Database

@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 
-from axiom_daemon.enforcement import installs, manifests
-from axiom_daemon.guard.activity import Activity
-from axiom_daemon.guard.edits import text_after
-from axiom_daemon.guard.situation import Situation
-from axiom_daemon.projects import git
+from axiom_daemon.checks import installs, manifests
+from axiom_daemon.checks.activity import Activity
+from axiom_daemon.checks.edits import text_after
+from axiom_daemon.git import run as git
+from axiom_daemon.guard.context import Situation
 from axiom_daemon.records.reading import current_text
 from axiom_daemon.shell.access import Access
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from axiom_client.protocol.decisions import ConflictInfo
 from axiom_client.text import counted, one_line
 from axiom_daemon.decisions.lines import conflict_line, fitting, full_line, headline, size
-from axiom_daemon.projects.held import Held
+from axiom_daemon.projects.record import Held
 from axiom_daemon.projects.view import View
 from axiom_daemon.records.scope import covers
-from axiom_daemon.sessions.audience import Told, digests
+from axiom_daemon.sessions.inbox import Told, digests
 
 # Hosts cut context that passes 10,000 bytes, some of them silently.
 SESSION_BYTES = 8000

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from axiom_client.protocol.hosts import Moment
 from axiom_daemon.actor import Actor
-from axiom_daemon.guard.activity import ToolCall
+from axiom_daemon.checks.activity import ToolCall
 
 
 class Abilities(Struct, frozen=True, kw_only=True):

@@ -8,9 +8,9 @@ import msgspec
 from axiom_client.protocol.sessions import Handoff
 from axiom_client.text import counted, one_line
 from axiom_daemon import clock
-from axiom_daemon.guard.builtin import RECIPES
+from axiom_daemon.enforcement.builtin import RECIPES
+from axiom_daemon.git import run as git
 from axiom_daemon.guard.verdict import Case
-from axiom_daemon.projects import git
 from axiom_daemon.records import layout
 from axiom_daemon.records.matching import CommandSet
 from axiom_daemon.records.reading import stamp_of

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from axiom_daemon.guard.situation import Objection
+from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.verdict import Case, Guard, Verdict
 from axiom_daemon.sessions.events import Event, Response
 from axiom_shims.location import Location

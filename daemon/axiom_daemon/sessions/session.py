@@ -7,8 +7,8 @@ from axiom_client.protocol.sessions import Handoff
 from axiom_client.text import one_line
 from axiom_daemon import clock
 from axiom_daemon.guard.reflexes import History
-from axiom_daemon.sessions.audience import Audience
 from axiom_daemon.sessions.events import NO_HOOKS
+from axiom_daemon.sessions.inbox import Audience
 from axiom_daemon.sessions.process import HostProcess
 from axiom_shims.location import Location
 

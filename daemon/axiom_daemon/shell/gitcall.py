@@ -4,7 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
-from axiom_daemon.projects import git
+from axiom_daemon.git import run as git
 from axiom_daemon.shell import options
 from axiom_daemon.shell.command import SOME, UNKNOWN, Command, absolute, is_known
 from axiom_shims.location import Location, find_repository

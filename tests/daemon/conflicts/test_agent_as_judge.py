@@ -1,7 +1,7 @@
 import pytest
 
 from axiom_client.errors import AxiomError
-from axiom_client.protocol.memory import Resolve
+from axiom_client.protocol.decision_requests import Resolve
 from axiom_client.protocol.tools import AddDecision, Contradiction, QueryDecisions, ResolveContradiction, ReviewDecision
 from tests.support.sandbox import CELERY, SQLITE, eventually, saved_id
 

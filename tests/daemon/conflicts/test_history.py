@@ -1,6 +1,6 @@
 import pytest
 
-from axiom_client.protocol.memory import Resolve
+from axiom_client.protocol.decision_requests import Resolve
 from axiom_client.protocol.tools import AddDecision, QueryDecisions
 from tests.support.sandbox import CELERY, SQLITE
 from tests.support.terminal import on_terminal

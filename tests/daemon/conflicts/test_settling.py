@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from axiom_client.errors import AxiomError
-from axiom_client.protocol.memory import Resolve, Restore
+from axiom_client.protocol.decision_requests import Resolve, Restore
 from tests.support.sandbox import CELERY, SQLITE, eventually
 
 

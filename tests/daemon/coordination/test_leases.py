@@ -15,7 +15,7 @@ from axiom_client.protocol.tools import Locks
 from axiom_daemon.coordination.holders import Holder, Holders
 from axiom_daemon.coordination.leases import Lease, Leases, Target
 from axiom_daemon.coordination.patterns import intersect
-from axiom_daemon.sessions.roster import Roster
+from axiom_daemon.sessions.table import Roster
 from axiom_shims.location import Location
 from tests.support.sandbox import eventually
 

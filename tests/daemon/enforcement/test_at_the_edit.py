@@ -6,8 +6,8 @@ import signal
 import pytest
 
 from axiom_client.errors import AxiomError
+from axiom_client.protocol.decision_requests import AddDecisions
 from axiom_client.protocol.decisions import Draft, Forbids
-from axiom_client.protocol.memory import AddDecisions
 from axiom_client.protocol.tools import AddDecision
 from tests.support.enforcement import outcomes
 from tests.support.sandbox import eventually

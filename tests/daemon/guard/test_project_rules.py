@@ -3,7 +3,7 @@ import pytest
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.rules import Trigger
 from axiom_client.protocol.tools import AddRule
-from axiom_daemon.guard.policy import Policy
+from axiom_daemon.enforcement.policy import Policy
 from axiom_daemon.records.reading import Unreadable
 from tests.support.guard import judge
 

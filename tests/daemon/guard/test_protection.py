@@ -4,7 +4,7 @@ import re
 import pytest
 
 from axiom_client.folders import current_folders
-from axiom_client.protocol.memory import Resolve
+from axiom_client.protocol.decision_requests import Resolve
 from axiom_client.protocol.tools import AddDecision
 from tests.support.sandbox import CELERY, SQLITE
 from tests.support.terminal import on_terminal

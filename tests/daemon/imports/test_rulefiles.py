@@ -1,6 +1,6 @@
 from axiom_client.protocol.capture import DecideProposal
+from axiom_client.protocol.decision_requests import GetAgenda
 from axiom_client.protocol.exchange import Import
-from axiom_client.protocol.memory import GetAgenda
 
 RULES = """# Tidepool
 

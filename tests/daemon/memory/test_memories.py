@@ -1,9 +1,9 @@
 import pytest
 
-from axiom_client.protocol.lessons import AddMemory, ChangeMemory, ListMemories, Memory, Note
+from axiom_client.protocol.memories import AddMemory, ChangeMemory, ListMemories, Memory, Note
 from axiom_client.protocol.tools import QueryDecisions, Remember
 from axiom_daemon.memory import recall
-from axiom_daemon.projects.held import HeldMemory
+from axiom_daemon.projects.record import HeldMemory
 from tests.support.sandbox import eventually, saved_id
 
 WEBHOOKS = "Stripe webhooks need an idempotency key"

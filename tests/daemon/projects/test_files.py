@@ -8,8 +8,8 @@ import pytest
 
 from axiom_client.errors import AxiomError
 from axiom_client.folders import current_folders
+from axiom_client.protocol.decision_requests import AddDecisions, Resolve
 from axiom_client.protocol.decisions import Draft
-from axiom_client.protocol.memory import AddDecisions, Resolve
 from axiom_daemon.projects.project import Project
 from axiom_daemon.store.database import Database
 from tests.support.sandbox import CELERY, SQLITE, eventually

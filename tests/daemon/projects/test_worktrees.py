@@ -3,7 +3,7 @@ from contextlib import closing
 from pathlib import Path
 
 from axiom_client.folders import current_folders
-from axiom_client.protocol.memory import Resolve
+from axiom_client.protocol.decision_requests import Resolve
 from tests.support.sandbox import CELERY, SQLITE, eventually
 
 

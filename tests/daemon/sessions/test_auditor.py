@@ -4,7 +4,7 @@ import tracemalloc
 import pytest
 
 from axiom_client.protocol.capture import DecideProposal
-from axiom_client.protocol.lessons import AddMemory, Note
+from axiom_client.protocol.memories import AddMemory, Note
 from axiom_daemon.capture import cues
 from axiom_daemon.hosts import transcripts
 from tests.support.sandbox import eventually

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
+from axiom_client.protocol.decision_requests import AddDecisions, GetContext
 from axiom_client.protocol.decisions import Draft
-from axiom_client.protocol.memory import AddDecisions, GetContext
 from tests.support.sandbox import CELERY, DATA, SQLITE
 
 

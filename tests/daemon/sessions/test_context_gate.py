@@ -1,7 +1,7 @@
 import time
 
 from axiom_client.protocol.tools import GetProjectContext
-from axiom_daemon.sessions.audience import Audience, Told
+from axiom_daemon.sessions.inbox import Audience, Told
 from axiom_shims.location import Location
 from tests.support.sandbox import eventually
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from axiom_client.folders import current_folders
+from axiom_client.protocol.decision_requests import AddDecisions
 from axiom_client.protocol.decisions import Draft
-from axiom_client.protocol.lessons import AddMemory, Note
-from axiom_client.protocol.memory import AddDecisions
+from axiom_client.protocol.memories import AddMemory, Note
 from axiom_client.protocol.tools import AddDecision, CompleteSession
 from tests.support.sandbox import CELERY, SQLITE, eventually
 

@@ -2,7 +2,7 @@ import os
 import subprocess
 
 from axiom_daemon.sessions.process import process_of
-from axiom_daemon.sessions.roster import Roster
+from axiom_daemon.sessions.table import Roster
 from axiom_shims.location import Location
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from axiom_daemon.guard.activity import ToolCall, analyse
+from axiom_daemon.checks.activity import ToolCall, analyse
 from axiom_daemon.shell.command import shown
 
 

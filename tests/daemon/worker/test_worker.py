@@ -10,8 +10,8 @@ from pathlib import Path
 import psutil
 
 from axiom_client.folders import current_folders
+from axiom_client.protocol.decision_requests import AddDecisions, Check, Search
 from axiom_client.protocol.decisions import Draft
-from axiom_client.protocol.memory import AddDecisions, Check, Search
 from tests.support.sandbox import MODEL, MODEL_CACHE, SQLITE, eventually, has_ended
 from tests.support.scripted_model import LocalServer, QuietHandler
 from tests.support.terminal import on_terminal

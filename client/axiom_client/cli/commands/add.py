@@ -9,8 +9,8 @@ from axiom_client.cli.progress import progress_bar
 from axiom_client.cli.tables import print_conflicts
 from axiom_client.connection import call
 from axiom_client.errors import AxiomError
+from axiom_client.protocol.decision_requests import AddDecisions, Added
 from axiom_client.protocol.decisions import DecisionType, Draft, Enforcement, Forbids
-from axiom_client.protocol.memory import AddDecisions, Added
 from axiom_client.text import counted, one_line
 
 # Other clients' writes get their turn between two batches.

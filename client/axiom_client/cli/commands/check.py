@@ -5,7 +5,7 @@ import click
 from axiom_client.cli.output import json_option, print_json, say, warn
 from axiom_client.cli.progress import call_showing_queue
 from axiom_client.cli.tables import print_conflicts
-from axiom_client.protocol.memory import Check
+from axiom_client.protocol.decision_requests import Check
 from axiom_client.text import counted
 
 

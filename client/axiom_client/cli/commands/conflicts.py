@@ -3,7 +3,7 @@ import click
 from axiom_client.cli.output import json_option, print_json, say, warn
 from axiom_client.cli.tables import print_conflicts
 from axiom_client.connection import call
-from axiom_client.protocol.memory import ListConflicts
+from axiom_client.protocol.decision_requests import ListConflicts
 
 
 @click.command("conflicts")

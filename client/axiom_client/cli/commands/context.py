@@ -2,7 +2,7 @@ import click
 
 from axiom_client.cli.output import json_option, print_json, say
 from axiom_client.connection import call
-from axiom_client.protocol.memory import GetContext
+from axiom_client.protocol.decision_requests import GetContext
 
 
 @click.command("context")

@@ -3,7 +3,7 @@ import click
 from axiom_client.cli.output import json_option, print_json, say, warn
 from axiom_client.cli.tables import print_decisions
 from axiom_client.connection import call
-from axiom_client.protocol.memory import ListDecisions, Listing
+from axiom_client.protocol.decision_requests import ListDecisions, Listing
 
 
 def report(listing: Listing, as_json: bool, if_empty: str) -> None:

@@ -16,8 +16,8 @@ from axiom_client.errors import AxiomError
 from axiom_client.folders import current_folders
 from axiom_client.install.launcher import hook_command, write_launcher
 from axiom_client.protocol.daemon import Register
+from axiom_client.protocol.decision_requests import Check, ListConflicts, Resolve, Search
 from axiom_client.protocol.envelope import AgentCall
-from axiom_client.protocol.memory import Check, ListConflicts, Resolve, Search
 from axiom_client.protocol.tools import AddDecision
 
 SQLITE = AddDecision(

@@ -10,7 +10,7 @@ from axiom_client.install.setup import Setup
 from axiom_client.protocol.daemon import Register
 from axiom_client.protocol.exchange import FindSources, Import
 from axiom_client.protocol.hosts import TITLES
-from axiom_client.protocol.lessons import RunScan
+from axiom_client.protocol.memories import RunScan
 from axiom_client.protocol.rules import ApplySoloPreset
 from axiom_shims.location import registered_projects
 from axiom_shims.service import is_installed

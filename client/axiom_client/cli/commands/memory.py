@@ -5,7 +5,7 @@ import click
 from axiom_client.cli.output import json_option, print_json, say, say_field, warn
 from axiom_client.cli.tables import print_table
 from axiom_client.connection import call
-from axiom_client.protocol.lessons import AddMemory, ChangeMemory, ListMemories, MemoryInfo, MemoryKind, Note, Tier
+from axiom_client.protocol.memories import AddMemory, ChangeMemory, ListMemories, MemoryInfo, MemoryKind, Note, Tier
 
 
 def _list(request: ListMemories, as_json: bool, *, only_due: bool = False) -> None:

@@ -4,8 +4,8 @@ from axiom_client.cli.completing import conflict_ids, decision_ids
 from axiom_client.cli.output import json_option, print_json, say
 from axiom_client.cli.tables import print_conflicts, print_violations
 from axiom_client.connection import call
+from axiom_client.protocol.decision_requests import Resolve
 from axiom_client.protocol.decisions import Outcome
-from axiom_client.protocol.memory import Resolve
 
 
 @click.command("resolve")

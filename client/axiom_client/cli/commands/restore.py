@@ -4,7 +4,7 @@ from axiom_client.cli.commands.decisions import report
 from axiom_client.cli.completing import decision_ids
 from axiom_client.cli.output import json_option
 from axiom_client.connection import call
-from axiom_client.protocol.memory import Listing, Restore
+from axiom_client.protocol.decision_requests import Listing, Restore
 
 
 @click.command("restore")

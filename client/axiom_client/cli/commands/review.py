@@ -8,9 +8,9 @@ from axiom_client.cli.output import can_ask, json_option, print_json, say, warn
 from axiom_client.cli.tables import print_conflicts, print_decisions, print_side_by_side
 from axiom_client.connection import call
 from axiom_client.protocol.capture import DecideProposal, Proposal
+from axiom_client.protocol.decision_requests import Agenda, Decide, GetAgenda, Merge, Resolve, ShowDecision
 from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo
-from axiom_client.protocol.lessons import ChangeMemory, MemoryInfo
-from axiom_client.protocol.memory import Agenda, Decide, GetAgenda, Merge, Resolve, ShowDecision
+from axiom_client.protocol.memories import ChangeMemory, MemoryInfo
 from axiom_client.text import one_line
 
 

@@ -2,7 +2,7 @@ import click
 
 from axiom_client.cli.output import json_option, print_json, say, say_field, warn
 from axiom_client.connection import call
-from axiom_client.protocol.lessons import RunScan
+from axiom_client.protocol.memories import RunScan
 
 
 @click.command("scan")

@@ -3,7 +3,7 @@ import click
 from axiom_client.cli.commands.decisions import report
 from axiom_client.cli.output import json_option
 from axiom_client.connection import call
-from axiom_client.protocol.memory import Search
+from axiom_client.protocol.decision_requests import Search
 
 
 @click.command("search")

@@ -4,7 +4,7 @@ from axiom_client.cli.completing import decision_ids
 from axiom_client.cli.output import json_option, print_json, say, say_field
 from axiom_client.cli.tables import described, print_conflicts
 from axiom_client.connection import call
-from axiom_client.protocol.memory import ShowDecision
+from axiom_client.protocol.decision_requests import ShowDecision
 
 
 @click.command("show")

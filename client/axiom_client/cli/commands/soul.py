@@ -5,7 +5,7 @@ import click
 from axiom_client.cli.output import json_option, print_json, say
 from axiom_client.cli.tables import print_table
 from axiom_client.connection import call
-from axiom_client.protocol.lessons import RestoreSoul, SoulFile, SoulHistory
+from axiom_client.protocol.memories import RestoreSoul, SoulFile, SoulHistory
 from axiom_client.text import one_line
 
 _file_argument = click.argument("filename", type=click.Choice(get_args(SoulFile)))

@@ -2,7 +2,7 @@ import click
 
 from axiom_client.cli.output import json_option, print_json, say, warn
 from axiom_client.connection import call
-from axiom_client.protocol.memory import Timeline
+from axiom_client.protocol.decision_requests import Timeline
 from axiom_client.text import one_line
 
 

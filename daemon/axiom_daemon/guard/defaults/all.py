@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from axiom_daemon.guard.activity import Activity
+from axiom_daemon.checks.activity import Activity
+from axiom_daemon.git.run import GitError
+from axiom_daemon.guard.context import Objection, Situation
 from axiom_daemon.guard.defaults import credentials, deletes, discards, execution, protection, pushes, releases
-from axiom_daemon.guard.situation import Objection, Situation
-from axiom_daemon.projects.git import GitError
 from axiom_daemon.shell import gitcall
 from axiom_daemon.shell.command import Deadline
 

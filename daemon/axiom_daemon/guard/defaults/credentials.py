@@ -5,8 +5,8 @@ import os
 import re
 from collections.abc import Iterator
 
-from axiom_daemon.guard.activity import Activity
-from axiom_daemon.guard.situation import Objection, Situation
+from axiom_daemon.checks.activity import Activity
+from axiom_daemon.guard.context import Objection, Situation
 from axiom_daemon.records.reading import current_text
 from axiom_daemon.secrets import find_secrets, strings_in
 from axiom_daemon.shell.access import Access

@@ -5,8 +5,8 @@ import os
 import re
 from collections.abc import Iterator
 
-from axiom_daemon.guard.activity import Activity
-from axiom_daemon.guard.situation import Objection, Situation
+from axiom_daemon.checks.activity import Activity
+from axiom_daemon.guard.context import Objection, Situation
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.shell.command import SOME, UNKNOWN
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from axiom_daemon.guard.situation import Objection
-from axiom_daemon.projects import git
+from axiom_daemon.git import run as git
+from axiom_daemon.guard.context import Objection
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.shell import gitcall, options
 from axiom_daemon.shell.command import SOME, Command, absolute, is_known

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from axiom_daemon.guard.activity import Activity
-from axiom_daemon.guard.situation import Objection
+from axiom_daemon.checks.activity import Activity
+from axiom_daemon.guard.context import Objection
 from axiom_daemon.shell import inline, options
 from axiom_daemon.shell.command import DOWNLOADED, Command
 

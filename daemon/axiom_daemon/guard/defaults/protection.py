@@ -10,11 +10,11 @@ from typing import Any
 
 from axiom_client import jsontext
 from axiom_client.protocol.hosts import HOOKS_OFF
-from axiom_daemon.guard.activity import Activity
-from axiom_daemon.guard.edits import text_after
-from axiom_daemon.guard.policy import RULES_FILE, home_of_rules, weakens
-from axiom_daemon.guard.situation import Objection, Situation
-from axiom_daemon.projects import git
+from axiom_daemon.checks.activity import Activity
+from axiom_daemon.checks.edits import text_after
+from axiom_daemon.enforcement.policy import RULES_FILE, home_of_rules, weakens
+from axiom_daemon.git import run as git
+from axiom_daemon.guard.context import Objection, Situation
 from axiom_daemon.records import decision, layout, ruling
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.records.reading import Unreadable, current_text, is_inside, merge_marker_line

@@ -5,8 +5,8 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from axiom_daemon.guard.situation import Objection
-from axiom_daemon.projects import git
+from axiom_daemon.git import run as git
+from axiom_daemon.guard.context import Objection
 from axiom_daemon.shell import gitcall, options
 from axiom_daemon.shell.command import Command, is_known
 from axiom_daemon.shell.gitcall import GIT_SECONDS, GitCall

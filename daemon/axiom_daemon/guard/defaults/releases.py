@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.defaults.pushes import TAG_ADVICE
-from axiom_daemon.guard.situation import Objection
 from axiom_daemon.shell import gitcall, options
 from axiom_daemon.shell.command import Command
 

@@ -11,14 +11,14 @@ from msgspec.structs import replace
 
 from axiom_client.errors import AxiomError
 from axiom_client.text import one_line, slug
+from axiom_daemon.git import run as git
 from axiom_daemon.imports import own
 from axiom_daemon.imports.adr import record
 from axiom_daemon.imports.adr.links import Relation
 from axiom_daemon.imports.adr.record import Record, stem_of
+from axiom_daemon.imports.batch import At, Haul
 from axiom_daemon.imports.dates import read_date
-from axiom_daemon.imports.haul import At, Haul
 from axiom_daemon.imports.outline import plain, split_front_matter
-from axiom_daemon.projects import git
 
 SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".adoc")
 FOLDER_NAME = re.compile(r"(?i)\.?(?:.*[-_])?m?adrs?|(?:.*[-_ ])?decisions?(?:[-_ ](?:records?|logs?))?")

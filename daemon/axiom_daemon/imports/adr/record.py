@@ -8,8 +8,8 @@ from axiom_client.protocol.decisions import Decision, Status
 from axiom_client.text import one_line
 from axiom_daemon.imports.adr import fields, links, options, status
 from axiom_daemon.imports.adr.links import Relation
+from axiom_daemon.imports.batch import At, Haul, id_for
 from axiom_daemon.imports.dates import has_date
-from axiom_daemon.imports.haul import At, Haul, id_for
 from axiom_daemon.imports.outline import Line, Section, as_markdown, items_of, plain, sections_of, within
 from axiom_daemon.secrets import strings_in
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
-from axiom_daemon.enforcement.uses import Ecosystem, Use
+from axiom_daemon.checks.uses import Ecosystem, Use
 
 _PYTHON_QUERY = """
 (import_statement name: [(dotted_name) @name (aliased_import name: (dotted_name) @name)])

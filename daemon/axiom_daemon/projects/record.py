@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from axiom_client.protocol.decisions import Decision
-from axiom_client.protocol.lessons import Memory
+from axiom_client.protocol.memories import Memory
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import memory as memory_file
 from axiom_daemon.records import ruling as ruling_file

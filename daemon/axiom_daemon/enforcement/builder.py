@@ -6,10 +6,11 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from axiom_client.protocol.decisions import ConflictInfo
+from axiom_daemon.checks.check import Ban
+from axiom_daemon.checks.check_set import Book, Choice
 from axiom_daemon.conflicts.rules import Rules
-from axiom_daemon.enforcement.bans import Ban, chosen_packages, derive
-from axiom_daemon.enforcement.book import Book, Choice
-from axiom_daemon.projects.held import Held
+from axiom_daemon.enforcement.derivation import chosen_packages, derive
+from axiom_daemon.projects.record import Held
 from axiom_daemon.projects.view import View
 
 

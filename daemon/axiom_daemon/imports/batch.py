@@ -14,8 +14,8 @@ from axiom_client.protocol.coordination import Priority
 from axiom_client.protocol.decisions import Decision, Outcome, Problem
 from axiom_client.protocol.envelope import MAX_REQUEST_BYTES
 from axiom_client.protocol.exchange import Source
-from axiom_client.protocol.lessons import Memory
 from axiom_client.protocol.loose import FieldError
+from axiom_client.protocol.memories import Memory
 from axiom_client.protocol.rules import Reflex, Rule
 from axiom_client.protocol.sessions import Handoff
 from axiom_daemon.imports.dates import read_date

@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from axiom_client.errors import AxiomError
 from axiom_client.files import write_atomically
-from axiom_daemon.enforcement.bans import Ban
-from axiom_daemon.enforcement.uses import Use, needle_of
+from axiom_daemon.checks.check import Ban
+from axiom_daemon.checks.uses import Use, needle_of
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.records.matching import CommandSet, RegexSet
 from axiom_daemon.records.scope import covers, overlap, stems

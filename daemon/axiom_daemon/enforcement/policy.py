@@ -14,8 +14,8 @@ from axiom_client.files import write_atomically
 from axiom_client.protocol.decisions import Problem
 from axiom_client.protocol.loose import FieldError
 from axiom_client.protocol.rules import Reflex, Rule, Strict
-from axiom_daemon.guard.builtin import DEFAULT_RULES, RECIPES
-from axiom_daemon.projects import git
+from axiom_daemon.enforcement.builtin import DEFAULT_RULES, RECIPES
+from axiom_daemon.git import run as git
 from axiom_daemon.records import layout
 from axiom_daemon.records.ids import check_id, derived_id
 from axiom_daemon.records.matching import BadPattern, CommandSet, RegexSet

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from axiom_client.protocol.envelope import AgentCall
 from axiom_client.protocol.tools import signature
 from axiom_daemon.actor import Actor
-from axiom_daemon.sessions.audience import Audience
 from axiom_daemon.sessions.events import Event
+from axiom_daemon.sessions.inbox import Audience
 from axiom_daemon.sessions.process import host_behind, process_of
 from axiom_daemon.sessions.session import Session
 from axiom_shims.location import Location

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from axiom_daemon.actor import Actor
-from axiom_daemon.projects.held import Held
+from axiom_daemon.projects.record import Held
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.records.reading import Stamp, stamp_of
 from axiom_daemon.store.database import Database

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from axiom_client.protocol.enforcement import Violation
 from axiom_client.text import one_line
-from axiom_daemon.enforcement import imports, manifests
-from axiom_daemon.enforcement.bans import Ban
-from axiom_daemon.enforcement.book import Book
-from axiom_daemon.enforcement.uses import Use
+from axiom_daemon.checks import imports, manifests
+from axiom_daemon.checks.check import Ban
+from axiom_daemon.checks.check_set import Book
+from axiom_daemon.checks.uses import Use
 from axiom_daemon.records import layout
 from axiom_daemon.records.scope import covers
 from axiom_daemon.secrets import redact

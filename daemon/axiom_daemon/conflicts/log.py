@@ -10,8 +10,8 @@ from axiom_client.protocol.decisions import Checked, ConflictInfo, ConflictState
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
 from axiom_daemon.conflicts.pairs import DUPLICATE
-from axiom_daemon.projects.held import Held
 from axiom_daemon.projects.project import Project
+from axiom_daemon.projects.record import Held
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import ids
 from axiom_daemon.records.ruling import Ruling, conflict_id

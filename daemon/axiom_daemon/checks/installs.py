@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from axiom_daemon.enforcement.manifests import npm_name, requirement_name
-from axiom_daemon.enforcement.uses import Ecosystem, Use
+from axiom_daemon.checks.manifests import npm_name, requirement_name
+from axiom_daemon.checks.uses import Ecosystem, Use
 from axiom_daemon.shell import options
 from axiom_daemon.shell.command import Command, is_known
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from axiom_client.nested import table_at
-from axiom_daemon.enforcement.uses import Ecosystem, Use
+from axiom_daemon.checks.uses import Ecosystem, Use
 
 _REQUIREMENTS = re.compile(r"(?:^|/)(?:[\w.-]*requirements[\w.-]*|requirements/[\w.-]+)\.(?:txt|in)$")
 _REQUIREMENT = re.compile(r"([A-Za-z0-9][\w.-]*)\s*(?:$|[\[<>=!~@;(#])")

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from axiom_client.errors import AxiomError
-from axiom_daemon.enforcement.book import Book
-from axiom_daemon.enforcement.breaches import Breach, added, breaches_in, is_checked, path_breaches
-from axiom_daemon.projects import git
+from axiom_daemon.checks.breaches import Breach, added, breaches_in, is_checked, path_breaches
+from axiom_daemon.checks.check_set import Book
+from axiom_daemon.git import run as git
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.shell.command import Deadline

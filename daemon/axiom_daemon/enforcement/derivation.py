@@ -2,35 +2,17 @@
 
 import re
 from collections.abc import Iterable
-from typing import Literal
 
-from msgspec import Struct
-
-from axiom_client.protocol.decisions import Decision, Enforcement
+from axiom_client.protocol.decisions import Decision
 from axiom_client.text import one_line
 from axiom_daemon.catalogue.model import Catalogue
 from axiom_daemon.catalogue.stance import Stance, split_alternative
+from axiom_daemon.checks.check import Ban, Kind
 from axiom_daemon.enforcement.naming import keys_of_import, keys_of_package, keys_of_technology, packages_named
 
-Kind = Literal["package", "import", "command", "path", "pattern"]
 _NAMED_CHOICE = re.compile(
     r"(?i)\b(?:use|adopt|prefer|with|via|using|to) +(`?[@\w][\w./-]*`?)(?=$|[,;]| (?:for|as|in|on|instead|over|rather)\b)"
 )
-
-
-class Ban(Struct, frozen=True, array_like=True, gc=False):
-    decision: str
-    title: str
-    enforcement: Enforcement
-    paths: tuple[str, ...]
-    kind: Kind
-    name: str
-    why: str = ""
-    keys: tuple[str, ...] = ()
-    is_derived: bool = False
-
-    def __str__(self) -> str:
-        return f"{self.kind} {self.name}"
 
 
 def chosen_packages(decision: Decision, stance: Stance) -> dict[str, set[str]]:

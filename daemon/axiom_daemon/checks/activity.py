@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from axiom_daemon.projects.git import GitError
+from axiom_daemon.git.run import GitError
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import MARKERS, Command, Deadline, TooComplex, absolute, is_known
 from axiom_daemon.shell.files import accesses

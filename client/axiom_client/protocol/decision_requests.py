@@ -9,7 +9,7 @@ from axiom_client.protocol.coordination import Settled
 from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo, Draft, Outcome, Problem, Tally
 from axiom_client.protocol.enforcement import Derived
 from axiom_client.protocol.envelope import Request
-from axiom_client.protocol.lessons import MemoryInfo
+from axiom_client.protocol.memories import MemoryInfo
 
 
 class Added(DecisionInfo, frozen=True, kw_only=True):

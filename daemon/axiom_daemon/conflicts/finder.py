@@ -7,9 +7,9 @@ from axiom_client.protocol.decisions import Problem
 from axiom_daemon.actor import DAEMON
 from axiom_daemon.catalogue import project as project_catalogue
 from axiom_daemon.catalogue.model import Catalogue, built_in
-from axiom_daemon.conflicts.ledger import RULES, Finding, Ledger, finding
+from axiom_daemon.conflicts.log import RULES, Finding, Ledger, finding
 from axiom_daemon.conflicts.rules import Rules
-from axiom_daemon.projects.held import Held
+from axiom_daemon.projects.record import Held
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import Stamp, Unreadable, read_text, stamp_of
