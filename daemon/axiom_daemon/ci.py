@@ -8,9 +8,9 @@ import msgspec
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.enforcement import CiReport, RunCi
 from axiom_daemon.checks import tree
-from axiom_daemon.conflicts.finder import Checker
-from axiom_daemon.conflicts.log import Ledger
-from axiom_daemon.enforcement.builder import Deriver
+from axiom_daemon.conflicts.finder import ConflictFinder
+from axiom_daemon.conflicts.log import ConflictLog
+from axiom_daemon.enforcement.builder import CheckBuilder
 from axiom_daemon.enforcement.policy import Policies
 from axiom_daemon.git import run as git
 from axiom_daemon.projects.project import Project
@@ -36,19 +36,19 @@ def _check(request: RunCi) -> CiReport:
     location = repository._replace(project=root) if repository else Location(root, root)
     project = Project(Database(":memory:"), root)
     project.refresh()
-    view, ledger = project.views[root], Ledger(project)
-    checker = Checker(ledger, lambda *_: None)
+    view, conflict_log = project.views[root], ConflictLog(project)
+    checker = ConflictFinder(conflict_log, lambda *_: None)
     checker.advance(view)
-    conflicts = ledger.open_conflicts(view)
-    book = Deriver().book(view, checker.rules, conflicts)
+    conflicts = conflict_log.open_conflicts(view)
+    check_set = CheckBuilder().check_set(view, checker.rules, conflicts)
     if request.staged:
         index = os.path.abspath(os.environ.get("GIT_INDEX_FILE") or f"{location.git_dir}/index")
-        found = tree.new_breaches(book, root, tree.changes(root, index=index))
+        found = tree.new_breaches(check_set, root, tree.changes(root, index=index))
     elif request.base:
-        found = tree.new_breaches(book, root, tree.changes(root, _merge_base(root, request.base)))
+        found = tree.new_breaches(check_set, root, tree.changes(root, _merge_base(root, request.base)))
     else:
-        found = tree.all_breaches(book, location)
-    violations = [each.violation() for each in found if each.ban.enforcement != "informational"]
+        found = tree.all_breaches(check_set, location)
+    violations = [each.violation() for each in found if each.check.enforcement != "informational"]
     problems = [*view.problems, *checker.problems, *Policies(may_write=False).of(location)[1]]
     files = {side: f"{layout.FOLDER}/{view.find(side).name}" for each in conflicts for side in (each.a, each.b)}
     return CiReport(violations, conflicts, problems, files, len(view.active))

@@ -4,7 +4,7 @@ import functools
 import sys
 
 from axiom_client.folders import current_folders
-from axiom_daemon.checks import check_set as book
+from axiom_daemon.checks import check_set
 from axiom_daemon.checks.calls import breaches_of
 from axiom_daemon.guard import blocks
 from axiom_daemon.guard.decisions import objection_to
@@ -32,14 +32,14 @@ def main() -> None:
     response = SILENCE
 
     @functools.cache
-    def find_book(folder: str) -> tuple[str, book.Book] | None:
+    def find_checks(folder: str) -> tuple[str, check_set.CheckSet] | None:
         holder = find_project(folder, projects)
-        return (holder.root, book.saved(holder.root)) if holder else None
+        return (holder.root, check_set.saved(holder.root)) if holder else None
 
     if location and not event.tool.is_exempt:
         case = case_of(Guard(current_folders(), may_write=False), event, location, installed.current().files)
         verdict = verdict_on(
-            case, event, [*case.objections(), *map(objection_to, breaches_of(case.activity, find_book))]
+            case, event, [*case.objections(), *map(objection_to, breaches_of(case.activity, find_checks))]
         )
         if verdict.stopping:
             blocks.keep(blocks.block_of(case, verdict, event.actor))

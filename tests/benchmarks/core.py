@@ -11,7 +11,7 @@ from axiom_client.protocol.decision_requests import Check, Search
 from axiom_client.protocol.decisions import Decision
 from axiom_client.protocol.envelope import AgentCall
 from axiom_client.protocol.tools import AddDecision
-from axiom_daemon.projects.record import embedded_text, hold
+from axiom_daemon.projects.record import decision_record, embedded_text
 from tests.benchmarks import corpus
 from tests.benchmarks.measuring import Report, command, hook, interleaved, ms, scratch_project, seconds
 from tests.support.sandbox import MODEL, eventually
@@ -76,7 +76,7 @@ def measure_adds(report, box):
 def main():
     report, rows = Report(), list(corpus.decisions(5000))
     with scratch_project() as box:
-        texts = json.dumps([embedded_text(hold(Decision(id="a", **row), "", "")) for row in rows])
+        texts = json.dumps([embedded_text(decision_record(Decision(id="a", **row), "", "")) for row in rows])
         alone = float(box.run(sys.executable, "-c", EMBED_ALONE, MODEL, stdin=texts).stdout)
         bulk = seconds(lambda: load(box, rows))
         result = (

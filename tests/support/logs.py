@@ -4,8 +4,8 @@ import json
 
 from axiom_client.protocol.decisions import Decision
 from axiom_daemon.catalogue.model import built_in
-from axiom_daemon.conflicts.rules import Rules
-from axiom_daemon.projects.record import hold
+from axiom_daemon.conflicts.rules import ConflictRules
+from axiom_daemon.projects.record import decision_record
 from tests.support.sandbox import DATA
 
 FOLDER = DATA / "contradictions"
@@ -25,9 +25,11 @@ def fields_of(decision):
 
 def replay(decisions):
     """Each decision's id, with the flags that it raises against those before it."""
-    rules, live = Rules(built_in()), {}
+    rules, live = ConflictRules(built_in()), {}
     for number, fields in enumerate(decisions):
-        held = hold(Decision(id=fields.get("id", f"d{number}"), created=f"{number:04}", **fields_of(fields)), "", "")
+        held = decision_record(
+            Decision(id=fields.get("id", f"d{number}"), created=f"{number:04}", **fields_of(fields)), "", ""
+        )
         live[held.key] = held
         yield held.id, list(rules.flags(held, live))
 

@@ -5,19 +5,19 @@ import anyio.to_thread
 
 from axiom_client.protocol.decisions import Draft
 from axiom_daemon.actor import Actor
-from axiom_daemon.api.core import Core, Place
+from axiom_daemon.api.core import Core, OpenCheckout
 from axiom_daemon.api.extracting import queue_extraction
 from axiom_daemon.capture import cues, proposals
 from axiom_daemon.hosts import transcripts
 from axiom_daemon.judge.extraction import TEXT_BYTES
-from axiom_daemon.projects.record import Held, HeldMemory, embedded_text
+from axiom_daemon.projects.record import DecisionRecord, MemoryRecord, embedded_text
 from axiom_daemon.secrets import redact
 from axiom_daemon.sessions import stored
 
 _MOST_FINDINGS = 20
 
 
-async def audit_ended_sessions(core: Core, place: Place, also: str = "") -> None:
+async def audit_ended_sessions(core: Core, place: OpenCheckout, also: str = "") -> None:
     """Audit the checkout's sessions that ended or were killed, and the session `also` as far as it has got."""
     for each in await core.store.run(stored.unaudited, core.db, place.root):
         if (each.id == also or each.is_over) and each.id not in core.being_audited:
@@ -28,7 +28,7 @@ async def audit_ended_sessions(core: Core, place: Place, also: str = "") -> None
                 core.being_audited.discard(each.id)
 
 
-def _audit(core: Core, place: Place, session: stored.Unaudited, is_over: bool) -> None:
+def _audit(core: Core, place: OpenCheckout, session: stored.Unaudited, is_over: bool) -> None:
     source = f"session {session.id[:8]}"
     found = dict.fromkeys(statement for text in session.statements for statement in cues.statements(text))
     has_judge, chunk, position = core.settings.values.judge != "off", "", session.position
@@ -52,7 +52,9 @@ def _audit(core: Core, place: Place, session: stored.Unaudited, is_over: bool) -
 
     def propose() -> None:
         view, actor = place.view, Actor("auditor")
-        kept: list[Held | HeldMemory] = [*view.held.values(), *core.memories(place).values()] if found else []
+        kept: list[DecisionRecord | MemoryRecord] = (
+            [*view.decisions.values(), *core.memories(place).values()] if found else []
+        )
         records = [*map(embedded_text, kept), *"".join(view.soul.values()).splitlines()]
         for kind, sentence in list(found)[:_MOST_FINDINGS]:
             if not cues.is_recorded(sentence, records):

@@ -8,7 +8,7 @@ from axiom_client.protocol.sessions import Handoff
 from axiom_client.text import counted, one_line
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
-from axiom_daemon.api.core import Core, Place
+from axiom_daemon.api.core import Core, OpenCheckout
 from axiom_daemon.coordination import notepad
 from axiom_daemon.coordination.holders import Holder
 from axiom_daemon.decisions.lines import fitting, size
@@ -24,7 +24,7 @@ _AGENTS_BYTES = 700
 _STATES = {"ended": "", "running": ", still running", "cut off": ", cut off without an end"}
 
 
-def background_for(core: Core, place: Place, actor: Actor, occasion: str) -> Background:
+def background_for(core: Core, place: OpenCheckout, actor: Actor, occasion: str) -> Background:
     """Runs on the store's thread."""
     loaded = soul.AlreadyLoaded(place.root)
     is_brief = actor.subagent and occasion != "asked"
@@ -44,8 +44,8 @@ def background_for(core: Core, place: Place, actor: Actor, occasion: str) -> Bac
     )
 
 
-def _handoff(core: Core, place: Place, actor: Actor, occasion: str) -> list[str]:
-    session = core.roster.get(actor.session)
+def _handoff(core: Core, place: OpenCheckout, actor: Actor, occasion: str) -> list[str]:
+    session = core.table.get(actor.session)
     if session and occasion == "compact" and (session.handoff.has_work or session.handoff.task):
         return ["## Your work so far", *handoffs.describe(_standing(session.handoff, place), "", _HANDOFF_BYTES)]
     last = handoffs.last_on_branch(core.db, place.project.id, git.branch(place.location.git_dir), actor.session)
@@ -67,11 +67,9 @@ def _handoff(core: Core, place: Place, actor: Actor, occasion: str) -> list[str]
     ]
 
 
-def _other_agents(core: Core, place: Place, actor: Actor) -> list[str]:
-    beside = (each for each in core.roster.in_project(place.project.path) if each.location.root == place.root)
-    others = [
-        e for e in beside if e.id != actor.session and e.task and e.handoff.is_mid_turn and core.roster.is_live(e)
-    ]
+def _other_agents(core: Core, place: OpenCheckout, actor: Actor) -> list[str]:
+    beside = (each for each in core.table.in_project(place.project.path) if each.location.root == place.root)
+    others = [e for e in beside if e.id != actor.session and e.task and e.handoff.is_mid_turn and core.table.is_live(e)]
     working = [f"- {Holder(each.host, each.id)} is at work here: {one_line(each.task, 90)}" for each in others[-3:]]
     since = clock.stamp(datetime.now(UTC) - timedelta(days=1))
     notes = [
@@ -86,7 +84,7 @@ def _other_agents(core: Core, place: Place, actor: Actor) -> list[str]:
     )
 
 
-def _standing(handoff: Handoff, place: Place) -> Handoff:
+def _standing(handoff: Handoff, place: OpenCheckout) -> Handoff:
     """Without the decisions that have lost or been replaced since, which an agent might follow."""
     return replace(
         handoff, decisions={id_: title for id_, title in handoff.decisions.items() if id_ in place.view.active}
@@ -94,7 +92,7 @@ def _standing(handoff: Handoff, place: Place) -> Handoff:
 
 
 def _core_memories(
-    core: Core, place: Place, actor: Actor, loaded: soul.AlreadyLoaded, budget: int
+    core: Core, place: OpenCheckout, actor: Actor, loaded: soul.AlreadyLoaded, budget: int
 ) -> tuple[list[str], list[str]]:
     """The lines, and the keys of those shown."""
     always = (
@@ -102,7 +100,7 @@ def _core_memories(
     )
     ranked = sorted(always, key=lambda held: (not keeping.is_due(held.memory), held.memory.last_verified), reverse=True)
     lines = fitting((recall.line_for(held, 120) for held in ranked), budget - 60)
-    if audience := core.roster.audience_of(actor):
+    if audience := core.table.audience_of(actor):
         for held in ranked[: len(lines)]:
             audience.is_new(f"shown {held.key}")
     more = [f"- {len(ranked) - len(lines)} more: see query_decisions"] * (len(lines) < len(ranked))

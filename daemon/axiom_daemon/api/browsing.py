@@ -24,7 +24,7 @@ from axiom_client.protocol.browsing import (
 )
 from axiom_client.protocol.decisions import Content, DecisionInfo
 from axiom_daemon import clock
-from axiom_daemon.api.core import Core, Place
+from axiom_daemon.api.core import Core, OpenCheckout
 from axiom_daemon.api.decisions import checked_query, fields_of
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.api.searching import search_decisions
@@ -34,7 +34,7 @@ from axiom_daemon.decisions import recording
 from axiom_daemon.git import run as git
 from axiom_daemon.projects import revisions
 from axiom_daemon.projects.project import project_id
-from axiom_daemon.projects.record import Held
+from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.records.scope import stems
 from axiom_daemon.store import audit
@@ -55,9 +55,9 @@ async def checkouts(call: Call, request: ListCheckouts) -> list[CheckoutInfo]:
         counts = []
         if request.with_counts:
             place = core.open(location)
-            proposed = sum(place.view.status(each) == "proposed" for each in place.view.held)
+            proposed = sum(place.view.status(each) == "proposed" for each in place.view.decisions)
             counts = [
-                len(place.ledger.open_conflicts(place.view)),
+                len(place.conflict_log.open_conflicts(place.view)),
                 proposed + len(proposals.waiting(core.db, place.project.id)),
             ]
         name, home = os.path.basename(location.project), os.path.realpath(Path.home())
@@ -88,7 +88,7 @@ async def await_change(call: Call, request: AwaitChange) -> str:
     return _version(call.core)
 
 
-def _unapproved(place: Place) -> set[str]:
+def _unapproved(place: OpenCheckout) -> set[str]:
     since, db = clock.stamp(datetime.now(UTC) - timedelta(days=1)), place.project.db
     approved = {
         each.subject for each in audit.since(db, place.project.id, "decision.status", since) if each.actor == "person"
@@ -100,7 +100,7 @@ def _unapproved(place: Place) -> set[str]:
 @route
 async def browse(call: Call, request: BrowseDecisions) -> DecisionPage:
     core, place = call.core, await call.enter()
-    view, words, close, caveat = place.view, request.query.casefold().split(), list[Held](), ""
+    view, words, close, caveat = place.view, request.query.casefold().split(), list[DecisionRecord](), ""
     if words:
         hits = await search_decisions(core, place, view.by_key, checked_query(request.query))
         close, caveat = hits.ranked(least_cosine=_CLOSE_COSINE), hits.caveat
@@ -158,7 +158,7 @@ async def versions(call: Call, request: ListVersions) -> list[Version]:
             Content(**{name: asdict(held.decision)[name] for name in Content.__struct_fields__}),
         )
         for held, _, seen in found
-        if isinstance(held, Held)
+        if isinstance(held, DecisionRecord)
     ]
 
 
@@ -180,7 +180,7 @@ async def graph(call: Call, request: GetGraph) -> Graph:
                     held.decision.created[:16],
                 )
             )
-        return Graph(nodes, history.all_edges(place.ledger, place.checker.rules, view))
+        return Graph(nodes, history.all_edges(place.conflict_log, place.checker.rules, view))
 
     return await call.core.store.run(gather)
 

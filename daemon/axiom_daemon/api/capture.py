@@ -5,7 +5,7 @@ import anyio.to_thread
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.capture import Captured, CaptureGit, DecideProposal, Proposal
 from axiom_client.protocol.memories import Note
-from axiom_daemon.api.core import Place
+from axiom_daemon.api.core import OpenCheckout
 from axiom_daemon.api.decisions import record_and_check
 from axiom_daemon.api.lessons import keep
 from axiom_daemon.api.routing import Call, route
@@ -22,7 +22,7 @@ async def capture_git(call: Call, request: CaptureGit) -> Captured:
     drafts = await anyio.to_thread.run_sync(lambda: list(commits.from_trailers(place.root, request.since)))
 
     def propose() -> Captured:
-        recorded = {held.decision.title.casefold() for held in place.view.held.values()}
+        recorded = {held.decision.title.casefold() for held in place.view.decisions.values()}
         unknown = (draft for draft in drafts if draft.title.casefold() not in recorded)
         with core.db.transaction():
             made = sum(
@@ -34,7 +34,7 @@ async def capture_git(call: Call, request: CaptureGit) -> Captured:
     return await core.store.run(propose)
 
 
-def _carry_out(call: Call, place: Place, proposal: Proposal) -> str:
+def _carry_out(call: Call, place: OpenCheckout, proposal: Proposal) -> str:
     draft = proposal.draft
     if proposal.kind == "rule":
         assert proposal.rule

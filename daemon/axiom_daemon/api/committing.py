@@ -8,7 +8,7 @@ import anyio.to_thread
 
 from axiom_client.text import counted
 from axiom_daemon.actor import Actor
-from axiom_daemon.api.core import Core, Place
+from axiom_daemon.api.core import Core, OpenCheckout
 from axiom_daemon.api.extracting import queue_extraction
 from axiom_daemon.capture import commits, proposals
 from axiom_daemon.checks import tree
@@ -17,7 +17,7 @@ from axiom_daemon.checks.uses import Use
 from axiom_daemon.git import run as git
 from axiom_daemon.hosts.delivery import Delivery
 from axiom_daemon.judge.extraction import TEXT_BYTES
-from axiom_daemon.projects.record import Held
+from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.records import layout
 
 _GIT = Actor("git")
@@ -55,15 +55,15 @@ async def answer_git_hook(core: Core, delivery: Delivery) -> bytes:
     return await _before_commit(core, place, staged, index)
 
 
-async def _before_commit(core: Core, place: Place, staged: list[Change], index: str) -> bytes:
-    book, off = await core.store.run(core.book, place), core.guard.loosening.off(place.project.path)
-    found = await anyio.to_thread.run_sync(lambda: list(tree.new_breaches(book, place.root, staged)))
-    found = [each for each in found if each.ban.decision not in off and each.ban.enforcement != "informational"]
-    found.sort(key=lambda each: each.ban.enforcement != "required")
+async def _before_commit(core: Core, place: OpenCheckout, staged: list[Change], index: str) -> bytes:
+    check_set, off = await core.store.run(core.check_set, place), core.guard.loosening.off(place.project.path)
+    found = await anyio.to_thread.run_sync(lambda: list(tree.new_breaches(check_set, place.root, staged)))
+    found = [each for each in found if each.check.decision not in off and each.check.enforcement != "informational"]
+    found.sort(key=lambda each: each.check.enforcement != "required")
     lines = [f"axiom: {each.path}:{each.line}: {each}" for each in found[:_MOST_LISTED]]
-    if required := [each for each in found if each.ban.enforcement == "required"]:
+    if required := [each for each in found if each.check.enforcement == "required"]:
         await core.store.run(
-            core.log, place, "commit.blocked", _GIT, decisions=sorted({each.ban.decision for each in required})
+            core.log, place, "commit.blocked", _GIT, decisions=sorted({each.check.decision for each in required})
         )
         return _reply(
             _REFUSED,
@@ -73,7 +73,7 @@ async def _before_commit(core: Core, place: Place, staged: list[Change], index: 
     if proposed := await core.store.run(_propose, core, place, dependencies, index):
         lines.append(f"axiom: this commit implies {counted(proposed, 'decision')}; see `axiomctl review`.")
     lines += [f"axiom: could not read {problem}" for problem in place.view.problems[:_MOST_LISTED]]
-    if conflicts := await core.store.run(place.ledger.open_conflicts, place.view):
+    if conflicts := await core.store.run(place.conflict_log.open_conflicts, place.view):
         return _reply(
             _HAS_CONFLICTS,
             stderr=[*lines, f"axiom: {counted(len(conflicts), 'open conflict')}; see `axiomctl review`."],
@@ -81,7 +81,7 @@ async def _before_commit(core: Core, place: Place, staged: list[Change], index: 
     return _reply(stderr=lines)
 
 
-def _propose(core: Core, place: Place, dependencies: list[tuple[str, Use]], index: str) -> int:
+def _propose(core: Core, place: OpenCheckout, dependencies: list[tuple[str, Use]], index: str) -> int:
     if core.settings.values.judge != "off":
         diff = git.required(
             place.root,
@@ -96,12 +96,12 @@ def _propose(core: Core, place: Place, dependencies: list[tuple[str, Use]], inde
             index=index,
         )
         queue_extraction(core, place, "a commit's diff", diff.encode()[:TEXT_BYTES].decode(errors="ignore"))
-    decided = "\n".join(held.decision.title for held in place.view.held.values()) if dependencies else ""
+    decided = "\n".join(held.decision.title for held in place.view.decisions.values()) if dependencies else ""
     drafts = commits.from_dependencies(dependencies, place.checker.rules.catalogue, decided)
     return sum(proposals.propose(core.db, place.project.id, draft, quote, _GIT) for draft, quote in drafts)
 
 
-def _trailers(place: Place, staged: list[Change], message_file: Path) -> list[str]:
+def _trailers(place: OpenCheckout, staged: list[Change], message_file: Path) -> list[str]:
     """For each decision that the commit adds. An empty message gets none, so that it still aborts the commit."""
     message = message_file.read_text(errors="replace").partition("------ >8 ------")[0]
     if not any(line.strip() and not line.startswith("#") for line in message.splitlines()):
@@ -111,7 +111,7 @@ def _trailers(place: Place, staged: list[Change], message_file: Path) -> list[st
     new = (
         held
         for held, change in staged_records
-        if isinstance(held, Held) and held.id in view.active and not change.before()
+        if isinstance(held, DecisionRecord) and held.id in view.active and not change.before()
     )
     groups = (
         commits.trailers_for(held.decision) for held in sorted(islice(new, _MOST_TRAILED), key=lambda held: held.age)

@@ -19,7 +19,7 @@ from axiom_client.protocol.decision_requests import (
     Restore,
 )
 from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo
-from axiom_daemon.api.core import CHECKS_A_TURN, Core, Place
+from axiom_daemon.api.core import CHECKS_A_TURN, Core, OpenCheckout
 from axiom_daemon.api.decisions import fields_of
 from axiom_daemon.api.jobs import follow_up
 from axiom_daemon.api.lessons import info_of
@@ -33,12 +33,12 @@ from axiom_daemon.worker.supervisor import WorkerFailed
 _POLL_SECONDS = 0.05
 
 
-async def finish_rules(core: Core, place: Place) -> None:
+async def finish_rules(core: Core, place: OpenCheckout) -> None:
     while not await core.store.run(lambda: place.checker.advance(place.view, CHECKS_A_TURN)):
         pass
 
 
-async def _finish_index(core: Core, place: Place) -> list[str]:
+async def _finish_index(core: Core, place: OpenCheckout) -> list[str]:
     """Wait for the model and the queue. Returns what stands in their way, if anything does."""
     await core.store.run(queue.retry_now, core.db)
     core.worker.warm(retry=True)
@@ -61,11 +61,11 @@ async def _finish_index(core: Core, place: Place) -> list[str]:
     return []
 
 
-async def _finish_judging(core: Core, place: Place, request: Check) -> list[str]:
+async def _finish_judging(core: Core, place: OpenCheckout, request: Check) -> list[str]:
     """Put to the judge whatever nobody has reviewed, or everything. Returns what stands in the way, if anything does."""
-    ledger = place.ledger
+    conflict_log = place.conflict_log
     keys = {held.key for held in place.view.active.values()}
-    await core.store.run(core.ask_judge, ledger, keys if request.all else keys - ledger.reviewed)
+    await core.store.run(core.ask_judge, conflict_log, keys if request.all else keys - conflict_log.reviewed)
     while core.settings.values.judge != "off":
         failures = await core.store.run(queue.failures, core.db, "judge")
         if await core.store.run(queue.length, core.db, "judge") == sum(failures.values()):
@@ -94,7 +94,9 @@ async def check(call: Call, request: Check) -> CheckReport:
 
     def report() -> CheckReport:
         view, stuck = place.view, list(filter(None, [*incomplete, core.store_problem]))
-        return CheckReport(place.ledger.open_conflicts(view), core.problems(place), place.ledger.tally(view), stuck)
+        return CheckReport(
+            place.conflict_log.open_conflicts(view), core.problems(place), place.conflict_log.tally(view), stuck
+        )
 
     return await core.store.run(report)
 
@@ -103,10 +105,10 @@ async def check(call: Call, request: Check) -> CheckReport:
 async def listing(call: Call, request: ListConflicts) -> ConflictList:
     place = await call.enter()
     await finish_rules(call.core, place)
-    ledger, view = place.ledger, place.view
-    conflicts = await call.core.store.run(ledger.conflicts if request.all else ledger.open_conflicts, view)
+    conflict_log, view = place.conflict_log, place.view
+    conflicts = await call.core.store.run(conflict_log.conflicts if request.all else conflict_log.open_conflicts, view)
     return ConflictList(
-        conflicts, [*view.problems, *place.checker.problems], await call.core.store.run(ledger.tally, view)
+        conflicts, [*view.problems, *place.checker.problems], await call.core.store.run(conflict_log.tally, view)
     )
 
 
@@ -121,11 +123,11 @@ async def agenda(call: Call, request: GetAgenda) -> Agenda:
         groups = [owner.view.active_memories.values() for owner in (place, core.personal())]
         replacing = {new for _, new in view.replacements}
         proposed = (
-            held for held in view.held.values() if view.status(held.id) == "proposed" and held.id not in replacing
+            held for held in view.decisions.values() if view.status(held.id) == "proposed" and held.id not in replacing
         )
         return Agenda(
-            [each for each in place.ledger.conflicts(view) if each.state in states],
-            place.ledger.duplicates(view),
+            [each for each in place.conflict_log.conflicts(view) if each.state in states],
+            place.conflict_log.duplicates(view),
             [DecisionInfo(**fields_of(place, held)) for held in sorted(proposed, key=lambda held: held.age)],
             proposals.waiting(call.core.db, place.project.id),
             [
@@ -144,8 +146,8 @@ async def merge(call: Call, request: Merge) -> DecisionInfo:
     place = await call.enter()
 
     def work() -> DecisionInfo:
-        pair = place.ledger.find(place.view, request.id)
-        merged = settling.merge(place.ledger, place.root, pair, settling.side_of(pair, request.keep), call.actor)
+        pair = place.conflict_log.find(place.view, request.id)
+        merged = settling.merge(place.conflict_log, place.root, pair, settling.side_of(pair, request.keep), call.actor)
         call.core.note_change()
         return DecisionInfo(**fields_of(place, place.view.find(merged)))
 
@@ -169,9 +171,11 @@ async def resolve(call: Call, request: Resolve) -> Settled:
     place = await call.enter()
 
     def rule() -> ConflictInfo:
-        conflict = place.ledger.find(place.view, request.id)
+        conflict = place.conflict_log.find(place.view, request.id)
         winner = settling.side_of(conflict, request.keep or "") if request.outcome == "keep" else ""
-        return settling.settle(place.ledger, place.root, conflict, request.outcome, winner, request.note, call.actor)
+        return settling.settle(
+            place.conflict_log, place.root, conflict, request.outcome, winner, request.note, call.actor
+        )
 
     settled = await call.core.store.run(rule)
     call.core.note_change()
@@ -190,7 +194,9 @@ async def restore(call: Call, request: Restore) -> list[DecisionInfo]:
             else settling.restore_vanished(project, root, call.actor)
         )
         place.checker.advance(place.view)
-        return [DecisionInfo(**fields_of(place, place.view.held[each])) for each in ids if each in place.view.held]
+        return [
+            DecisionInfo(**fields_of(place, place.view.decisions[each])) for each in ids if each in place.view.decisions
+        ]
 
     restored = await call.core.store.run(bring_back)
     call.core.note_change()

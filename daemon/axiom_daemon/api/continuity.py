@@ -64,7 +64,7 @@ def from_git(session: Session) -> Callable[[Handoff], None]:
 @route
 async def complete_session(call: Call, request: CompleteSession) -> ToolReply:
     core, place = call.core, await call.enter()
-    session = core.roster.get(call.actor.session)
+    session = core.table.get(call.actor.session)
     assert session is not None
 
     def finish() -> list[str]:
@@ -89,7 +89,7 @@ async def complete_session(call: Call, request: CompleteSession) -> ToolReply:
         lines.append(
             f"No decision is written for these changed files: {listed}. If they hold a lasting choice, call add_decision."
         )
-    if conflicts := await core.store.run(place.ledger.open_conflicts, place.view):
+    if conflicts := await core.store.run(place.conflict_log.open_conflicts, place.view):
         lines.append(
             f"Tell the user that these conflicts are open: {', '.join(each.id for each in conflicts[:_MOST_ITEMS])}."
         )

@@ -17,26 +17,26 @@ from axiom_client.protocol.exchange import Progress
 from axiom_daemon.actor import Actor
 from axiom_daemon.api.traffic import Traffic
 from axiom_daemon.checks import check_set as books
-from axiom_daemon.checks.check_set import Book
-from axiom_daemon.conflicts.finder import Checker
-from axiom_daemon.conflicts.log import Ledger
+from axiom_daemon.checks.check_set import CheckSet
+from axiom_daemon.conflicts.finder import ConflictFinder
+from axiom_daemon.conflicts.log import ConflictLog
 from axiom_daemon.coordination.board import Board
 from axiom_daemon.coordination.holders import Holders
 from axiom_daemon.coordination.leases import Leases, stored_locks
-from axiom_daemon.enforcement.builder import Deriver
+from axiom_daemon.enforcement.builder import CheckBuilder
 from axiom_daemon.guard import blocks
 from axiom_daemon.guard.verdict import Guard
-from axiom_daemon.hosts.stats import Pulse
+from axiom_daemon.hosts.stats import HookStats
 from axiom_daemon.projects.project import Project, project_id
-from axiom_daemon.projects.record import HeldMemory
+from axiom_daemon.projects.record import MemoryRecord
 from axiom_daemon.projects.registry import Registry
 from axiom_daemon.projects.view import View
 from axiom_daemon.projects.watcher import Watcher
 from axiom_daemon.scan.scanner import Scans
 from axiom_daemon.search.indexer import Indexer
 from axiom_daemon.search.retrieval import Retriever
-from axiom_daemon.sessions.duplicates import Echoes
-from axiom_daemon.sessions.table import Roster
+from axiom_daemon.sessions.duplicates import DuplicateHooks
+from axiom_daemon.sessions.table import SessionTable
 from axiom_daemon.settings import Settings
 from axiom_daemon.store import audit, queue
 from axiom_daemon.store.database import Database, StoreError
@@ -52,11 +52,19 @@ CHECKS_A_TURN = 200
 STORE_SECONDS = 0.3
 
 
-class Place:
+class OpenCheckout:
     """One checkout of an open project."""
 
-    def __init__(self, project: Project, ledger: Ledger, checker: Checker, deriver: Deriver, root: str) -> None:
-        self.project, self.ledger, self.checker, self.deriver, self.root = project, ledger, checker, deriver, root
+    def __init__(
+        self, project: Project, conflict_log: ConflictLog, checker: ConflictFinder, deriver: CheckBuilder, root: str
+    ) -> None:
+        self.project, self.conflict_log, self.checker, self.deriver, self.root = (
+            project,
+            conflict_log,
+            checker,
+            deriver,
+            root,
+        )
 
     @property
     def location(self) -> Location:
@@ -86,8 +94,8 @@ class Core:
         """The user's private memories are kept as a project of their own, in the data folder."""
         self.personal_id = project_id(self.personal_root)
         os.makedirs(self.personal_root, exist_ok=True)
-        self.roster, self.echoes, self.pulse = Roster(), Echoes(), Pulse(db)
-        self.holders = Holders(self.roster)
+        self.table, self.echoes, self.pulse = SessionTable(), DuplicateHooks(), HookStats(db)
+        self.holders = Holders(self.table)
         self.leases = Leases(self.holders, stored_locks(db))
         self.worker = Worker(self.settings, folders)
         self.indexer = Indexer(self.store, self.worker)
@@ -97,8 +105,8 @@ class Core:
         """The judge's model while a check that named one runs."""
         self.watcher = Watcher(self.upkeep.set)
         self.store_problem = ""
-        self._open: dict[str, tuple[Project, Ledger, Checker, Deriver]] = {}
-        self.books: dict[str, tuple[object, Book]] = {}
+        self._open: dict[str, tuple[Project, ConflictLog, ConflictFinder, CheckBuilder]] = {}
+        self.books: dict[str, tuple[object, CheckSet]] = {}
         """Each checkout's bans, with the version of the checkout that they are for."""
 
     def close(self) -> None:
@@ -138,30 +146,35 @@ class Core:
         finally:
             self.progress.pop(root, None)
 
-    def personal(self) -> Place:
+    def personal(self) -> OpenCheckout:
         return self.open(Location(self.personal_root, self.personal_root))
 
-    def memories(self, place: Place) -> dict[str, HeldMemory]:
+    def memories(self, place: OpenCheckout) -> dict[str, MemoryRecord]:
         """By key, the active memories of the checkout and of the user, as last read."""
         personal = self.peek(Location(self.personal_root, self.personal_root))
         return place.view.active_memories | (personal.view.active_memories if personal else {})
 
-    def problems(self, place: Place) -> list[Problem]:
+    def problems(self, place: OpenCheckout) -> list[Problem]:
         """Every file of the checkout that cannot be read."""
         return [*place.view.problems, *place.checker.problems, *self.guard.policies.of(place.location)[1]]
 
-    async def enter(self, cwd: str) -> Place:
+    async def enter(self, cwd: str) -> OpenCheckout:
         """The checkout that holds `cwd`, up to date with its files. Raises AxiomError outside a project."""
         return await self.store.run(self.open, self.registry.require(cwd))
 
-    def open(self, location: Location) -> Place:
+    def open(self, location: Location) -> OpenCheckout:
         if self.personal_root not in (location.project, *self._open):
             self.personal()
         if location.project not in self._open:
             project = Project(self.db, location.project)
-            ledger = Ledger(project)
-            self._open[location.project] = project, ledger, Checker(ledger, self._queue_for_judge), Deriver()
-        place = Place(*self._open[location.project], location.root)
+            conflict_log = ConflictLog(project)
+            self._open[location.project] = (
+                project,
+                conflict_log,
+                ConflictFinder(conflict_log, self._queue_for_judge),
+                CheckBuilder(),
+            )
+        place = OpenCheckout(*self._open[location.project], location.root)
         place.project.add(location)
         try:
             if place.project.refresh():
@@ -173,24 +186,24 @@ class Core:
             self.store_problem = f"Changes on disk are not being taken in. {error}"
         return place
 
-    def _queue_for_judge(self, ledger: Ledger, keys: list[str]) -> None:
+    def _queue_for_judge(self, conflict_log: ConflictLog, keys: list[str]) -> None:
         if self.settings.values.judge != "off":
-            self.ask_judge(ledger, set(keys) - ledger.judged)
+            self.ask_judge(conflict_log, set(keys) - conflict_log.judged)
 
-    def ask_judge(self, ledger: Ledger, keys: set[str]) -> None:
-        queue.put(self.db, "judge", ledger.project.id, sorted(keys))
-        ledger.mark_asked(keys)
+    def ask_judge(self, conflict_log: ConflictLog, keys: set[str]) -> None:
+        queue.put(self.db, "judge", conflict_log.project.id, sorted(keys))
+        conflict_log.mark_asked(keys)
         self.judge_wakeup.set()
 
-    def peek(self, location: Location) -> Place | None:
+    def peek(self, location: Location) -> OpenCheckout | None:
         """The checkout as last read, if it has been. Any thread may look at its view and conflicts."""
         parts = self._open.get(location.project)
-        return Place(*parts, location.root) if parts and location.root in parts[0].views else None
+        return OpenCheckout(*parts, location.root) if parts and location.root in parts[0].views else None
 
     def version_of(self, location: Location) -> object:
         """Changes whenever the checkout's decisions or conflicts may have."""
         place = self.peek(location)
-        return place and (location.root, place.project.version, place.ledger.version)
+        return place and (location.root, place.project.version, place.conflict_log.version)
 
     @property
     def views_version(self) -> int:
@@ -200,10 +213,10 @@ class Core:
     def has_current_book(self, location: Location) -> bool:
         return location.root in self.books and self.books[location.root][0] == self.version_of(location)
 
-    def book(self, place: Place) -> Book:
+    def check_set(self, place: OpenCheckout) -> CheckSet:
         if not self.has_current_book(place.location):
             view = place.view
-            made = place.deriver.book(view, place.checker.rules, place.ledger.open_conflicts(view))
+            made = place.deriver.check_set(view, place.checker.rules, place.conflict_log.open_conflicts(view))
             if place.root in self.books and made == self.books[place.root][1]:
                 made = self.books[place.root][1]  # It has its indexes built.
             else:
@@ -211,14 +224,14 @@ class Core:
             self.books[place.root] = self.version_of(place.location), made
         return self.books[place.root][1]
 
-    def places(self) -> list[Place]:
-        return [Place(*parts, root) for parts in self._open.values() for root in parts[0].views]
+    def places(self) -> list[OpenCheckout]:
+        return [OpenCheckout(*parts, root) for parts in self._open.values() for root in parts[0].views]
 
     def board(self, location: Location) -> Board:
         return Board(self.db, project_id(location.project), self.holders)
 
     def note_news(self, location: Location) -> None:
-        for session in self.roster.in_project(location.project):
+        for session in self.table.in_project(location.project):
             session.may_have_news = True
 
     def note_change(self) -> None:
@@ -245,9 +258,9 @@ class Core:
     def save_books(self) -> None:
         """Bring up to date the bans that apply when there is no daemon."""
         for place in self.places():
-            self.book(place)
+            self.check_set(place)
 
-    def log(self, place: Place, kind: str, actor: Actor, subject: str = "", /, **payload: Any) -> None:
+    def log(self, place: OpenCheckout, kind: str, actor: Actor, subject: str = "", /, **payload: Any) -> None:
         """Audit something that must go ahead even when the database cannot take it, such as a briefing."""
         try:
             audit.record(self.db, place.project.id, kind, actor, subject, **payload)

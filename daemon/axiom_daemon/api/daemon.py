@@ -57,9 +57,9 @@ async def status(call: Call, request: GetStatus) -> StatusInfo:
             project = ProjectInfo(
                 place.root,
                 len(view.active),
-                len(place.ledger.open_conflicts(view)),
+                len(place.conflict_log.open_conflicts(view)),
                 core.problems(place),
-                place.ledger.tally(view),
+                place.conflict_log.tally(view),
             )
             warnings.append(vanished.report(core.db, place.project.id, view, forget=False))
         warnings += [core.settings.problem, core.guard.loosening.problem, core.store_problem]

@@ -21,14 +21,14 @@ from axiom_client.protocol.decision_requests import (
 )
 from axiom_client.protocol.decisions import DecisionInfo, Draft
 from axiom_daemon.api.briefing import brief, brief_on_path
-from axiom_daemon.api.core import Place
+from axiom_daemon.api.core import OpenCheckout
 from axiom_daemon.api.drift import derived_from
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.api.searching import search_decisions
 from axiom_daemon.conflicts import history
 from axiom_daemon.decisions import recording
 from axiom_daemon.enforcement import staleness
-from axiom_daemon.projects.record import Held
+from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.records import layout
 from axiom_daemon.secrets import redact, without_secrets
 
@@ -38,21 +38,21 @@ _TIMELINE_DECISIONS = 25
 _TIMELINE_COSINE = 0.3
 
 
-def fields_of(place: Place, held: Held) -> dict[str, Any]:
+def fields_of(place: OpenCheckout, held: DecisionRecord) -> dict[str, Any]:
     """The fields of a `DecisionInfo`."""
     view = place.view
     return asdict(held.decision) | {
         "status": view.status(held.id),
         "revision": held.revision,
         "file": f"{layout.FOLDER}/{held.name}",
-        "checked": place.ledger.how_checked(view, held),
+        "checked": place.conflict_log.how_checked(view, held),
         "superseded_by": view.lost_to(held.id),
         "pending_from": view.worktree_of(held.id),
     }
 
 
 def record_and_check(
-    call: Call, place: Place, drafts: list[Draft], labels: tuple[str, ...], *, dry: bool = False
+    call: Call, place: OpenCheckout, drafts: list[Draft], labels: tuple[str, ...], *, dry: bool = False
 ) -> list[Added]:
     """Runs on the store's thread."""
     prepared = []
@@ -68,14 +68,14 @@ def record_and_check(
     results = recording.record(place.project, place.root, prepared, call.actor)
     view = place.view
     place.checker.advance(view)
-    staleness.note_present(place.project, place.root, (view.held[each] for each, is_new in results if is_new))
+    staleness.note_present(place.project, place.root, (view.decisions[each] for each, is_new in results if is_new))
     call.core.note_change()
     return [
         Added(
-            **fields_of(place, view.held[decision_id]),
+            **fields_of(place, view.decisions[decision_id]),
             new=is_new,
-            conflicts=place.ledger.open_conflicts(view, decision_id),
-            duplicates=place.ledger.duplicates(view, decision_id),
+            conflicts=place.conflict_log.open_conflicts(view, decision_id),
+            duplicates=place.conflict_log.duplicates(view, decision_id),
             redacted=without_secrets(draft) is not draft,
         )
         for draft, (decision_id, is_new) in zip(drafts, results, strict=True)
@@ -135,9 +135,9 @@ async def show(call: Call, request: ShowDecision) -> Detail:
     return replace(await core.store.run(_detail, place, held), stale=is_stale, derived=derived)
 
 
-def _detail(place: Place, held: Held) -> Detail:
-    edges = history.edges(place.ledger, place.checker.rules, place.view, held)
-    return Detail(**fields_of(place, held), conflicts=place.ledger.conflicts(place.view, held.id), edges=edges)
+def _detail(place: OpenCheckout, held: DecisionRecord) -> Detail:
+    edges = history.edges(place.conflict_log, place.checker.rules, place.view, held)
+    return Detail(**fields_of(place, held), conflicts=place.conflict_log.conflicts(place.view, held.id), edges=edges)
 
 
 @route
@@ -148,7 +148,7 @@ async def timeline(call: Call, request: Timeline) -> History:
     hits = await search_decisions(call.core, place, view.by_key, topic)
     found = hits.ranked(least_cosine=_TIMELINE_COSINE)[:_TIMELINE_DECISIONS]
     details = await call.core.store.run(
-        lambda: [_detail(place, held) for held in history.lineage(place.ledger, view, found)]
+        lambda: [_detail(place, held) for held in history.lineage(place.conflict_log, view, found)]
     )
     return History(details, hits.caveat)
 

@@ -60,7 +60,7 @@ async def _handle(core: Core, body: bytes) -> Any:
         return await handler(Call(core, envelope.cwd, PERSON), request)
     if envelope.agent is None:
         raise UsageError("A tool call must say which agent makes it.")
-    actor, session = core.roster.identify(envelope.agent, lambda: core.registry.require(envelope.cwd))
+    actor, session = core.table.identify(envelope.agent, lambda: core.registry.require(envelope.cwd))
     reply = await handler(Call(core, session.location.root, actor), request)
     if session.abilities.context_at:
         return reply

@@ -4,50 +4,50 @@ import anyio.to_thread
 from msgspec.structs import replace
 
 from axiom_client.protocol.enforcement import Derived, Drift, GetCodeFor, GetDrift, Violation
-from axiom_daemon.api.core import Core, Place
+from axiom_daemon.api.core import Core, OpenCheckout
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.checks import tree
-from axiom_daemon.checks.check import Ban
-from axiom_daemon.checks.check_set import Book
+from axiom_daemon.checks.check import CodeCheck
+from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.enforcement import staleness
 from axiom_daemon.enforcement.derivation import chosen_packages
-from axiom_daemon.projects.record import Held
+from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.records.scope import covers
 from axiom_daemon.shell.command import Deadline, TooComplex
 
 
-async def derived_from(core: Core, place: Place, held: Held, seconds: float) -> Derived:
+async def derived_from(core: Core, place: OpenCheckout, held: DecisionRecord, seconds: float) -> Derived:
     """What an active decision forbids, and how many places break it, as far as can be counted in `seconds`."""
 
-    def own_book() -> Book:
+    def own_book() -> CheckSet:
         view, rules = place.view, place.checker.rules
         if held.id not in view.active or not place.deriver.bans_of(held, view, rules):
-            return Book()
-        return place.deriver.book(view, rules, place.ledger.open_conflicts(view, held.id), [held])
+            return CheckSet()
+        return place.deriver.check_set(view, rules, place.conflict_log.open_conflicts(view, held.id), [held])
 
-    book = await core.store.run(own_book)
-    if not (bans := book.of(held.id)):
+    check_set = await core.store.run(own_book)
+    if not (checks := check_set.of(held.id)):
         return Derived()
 
     if not seconds:
-        return Derived(tuple(map(str, bans)), is_whole_count=False)
+        return Derived(tuple(map(str, checks)), is_whole_count=False)
 
     def count() -> Derived:
         places = 0
         try:
-            for _ in tree.all_breaches(book, place.location, Deadline(seconds)):
+            for _ in tree.all_breaches(check_set, place.location, Deadline(seconds)):
                 places += 1
         except TooComplex:
-            return Derived(tuple(map(str, bans)), places, is_whole_count=False)
-        return Derived(tuple(map(str, bans)), places)
+            return Derived(tuple(map(str, checks)), places, is_whole_count=False)
+        return Derived(tuple(map(str, checks)), places)
 
     return await anyio.to_thread.run_sync(count)
 
 
-async def built_on(core: Core, place: Place, loser: Held) -> list[Violation]:
+async def built_on(core: Core, place: OpenCheckout, loser: DecisionRecord) -> list[Violation]:
     """The code that uses what a decision chose, and that no other decision in force chooses."""
 
-    def loser_book() -> Book:
+    def loser_book() -> CheckSet:
         view, rules, decision = place.view, place.checker.rules, loser.decision
         kept = {
             key
@@ -56,16 +56,16 @@ async def built_on(core: Core, place: Place, loser: Held) -> list[Violation]:
             for key in place.deriver.keys_chosen_by(held, rules)
         }
         chosen = chosen_packages(decision, rules.learn(loser))
-        return Book(
+        return CheckSet(
             [
-                Ban(loser.id, decision.title, decision.enforcement, (), "package", name, "", tuple(keys - kept))
+                CodeCheck(loser.id, decision.title, decision.enforcement, (), "package", name, "", tuple(keys - kept))
                 for name, keys in chosen.items()
                 if keys - kept
             ]
         )
 
-    book = await core.store.run(loser_book)
-    found = await anyio.to_thread.run_sync(lambda: list(tree.all_breaches(book, place.location)))
+    check_set = await core.store.run(loser_book)
+    found = await anyio.to_thread.run_sync(lambda: list(tree.all_breaches(check_set, place.location)))
     return [
         replace(each.violation(), message=f"{each.what} rests on {loser.id}, which is no longer in force.")
         for each in found
@@ -87,9 +87,9 @@ async def code_for(call: Call, request: GetCodeFor) -> list[str]:
 @route
 async def drift(call: Call, request: GetDrift) -> Drift:
     core, place = call.core, await call.enter()
-    book = await core.store.run(core.book, place)
+    check_set = await core.store.run(core.check_set, place)
     violations = await anyio.to_thread.run_sync(
-        lambda: [each.violation() for each in tree.all_breaches(book, place.location)]
+        lambda: [each.violation() for each in tree.all_breaches(check_set, place.location)]
     )
     stale = await core.store.run(staleness.stale_ids, place.project, place.root)
     return Drift(

@@ -14,17 +14,17 @@ from axiom_daemon.checks import check_set as books
 from axiom_daemon.checks import tree
 from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.checks.calls import breaches_of
-from axiom_daemon.checks.check_set import Book
+from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.decisions.lines import full_line
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.decisions import objection_to
-from axiom_daemon.guard.verdict import Case
+from axiom_daemon.guard.verdict import ParsedCall
 from axiom_daemon.memory import recall
 from axiom_daemon.records.reading import stamp_of
 from axiom_daemon.sessions import architecture
 from axiom_daemon.sessions.briefing import importance
 from axiom_daemon.sessions.events import Event
-from axiom_daemon.sessions.inbox import Audience
+from axiom_daemon.sessions.inbox import Inbox
 from axiom_daemon.sessions.session import Session
 from axiom_daemon.shell.command import is_known
 from axiom_shims.location import Location
@@ -34,23 +34,23 @@ _MOST_FOR_A_FILE = 5
 _MOST_FILES = 20
 
 
-def book_for(core: Core, location: Location) -> Book:
+def book_for(core: Core, location: Location) -> CheckSet:
     """Called from a hook's thread. It waits briefly for a book that is out of date, then makes do with the last one."""
     if not core.has_current_book(location):
-        anyio.from_thread.run(core.attempt, _BOOK_SECONDS, lambda: core.book(core.open(location)))
+        anyio.from_thread.run(core.attempt, _BOOK_SECONDS, lambda: core.check_set(core.open(location)))
     return core.books[location.root][1] if location.root in core.books else books.saved(location.root)
 
 
-def objections(core: Core, case: Case) -> list[Objection]:
+def objections(core: Core, case: ParsedCall) -> list[Objection]:
     @functools.cache
-    def find_book(folder: str) -> tuple[str, Book] | None:
+    def find_checks(folder: str) -> tuple[str, CheckSet] | None:
         location = core.registry.locate(folder)
         return (location.root, book_for(core, location)) if location else None
 
-    return list(map(objection_to, breaches_of(case.activity, find_book)))
+    return list(map(objection_to, breaches_of(case.activity, find_checks)))
 
 
-def tell_what_binds(core: Core, case: Case, event: Event, audience: Audience) -> None:
+def tell_what_binds(core: Core, case: ParsedCall, event: Event, audience: Inbox) -> None:
     """The first time that the agent touches a file, the decisions and memories about it that it has not been pointed to yet."""
     for access in case.activity.accesses[:_MOST_FILES]:
         is_first = is_known(access.path) and not audience.has_heard(f"file {access.path}")
@@ -77,12 +77,12 @@ def tell_what_binds(core: Core, case: Case, event: Event, audience: Audience) ->
             )
 
 
-def remind_to_record(core: Core, case: Case, session: Session, audience: Audience) -> None:
+def remind_to_record(core: Core, case: ParsedCall, session: Session, audience: Inbox) -> None:
     if session.own_decisions or session.is_reminded:
         return
-    activity, situation, place = case.activity, case.situation, core.peek(session.location)
-    changes = list(architecture.new_structure(activity, situation))
-    if packages := list(architecture.new_dependencies(activity, situation)):
+    activity, context, place = case.activity, case.context, core.peek(session.location)
+    changes = list(architecture.new_structure(activity, context))
+    if packages := list(architecture.new_dependencies(activity, context)):
         decided = "\n".join(held.decision.title for held in place.view.active.values()).lower() if place else ""
         changes += [f"the dependency {name}" for name in packages if name.rpartition("/")[2].lower() not in decided]
     if changes:
@@ -96,7 +96,7 @@ def remind_to_record(core: Core, case: Case, session: Session, audience: Audienc
 def slipped_in(core: Core, session: Session) -> list[Breach]:
     """Breaches in the files changed since the session began, beyond the last commit's, that have not been raised."""
     location, off = session.location, core.guard.loosening.off(session.location.project)
-    if not (session.has_acted and location.git_dir and (book := book_for(core, location)).bans):
+    if not (session.has_acted and location.git_dir and (check_set := book_for(core, location)).checks):
         return []
     changed = [
         each
@@ -105,8 +105,8 @@ def slipped_in(core: Core, session: Session) -> list[Breach]:
     ]
     return [
         breach
-        for breach in tree.new_breaches(book, location.root, changed)
-        if breach.ban.decision not in off and breach.ban.enforcement != "informational"
-        if f"{breach.ban.decision} {breach.ban}" not in session.tolerated
-        and session.audience("").is_new(f"slip {breach.ban} {breach.path}")
+        for breach in tree.new_breaches(check_set, location.root, changed)
+        if breach.check.decision not in off and breach.check.enforcement != "informational"
+        if f"{breach.check.decision} {breach.check}" not in session.tolerated
+        and session.audience("").is_new(f"slip {breach.check} {breach.path}")
     ]

@@ -30,14 +30,14 @@ from axiom_client.protocol.exchange import (
 )
 from axiom_client.text import one_line
 from axiom_daemon.api.conflicts import finish_rules
-from axiom_daemon.api.core import Core, Place
+from axiom_daemon.api.core import Core, OpenCheckout
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.capture import proposals
 from axiom_daemon.checks import tree
-from axiom_daemon.checks.check_set import Book
+from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.conflicts.pairs import DUPLICATE
 from axiom_daemon.guard import authoring
-from axiom_daemon.projects.record import Held, HeldRuling, hold
+from axiom_daemon.projects.record import DecisionRecord, RulingRecord, decision_record
 from axiom_daemon.records.reading import Unreadable
 from axiom_daemon.secrets import redact
 from axiom_daemon.shell.command import Deadline, TooComplex
@@ -85,7 +85,7 @@ async def bring_in(call: Call, request: Import) -> ImportReport:
                     f"Nothing in {', '.join(request.paths)} can be imported. `axiomctl import --help` lists the formats."
                 )
             personal, taken = await core.store.run(core.personal), list[Taken]()
-            same = await anyio.to_thread.run_sync(merging.same_records, haul, (await call.enter()).view.held)
+            same = await anyio.to_thread.run_sync(merging.same_records, haul, (await call.enter()).view.decisions)
             for owner, writes in (
                 (place, merging.decisions(haul, place.project, same)),
                 (place, merging.memories(haul, place.project, place.root, private=False)),
@@ -96,7 +96,9 @@ async def bring_in(call: Call, request: Import) -> ImportReport:
                 ):
                     taken += batch
                     report(Progress("Recording", len(taken), len(haul.decisions) + len(haul.memories)))
-            rest = extras.Extras(haul, place.ledger, core.board(place.location), call.actor, is_dry=request.dry_run)
+            rest = extras.Extras(
+                haul, place.conflict_log, core.board(place.location), call.actor, is_dry=request.dry_run
+            )
             taken += await core.store.run(rest.take, same)
         core.note_change()
         report(Progress("Checking"))
@@ -104,7 +106,7 @@ async def bring_in(call: Call, request: Import) -> ImportReport:
     return ImportReport(request.dry_run, haul.sources, taken, haul.skipped, haul.warnings, haul.unreadable, found)
 
 
-def _write(call: Call, owner: Place, writes: Iterable["Write"], is_dry: bool) -> list[Taken]:
+def _write(call: Call, owner: OpenCheckout, writes: Iterable["Write"], is_dry: bool) -> list[Taken]:
     batch = list(writes)
 
     def log() -> None:
@@ -119,18 +121,18 @@ def _write(call: Call, owner: Place, writes: Iterable["Write"], is_dry: bool) ->
     return [write.taken for write in batch]
 
 
-def _named(held: Held) -> str:
+def _named(held: DecisionRecord) -> str:
     return f"“{one_line(held.decision.title, 100)}” ({held.decision.origin or held.id})"
 
 
-async def _disagreements(core: Core, place: Place, ids: set[str]) -> Disagreements:
+async def _disagreements(core: Core, place: OpenCheckout, ids: set[str]) -> Disagreements:
     """Where these records and proposals are at odds with any other, or with the code."""
     await finish_rules(core, place)
 
-    def compare() -> tuple[Disagreements, dict[str, Held], Book]:
+    def compare() -> tuple[Disagreements, dict[str, DecisionRecord], CheckSet]:
         view, rules, waiting = place.view, place.checker.rules, proposals.waiting(core.db, place.project.id)
         drafts = (Decision(**asdict(each.draft), id=each.id) for each in waiting if each.kind == "decision")
-        proposed = {held.key: held for held in (hold(each, "", "") for each in drafts)}
+        proposed = {held.key: held for held in (decision_record(each, "", "") for each in drafts)}
         ours = {held.id: held for held in (*view.active.values(), *proposed.values()) if held.id in ids}
         for held in proposed.values():
             rules.learn(held)
@@ -141,20 +143,20 @@ async def _disagreements(core: Core, place: Place, ids: set[str]) -> Disagreemen
             for flag in rules.flags(held, among)
             if flag.kind != DUPLICATE and ids & {held.id, flag.other.id}
         }
-        conflicts = [each for each in place.ledger.open_conflicts(view) if ids & {each.a, each.b}]
+        conflicts = [each for each in place.conflict_log.open_conflicts(view) if ids & {each.a, each.b}]
         return (
             Disagreements(conflicts, list(clashes.values())),
             ours,
-            place.deriver.book(view, rules, [], ours.values()),
+            place.deriver.check_set(view, rules, [], ours.values()),
         )
 
-    found, ours, book = await core.store.run(compare)
+    found, ours, check_set = await core.store.run(compare)
     files: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
 
     def search() -> str:
         try:
-            for breach in tree.all_breaches(book, place.location, Deadline(_CODE_SECONDS)):
-                files[breach.ban.decision, breach.ban.name][breach.path] = None
+            for breach in tree.all_breaches(check_set, place.location, Deadline(_CODE_SECONDS)):
+                files[breach.check.decision, breach.check.name][breach.path] = None
         except TooComplex:
             return "Only part of the code was checked in the time; `axiomctl drift` reads it all."
         except AxiomError as error:
@@ -182,7 +184,7 @@ async def bundle(call: Call, request: GetBundle) -> tuple[Bundle, list[Problem]]
         records = place.project.checkouts[place.root].records.values()
         rulings = {
             each.id: each
-            for each in (*(e.ruling for e in records if isinstance(e, HeldRuling)), *view.rulings.values())
+            for each in (*(e.ruling for e in records if isinstance(e, RulingRecord)), *view.rulings.values())
             if not each.is_disputed
         }
         made = Bundle(
@@ -190,11 +192,11 @@ async def bundle(call: Call, request: GetBundle) -> tuple[Bundle, list[Problem]]
             project=os.path.basename(place.project.path),
             decisions=[
                 replace(held.decision, status=view.status(held.id))
-                for held in sorted(view.held.values(), key=lambda held: held.age)
+                for held in sorted(view.decisions.values(), key=lambda held: held.age)
             ],
             rulings=[msgspec.to_builtins(each) for each in rulings.values()],
             open_conflicts=[
-                OpenFinding(e.a, e.b, e.reason) for e in place.ledger.open_conflicts(view) if not e.elsewhere
+                OpenFinding(e.a, e.b, e.reason) for e in place.conflict_log.open_conflicts(view) if not e.elsewhere
             ],
             memories=[held.memory for held in view.memories.values()],
             soul=view.soul,

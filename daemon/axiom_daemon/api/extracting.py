@@ -5,7 +5,7 @@ import heapq
 import msgspec
 
 from axiom_client.text import one_line
-from axiom_daemon.api.core import Core, Place
+from axiom_daemon.api.core import Core, OpenCheckout
 from axiom_daemon.judge import extraction
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.secrets import redact
@@ -14,7 +14,14 @@ from axiom_daemon.store import queue
 
 
 def queue_extraction(
-    core: Core, place: Place, name: str, text: str, *, is_private: bool = False, author: str = "", created: str = ""
+    core: Core,
+    place: OpenCheckout,
+    name: str,
+    text: str,
+    *,
+    is_private: bool = False,
+    author: str = "",
+    created: str = "",
 ) -> None:
     """Have the judge look for decisions in a text. Runs on the store's thread."""
     if text.strip():

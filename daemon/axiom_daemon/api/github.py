@@ -16,7 +16,7 @@ from axiom_client.nested import text_at
 from axiom_client.protocol.capture import Captured, CaptureGitHub
 from axiom_client.protocol.exchange import Progress
 from axiom_daemon.actor import Actor
-from axiom_daemon.api.core import Core, Place
+from axiom_daemon.api.core import Core, OpenCheckout
 from axiom_daemon.api.extracting import queue_extraction
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.capture import proposals
@@ -37,7 +37,7 @@ _SCHEDULE_SECONDS = 600
 
 
 class _Capture:
-    def __init__(self, core: Core, place: Place, source: str, cursor: cursors.Cursor, since: str) -> None:
+    def __init__(self, core: Core, place: OpenCheckout, source: str, cursor: cursors.Cursor, since: str) -> None:
         self.core, self.place, self.source, self.cursor, self.since = core, place, source, cursor, since
         self.found = self.proposed = self.queued = self.read = 0
 
@@ -108,7 +108,7 @@ class _Capture:
 
     def _take(self, kind: str, page: list[dict[str, Any]], state: cursors.Pass, after: cursors.Pass) -> None:
         core, project = self.core, self.place.project.id
-        recorded = {held.decision.title.casefold() for held in self.place.view.held.values()}
+        recorded = {held.decision.title.casefold() for held in self.place.view.decisions.values()}
         with core.db.transaction():
             for item in filter(None, (items.item_of(kind, each) for each in page)):
                 if item.date < self.since[:19] or cursors.is_seen(core.db, project, item.url):

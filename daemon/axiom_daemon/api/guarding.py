@@ -16,12 +16,12 @@ from axiom_daemon.decisions.lines import conflict_line
 from axiom_daemon.guard import blocks, reflexes
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.decisions import objection_to
-from axiom_daemon.guard.verdict import Case
+from axiom_daemon.guard.verdict import ParsedCall
 from axiom_daemon.hosts import installed
 from axiom_daemon.projects.project import project_id
 from axiom_daemon.sessions import handoffs
 from axiom_daemon.sessions.events import SILENCE, Event, Response
-from axiom_daemon.sessions.inbox import Audience
+from axiom_daemon.sessions.inbox import Inbox
 from axiom_daemon.sessions.judging import case_of, stopping, verdict_on
 from axiom_daemon.sessions.session import Session
 from axiom_daemon.shell import gitcall
@@ -85,11 +85,11 @@ def answer_probe(core: Core, event: Event) -> Response:
     return stopping(verdict) if (verdict := verdict_on(case, event, case.objections())).stopping else SILENCE
 
 
-def _examine(core: Core, event: Event, session: Session) -> tuple[Case, list[Objection], list[Target]]:
+def _examine(core: Core, event: Event, session: Session) -> tuple[ParsedCall, list[Objection], list[Target]]:
     case = case_of(core.guard, event, session.location, installed.current().files, session.own_decisions.copy())
     objections = [*case.objections(), *enforcing.objections(core, case)]
     objections += reflexes.objections(
-        session.history, case.activity, case.situation, case.policy, sees_commands=event.abilities.reports_exit_codes
+        session.history, case.activity, case.context, case.policy, sees_commands=event.abilities.reports_exit_codes
     )
     if _commits(case):
         with contextlib.suppress(AxiomError):  # The turn's end looks again, and reports a failure.
@@ -99,12 +99,11 @@ def _examine(core: Core, event: Event, session: Session) -> tuple[Case, list[Obj
     return case, objections, leasing.targets_of(core, case)
 
 
-def _commits(case: Case) -> bool:
+def _commits(case: ParsedCall) -> bool:
     calls = filter(None, map(gitcall.read, case.activity.commands))
-    project = case.situation.location.project
+    project = case.context.location.project
     return any(
-        call.subcommand == "commit" and (call.repository or case.situation.location).project == project
-        for call in calls
+        call.subcommand == "commit" and (call.repository or case.context.location).project == project for call in calls
     )
 
 
@@ -118,12 +117,12 @@ def _commit_gate(core: Core, event: Event, session: Session) -> list[Objection]:
             f"Your decision is in an open conflict. {conflict_line(conflict)[2:]}",
             way_out,
         )
-        for conflict in place.ledger.open_conflicts(place.view)
+        for conflict in place.conflict_log.open_conflicts(place.view)
         if (way_out := authority.gate_exit(place.project, place.root, conflict, event.actor))
     ]
 
 
-def _report_problems(case: Case, session: Session, audience: Audience) -> str:
+def _report_problems(case: ParsedCall, session: Session, audience: Inbox) -> str:
     """Tell the agent and the person of a broken rules file, once each."""
     for problem in case.problems:
         audience.send(f"Axiom could not read {problem}" * audience.is_new(str(problem)))
@@ -142,9 +141,9 @@ def _audit_block(core: Core, block: blocks.Block) -> None:
 async def after_tool(core: Core, event: Event, session: Session) -> Response:
     session.has_acted = True
 
-    def note() -> tuple[Case, list[Target]]:
+    def note() -> tuple[ParsedCall, list[Target]]:
         case = case_of(core.guard, event, session.location, frozenset())
-        reflexes.record(session.history, case.activity, case.situation, case.policy, succeeded=event.succeeded)
+        reflexes.record(session.history, case.activity, case.context, case.policy, succeeded=event.succeeded)
         if event.succeeded:
             enforcing.remind_to_record(core, case, session, session.audience(event.subagent))
         return case, leasing.targets_of(core, case)

@@ -52,7 +52,7 @@ async def answer_hook(core: Core, body: bytes) -> bytes:
             return translation.write(event, await anyio.to_thread.run_sync(answer_probe, core, event))
         if core.pulse.beat(event.host):
             core.spawn(partial(core.store.run, core.pulse.store, core.db))
-        event = core.roster.attribute(event)
+        event = core.table.attribute(event)
         if (location := _locate(core, event)) is None:
             return translation.write(
                 event, Response(notice=core.registry.moved_here(event.cwd) if event.moment == "session-start" else "")
@@ -73,13 +73,13 @@ def _locate(core: Core, event: Event) -> Location | None:
     """A session stays in its project when the agent changes to a folder outside it."""
     if location := core.registry.locate(event.cwd):
         return location
-    session = core.roster.get(event.session)
+    session = core.table.get(event.session)
     folders = [session.location.root] if session else filter(None, event.launch_folders)
     return next(filter(None, map(core.registry.locate, folders)), None)
 
 
 async def _handle(core: Core, event: Event, location: Location) -> Response:
-    session = core.roster.note(event, location)
+    session = core.table.note(event, location)
     response = await _HANDLERS[event.moment](core, event, session)
     if response.stop == "continue" and not event.abilities.can_extend_turn:
         session.audience(event.subagent).send(response.reason)
@@ -102,7 +102,7 @@ async def _session_start(core: Core, event: Event, session: Session) -> Response
         continuity.restore(core, session)
         brief(core, place, event.actor, event.source or "startup")
         waiting = {
-            "open conflict": len(place.ledger.open_conflicts(place.view)),
+            "open conflict": len(place.conflict_log.open_conflicts(place.view)),
             "proposal": len(proposals.waiting(core.db, place.project.id)),
         }
         listed = " and ".join(
@@ -197,7 +197,7 @@ async def _session_end(core: Core, event: Event, session: Session) -> Response:
     async def audit() -> None:
         await audit_ended_sessions(core, await core.store.run(core.open, session.location))
 
-    core.roster.end(event.session)
+    core.table.end(event.session)
     await close(core, session, event.actor)
     core.spawn(audit)
     return SILENCE

@@ -12,10 +12,10 @@ from axiom_daemon.api.briefing import brief, catch_up
 from axiom_daemon.api.core import STORE_SECONDS, Core
 from axiom_daemon.api.enforcing import slipped_in
 from axiom_daemon.coordination import notepad
-from axiom_daemon.projects.record import Held
+from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.sessions import stored
 from axiom_daemon.sessions.events import SILENCE, Event, Response
-from axiom_daemon.sessions.inbox import Audience, stored_told
+from axiom_daemon.sessions.inbox import Inbox, stored_told
 from axiom_daemon.sessions.session import Session
 from axiom_daemon.store import audit
 
@@ -94,7 +94,7 @@ async def at_turn_end(core: Core, event: Event, session: Session) -> Response:
     slipped = await anyio.to_thread.run_sync(slipped_in, core, session)
     session.has_acted = False
     found = [f"Axiom: {each.path}:{each.line}: {each}" for each in slipped[:_MOST_REMINDED]]
-    if any(each.ban.enforcement == "required" for each in slipped):
+    if any(each.check.enforcement == "required" for each in slipped):
         reasons += [*found, "That got in without passing a check. Take it out, or tell the user."]
     elif found:
         audience.send("\n".join(found))
@@ -102,13 +102,15 @@ async def at_turn_end(core: Core, event: Event, session: Session) -> Response:
     return Response(stop="continue", reason="\n".join(reasons).strip()) if any(reasons) else SILENCE
 
 
-def _owed(core: Core, session: Session, audience: Audience) -> list[Held]:
+def _owed(core: Core, session: Session, audience: Inbox) -> list[DecisionRecord]:
     place = core.peek(session.location) if audience.owed_reviews else None
     owed = list(audience.owed_reviews.values())
-    return [held for held in owed if place and held.key in place.view.live and held.key not in place.ledger.reviewed]
+    return [
+        held for held in owed if place and held.key in place.view.live and held.key not in place.conflict_log.reviewed
+    ]
 
 
-def _reminder(owed: list[Held]) -> str:
+def _reminder(owed: list[DecisionRecord]) -> str:
     names = ", ".join(f"{held.id} “{one_line(held.decision.title, 80)}”" for held in owed[:_MOST_REMINDED])
     return (
         f"Axiom: you have not reviewed {names}. Call review_decision with the conflicts that you see, or []."

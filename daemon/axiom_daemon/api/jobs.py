@@ -7,7 +7,7 @@ from axiom_client.protocol.decisions import ConflictInfo
 from axiom_client.protocol.tools import Jobs, ToolReply, as_tuple
 from axiom_client.text import counted, one_line
 from axiom_daemon.actor import DAEMON
-from axiom_daemon.api.core import Place
+from axiom_daemon.api.core import OpenCheckout
 from axiom_daemon.api.drift import built_on
 from axiom_daemon.api.routing import Call, route
 from axiom_daemon.coordination.holders import Holder
@@ -29,7 +29,7 @@ async def change(call: Call, request: ChangeJob) -> JobInfo | None:
     board = call.core.board(call.location)
     before = await call.core.store.run(board.find, request.id) if call.actor.is_person and request.id else None
     job = await call.core.store.run(board.change, request, call.actor)
-    if job and before and before.state == "claimed" and (holder := call.core.roster.get(before.session)):
+    if job and before and before.state == "claimed" and (holder := call.core.table.get(before.session)):
         news = (
             "changed it. List it with its id."
             if job.state == "claimed"
@@ -92,7 +92,7 @@ async def jobs(call: Call, request: Jobs) -> ToolReply:
     return ToolReply(f"{verb[request.action]} {_line(job)[2:]}")
 
 
-async def follow_up(call: Call, place: Place, conflict: ConflictInfo) -> Settled:
+async def follow_up(call: Call, place: OpenCheckout, conflict: ConflictInfo) -> Settled:
     """After a ruling: post a job for the code that is still built on the loser, and cancel one that no longer applies."""
     left = await built_on(call.core, place, place.view.find(conflict.loser)) if conflict.loser else []
     board, origin = call.core.board(place.location), f"conflict {conflict.id}, lost by "

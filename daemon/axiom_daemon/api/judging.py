@@ -8,7 +8,7 @@ import msgspec
 
 from axiom_client.protocol.decisions import Draft
 from axiom_client.text import one_line
-from axiom_daemon.api.core import Core, Place
+from axiom_daemon.api.core import Core, OpenCheckout
 from axiom_daemon.api.reviewing import candidates_for
 from axiom_daemon.capture import proposals
 from axiom_daemon.conflicts import review
@@ -61,7 +61,7 @@ async def step(core: Core) -> None:
         await store.run(queue.postpone, db, "judge", project, keys, redact(f"{outcome.error}."), _RETRY_SECONDS)
 
 
-def _place_holding(core: Core, project: str, key: str) -> Place | None:
+def _place_holding(core: Core, project: str, key: str) -> OpenCheckout | None:
     """A checkout where the decision is still in force, if there is one."""
     for path in (path for path in core.registry.paths if project_id(path) == project):
         if location := find_project(path, (path,)):
@@ -72,7 +72,7 @@ def _place_holding(core: Core, project: str, key: str) -> Place | None:
     )
 
 
-async def _judge(core: Core, place: Place, key: str) -> None:
+async def _judge(core: Core, place: OpenCheckout, key: str) -> None:
     if (held := place.view.live.get(key)) is None:
         return
     ranked, total, _ = await candidates_for(core, place, held, set())
@@ -90,7 +90,7 @@ async def _judge(core: Core, place: Place, key: str) -> None:
     verdict = await _answer(core, question, Verdict, is_sound) if shown else Verdict([])
     claims = [(each.other, each.reason) for each in verdict.conflicts]
     await core.store.run(
-        lambda: review.submit(place.ledger, place.view, held, [c for c in claims if place.view.get(c[0])], JUDGE)
+        lambda: review.submit(place.conflict_log, place.view, held, [c for c in claims if place.view.get(c[0])], JUDGE)
     )
 
 

@@ -14,7 +14,7 @@ from axiom_daemon.api.core import Core
 from axiom_daemon.coordination.leases import IDLE_SECONDS, Lease, Target
 from axiom_daemon.coordination.patterns import intersect, is_plain
 from axiom_daemon.guard.context import Objection
-from axiom_daemon.guard.verdict import Case
+from axiom_daemon.guard.verdict import ParsedCall
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import stamp_of
 from axiom_daemon.sessions import handoffs
@@ -34,7 +34,7 @@ def _files_under(folder: str) -> Iterator[str]:
     return islice((f"{parent}/{name}" for parent, _, names in os.walk(folder) for name in names), _MOST_WALKED)
 
 
-def _changed_paths(core: Core, case: Case) -> Iterator[str]:
+def _changed_paths(core: Core, case: ParsedCall) -> Iterator[str]:
     for access in (each for each in case.activity.accesses if each.mode != "read" and is_known(each.path)):
         is_glob = access.command and not is_plain(access.path) and not os.path.lexists(access.path)
         for path in map(os.path.realpath, islice(glob.iglob(access.path), _MOST_FILES)) if is_glob else [access.path]:
@@ -49,7 +49,7 @@ def _changed_paths(core: Core, case: Case) -> Iterator[str]:
                     )
 
 
-def targets_of(core: Core, case: Case) -> list[Target]:
+def targets_of(core: Core, case: ParsedCall) -> list[Target]:
     """The files of any project that the call would change, and the folders that it would delete. Runs off the event loop."""
     found = []
     for path in islice(_changed_paths(core, case), _MOST_FILES):
@@ -106,11 +106,11 @@ def _take_if_free(core: Core, event: Event, session: Session, target: Target) ->
 
 def _warn_of_merge(core: Core, event: Event, session: Session, target: Target) -> None:
     audience = session.audience(event.subagent)
-    for other in core.roster.in_project(target.project):
+    for other in core.table.in_project(target.project):
         if (root := other.location.root) == target.root or other is session:
             continue
         has_file = target.pattern in other.handoff.files or core.leases.against(target._replace(root=root), session.id)
-        if has_file and core.roster.is_live(other) and audience.is_new(f"merge {root} {target.pattern}"):
+        if has_file and core.table.is_live(other) and audience.is_new(f"merge {root} {target.pattern}"):
             audience.send(
                 f"Axiom warns: {one_line(target.pattern, 200)} is also being changed in the worktree {one_line(root, 200)}"
                 f"{f' (branch {one_line(other.handoff.branch, 80)})' * bool(other.handoff.branch)}. "

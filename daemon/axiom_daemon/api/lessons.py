@@ -18,7 +18,7 @@ from axiom_client.protocol.memories import (
     SoulVersion,
 )
 from axiom_client.protocol.tools import Remember, ToolReply, UpdateProjectSoul
-from axiom_daemon.api.core import Core, Place
+from axiom_daemon.api.core import Core, OpenCheckout
 from axiom_daemon.api.decisions import checked_query
 from axiom_daemon.api.extracting import queue_extraction
 from axiom_daemon.api.routing import Call, route
@@ -26,7 +26,7 @@ from axiom_daemon.checks import imports, tree
 from axiom_daemon.judge.extraction import TEXT_BYTES
 from axiom_daemon.memory import keeping, recall, soul
 from axiom_daemon.projects import revisions
-from axiom_daemon.projects.record import HeldMemory
+from axiom_daemon.projects.record import MemoryRecord
 from axiom_daemon.records import ids, layout
 from axiom_daemon.records.memory import SOUL_FOLDER, revision_of
 from axiom_daemon.search.retrieval import fuse
@@ -36,13 +36,13 @@ _SAMPLED_FILES = 12
 _MOST_FOUND = 10
 
 
-def info_of(core: Core, place: Place, held: HeldMemory) -> MemoryInfo:
+def info_of(core: Core, place: OpenCheckout, held: MemoryRecord) -> MemoryInfo:
     is_private = held.id not in place.view.memories
     file = layout.path_of(core.personal_root, held.name) if is_private else f"{layout.FOLDER}/{held.name}"
     return MemoryInfo(**asdict(held.memory), private=is_private, due=keeping.is_due(held.memory), file=file)
 
 
-async def search_memories(core: Core, place: Place, query: str) -> tuple[list[HeldMemory], str]:
+async def search_memories(core: Core, place: OpenCheckout, query: str) -> tuple[list[MemoryRecord], str]:
     """The project's and the user's own, with those due for review after their equals; and any caveat."""
     rankings, caveat = [], ""
     for owner in (place, await core.store.run(core.personal)):
@@ -74,7 +74,7 @@ async def listing(call: Call, request: ListMemories) -> MemoryList:
 
 
 def keep(
-    call: Call, place: Place, note: Note, *, private: bool, origin: str = ""
+    call: Call, place: OpenCheckout, note: Note, *, private: bool, origin: str = ""
 ) -> tuple[MemoryInfo, bool, list[str]]:
     """The memory, whether it is new, and the ids of its look-alikes. Runs on the store's thread."""
     owner = call.core.personal() if private else place
@@ -93,7 +93,7 @@ async def add(call: Call, request: AddMemory) -> MemoryInfo:
 async def remember(call: Call, request: Remember) -> ToolReply:
     note = Note(**{name: getattr(request, name) for name in Note.__struct_fields__})
     memory, is_new, alike = await call.core.store.run(keep, call, await call.enter(), note, private=request.private)
-    if session := call.core.roster.get(call.actor.session):
+    if session := call.core.table.get(call.actor.session):
         session.handoff.needs_no_reminder = True
         session.audience(call.actor.subagent).is_new(f"shown {memory.id}:{revision_of(memory)}")
     if not is_new:
@@ -145,7 +145,7 @@ async def update_project_soul(call: Call, request: UpdateProjectSoul) -> ToolRep
     place = await call.enter()
     name = f"{SOUL_FOLDER}/{request.filename}"
     await call.core.store.run(soul.write, place.project, place.root, {name: request.content}, call.actor)
-    if audience := call.core.roster.audience_of(call.actor):
+    if audience := call.core.table.audience_of(call.actor):
         audience.knows_soul(name, place.view.soul.get(name, ""))
     return ToolReply(f"Wrote {layout.FOLDER}/{name}; commit it. `axiomctl soul history` has its earlier versions.")
 
@@ -183,7 +183,7 @@ async def scan(call: Call, request: RunScan) -> Scanned:
     return Scanned(found, [f"Create {layout.path_of(place.root, name)}" for name in created])
 
 
-def _sample(place: Place) -> str:
+def _sample(place: OpenCheckout) -> str:
     """The README and the openings of source files from across the tree."""
     sources = list(filter(imports.is_source, tree.files_of(place.location)))
     paths = ["README.md", *sources[:: max(len(sources) // _SAMPLED_FILES, 1)][:_SAMPLED_FILES]]

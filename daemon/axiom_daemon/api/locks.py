@@ -95,7 +95,7 @@ async def claim(call: Call, request: ClaimPaths) -> list[LeaseInfo]:
 async def end(core: Core, leases: list[Lease], actor: Actor) -> None:
     for lease in leases:
         core.leases.drop(lease)
-        if actor.is_person and (session := core.roster.get(lease.holder.session)):
+        if actor.is_person and (session := core.table.get(lease.holder.session)):
             session.audience("").send(f"Axiom: the user released your hold on {one_line(lease.target.pattern, 200)}.")
     if leases:
         await _store(core, "paths.released", actor, leases)

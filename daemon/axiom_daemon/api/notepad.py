@@ -28,9 +28,9 @@ async def read(call: Call, request: ReadNotepad) -> list[Step]:
 async def notepad(call: Call, request: Notepad) -> ToolReply:
     if request.text:
         await post(call, PostNote(request.text))
-        roster = call.core.roster
+        table = call.core.table
         others = sum(
-            each.id != call.actor.session and roster.is_live(each) for each in roster.in_project(call.location.project)
+            each.id != call.actor.session and table.is_live(each) for each in table.in_project(call.location.project)
         )
         return ToolReply(f"Noted. {counted(others, 'other live session')} will see it, as will those that start today.")
     steps = await read(call, ReadNotepad(_READ_STEPS))

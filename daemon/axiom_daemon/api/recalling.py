@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from axiom_daemon.api.core import Core, Place
+from axiom_daemon.api.core import Core, OpenCheckout
 from axiom_daemon.decisions.lines import full_line
 from axiom_daemon.memory import recall
 from axiom_daemon.projects import revisions
-from axiom_daemon.projects.record import Held, HeldMemory, Searchable
+from axiom_daemon.projects.record import DecisionRecord, MemoryRecord, Searchable
 from axiom_daemon.sessions.events import Event
-from axiom_daemon.sessions.inbox import Audience
+from axiom_daemon.sessions.inbox import Inbox
 
 # A warm search takes a fifth of this. Beyond it, keywords answer.
 _MODEL_SECONDS = 0.15
@@ -18,12 +18,12 @@ _DECISION_COSINE = 0.5
 _MOST_DECISIONS = 3
 
 
-def topical(core: Core, place: Place) -> dict[str, HeldMemory]:
+def topical(core: Core, place: OpenCheckout) -> dict[str, MemoryRecord]:
     """By key, the memories that may be injected. Core ones are among them, in case the briefing had no room."""
     return {key: held for key, held in core.memories(place).items() if held.memory.tier != "search"}
 
 
-async def recall_for_prompt(core: Core, place: Place, event: Event, audience: Audience, prompt: str) -> None:
+async def recall_for_prompt(core: Core, place: OpenCheckout, event: Event, audience: Inbox, prompt: str) -> None:
     prompt, memories, told = prompt[:_MAX_PROMPT_CHARACTERS], topical(core, place), audience.told
     view, ours = place.view, place.view.active_memories.keys()
     wanted = {
@@ -46,7 +46,9 @@ async def recall_for_prompt(core: Core, place: Place, event: Event, audience: Au
         found += [held for held in close if held.id in view.active][:_MOST_DECISIONS]
     if fresh := [held for held in found if audience.is_new(f"shown {held.key}")]:
         lines = (
-            full_line(held.decision, 200) if isinstance(held, Held) else recall.line_for(held, 400 if rank < 2 else 160)
+            full_line(held.decision, 200)
+            if isinstance(held, DecisionRecord)
+            else recall.line_for(held, 400 if rank < 2 else 160)
             for rank, held in enumerate(fresh)
         )
         audience.send(text := "\n".join(["Axiom: remembered, and perhaps relevant to this request", *lines]))

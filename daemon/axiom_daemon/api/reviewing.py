@@ -9,7 +9,7 @@ from axiom_client.protocol.tools import AddDecision, Question, ResolveContradict
 from axiom_client.text import one_line
 from axiom_daemon.actor import DAEMON
 from axiom_daemon.api import continuity
-from axiom_daemon.api.core import Core, Place
+from axiom_daemon.api.core import Core, OpenCheckout
 from axiom_daemon.api.decisions import record_and_check
 from axiom_daemon.api.drift import derived_from
 from axiom_daemon.api.jobs import follow_up
@@ -19,7 +19,7 @@ from axiom_daemon.conflicts.log import SEARCH, finding
 from axiom_daemon.conflicts.pairs import DUPLICATE
 from axiom_daemon.decisions.lines import conflict_line, fitting, full_line, size
 from axiom_daemon.decisions.recording import is_own_draft
-from axiom_daemon.projects.record import Held, embedded_text
+from axiom_daemon.projects.record import DecisionRecord, embedded_text
 from axiom_daemon.records.scope import overlap
 from axiom_daemon.search.retrieval import Hits
 from axiom_daemon.secrets import redact
@@ -35,12 +35,12 @@ async def add_decision(call: Call, request: AddDecision) -> ToolReply:
     draft = replace(Draft(**asdict(request)), supersedes=as_tuple(request.supersedes))
     core, place = call.core, await call.enter()
     (added,) = await core.store.run(record_and_check, call, place, [draft], ())
-    held = place.view.held[added.id]
+    held = place.view.decisions[added.id]
     lines = [_receipt(added), *await core.store.run(_conflict_lines, call, place, added.conflicts)]
     if derived := str(await derived_from(core, place, held, _COUNTING_SECONDS)):
         effect = {"required": "stops", "advisory": "warns of", "informational": "notes"}[added.enforcement]
         lines.insert(1, one_line(f"From now on Axiom {effect}: {derived}", 600))
-    if session := core.roster.get(call.actor.session):
+    if session := core.table.get(call.actor.session):
         session.own_decisions.update([f"{place.root}/{added.file}"] * added.new)
         session.audience(call.actor.subagent).knows([held.key])
         session.handoff.needs_no_reminder = True
@@ -68,11 +68,11 @@ def _receipt(added: Added) -> str:
     return f"Saved as {added.id} in {added.file}; commit it with your work.{waiting}{redacted}"
 
 
-def _conflict_lines(call: Call, place: Place, conflicts: list[ConflictInfo]) -> list[str]:
+def _conflict_lines(call: Call, place: OpenCheckout, conflicts: list[ConflictInfo]) -> list[str]:
     if not conflicts:
         return []
     shown = fitting(map(conflict_line, conflicts), REPLY_BYTES // 4)
-    if audience := call.core.roster.audience_of(call.actor):
+    if audience := call.core.table.audience_of(call.actor):
         audience.knows(conflicts=(each.id for each in conflicts[: len(shown)]))
     more = [f"- and {len(conflicts) - len(shown)} more"] * (len(shown) < len(conflicts))
     first = conflicts[0]
@@ -85,7 +85,9 @@ def _conflict_lines(call: Call, place: Place, conflicts: list[ConflictInfo]) -> 
     return ["CONFLICT with what this project has decided (do not add it again):", *shown, *more, advice]
 
 
-async def candidates_for(core: Core, place: Place, held: Held, skipped: set[str]) -> tuple[list[Held], int, Hits[Held]]:
+async def candidates_for(
+    core: Core, place: OpenCheckout, held: DecisionRecord, skipped: set[str]
+) -> tuple[list[DecisionRecord], int, Hits[DecisionRecord]]:
     """The live decisions to compare `held` with, likeliest first; how many there are in all; and the search behind it."""
     view = place.view
     others = view.live.copy()
@@ -100,15 +102,17 @@ async def candidates_for(core: Core, place: Place, held: Held, skipped: set[str]
     )
 
 
-async def _review_request(call: Call, place: Place, held: Held, flagged: set[str], budget: int) -> list[str]:
+async def _review_request(
+    call: Call, place: OpenCheckout, held: DecisionRecord, flagged: set[str], budget: int
+) -> list[str]:
     core = call.core
     ranked, total, hits = await candidates_for(core, place, held, flagged)
     if not total and not flagged:
-        await core.store.run(place.ledger.mark_reviewed, held, call.actor, [])
+        await core.store.run(place.conflict_log.mark_reviewed, held, call.actor, [])
     if not total:
         return ["There is no other decision to compare it with."]
     heading = await core.store.run(_note_request, place, held, hits)
-    if audience := core.roster.audience_of(call.actor):
+    if audience := core.table.audience_of(call.actor):
         audience.owed_reviews[held.key] = held
     heading.append(
         f'Its review is pending. Call review_decision(id="{held.id}", conflicts=[…]) with those below that cannot '
@@ -121,17 +125,17 @@ async def _review_request(call: Call, place: Place, held: Held, flagged: set[str
     return [*heading, *lines, f"These are the likeliest {len(lines)} of {total:,}. {hits.caveat}".strip()]
 
 
-def _note_request(place: Place, held: Held, hits: Hits[Held]) -> list[str]:
+def _note_request(place: OpenCheckout, held: DecisionRecord, hits: Hits[DecisionRecord]) -> list[str]:
     """Mark the review as asked for, and link a restatement that only the model could see. Returns a line on any link."""
-    ledger, view = place.ledger, place.view
-    ledger.mark_asked([held.key])
+    conflict_log, view = place.conflict_log, place.view
+    conflict_log.mark_asked([held.key])
     for other in (each for each, cosine in hits.nearest[:1] if cosine >= _RESTATEMENT_COSINE):
         if (
             overlap(held.decision.paths, other.decision.paths)
             and place.checker.rules.pair(held, other, view.live).could_be_restatement()
         ):
-            ledger.add([finding(held, other, DUPLICATE, "They seem to say the same thing.", SEARCH)], DAEMON)
-    alike = [each.a if each.b == held.id else each.b for each in ledger.duplicates(view, held.id)]
+            conflict_log.add([finding(held, other, DUPLICATE, "They seem to say the same thing.", SEARCH)], DAEMON)
+    alike = [each.a if each.b == held.id else each.b for each in conflict_log.duplicates(view, held.id)]
     return [f"It looks like a restatement of {', '.join(alike[:5])}. Both are kept, and linked."] * bool(alike)
 
 
@@ -147,8 +151,8 @@ async def review_decision(call: Call, request: ReviewDecision) -> ToolReply:
     verdicts = [(each.other, each.reason) for each in request.conflicts]
 
     def submit() -> ToolReply:
-        review.submit(place.ledger, place.view, held, verdicts, call.actor)
-        lines = _conflict_lines(call, place, place.ledger.open_conflicts(place.view, held.id))
+        review.submit(place.conflict_log, place.view, held, verdicts, call.actor)
+        lines = _conflict_lines(call, place, place.conflict_log.open_conflicts(place.view, held.id))
         return ToolReply("\n".join([f"Review of {held.id} recorded.", *(lines or ["No conflict is open."])]))
 
     return await call.core.store.run(submit)
@@ -160,44 +164,44 @@ async def resolve_contradiction(call: Call, request: ResolveContradiction) -> To
     reply = await call.core.store.run(_resolve, call, place, request)
     call.core.note_change()
     settled = next(
-        (each for each in place.ledger.links(place.view) if each.id.startswith(request.id) and each.winner), None
+        (each for each in place.conflict_log.links(place.view) if each.id.startswith(request.id) and each.winner), None
     )
     if settled and (leftovers := (await follow_up(call, place, settled)).leftovers):
         return ToolReply(f"{reply.text}\n{leftovers}")
     return reply
 
 
-def _resolve(call: Call, place: Place, request: ResolveContradiction) -> ToolReply:
+def _resolve(call: Call, place: OpenCheckout, request: ResolveContradiction) -> ToolReply:
     project, root, agent, view = place.project, place.root, call.actor, place.view
     if own := view.get(request.id.strip().lower()):
         if request.keep or not is_own_draft(project, root, own.id, agent):
-            listed = ", ".join(each.id for each in place.ledger.open_conflicts(view, own.id)) or "none is open"
+            listed = ", ".join(each.id for each in place.conflict_log.open_conflicts(view, own.id)) or "none is open"
             raise AxiomError(
                 f"{own.id} is a decision, and you can withdraw only your own uncommitted ones. Give a conflict's id ({listed})."
             )
         settling.set_status(project, root, own, "retired", agent)
         return ToolReply(f"Withdrew {own.id}.")
-    conflict = place.ledger.find(view, request.id)
+    conflict = place.conflict_log.find(view, request.id)
     if conflict.state not in ("open", "deferred"):
         return ToolReply(
             f"Conflict {conflict.id} is already {conflict.state}{f'; {conflict.winner} was kept' * bool(conflict.winner)}."
         )
     keep = request.keep.strip().lower()
     if keep in ("", "defer") and authority.may_defer(project, root, conflict, agent):
-        settling.settle(place.ledger, root, conflict, "defer", "", request.note, agent)
+        settling.settle(place.conflict_log, root, conflict, "defer", "", request.note, agent)
         return ToolReply(f"Deferred {conflict.id}; you can commit. Tell the user that it awaits `axiomctl review`.")
     if keep not in ("", "defer", "ask", "both", "dismiss"):
         winner = settling.side_of(conflict, keep)
         loser = conflict.a if winner == conflict.b else conflict.b
         if is_own_draft(project, root, loser, agent):
-            settling.settle(place.ledger, root, conflict, "keep", winner, request.note, agent)
+            settling.settle(place.conflict_log, root, conflict, "keep", winner, request.note, agent)
             return ToolReply(f"Withdrew your {loser}; {winner} stands.")
     ways = "".join(f" Or {way}." for way in authority.ways_out(project, root, conflict, agent))
     unanswered = f"No person answered, so {conflict.id} is unchanged. Ask the user to run `axiomctl review`.{ways}"
     return ToolReply(unanswered, is_error=True, question=_question(place, conflict, request.note))
 
 
-def _question(place: Place, conflict: ConflictInfo, note: str) -> Question:
+def _question(place: OpenCheckout, conflict: ConflictInfo, note: str) -> Question:
     a, b = place.view.find(conflict.a), place.view.find(conflict.b)
     sides = [f"{name}: {full_line(held.decision, 400)[2:]}" for name, held in (("A", a), ("B", b))]
     said = [f"The agent says: {one_line(redact(note), 300)}"] * bool(note.strip())

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from axiom_client.protocol.envelope import Request
 from axiom_daemon.actor import Actor
-from axiom_daemon.api.core import Core, Place
+from axiom_daemon.api.core import Core, OpenCheckout
 from axiom_shims.location import Location
 
 
@@ -19,7 +19,7 @@ class Call(NamedTuple):
         """Raises AxiomError outside a project."""
         return self.core.registry.require(self.cwd)
 
-    async def enter(self) -> Place:
+    async def enter(self) -> OpenCheckout:
         return await self.core.enter(self.cwd)
 
 

@@ -30,7 +30,7 @@ from axiom_daemon.api.routing import Call, route
 from axiom_daemon.enforcement.builtin import DEFAULT_RULES, RECIPES, SOLO_PRESET
 from axiom_daemon.enforcement.policy import RULES_FILE, Policy
 from axiom_daemon.guard import authoring, blocks, project_rules, reflexes
-from axiom_daemon.guard.verdict import Case
+from axiom_daemon.guard.verdict import ParsedCall
 from axiom_daemon.hosts.tools import tool_call
 from axiom_daemon.projects.project import project_id
 from axiom_daemon.records import ids, layout
@@ -44,7 +44,7 @@ ALLOWANCE_SECONDS = 15 * 60
 _ALWAYS_PASSES = ("ls", "git status")
 
 
-def _case(call: Call, example: str | Example, cwd: str) -> Case:
+def _case(call: Call, example: str | Example, cwd: str) -> ParsedCall:
     tool = tool_call(*(("Bash", {"command": example}) if isinstance(example, str) else (example.tool, example.input)))
     return call.core.guard.case(tool, call.location, cwd)
 
@@ -54,7 +54,7 @@ def _example_failures(call: Call, policy: Policy, rule: Rule) -> list[str]:
     for example, should_match in [*((each, True) for each in rule.stops), *((each, False) for each in rule.passes)]:
         case = _case(call, example, root)
         if (
-            any(each.rule == rule.id for each in project_rules.objections(case.activity, case.situation, policy))
+            any(each.rule == rule.id for each in project_rules.objections(case.activity, case.context, policy))
             != should_match
         ):
             text = example if isinstance(example, str) else msgspec.json.encode(example).decode()
@@ -84,8 +84,8 @@ async def listing(call: Call, request: ListRules) -> RuleList:
         for e in RECIPES.values()
     ]
     if request.with_decisions:
-        book = await call.core.store.run(call.core.book, await call.enter())
-        titles = {ban.decision: ban.title for ban in book.bans if ban.enforcement == "required"}
+        check_set = await call.core.store.run(call.core.check_set, await call.enter())
+        titles = {check.decision: check.title for check in check_set.checks if check.enforcement == "required"}
         rules += [RuleInfo(key, "decision", "deny", key not in off, title) for key, title in titles.items()]
     return RuleList(rules, problems)
 
@@ -94,7 +94,7 @@ async def listing(call: Call, request: ListRules) -> RuleList:
 async def explain(call: Call, request: ExplainCommand) -> Explanation:
     def work() -> Explanation:
         case = _case(call, request.command, call.cwd)
-        as_new_session = reflexes.objections(reflexes.History(), case.activity, case.situation, case.policy)
+        as_new_session = reflexes.objections(reflexes.History(), case.activity, case.context, case.policy)
         verdict = case.verdict([*case.objections(), *enforcing.objections(call.core, case), *as_new_session])
         commands = [
             one_line(redact(shown(shlex.join(each.words))), 200) for each in case.activity.commands[:50] if each.words

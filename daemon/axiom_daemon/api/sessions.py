@@ -89,7 +89,7 @@ async def end(call: Call, request: EndSession) -> str:
         each.session: each for each in await core.store.run(handoffs.recent, core.db, project_id(location.project), -1)
     }
     handoff = known[ids.complete(request.id, known, "session", "`axiomctl sessions` lists them.")]
-    session = core.roster.get(handoff.session) or core.roster.seat(
+    session = core.table.get(handoff.session) or core.table.seat(
         handoff.session, handoff.host, core.registry.locate(handoff.root) or location
     )
     session.is_halted = True
@@ -101,5 +101,5 @@ async def end(call: Call, request: EndSession) -> str:
 async def purge(call: Call, request: Purge) -> int:
     core = call.core
     location = None if request.all else call.location
-    core.roster.forget(location and location.project)
+    core.table.forget(location and location.project)
     return await core.store.run(retention.purge, core.db, call.actor, project=location and project_id(location.project))

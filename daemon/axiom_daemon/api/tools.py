@@ -5,7 +5,7 @@ import anyio.to_thread
 from axiom_client.protocol.tools import GetProjectContext, QueryDecisions, ToolReply
 from axiom_client.text import counted, one_line
 from axiom_daemon.api.briefing import brief, brief_on_path, catch_up
-from axiom_daemon.api.core import Place
+from axiom_daemon.api.core import OpenCheckout
 from axiom_daemon.api.decisions import checked_query
 from axiom_daemon.api.lessons import search_memories
 from axiom_daemon.api.reviewing import REPLY_BYTES
@@ -14,7 +14,7 @@ from axiom_daemon.api.searching import search_decisions
 from axiom_daemon.conflicts import history
 from axiom_daemon.decisions.lines import fitting, full_line, size
 from axiom_daemon.memory.recall import line_for
-from axiom_daemon.projects.record import Held
+from axiom_daemon.projects.record import DecisionRecord
 
 _QUERY_RESULTS = 10
 
@@ -22,7 +22,7 @@ _QUERY_RESULTS = 10
 @route
 async def get_project_context(call: Call, request: GetProjectContext) -> ToolReply:
     place = await call.enter()
-    core, audience = call.core, call.core.roster.audience_of(call.actor)
+    core, audience = call.core, call.core.table.audience_of(call.actor)
     if request.path:
         return ToolReply((await core.store.run(brief_on_path, core, place.root, request.path, call.actor)).text)
     if audience and audience.told and audience.is_lapsed:
@@ -63,11 +63,11 @@ async def query_decisions(call: Call, request: QueryDecisions) -> ToolReply:
     return ToolReply("\n".join([*warnings, *(lines or ["No decision matches."]), *closing]))
 
 
-def _standing(place: Place, held: Held) -> str:
+def _standing(place: OpenCheckout, held: DecisionRecord) -> str:
     view = place.view
     if view.worktree_of(held.id):
         return "pending in another worktree"
     if (status := view.status(held.id)) == "active":
-        return f"{held.decision.enforcement}; {place.ledger.how_checked(view, held)}"
+        return f"{held.decision.enforcement}; {place.conflict_log.how_checked(view, held)}"
     winner = view.lost_to(held.id)
     return f"{status.upper()}, not in force" + (f"; see {winner}" if winner else "")

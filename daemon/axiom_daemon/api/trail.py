@@ -125,7 +125,7 @@ async def digest(call: Call, request: GetDigest) -> Digest:
     core, place, now = call.core, await call.enter(), datetime.now(UTC)
     since, view = clock.stamp(now - timedelta(days=request.days)), place.view
     await finish_rules(core, place)
-    code, conflicts = await drift(call, GetDrift()), await core.store.run(place.ledger.conflicts, view)
+    code, conflicts = await drift(call, GetDrift()), await core.store.run(place.conflict_log.conflicts, view)
 
     def title(decision_id: str) -> str:
         return held.decision.title if (held := view.get(decision_id)) else decision_id
@@ -137,7 +137,7 @@ async def digest(call: Call, request: GetDigest) -> Digest:
         stopped, briefings, injections = events("guard.blocked"), events("briefing"), events("injection")
         purged = sum(each.payload is None for each in (*stopped, *briefings, *injections))
         made = sorted(
-            (held for held in view.held.values() if held.decision.created >= since), key=lambda held: held.age
+            (held for held in view.decisions.values() if held.decision.created >= since), key=lambda held: held.age
         )
         return Digest(
             project=os.path.basename(place.project.path),

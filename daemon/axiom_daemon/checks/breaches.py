@@ -9,8 +9,8 @@ from typing import NamedTuple
 from axiom_client.protocol.enforcement import Violation
 from axiom_client.text import one_line
 from axiom_daemon.checks import imports, manifests
-from axiom_daemon.checks.check import Ban
-from axiom_daemon.checks.check_set import Book
+from axiom_daemon.checks.check import CodeCheck
+from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.checks.uses import Use
 from axiom_daemon.records import layout
 from axiom_daemon.records.scope import covers
@@ -21,7 +21,7 @@ _MOST_MATCHES = 1000
 
 
 class Breach(NamedTuple):
-    ban: Ban
+    check: CodeCheck
     path: str
     line: int
     what: str
@@ -29,34 +29,38 @@ class Breach(NamedTuple):
     """False where a second one in the same file adds no dependency."""
 
     def __str__(self) -> str:
-        why = f" Why not: {self.ban.why}" if self.ban.why else ""
-        return f"{self.what} breaks the {self.ban.enforcement} decision {self.ban.decision} “{self.ban.title}”.{why}"
+        why = f" Why not: {self.check.why}" if self.check.why else ""
+        return (
+            f"{self.what} breaks the {self.check.enforcement} decision {self.check.decision} “{self.check.title}”.{why}"
+        )
 
     def violation(self) -> Violation:
-        ban = self.ban
-        return Violation(ban.decision, self.path, self.line, ban.title, ban.enforcement, self.what, str(self))
+        check = self.check
+        return Violation(check.decision, self.path, self.line, check.title, check.enforcement, self.what, str(self))
 
 
-def is_checked(book: Book, path: str) -> bool:
+def is_checked(check_set: CheckSet, path: str) -> bool:
     """Whether the file's content could break any ban."""
-    is_code = bool(book.needles) and (imports.is_source(path) or manifests.is_manifest(path))
-    return not path.startswith(f"{layout.FOLDER}/") and (is_code or (bool(book.patterns) and not path.endswith(_PROSE)))
+    is_code = bool(check_set.needles) and (imports.is_source(path) or manifests.is_manifest(path))
+    return not path.startswith(f"{layout.FOLDER}/") and (
+        is_code or (bool(check_set.patterns) and not path.endswith(_PROSE))
+    )
 
 
-def breaches_in(book: Book, root: str, path: str, content: bytes) -> list[Breach]:
+def breaches_in(check_set: CheckSet, root: str, path: str, content: bytes) -> list[Breach]:
     """`path` is relative to the checkout `root`."""
-    if not is_checked(book, path):
+    if not is_checked(check_set, path):
         return []
-    uses = imports.imports_in(path, content, book.needles) if imports.is_source(path) and book.needles else []
+    uses = imports.imports_in(path, content, check_set.needles) if imports.is_source(path) and check_set.needles else []
     if manifests.is_manifest(path):
         uses += manifests.dependencies_in(path, content.decode("utf-8-sig", errors="replace"))
     found = {
-        (ban, use.line): Breach(ban, path, use.line, describe(use), use.how == "import")
+        (check, use.line): Breach(check, path, use.line, describe(use), use.how == "import")
         for use in reversed(uses)
-        for ban in book.against(use, path)
-        if ban.kind == "import" or not _is_own_module(root, path, use)
+        for check in check_set.against(use, path)
+        if check.kind == "import" or not _is_own_module(root, path, use)
     }
-    return sorted([*found.values(), *_pattern_breaches(book, path, content)], key=lambda breach: breach.line)
+    return sorted([*found.values(), *_pattern_breaches(check_set, path, content)], key=lambda breach: breach.line)
 
 
 def describe(use: Use) -> str:
@@ -77,31 +81,31 @@ def _is_own_module(root: str, path: str, use: Use) -> bool:
     )
 
 
-def _pattern_breaches(book: Book, path: str, content: bytes) -> Iterator[Breach]:
-    if book.patterns and not path.endswith(_PROSE) and b"\0" not in content[:4096]:
+def _pattern_breaches(check_set: CheckSet, path: str, content: bytes) -> Iterator[Breach]:
+    if check_set.patterns and not path.endswith(_PROSE) and b"\0" not in content[:4096]:
         text = content.decode(errors="replace")
-        for regex, ban in book.patterns.matches(text):
-            for match in islice(regex.finditer(text), _MOST_MATCHES) if covers(ban.paths, path) else ():
+        for regex, check in check_set.patterns.matches(text):
+            for match in islice(regex.finditer(text), _MOST_MATCHES) if covers(check.paths, path) else ():
                 yield Breach(
-                    ban, path, text.count("\n", 0, match.start()) + 1, f"`{one_line(redact(match.group()), 80)}`"
+                    check, path, text.count("\n", 0, match.start()) + 1, f"`{one_line(redact(match.group()), 80)}`"
                 )
 
 
-def path_breaches(book: Book, path: str) -> list[Breach]:
-    return [Breach(ban, path, 1, f"Writing {path}") for ban in book.paths if covers((ban.name,), path)]
+def path_breaches(check_set: CheckSet, path: str) -> list[Breach]:
+    return [Breach(check, path, 1, f"Writing {path}") for check in check_set.paths if covers((check.name,), path)]
 
 
-def added(book: Book, root: str, path: str, before: Callable[[], bytes], after: bytes) -> list[Breach]:
+def added(check_set: CheckSet, root: str, path: str, before: Callable[[], bytes], after: bytes) -> list[Breach]:
     """The breaches in `after` beyond those that the file had. The old content is fetched only if there are any."""
-    if not (now := breaches_in(book, root, path, after)):
+    if not (now := breaches_in(check_set, root, path, after)):
         return []
     old = before()
-    had, old_lines, new_lines = breaches_in(book, root, path, old), set(old.splitlines()), after.splitlines()
-    room = Counter(breach.ban for breach in had if breach.is_counted)
-    known, new = {breach.ban for breach in had}, []
+    had, old_lines, new_lines = breaches_in(check_set, root, path, old), set(old.splitlines()), after.splitlines()
+    room = Counter(breach.check for breach in had if breach.is_counted)
+    known, new = {breach.check for breach in had}, []
     # Lines that were there before use up the allowance first, so that the one reported is the one added.
     for breach in sorted(now, key=lambda each: new_lines[min(each.line, len(new_lines)) - 1] not in old_lines):
-        room[breach.ban] -= breach.is_counted
-        if breach.ban not in known or (breach.is_counted and room[breach.ban] < 0):
+        room[breach.check] -= breach.is_counted
+        if breach.check not in known or (breach.is_counted and room[breach.check] < 0):
             new.append(breach)
     return sorted(new, key=lambda breach: breach.line)

@@ -9,7 +9,7 @@ from axiom_client.protocol.decisions import Enforcement
 Kind = Literal["package", "import", "command", "path", "pattern"]
 
 
-class Ban(Struct, frozen=True, array_like=True, gc=False):
+class CodeCheck(Struct, frozen=True, array_like=True, gc=False):
     decision: str
     title: str
     enforcement: Enforcement

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from axiom_client.errors import AxiomError
 from axiom_daemon.checks.breaches import Breach, added, breaches_in, is_checked, path_breaches
-from axiom_daemon.checks.check_set import Book
+from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.git import run as git
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import is_inside
@@ -59,14 +59,14 @@ def content_of(root: str, path: str) -> bytes:
         raise AxiomError(f"Could not read {full} ({error.strerror}), so the code was not checked.") from error
 
 
-def all_breaches(book: Book, location: Location, deadline: Deadline | None = None) -> Iterator[Breach]:
+def all_breaches(check_set: CheckSet, location: Location, deadline: Deadline | None = None) -> Iterator[Breach]:
     """Raises TooComplex if the deadline passes."""
-    for path in files_of(location) if book.bans else ():
+    for path in files_of(location) if check_set.checks else ():
         if deadline:
             deadline.check()
-        yield from path_breaches(book, path)
-        if is_checked(book, path):
-            yield from breaches_in(book, location.root, path, content_of(location.root, path))
+        yield from path_breaches(check_set, path)
+        if is_checked(check_set, path):
+            yield from breaches_in(check_set, location.root, path, content_of(location.root, path))
 
 
 def changes(root: str, base: str = "HEAD", *, index: str | None = None) -> list[Change]:
@@ -110,8 +110,8 @@ def changes(root: str, base: str = "HEAD", *, index: str | None = None) -> list[
     ]
 
 
-def new_breaches(book: Book, root: str, changed: list[Change]) -> Iterator[Breach]:
+def new_breaches(check_set: CheckSet, root: str, changed: list[Change]) -> Iterator[Breach]:
     for change in changed:
-        yield from path_breaches(book, change.path)
-        if is_checked(book, change.path):
-            yield from added(book, root, change.path, change.before, change.after())
+        yield from path_breaches(check_set, change.path)
+        if is_checked(check_set, change.path):
+            yield from added(check_set, root, change.path, change.before, change.after())

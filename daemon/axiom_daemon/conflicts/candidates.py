@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from axiom_daemon.catalogue import quantities
-from axiom_daemon.conflicts.rules import Rules
+from axiom_daemon.conflicts.rules import ConflictRules
 from axiom_daemon.decisions.lines import fitting, full_line, headline
-from axiom_daemon.projects.record import Held
+from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.records.scope import stems
 
 # More than any reply or prompt has room for.
@@ -16,12 +16,18 @@ _DAMPING = 12
 _STANDING_WORDS = frozenset("no never only all every must always nothing everything stay stays".split())
 
 
-def rank(held: Held, others: Mapping[str, Held], rules: Rules, nearest: list[Held], matching: list[Held]) -> list[Held]:
+def rank(
+    held: DecisionRecord,
+    others: Mapping[str, DecisionRecord],
+    rules: ConflictRules,
+    nearest: list[DecisionRecord],
+    matching: list[DecisionRecord],
+) -> list[DecisionRecord]:
     """The likeliest to conflict first. Search alone is not enough: SQLite and three Celery workers have cosine 0."""
     stance = rules.learn(held)
     closeness = {each.key: place for place, each in enumerate(nearest)}
 
-    def closest(found: list[Held]) -> list[Held]:
+    def closest(found: list[DecisionRecord]) -> list[DecisionRecord]:
         return heapq.nsmallest(MOST, reversed(found), key=lambda each: closeness.get(each.key, MOST))
 
     hinted = rules.having([*rules.opposing_terms(stance), *(("chosen", each.name) for each in stance.chosen)], others)
@@ -49,7 +55,7 @@ def rank(held: Held, others: Mapping[str, Held], rules: Rules, nearest: list[Hel
     return ranked + heapq.nlargest(MOST - len(ranked), rest, key=lambda each: (_is_standing(each), each.age))
 
 
-def _is_standing(held: Held) -> bool:
+def _is_standing(held: DecisionRecord) -> bool:
     """A rule that any later decision could break, whatever it is about."""
     decision = held.decision
     if (
@@ -62,7 +68,7 @@ def _is_standing(held: Held) -> bool:
     return not _STANDING_WORDS.isdisjoint(decision.title.lower().split())
 
 
-def lines_for(ranked: list[Held], total: int, budget: int) -> list[str]:
+def lines_for(ranked: list[DecisionRecord], total: int, budget: int) -> list[str]:
     """One line a decision: all of them with as much detail as fits or, failing that, the leading titles."""
     for detail_bytes in (600, 300, 140, 70) if len(ranked) == total else ():
         if len(lines := fitting((full_line(held.decision, detail_bytes) for held in ranked), budget)) == total:

@@ -7,9 +7,9 @@ from axiom_client.protocol.decisions import Problem
 from axiom_daemon.actor import DAEMON
 from axiom_daemon.catalogue import project as project_catalogue
 from axiom_daemon.catalogue.model import Catalogue, built_in
-from axiom_daemon.conflicts.log import RULES, Finding, Ledger, finding
-from axiom_daemon.conflicts.rules import Rules
-from axiom_daemon.projects.record import Held
+from axiom_daemon.conflicts.log import RULES, ConflictLog, Finding, finding
+from axiom_daemon.conflicts.rules import ConflictRules
+from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import Stamp, Unreadable, read_text, stamp_of
@@ -20,20 +20,20 @@ from axiom_daemon.secrets import redact
 _MAX_FLAGS_EACH = 5
 
 
-class Checker:
+class ConflictFinder:
     """What is left to do is whatever is live and not recorded as checked, so a kill at any moment loses no check."""
 
-    def __init__(self, ledger: Ledger, on_checked: Callable[[Ledger, list[str]], None]) -> None:
-        self._ledger, self._db, self._project = ledger, ledger.db, ledger.project.id
+    def __init__(self, conflict_log: ConflictLog, on_checked: Callable[[ConflictLog, list[str]], None]) -> None:
+        self._conflict_log, self._db, self._project = conflict_log, conflict_log.db, conflict_log.project.id
         self._on_checked = on_checked
         self._finished: dict[str, View] = {}
         self._catalogue_stamp: Stamp | None = None
         self.problems: list[Problem] = []
-        self.rules = Rules(self._read_catalogue() or built_in())
+        self.rules = ConflictRules(self._read_catalogue() or built_in())
         self._load()
 
     def _catalogue_path(self) -> str:
-        return layout.path_of(self._ledger.project.path, project_catalogue.FILE)
+        return layout.path_of(self._conflict_log.project.path, project_catalogue.FILE)
 
     def _read_catalogue(self) -> Catalogue | None:
         """The main checkout's file counts for all of them, since their decisions are compared with each other."""
@@ -41,7 +41,7 @@ class Checker:
         self._catalogue_stamp, self.problems = stamp_of(path), []
         try:
             return project_catalogue.with_additions(
-                read_text(self._ledger.project.path, path) if self._catalogue_stamp else ""
+                read_text(self._conflict_log.project.path, path) if self._catalogue_stamp else ""
             )
         except Unreadable as error:
             self.problems = [Problem(f"{layout.FOLDER}/{project_catalogue.FILE}", error.line, redact(str(error)))]
@@ -51,7 +51,7 @@ class Checker:
         if stamp_of(self._catalogue_path()) != self._catalogue_stamp:
             catalogue = self._read_catalogue()
             if catalogue and catalogue is not self.rules.catalogue:
-                self.rules = Rules(catalogue)
+                self.rules = ConflictRules(catalogue)
                 self._load()
 
     def _load(self) -> None:
@@ -59,27 +59,27 @@ class Checker:
         if not self.problems and self._db.run(
             "SELECT 1 FROM checks WHERE project = ? AND rules != ? LIMIT 1", *arguments
         ):
-            self._ledger.withdraw([each for each in self._ledger.findings() if each.found_by == RULES])
+            self._conflict_log.withdraw([each for each in self._conflict_log.findings() if each.found_by == RULES])
             self.start_over()
         for root, key in self._db.each("SELECT root, key FROM checks WHERE project = ?", self._project):
-            self._ledger.checked[root].add(key)
+            self._conflict_log.checked[root].add(key)
 
     def start_over(self) -> None:
         self._db.run("DELETE FROM checks WHERE project = ?", self._project)
-        self._ledger.checked.clear()
+        self._conflict_log.checked.clear()
         self._finished.clear()
 
     def forget_removed_checkouts(self) -> list[str]:
         """Returns their roots. Some people make a worktree for each task."""
-        gone = list(self._ledger.checked.keys() - self._ledger.project.checkouts.keys())
+        gone = list(self._conflict_log.checked.keys() - self._conflict_log.project.checkouts.keys())
         for root in gone:
             self._db.run("DELETE FROM checks WHERE project = ? AND root = ?", self._project, root)
-            del self._ledger.checked[root]
+            del self._conflict_log.checked[root]
             self._finished.pop(root, None)
         return gone
 
     def backlog(self, view: View) -> int:
-        return len(view.live.keys() - self._ledger.checked[view.root])
+        return len(view.live.keys() - self._conflict_log.checked[view.root])
 
     def advance(self, view: View, limit: int | None = None) -> bool:
         """Do up to `limit` decisions' worth of the work, or all of it. True when none is left."""
@@ -92,19 +92,19 @@ class Checker:
             self.rules.learn(view.live[key])
         if limit is not None and len(unlearnt) > limit:
             return False
-        waiting = view.live.keys() - self._ledger.checked[view.root]
+        waiting = view.live.keys() - self._conflict_log.checked[view.root]
         if batch := list(islice(waiting, limit)):
             found = [each for key in batch for each in self._check(view, view.live[key])]
-            self._ledger.add(found, DAEMON)
-            self._on_checked(self._ledger, batch)
+            self._conflict_log.add(found, DAEMON)
+            self._on_checked(self._conflict_log, batch)
             rows = ((self._project, view.root, key, self.rules.fingerprint) for key in batch)
             self._db.run_many("INSERT OR REPLACE INTO checks VALUES (?, ?, ?, ?)", rows)
-            self._ledger.checked[view.root].update(batch)
+            self._conflict_log.checked[view.root].update(batch)
         if len(batch) == len(waiting):
             self._finished[view.root] = view
         return len(batch) == len(waiting)
 
-    def _check(self, view: View, held: Held) -> list[Finding]:
+    def _check(self, view: View, held: DecisionRecord) -> list[Finding]:
         unsettled = (
             finding(held, flag.other, flag.kind, flag.reason, RULES)
             for flag in self.rules.flags(held, view.live)
@@ -114,12 +114,12 @@ class Checker:
 
     def _forget_departed(self, view: View) -> None:
         """A decision that returns is checked again, as is each one that was in conflict with it."""
-        checked = self._ledger.checked[view.root]
+        checked = self._conflict_log.checked[view.root]
         departed = checked - view.live.keys()
         partners = {
             side
             for key in departed
-            for each in self._ledger.findings(key.partition(":")[0])
+            for each in self._conflict_log.findings(key.partition(":")[0])
             for side in (each.a, each.b)
         }
         if stale := departed | (partners & checked):
@@ -128,7 +128,7 @@ class Checker:
             checked -= stale
 
 
-def _one_replaces_the_other(view: View, one: Held, other: Held) -> bool:
+def _one_replaces_the_other(view: View, one: DecisionRecord, other: DecisionRecord) -> bool:
     """Both are live only because the replacement has not reached this checkout yet."""
     is_linked = one.id in other.decision.supersedes or other.id in one.decision.supersedes
     return is_linked and conflict_id(one.id, other.id) not in view.rulings

@@ -7,10 +7,10 @@ from axiom_client.protocol.decisions import Content
 from axiom_client.text import one_line
 from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.stance import read_stance
-from axiom_daemon.conflicts.log import Ledger
+from axiom_daemon.conflicts.log import ConflictLog
 from axiom_daemon.conflicts.pairs import DUPLICATE
-from axiom_daemon.conflicts.rules import Rules
-from axiom_daemon.projects.record import Held
+from axiom_daemon.conflicts.rules import ConflictRules
+from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.view import View
 
 _MOST_RELATED = 5
@@ -18,7 +18,7 @@ _MOST_IN_A_LINEAGE = 200
 _RESEMBLING_COSINE = 0.5
 
 
-def _direct_edges(ledger: Ledger, view: View, held: Held) -> Iterator[Edge]:
+def _direct_edges(conflict_log: ConflictLog, view: View, held: DecisionRecord) -> Iterator[Edge]:
     def edge(kind: EdgeKind, decision_id: str) -> Edge:
         other = view.get(decision_id)
         return Edge(kind, decision_id, other.decision.title if other else "(not in this checkout)")
@@ -26,7 +26,7 @@ def _direct_edges(ledger: Ledger, view: View, held: Held) -> Iterator[Edge]:
     yield from (edge("supersedes", old) for old in held.decision.supersedes)
     if winner := view.lost_to(held.id):
         yield edge("superseded-by", winner)
-    for link in ledger.links(view, held.id):
+    for link in conflict_log.links(view, held.id):
         other = link.a if link.b == held.id else link.b
         if link.winner == held.id and other not in held.decision.supersedes and view.status(other) == "superseded":
             yield edge("supersedes", other)
@@ -36,15 +36,15 @@ def _direct_edges(ledger: Ledger, view: View, held: Held) -> Iterator[Edge]:
             yield edge("duplicates" if link.kind == DUPLICATE else "contradicts", other)
 
 
-def edges(ledger: Ledger, rules: Rules, view: View, held: Held) -> list[Edge]:
+def edges(conflict_log: ConflictLog, rules: ConflictRules, view: View, held: DecisionRecord) -> list[Edge]:
     """Besides the links that were recorded or found, a decision relates to those that choose the same technology."""
-    direct = list(_direct_edges(ledger, view, held))
+    direct = list(_direct_edges(conflict_log, view, held))
     linked = {held.id, *(edge.id for edge in direct)}
     related = rules.having((("chosen", each.name) for each in rules.learn(held).chosen), view.live)
     return direct + [Edge("relates-to", e.id, e.decision.title) for e in related if e.id not in linked][:_MOST_RELATED]
 
 
-def all_edges(ledger: Ledger, rules: Rules, view: View) -> list[tuple[EdgeKind, str, str]]:
+def all_edges(conflict_log: ConflictLog, rules: ConflictRules, view: View) -> list[tuple[EdgeKind, str, str]]:
     """One for each linked pair, from the later side. Of those that choose one technology, each relates to the one before."""
     found: dict[frozenset[str], tuple[EdgeKind, str, str]] = {}
     last: dict[str, str] = {}
@@ -53,7 +53,7 @@ def all_edges(ledger: Ledger, rules: Rules, view: View) -> list[tuple[EdgeKind, 
             if name in last:
                 found[frozenset((held.id, last[name]))] = "relates-to", held.id, last[name]
             last[name] = held.id
-    for link in ledger.links(view):
+    for link in conflict_log.links(view):
         is_harmless = link.kind == DUPLICATE or link.state == "dismissed"
         found[frozenset((link.a, link.b))] = "relates-to" if is_harmless else "contradicts", link.b, link.a
     for winner, losers in view.replaced_by.items():
@@ -61,19 +61,25 @@ def all_edges(ledger: Ledger, rules: Rules, view: View) -> list[tuple[EdgeKind, 
     return list(found.values())
 
 
-def lineage(ledger: Ledger, view: View, seeds: list[Held]) -> list[Held]:
+def lineage(conflict_log: ConflictLog, view: View, seeds: list[DecisionRecord]) -> list[DecisionRecord]:
     """These decisions with all that they replaced, gave way to or clashed with, oldest first."""
     found = {held.id: held for held in seeds}
     waiting = list(seeds)
     while waiting and len(found) < _MOST_IN_A_LINEAGE:
-        for edge in _direct_edges(ledger, view, waiting.pop()):
+        for edge in _direct_edges(conflict_log, view, waiting.pop()):
             if edge.kind != "relates-to" and edge.id not in found and (other := view.get(edge.id)):
                 found[edge.id] = other
                 waiting.append(other)
     return sorted(found.values(), key=lambda held: held.age)
 
 
-def warnings(rules: Rules, view: View, plan: str, nearest: list[tuple[Held, float]], found: list[Held]) -> list[str]:
+def warnings(
+    rules: ConflictRules,
+    view: View,
+    plan: str,
+    nearest: list[tuple[DecisionRecord, float]],
+    found: list[DecisionRecord],
+) -> list[str]:
     """One line for each thing in the plan that the project has rejected or left behind."""
     stance = read_stance(Content(title=" ".join(plan.replace("?", ".").split())[:1000]), rules.catalogue)
     topic, lines = set(stance.topic), []

@@ -11,7 +11,7 @@ from axiom_daemon import clock
 from axiom_daemon.actor import Actor
 from axiom_daemon.conflicts.pairs import DUPLICATE
 from axiom_daemon.projects.project import Project
-from axiom_daemon.projects.record import Held
+from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import ids
 from axiom_daemon.records.ruling import Ruling, conflict_id
@@ -42,12 +42,12 @@ class Finding(Struct, frozen=True, gc=False):
         return f"{self.a} {self.b} {self.kind == DUPLICATE}" if self.found_by in (RULES, SEARCH) else "review"
 
 
-def finding(one: Held, other: Held, kind: str, reason: str, found_by: str) -> Finding:
+def finding(one: DecisionRecord, other: DecisionRecord, kind: str, reason: str, found_by: str) -> Finding:
     older, newer = sorted((one, other), key=lambda held: held.age)
     return Finding(older.key, newer.key, kind, reason, found_by)
 
 
-class Ledger:
+class ConflictLog:
     def __init__(self, project: Project) -> None:
         self.project, self.db = project, project.db
         self.checked: defaultdict[str, set[str]] = defaultdict(set)
@@ -84,7 +84,7 @@ class Ledger:
         for conflict, variant in keys:
             self._findings[conflict] = {k: each for k, each in self._findings[conflict].items() if k != variant}
 
-    def mark_reviewed(self, held: Held, reviewer: Actor, against: list[str]) -> None:
+    def mark_reviewed(self, held: DecisionRecord, reviewer: Actor, against: list[str]) -> None:
         with self.db.transaction():
             row = (self.project.id, held.key, str(reviewer), clock.now())
             self.db.run("INSERT OR REPLACE INTO reviews VALUES (?, ?, ?, ?)", *row)
@@ -104,7 +104,7 @@ class Ledger:
         conflicts = self._findings if decision_id is None else self._involving.get(decision_id, ())
         return [each for conflict in conflicts for each in self._findings[conflict].values()]
 
-    def how_checked(self, view: View, held: Held) -> Checked:
+    def how_checked(self, view: View, held: DecisionRecord) -> Checked:
         if held.key in self.reviewed:
             return "reviewed"
         is_waiting = held.key in self.asked or held.key not in self.checked[view.root]
@@ -153,7 +153,7 @@ class Ledger:
         variants = self._findings.get(conflict, {})
         sides = [view.get(side) for side in pair or next((each.pair for each in variants.values()), ())]
         present = sorted(filter(None, sides), key=lambda held: held.age)
-        if len(present) < 2 or not any(held.id in view.held for held in present):
+        if len(present) < 2 or not any(held.id in view.decisions for held in present):
             return None
         a, b = present
         ruling = view.rulings.get(conflict)
@@ -179,11 +179,11 @@ class Ledger:
         )
 
 
-def _is_current(ruling: Ruling, a: Held, b: Held) -> bool:
+def _is_current(ruling: Ruling, a: DecisionRecord, b: DecisionRecord) -> bool:
     return {f"{ruling.a}:{ruling.a_revision}", f"{ruling.b}:{ruling.b_revision}"} == {a.key, b.key}
 
 
-def _replacement(view: View, a: Held, b: Held) -> Finding | None:
+def _replacement(view: View, a: DecisionRecord, b: DecisionRecord) -> Finding | None:
     for old, new in ((a, b), (b, a)):
         if (old.id, new.id) in view.replacements:
             reason = f"{new.id} would replace {old.id}, a standing decision, and that takes a person's consent."
@@ -191,14 +191,14 @@ def _replacement(view: View, a: Held, b: Held) -> Finding | None:
     return None
 
 
-def _claim_from_ruling(a: Held, b: Held, ruling: Ruling | None) -> Finding | None:
+def _claim_from_ruling(a: DecisionRecord, b: DecisionRecord, ruling: Ruling | None) -> Finding | None:
     """A conflict that only a teammate's machine found."""
     if ruling and (ruling.outcome == "keep" or _is_current(ruling, a, b)):
         return Finding(a.key, b.key, ruling.kind or "ruled", ruling.reason, "ruling")
     return None
 
 
-def _state(view: View, a: Held, b: Held, ruling: Ruling | None) -> ConflictState:
+def _state(view: View, a: DecisionRecord, b: DecisionRecord, ruling: Ruling | None) -> ConflictState:
     if ruling and ruling.outcome == "keep":
         return "resolved"
     standing = ruling.outcome if ruling and _is_current(ruling, a, b) else None

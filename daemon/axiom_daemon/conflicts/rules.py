@@ -8,7 +8,7 @@ from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.model import Catalogue, Technology
 from axiom_daemon.catalogue.stance import Stance, read_stance
 from axiom_daemon.conflicts.pairs import Pair, Side
-from axiom_daemon.projects.record import Held
+from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.records.scope import overlap, stems
 
 # Raise this with any change to the rules, so that stored verdicts are made again.
@@ -20,12 +20,12 @@ Term = tuple[str, str]
 
 
 class Flag(NamedTuple):
-    other: Held
+    other: DecisionRecord
     kind: str
     reason: str
 
 
-class Rules:
+class ConflictRules:
     """Keeps each decision's stance, indexed so that a check looks only at decisions that could clash with it."""
 
     def __init__(self, catalogue: Catalogue) -> None:
@@ -34,7 +34,7 @@ class Rules:
         self.stances: dict[str, Stance] = {}
         self._index: defaultdict[str, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
 
-    def learn(self, held: Held) -> Stance:
+    def learn(self, held: DecisionRecord) -> Stance:
         if held.key not in self.stances:
             stance = self.stances[held.key] = read_stance(held.decision, self.catalogue)
             terms = {("chosen", each.name) for each in stance.chosen} | {("role", role) for role, _ in stance.roles}
@@ -46,16 +46,16 @@ class Rules:
                 self._index[kind][value].append(held.key)
         return self.stances[held.key]
 
-    def having(self, terms: Iterable[Term], live: Mapping[str, Held]) -> list[Held]:
+    def having(self, terms: Iterable[Term], live: Mapping[str, DecisionRecord]) -> list[DecisionRecord]:
         """The live decisions that were indexed under any of the terms, oldest first."""
-        found: dict[str, Held] = {}
+        found: dict[str, DecisionRecord] = {}
         for kind, value in terms:
             keys = self._index[kind].get(value, [])
             if kind not in ("word", "refused", "area") or len(keys) <= _COMMON_WORD_DECISIONS:
                 found.update((key, live[key]) for key in keys if key in live)
         return sorted(found.values(), key=lambda held: held.age)
 
-    def filling_roles_in(self, query: str, among: Mapping[str, Held]) -> list[Held]:
+    def filling_roles_in(self, query: str, among: Mapping[str, DecisionRecord]) -> list[DecisionRecord]:
         """Newest first. "Which database?" shares no word with "Keep the readings in PostgreSQL", and little meaning."""
         roots = words.content(words.folded(query[:1000]))
         roles = [role for role in list(self._index["role"]) if self.catalogue.is_cued(role, roots)]
@@ -70,7 +70,7 @@ class Rules:
         ]
         return terms
 
-    def pair(self, one: Held, other: Held, live: Mapping[str, Held]) -> Pair:
+    def pair(self, one: DecisionRecord, other: DecisionRecord, live: Mapping[str, DecisionRecord]) -> Pair:
         older, newer = sorted((one, other), key=lambda held: held.age)
 
         def is_established(technology: Technology, anywhere: bool) -> bool:
@@ -85,7 +85,7 @@ class Rules:
             is_established,
         )
 
-    def flags(self, held: Held, live: Mapping[str, Held]) -> Iterator[Flag]:
+    def flags(self, held: DecisionRecord, live: Mapping[str, DecisionRecord]) -> Iterator[Flag]:
         """What the rules say of `held` and the live decisions that have been learnt. Each cause is raised once."""
         stance = self.learn(held)
         terms = self.opposing_terms(stance) + [("supersedes", old) for old in held.decision.supersedes]

@@ -8,11 +8,11 @@ from axiom_client.errors import AxiomError, UsageError
 from axiom_client.protocol.decisions import ConflictInfo, Draft, Enforcement, Forbids, Outcome, Status
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
-from axiom_daemon.conflicts.log import Ledger
+from axiom_daemon.conflicts.log import ConflictLog
 from axiom_daemon.decisions.recording import marked, prepare, record
 from axiom_daemon.projects import revisions, vanished
 from axiom_daemon.projects.project import Project
-from axiom_daemon.projects.record import Held
+from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.view import View, loser_status
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import frontmatter, ids
@@ -30,10 +30,10 @@ def side_of(conflict: ConflictInfo, prefix: str) -> str:
 
 
 def settle(
-    ledger: Ledger, root: str, conflict: ConflictInfo, outcome: Outcome, winner: str, note: str, actor: Actor
+    conflict_log: ConflictLog, root: str, conflict: ConflictInfo, outcome: Outcome, winner: str, note: str, actor: Actor
 ) -> ConflictInfo:
     """Write a ruling in the checkout `root`, and mark the files there that it changes. The caller has checked who may."""
-    project, view = ledger.project, ledger.project.views[root]
+    project, view = conflict_log.project, conflict_log.project.views[root]
     if len(note) > _MAX_NOTE_CHARACTERS:
         raise UsageError(f"The note is over {_MAX_NOTE_CHARACTERS:,} characters. Shorten it.")
     previous = view.rulings.get(conflict.id)
@@ -44,7 +44,7 @@ def settle(
         return conflict
     a, b = view.find(conflict.a), view.find(conflict.b)
     marks: dict[str, str] = {}
-    for side in (side for side in (a, b) if side.id in view.held):
+    for side in (side for side in (a, b) if side.id in view.decisions):
         # Whatever the last ruling did to a side is taken back first.
         had_lost = previous is not None and previous.outcome == "keep" and side.id == previous.loser
         is_consented = side.decision.status == "proposed" and (outcome == "dismiss" or winner == side.id)
@@ -55,9 +55,9 @@ def settle(
     if outcome == "keep":
         kept, lost = (a, b) if winner == a.id else (b, a)
         marks.pop(lost.name, None)
-        if kept.id in view.held:
+        if kept.id in view.decisions:
             marks |= marked(project, root, kept, "active")
-        if kept.id in view.held or not actor.is_person:
+        if kept.id in view.decisions or not actor.is_person:
             marks |= marked(project, root, lost, loser_status(lost, kept))
     ruling = _ruling(
         project,
@@ -78,7 +78,7 @@ def settle(
 
     # The ruling goes first: it is in force by itself, should the daemon die before the marks are written.
     project.write(root, {ruling_file.file_name(ruling): ruling_file.render(ruling)} | marks, log)
-    return ledger.find(project.views[root], conflict.id)
+    return conflict_log.find(project.views[root], conflict.id)
 
 
 def restore(project: Project, root: str, prefix: str, actor: Actor) -> str:
@@ -91,10 +91,10 @@ def restore(project: Project, root: str, prefix: str, actor: Actor) -> str:
     if decision_id in view.active:
         return decision_id
     last, text, _ = next(revisions.versions(project.db, project.id, decision_id))
-    held = view.held.get(decision_id) or last
-    assert isinstance(held, Held)
+    held = view.decisions.get(decision_id) or last
+    assert isinstance(held, DecisionRecord)
     files = {}
-    for winner in view.held.values():
+    for winner in view.decisions.values():
         ruling = view.rulings.get(conflict_id(decision_id, winner.id)) if view.rulings else None
         is_replaced = decision_id in winner.decision.supersedes and view.status(winner.id) not in (
             "proposed",
@@ -123,7 +123,7 @@ def restore_vanished(project: Project, root: str, actor: Actor) -> list[str]:
     return gone
 
 
-def set_status(project: Project, root: str, held: Held, status: Status, actor: Actor) -> None:
+def set_status(project: Project, root: str, held: DecisionRecord, status: Status, actor: Actor) -> None:
     """Approve, reject or retire a decision. The caller has checked who may."""
     if held.name not in project.checkouts[root].records:
         raise AxiomError(f"{held.id} belongs to another checkout. Run this there.")
@@ -135,9 +135,9 @@ def set_status(project: Project, root: str, held: Held, status: Status, actor: A
     )
 
 
-def merge(ledger: Ledger, root: str, pair: ConflictInfo, keep: str, actor: Actor) -> str:
+def merge(conflict_log: ConflictLog, root: str, pair: ConflictInfo, keep: str, actor: Actor) -> str:
     """Make one decision of two, losing nothing that either says. Returns its id."""
-    view = ledger.project.views[root]
+    view = conflict_log.project.views[root]
     kept, other = (view.find(each).decision for each in ((pair.a, pair.b) if keep == pair.a else (pair.b, pair.a)))
     says_more = other.rationale not in kept.rationale
     union = Draft(
@@ -155,15 +155,15 @@ def merge(ledger: Ledger, root: str, pair: ConflictInfo, keep: str, actor: Actor
         ),
     )
     if decision_file.revision_of(decision_file.tidy(union)) == decision_file.revision_of(kept):
-        settle(ledger, root, pair, "keep", kept.id, "Merged.", actor)
+        settle(conflict_log, root, pair, "keep", kept.id, "Merged.", actor)
         return kept.id
-    return record(ledger.project, root, [prepare(view, replace(union, supersedes=(pair.a, pair.b)))], actor)[0][0]
+    return record(conflict_log.project, root, [prepare(view, replace(union, supersedes=(pair.a, pair.b)))], actor)[0][0]
 
 
 def _ruling(
     project: Project,
     view: View,
-    sides: tuple[Held, Held],
+    sides: tuple[DecisionRecord, DecisionRecord],
     outcome: Outcome,
     actor: Actor,
     *,

@@ -7,7 +7,7 @@ from msgspec import Struct
 from axiom_client.text import one_line
 from axiom_daemon.actor import Actor
 from axiom_daemon.sessions.process import HostProcess
-from axiom_daemon.sessions.table import SILENT_SECONDS, Roster
+from axiom_daemon.sessions.table import SILENT_SECONDS, SessionTable
 
 
 class Holder(Struct, frozen=True):
@@ -22,15 +22,15 @@ class Holder(Struct, frozen=True):
 
 
 class Holders:
-    def __init__(self, roster: Roster) -> None:
-        self._roster, self._began = roster, time.time()
+    def __init__(self, table: SessionTable) -> None:
+        self._table, self._began = table, time.time()
 
     def of(self, actor: Actor) -> Holder:
-        session = self._roster.get(actor.session)
+        session = self._table.get(actor.session)
         return Holder(session.host, session.id, session.process) if session else Holder()
 
     def is_alive(self, holder: Holder, silent_seconds: float = SILENT_SECONDS) -> bool:
         """A session that an earlier daemon knew counts as silent since this one began."""
-        if session := self._roster.get(holder.session):
-            return self._roster.is_live(session, silent_seconds)
+        if session := self._table.get(holder.session):
+            return self._table.is_live(session, silent_seconds)
         return not holder.session or (time.time() - self._began < silent_seconds and not holder.process.has_ended())

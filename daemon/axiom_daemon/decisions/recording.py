@@ -11,7 +11,7 @@ from axiom_daemon import clock
 from axiom_daemon.actor import Actor
 from axiom_daemon.git import run as git
 from axiom_daemon.projects.project import Project
-from axiom_daemon.projects.record import Held
+from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import editing, ids
@@ -31,7 +31,7 @@ def record(project: Project, root: str, drafts: list[Draft], actor: Actor) -> li
     """Write prepared drafts. Returns each one's id and whether it is new; an identical decision is not written again."""
     view, checkout = project.views[root], project.checkouts[root]
     titles = {draft.title for draft in drafts}
-    known = {held.revision: held.id for held in view.held.values() if held.decision.title in titles}
+    known = {held.revision: held.id for held in view.decisions.values() if held.decision.title in titles}
     added: dict[str, Decision] = {}
     files: dict[str, str] = {}
     results = []
@@ -71,7 +71,7 @@ def record(project: Project, root: str, drafts: list[Draft], actor: Actor) -> li
     return results
 
 
-def edit(project: Project, root: str, held: Held, revision: str, content: Content, actor: Actor) -> None:
+def edit(project: Project, root: str, held: DecisionRecord, revision: str, content: Content, actor: Actor) -> None:
     """Rewrite what a decision says. Its status, its provenance and other tools' fields stay."""
     if held.name not in project.checkouts[root].records:
         raise AxiomError(f"{held.id} belongs to another checkout. Edit it there.")
@@ -88,7 +88,7 @@ def edit(project: Project, root: str, held: Held, revision: str, content: Conten
 def is_own_draft(project: Project, root: str, decision_id: str, actor: Actor) -> bool:
     """Whether this session recorded the decision, and nobody has made it standing by a commit, an approval or a ruling."""
     view, checkout = project.views[root], project.checkouts[root]
-    held = view.held.get(decision_id)
+    held = view.decisions.get(decision_id)
     return (
         held is not None
         and held.name in checkout.records
@@ -100,7 +100,7 @@ def is_own_draft(project: Project, root: str, decision_id: str, actor: Actor) ->
     )
 
 
-def marked(project: Project, root: str, held: Held, status: Status) -> dict[str, str]:
+def marked(project: Project, root: str, held: DecisionRecord, status: Status) -> dict[str, str]:
     """The decision's file with a new status, ready for `Project.write`; nothing if this checkout lacks the file."""
     if held.name not in project.checkouts[root].records or held.decision.status == status:
         return {}

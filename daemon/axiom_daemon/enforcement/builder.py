@@ -6,35 +6,35 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from axiom_client.protocol.decisions import ConflictInfo
-from axiom_daemon.checks.check import Ban
-from axiom_daemon.checks.check_set import Book, Choice
-from axiom_daemon.conflicts.rules import Rules
+from axiom_daemon.checks.check import CodeCheck
+from axiom_daemon.checks.check_set import CheckSet, Choice
+from axiom_daemon.conflicts.rules import ConflictRules
 from axiom_daemon.enforcement.derivation import chosen_packages, derive
-from axiom_daemon.projects.record import Held
+from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.view import View
 
 
-class Deriver:
+class CheckBuilder:
     """Remembers what it worked out for each revision."""
 
     def __init__(self) -> None:
-        self._rules: Rules | None = None
-        self._derived: dict[tuple[str, ...], tuple[Ban, ...]] = {}
+        self._rules: ConflictRules | None = None
+        self._derived: dict[tuple[str, ...], tuple[CodeCheck, ...]] = {}
         self._chosen: dict[str, tuple[str, ...]] = {}
         self._shared: dict[tuple[str, ...], tuple[str, ...]] = {}
 
-    def bans_of(self, held: Held, view: View, rules: Rules) -> tuple[Ban, ...]:
+    def bans_of(self, held: DecisionRecord, view: View, rules: ConflictRules) -> tuple[CodeCheck, ...]:
         if rules is not self._rules:
             self._rules, self._derived, self._chosen = rules, {}, {}
         replaced = view.replaced_by.get(held.id, ())
         key = (held.key, *(old.key for old in replaced))
         if key not in self._derived:
             pasts = [(old.decision, rules.learn(old)) for old in replaced]
-            bans = derive(held.decision, rules.learn(held), pasts, rules.catalogue)
-            self._derived[key] = tuple(replace(ban, keys=self._share(ban.keys)) for ban in bans)
+            checks = derive(held.decision, rules.learn(held), pasts, rules.catalogue)
+            self._derived[key] = tuple(replace(check, keys=self._share(check.keys)) for check in checks)
         return self._derived[key]
 
-    def keys_chosen_by(self, held: Held, rules: Rules) -> tuple[str, ...]:
+    def keys_chosen_by(self, held: DecisionRecord, rules: ConflictRules) -> tuple[str, ...]:
         if held.key not in self._chosen:
             keys = set[str]().union(*chosen_packages(held.decision, rules.learn(held)).values())
             self._chosen[held.key] = self._share(tuple(sorted(keys)))
@@ -43,14 +43,20 @@ class Deriver:
     def _share(self, keys: tuple[str, ...]) -> tuple[str, ...]:
         return self._shared.setdefault(keys, keys)
 
-    def book(
-        self, view: View, rules: Rules, open_conflicts: list[ConflictInfo], only: Collection[Held] | None = None
-    ) -> Book:
+    def check_set(
+        self,
+        view: View,
+        rules: ConflictRules,
+        open_conflicts: list[ConflictInfo],
+        only: Collection[DecisionRecord] | None = None,
+    ) -> CheckSet:
         """The whole checkout's book, or that of a few of its decisions."""
-        bans = [
-            ban for held in (view.active.values() if only is None else only) for ban in self.bans_of(held, view, rules)
+        checks = [
+            check
+            for held in (view.active.values() if only is None else only)
+            for check in self.bans_of(held, view, rules)
         ]
-        banned = {key for ban in bans if ban.is_derived for key in ban.keys}
+        banned = {key for check in checks if check.is_derived for key in check.keys}
         disputes: defaultdict[str, tuple[str, ...]] = defaultdict(tuple)
         for conflict in open_conflicts:
             if view.find(conflict.b).decision.agent and view.find(conflict.a).decision.enforcement == "required":
@@ -61,4 +67,4 @@ class Deriver:
                 choice = Choice(held.id, held.decision.paths, disputes.get(held.id, ()))
                 for key in banned.intersection(keys):
                     choices[key].append(choice)
-        return Book(bans, dict(sorted(choices.items())))
+        return CheckSet(checks, dict(sorted(choices.items())))

@@ -7,7 +7,7 @@ from axiom_client.protocol.decisions import Decision
 from axiom_client.text import one_line
 from axiom_daemon.catalogue.model import Catalogue
 from axiom_daemon.catalogue.stance import Stance, split_alternative
-from axiom_daemon.checks.check import Ban, Kind
+from axiom_daemon.checks.check import CodeCheck, Kind
 from axiom_daemon.enforcement.naming import keys_of_import, keys_of_package, keys_of_technology, packages_named
 
 _NAMED_CHOICE = re.compile(
@@ -33,9 +33,9 @@ def chosen_packages(decision: Decision, stance: Stance) -> dict[str, set[str]]:
 
 def derive(
     decision: Decision, stance: Stance, replaced: Iterable[tuple[Decision, Stance]], catalogue: Catalogue
-) -> list[Ban]:
-    def ban(kind: Kind, name: str, keys: Iterable[str] = (), why: str = "", *, is_derived: bool = False) -> Ban:
-        return Ban(
+) -> list[CodeCheck]:
+    def check(kind: Kind, name: str, keys: Iterable[str] = (), why: str = "", *, is_derived: bool = False) -> CodeCheck:
+        return CodeCheck(
             decision.id,
             one_line(decision.title, 200),
             decision.enforcement,
@@ -48,17 +48,17 @@ def derive(
         )
 
     forbids = decision.forbids
-    bans = [
-        ban("package", name, packages_named(f"`{name}`", catalogue).get(name) or keys_of_package(name))
+    checks = [
+        check("package", name, packages_named(f"`{name}`", catalogue).get(name) or keys_of_package(name))
         for name in forbids.packages
     ]
-    bans += [ban("import", name, keys_of_import(name)) for name in forbids.imports]
+    checks += [check("import", name, keys_of_import(name)) for name in forbids.imports]
     plain: dict[Kind, tuple[str, ...]] = {
         "command": forbids.commands,
         "path": forbids.paths,
         "pattern": forbids.patterns,
     }
-    bans += [ban(kind, name) for kind, names in plain.items() for name in names]
+    checks += [check(kind, name) for kind, names in plain.items() for name in names]
 
     rejected: dict[str, tuple[set[str], str]] = {}
     for name, why in map(split_alternative, decision.alternatives):
@@ -80,5 +80,5 @@ def derive(
     for name, (keys, why) in rejected.items():
         # "psycopg, not psycopg2" rejects one of its own technology's packages.
         if narrowed := keys - kept | (keys_of_package(name) if name not in own and name.islower() else set()):
-            bans.append(ban("package", name, narrowed, why, is_derived=True))
-    return bans
+            checks.append(check("package", name, narrowed, why, is_derived=True))
+    return checks

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from axiom_daemon.checks import tree
 from axiom_daemon.git import run as git
 from axiom_daemon.projects.project import Project
-from axiom_daemon.projects.record import Held
+from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.view import View
 from axiom_daemon.records.scope import stems
 
@@ -21,7 +21,7 @@ def _remember(project: Project, ids: Iterable[str]) -> None:
     project.db.run_many("INSERT OR IGNORE INTO had_files VALUES (?, ?)", ((project.id, each) for each in ids))
 
 
-def note_present(project: Project, root: str, decisions: Iterable[Held]) -> None:
+def note_present(project: Project, root: str, decisions: Iterable[DecisionRecord]) -> None:
     """A quick look, for decisions just recorded."""
     if ids := [
         e.id

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
-from axiom_daemon.guard.verdict import Case, Verdict
+from axiom_daemon.guard.verdict import ParsedCall, Verdict
 from axiom_daemon.projects.project import project_id
 from axiom_daemon.secrets import redact
 from axiom_daemon.store import audit
@@ -31,7 +31,7 @@ class Block(Struct, frozen=True):
         audit.record(db, self.project, "guard.blocked", self.actor, self.code, **self.details)
 
 
-def block_of(case: Case, verdict: Verdict, actor: Actor) -> Block:
+def block_of(case: ParsedCall, verdict: Verdict, actor: Actor) -> Block:
     details = {
         "action": verdict.action,
         "tool": case.activity.tool.name,
@@ -39,7 +39,7 @@ def block_of(case: Case, verdict: Verdict, actor: Actor) -> Block:
         "objections": [redact(str(each)) for each in verdict.stopping[:10]],
         "at": clock.now(),
     }
-    return Block(project_id(case.situation.location.project), actor, verdict.code, details)
+    return Block(project_id(case.context.location.project), actor, verdict.code, details)
 
 
 def keep(block: Block) -> None:

@@ -12,7 +12,7 @@ from axiom_daemon.shell.command import shown
 from axiom_shims.location import Location, find_project
 
 
-class Situation(Struct, frozen=True, kw_only=True):
+class CallContext(Struct, frozen=True, kw_only=True):
     location: Location
     """The session's checkout, wherever the call itself points."""
     home: str

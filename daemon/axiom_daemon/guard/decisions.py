@@ -12,7 +12,7 @@ _WAYS_ON = {
 
 
 def objection_to(breach: Breach) -> Objection:
-    action: Action = "deny" if breach.ban.enforcement == "required" else "warn"
+    action: Action = "deny" if breach.check.enforcement == "required" else "warn"
     return Objection(
-        breach.ban.decision, action, breach.path, str(breach), _WAYS_ON[breach.ban.enforcement], str(breach.ban)
+        breach.check.decision, action, breach.path, str(breach), _WAYS_ON[breach.check.enforcement], str(breach.check)
     )

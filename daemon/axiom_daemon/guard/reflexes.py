@@ -9,7 +9,7 @@ from typing import NamedTuple
 from axiom_client.protocol.rules import Reflex, Trigger
 from axiom_daemon.checks.activity import Activity
 from axiom_daemon.enforcement.policy import Policy
-from axiom_daemon.guard.context import Objection, Situation
+from axiom_daemon.guard.context import CallContext, Objection
 from axiom_daemon.records import layout
 from axiom_daemon.records.matching import CommandSet, is_named
 from axiom_daemon.secrets import strings_in
@@ -59,21 +59,21 @@ def _values_in(command: Command, argument: str) -> list[str]:
     return options.parse(words, argument).values(argument)
 
 
-def _last_edit(activity: Activity, situation: Situation, before: int | None = None) -> int | None:
+def _last_edit(activity: Activity, context: CallContext, before: int | None = None) -> int | None:
     """The number of the call's last command that changes a file of the project, -1 for an edit tool, or None."""
     numbers = [
         access.command.number if access.command else -1
         for access in activity.accesses
         if access.mode != "read"
-        and not (situation.relative(access.path) or layout.FOLDER).startswith((layout.FOLDER, ".git/"))
+        and not (context.relative(access.path) or layout.FOLDER).startswith((layout.FOLDER, ".git/"))
         if not access.path.endswith(".log")
     ]
     return max((number for number in numbers if before is None or number < before), default=None)
 
 
-def record(history: History, activity: Activity, situation: Situation, policy: Policy, *, succeeded: bool) -> None:
+def record(history: History, activity: Activity, context: CallContext, policy: Policy, *, succeeded: bool) -> None:
     """Note a finished call. One that failed may still have edited files, but proves nothing."""
-    now, edit = time.time(), _last_edit(activity, situation)
+    now, edit = time.time(), _last_edit(activity, context)
     if edit is not None:
         history.edited_at = now
     for reflex in policy.reflexes if succeeded else ():
@@ -84,12 +84,12 @@ def record(history: History, activity: Activity, situation: Situation, policy: P
 
 
 def objections(
-    history: History, activity: Activity, situation: Situation, policy: Policy, *, sees_commands: bool = True
+    history: History, activity: Activity, context: CallContext, policy: Policy, *, sees_commands: bool = True
 ) -> Iterator[Objection]:
     """`sees_commands` is whether the host says if a command succeeded."""
     for reflex in policy.reflexes:
         for command, values in _occurrences(reflex, reflex.before, policy.guarded, activity):
-            evidence = _evidence(reflex, command, history, activity, situation, policy)
+            evidence = _evidence(reflex, command, history, activity, context, policy)
             wanted = (
                 [each for value in values for each in _ADDRESS.findall(value) or [value]]
                 if reflex.before.argument
@@ -102,11 +102,11 @@ def objections(
 
 
 def _evidence(
-    reflex: Reflex, command: Command | None, history: History, activity: Activity, situation: Situation, policy: Policy
+    reflex: Reflex, command: Command | None, history: History, activity: Activity, context: CallContext, policy: Policy
 ) -> list[str]:
     """The argument of each success that counts: earlier in the session, or earlier in a chain that this call depends on."""
     earliest = time.time() - reflex.within_minutes * 60 if reflex.within_minutes else float("-inf")
-    edit = _last_edit(activity, situation, command.number) if command and reflex.since_last_edit else None
+    edit = _last_edit(activity, context, command.number) if command and reflex.since_last_edit else None
     if reflex.since_last_edit:
         earliest = max(earliest, history.edited_at) if edit is None else float("inf")
     evidence = [success.text for success in list(history.successes.get(reflex.id, ())) if success.at >= earliest]

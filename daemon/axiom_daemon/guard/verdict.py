@@ -15,7 +15,7 @@ from axiom_client.protocol.decisions import Problem
 from axiom_daemon.checks.activity import Activity, ToolCall, analyse
 from axiom_daemon.enforcement.policy import Policies, Policy
 from axiom_daemon.guard import project_rules
-from axiom_daemon.guard.context import Objection, Situation
+from axiom_daemon.guard.context import CallContext, Objection
 from axiom_daemon.guard.defaults import all as defaults
 from axiom_daemon.guard.loosening import Loosening
 from axiom_daemon.records.ids import derived_id
@@ -27,11 +27,11 @@ _SEVERITY = ("deny", "ask", "warn")
 _MAX_SHOWN = 5
 
 
-class Case(NamedTuple):
+class ParsedCall(NamedTuple):
     """One call, understood, with all that is needed to judge it."""
 
     activity: Activity
-    situation: Situation
+    context: CallContext
     policy: Policy
     problems: list[Problem]
     off: frozenset[str]
@@ -41,8 +41,8 @@ class Case(NamedTuple):
     def objections(self) -> list[Objection]:
         """Those that need no knowledge of the session."""
         return [
-            *defaults.objections(self.activity, self.situation, self.policy.file.protected_branches),
-            *project_rules.objections(self.activity, self.situation, self.policy),
+            *defaults.objections(self.activity, self.context, self.policy.file.protected_branches),
+            *project_rules.objections(self.activity, self.context, self.policy),
         ]
 
     def verdict(self, objections: Iterable[Objection]) -> "Verdict":
@@ -89,10 +89,10 @@ class Guard:
         temp: str = "",
         host_files: frozenset[str] = frozenset(),
         own_decisions: frozenset[str] = frozenset(),
-    ) -> Case:
+    ) -> ParsedCall:
         # Axiom's code is fair game for an agent that is working on Axiom.
         code = tuple(folder for folder in self._code if "-packages/" in folder or not is_inside(location.root, folder))
-        situation = Situation(
+        context = CallContext(
             location=location,
             home=self._home,
             temp=temp or "/tmp",
@@ -103,7 +103,7 @@ class Guard:
         variables = {
             "HOME": self._home,
             "USER": os.path.basename(self._home),
-            "TMPDIR": situation.temp,
+            "TMPDIR": context.temp,
             "CLAUDE_PROJECT_DIR": location.root,
         }
         cwd = os.path.join(cwd, tool.folder.replace("\0", "")) if tool.folder else cwd
@@ -113,6 +113,6 @@ class Guard:
         )
         activity = analyse(tool, os.path.realpath(cwd), variables)
         policy, problems = self.policies.of(location)
-        return Case(
-            activity, situation, policy, problems, self.loosening.off(location.project), derived_id(identity.decode())
+        return ParsedCall(
+            activity, context, policy, problems, self.loosening.off(location.project), derived_id(identity.decode())
         )

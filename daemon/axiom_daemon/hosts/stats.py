@@ -12,7 +12,7 @@ _TIMES_KEPT = 10_000
 _MINUTE = slice(len("2000-01-01T00:00"))
 
 
-class Pulse:
+class HookStats:
     def __init__(self, db: Database) -> None:
         self._fired: dict[str, str] = dict(db.run("SELECT name, last_fired FROM hosts"))
         self.pre_tool_seconds: deque[float] = deque(maxlen=_TIMES_KEPT)

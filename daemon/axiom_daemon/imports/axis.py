@@ -5,7 +5,7 @@ from typing import get_args
 
 from axiom_client.nested import text_at
 from axiom_client.protocol.coordination import Priority
-from axiom_daemon.imports.batch import At, Haul, Job, lowered, word
+from axiom_daemon.imports.batch import At, ImportBatch, Job, lowered, word
 from axiom_daemon.imports.outline import as_markdown, sections_of, within
 from axiom_daemon.memory.soul import CONTEXT, CONVENTIONS
 from axiom_daemon.secrets import strings_in
@@ -24,7 +24,7 @@ def _users_own(text: str) -> str:
     )
 
 
-def read(haul: Haul, folder: str) -> None:
+def read(haul: ImportBatch, folder: str) -> None:
     top = os.path.dirname(folder)
     home = f"{folder}/instructions" if os.path.isdir(f"{folder}/instructions") else f"{top}/agent-instructions"
     for name in (CONTEXT, CONVENTIONS):

@@ -16,7 +16,7 @@ from axiom_client.protocol.rules import Rule
 from axiom_client.protocol.sessions import Handoff
 from axiom_client.text import counted, one_line, slug
 from axiom_daemon.imports.adr.status import read_status
-from axiom_daemon.imports.batch import At, Haul, Job, id_for, lowered, word
+from axiom_daemon.imports.batch import At, ImportBatch, Job, id_for, lowered, word
 from axiom_daemon.imports.outline import as_markdown, items_of, sections_of, split_front_matter
 from axiom_daemon.memory.soul import CONTEXT, CONVENTIONS
 from axiom_daemon.secrets import strings_in
@@ -37,7 +37,7 @@ def _files(folder: str, *patterns: str) -> list[str]:
     ]
 
 
-def _documents(haul: Haul, folder: str, *patterns: str) -> Iterator[tuple[dict[str, Any], str, At]]:
+def _documents(haul: ImportBatch, folder: str, *patterns: str) -> Iterator[tuple[dict[str, Any], str, At]]:
     """Each file's fields, and its text without the heading that repeats the title."""
     for path in _files(folder, *patterns):
         if (text := haul.text_of(path)) is None:
@@ -50,12 +50,12 @@ def _documents(haul: Haul, folder: str, *patterns: str) -> Iterator[tuple[dict[s
             haul.fail(At(path, 1), "it has no front matter with a `title`.")
 
 
-def _identity(haul: Haul, path: str) -> str:
+def _identity(haul: ImportBatch, path: str) -> str:
     """The same after a record is archived."""
     return id_for(haul.origin(path).replace("archive/", "").removeprefix(".axme-code/"))
 
 
-def _decisions(haul: Haul, folder: str) -> None:
+def _decisions(haul: ImportBatch, folder: str) -> None:
     documents = list(_documents(haul, folder, "archive/decisions/*.md", "decisions/*.md"))
     numbers = [(word(fields.get("id")), _identity(haul, at.path)) for fields, _, at in documents]
     replaced: dict[str, list[str]] = {identity: [] for _, identity in numbers}
@@ -99,7 +99,7 @@ def _decisions(haul: Haul, folder: str) -> None:
         haul.add_decision(decision, at)
 
 
-def _memories(haul: Haul, folder: str) -> None:
+def _memories(haul: ImportBatch, folder: str) -> None:
     for fields, body, at in _documents(haul, folder, "archive/memory/*/*.md", "memory/*/*.md"):
         created = haul.date(fields.get("date"), at)
         memory = Memory(
@@ -116,7 +116,7 @@ def _memories(haul: Haul, folder: str) -> None:
         haul.add_memory(memory, at)
 
 
-def _safety(haul: Haul, path: str) -> None:
+def _safety(haul: ImportBatch, path: str) -> None:
     try:
         text = haul.text_of(path) or ""
         groups = lowered(
@@ -152,7 +152,7 @@ def _safety(haul: Haul, path: str) -> None:
         haul.skip(At(path), f"{counted(stock, 'stock rule')} of AXME's own. Axiom's default policy takes their place.")
 
 
-def _handoffs(haul: Haul, folder: str) -> None:
+def _handoffs(haul: ImportBatch, folder: str) -> None:
     found = {}
     for path in _files(folder, "plans/handoff.md", "plans/handoff-*.md"):
         text, at = haul.text_of(path) or "", At(path, 1)
@@ -200,7 +200,7 @@ def _questions(text: str) -> Iterator[str]:
             yield one_line(f"- {said['question']} {answer} {said.get('context', '')}")
 
 
-def read(haul: Haul, folder: str) -> None:
+def read(haul: ImportBatch, folder: str) -> None:
     _decisions(haul, folder)
     _memories(haul, folder)
     _safety(haul, f"{folder}/safety/rules.yaml")

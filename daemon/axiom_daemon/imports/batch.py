@@ -61,7 +61,7 @@ class Job(Struct, frozen=True):
     """Origins."""
 
 
-class Haul:
+class ImportBatch:
     def __init__(self, root: str) -> None:
         self.root = root
         self.sources: list[Source] = []

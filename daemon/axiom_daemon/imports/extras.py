@@ -13,12 +13,12 @@ from axiom_client.text import one_line
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
 from axiom_daemon.capture import proposals
-from axiom_daemon.conflicts.log import Ledger, finding
+from axiom_daemon.conflicts.log import ConflictLog, finding
 from axiom_daemon.coordination.board import Board
 from axiom_daemon.enforcement.policy import RULES_FILE, Policy
 from axiom_daemon.git import run as git
 from axiom_daemon.guard import authoring
-from axiom_daemon.imports.batch import At, Haul, id_for
+from axiom_daemon.imports.batch import At, ImportBatch, id_for
 from axiom_daemon.memory import soul
 from axiom_daemon.records import layout
 from axiom_daemon.records import ruling as ruling_file
@@ -34,9 +34,17 @@ _STATES = {None: "open", "keep": "resolved", "dismiss": "dismissed", "defer": "d
 class Extras:
     """Runs on the store's thread, after the decisions are in. A dry run reports the same and writes nothing."""
 
-    def __init__(self, haul: Haul, ledger: Ledger, board: Board, actor: Actor, *, is_dry: bool) -> None:
-        self._haul, self._ledger, self._board, self._actor, self._is_dry = haul, ledger, board, actor, is_dry
-        self._project, self._db, self._root = ledger.project, ledger.db, haul.root
+    def __init__(
+        self, haul: ImportBatch, conflict_log: ConflictLog, board: Board, actor: Actor, *, is_dry: bool
+    ) -> None:
+        self._haul, self._conflict_log, self._board, self._actor, self._is_dry = (
+            haul,
+            conflict_log,
+            board,
+            actor,
+            is_dry,
+        )
+        self._project, self._db, self._root = conflict_log.project, conflict_log.db, haul.root
 
     def take(self, same: dict[str, str]) -> list[Taken]:
         return [
@@ -68,11 +76,13 @@ class Extras:
             a, b, winner = (same.get(each, each) for each in (verdict.a, verdict.b, verdict.winner))
             conflict, one, other = conflict_id(a, b), view.get(a), view.get(b)
             standing = view.rulings.get(conflict)
-            is_known = standing or any(b in each.pair for each in self._ledger.findings(a) if each.found_by == "import")
+            is_known = standing or any(
+                b in each.pair for each in self._conflict_log.findings(a) if each.found_by == "import"
+            )
             # A ruling made here stands, unless it only put the matter off.
             is_ruled = verdict.outcome and (not standing or standing.outcome == "defer" != verdict.outcome)
             if one and other and not self._is_dry:
-                self._ledger.add(
+                self._conflict_log.add(
                     [finding(one, other, "imported", redact(verdict.reason), "import")] * (not is_known), self._actor
                 )
                 if verdict.outcome and is_ruled:
@@ -155,7 +165,7 @@ class Extras:
             proposals.states(self._db, project),
             {each.id: each for each in proposals.waiting(self._db, project)},
         )
-        recorded = {held.decision.title.casefold() for held in self._project.views[self._root].held.values()}
+        recorded = {held.decision.title.casefold() for held in self._project.views[self._root].decisions.values()}
         with self._db.transaction():
             for proposal, at in sorted(found.values(), key=lambda each: each[1]):
                 state = "recorded" if proposal.draft.title.casefold() in recorded else states.get(proposal.id)

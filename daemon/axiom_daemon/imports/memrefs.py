@@ -8,7 +8,7 @@ import re
 from axiom_client.nested import text_at
 from axiom_client.protocol.memories import Memory
 from axiom_client.text import one_line
-from axiom_daemon.imports.batch import At, Haul, id_for, word
+from axiom_daemon.imports.batch import At, ImportBatch, id_for, word
 from axiom_daemon.imports.outline import plain, split_front_matter
 from axiom_daemon.records.tidying import tidy_line
 from axiom_daemon.secrets import strings_in
@@ -20,7 +20,7 @@ FILES = tuple(
 _TITLES = ("subject", "title", "name", "summary", "note")
 
 
-def read_file(haul: Haul, path: str) -> None:
+def read_file(haul: ImportBatch, path: str) -> None:
     for fields, at in haul.objects_in(path):
         kind = (word(fields.get("ref_type")) or os.path.basename(path).removesuffix("s.jsonl")).replace("-", " ")
         created, named = (
@@ -50,7 +50,7 @@ def read_file(haul: Haul, path: str) -> None:
         haul.add_memory(memory, at, is_private=True)
 
 
-def read(haul: Haul, folder: str) -> None:
+def read(haul: ImportBatch, folder: str) -> None:
     """`folder` is `refs/`. The notes beside it are read if they are within what was asked for."""
     for name in sorted(name for name in os.listdir(folder) if name.endswith(".jsonl")):
         read_file(haul, f"{folder}/{name}")

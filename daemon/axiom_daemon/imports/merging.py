@@ -15,10 +15,10 @@ from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Content, Decision
 from axiom_client.protocol.exchange import Change, Taken
 from axiom_client.protocol.memories import Memory
-from axiom_daemon.imports.batch import At, Haul
+from axiom_daemon.imports.batch import At, ImportBatch
 from axiom_daemon.projects.checkout import Checkout
 from axiom_daemon.projects.project import Project
-from axiom_daemon.projects.record import Held
+from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import editing
 from axiom_daemon.records import memory as memory_file
@@ -56,7 +56,7 @@ def _merged(new: Record, old: Record | None) -> Record:
     return replace(merged, status=old.status if status == new.status else new.status, imported=mark)
 
 
-def same_records(haul: Haul, held: dict[str, Held]) -> dict[str, str]:
+def same_records(haul: ImportBatch, held: dict[str, DecisionRecord]) -> dict[str, str]:
     """For an imported id that is not here, the id that is: the same text, or an ADR that was moved or renamed."""
     strays = [each for each in held.values() if each.id not in haul.decisions]
     by_revision = {each.revision: each.id for each in strays}
@@ -81,7 +81,7 @@ def _new_file(record: Decision | Memory) -> dict[str, str]:
     return {memory_file.file_name(record): memory_file.render(record)}
 
 
-def _write(haul: Haul, at: At, checkout: Checkout, new: Record, name: str | None, old: Record | None) -> Write:
+def _write(haul: ImportBatch, at: At, checkout: Checkout, new: Record, name: str | None, old: Record | None) -> Write:
     """`old` is what the file `name` holds. It stays as it is if another checkout has it, or if it no longer parses."""
     merged, files = _merged(new, old) if name is None or name in checkout.records else old or new, {}
     try:
@@ -102,7 +102,7 @@ def _write(haul: Haul, at: At, checkout: Checkout, new: Record, name: str | None
     return Write(taken, files)
 
 
-def decisions(haul: Haul, project: Project, same: dict[str, str]) -> Iterator[Write]:
+def decisions(haul: ImportBatch, project: Project, same: dict[str, str]) -> Iterator[Write]:
     view, checkout = project.views[haul.root], project.checkouts[haul.root]
     # Those out of force go first, so that an interrupted import never leaves in force what is about to be replaced.
     for decision, at in sorted(haul.decisions.values(), key=lambda each: each[0].status == "active"):
@@ -111,13 +111,13 @@ def decisions(haul: Haul, project: Project, same: dict[str, str]) -> Iterator[Wr
             id=same.get(decision.id, decision.id),
             supersedes=tuple(same.get(e, e) for e in decision.supersedes),
         )
-        held = view.held.get(new.id)
+        held = view.decisions.get(new.id)
         if held and decision.id in same and not held.decision.imported:  # Recorded here in the same words.
             new = replace(held.decision, **{name: getattr(new, name) for name in Content.__struct_fields__})
         yield _write(haul, at, checkout, new, held.name if held else None, held.decision if held else None)
 
 
-def memories(haul: Haul, project: Project, root: str, *, private: bool) -> Iterator[Write]:
+def memories(haul: ImportBatch, project: Project, root: str, *, private: bool) -> Iterator[Write]:
     view, checkout = project.views[root], project.checkouts[root]
     for memory, at in (pair for key, pair in haul.memories.items() if (key in haul.private) == private):
         held = view.memories.get(memory.id)

@@ -12,7 +12,7 @@ from axiom_client.protocol.exchange import RATIONALE_BEGINS, RATIONALE_ENDS, Ope
 from axiom_client.protocol.memories import Memory
 from axiom_daemon.enforcement.policy import Policy
 from axiom_daemon.imports.adr.status import read_status
-from axiom_daemon.imports.batch import At, Haul, Verdict, id_for, lowered
+from axiom_daemon.imports.batch import At, ImportBatch, Verdict, id_for, lowered
 from axiom_daemon.records import ruling as ruling_file
 from axiom_daemon.records.memory import SOUL_NAMES
 from axiom_daemon.records.reading import Unreadable
@@ -20,7 +20,7 @@ from axiom_daemon.records.reading import Unreadable
 FORMAT = 1
 
 
-def _decision(haul: Haul, fields: dict[str, Any], at: At) -> None:
+def _decision(haul: ImportBatch, fields: dict[str, Any], at: At) -> None:
     fields = {name: value for name, value in fields.items() if name not in ("revision", "file", "checked", "stale")}
     try:
         identity = fields.get("id") or id_for(f"{haul.origin(at.path)} {fields.get('title')}")
@@ -31,7 +31,7 @@ def _decision(haul: Haul, fields: dict[str, Any], at: At) -> None:
         haul.fail(at, f"“{str(fields.get('title'))[:60]}”: {error}")
 
 
-def _conflicts(haul: Haul, fields: dict[str, Any], at: At) -> None:
+def _conflicts(haul: ImportBatch, fields: dict[str, Any], at: At) -> None:
     try:
         for each in msgspec.convert(fields.get("rulings") or [], list[dict[str, Any]]):
             haul.rulings.append((ruling_file.from_fields(each), at))
@@ -41,7 +41,7 @@ def _conflicts(haul: Haul, fields: dict[str, Any], at: At) -> None:
         haul.fail(at, f"in its rulings or conflicts: {error}")
 
 
-def read_madr(haul: Haul, path: str, front: dict[str, Any], body: str) -> None:
+def read_madr(haul: ImportBatch, path: str, front: dict[str, Any], body: str) -> None:
     """The title, status, rationale and options may have been edited since. The rest is under `axiom`."""
     before, _, rest = body.partition(RATIONALE_BEGINS)
     rationale, _, after = rest.rpartition(RATIONALE_ENDS)
@@ -61,12 +61,12 @@ def read_madr(haul: Haul, path: str, front: dict[str, Any], body: str) -> None:
     _conflicts(haul, extra, at)
 
 
-def read_lines(haul: Haul, path: str) -> None:
+def read_lines(haul: ImportBatch, path: str) -> None:
     for fields, at in haul.objects_in(path):
         _decision(haul, fields, at)
 
 
-def read_json(haul: Haul, path: str) -> None:
+def read_json(haul: ImportBatch, path: str) -> None:
     failures, content, at = len(haul.unreadable), haul.json_of(path), At(path)
     bundle = {"axiom_export": FORMAT, "decisions": content} if isinstance(content, list) else lowered(content)
     if bundle.get("axiom_export") != FORMAT:

@@ -11,7 +11,7 @@ from axiom_client.protocol.loose import FieldError
 from axiom_client.protocol.rules import Rule
 from axiom_client.text import slug
 from axiom_daemon.capture import cues, proposals
-from axiom_daemon.imports.batch import At, Haul
+from axiom_daemon.imports.batch import At, ImportBatch
 from axiom_daemon.imports.outline import items_of, plain, sections_of, sentences, split_front_matter
 from axiom_daemon.records.matching import BadPattern, CommandSet
 from axiom_daemon.records.scope import check_globs
@@ -140,7 +140,7 @@ def _is_statement(sentence: str) -> bool:
     )
 
 
-def _scope(haul: Haul, path: str, front: dict[str, Any]) -> tuple[str, ...]:
+def _scope(haul: ImportBatch, path: str, front: dict[str, Any]) -> tuple[str, ...]:
     """A file's own globs, or else the folder that it is for."""
     named = NAME.fullmatch(haul.shown(path))
     folder = named["folder"] if named and not os.path.isabs(haul.shown(path)) else ""
@@ -158,7 +158,7 @@ def _scope(haul: Haul, path: str, front: dict[str, Any]) -> tuple[str, ...]:
         return ()
 
 
-def read(haul: Haul, path: str) -> None:
+def read(haul: ImportBatch, path: str) -> None:
     if (text := haul.text_of(path)) is None:
         return
     front, body = split_front_matter(_OUR_BLOCK.sub(lambda found: "\n" * found[0].count("\n"), text))

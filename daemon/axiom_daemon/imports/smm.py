@@ -11,7 +11,7 @@ from axiom_client.nested import text_at
 from axiom_client.protocol.decisions import Decision, DecisionType, Outcome, Status
 from axiom_client.text import one_line
 from axiom_daemon.imports.adr.status import read_status
-from axiom_daemon.imports.batch import At, Haul, Job, Verdict, id_for, lowered, word
+from axiom_daemon.imports.batch import At, ImportBatch, Job, Verdict, id_for, lowered, word
 from axiom_daemon.records.tidying import tidy_line
 from axiom_daemon.secrets import strings_in
 
@@ -19,7 +19,7 @@ _OUTCOMES: dict[str, Outcome] = {"dismissed": "dismiss", "ignored": "dismiss", "
 
 
 class _Log:
-    def __init__(self, haul: Haul) -> None:
+    def __init__(self, haul: ImportBatch) -> None:
         self.haul = haul
         self._titled: defaultdict[str, list[str]] = defaultdict(list)
         self.ids: dict[str, str] = {}
@@ -51,7 +51,7 @@ def _items(value: Any, separator: str) -> tuple[str, ...]:
     return tuple(re.split(separator, value)) if isinstance(value, str) else tuple(strings_in(value))
 
 
-def _decision(haul: Haul, fields: dict[str, Any], uuid: str, at: At) -> Decision:
+def _decision(haul: ImportBatch, fields: dict[str, Any], uuid: str, at: At) -> Decision:
     status = read_status([text_at(fields, "status") or "active"])
     if status is None:
         haul.warn(
@@ -106,7 +106,7 @@ def _conflict(log: _Log, fields: dict[str, Any], at: At) -> None:
     )
 
 
-def read(haul: Haul, folder: str) -> None:
+def read(haul: ImportBatch, folder: str) -> None:
     log, replaced = _Log(haul), []
     for fields, at in haul.objects_in(f"{folder}/decisions.jsonl"):
         uuid = text_at(fields, "uuid").lower() or id_for(text_at(fields, "title"))

@@ -8,14 +8,14 @@ from axiom_client.protocol.exchange import Progress, Source
 from axiom_daemon.checks import tree
 from axiom_daemon.imports import axis, axme, memrefs, own, rulefiles, smm
 from axiom_daemon.imports.adr import collection
-from axiom_daemon.imports.batch import Haul
+from axiom_daemon.imports.batch import ImportBatch
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import is_inside
 from axiom_shims.location import Location, checkout_at, first_line
 
 _ADRS, _RULE_FILE = "ADRs", "rule file"
 _TOOL_FOLDERS = {".smm": "Axiom Hub", ".axme-code": "AXME Code", ".axis": "Axis"}
-_READERS: dict[str, Callable[[Haul, str], None]] = {
+_READERS: dict[str, Callable[[ImportBatch, str], None]] = {
     "Axiom Hub": smm.read,
     "AXME Code": axme.read,
     "Axis": axis.read,
@@ -107,7 +107,7 @@ def _parts_of(path: str, root: str) -> list[Source]:
     return [each for each in parts if not (each.format == _ADRS and each.path.startswith(beside))]
 
 
-def _summed_up(haul: Haul, parts: list[Source]) -> list[Source]:
+def _summed_up(haul: ImportBatch, parts: list[Source]) -> list[Source]:
     """ADRs by their folder."""
     places = (
         Source(haul.shown(os.path.dirname(each.path) if each.format == _ADRS else each.path), each.format)
@@ -118,7 +118,7 @@ def _summed_up(haul: Haul, parts: list[Source]) -> list[Source]:
 
 def find(root: str) -> list[Source]:
     """Leaves out a rule file that states nothing."""
-    haul, parts = Haul(root), _parts_of(root, root)
+    haul, parts = ImportBatch(root), _parts_of(root, root)
     for part in (each for each in parts if each.format == _RULE_FILE):
         rulefiles.read(haul, part.path)
     return _summed_up(
@@ -126,9 +126,9 @@ def find(root: str) -> list[Source]:
     )
 
 
-def read(root: str, paths: list[str], report: Callable[[Progress], None]) -> Haul:
+def read(root: str, paths: list[str], report: Callable[[Progress], None]) -> ImportBatch:
     """It only reads. `paths` are absolute."""
-    haul, done = Haul(root), 0
+    haul, done = ImportBatch(root), 0
     given = {path: _parts_of(path, root) for path in map(os.path.realpath, paths)}
     total = sum(map(len, given.values()))
 

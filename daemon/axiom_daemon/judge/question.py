@@ -9,7 +9,7 @@ from msgspec import Struct
 from axiom_client.protocol.decisions import Decision
 from axiom_client.protocol.tools import Contradiction
 from axiom_client.text import one_line
-from axiom_daemon.projects.record import Held
+from axiom_daemon.projects.record import DecisionRecord
 
 # About 6,000 tokens a call: some 90 decisions with their reasons.
 _PROMPT_BYTES = 24_000
@@ -86,7 +86,7 @@ def _brief(decision: Decision, rationale_bytes: int) -> dict[str, Any]:
     return {"rejected" if name == "alternatives" else name: value for name, value in fields.items() if value}
 
 
-def prompt_for(held: Held, ranked: list[Held]) -> tuple[str, set[str]]:
+def prompt_for(held: DecisionRecord, ranked: list[DecisionRecord]) -> tuple[str, set[str]]:
     """The message, and the ids that it shows. They are in a fixed order, so that the same question is the same text."""
     new = _brief(held.decision, 3000)
     room, shown = _PROMPT_BYTES - len(msgspec.json.encode(new)), {}

@@ -10,7 +10,7 @@ from axiom_client.protocol.memories import Memory, Note
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
 from axiom_daemon.projects.project import Project
-from axiom_daemon.projects.record import HeldMemory
+from axiom_daemon.projects.record import MemoryRecord
 from axiom_daemon.records import editing, ids
 from axiom_daemon.records import memory as memory_file
 from axiom_daemon.records.reading import check_storable
@@ -42,7 +42,7 @@ def remember(project: Project, root: str, note: Note, actor: Actor, origin: str 
     return memory.id, True
 
 
-def verify(project: Project, root: str, held: HeldMemory, actor: Actor) -> None:
+def verify(project: Project, root: str, held: MemoryRecord, actor: Actor) -> None:
     if (held.memory.last_verified, held.memory.status) != (clock.now()[:10], "active"):
         _write(
             project,
@@ -54,16 +54,16 @@ def verify(project: Project, root: str, held: HeldMemory, actor: Actor) -> None:
         )
 
 
-def retire(project: Project, root: str, held: HeldMemory, actor: Actor) -> None:
+def retire(project: Project, root: str, held: MemoryRecord, actor: Actor) -> None:
     _write(project, root, _edited(project, root, held, status="retired"), actor, "memory.retired", held.id)
 
 
-def separate(project: Project, root: str, held: HeldMemory, other: HeldMemory, actor: Actor) -> None:
+def separate(project: Project, root: str, held: MemoryRecord, other: MemoryRecord, actor: Actor) -> None:
     listed = f"[{', '.join((*held.memory.distinct_from, other.id))}]"
     _write(project, root, _edited(project, root, held, distinct_from=listed), actor, "memory.separated", held.id)
 
 
-def merge(project: Project, root: str, held: HeldMemory, other: HeldMemory, actor: Actor) -> None:
+def merge(project: Project, root: str, held: MemoryRecord, other: MemoryRecord, actor: Actor) -> None:
     """Give `held` all that `other` says, and retire `other`."""
     ours, theirs = held.memory, other.memory
     if held is other:
@@ -84,7 +84,7 @@ def merge(project: Project, root: str, held: HeldMemory, other: HeldMemory, acto
     _write(project, root, files | _edited(project, root, other, status="retired"), actor, "memory.merged", held.id)
 
 
-def _edited(project: Project, root: str, held: HeldMemory, **fields: str) -> dict[str, str]:
+def _edited(project: Project, root: str, held: MemoryRecord, **fields: str) -> dict[str, str]:
     if held.name not in project.checkouts[root].records:
         raise AxiomError(f"{held.id} belongs to the main checkout. Run this there.")
     return editing.with_fields(root, held.name, memory_file.parse, **fields)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from axiom_client.text import one_line
 from axiom_daemon.catalogue import words
 from axiom_daemon.memory.keeping import is_due
-from axiom_daemon.projects.record import HeldMemory, Searchable
+from axiom_daemon.projects.record import MemoryRecord, Searchable
 from axiom_daemon.records.scope import covers
 from axiom_daemon.store.keywords import segment
 
@@ -76,13 +76,13 @@ def for_prompt(prompt: str, among: Mapping[str, Searchable], cosines: Mapping[st
     scores |= by_meaning
     for key in scores:
         held = among[key]
-        scores[key] -= _DUE_PENALTY * (isinstance(held, HeldMemory) and is_due(held.memory))
+        scores[key] -= _DUE_PENALTY * (isinstance(held, MemoryRecord) and is_due(held.memory))
     best = sorted(scores, key=scores.__getitem__, reverse=True)[:MOST_FOR_A_PROMPT]
     # Beside a clear match, weak ones are noise.
     return [among[key] for key in best if scores[key] >= max(_WORTH_SHOWING, scores[best[0]] / 2)]
 
 
-def for_file(path: str, memories: Iterable[HeldMemory]) -> list[HeldMemory]:
+def for_file(path: str, memories: Iterable[MemoryRecord]) -> list[MemoryRecord]:
     """Those whose paths select the file or, having none, that are tagged with its name or folder."""
     names = {words.stem(part.lower()) for part in os.path.splitext(path)[0].split("/")[-2:]} - {
         "src",
@@ -103,9 +103,9 @@ def for_file(path: str, memories: Iterable[HeldMemory]) -> list[HeldMemory]:
     return sorted(found, key=lambda held: (not held.memory.paths, is_due(held.memory)))
 
 
-def look_alikes(memories: Iterable[HeldMemory], only: str = "") -> list[tuple[HeldMemory, HeldMemory]]:
+def look_alikes(memories: Iterable[MemoryRecord], only: str = "") -> list[tuple[MemoryRecord, MemoryRecord]]:
     """The pairs that share most of their words, or those that the memory with the id `only` is in."""
-    earlier: defaultdict[str, list[HeldMemory]] = defaultdict(list)
+    earlier: defaultdict[str, list[MemoryRecord]] = defaultdict(list)
     pairs = []
     for held in sorted(memories, key=lambda each: each.memory.created):
         title, every = _roots_of(*held.searched)
@@ -128,7 +128,7 @@ def look_alikes(memories: Iterable[HeldMemory], only: str = "") -> list[tuple[He
     return pairs
 
 
-def line_for(held: HeldMemory, body_bytes: int) -> str:
+def line_for(held: MemoryRecord, body_bytes: int) -> str:
     memory = held.memory
     age = f", last verified {memory.last_verified or 'never'}" * is_due(memory)
     parts = [one_line(memory.title, 200), one_line(memory.body, body_bytes), one_line(memory.url, 200)]

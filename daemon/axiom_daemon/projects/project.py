@@ -7,7 +7,7 @@ from itertools import chain
 from axiom_client.errors import AxiomError
 from axiom_daemon.projects import revisions, vanished
 from axiom_daemon.projects.checkout import Checkout
-from axiom_daemon.projects.record import HeldRuling, Record
+from axiom_daemon.projects.record import Record, RulingRecord
 from axiom_daemon.projects.view import View, latest_rulings
 from axiom_daemon.records import ids, layout
 from axiom_daemon.store.database import Database
@@ -93,7 +93,7 @@ class Project:
 
     def _publish(self) -> None:
         self._lent = self._main_committed()
-        ruled = [r for each in self.checkouts.values() for r in each.records.values() if isinstance(r, HeldRuling)]
+        ruled = [r for each in self.checkouts.values() for r in each.records.values() if isinstance(r, RulingRecord)]
         rulings = latest_rulings(each.ruling for each in ruled)
         views = {
             root: View(root, self._records_for(each), rulings, each.problems) for root, each in self.checkouts.items()
@@ -101,10 +101,10 @@ class Project:
         for view in views.values():
             view.ruling_ids = frozenset(each.id for each in ruled)
             for other in (other for other in views.values() if other is not view):
-                for decision_id in other.active.keys() - view.held.keys():
+                for decision_id in other.active.keys() - view.decisions.keys():
                     view.elsewhere.setdefault(decision_id, (other.active[decision_id], other.root))
                 for loser in (ruling.loser for ruling in rulings.values() if ruling.outcome == "keep"):
-                    if loser in other.held and not view.get(loser):
-                        view.lost_elsewhere[loser] = other.held[loser]
+                    if loser in other.decisions and not view.get(loser):
+                        view.lost_elsewhere[loser] = other.decisions[loser]
         self.views = views
         self.version += 1

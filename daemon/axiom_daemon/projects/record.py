@@ -11,7 +11,7 @@ from axiom_daemon.records.ruling import Ruling
 from axiom_daemon.secrets import redact
 
 
-class Held(Struct, frozen=True, gc=False):
+class DecisionRecord(Struct, frozen=True, gc=False):
     decision: Decision
     key: str
     """`ID:REVISION`."""
@@ -39,7 +39,7 @@ class Held(Struct, frozen=True, gc=False):
         return decision.title, "\n".join(filter(None, (decision.rationale, *decision.constraints, rejected)))
 
 
-class HeldMemory(Struct, frozen=True, gc=False):
+class MemoryRecord(Struct, frozen=True, gc=False):
     memory: Memory
     key: str
     name: str
@@ -57,7 +57,7 @@ class HeldMemory(Struct, frozen=True, gc=False):
         )
 
 
-class HeldRuling(Struct, frozen=True, gc=False):
+class RulingRecord(Struct, frozen=True, gc=False):
     ruling: Ruling
     name: str
     digest: str
@@ -67,7 +67,7 @@ class HeldRuling(Struct, frozen=True, gc=False):
         return self.ruling.id
 
 
-class HeldSoul(Struct, frozen=True, gc=False):
+class SoulRecord(Struct, frozen=True, gc=False):
     text: str
     name: str
     digest: str
@@ -77,26 +77,26 @@ class HeldSoul(Struct, frozen=True, gc=False):
         return self.name
 
 
-Searchable = Held | HeldMemory
-Record = Held | HeldMemory | HeldRuling | HeldSoul
+Searchable = DecisionRecord | MemoryRecord
+Record = DecisionRecord | MemoryRecord | RulingRecord | SoulRecord
 FOLDERS = (decision_file.FOLDER, ruling_file.FOLDER, memory_file.FOLDER, memory_file.SOUL_FOLDER)
 
 
-def hold(decision: Decision, name: str, digest: str) -> Held:
-    return Held(decision, f"{decision.id}:{decision_file.revision_of(decision)}", name, digest)
+def decision_record(decision: Decision, name: str, digest: str) -> DecisionRecord:
+    return DecisionRecord(decision, f"{decision.id}:{decision_file.revision_of(decision)}", name, digest)
 
 
 def parse(name: str, text: str, digest: str) -> Record:
     """Raises Unreadable."""
     folder = name.partition("/")[0]
     if folder == decision_file.FOLDER:
-        return hold(decision_file.parse(name, text), name, digest)
+        return decision_record(decision_file.parse(name, text), name, digest)
     if folder == memory_file.FOLDER:
         memory = memory_file.parse(name, text)
-        return HeldMemory(memory, f"{memory.id}:{memory_file.revision_of(memory)}", name, digest)
+        return MemoryRecord(memory, f"{memory.id}:{memory_file.revision_of(memory)}", name, digest)
     if folder == ruling_file.FOLDER:
-        return HeldRuling(ruling_file.parse(name, text), name, digest)
-    return HeldSoul(redact(text), name, digest)
+        return RulingRecord(ruling_file.parse(name, text), name, digest)
+    return SoulRecord(redact(text), name, digest)
 
 
 def embedded_text(record: Searchable) -> str:

@@ -8,12 +8,22 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from axiom_daemon import clock
-from axiom_daemon.projects.record import FOLDERS, Held, HeldMemory, HeldRuling, HeldSoul, Record, Searchable
+from axiom_daemon.projects.record import (
+    FOLDERS,
+    DecisionRecord,
+    MemoryRecord,
+    Record,
+    RulingRecord,
+    Searchable,
+    SoulRecord,
+)
 from axiom_daemon.secrets import redact
 from axiom_daemon.store import keywords, queue
 from axiom_daemon.store.database import Database
 
-_TYPES: dict[str, type[Record]] = dict(zip(FOLDERS, (Held, HeldRuling, HeldMemory, HeldSoul), strict=True))
+_TYPES: dict[str, type[Record]] = dict(
+    zip(FOLDERS, (DecisionRecord, RulingRecord, MemoryRecord, SoulRecord), strict=True)
+)
 
 
 def memories_of(project: str) -> str:
@@ -24,7 +34,7 @@ def memories_of(project: str) -> str:
 def keep(db: Database, project: str, record: Record, text: str) -> bool:
     """Store a revision, with its file's text, and queue it for the index. False if it was already stored."""
     key = record.key if isinstance(record, Searchable) else ""
-    collection = project if isinstance(record, Held) else memories_of(project) if key else ""
+    collection = project if isinstance(record, DecisionRecord) else memories_of(project) if key else ""
     inserted = db.run(
         "INSERT OR IGNORE INTO revisions (project, digest, name, id, collection, key, record, text, seen)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number",
@@ -70,7 +80,7 @@ def titles(db: Database, projects: tuple[str, str], wanted: Iterable[str]) -> di
     statement = "SELECT key, name, record FROM revisions WHERE project IN (?, ?) AND id = ? AND key = ? LIMIT 1"
     rows = (row for key in wanted for row in db.run(statement, *projects, key.partition(":")[0], key))
     found = ((key, _decode(name, record)) for key, name, record in rows)
-    return {key: record.searched[0] for key, record in found if isinstance(record, Held | HeldMemory)}
+    return {key: record.searched[0] for key, record in found if isinstance(record, DecisionRecord | MemoryRecord)}
 
 
 def keys(db: Database, collection: str) -> set[str]:

@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 import anyio
 
 from axiom_daemon.projects import revisions
-from axiom_daemon.projects.record import Held, HeldMemory
+from axiom_daemon.projects.record import DecisionRecord, MemoryRecord
 from axiom_daemon.search.indexer import Indexer
 from axiom_daemon.store import keywords
 from axiom_daemon.store.thread import Store
@@ -23,7 +23,7 @@ RELATED_COSINE = 0.2
 _FUSION_DAMPING = 20
 _COSINES_FETCHED = 40
 
-Found = TypeVar("Found", Held, HeldMemory)
+Found = TypeVar("Found", DecisionRecord, MemoryRecord)
 
 
 class Hits(NamedTuple, Generic[Found]):

@@ -21,7 +21,7 @@ from axiom_daemon.records.reading import stamp_of
 from axiom_daemon.server import heap
 from axiom_daemon.server.listener import listen, serve_connection
 from axiom_daemon.server.lock import LifetimeLock
-from axiom_daemon.server.shutdown import Patrol
+from axiom_daemon.server.shutdown import ShutdownWatch
 from axiom_daemon.sessions import retention
 from axiom_daemon.store import audit
 from axiom_daemon.store.database import Database
@@ -72,7 +72,7 @@ async def serve(
                 ):
                     background.start_soon(_forever, step)
                 async with anyio.create_task_group() as requests:
-                    patrol = Patrol(core, lock, is_service=is_service)
+                    patrol = ShutdownWatch(core, lock, is_service=is_service)
                     while await _accept_until(stopping, core, listener, requests, patrol, owns_socket=not inherited):
                         _log.warning("The socket was deleted; making it again")
                         listener = await listen()
@@ -90,7 +90,7 @@ async def _accept_until(
     core: Core,
     listener: SocketListener,
     requests: TaskGroup,
-    patrol: Patrol,
+    patrol: ShutdownWatch,
     *,
     owns_socket: bool,
 ) -> bool:
@@ -112,7 +112,7 @@ async def _accept(core: Core, listener: SocketListener, requests: TaskGroup) -> 
     requests.start_soon(serve_connection, core, await listener.accept())
 
 
-async def _patrol(stopping: anyio.Event, core: Core, patrol: Patrol) -> None:
+async def _patrol(stopping: anyio.Event, core: Core, patrol: ShutdownWatch) -> None:
     """Return when the daemon must stop, or its socket is gone."""
     while stamp_of(socket_path()) and not stopping.is_set():
         with anyio.move_on_after(_PATROL_SECONDS):

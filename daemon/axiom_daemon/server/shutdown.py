@@ -18,7 +18,7 @@ _FILES_A_LOOK = 12
 _LONGEST_DRAIN_SECONDS = 120
 
 
-class Patrol:
+class ShutdownWatch:
     def __init__(self, core: Core, lock: LifetimeLock, *, is_service: bool) -> None:
         self._core, self.lock, self._is_service = core, lock, is_service
         folders = (Path(package.__file__ or "").parent for package in (axiom_shims, axiom_client, axiom_daemon))

@@ -8,7 +8,7 @@ from axiom_daemon.checks import installs, manifests
 from axiom_daemon.checks.activity import Activity
 from axiom_daemon.checks.edits import text_after
 from axiom_daemon.git import run as git
-from axiom_daemon.guard.context import Situation
+from axiom_daemon.guard.context import CallContext
 from axiom_daemon.records.reading import current_text
 from axiom_daemon.shell.access import Access
 
@@ -27,39 +27,39 @@ _SIGNS = [
 ]
 
 
-def new_dependencies(activity: Activity, situation: Situation) -> Iterator[str]:
+def new_dependencies(activity: Activity, context: CallContext) -> Iterator[str]:
     """The packages that a finished call has installed or declared, which the last commit's manifest lacks."""
     for install in filter(None, map(installs.install_of, activity.commands)):
         for use in install.uses:
-            manifest = situation.relative(f"{install.folder}/{manifests.MANIFEST_OF[use.ecosystem]}")
-            yield from [use.name] * bool(manifest and use.name not in _committed(situation, manifest))
-    for access, path in _writes(activity, situation):
+            manifest = context.relative(f"{install.folder}/{manifests.MANIFEST_OF[use.ecosystem]}")
+            yield from [use.name] * bool(manifest and use.name not in _committed(context, manifest))
+    for access, path in _writes(activity, context):
         if manifests.is_manifest(path):
             now = current_text(access.path) or ""
             is_applied = access.text in now and bool(now)
             declared = manifests.dependencies_in(path, now if is_applied else text_after(access, now) or now)
             old = (
-                _committed(situation, path)
+                _committed(context, path)
                 if not access.replacements
                 else " ".join(each.old for each in access.replacements).split('"')
             )
             yield from (use.name for use in declared if use.name not in old and use.name in access.text)
 
 
-def new_structure(activity: Activity, situation: Situation) -> Iterator[str]:
-    for access, path in _writes(activity, situation):
+def new_structure(activity: Activity, context: CallContext) -> Iterator[str]:
+    for access, path in _writes(activity, context):
         old = "\n".join(each.old for each in access.replacements)
         for name_pattern, text_pattern, name in _SIGNS:
             if name_pattern.search(path) and len(text_pattern.findall(access.text)) > len(text_pattern.findall(old)):
                 yield f"{name} in {os.path.basename(path)}"
 
 
-def _writes(activity: Activity, situation: Situation) -> Iterator[tuple[Access, str]]:
+def _writes(activity: Activity, context: CallContext) -> Iterator[tuple[Access, str]]:
     return (
-        (each, path) for each in activity.accesses if each.mode == "write" and (path := situation.relative(each.path))
+        (each, path) for each in activity.accesses if each.mode == "write" and (path := context.relative(each.path))
     )
 
 
-def _committed(situation: Situation, path: str) -> list[str]:
-    text = git.ask(situation.location.root, "cat-file", "blob", f"HEAD:{path}", seconds=0.5) or ""
+def _committed(context: CallContext, path: str) -> list[str]:
+    text = git.ask(context.location.root, "cat-file", "blob", f"HEAD:{path}", seconds=0.5) or ""
     return [use.name for use in manifests.dependencies_in(path, text)]

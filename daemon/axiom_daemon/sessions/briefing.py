@@ -7,10 +7,10 @@ from typing import NamedTuple
 from axiom_client.protocol.decisions import ConflictInfo
 from axiom_client.text import counted, one_line
 from axiom_daemon.decisions.lines import conflict_line, fitting, full_line, headline, size
-from axiom_daemon.projects.record import Held
+from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.view import View
 from axiom_daemon.records.scope import covers
-from axiom_daemon.sessions.inbox import Told, digests
+from axiom_daemon.sessions.inbox import LastBriefing, digests
 
 # Hosts cut context that passes 10,000 bytes, some of them silently.
 SESSION_BYTES = 8000
@@ -32,7 +32,7 @@ _PENDING = "## Pending in other worktrees, not binding here"
 
 class Composed(NamedTuple):
     text: str
-    shown: list[Held]
+    shown: list[DecisionRecord]
     left_out: int
 
 
@@ -45,7 +45,7 @@ class Background(NamedTuple):
     """The keys of those in `fixed`."""
 
 
-def importance(held: Held) -> tuple[int, int, bool, str]:
+def importance(held: DecisionRecord) -> tuple[int, int, bool, str]:
     """Hard rules first, then the shape of the system, then what holds everywhere, then the newest."""
     decision = held.decision
     return _ENFORCEMENT_RANK[decision.enforcement], _TYPE_RANK[decision.type], not decision.paths, decision.created
@@ -84,7 +84,7 @@ def compose(
     return binding._replace(text="\n".join([*lines, binding.text, *background.fixed, *soul, *pending]))
 
 
-def compose_changes(view: View, conflicts: list[ConflictInfo], told: Told, budget: int) -> Composed:
+def compose_changes(view: View, conflicts: list[ConflictInfo], told: LastBriefing, budget: int) -> Composed:
     """What differs from an earlier briefing. Its text is empty if nothing does."""
     known = {key.partition(":")[0] for key in told.decisions}
     leading = {held.key for held in _decisions(list(view.active.values()), budget // 2).shown}
@@ -96,7 +96,7 @@ def compose_changes(view: View, conflicts: list[ConflictInfo], told: Told, budge
     ]
     fresh = [conflict for conflict in conflicts if conflict.state == "open" and conflict.id not in told.conflicts]
     gone = [
-        headline(held.decision, view.status(each)) if (held := view.held.get(each)) else f"- {each}"
+        headline(held.decision, view.status(each)) if (held := view.decisions.get(each)) else f"- {each}"
         for each in sorted(known - view.active.keys() - view.elsewhere.keys())
     ]
     pending = [
@@ -117,7 +117,7 @@ def compose_changes(view: View, conflicts: list[ConflictInfo], told: Told, budge
     return binding._replace(text="\n".join([*lines, binding.text]))
 
 
-def review_offer(batch: list[Held]) -> list[str]:
+def review_offer(batch: list[DecisionRecord]) -> list[str]:
     if not batch:
         return []
     ask = "Nobody has reviewed these. For each, call review_decision with only its id, then again with your verdict."
@@ -147,7 +147,7 @@ def _section(heading: str, lines: Iterable[str], budget: int, where: str, total:
     return [heading, *shown, *more] if total else []
 
 
-def _decisions(decisions: list[Held], budget: int, *, scoped_first: bool = False) -> Composed:
+def _decisions(decisions: list[DecisionRecord], budget: int, *, scoped_first: bool = False) -> Composed:
     """As many titles as fit, and as much detail as is left room for: with many, only the leading ones get any."""
     ranked = heapq.nlargest(
         budget // _SHORTEST_LINE_BYTES,

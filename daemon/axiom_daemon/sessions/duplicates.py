@@ -18,7 +18,7 @@ class _Original:
         self.response, self.answered = SILENCE, anyio.Event()
 
 
-class Echoes:
+class DuplicateHooks:
     """Used only on the event loop."""
 
     def __init__(self) -> None:

@@ -10,7 +10,7 @@ from axiom_client.text import counted, one_line
 from axiom_daemon import clock
 from axiom_daemon.enforcement.builtin import RECIPES
 from axiom_daemon.git import run as git
-from axiom_daemon.guard.verdict import Case
+from axiom_daemon.guard.verdict import ParsedCall
 from axiom_daemon.records import layout
 from axiom_daemon.records.matching import CommandSet
 from axiom_daemon.records.reading import stamp_of
@@ -43,12 +43,12 @@ def note_prompt(handoff: Handoff, typed: str) -> None:
         handoff.last_request = clip(typed)
 
 
-def note_tool(handoff: Handoff, case: Case, event: Event) -> bool:
+def note_tool(handoff: Handoff, case: ParsedCall, event: Event) -> bool:
     """Take in a finished call, and say whether it changed anything."""
     activity, before = case.activity, msgspec.json.encode(handoff)
     handoff.is_mid_turn = True
     touched = (
-        case.situation.relative(each.path) for each in activity.accesses if each.mode != "read" and is_known(each.path)
+        case.context.relative(each.path) for each in activity.accesses if each.mode != "read" and is_known(each.path)
     )
     _add_files(handoff, [path for path in touched if path] if event.succeeded else [])
     for command in activity.commands:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from axiom_daemon.actor import Actor
-from axiom_daemon.projects.record import Held
+from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.records.reading import Stamp, stamp_of
 from axiom_daemon.store.database import Database
@@ -21,7 +21,7 @@ _DELIVERY_BYTES = 9500
 _MOST_WAITING = 100
 
 
-class Told(Struct, frozen=True):
+class LastBriefing(Struct, frozen=True):
     at: str
     decisions: frozenset[str]
     """The keys of those that were shown."""
@@ -30,11 +30,11 @@ class Told(Struct, frozen=True):
     """A digest of each file."""
 
 
-class Audience:
+class Inbox:
     """A session's main agent, or one of its subagents."""
 
     def __init__(self) -> None:
-        self.told: Told | None = None
+        self.told: LastBriefing | None = None
         self.is_restored = False
         """Whether `told` takes in what an earlier daemon told it."""
         self.is_lapsed = self.is_catching_up = False
@@ -42,7 +42,7 @@ class Audience:
         """A call of its own that may change files has begun, and no hook has followed."""
         self.version: object = None
         """The state of the project when it last caught up."""
-        self.owed_reviews: dict[str, Held] = {}
+        self.owed_reviews: dict[str, DecisionRecord] = {}
         """By key, the decisions that it recorded and was asked to review."""
         self._outbox: deque[str] = deque(maxlen=_MOST_WAITING)
         self.unread_briefing = ""
@@ -61,7 +61,7 @@ class Audience:
         self.is_lapsed |= now - self.active_at > IDLE_SECONDS or (self.is_restored and self._head != head_of(location))
         self.active_at = now
 
-    def remember(self, told: Told | None, location: Location) -> None:
+    def remember(self, told: LastBriefing | None, location: Location) -> None:
         self.told, self.is_restored, self.is_lapsed, self._head = told, True, False, head_of(location)
 
     def knows(self, decisions: Iterable[str] = (), conflicts: Iterable[str] = ()) -> None:
@@ -111,10 +111,10 @@ def head_of(location: Location) -> Stamp | None:
     return stamp_of(f"{location.git_dir}/logs/HEAD") if location.git_dir else None
 
 
-def store_told(db: Database, actor: Actor, told: Told) -> None:
+def store_told(db: Database, actor: Actor, told: LastBriefing) -> None:
     db.run("INSERT OR REPLACE INTO told VALUES (?, ?, ?)", actor.session, actor.subagent, msgspec.json.encode(told))
 
 
-def stored_told(db: Database, actor: Actor) -> Told | None:
+def stored_told(db: Database, actor: Actor) -> LastBriefing | None:
     rows = db.run("SELECT told FROM told WHERE session = ? AND subagent = ?", actor.session, actor.subagent)
-    return msgspec.json.decode(rows[0][0], type=Told) if rows else None
+    return msgspec.json.decode(rows[0][0], type=LastBriefing) if rows else None

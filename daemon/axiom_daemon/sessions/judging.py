@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from axiom_daemon.guard.context import Objection
-from axiom_daemon.guard.verdict import Case, Guard, Verdict
+from axiom_daemon.guard.verdict import Guard, ParsedCall, Verdict
 from axiom_daemon.sessions.events import Event, Response
 from axiom_shims.location import Location
 
@@ -14,7 +14,7 @@ _CANNOT_ASK = "It needs the user's consent, and this host cannot ask for it."
 
 def case_of(
     guard: Guard, event: Event, location: Location, host_files: frozenset[str], own_decisions: Iterable[str] = ()
-) -> Case:
+) -> ParsedCall:
     return guard.case(
         event.tool,
         location,
@@ -25,7 +25,7 @@ def case_of(
     )
 
 
-def verdict_on(case: Case, event: Event, objections: Iterable[Objection]) -> Verdict:
+def verdict_on(case: ParsedCall, event: Event, objections: Iterable[Objection]) -> Verdict:
     """A host that does not honour "ask" would run the call, or hang."""
     return case.verdict(
         replace(each, action="deny", way_on=f"{each.way_on} {_CANNOT_ASK}".strip())

@@ -8,7 +8,7 @@ from axiom_client.text import one_line
 from axiom_daemon import clock
 from axiom_daemon.guard.reflexes import History
 from axiom_daemon.sessions.events import NO_HOOKS
-from axiom_daemon.sessions.inbox import Audience
+from axiom_daemon.sessions.inbox import Inbox
 from axiom_daemon.sessions.process import HostProcess
 from axiom_shims.location import Location
 
@@ -33,7 +33,7 @@ class Session:
         self.history = History()
         self.own_decisions: set[str] = set()
         """The paths of the decision files that it wrote."""
-        self._audiences: defaultdict[str, Audience] = defaultdict(Audience)
+        self._audiences: defaultdict[str, Inbox] = defaultdict(Inbox)
 
     @property
     def task(self) -> str:
@@ -59,5 +59,5 @@ class Session:
         if subagent:
             self._audiences.pop(subagent, None)
 
-    def audience(self, subagent: str) -> Audience:
+    def audience(self, subagent: str) -> Inbox:
         return self._audiences[subagent]

@@ -11,7 +11,7 @@ from axiom_client.protocol.envelope import AgentCall
 from axiom_client.protocol.tools import signature
 from axiom_daemon.actor import Actor
 from axiom_daemon.sessions.events import Event
-from axiom_daemon.sessions.inbox import Audience
+from axiom_daemon.sessions.inbox import Inbox
 from axiom_daemon.sessions.process import host_behind, process_of
 from axiom_daemon.sessions.session import Session
 from axiom_shims.location import Location
@@ -33,7 +33,7 @@ class _Announced(NamedTuple):
     actor: Actor
 
 
-class Roster:
+class SessionTable:
     """Changed only on the event loop."""
 
     def __init__(self) -> None:
@@ -44,7 +44,7 @@ class Roster:
     def get(self, session_id: str) -> Session | None:
         return self._sessions.get(session_id)
 
-    def audience_of(self, actor: Actor) -> Audience | None:
+    def audience_of(self, actor: Actor) -> Inbox | None:
         session = self._sessions.get(actor.session)
         return session.audience(actor.subagent) if session else None
 

@@ -1,7 +1,7 @@
 import time
 
 from axiom_client.protocol.tools import GetProjectContext
-from axiom_daemon.sessions.inbox import Audience, Told
+from axiom_daemon.sessions.inbox import Inbox, LastBriefing
 from axiom_shims.location import Location
 from tests.support.sandbox import eventually
 
@@ -58,8 +58,8 @@ def test_strict_mode_blocks_all_but_axiom_and_tool_search_until_the_context_is_l
 
 def test_a_briefing_lapses_after_30_idle_minutes_and_not_30_busy_ones(monkeypatch):
     now, location = time.time(), Location("/p", "/p")
-    audience = Audience()
-    audience.remember(Told("", frozenset(), frozenset()), location)
+    audience = Inbox()
+    audience.remember(LastBriefing("", frozenset(), frozenset()), location)
     for minutes, is_briefed in ((29, True), (58, True), (89, False)):
         monkeypatch.setattr(time, "time", lambda minutes=minutes: now + minutes * 60)
         audience.note_activity(location)

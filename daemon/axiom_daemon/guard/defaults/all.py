@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from axiom_daemon.checks.activity import Activity
 from axiom_daemon.git.run import GitError
-from axiom_daemon.guard.context import Objection, Situation
+from axiom_daemon.guard.context import CallContext, Objection
 from axiom_daemon.guard.defaults import credentials, deletes, discards, execution, protection, pushes, releases
 from axiom_daemon.shell import gitcall
 from axiom_daemon.shell.command import Deadline
@@ -13,10 +13,10 @@ PROTECTED_BRANCHES = ("main", "master", "develop")
 _GIT_QUESTIONS_SECONDS = 0.4
 
 
-def objections(activity: Activity, situation: Situation, more_branches: Sequence[str]) -> Iterator[Objection]:
-    yield from protection.objections(activity, situation)
-    yield from deletes.objections(activity, situation)
-    yield from credentials.objections(activity, situation)
+def objections(activity: Activity, context: CallContext, more_branches: Sequence[str]) -> Iterator[Objection]:
+    yield from protection.objections(activity, context)
+    yield from deletes.objections(activity, context)
+    yield from credentials.objections(activity, context)
     is_complete, deadline = activity.is_complete, Deadline(_GIT_QUESTIONS_SECONDS)
     for command in activity.commands:
         yield from execution.objections(command, activity)

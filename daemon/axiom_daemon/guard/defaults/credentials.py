@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from axiom_daemon.checks.activity import Activity
-from axiom_daemon.guard.context import Objection, Situation
+from axiom_daemon.guard.context import CallContext, Objection
 from axiom_daemon.records.reading import current_text
 from axiom_daemon.secrets import find_secrets, strings_in
 from axiom_daemon.shell.access import Access
@@ -30,9 +30,9 @@ _OPEN_IN_SSH = re.compile(r".*\.pub|known_hosts.*|allowed_signers")
 _LIKELY_MATCHES = (".env", ".env.local", ".env.production")
 
 
-def objections(activity: Activity, situation: Situation) -> Iterator[Objection]:
+def objections(activity: Activity, context: CallContext) -> Iterator[Objection]:
     for access in activity.accesses:
-        if access.is_shown and holds_secrets(access, situation.home) and not _is_set_up(access, activity, situation):
+        if access.is_shown and holds_secrets(access, context.home) and not _is_set_up(access, activity, context):
             verb = {"read": "Reading it would put them in the conversation", "write": "Only the user should write it"}
             reason = f"This file holds secrets. {verb.get(access.mode, 'Deleting it would destroy them')}."
             advice = "Work with an example file such as .env.example, or ask the user to make the change."
@@ -72,7 +72,7 @@ def holds_secrets(access: Access, home: str) -> bool:
     return (is_glob_for_env or bool(_SECRET_NAME.fullmatch(name))) and not os.path.isdir(access.path)
 
 
-def _is_set_up(access: Access, activity: Activity, situation: Situation) -> bool:
+def _is_set_up(access: Access, activity: Activity, context: CallContext) -> bool:
     """Making a missing secrets file from its example, or giving another worktree the same one."""
     for write in (
         each for each in activity.accesses if each.mode == "write" and each.command is access.command and each.source
@@ -80,8 +80,8 @@ def _is_set_up(access: Access, activity: Activity, situation: Situation) -> bool
         is_same_file = os.path.basename(write.source) == os.path.basename(write.path) and access.mode != "delete"
         if (
             is_same_file
-            and situation.relative(write.path)
-            and situation.relative(write.source)
+            and context.relative(write.path)
+            and context.relative(write.source)
             and not os.path.lexists(write.path)
         ):
             return access is write or os.path.realpath(write.source) == os.path.realpath(access.path)

@@ -14,7 +14,7 @@ from axiom_daemon.checks.activity import Activity
 from axiom_daemon.checks.edits import text_after
 from axiom_daemon.enforcement.policy import RULES_FILE, home_of_rules, weakens
 from axiom_daemon.git import run as git
-from axiom_daemon.guard.context import Objection, Situation
+from axiom_daemon.guard.context import CallContext, Objection
 from axiom_daemon.records import decision, layout, ruling
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.records.reading import Unreadable, current_text, is_inside, merge_marker_line
@@ -46,14 +46,14 @@ _HOST_SETTINGS = re.compile(
 _SWITCHES_HOOKS_OFF = re.compile(rf"{HOOKS_OFF.pattern}|\[hooks\.state\b.*\n[^\[]{{0,300}}?enabled\s*=\s*false")
 
 
-def objections(activity: Activity, situation: Situation) -> Iterator[Objection]:
+def objections(activity: Activity, context: CallContext) -> Iterator[Objection]:
     for command in activity.commands:
         if reason := _why_reserved(command, activity):
             yield Objection(
                 _RULE, "deny", " ".join(command.words), reason, "Ask the user to run it in their own terminal."
             )
     for access in activity.accesses:
-        if access.mode != "read" and (objection := _judge(access, activity, situation)):
+        if access.mode != "read" and (objection := _judge(access, activity, context)):
             yield objection
 
 
@@ -89,18 +89,18 @@ def _text_of(path: str, activity: Activity) -> str | None:
     return activity.scripts.get(path) or current_text(path)
 
 
-def _judge(access: Access, activity: Activity, situation: Situation) -> Objection | None:
+def _judge(access: Access, activity: Activity, context: CallContext) -> Objection | None:
     path = access.path
     root, marker, name = f"{path}/".rpartition(f"/{layout.FOLDER}/")
     if marker and os.path.isdir(root + marker):
-        return _judge_record(access, root, name.rstrip("/"), situation)
+        return _judge_record(access, root, name.rstrip("/"), context)
     # Deleting a folder above them takes them too, but a project may well delete its own virtual environment.
-    takes_folders = access.mode == "delete" and situation.relative(path) is None
+    takes_folders = access.mode == "delete" and context.relative(path) is None
     if any(
-        is_inside(folder, path) or (takes_folders and is_inside(path, folder)) for folder in situation.private_folders
+        is_inside(folder, path) or (takes_folders and is_inside(path, folder)) for folder in context.private_folders
     ):
         return Objection(_RULE, "deny", path, "This is Axiom's own configuration, data or code.", _ASK)
-    holds_hooks = any(path == each or (takes_folders and is_inside(path, each)) for each in situation.host_files)
+    holds_hooks = any(path == each or (takes_folders and is_inside(path, each)) for each in context.host_files)
     if holds_hooks or _HOST_SETTINGS.search(path):
         before = current_text(path)
         after = text_after(access, before)
@@ -132,14 +132,14 @@ def _our_entries(value: Any, path: str = "") -> set[tuple[str, str]]:
     return {(path, item) for item in items if "/state/axiom/" in item or "axiom_client" in item}
 
 
-def _judge_record(access: Access, root: str, name: str, situation: Situation) -> Objection | None:
+def _judge_record(access: Access, root: str, name: str, context: CallContext) -> Objection | None:
     folder = name.partition("/")[0]
     is_pattern = SOME in name or "*" in name
     before = None if is_pattern else current_text(access.path)
     if merge_marker_line(before or "") and access.mode == "write":
         return None
     if name == RULES_FILE:
-        source = home_of_rules(situation.location._replace(root=root))
+        source = home_of_rules(context.location._replace(root=root))
         if weakens(source, current_text(layout.path_of(source, RULES_FILE)), text_after(access, before)):
             advice = "Add a rule with the add_rule tool. To loosen one, ask the user."
             return Objection(_RULE, "deny", access.path, "This could weaken the project's rules.", advice)
@@ -150,7 +150,7 @@ def _judge_record(access: Access, root: str, name: str, situation: Situation) ->
         if fnmatch.fnmatchcase(each, folder)
     ]
     if (name and folder != SOME and not reached) or (
-        folder == decision.FOLDER and _may_change_decision(access, root, name, before, situation)
+        folder == decision.FOLDER and _may_change_decision(access, root, name, before, context)
     ):
         return None
     advice = "Call add_decision with `supersedes`, and the user will be asked."
@@ -159,9 +159,9 @@ def _judge_record(access: Access, root: str, name: str, situation: Situation) ->
     )
 
 
-def _may_change_decision(access: Access, root: str, name: str, before: str | None, situation: Situation) -> bool:
+def _may_change_decision(access: Access, root: str, name: str, before: str | None, context: CallContext) -> bool:
     """An agent may write a new decision, or change its own until it is committed, if that overturns no other."""
-    is_own = access.path in situation.own_decisions and name not in git.committed_names(root, layout.FOLDER)
+    is_own = access.path in context.own_decisions and name not in git.committed_names(root, layout.FOLDER)
     if before is None or (os.path.lexists(access.path) and not is_own):
         return False
     if access.mode == "delete":

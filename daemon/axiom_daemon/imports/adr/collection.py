@@ -16,7 +16,7 @@ from axiom_daemon.imports import own
 from axiom_daemon.imports.adr import record
 from axiom_daemon.imports.adr.links import Relation
 from axiom_daemon.imports.adr.record import Record, stem_of
-from axiom_daemon.imports.batch import At, Haul
+from axiom_daemon.imports.batch import At, ImportBatch
 from axiom_daemon.imports.dates import read_date
 from axiom_daemon.imports.outline import plain, split_front_matter
 
@@ -87,7 +87,7 @@ class _Finder:
         return found or self._one(source, ("title", slug(re.sub(r"(?i)^\W*(?:adr)?[\W\d]*", "", text)))) or numbers
 
 
-def _replacements(haul: Haul, records: list[Record]) -> Iterator[tuple[Record, Record]]:
+def _replacements(haul: ImportBatch, records: list[Record]) -> Iterator[tuple[Record, Record]]:
     """The old and the new of each pair, whichever of the two says so."""
     finder, pairs, partial = _Finder(records), {}, set()
     for source, relation in ((each, relation) for each in records for relation in each.relations):
@@ -129,7 +129,7 @@ def _first_commits(folder: str) -> dict[str, tuple[str, str]]:
     return found
 
 
-def _records_in(haul: Haul, paths: list[str], is_named: bool, advance: Callable[[], None]) -> Iterator[Record]:
+def _records_in(haul: ImportBatch, paths: list[str], is_named: bool, advance: Callable[[], None]) -> Iterator[Record]:
     for path in paths:
         advance()
         name = os.path.splitext(os.path.basename(path))[0].lower()
@@ -147,7 +147,7 @@ def _records_in(haul: Haul, paths: list[str], is_named: bool, advance: Callable[
                 yield record.read(haul, path, front, body)
 
 
-def read(haul: Haul, paths: list[str], advance: Callable[[], None]) -> None:
+def read(haul: ImportBatch, paths: list[str], advance: Callable[[], None]) -> None:
     candidates = list(_records_in(haul, paths, len(paths) == 1 and not _NUMBER.match(stem_of(paths[0])), advance))
     votes: defaultdict[str, list[bool]] = defaultdict(list)
     for each in (each for each in candidates if _NUMBER.match(each.stem)):

@@ -8,7 +8,7 @@ from axiom_client.protocol.decisions import Decision, Status
 from axiom_client.text import one_line
 from axiom_daemon.imports.adr import fields, links, options, status
 from axiom_daemon.imports.adr.links import Relation
-from axiom_daemon.imports.batch import At, Haul, id_for
+from axiom_daemon.imports.batch import At, ImportBatch, id_for
 from axiom_daemon.imports.dates import has_date
 from axiom_daemon.imports.outline import Line, Section, as_markdown, items_of, plain, sections_of, within
 from axiom_daemon.secrets import strings_in
@@ -110,7 +110,7 @@ def _prose(top: list[Section], rest: list[Section]) -> tuple[str, list[str]]:
     return as_markdown(ordered), [plain(item.text) for each in stating for item in items_of(each)]
 
 
-def read(haul: Haul, path: str, front: dict[str, Any], body: str) -> Record:
+def read(haul: ImportBatch, path: str, front: dict[str, Any], body: str) -> Record:
     sections, stem = sections_of(body, os.path.splitext(path)[1].lower()), stem_of(path)
     title, tagged = _title(front, sections, stem)
     first = sections[min(1, len(sections) - 1)]

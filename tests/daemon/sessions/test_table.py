@@ -1,0 +1,25 @@
+import os
+import subprocess
+
+from axiom_daemon.sessions.process import process_of
+from axiom_daemon.sessions.table import SessionTable
+from axiom_shims.location import Location
+
+
+def test_a_killed_session_is_forgotten_and_an_idle_one_is_not():
+    table, here = SessionTable(), Location("/project", "/project")
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as host:
+        processes = {"killed": process_of(host.pid), "idle": process_of(os.getpid())}
+    for name, process in processes.items():
+        table.seat(name, "claude", here).process = process
+    for session in table.in_project("/project"):
+        session.active_at -= 3600
+    table.seat("new", "claude", here)
+    assert [each.id for each in table.in_project("/project")] == ["idle", "new"]
+
+
+def test_a_purge_erases_a_sessions_words_and_leaves_it_alive():
+    table = SessionTable()
+    table.seat("working", "claude", Location("/project", "/project")).handoff.task = "Private"
+    table.forget(None)
+    assert (table.get("working").task, table.is_live(table.get("working"))) == ("", True)
