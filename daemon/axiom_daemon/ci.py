@@ -43,12 +43,12 @@ def _check(request: RunCi) -> CiReport:
     check_set = CheckBuilder().check_set(view, checker.rules, conflicts)
     if request.staged:
         index = os.path.abspath(os.environ.get("GIT_INDEX_FILE") or f"{location.git_dir}/index")
-        found = tree.new_breaches(check_set, root, tree.changes(root, index=index))
+        found = tree.check_changes(check_set, root, tree.changes(root, index=index))
     elif request.base:
-        found = tree.new_breaches(check_set, root, tree.changes(root, _merge_base(root, request.base)))
+        found = tree.check_changes(check_set, root, tree.changes(root, _merge_base(root, request.base)))
     else:
-        found = tree.all_breaches(check_set, location)
-    violations = [each.violation() for each in found if each.check.enforcement != "informational"]
+        found = tree.check_tree(check_set, location)
+    violations = [each.violation() for each in found.breaches if each.check.enforcement != "informational"]
     problems = [*view.problems, *checker.problems, *Policies(may_write=False).of(location)[1]]
     files = {side: f"{layout.FOLDER}/{view.find(side).name}" for each in conflicts for side in (each.a, each.b)}
     return CiReport(violations, conflicts, problems, files, len(view.active))

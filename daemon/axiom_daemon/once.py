@@ -5,7 +5,7 @@ import sys
 
 from axiom_client.folders import current_folders
 from axiom_daemon.checks import check_set
-from axiom_daemon.checks.calls import breaches_of
+from axiom_daemon.checks.calls import check_call
 from axiom_daemon.guard import blocks
 from axiom_daemon.guard.decisions import objection_to
 from axiom_daemon.guard.verdict import Guard
@@ -39,7 +39,7 @@ def main() -> None:
     if location and not event.tool.is_exempt:
         case = case_of(Guard(current_folders(), may_write=False), event, location, installed.current().files)
         verdict = verdict_on(
-            case, event, [*case.objections(), *map(objection_to, breaches_of(case.activity, find_checks))]
+            case, event, [*case.objections(), *map(objection_to, check_call(case.activity, find_checks).breaches)]
         )
         if verdict.stopping:
             blocks.keep(blocks.block_of(case, verdict, event.actor))

@@ -13,7 +13,6 @@ from axiom_daemon.enforcement import staleness
 from axiom_daemon.enforcement.derivation import chosen_packages
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.records.scope import covers
-from axiom_daemon.shell.command import Deadline, TooComplex
 
 
 async def derived_from(core: Core, place: OpenCheckout, held: DecisionRecord, seconds: float) -> Derived:
@@ -32,16 +31,8 @@ async def derived_from(core: Core, place: OpenCheckout, held: DecisionRecord, se
     if not seconds:
         return Derived(tuple(map(str, checks)), is_whole_count=False)
 
-    def count() -> Derived:
-        places = 0
-        try:
-            for _ in tree.all_breaches(check_set, place.location, Deadline(seconds)):
-                places += 1
-        except TooComplex:
-            return Derived(tuple(map(str, checks)), places, is_whole_count=False)
-        return Derived(tuple(map(str, checks)), places)
-
-    return await anyio.to_thread.run_sync(count)
+    result = await anyio.to_thread.run_sync(tree.check_tree, check_set, place.location, seconds)
+    return Derived(tuple(map(str, checks)), len(result.breaches), is_whole_count=result.is_complete)
 
 
 async def built_on(core: Core, place: OpenCheckout, loser: DecisionRecord) -> list[Violation]:
@@ -65,7 +56,7 @@ async def built_on(core: Core, place: OpenCheckout, loser: DecisionRecord) -> li
         )
 
     check_set = await core.store.run(loser_book)
-    found = await anyio.to_thread.run_sync(lambda: list(tree.all_breaches(check_set, place.location)))
+    found = await anyio.to_thread.run_sync(lambda: tree.check_tree(check_set, place.location).breaches)
     return [
         replace(each.violation(), message=f"{each.what} rests on {loser.id}, which is no longer in force.")
         for each in found
@@ -89,7 +80,7 @@ async def drift(call: Call, request: GetDrift) -> Drift:
     core, place = call.core, await call.enter()
     check_set = await core.store.run(core.check_set, place)
     violations = await anyio.to_thread.run_sync(
-        lambda: [each.violation() for each in tree.all_breaches(check_set, place.location)]
+        lambda: [each.violation() for each in tree.check_tree(check_set, place.location).breaches]
     )
     stale = await core.store.run(staleness.stale_ids, place.project, place.root)
     return Drift(

@@ -13,7 +13,7 @@ from axiom_daemon.api.recalling import topical
 from axiom_daemon.checks import check_set as books
 from axiom_daemon.checks import tree
 from axiom_daemon.checks.breaches import Breach
-from axiom_daemon.checks.calls import breaches_of
+from axiom_daemon.checks.calls import check_call
 from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.decisions.lines import full_line
 from axiom_daemon.guard.context import Objection
@@ -47,7 +47,7 @@ def objections(core: Core, case: ParsedCall) -> list[Objection]:
         location = core.registry.locate(folder)
         return (location.root, book_for(core, location)) if location else None
 
-    return list(map(objection_to, breaches_of(case.activity, find_checks)))
+    return list(map(objection_to, check_call(case.activity, find_checks).breaches))
 
 
 def tell_what_binds(core: Core, case: ParsedCall, event: Event, audience: Inbox) -> None:
@@ -105,7 +105,7 @@ def slipped_in(core: Core, session: Session) -> list[Breach]:
     ]
     return [
         breach
-        for breach in tree.new_breaches(check_set, location.root, changed)
+        for breach in tree.check_changes(check_set, location.root, changed).breaches
         if breach.check.decision not in off and breach.check.enforcement != "informational"
         if f"{breach.check.decision} {breach.check}" not in session.tolerated
         and session.audience("").is_new(f"slip {breach.check} {breach.path}")

@@ -40,7 +40,6 @@ from axiom_daemon.guard import authoring
 from axiom_daemon.projects.record import DecisionRecord, RulingRecord, decision_record
 from axiom_daemon.records.reading import Unreadable
 from axiom_daemon.secrets import redact
-from axiom_daemon.shell.command import Deadline, TooComplex
 from axiom_daemon.store import audit
 
 if TYPE_CHECKING:
@@ -155,12 +154,13 @@ async def _disagreements(core: Core, place: OpenCheckout, ids: set[str]) -> Disa
 
     def search() -> str:
         try:
-            for breach in tree.all_breaches(check_set, place.location, Deadline(_CODE_SECONDS)):
-                files[breach.check.decision, breach.check.name][breach.path] = None
-        except TooComplex:
-            return "Only part of the code was checked in the time; `axiomctl drift` reads it all."
+            result = tree.check_tree(check_set, place.location, _CODE_SECONDS)
         except AxiomError as error:
             return str(error)
+        for breach in result.breaches:
+            files[breach.check.decision, breach.check.name][breach.path] = None
+        if not result.is_complete:
+            return "Only part of the code was checked in the time; `axiomctl drift` reads it all."
         return ""
 
     caveat = await anyio.to_thread.run_sync(search)

@@ -10,6 +10,7 @@ from axiom_daemon.checks.activity import Activity
 from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.checks.edits import text_after
+from axiom_daemon.checks.result import CheckResult
 from axiom_daemon.records.reading import current_text
 from axiom_daemon.records.scope import covers, stems
 from axiom_daemon.shell import gitcall
@@ -20,7 +21,12 @@ CheckSetFinder = Callable[[str], tuple[str, CheckSet] | None]
 """From a folder to the root and book of the checkout that holds it."""
 
 
-def breaches_of(activity: Activity, find_checks: CheckSetFinder) -> Iterator[Breach]:
+def check_call(activity: Activity, find_checks: CheckSetFinder) -> CheckResult:
+    """Find the breaches that a tool call's commands and writes would add."""
+    return CheckResult(list(_breaches_of(activity, find_checks)), [])
+
+
+def _breaches_of(activity: Activity, find_checks: CheckSetFinder) -> Iterator[Breach]:
     for command in activity.commands:
         yield from _of_command(command, find_checks)
     written: dict[str, str] = {}

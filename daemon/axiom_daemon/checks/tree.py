@@ -1,7 +1,9 @@
 """Checking a checkout's files: all of them, or what has changed."""
 
+import math
 import os
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -9,10 +11,10 @@ from typing import NamedTuple
 from axiom_client.errors import AxiomError
 from axiom_daemon.checks.breaches import Breach, added, breaches_in, is_checked, path_breaches
 from axiom_daemon.checks.check_set import CheckSet
-from axiom_daemon.git import run as git
+from axiom_daemon.checks.result import CheckResult
+from axiom_daemon.git import files as git_files
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import is_inside
-from axiom_daemon.shell.command import Deadline
 from axiom_shims.location import Location
 
 # Larger files are bundles or data.
@@ -32,14 +34,9 @@ def _is_ours(path: str) -> bool:
 
 def files_of(location: Location) -> list[str]:
     """Those that git tracks or would, without vendored code or Axiom's records."""
-    root, code = location.root, f":(exclude){layout.FOLDER}/"
+    root = location.root
     if location.git_dir:
-        names = set(
-            git.required(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", code).split("\0")
-        )
-        return sorted(
-            filter(_is_ours, names - {"", *git.required(root, "ls-files", "-z", "--deleted", code).split("\0")})
-        )
+        return sorted(filter(_is_ours, git_files.present(root, layout.FOLDER)))
     found = []
     for parent, folders, names_here in os.walk(root):
         folders[:] = [each for each in folders if each not in (*_OTHER_PEOPLES, layout.FOLDER)]
@@ -59,59 +56,41 @@ def content_of(root: str, path: str) -> bytes:
         raise AxiomError(f"Could not read {full} ({error.strerror}), so the code was not checked.") from error
 
 
-def all_breaches(check_set: CheckSet, location: Location, deadline: Deadline | None = None) -> Iterator[Breach]:
-    """Raises TooComplex if the deadline passes."""
-    for path in files_of(location) if check_set.checks else ():
-        if deadline:
-            deadline.check()
-        yield from path_breaches(check_set, path)
+def check_tree(check_set: CheckSet, location: Location, seconds: float | None = None) -> CheckResult:
+    """Check every file of the checkout, or as many as `seconds` allow."""
+    if not check_set.checks:
+        return CheckResult([], [])
+    end = math.inf if seconds is None else time.monotonic() + seconds
+    found: list[Breach] = []
+    for path in files_of(location):
+        if time.monotonic() > end:
+            return CheckResult(found, [], is_complete=False)
+        found += path_breaches(check_set, path)
         if is_checked(check_set, path):
-            yield from breaches_in(check_set, location.root, path, content_of(location.root, path))
+            found += breaches_in(check_set, location.root, path, content_of(location.root, path))
+    return CheckResult(found, [])
 
 
 def changes(root: str, base: str = "HEAD", *, index: str | None = None) -> list[Change]:
-    """What differs from the commit `base`, following renames: in the given index file, or else in the working tree."""
-
-    def blob(name: str) -> bytes:
-        return git.raw(root, "cat-file", "blob", name, index=index) or b""
-
-    if git.ask(root, "rev-parse", "--quiet", "--verify", f"{base}^{{commit}}") is None:  # No commit yet.
-        base = git.required(root, "hash-object", "-t", "tree", os.devnull).strip()
-    listing = git.required(
-        root,
-        "diff",
-        "--name-status",
-        "-z",
-        "-M",
-        "--diff-filter=d",
-        *["--cached"] * (index is not None),
-        base,
-        "--",
-        index=index,
-    )
-    fields, pairs = iter(listing.split("\0")), []
-    for status in filter(None, fields):
-        old = next(fields)
-        pairs.append((old, next(fields) if status[0] in "RC" else old))
+    """List what differs from the commit `base`, following renames: in the given index file, or else in the working tree."""
+    paths = git_files.changed_since(root, base, index)
     if index is None:
-        pairs += [
-            (name, name)
-            for name in git.required(root, "ls-files", "-z", "--others", "--exclude-standard").split("\0")
-            if name
-        ]
-    return [
-        Change(
-            new,
-            partial(blob, f"{base}:{old}"),
-            partial(content_of, root, new) if index is None else partial(blob, f":0:{new}"),
-        )
-        for old, new in pairs
-        if _is_ours(new)
-    ]
+        paths += [git_files.ChangedPath(path, path) for path in git_files.untracked(root)]
+    found = []
+    for old, new in paths:
+        if not _is_ours(new):
+            continue
+        before = partial(git_files.blob, root, f"{base}:{old}")
+        after = partial(content_of, root, new) if index is None else partial(git_files.blob, root, f":0:{new}", index)
+        found.append(Change(new, before, after))
+    return found
 
 
-def new_breaches(check_set: CheckSet, root: str, changed: list[Change]) -> Iterator[Breach]:
-    for change in changed:
-        yield from path_breaches(check_set, change.path)
+def check_changes(check_set: CheckSet, root: str, changes: list[Change]) -> CheckResult:
+    """Find the breaches that the changes add to their files."""
+    found: list[Breach] = []
+    for change in changes:
+        found += path_breaches(check_set, change.path)
         if is_checked(check_set, change.path):
-            yield from added(check_set, root, change.path, change.before, change.after())
+            found += added(check_set, root, change.path, change.before, change.after())
+    return CheckResult(found, [])
