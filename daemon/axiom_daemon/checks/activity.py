@@ -8,13 +8,12 @@ from msgspec.structs import replace
 
 from axiom_daemon.git.run import GitError
 from axiom_daemon.shell.access import Access
-from axiom_daemon.shell.command import MARKERS, Command, Deadline, TooComplex, absolute, is_known
+from axiom_daemon.shell.budget import Budget
+from axiom_daemon.shell.command import MARKERS, Command, TooComplex, absolute, is_known
 from axiom_daemon.shell.files import accesses
 from axiom_daemon.shell.state import Shell
 from axiom_daemon.shell.walk import Walker
 
-# Leaves time, within a hook's 1.5 s, to judge the commands that were found.
-_ANALYSIS_SECONDS = 0.6
 _MAX_COMMANDS = _MAX_ACCESSES = 2000
 _MAX_PATH_CHARACTERS = 4096
 _OWN_MARKERS = dict.fromkeys(map(ord, MARKERS + "\0\ue003"), " ")
@@ -58,8 +57,7 @@ class Activity(Struct, frozen=True):
 
 
 def analyse(tool: ToolCall, cwd: str, variables: dict[str, str]) -> Activity:
-    deadline = Deadline(_ANALYSIS_SECONDS)
-    walker = Walker(deadline, variables["TMPDIR"])
+    walker = Walker(Budget(), variables["TMPDIR"])
     proven, is_complete = frozenset[int](), True
     found = [
         replace(each, path=absolute(cwd, os.path.expanduser(each.path.translate(_OWN_MARKERS)))) for each in tool.files

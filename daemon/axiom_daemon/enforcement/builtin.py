@@ -16,7 +16,7 @@ DEFAULT_RULES = {
     "secret-file": ("deny", "Reading, writing or deleting files that hold secrets"),
     "secret-content": ("deny", "Writing a key, token or password into a file, a commit or an MCP tool"),
     "self-protection": ("deny", "Weakening Axiom, or doing what is reserved for people"),
-    "unchecked": ("ask", "Commands that could not be checked in time"),
+    "unchecked": ("ask", "Commands too long or deep to check, or about which git did not answer"),
     "conflict-gate": ("deny", "`git commit` by a session whose decision is in an open conflict"),
     "file-lease": ("deny", "Changing a file that another session holds"),
     "session-ended": ("deny", "Any tool in a session that you ended, until you prompt it again"),

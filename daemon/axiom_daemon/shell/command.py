@@ -17,7 +17,7 @@ MARKERS = UNKNOWN + DOWNLOADED + SOME
 
 
 class TooComplex(Exception):
-    """The script could not be followed to its end in the time allowed."""
+    """The script could not be followed to its end within the limits on work."""
 
 
 class Deadline:

@@ -7,13 +7,12 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from axiom_daemon.records.scope import expand_braces
-from axiom_daemon.shell.command import UNKNOWN, TooComplex, is_known
+from axiom_daemon.shell.budget import Budget
+from axiom_daemon.shell.command import UNKNOWN, is_known
 from axiom_daemon.shell.syntax import Script
 
 BREAK = "\ue003"
 """Parts one word from the next, until the expansion is finished. A list variable holds its items between these."""
-# `x=$x$x`, forty times over, would otherwise fill the memory.
-_MAX_CHARACTERS = 8 << 20
 _MAX_TRIMMED_CHARACTERS = 1000
 _PARAMETER = re.compile(r"\$\{(\w+|[@*])(?:\[([^\]]*)\])?(:?[-=?+]|##?|%%?|\}|.)", re.DOTALL)
 _HIDE_BRACES = str.maketrans("{,}", "\ue004\ue005\ue006")
@@ -23,7 +22,10 @@ _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 
 
 class Expander:
-    def __init__(self, script: Script, variables: dict[str, str], substitute: Callable[[Node], str]) -> None:
+    def __init__(
+        self, script: Script, variables: dict[str, str], substitute: Callable[[Node], str], budget: Budget
+    ) -> None:
+        self._budget = budget
         self._script, self._variables, self._substitute = script, variables, substitute
 
     def words(self, node: Node) -> list[str]:
@@ -39,7 +41,7 @@ class Expander:
         if node.type == "array":
             return BREAK.join(word for child in node.named_children for word in self.words(child))
         parts = node.children if node.type == "concatenation" else [node]
-        return _bounded("".join(self._plain(part, is_first=index == 0) for index, part in enumerate(parts)))
+        return self._counted("".join(self._plain(part, is_first=index == 0) for index, part in enumerate(parts)))
 
     def _part(self, node: Node, *, is_first: bool) -> str:
         text = self._plain(node, is_first=is_first)
@@ -82,7 +84,11 @@ class Expander:
                 written = self._script.source[child.start_byte : child.end_byte]
                 parts += [self._literal(start, child.end_byte - len(written.lstrip())), self._plain(child)]
                 start = child.end_byte
-        return _bounded("".join([*parts, self._literal(start, end)]))
+        return self._counted("".join([*parts, self._literal(start, end)]))
+
+    def _counted(self, text: str) -> str:
+        self._budget.spend_characters(len(text))
+        return text
 
     def _literal(self, start: int, end: int) -> str:
         return re.sub(r'\\([$`"\\])', r"\1", self._script.source[start:end].decode(errors="replace"))
@@ -109,12 +115,6 @@ class Expander:
         if operator[-1] in "?+":
             return value if operator[-1] == "?" else operand * bool(value)
         return _trim(value, operator, operand) if operator[0] in "#%" else UNKNOWN
-
-
-def _bounded(text: str) -> str:
-    if len(text) > _MAX_CHARACTERS:
-        raise TooComplex
-    return text
 
 
 def _trim(value: str, operator: str, pattern: str) -> str:

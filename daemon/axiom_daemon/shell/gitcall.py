@@ -4,8 +4,10 @@ import os
 import re
 from typing import NamedTuple
 
+from axiom_daemon.git import repository as git_repository
 from axiom_daemon.git import run as git
 from axiom_daemon.shell import options
+from axiom_daemon.shell.budget import Budget
 from axiom_daemon.shell.command import SOME, UNKNOWN, Command, absolute, is_known
 from axiom_shims.location import Location, find_repository
 
@@ -18,8 +20,6 @@ _BUILT_IN = re.compile(
     r"reflog|remote|reset|restore|rev-list|rev-parse|revert|rm|shortlog|show|show-ref|stash|status|submodule|switch|"
     r"symbolic-ref|tag|worktree"
 )
-# A hook has 1.5 s in all.
-GIT_SECONDS = 0.6
 
 
 class GitCall(NamedTuple):
@@ -86,10 +86,13 @@ def looks_like_path(call: GitCall, word: str) -> bool:
     return not is_branch and (is_pattern or word == "." or os.path.lexists(absolute(call.folder, word)))
 
 
-def alias_of(call: GitCall) -> str:
+def alias_of(call: GitCall, budget: Budget) -> str:
     """What the subcommand stands for, if it is an alias."""
     if _BUILT_IN.fullmatch(call.subcommand) or not re.fullmatch(r"[\w-]+", call.subcommand):
         return ""
     given = dict(setting.partition("=")[::2] for setting in call.settings).get(f"alias.{call.subcommand}")
+    if given:
+        return given
+    budget.spend_git_question()
     folder = call.repository.root if call.repository else os.sep
-    return given or (git.ask(folder, "config", "--get", f"alias.{call.subcommand}", seconds=GIT_SECONDS) or "").strip()
+    return git_repository.alias(folder, call.subcommand)

@@ -8,7 +8,7 @@ become quotes, variables get braces, backticks become `$(…)` and comments go.
 import re
 from typing import NamedTuple
 
-from axiom_daemon.shell.command import Deadline
+from axiom_daemon.shell.budget import Budget
 
 HEREDOC_PATH = "/dev/heredoc/"
 _SPECIAL = re.compile(r"""\\[\s\S]|\$\(\(|\(\(|\$[({']|\$[A-Za-z_]\w*|\$[0-9@*#?$!-]?|<<<|<<-?|<>|['"`()}#\n]""")
@@ -25,17 +25,18 @@ class Heredoc(NamedTuple):
 
 
 class Normaliser:
-    def __init__(self, script: str, heredocs: list[Heredoc], deadline: Deadline) -> None:
-        self._script, self._heredocs, self._deadline = script, heredocs, deadline
+    def __init__(self, script: str, heredocs: list[Heredoc], budget: Budget) -> None:
+        self._script, self._heredocs, self._budget = script, heredocs, budget
         self._position = 0
         self._closers: list[str] = []
         self._opened: list[tuple[int, str, bool]] = []
 
     def run(self) -> str:
         """The respelled script. Each here-document is added to the list, and read from HEREDOC_PATH and its index."""
+        self._budget.spend_characters(len(self._script))
         parts = []
         while special := _SPECIAL.search(self._script, self._position):
-            self._deadline.check()
+            self._budget.spend_steps()
             parts.append(self._script[self._position : special.start()])
             self._position = special.end()
             parts.append(self._respell(special.group()))

@@ -8,10 +8,13 @@ from typing import NamedTuple
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from axiom_daemon.shell.command import Deadline
+from axiom_daemon.shell.budget import Budget
+from axiom_daemon.shell.command import TooComplex
 
 _BASH = Language(tree_sitter_bash.language())
-_CHUNK_BYTES = 1 << 14
+_CHUNK_BYTES = 1 << 10
+# The parser reports its progress after every 100 operations.
+_STEPS_PER_REPORT = 10
 _PIECE = re.compile(
     r"""'[^']*'|"(?:[^"\\]|\\.)*+"|\$\{[^}]*\}|&&|\|\||\d*[<>]+&?|[;&|\n(){}]|[^\s;&|(){}<>'"$]+|[ \t]+|."""
 )
@@ -31,26 +34,40 @@ class Stage(NamedTuple):
     redirects: list[Node]
 
 
-def parse(text: str, deadline: Deadline) -> list[Script]:
+def parse(text: str, budget: Budget) -> list[Script]:
     """The script's tree or, if it has errors, a tree for each simple command that can be picked out of it."""
-    whole = _parse(text, deadline)
+    whole = _parse(text, budget)
     if not whole.root.has_error:
         return [whole]
     scripts = []
     for piece in _simple_commands(text):
-        script = _parse(piece, deadline)
+        script = _parse(piece, budget)
         scripts.append(
-            _parse(shlex.join(re.sub("['\"]", "", piece).split()), deadline) if script.root.has_error else script
+            _parse(shlex.join(re.sub("['\"]", "", piece).split()), budget) if script.root.has_error else script
         )
     return scripts
 
 
-def _parse(text: str, deadline: Deadline) -> Script:
+def _parse(text: str, budget: Budget) -> Script:
     source = text.encode(errors="replace") + b"\n"
-    # Fed in pieces, so that other threads get their turn and the deadline can cut it short.
-    tree = Parser(_BASH).parse(lambda offset, _: b"" if deadline.has_passed else source[offset : offset + _CHUNK_BYTES])
-    deadline.check()
-    assert tree is not None
+    budget.spend_steps()
+
+    # The parser reads some texts again for each of their tokens, so it is fed in pieces that are counted.
+    def read(offset: int, _: object) -> bytes:
+        chunk = source[offset : offset + _CHUNK_BYTES]
+        budget.characters -= len(chunk)
+        return chunk if budget.characters >= 0 else b""
+
+    def should_stop(_offset: int, _has_error: bool) -> bool:
+        budget.steps -= _STEPS_PER_REPORT
+        return budget.steps < 0
+
+    try:
+        tree = Parser(_BASH).parse(read, progress_callback=should_stop)
+    except ValueError as error:  # The parser was stopped.
+        raise TooComplex from error
+    if budget.characters < 0:
+        raise TooComplex
     return Script(tree.root_node, source)
 
 

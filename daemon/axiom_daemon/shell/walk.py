@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from axiom_daemon.shell import gitcall, options, syntax
-from axiom_daemon.shell.command import DOWNLOADED, UNKNOWN, Command, Deadline, Redirect, TooComplex, absolute
+from axiom_daemon.shell.budget import Budget
+from axiom_daemon.shell.command import DOWNLOADED, UNKNOWN, Command, Redirect, TooComplex, absolute
 from axiom_daemon.shell.expansion import BREAK, Expander
 from axiom_daemon.shell.normalise import HEREDOC_PATH, Heredoc, Normaliser
 from axiom_daemon.shell.outputs import output_of
@@ -35,10 +36,10 @@ class Outcome(NamedTuple):
 
 
 class Walker:
-    def __init__(self, deadline: Deadline, temp: str) -> None:
+    def __init__(self, budget: Budget, temp: str) -> None:
         self.commands: list[Command] = []
         self.files: dict[str, str] = {}
-        self._deadline, self._temp = deadline, temp
+        self._budget, self._temp = budget, temp
         self._heredocs: list[Heredoc] = []
         self._branches: dict[str, str] = {}
         self._calling: list[str] = []
@@ -46,12 +47,12 @@ class Walker:
 
     def run(self, text: str, shell: Shell) -> Outcome:
         """Add the script's commands to `commands`. Raises TooComplex, leaving those found so far."""
-        scripts = syntax.parse(Normaliser(text, self._heredocs, self._deadline).run(), self._deadline)
+        scripts = syntax.parse(Normaliser(text, self._heredocs, self._budget).run(), self._budget)
         outcomes = [self._block(script, script.root.named_children, shell) for script in scripts]
         return outcomes[0] if len(outcomes) == 1 else Outcome(UNKNOWN)
 
     def _nested(self, step: Callable[[], Outcome]) -> Outcome:
-        self._deadline.check()
+        self._budget.spend_steps()
         self._depth += 1
         if self._depth > _MAX_DEPTH:
             raise TooComplex
@@ -103,7 +104,7 @@ class Walker:
         return outcome
 
     def _stage(self, script: Script, stage: Stage, shell: Shell) -> Outcome:
-        self._deadline.check()
+        self._budget.spend_steps()
         body = stage.body
         if body and body.type == "command":
             return self._simple(script, body, stage.redirects, shell)
@@ -193,7 +194,7 @@ class Walker:
             self.files[path := f"/dev/fd/{len(self.files) + 10}"] = output
             return path
 
-        return Expander(script, shell.variables, substitute)
+        return Expander(script, shell.variables, substitute, self._budget)
 
     def _assign(self, script: Script, node: Node, shell: Shell) -> None:
         name, operator, *rest = node.children
@@ -248,7 +249,7 @@ class Walker:
         assignments = [child for child in children if child.type == "variable_assignment"]
         for child in children:
             if child.type != "variable_assignment" and not child.type.endswith("_redirect"):
-                self._deadline.check()
+                self._budget.spend_steps()
                 is_captured = bool(words) and words[0] in _SETS_VARIABLES
                 words += self._expander(script, shell.capturing() if is_captured else shell).words(child)
         own = [child for child in children if child.type.endswith("_redirect")]
@@ -264,12 +265,14 @@ class Walker:
     ) -> Outcome:
         if words and words[0] in shell.functions and words[0] not in self._calling:
             return self._redirected(self._call(words, shell, stdin), redirects, shell)
+        self._budget.spend_steps(len(words))
+        self._budget.spend_characters(sum(map(len, words)) + len(stdin or ""))
         number = len(self.commands)
         command = self._with_branch(replace(shell.command(number, words, redirects), stdin=stdin))
         self.commands.append(command)
         shell.apply_builtin(command)
         outcomes = []
-        for inner in inner_commands(command, self.files):
+        for inner in inner_commands(command, self.files, self._budget):
             child = (
                 shell
                 if inner.shares_shell

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from axiom_daemon.shell import find, gitcall, inline, options
+from axiom_daemon.shell.budget import Budget
 from axiom_daemon.shell.command import UNKNOWN, Command, absolute
 
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
@@ -58,7 +59,7 @@ class Inner(NamedTuple):
     inherits_input: bool = True
 
 
-def inner_commands(command: Command, files: dict[str, str]) -> list[Inner]:
+def inner_commands(command: Command, files: dict[str, str], budget: Budget) -> list[Inner]:
     """`files` has the text of what the script has written so far, and of its process substitutions."""
     program, arguments = command.program, command.arguments
     if program in SHELLS or program in ("source", "."):
@@ -81,7 +82,7 @@ def inner_commands(command: Command, files: dict[str, str]) -> list[Inner]:
             Inner(tuple(w.replace("{}", path) for w in words)) for words in search.commands for path in search.found
         ]
     if call := gitcall.read(command):
-        return _git_scripts(call)
+        return _git_scripts(call, budget)
     if inline.is_interpreter(program):
         parsed = options.parse(arguments, "-m -W -X -c", stop=True)
         if program.startswith("python") and "-m" in parsed.options and "-m" in arguments:
@@ -137,7 +138,7 @@ def _for_each_item(command: Command) -> list[Inner]:
     return [Inner((*words, *filter(None, items)), inherits_input=False)]
 
 
-def _git_scripts(call: gitcall.GitCall) -> list[Inner]:
+def _git_scripts(call: gitcall.GitCall, budget: Budget) -> list[Inner]:
     if call.subcommand == "submodule" and "foreach" in call.arguments:
         words = options.parse(call.arguments[call.arguments.index("foreach") + 1 :], stop=True).operands
         return [Inner(script=" ".join(words), cwd=call.folder)]
@@ -146,7 +147,7 @@ def _git_scripts(call: gitcall.GitCall) -> list[Inner]:
             Inner(script=each, cwd=call.folder)
             for each in options.parse(call.arguments, "-x --exec").values("-x --exec")
         ]
-    alias = gitcall.alias_of(call)
+    alias = gitcall.alias_of(call, budget)
     if alias.startswith("!"):
         return [Inner(tuple(call.arguments), f'{alias[1:]} "$@"', call.folder)]
     return [Inner(tuple(call.arguments), f'git {alias} "$@"', call.folder)] if alias else []

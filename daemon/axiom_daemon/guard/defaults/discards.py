@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from axiom_daemon.git import run as git
+from axiom_daemon.git import repository as git_repository
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.shell import gitcall, options
+from axiom_daemon.shell.budget import Budget
 from axiom_daemon.shell.command import SOME, Command, absolute, is_known
-from axiom_daemon.shell.gitcall import GIT_SECONDS, GitCall
+from axiom_daemon.shell.gitcall import GitCall
 
 _KEEP_IT = "Commit or stash it first, or ask the user."
 _IRREPLACEABLE = re.compile(r"^\.axiom/|(?:^|/)\.env(?:\.[\w.]+)?$")
@@ -29,18 +30,19 @@ class _Sweep(NamedTuple):
     """Paths that the script commits first."""
 
 
-def objections(command: Command, call: GitCall, earlier: list[Command]) -> Iterator[Objection]:
+def objections(command: Command, call: GitCall, earlier: list[Command], budget: Budget) -> Iterator[Objection]:
     line = " ".join(command.words)
     if call.subcommand == "stash" and call.arguments[:1] in (["drop"], ["clear"]):
         yield Objection("discard-work", "ask", line, "A dropped stash is gone for good.", "Leave it, or ask the user.")
     elif call.subcommand == "branch":
-        for branch in _branches_with_only_copy(call):
+        for branch in _branches_with_only_copy(call, budget):
             reason = "The branch has commits that are on no other branch or remote."
             yield Objection("discard-work", "ask", branch, reason, "Merge or push it first, or ask the user.")
     elif sweep := _sweep(call):
         if call.subcommand == "worktree":
             call = call._replace(folder=absolute(call.folder, options.parse(call.arguments).operands[-1]))
-        if lost := _at_stake(call, _minus_saved(sweep, call, earlier)):
+        budget.spend_steps(len(earlier))
+        if lost := _at_stake(call, _minus_saved(sweep, call, earlier), budget):
             more = f" and {len(lost) - _MAX_NAMED} more" * (len(lost) > _MAX_NAMED)
             reason = f"This would discard uncommitted work in {', '.join(lost[:_MAX_NAMED])}{more}."
             yield Objection("discard-work", "ask", line, reason, _KEEP_IT)
@@ -106,7 +108,7 @@ def _minus_saved(sweep: _Sweep, call: GitCall, earlier: list[Command]) -> _Sweep
     return sweep
 
 
-def _at_stake(call: GitCall, sweep: _Sweep) -> list[str]:
+def _at_stake(call: GitCall, sweep: _Sweep, budget: Budget) -> list[str]:
     if not (sweep.unstaged or sweep.staged or sweep.untracked or sweep.ignored):
         return []
     if not is_known(call.folder):
@@ -121,21 +123,9 @@ def _at_stake(call: GitCall, sweep: _Sweep) -> list[str]:
         pathspecs = []
     elif paths and not pathspecs:
         return []
-    untracked = f"--untracked-files={'normal' if sweep.untracked or sweep.ignored else 'no'}"
-    ignored = f"--ignored={'traditional' if sweep.ignored else 'no'}"
-    status = git.required(
-        call.repository.root,
-        "status",
-        "--porcelain",
-        "-z",
-        "--no-renames",
-        untracked,
-        ignored,
-        "--",
-        *pathspecs,
-        seconds=GIT_SECONDS,
-    )
-    lost = (entry[3:] for entry in status.split("\0") if entry and _is_lost(entry, sweep))
+    budget.spend_git_question()
+    entries = git_repository.status(call.repository.root, pathspecs, untracked=sweep.untracked, ignored=sweep.ignored)
+    lost = (entry.path for entry in entries if _is_lost(f"{entry.code} {entry.path}", sweep))
     return [
         name for name in lost if not any(is_inside(each, absolute(call.repository.root, name)) for each in sweep.saved)
     ]
@@ -152,23 +142,12 @@ def _is_lost(entry: str, sweep: _Sweep) -> bool:
     return (sweep.staged and entry[0] in "MAT") or (sweep.unstaged and entry[1] in "MAT")
 
 
-def _branches_with_only_copy(call: GitCall) -> Iterator[str]:
+def _branches_with_only_copy(call: GitCall, budget: Budget) -> Iterator[str]:
     parsed = options.parse(call.arguments)
     is_forced = parsed.has("-D") or (parsed.has("-d --delete") and parsed.has("-f --force"))
     if not is_forced or parsed.has("-r --remotes") or call.repository is None:
         return
     for name in parsed.operands:
-        others = [f"--exclude={each}" for each in parsed.operands]
-        arguments = (
-            "rev-list",
-            "-1",
-            f"refs/heads/{name}",
-            "--not",
-            *others,
-            "--branches",
-            "--remotes",
-            "--tags",
-            "--",
-        )
-        if not is_known(name) or git.ask(call.repository.root, *arguments, seconds=GIT_SECONDS):
+        budget.spend_git_question()
+        if not is_known(name) or git_repository.has_unshared_commits(call.repository.root, name, parsed.operands):
             yield name

@@ -5,11 +5,12 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from axiom_daemon.git import run as git
+from axiom_daemon.git import repository as git_repository
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.shell import gitcall, options
+from axiom_daemon.shell.budget import Budget
 from axiom_daemon.shell.command import Command, is_known
-from axiom_daemon.shell.gitcall import GIT_SECONDS, GitCall
+from axiom_daemon.shell.gitcall import GitCall
 
 _VERSION = re.compile(r"v\d+(?:\.\d[\w.+-]*)?|\d+\.\d+\.\d+[\w.+-]*|v\W")
 _LEASE = "Use `--force-with-lease` on a branch of your own, or add a new commit."
@@ -17,7 +18,7 @@ _PULL_REQUEST = "Push a branch of your own and open a pull request."
 TAG_ADVICE = "Tell the user that it is ready, and let them release it."
 
 
-def objections(command: Command, call: GitCall, protected: Sequence[str]) -> Iterator[Objection]:
+def objections(command: Command, call: GitCall, protected: Sequence[str], budget: Budget) -> Iterator[Objection]:
     parsed = options.parse(call.arguments, "-o --push-option --repo --receive-pack --exec")
     if parsed.has("-n --dry-run --help"):
         return
@@ -33,7 +34,7 @@ def objections(command: Command, call: GitCall, protected: Sequence[str]) -> Ite
         )
     destinations = [_destination(command, call, refspec) for refspec in refspecs]
     if not refspecs and not parsed.has("--tags --all --branches --mirror"):
-        destinations = [_implied_destination(command, call)]
+        destinations = [_implied_destination(command, call, budget)]
     for refspec, destination in zip(refspecs or [""], destinations, strict=False):
         is_deletion = parsed.has("-d --delete") or refspec.startswith(":")
         if any(fnmatch.fnmatchcase(destination, pattern) for pattern in protected):
@@ -55,21 +56,14 @@ def _destination(command: Command, call: GitCall, refspec: str) -> str:
     return re.sub(r"^(refs/)?heads/", "", name)
 
 
-def _implied_destination(command: Command, call: GitCall) -> str:
+def _implied_destination(command: Command, call: GitCall, budget: Budget) -> str:
     """With `push.default = upstream`, a branch that tracks `main` pushes to `main`."""
     branch = gitcall.branch_at(call, command.branch)
     if not (call.repository and branch and is_known(branch)):
         return branch
-    settings = [word for setting in call.settings if setting.lower().startswith("push.") for word in ("-c", setting)]
-    ref = git.ask(
-        call.repository.root,
-        *settings,
-        "rev-parse",
-        "--symbolic-full-name",
-        f"{branch.lstrip('-')}@{{push}}",
-        seconds=GIT_SECONDS,
-    )
-    return ref.strip().split("/", 3)[-1] if ref and ref.startswith("refs/remotes/") else branch
+    settings = [setting for setting in call.settings if setting.lower().startswith("push.")]
+    budget.spend_git_question()
+    return git_repository.push_destination(call.repository.root, branch, settings) or branch
 
 
 def _is_tag(call: GitCall, name: str) -> bool:
