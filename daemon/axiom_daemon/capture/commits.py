@@ -11,82 +11,104 @@ from axiom_daemon.checks import manifests
 from axiom_daemon.checks.tree import Change
 from axiom_daemon.checks.uses import Use
 from axiom_daemon.decisions.lines import reason_of
-from axiom_daemon.git import run as git
+from axiom_daemon.git import trailers
 from axiom_daemon.records.tidying import tidy_time
 
+_DECISION_TRAILER = "Axiom-Decision"
+_DECISION_TYPES: dict[str, DecisionType] = {name: name for name in get_args(DecisionType)}
 _RATIONALE_BYTES = 500
 # More new dependencies than this is scaffolding, of which only those that fill a known role are choices.
 _MOST_UNKNOWN_DEPENDENCIES = 3
-_HISTORY_SECONDS = 120
+_TYPE_STUB_PREFIXES = ("@types/", "types-")
 
 
 def trailers_for(decision: Decision) -> list[str]:
+    """Write the lines that carry a decision in a commit message."""
     values = {
-        "Decision": one_line(decision.title),
-        "Rationale": one_line(reason_of(decision), _RATIONALE_BYTES),
-        "Type": decision.type,
+        _DECISION_TRAILER: one_line(decision.title),
+        "Axiom-Rationale": one_line(reason_of(decision), _RATIONALE_BYTES),
+        "Axiom-Type": decision.type,
     }
-    return [f"Axiom-{name}: {value}" for name, value in values.items() if value]
+    return [f"{name}: {value}" for name, value in values.items() if value]
 
 
 def from_trailers(root: str, since: str) -> Iterator[Draft]:
-    """The decisions in the history's trailers, oldest first. `since` is a commit or a date, or empty."""
-    if git.ask(root, "rev-parse", "--quiet", "--verify", "HEAD") is None:
-        return
-    is_commit = since and git.ask(root, "rev-parse", "--quiet", "--verify", "--end-of-options", f"{since}^{{commit}}")
-    span = [f"{is_commit.strip()}..HEAD"] if is_commit else [f"--since={tidy_time(since, '--since')}"] if since else []
-    layout = "--format=%h%x00%an%x00%aI%x00%(trailers:only,unfold)"
-    log = git.required(
-        root, "log", "--reverse", "-z", "-i", "--grep=^Axiom-Decision", layout, *span, "--", seconds=_HISTORY_SECONDS
+    """Yield the decisions in the history's trailers, oldest first. `since` is a commit, a date, or empty."""
+    for commit in _commits_with_decisions(root, since):
+        for fields in _fields_by_decision(commit.trailers):
+            if fields["decision"]:
+                yield _draft_from(fields, commit)
+
+
+def _commits_with_decisions(root: str, since: str) -> list[trailers.Commit]:
+    if not trailers.has_commits(root):
+        return []
+    if not since:
+        return trailers.commits_with(root, _DECISION_TRAILER)
+    if commit_hash := trailers.resolve_commit(root, since):
+        return trailers.commits_with(root, _DECISION_TRAILER, after_commit=commit_hash)
+    return trailers.commits_with(root, _DECISION_TRAILER, since_time=tidy_time(since, "--since"))
+
+
+def _fields_by_decision(trailer_lines: str) -> list[dict[str, str]]:
+    """Group a commit's trailers. Each `Axiom-Decision` starts a decision, and the trailers after it describe that."""
+    decisions: list[dict[str, str]] = []
+    for line in trailer_lines.splitlines():
+        name, _, value = line.partition(":")
+        name = name.strip().lower()
+        if name == _DECISION_TRAILER.lower():
+            decisions.append({})
+        if decisions:
+            decisions[-1][name.removeprefix("axiom-")] = value.strip()
+    return decisions
+
+
+def _draft_from(fields: dict[str, str], commit: trailers.Commit) -> Draft:
+    alternatives = fields.get("alternative", "").split("; ")
+    type_name = fields.get("type", "").lower()
+    return Draft(
+        title=fields["decision"],
+        rationale=fields.get("rationale", ""),
+        alternatives=tuple(alternative for alternative in alternatives if alternative),
+        type=_DECISION_TYPES.get(type_name, "technical"),
+        author=commit.author,
+        created=commit.date,
+        origin=f"commit {commit.short_hash}",
     )
-    fields = log.split("\0")
-    for commit, author, date, trailers in zip(*[iter(fields)] * 4, strict=False):
-        groups: list[dict[str, str]] = []
-        for name, _, value in (line.partition(":") for line in trailers.splitlines()):
-            groups += [{}] * (name.strip().lower() == "axiom-decision")
-            if groups:
-                groups[-1] = groups[-1] | {name.strip().lower().removeprefix("axiom-"): value.strip()}
-        for group in (group for group in groups if group["decision"]):
-            kind: DecisionType = next(
-                (each for each in get_args(DecisionType) if each == group.get("type", "").lower()), "technical"
-            )
-            yield Draft(
-                title=group["decision"],
-                rationale=group.get("rationale", ""),
-                alternatives=tuple(filter(None, group.get("alternative", "").split("; "))),
-                type=kind,
-                author=author,
-                created=date,
-                origin=f"commit {commit}",
-            )
 
 
 def new_dependencies(changed: list[Change]) -> list[tuple[str, Use]]:
-    found = []
-    for change in (each for each in changed if manifests.is_manifest(each.path)):
-        old, new = (
-            manifests.dependencies_in(change.path, read().decode("utf-8-sig", errors="replace"))
-            for read in (change.before, change.after)
-        )
-        found += [(change.path, use) for use in new if use.name not in {each.name for each in old}]
-    return found
+    """Return each dependency that the changes add, after the path of its manifest."""
+    added = []
+    for change in changed:
+        if not manifests.is_manifest(change.path):
+            continue
+        names_before = {use.name for use in _dependencies_in(change.path, change.before())}
+        for use in _dependencies_in(change.path, change.after()):
+            if use.name not in names_before:
+                added.append((change.path, use))
+    return added
+
+
+def _dependencies_in(path: str, content: bytes) -> list[Use]:
+    return manifests.dependencies_in(path, content.decode("utf-8-sig", errors="replace"))
 
 
 def from_dependencies(added: list[tuple[str, Use]], catalogue: Catalogue, decided: str) -> Iterator[tuple[Draft, str]]:
-    """A draft and its evidence for each new dependency that no title in `decided` names."""
-    named = set(words.folded(decided))
+    """Yield a draft and its evidence for each new dependency that no title in `decided` names."""
+    decided_words = set(words.folded(decided))
+    is_scaffolding = len(added) > _MOST_UNKNOWN_DEPENDENCIES
     for path, use in added:
         technology, role = catalogue.package_owner(use.ecosystem, use.name) or (None, "")
+        if is_scaffolding and not technology:
+            continue
         name = technology.name if technology else use.name
-        is_named = any(set(words.folded(each)) <= named for each in (name, use.name.rpartition("/")[2]))
-        if (
-            not is_named
-            and (technology or len(added) <= _MOST_UNKNOWN_DEPENDENCIES)
-            and not name.startswith(("@types/", "types-"))
-        ):
-            folder = path.rpartition("/")[0]
-            title = f"Use {name}" + f" as the {role}" * bool(role)
-            yield (
-                Draft(title=title, paths=(f"{folder}/**",) * bool(folder), origin=path),
-                f"{path}:{use.line} adds {use.name}",
-            )
+        if name.startswith(_TYPE_STUB_PREFIXES):
+            continue
+        unscoped_name = use.name.rpartition("/")[2]
+        if decided_words.issuperset(words.folded(name)) or decided_words.issuperset(words.folded(unscoped_name)):
+            continue
+        title = f"Use {name} as the {role}" if role else f"Use {name}"
+        folder = path.rpartition("/")[0]
+        paths = (f"{folder}/**",) if folder else ()
+        yield Draft(title=title, paths=paths, origin=path), f"{path}:{use.line} adds {use.name}"

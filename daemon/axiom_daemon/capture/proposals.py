@@ -1,14 +1,14 @@
-"""Proposals. They stay in the database, out of the repository, until a person approves one."""
+"""Proposals. They stay in the database, out of the repository, until a person approves them."""
 
 import msgspec
 
 from axiom_client.protocol.capture import Proposal, ProposalKind
 from axiom_client.protocol.decisions import Draft
-from axiom_daemon import clock
 from axiom_daemon.actor import Actor
 from axiom_daemon.records import ids
 from axiom_daemon.secrets import without_secrets
 from axiom_daemon.store import audit
+from axiom_daemon.store import proposals as proposal_rows
 from axiom_daemon.store.database import Database
 
 
@@ -22,44 +22,55 @@ def propose(
     kind: ProposalKind = "decision",
     is_private: bool = False,
 ) -> bool:
-    return put(db, project, Proposal(id_of(draft), draft, quote, kind), actor, is_private=is_private)
+    """Propose a draft, with the quote that is its evidence. Return False if its title has been proposed before."""
+    proposal = Proposal(id_of(draft), draft, quote, kind)
+    return put(db, project, proposal, actor, is_private=is_private)
 
 
 def id_of(draft: Draft) -> str:
-    return ids.derived_id(" ".join(draft.title.casefold().split()))
+    """Derive a proposal's id from the draft's title, ignoring case and spacing."""
+    title_words = draft.title.casefold().split()
+    return ids.derived_id(" ".join(title_words))
 
 
 def put(db: Database, project: str, proposal: Proposal, actor: Actor, *, is_private: bool = False) -> bool:
-    """False if it has been proposed before, whatever became of it. A private one is erased with its session's data."""
+    """Store a proposal for review. Return False if it has been proposed before, whatever became of it.
+
+    A private proposal is erased with its session's data.
+    """
+    encoded = msgspec.json.encode(without_secrets(proposal))
     with db.transaction():
-        row = (project, proposal.id, msgspec.json.encode(without_secrets(proposal)), is_private, clock.now())
-        if is_new := bool(
-            db.run("INSERT OR IGNORE INTO proposals VALUES (?, ?, ?, 'waiting', ?, ?) RETURNING id", *row)
-        ):
+        is_new = proposal_rows.insert(db, project, proposal.id, encoded, is_private=is_private)
+        if is_new:
             audit.record(db, project, "proposal.made", actor, proposal.id, origin=proposal.draft.origin)
     return is_new
 
 
 def withdraw(db: Database, project: str, proposal_id: str) -> None:
-    db.run("DELETE FROM proposals WHERE project = ? AND id = ? AND state = 'waiting'", project, proposal_id)
+    """Forget a proposal, unless a person has already reviewed it."""
+    proposal_rows.delete_if_waiting(db, project, proposal_id)
 
 
 def states(db: Database, project: str) -> dict[str, str]:
-    return dict(db.run("SELECT id, state FROM proposals WHERE project = ?", project))
+    """Return `waiting`, `approved` or `rejected` for each proposal, by id."""
+    return proposal_rows.states(db, project)
 
 
 def waiting(db: Database, project: str) -> list[Proposal]:
-    rows = db.run("SELECT proposal FROM proposals WHERE project = ? AND state = 'waiting' ORDER BY rowid", project)
-    return [msgspec.json.decode(row, type=Proposal) for (row,) in rows]
+    """Return the proposals that wait for review, oldest first."""
+    return [msgspec.json.decode(encoded, type=Proposal) for encoded in proposal_rows.waiting(db, project)]
 
 
 def find(db: Database, project: str, prefix: str) -> Proposal:
-    found = {each.id: each for each in waiting(db, project)}
-    return found[ids.complete(prefix, found, "proposal", "`axiomctl review` lists them.")]
+    """Return the waiting proposal whose id starts with `prefix`. Raises AxiomError unless there is exactly one."""
+    by_id = {proposal.id: proposal for proposal in waiting(db, project)}
+    proposal_id = ids.complete(prefix, by_id, "proposal", "`axiomctl review` lists them.")
+    return by_id[proposal_id]
 
 
 def close(db: Database, project: str, proposal: Proposal, actor: Actor, *, is_approved: bool) -> None:
-    state = "approved" if is_approved else "rejected"
+    """Mark the proposal as approved or rejected. Carrying it out is the caller's part."""
+    state: proposal_rows.State = "approved" if is_approved else "rejected"
     with db.transaction():
-        db.run("UPDATE proposals SET state = ? WHERE project = ? AND id = ?", state, project, proposal.id)
+        proposal_rows.set_state(db, project, proposal.id, state)
         audit.record(db, project, f"proposal.{state}", actor, proposal.id)

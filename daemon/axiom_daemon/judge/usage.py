@@ -5,44 +5,47 @@ import time
 from axiom_client.protocol.daemon import JudgeInfo
 from axiom_daemon import clock
 from axiom_daemon.settings import Values
-from axiom_daemon.store import queue
+from axiom_daemon.store import judge_usage, queue
 from axiom_daemon.store.database import Database
 
 _DAY_SECONDS = 86_400
 
 
+def _today() -> str:
+    return clock.now()[:10]
+
+
 def info(db: Database, settings: Values) -> JudgeInfo | None:
+    """Report today's usage and the length of the judge's queue, or None if the judge is off."""
     if settings.judge == "off":
         return None
-    rows = db.run("SELECT calls, input_tokens, output_tokens FROM judge_usage WHERE day = ?", clock.now()[:10])
-    calls, read, written = rows[0] if rows else (0, 0, 0)
+    used = judge_usage.total_on(db, _today())
     return JudgeInfo(
         settings.judge,
         settings.judge_model,
-        calls,
+        used.calls,
         settings.judge_daily_calls,
-        read,
-        written,
+        used.input_tokens,
+        used.output_tokens,
         queue.length(db, "judge"),
     )
 
 
 def spend(db: Database, calls: int = 0, input_tokens: int = 0, output_tokens: int = 0) -> None:
-    db.run(
-        "INSERT INTO judge_usage VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET calls = calls + excluded.calls,"
-        " input_tokens = input_tokens + excluded.input_tokens, output_tokens = output_tokens + excluded.output_tokens",
-        *(clock.now()[:10], calls, input_tokens, output_tokens),
-    )
+    """Add to today's usage."""
+    judge_usage.add(db, _today(), judge_usage.Usage(calls, input_tokens, output_tokens))
 
 
 def seconds_until_tomorrow() -> float:
+    """Return the time until midnight UTC, when the daily cap starts again."""
     return _DAY_SECONDS - time.time() % _DAY_SECONDS
 
 
 def cached(db: Database, digest: str) -> str | None:
-    rows = db.run("SELECT verdict FROM verdicts WHERE question = ?", digest)
-    return str(rows[0][0]) if rows else None
+    """Return the judge's earlier answer to the question with this digest, if there is one."""
+    return judge_usage.load_verdict(db, digest)
 
 
 def keep(db: Database, digest: str, answer: str) -> None:
-    db.run("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?)", digest, answer, clock.now())
+    """Store the judge's answer to the question with this digest."""
+    judge_usage.save_verdict(db, digest, answer)

@@ -7,6 +7,7 @@ meanwhile moves to the front, where the next pass finds it.
 import msgspec
 from msgspec import Struct
 
+from axiom_daemon.store import captures
 from axiom_daemon.store.database import Database
 
 LISTS = {
@@ -17,22 +18,31 @@ LISTS = {
 
 
 class Pass(Struct):
+    """How far one of GitHub's lists has been read."""
+
     done_through: str = ""
+    """Every item that was last updated by this time has been read."""
     etag: str = ""
-    """Of the first page, when the last whole pass began."""
+    """The first page's ETag when the last whole pass began."""
     resume_at: str = ""
     """The last page that was finished. It is read again, since items may have moved up into it."""
     newest: str = ""
+    """What `done_through` becomes when the current pass ends."""
     newest_etag: str = ""
+    """What `etag` becomes when the current pass ends."""
 
 
 class Cursor(Struct):
+    """The progress and the schedule of one project's capture from one repository."""
+
     passes: dict[str, Pass] = {}
     """By list and `--since`."""
     not_before: float = 0
+    """When the rate limit next allows a request."""
     strikes: int = 0
     """Rate limits in a row that gave no time."""
     every_hours: int = 0
+    """Zero if the capture is not scheduled."""
     since: str = ""
     root: str = ""
     due: float = 0
@@ -41,24 +51,32 @@ class Cursor(Struct):
 
 
 def load(db: Database, project: str, source: str) -> Cursor:
-    rows = db.run("SELECT cursor FROM captures WHERE project = ? AND source = ?", project, source)
-    return msgspec.json.decode(rows[0][0], type=Cursor) if rows else Cursor()
+    """Return the stored cursor, or a new cursor for a first capture."""
+    encoded = captures.load_cursor(db, project, source)
+    if encoded is None:
+        return Cursor()
+    return msgspec.json.decode(encoded, type=Cursor)
 
 
 def save(db: Database, project: str, source: str, cursor: Cursor) -> None:
-    db.run("INSERT OR REPLACE INTO captures VALUES (?, ?, ?)", project, source, msgspec.json.encode(cursor))
+    captures.save_cursor(db, project, source, msgspec.json.encode(cursor))
 
 
 def scheduled(db: Database) -> list[tuple[str, Cursor]]:
-    found = (
-        (source, msgspec.json.decode(row, type=Cursor)) for source, row in db.run("SELECT source, cursor FROM captures")
-    )
-    return [(source, cursor) for source, cursor in found if cursor.every_hours]
+    """Return the source and the cursor of each capture that runs on a schedule."""
+    found = []
+    for source, encoded in captures.all_cursors(db):
+        cursor = msgspec.json.decode(encoded, type=Cursor)
+        if cursor.every_hours:
+            found.append((source, cursor))
+    return found
 
 
 def is_seen(db: Database, project: str, url: str) -> bool:
-    return bool(db.run("SELECT 1 FROM captured WHERE project = ? AND url = ?", project, url))
+    """Say whether an earlier capture has dealt with the item at `url`."""
+    return captures.is_seen(db, project, url)
 
 
 def mark_seen(db: Database, project: str, url: str) -> None:
-    db.run("INSERT OR IGNORE INTO captured VALUES (?, ?)", project, url)
+    """Have later captures skip the item at `url`."""
+    captures.mark_seen(db, project, url)
