@@ -1,199 +1,234 @@
 """The job board. Only the store's thread uses it, and each change is one transaction, so a job has one holder."""
 
-from typing import Any, get_args
+from typing import get_args
 
 import msgspec
 
 from axiom_client.errors import AxiomError, UsageError
-from axiom_client.protocol.coordination import ChangeJob, JobInfo, Priority
+from axiom_client.protocol.coordination import ChangeJob, JobAction, JobInfo, JobState, Priority
 from axiom_client.text import one_line
 from axiom_daemon import clock
 from axiom_daemon.actor import DAEMON, Actor
 from axiom_daemon.coordination.holders import Holder, Holders
 from axiom_daemon.records import ids
 from axiom_daemon.secrets import without_secrets
-from axiom_daemon.store import audit
+from axiom_daemon.store import audit, jobs
 from axiom_daemon.store.database import Database
 
 _PRIORITIES: tuple[Priority, ...] = get_args(Priority)
-_LIMITS = {"title": 500, "description": 20_000, "outcome": 20_000}
+_MAX_CHARACTERS = {"title": 500, "description": 20_000, "outcome": 20_000}
 _MOST_DEPENDENCIES = 200
-_NEEDS = "FROM job_needs JOIN jobs AS needed ON needed.number = needs WHERE job = jobs.number"
-_IS_READY = f"state = 'open' AND NOT EXISTS (SELECT 1 {_NEEDS} AND needed.state != 'done')"
-_COLUMNS = (
-    "id, title, description, priority, state, holder, outcome, origin, created, updated,"
-    f" (SELECT group_concat(needed.id) {_NEEDS}), (SELECT group_concat(needed.id) {_NEEDS} AND needed.state != 'done')"
-)
-_NEXT_FIRST = "ORDER BY priority DESC, number"
+_STATE_AFTER: dict[JobAction, jobs.State] = {
+    "claim": "claimed",
+    "complete": "done",
+    "release": "open",
+    "cancel": "cancelled",
+}
 
 
 class Board:
-    def __init__(self, db: Database, project: str, holders: Holders) -> None:
-        self._db, self._project, self._holders = db, project, holders
+    """One project's jobs. Give it a snapshot of the holders, since the sessions belong to the event loop."""
 
-    def _select(self, condition: str, *values: object) -> list[JobInfo]:
-        rows = self._db.run(f"SELECT {_COLUMNS} FROM jobs WHERE project = ? AND {condition}", self._project, *values)
-        return list(map(_info, rows))
+    def __init__(self, db: Database, project: str, holders: Holders) -> None:
+        self._db = db
+        self._project = project
+        self._holders = holders
 
     def find(self, prefix: str) -> JobInfo:
-        if exact := self._select("id = ?", prefix):
-            return exact[0]
-        known = [each for (each,) in self._db.run("SELECT id FROM jobs WHERE project = ?", self._project)]
-        return self._select("id = ?", ids.complete(prefix, known, "job", "List the jobs to see their ids."))[0]
+        """Return the job whose id is, or starts with, `prefix`. Raises AxiomError unless there is exactly one."""
+        if row := jobs.get(self._db, self._project, prefix):
+            return _info(row)
+        known_ids = jobs.all_ids(self._db, self._project)
+        return self.find(ids.complete(prefix, known_ids, "job", "List the jobs to see their ids."))
 
     def listing(self, *, finished: bool = False) -> list[JobInfo]:
-        self._take_back_from_the_dead()
-        return self._select(f"(? OR state IN ('open', 'claimed')) {_NEXT_FIRST}", finished)
+        """Reopen abandoned jobs, then list the jobs by priority and age. `finished` adds the done and cancelled."""
+        self._reopen_abandoned()
+        return [_info(row) for row in jobs.listing(self._db, self._project, with_finished=finished)]
 
     def claimed(self) -> list[JobInfo]:
-        self._take_back_from_the_dead()
-        return self._select(f"state = 'claimed' {_NEXT_FIRST}")
+        """Reopen abandoned jobs, then list the jobs that are still claimed."""
+        self._reopen_abandoned()
+        return [_info(row) for row in jobs.claimed(self._db, self._project)]
 
     def count_ready(self) -> int:
-        return int(self._db.run(f"SELECT count(*) FROM jobs WHERE project = ? AND {_IS_READY}", self._project)[0][0])
+        return jobs.count_ready(self._db, self._project)
 
     def from_origin(self, origin: str) -> list[JobInfo]:
-        return self._select("origin = ? AND state IN ('open', 'claimed')", origin)
+        """List the unfinished jobs that came from `origin`."""
+        return [_info(row) for row in jobs.unfinished_from(self._db, self._project, origin)]
 
     def change(self, request: ChangeJob, actor: Actor, origin: str = "", created: str = "") -> JobInfo | None:
-        """An agent cannot touch a job that another holds. A person can."""
-        for name, limit in _LIMITS.items():
-            if len(getattr(request, name) or "") > limit:
-                raise UsageError(f"The {name} is over {limit:,} characters. Shorten it.")
+        """Carry out the request and return the job, or None for a claim of the next job when no job is ready.
+
+        `origin` and `created` are for a new job. Raises AxiomError if the change is not allowed.
+        """
+        _check_lengths(request)
         request = without_secrets(request)
-        self._take_back_from_the_dead()
+        self._reopen_abandoned()
         with self._db.transaction():
-            if request.action == "post" and not request.id:
-                return self._amend(self._insert(request, origin, created), request, actor, "posted")
-            if request.action == "claim" and not request.id:
-                ready = self._select(f"{_IS_READY} {_NEXT_FIRST} LIMIT 1")
-                return self._move(ready[0], "claimed", actor) if ready else None
-            job = self.find(request.id) if request.id else self._only_job_of(actor)
-            if job.state == "claimed" and job.session != actor.session and (actor.session or request.action == "claim"):
-                raise AxiomError(f"Job {job.id} is claimed by {Holder(job.holder, job.session)}.")
+            if request.id:
+                job = self.find(request.id)
+            elif request.action == "post":
+                return self._post(request, actor, origin, created)
+            elif request.action == "claim":
+                return self._claim_next(actor)
+            else:
+                job = self._only_job_of(actor)
+            _check_holder(job, request.action, actor)
             return self._act_on(job, request, actor)
 
-    def _act_on(self, job: JobInfo, request: ChangeJob, actor: Actor) -> JobInfo:
-        action, is_finished = request.action, job.state in ("done", "cancelled")
-        if action == "post":
-            return self._amend(job.id, request, actor, "amended")
-        if (action, job.state) in (("claim", "claimed"), ("cancel", "cancelled")) or (
-            (action, job.state, job.session) == ("complete", "done", actor.session)
-        ):
-            return self._move(job, job.state, actor, request.outcome) if request.outcome not in job.outcome else job
-        if is_finished and not (actor.is_person and action == "release"):
-            raise AxiomError(
-                f"Job {job.id} is {job.state}. A person can put it back with `axiomctl jobs release {job.id}`."
-            )
-        if action in ("claim", "complete") and job.state == "blocked":
-            raise AxiomError(
-                f"Job {job.id} waits for {', '.join(job.waits_for)}. That must be done first, or taken out of `depends_on`."
-            )
-        if action == "release" and job.state in ("ready", "blocked"):
-            return job
-        state = {"claim": "claimed", "complete": "done", "release": "open", "cancel": "cancelled"}[action]
-        return self._move(job, state, actor, request.outcome)
-
-    def _only_job_of(self, actor: Actor) -> JobInfo:
-        held = [each for each in self._select("state = 'claimed'") if each.session == actor.session]
-        if len(held) != 1:
-            raise UsageError(f"Give the job's id. You hold {', '.join(each.id for each in held[:20]) or 'none'}.")
-        return held[0]
-
-    def _insert(self, request: ChangeJob, origin: str, created: str) -> str:
-        if not one_line(request.title):
-            raise UsageError("A job needs a title.")
-        while self._select("id = ?", job_id := ids.random_id()):
-            pass
-        self._db.run(
-            "INSERT INTO jobs VALUES (NULL, ?, ?, '', '', ?, 'open', NULL, '', ?, ?, '')",
-            *(self._project, job_id, _PRIORITIES.index("medium"), origin, created or clock.now()),
-        )
-        return job_id
-
-    def _amend(self, job_id: str, request: ChangeJob, actor: Actor, verb: str) -> JobInfo:
-        ((number,),) = self._db.run(
-            "UPDATE jobs SET title = coalesce(?, title), description = coalesce(?, description),"
-            " priority = coalesce(?, priority), updated = ? WHERE project = ? AND id = ? RETURNING number",
-            *(
-                one_line(request.title) or None,
-                request.description,
-                request.priority and _PRIORITIES.index(request.priority),
-            ),
-            *(clock.now(), self._project, job_id),
-        )
-        if request.depends_on is not None:
-            self._set_needs(number, job_id, request.depends_on)
-        job = self.find(job_id)
-        audit.record(self._db, self._project, f"job.{verb}", actor, job_id, title=job.title)
-        return job
-
-    def _set_needs(self, number: int, job_id: str, wanted: tuple[str, ...]) -> None:
-        if len(wanted) > _MOST_DEPENDENCIES:
-            raise UsageError(f"A job can depend on up to {_MOST_DEPENDENCIES} others.")
-        self._db.run("DELETE FROM job_needs WHERE job = ?", number)
-        for needed in (self.find(each).id for each in wanted):
-            self._db.run(
-                "INSERT OR IGNORE INTO job_needs SELECT ?, number FROM jobs WHERE project = ? AND id = ?",
-                *(number, self._project, needed),
-            )
-            if self._db.run(
-                "WITH RECURSIVE reached (number) AS (SELECT needs FROM job_needs WHERE job = ?1"
-                " UNION SELECT needs FROM job_needs JOIN reached ON job = number) SELECT 1 FROM reached WHERE number = ?1",
-                number,
-            ):
-                raise AxiomError(f"Nothing was changed: {job_id} depending on {needed} would make a cycle.")
-
-    def _move(self, job: JobInfo, state: str, actor: Actor, outcome: str = "") -> JobInfo:
-        holder = None if state == "open" else msgspec.json.encode(self._holders.of(actor))
-        self._db.run(
-            "UPDATE jobs SET state = ?, holder = ?, outcome = ?, updated = ? WHERE project = ? AND id = ?",
-            *(
-                state,
-                holder,
-                (outcome if state == "done" else f"{job.outcome}\n{outcome}".strip()[-_LIMITS["outcome"] :]),
-                clock.now(),
-                self._project,
-                job.id,
-            ),
-        )
-        kind = "job.released" if state == "open" else f"job.{state}"
-        audit.record(self._db, self._project, kind, actor, job.id, title=job.title, text=one_line(outcome, 1000))
-        return self.find(job.id)
-
     def finish(self, job_id: str, state: str, actor: Actor) -> None:
-        """For a job that was done or cancelled elsewhere, whatever it waits for here."""
+        """Mark a job as `done` or `cancelled` because it is so elsewhere, whatever it waits for here."""
         with self._db.transaction():
             self._move(self.find(job_id), state, actor)
 
     def take_back_from(self, session: str) -> None:
+        """Reopen every job that the session has claimed."""
         with self._db.transaction():
-            for job in (each for each in self._select("state = 'claimed'") if each.session == session):
+            for job in self._claimed_by(session):
                 self._move(job, "open", DAEMON, f"Left unfinished by {Holder(job.holder, job.session)}.")
 
-    def _take_back_from_the_dead(self) -> None:
-        for (row,) in self._db.run(
-            "SELECT DISTINCT holder FROM jobs WHERE project = ? AND state = 'claimed'", self._project
-        ):
-            if not self._holders.is_alive(holder := msgspec.json.decode(row, type=Holder)):
+    def _reopen_abandoned(self) -> None:
+        for encoded, last_change in jobs.claim_holders(self._db, self._project):
+            if self._holders.is_older_than(last_change):
+                continue  # The session may have begun since the snapshot, which would take it for one that is gone.
+            holder = msgspec.json.decode(encoded, type=Holder)
+            if not self._holders.is_alive(holder):
                 self.take_back_from(holder.session)
 
+    def _claimed_by(self, session: str) -> list[JobInfo]:
+        claimed = [_info(row) for row in jobs.claimed(self._db, self._project)]
+        return [job for job in claimed if job.session == session]
 
-def _info(row: tuple[Any, ...]) -> JobInfo:
-    job_id, title, description, priority, state, held_by, outcome, origin, created, updated, needs, unmet = row
-    holder = msgspec.json.decode(held_by, type=Holder) if held_by else Holder("")
+    def _only_job_of(self, actor: Actor) -> JobInfo:
+        claimed = self._claimed_by(actor.session)
+        if len(claimed) != 1:
+            listed = ", ".join(job.id for job in claimed[:20])
+            raise UsageError(f"Give the job's id. You hold {listed or 'none'}.")
+        return claimed[0]
+
+    def _post(self, request: ChangeJob, actor: Actor, origin: str, created: str) -> JobInfo:
+        if not one_line(request.title):
+            raise UsageError("A job needs a title.")
+        job_id = ids.random_id()
+        while jobs.get(self._db, self._project, job_id):
+            job_id = ids.random_id()
+        priority = _PRIORITIES.index("medium")
+        jobs.insert_blank(
+            self._db, self._project, job_id, priority=priority, origin=origin, created=created or clock.now()
+        )
+        return self._amend(job_id, request, actor, "job.posted")
+
+    def _claim_next(self, actor: Actor) -> JobInfo | None:
+        row = jobs.next_ready(self._db, self._project)
+        if row is None:
+            return None
+        return self._move(_info(row), "claimed", actor)
+
+    def _act_on(self, job: JobInfo, request: ChangeJob, actor: Actor) -> JobInfo:
+        action = request.action
+        if action == "post":
+            return self._amend(job.id, request, actor, "job.amended")
+        if _is_repeat(job, action, actor):
+            has_more_to_say = request.outcome not in job.outcome
+            return self._move(job, job.state, actor, request.outcome) if has_more_to_say else job
+        _check_state(job, action, actor)
+        if action == "release" and job.state in ("ready", "blocked"):
+            return job
+        return self._move(job, _STATE_AFTER[action], actor, request.outcome)
+
+    def _amend(self, job_id: str, request: ChangeJob, actor: Actor, event_kind: str) -> JobInfo:
+        title = one_line(request.title) or None
+        priority = _PRIORITIES.index(request.priority) if request.priority else None
+        jobs.amend(self._db, self._project, job_id, title=title, description=request.description, priority=priority)
+        if request.depends_on is not None:
+            self._set_dependencies(job_id, request.depends_on)
+        job = self.find(job_id)
+        audit.record(self._db, self._project, event_kind, actor, job_id, title=job.title)
+        return job
+
+    def _set_dependencies(self, job_id: str, prefixes: tuple[str, ...]) -> None:
+        if len(prefixes) > _MOST_DEPENDENCIES:
+            raise UsageError(f"A job can depend on up to {_MOST_DEPENDENCIES} others.")
+        jobs.clear_dependencies(self._db, self._project, job_id)
+        for prefix in prefixes:
+            needed_id = self.find(prefix).id
+            jobs.add_dependency(self._db, self._project, job_id, needed_id)
+            if jobs.depends_on_itself(self._db, self._project, job_id):
+                raise AxiomError(f"Nothing was changed: {job_id} depending on {needed_id} would make a cycle.")
+
+    def _move(self, job: JobInfo, state: str, actor: Actor, outcome: str = "") -> JobInfo:
+        if state == "open":
+            holder = None
+            event_kind = "job.released"
+        else:
+            holder = msgspec.json.encode(self._holders.of(actor))
+            event_kind = f"job.{state}"
+        whole_outcome = outcome if state == "done" else _append_outcome(job.outcome, outcome)
+        jobs.set_state(self._db, self._project, job.id, state, holder=holder, outcome=whole_outcome)
+        audit.record(self._db, self._project, event_kind, actor, job.id, title=job.title, text=one_line(outcome, 1000))
+        return self.find(job.id)
+
+
+def _check_lengths(request: ChangeJob) -> None:
+    for field, limit in _MAX_CHARACTERS.items():
+        text = getattr(request, field) or ""
+        if len(text) > limit:
+            raise UsageError(f"The {field} is over {limit:,} characters. Shorten it.")
+
+
+def _check_holder(job: JobInfo, action: JobAction, actor: Actor) -> None:
+    """Keep an agent from a job that another has claimed. A person may do anything to such a job but claim it."""
+    is_claimed_by_another = job.state == "claimed" and job.session != actor.session
+    if is_claimed_by_another and (actor.session or action == "claim"):
+        raise AxiomError(f"Job {job.id} is claimed by {Holder(job.holder, job.session)}.")
+
+
+def _check_state(job: JobInfo, action: JobAction, actor: Actor) -> None:
+    is_put_back_by_person = actor.is_person and action == "release"
+    if job.state in ("done", "cancelled") and not is_put_back_by_person:
+        raise AxiomError(
+            f"Job {job.id} is {job.state}. A person can put it back with `axiomctl jobs release {job.id}`."
+        )
+    if job.state == "blocked" and action in ("claim", "complete"):
+        unmet = ", ".join(job.waits_for)
+        raise AxiomError(f"Job {job.id} waits for {unmet}. That must be done first, or taken out of `depends_on`.")
+
+
+def _is_repeat(job: JobInfo, action: JobAction, actor: Actor) -> bool:
+    """Say whether the action has been done already. Doing it again is no error, and may add to the outcome."""
+    if job.state != _STATE_AFTER[action]:
+        return False
+    return action != "complete" or job.session == actor.session
+
+
+def _append_outcome(earlier: str, latest: str) -> str:
+    """Join the two, dropping the oldest text if they are too long together."""
+    limit = _MAX_CHARACTERS["outcome"]
+    return f"{earlier}\n{latest}".strip()[-limit:]
+
+
+def _shown_state(row: jobs.JobRow) -> JobState:
+    if row.state != "open":
+        return row.state
+    return "blocked" if row.waits_for else "ready"
+
+
+def _info(row: jobs.JobRow) -> JobInfo:
+    holder = msgspec.json.decode(row.holder, type=Holder) if row.holder else Holder(host="")
     return JobInfo(
-        id=job_id,
-        title=title,
-        description=description,
-        priority=_PRIORITIES[priority],
-        state=state if state != "open" else "blocked" if unmet else "ready",
-        depends_on=needs.split(",") if needs else [],
-        waits_for=unmet.split(",") if unmet else [],
+        id=row.id,
+        title=row.title,
+        description=row.description,
+        priority=_PRIORITIES[row.priority],
+        state=_shown_state(row),
+        depends_on=row.depends_on,
+        waits_for=row.waits_for,
         holder=holder.host,
         session=holder.session,
-        outcome=outcome,
-        origin=origin,
-        created=created,
-        updated=updated,
+        outcome=row.outcome,
+        origin=row.origin,
+        created=row.created,
+        updated=row.updated,
     )

@@ -4,6 +4,7 @@ Only the event loop uses this, so looking and taking are one step. No timer runs
 someone meets it.
 """
 
+import math
 import os
 import time
 from collections.abc import Callable, Container, Iterable, Iterator
@@ -19,21 +20,24 @@ from axiom_daemon import clock
 from axiom_daemon.coordination.holders import Holder, Holders
 from axiom_daemon.coordination.patterns import folded, intersect, is_plain
 from axiom_daemon.records.reading import Stamp, is_inside, stamp_of
+from axiom_daemon.store import locks as lock_rows
 from axiom_daemon.store.database import Database
 
 IDLE_SECONDS = 120
-# Hosts do not report an edit that the person declined. This is ample for one that goes ahead.
+# Hosts do not report an edit that the person declined. This is ample for an edit that goes ahead.
 UNUSED_SECONDS = 15
 
 
 class Target(NamedTuple):
+    """A file, folder or glob in one checkout."""
+
     project: str
     root: str
     pattern: str
     is_file: bool = True
-    """False if `*` and `?` in it are wildcards."""
+    """False if `*` and `?` in the pattern are wildcards."""
     is_folder: bool = False
-    """A folder that is being deleted. It takes no lease, and meets those on the files in it."""
+    """A folder that is being deleted. It takes no lease, and meets the leases on its files."""
 
     @property
     def path(self) -> str:
@@ -41,10 +45,13 @@ class Target(NamedTuple):
 
     @property
     def key(self) -> str:
+        """The path, spelled so that two names of one file are equal."""
         return folded(self.path)
 
 
 class Lease(Struct, kw_only=True):
+    """A hold on a target: either a lock, which was asked for, or the lease that comes with an edit."""
+
     target: Target
     holder: Holder
     intent: str
@@ -54,6 +61,7 @@ class Lease(Struct, kw_only=True):
     stamp: Stamp | None = None
     """The file as its holder last left it."""
     is_used: bool = False
+    """Whether a hook has reported that the edit was made."""
     subagent: str = ""
     head: Stamp | None = None
     """Where the checkout's history stood at the holder's last edit."""
@@ -62,48 +70,114 @@ class Lease(Struct, kw_only=True):
     def id(self) -> str:
         return f"{self.holder.session} {self.target.key}"
 
+    @property
+    def is_lock(self) -> bool:
+        return bool(self.until)
+
     def info(self) -> LeaseInfo:
-        since, until = (
-            clock.stamp(datetime.fromtimestamp(each, UTC)) if each else "" for each in (self.since, self.until)
-        )
+        """Describe the lease for a client."""
         return LeaseInfo(
             path=self.target.pattern,
             checkout=self.target.root,
-            kind="lock" if self.until else "edit",
+            kind="lock" if self.is_lock else "edit",
             holder=self.holder.host,
             session=self.holder.session,
             intent=self.intent,
-            since=since,
-            until=until,
+            since=_time_text(self.since),
+            until=_time_text(self.until),
         )
 
     def __str__(self) -> str:
-        why = f", for: “{one_line(self.intent, 200)}”" * bool(self.intent)
-        if self.until:
+        pattern = one_line(self.target.pattern, 200)
+        purpose = f", for: “{one_line(self.intent, 200)}”" if self.intent else ""
+        if self.is_lock:
             minutes = max(round((self.until - time.time()) / 60), 1)
-            return f"{self.holder} has locked {one_line(self.target.pattern, 200)} for up to {minutes} more min{why}"
-        return f"{self.holder} is editing {one_line(self.target.pattern, 200)}{why}"
+            return f"{self.holder} has locked {pattern} for up to {minutes} more min{purpose}"
+        return f"{self.holder} is editing {pattern}{purpose}"
 
 
 class Leases:
+    """The locks and the edits' leases of every project."""
+
     def __init__(self, holders: Holders, locks: Iterable[Lease]) -> None:
         self._holders = holders
         self._edits: dict[str, Lease] = {}
-        self._locks = {each.id: each for each in locks}
+        self._locks = {lock.id: lock for lock in locks}
 
     @property
     def version(self) -> int:
+        """A number that changes whenever a lease is added or dropped."""
         return hash((*self._edits, *self._locks))
 
-    def _has_lapsed(self, lease: Lease) -> bool:
-        if lease.until:
-            return time.time() > lease.until or not self._holders.is_alive(lease.holder, float("inf"))
-        is_unused = not lease.is_used and time.time() - lease.since > UNUSED_SECONDS
-        return (is_unused and stamp_of(lease.target.path) == lease.stamp) or not self._holders.is_alive(
-            lease.holder, IDLE_SECONDS
-        )
+    def where(self, is_wanted: Callable[[Lease], bool]) -> list[Lease]:
+        """Return the wanted leases that still stand, and drop those that have lapsed."""
+        return self._drop_lapsed([lease for lease in self._all() if is_wanted(lease)])
 
-    def _standing(self, leases: Iterable[Lease]) -> list[Lease]:
+    def locks(self) -> list[Lease]:
+        """Return the locks that still stand, and drop those that have lapsed."""
+        return self._drop_lapsed(list(self._locks.values()))
+
+    def of_session(self, session: str) -> list[Lease]:
+        """Return the session's leases. Some may have lapsed."""
+        return [lease for lease in self._all() if lease.holder.session == session]
+
+    def covering(self, target: Target) -> Iterator[Lease]:
+        """Yield the leases that share a file with `target`. Some may have lapsed."""
+        may_have_other_names = not target.is_file or target.is_folder or _has_hard_links(target.path)
+        if may_have_other_names:
+            candidates = self._all()
+        else:
+            candidates = list(self._locks.values())
+            if edit := self._edits.get(target.key):
+                candidates.append(edit)
+        for lease in candidates:
+            if _share_a_file(lease.target, target, by_link=may_have_other_names):
+                yield lease
+
+    def against(self, target: Target, session: str) -> list[Lease]:
+        """Return the leases that keep the session from `target`, and drop those that have lapsed."""
+        return self._drop_lapsed([lease for lease in self.covering(target) if lease.holder.session != session])
+
+    def glob_locks(self) -> list[Target]:
+        """Return the targets of the locks on globs, which another thread may then read. Some may have lapsed."""
+        return [lock.target for lock in self._locks.values() if not lock.target.is_file]
+
+    def globs_over(self, folder: str) -> list[Target]:
+        """Return the targets of the locks on globs in the checkout that holds `folder`. Any thread may ask."""
+        targets = [lock.target for lock in list(self._locks.values())]
+        return [target for target in targets if not target.is_file and is_inside(target.root, folder)]
+
+    def take(self, target: Target, holder: Holder, intent: str, subagent: str = "") -> None:
+        """Take the lease for an edit. The caller has checked that no lease stands against it."""
+        lease = self._edits.get(target.key)
+        if lease is None or not lease.is_used:
+            lease = Lease(target=target, holder=holder, intent=intent, since=time.time(), stamp=stamp_of(target.path))
+            self._edits[target.key] = lease
+        lease.subagent = subagent
+
+    def lock(self, lease: Lease) -> None:
+        """Add a lock, in place of any that its holder has on the same target."""
+        self._locks[lease.id] = lease
+
+    def drop(self, lease: Lease) -> None:
+        """End the lease, unless a newer lease has replaced it."""
+        if lease.is_lock:
+            if self._locks.get(lease.id) is lease:
+                del self._locks[lease.id]
+        elif self._edits.get(lease.target.key) is lease:
+            del self._edits[lease.target.key]
+
+    def end_edits(self, session: str, but: Container[str] = ()) -> None:
+        """End the leases of the session's edits, except those that the subagents named in `but` took."""
+        for key, lease in list(self._edits.items()):
+            if lease.holder.session == session and lease.subagent not in but:
+                del self._edits[key]
+
+    def _all(self) -> list[Lease]:
+        return [*self._locks.values(), *self._edits.values()]
+
+    def _drop_lapsed(self, leases: list[Lease]) -> list[Lease]:
+        """Drop those of `leases` that have lapsed, and return the rest."""
         standing = []
         for lease in leases:
             if self._has_lapsed(lease):
@@ -112,84 +186,51 @@ class Leases:
                 standing.append(lease)
         return standing
 
-    def _all(self) -> list[Lease]:
-        return [*self._locks.values(), *self._edits.values()]
-
-    def where(self, is_wanted: Callable[[Lease], bool]) -> list[Lease]:
-        return self._standing(filter(is_wanted, self._all()))
-
-    def of_session(self, session: str) -> list[Lease]:
-        """Without a look at whether they have lapsed."""
-        return [each for each in self._all() if each.holder.session == session]
-
-    def covering(self, target: Target) -> Iterator[Lease]:
-        """Those that share a file with `target`. Some may have lapsed."""
-        needs_all = not target.is_file or target.is_folder or _is_linked(target.path)
-        for lease in self._all() if needs_all else filter(None, [*self._locks.values(), self._edits.get(target.key)]):
-            if _share_a_file(lease.target, target, by_link=needs_all):
-                yield lease
-
-    def against(self, target: Target, session: str) -> list[Lease]:
-        """Those that keep this session from `target`."""
-        return self._standing([each for each in self.covering(target) if each.holder.session != session])
-
-    def take(self, target: Target, holder: Holder, intent: str, subagent: str = "") -> None:
-        """For an edit that nothing stands against."""
-        lease = self._edits.get(target.key)
-        if lease is None or not lease.is_used:
-            stamp = stamp_of(target.path)
-            self._edits[target.key] = Lease(target=target, holder=holder, intent=intent, since=time.time(), stamp=stamp)
-
-        self._edits[target.key].subagent = subagent
-
-    def globs_over(self, folder: str) -> list[Target]:
-        """The locks on globs in the checkout that holds `folder`. Any thread may ask."""
-        return [
-            e.target for e in list(self._locks.values()) if not e.target.is_file and is_inside(e.target.root, folder)
-        ]
-
-    def lock(self, lease: Lease) -> None:
-        self._locks[lease.id] = lease
-
-    def drop(self, lease: Lease) -> None:
-        table, key = (self._locks, lease.id) if lease.until else (self._edits, lease.target.key)
-        if table.get(key) is lease:
-            del table[key]
-
-    def end_edits(self, session: str, but: Container[str] = ()) -> None:
-        self._edits = {key: e for key, e in self._edits.items() if e.holder.session != session or e.subagent in but}
-
-    def locks(self) -> list[Lease]:
-        return self._standing(list(self._locks.values()))
+    def _has_lapsed(self, lease: Lease) -> bool:
+        if lease.is_lock:
+            return time.time() > lease.until or not self._holders.is_alive(lease.holder, silent_seconds=math.inf)
+        return _was_never_edited(lease) or not self._holders.is_alive(lease.holder, IDLE_SECONDS)
 
 
 def target_of(project: str, root: str, pattern: str) -> Target:
-    return Target(project, root, pattern, is_plain(pattern))
+    """Make the target for a path or a glob."""
+    return Target(project, root, pattern, is_file=is_plain(pattern))
 
 
-def _is_linked(path: str) -> bool:
+def stored_locks(db: Database) -> list[Lease]:
+    """Read the locks that an earlier daemon left."""
+    return [msgspec.json.decode(encoded, type=Lease) for encoded in lock_rows.load_all(db)]
+
+
+def store_locks(db: Database, locks: list[Lease]) -> None:
+    """Store these locks in place of all that were stored."""
+    lock_rows.replace_all(db, {lock.id: msgspec.json.encode(lock) for lock in locks})
+
+
+def _time_text(timestamp: float) -> str:
+    return clock.stamp(datetime.fromtimestamp(timestamp, UTC)) if timestamp else ""
+
+
+def _was_never_edited(lease: Lease) -> bool:
+    if lease.is_used or time.time() - lease.since <= UNUSED_SECONDS:
+        return False
+    return stamp_of(lease.target.path) == lease.stamp
+
+
+def _has_hard_links(path: str) -> bool:
     try:
         return os.stat(path).st_nlink > 1
     except OSError:
         return False
 
 
-def _share_a_file(one: Target, other: Target, *, by_link: bool) -> bool:
-    if not (one.is_file and other.is_file):
-        return one.root == other.root and intersect(one.pattern, other.pattern)
-    if is_inside(one.key, other.key) or is_inside(other.key, one.key):  # A plain lock may come to be a folder.
+def _share_a_file(first: Target, second: Target, *, by_link: bool) -> bool:
+    if not first.is_file or not second.is_file:
+        return first.root == second.root and intersect(first.pattern, second.pattern)
+    # A lock on a plain path may come to be on a folder.
+    if is_inside(first.key, second.key) or is_inside(second.key, first.key):
         return True
     try:
-        return by_link and os.path.samefile(one.path, other.path)
+        return by_link and os.path.samefile(first.path, second.path)
     except OSError:
         return False
-
-
-def stored_locks(db: Database) -> list[Lease]:
-    return [msgspec.json.decode(row, type=Lease) for (row,) in db.run("SELECT lock FROM locks")]
-
-
-def store_locks(db: Database, locks: list[Lease]) -> None:
-    with db.transaction():
-        db.run("DELETE FROM locks")
-        db.run_many("INSERT INTO locks VALUES (?, ?)", ((each.id, msgspec.json.encode(each)) for each in locks))
