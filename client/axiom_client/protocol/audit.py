@@ -9,6 +9,8 @@ from axiom_client.protocol.sessions import Step
 
 
 class AuditEvent(Struct, frozen=True):
+    """A row of the audit trail. `digest` is the hash of `payload`, which is None once a purge has erased it."""
+
     seq: int
     at: str
     project: str
@@ -22,14 +24,16 @@ class AuditEvent(Struct, frozen=True):
 
 
 class ReadAudit(Request[list[AuditEvent]], frozen=True):
-    """The next page of the audit trail, of all projects, after event number `after`."""
+    """Get the next page of the audit trail, of all projects, after event number `after`."""
 
     after: int = 0
 
 
 class AuditVerdict(Struct, frozen=True):
+    """Whether the audit trail's hash chain is intact and, if not, where and how it breaks."""
+
     events: int
-    """How many are intact, from the first."""
+    """How many events are intact, from the first."""
     first_bad: int | None = None
     fault: Literal["altered", "removed", "reordered"] | None = None
     head: str = ""
@@ -42,10 +46,12 @@ class AuditVerdict(Struct, frozen=True):
 
 
 class VerifyAudit(Request[AuditVerdict], frozen=True):
-    pass
+    """Check the hash chain of the whole audit trail."""
 
 
 class Entry(Struct, frozen=True):
+    """An audit event, with the `step` that describes it to a person."""
+
     seq: int
     step: Step
     subject: str
@@ -54,28 +60,32 @@ class Entry(Struct, frozen=True):
 
 
 class AuditPage(Struct, frozen=True):
+    """A page of a project's audit events, with the kinds of event that the project has."""
+
     entries: list[Entry]
     has_more: bool
     kinds: list[str]
 
 
 class QueryAudit(Request[AuditPage], frozen=True):
-    """This project's events, the latest first."""
+    """Get a page of this project's audit events, the latest first. An empty filter matches every event."""
 
     session: str = ""
     decision: str = ""
-    """Events about it, and those that showed it to an agent."""
+    """Keeps the events about this decision, and those that showed it to an agent."""
     kind: str = ""
     before: int = 0
     limit: Annotated[int, Meta(ge=1, le=1000)] = 100
 
 
 class Known(Struct, frozen=True):
+    """A decision or memory, at the revision that an agent was shown."""
+
     id: str
     revision: str
     title: str
     has_changed: bool
-    """What it says now, or its being in force, differs from what was shown."""
+    """The record has been edited since it was shown, or is no longer in force."""
 
 
 class Knowledge(Struct, frozen=True):
@@ -88,19 +98,25 @@ class Knowledge(Struct, frozen=True):
 
 
 class ExplainDecision(Request[Knowledge], frozen=True):
+    """Find out what the agent that recorded a decision had been shown by then."""
+
     id: str
 
 
 class Stops(Struct, frozen=True):
+    """How many calls a rule or a decision has stopped, and the latest of those calls."""
+
     count: int
     latest: list[Step]
 
 
 class CountStops(Request[dict[str, Stops]], frozen=True):
-    """By the id of the rule or the decision."""
+    """Count the calls that the guard stopped in this project, by the id of the rule or the decision."""
 
 
 class Digest(Struct, frozen=True, kw_only=True):
+    """What happened in a project over a period."""
+
     project: str
     since: str
     until: str
@@ -121,4 +137,6 @@ class Digest(Struct, frozen=True, kw_only=True):
 
 
 class GetDigest(Request[Digest], frozen=True):
+    """Summarise the last `days` days of this project."""
+
     days: Annotated[int, Meta(ge=1, le=366)]

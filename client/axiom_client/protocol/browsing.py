@@ -10,6 +10,8 @@ from axiom_client.protocol.envelope import Request
 
 
 class CheckoutInfo(Struct, frozen=True):
+    """A project's main checkout, or one of its worktrees. The counts are None unless they were asked for."""
+
     id: str
     root: str
     shown_root: str
@@ -21,18 +23,20 @@ class CheckoutInfo(Struct, frozen=True):
 
 
 class ListCheckouts(Request[list[CheckoutInfo]], frozen=True):
-    """Of all the user's projects. Counting reads each of them."""
+    """List the checkouts of all the user's projects. `with_counts` is slow, since it reads each checkout."""
 
     with_counts: bool = False
 
 
 class AwaitChange(Request[str], frozen=True):
-    """Answers with the daemon's version of events, once that differs from `seen` or some seconds have passed."""
+    """Wait until the daemon's change marker differs from `seen`, or for some seconds. Answers with the current marker."""
 
     seen: str = ""
 
 
 class DecisionPage(Struct, frozen=True):
+    """A page of the decisions that match a filter, with counts for the pages that are not shown."""
+
     decisions: list[DecisionInfo]
     total: int
     by_status: dict[str, int]
@@ -40,7 +44,7 @@ class DecisionPage(Struct, frozen=True):
 
 
 class BrowseDecisions(Request[DecisionPage], frozen=True):
-    """The newest first or, with a query, the closest."""
+    """Get a page of the decisions that match these filters: the newest first or, with a query, the closest."""
 
     query: str = ""
     status: Status | None = None
@@ -48,19 +52,23 @@ class BrowseDecisions(Request[DecisionPage], frozen=True):
     enforcement: Enforcement | None = None
     min_confidence: float | None = None
     is_unapproved: bool = False
-    """Only those that agents recorded in the last day, and that no person has approved."""
+    """Keeps only the decisions that agents recorded in the last day, and that no person has approved."""
     offset: Annotated[int, Meta(ge=0)] = 0
     limit: Annotated[int, Meta(ge=1, le=500)] = 50
 
 
 class EditDecision(Request[DecisionInfo], frozen=True):
+    """Replace what a decision says, unless the decision has changed since `revision`."""
+
     id: str
     revision: str
-    """The one that the person was looking at."""
+    """The revision that the person was looking at."""
     content: Content
 
 
 class Version(Struct, frozen=True):
+    """What a decision said when the daemon saw it at the time `seen`."""
+
     seen: str
     revision: str
     status: Status
@@ -68,10 +76,14 @@ class Version(Struct, frozen=True):
 
 
 class ListVersions(Request[list[Version]], frozen=True):
+    """List the versions of a decision that this daemon has seen."""
+
     id: str
 
 
 class Node(Struct, frozen=True, array_like=True):
+    """A decision in the graph. `area` is the folder that its first path is in."""
+
     id: str
     title: str
     status: Status
@@ -81,14 +93,16 @@ class Node(Struct, frozen=True, array_like=True):
 
 
 class Graph(Struct, frozen=True):
+    """A project's decisions and the links between them. An edge is its kind and two decisions' ids."""
+
     nodes: list[Node]
     """The oldest first."""
     edges: list[tuple[EdgeKind, str, str]]
 
 
 class GetGraph(Request[Graph], frozen=True):
-    pass
+    """Get all of this checkout's decisions and the links between them."""
 
 
 class GetSoul(Request[dict[str, str]], frozen=True):
-    pass
+    """Get the text of each of the soul's files, by its path under `.axiom/`."""

@@ -12,42 +12,50 @@ ProposalKind = Literal["decision", "feedback", "pattern", "glossary"]
 
 
 class Proposal(Struct, frozen=True):
+    """Something that Axiom captured, which binds nobody until a person approves it."""
+
     id: str
     draft: Draft
     quote: str
-    """The evidence for it."""
+    """The text that the proposal was drawn from."""
     kind: ProposalKind | Literal["rule"] = "decision"
     """For a memory or a glossary entry, only the draft's title, rationale and origin count."""
     rule: Rule | None = None
 
 
 class DecideProposal(Request[str | None], frozen=True):
-    """Answers with the id of the record that approving it made."""
+    """Approve or reject a captured proposal. Answers with the id of the record that an approval made."""
 
     id: str
     approve: bool
 
 
 class Captured(Struct, frozen=True):
+    """How many candidates a capture found, and how many of them became proposals."""
+
     found: int
     proposed: int
     queued: int = 0
     """Texts that wait for the judge."""
     stopped: str = ""
-    """Why it did not finish. Running it again goes on from there."""
+    """Why the capture did not finish. The next capture goes on from there."""
 
 
 class CaptureGit(Request[Captured], frozen=True):
+    """Propose the decisions that the trailers of this repository's commits state."""
+
     since: str = ""
 
 
 class CaptureGitHub(Request[Captured], frozen=True):
+    """Propose decisions from a GitHub repository's pull requests, issues and releases."""
+
     repository: str = ""
     since: str = ""
     every_hours: int | None = None
     """Also set the schedule; 0 ends it."""
     variables: dict[str, str] = field(default_factory=dict)
-    """The caller's own, of those that may hold a token."""
+    """The caller's values of `TOKEN_VARIABLES`, which the daemon's environment may lack."""
 
 
 TOKEN_VARIABLES = ("GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")

@@ -13,10 +13,14 @@ from axiom_client.text import counted, one_line
 Priority = Literal["low", "medium", "high", "critical"]
 JobState = Literal["ready", "blocked", "claimed", "done", "cancelled"]
 JobAction = Literal["post", "claim", "complete", "release", "cancel"]
-DEFAULT_LOCK_MINUTES, MAX_LOCK_MINUTES = 30, 480
+DEFAULT_LOCK_MINUTES = 30
+MAX_LOCK_MINUTES = 480
+_MAX_PLACES_LISTED = 15
 
 
 class JobInfo(Struct, frozen=True, kw_only=True):
+    """A job on the project's board."""
+
     id: str
     title: str
     description: str
@@ -24,7 +28,7 @@ class JobInfo(Struct, frozen=True, kw_only=True):
     state: JobState
     depends_on: list[str]
     waits_for: list[str]
-    """Those of its dependencies that are not done."""
+    """The ids in `depends_on` of the jobs that are not done."""
     holder: str
     """A host's name, or `person`; for a finished job, whoever finished it."""
     session: str
@@ -35,7 +39,10 @@ class JobInfo(Struct, frozen=True, kw_only=True):
 
 
 class ChangeJob(Request[JobInfo | None], frozen=True):
-    """Answers None only to a claim of the next job when none is ready. Posting with an id amends that job."""
+    """Post, claim, complete, release or cancel a job. Posting with an id amends that job.
+
+    Answers with the job, or with None to a claim of the next job when no job is ready.
+    """
 
     action: JobAction
     id: str = ""
@@ -47,11 +54,15 @@ class ChangeJob(Request[JobInfo | None], frozen=True):
 
 
 class ListJobs(Request[list[JobInfo]], frozen=True):
+    """List the unfinished jobs; with `all`, the finished jobs too; with `id`, that job alone."""
+
     all: bool = False
     id: str = ""
 
 
 class LeaseInfo(Struct, frozen=True, kw_only=True):
+    """A session's hold on a path, from an edit or from a lock."""
+
     path: str
     checkout: str
     kind: Literal["edit", "lock"]
@@ -64,17 +75,22 @@ class LeaseInfo(Struct, frozen=True, kw_only=True):
 
 
 class ListLeases(Request[list[LeaseInfo]], frozen=True):
-    pass
+    """List the leases and locks that are in force in this project."""
 
 
 class ClaimPaths(Request[list[LeaseInfo]], frozen=True):
+    """Lock all of these paths for the caller's session, or none if another session holds any of them."""
+
     paths: tuple[str, ...]
     intent: str
     minutes: int = DEFAULT_LOCK_MINUTES
 
 
 class ReleasePaths(Request[list[LeaseInfo]], frozen=True):
-    """A person ends anyone's leases on these paths, or all of one session's, or all of the project's."""
+    """End the leases on these paths, or all of one session's, or all of the project's. Answers with those that ended.
+
+    A person may end anyone's leases, and an agent only its own.
+    """
 
     paths: tuple[str, ...] = ()
     session: str = ""
@@ -82,23 +98,30 @@ class ReleasePaths(Request[list[LeaseInfo]], frozen=True):
 
 
 class PostNote(Request[None], frozen=True):
+    """Send a note to this project's sessions, through the notepad."""
+
     text: str
 
 
 class ReadNotepad(Request[list[Step]], frozen=True):
+    """Get the latest notes and activity in this project."""
+
     limit: int
 
 
 class Settled(ConflictInfo, frozen=True, kw_only=True):
+    """A conflict after a ruling, with the code that still relies on the decision that lost."""
+
     built_on_loser: list[Violation]
     job: str | None
     """The job that was posted for that code."""
 
     @property
     def leftovers(self) -> str:
-        found = self.built_on_loser
-        places = ", ".join(f"{one_line(each.path)}:{each.line}" for each in found[:15])
-        text = (
-            f"Still built on the losing decision, in {counted(len(found), 'place')}: {places}. That is job {self.job}."
-        )
-        return text if found else ""
+        """A sentence on the code that is built on the losing decision, or nothing if there is no such code."""
+        if not self.built_on_loser:
+            return ""
+        count = counted(len(self.built_on_loser), "place")
+        listed = self.built_on_loser[:_MAX_PLACES_LISTED]
+        places = ", ".join(f"{one_line(violation.path)}:{violation.line}" for violation in listed)
+        return f"Still built on the losing decision, in {count}: {places}. That is job {self.job}."

@@ -21,6 +21,8 @@ class DaemonInfo(Struct, frozen=True):
 
 
 class ModelInfo(Struct, frozen=True):
+    """The state of the embedding model, and the worker process that holds it."""
+
     name: str
     state: ModelState
     detail: str = ""
@@ -37,7 +39,7 @@ class ProjectInfo(Struct, frozen=True):
 
 
 class JudgeInfo(Struct, frozen=True):
-    """Its use so far today, by UTC."""
+    """The judge's settings, and its use so far today by UTC."""
 
     route: str
     model: str
@@ -49,6 +51,8 @@ class JudgeInfo(Struct, frozen=True):
 
 
 class HostInfo(Struct, frozen=True):
+    """A host, and when it last ran Axiom's hook."""
+
     name: str
     last_fired: str | None
 
@@ -62,6 +66,8 @@ class HookTimes(Struct, frozen=True):
 
 
 class StatusInfo(Struct, frozen=True, kw_only=True):
+    """All that `axiomctl status` shows. A part is None where it does not apply."""
+
     daemon: DaemonInfo | None = None
     queue: int = 0
     model: ModelInfo | None = None
@@ -75,18 +81,22 @@ class StatusInfo(Struct, frozen=True, kw_only=True):
 
 
 class GetStatus(Request[StatusInfo], frozen=True):
+    """Get the state of the daemon and of the caller's project. `loads_model` also starts loading the model."""
+
     loads_model: bool = False
 
 
 class Stop(Request[None], frozen=True):
-    pass
+    """Make the daemon finish its requests and exit."""
 
 
 class Registered(Struct, frozen=True):
+    """The project that `Register` made, or in a dry run would make."""
+
     location: Location
     is_private: bool
     changes: list[str]
-    """One line each, with the files that the first scan writes."""
+    """A line for each change, including the files that the first scan writes."""
 
 
 class Register(Request[Registered], frozen=True):
@@ -97,13 +107,17 @@ class Register(Request[Registered], frozen=True):
 
 
 class Unregistered(Struct, frozen=True):
+    """The roots of the projects that were forgotten, and the number of projects that are left."""
+
     roots: list[str]
     remaining: int
 
 
 class Unregister(Request[Unregistered], frozen=True):
+    """Forget the caller's project. Its records stay in `.axiom/`."""
+
     missing: bool = False
-    """In place of the caller's project, those whose folders are gone."""
+    """Forget the projects whose folders are gone, in place of the caller's."""
     dry_run: bool = False
 
 
@@ -115,23 +129,30 @@ class Setting(Struct, frozen=True):
 
 
 class GetSettings(Request[list[Setting]], frozen=True):
-    pass
+    """List every setting with its value, default and meaning."""
 
 
 class ChangeSetting(Request[Setting], frozen=True):
+    """Change one of the user's settings. Answers with the setting as it is afterwards."""
+
     key: str
     value: str | None
     """None restores the default."""
 
 
 class SaveJudgeKey(Request[None], frozen=True):
+    """Store the API key that the judge uses."""
+
     key: str
-    """Empty forgets it."""
+    """An empty key erases the stored key."""
 
 
 class ExamineDatabase(Request[str], frozen=True):
-    """Answers with what is wrong with the audit chain, or nothing. A corrupt file is a failure, and is then set aside."""
+    """Check the database and its audit chain. Answers with what is wrong with the chain, or nothing.
+
+    A corrupt file is a failure, and is then set aside.
+    """
 
 
 class ExamineIndex(Request[int | None], frozen=True):
-    """Answers with how many decisions in force the index lacks, or None while the model is not loaded."""
+    """Count the decisions in force that the search index lacks. Answers None while the model is not loaded."""

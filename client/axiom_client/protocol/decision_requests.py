@@ -13,6 +13,8 @@ from axiom_client.protocol.memories import MemoryInfo
 
 
 class Added(DecisionInfo, frozen=True, kw_only=True):
+    """A decision that was just recorded, with what checking it found."""
+
     new: bool
     """False when an identical decision was already recorded."""
     conflicts: list[ConflictInfo]
@@ -22,7 +24,7 @@ class Added(DecisionInfo, frozen=True, kw_only=True):
 
 
 class AddDecisions(Request[list[Added]], frozen=True):
-    """A person records decisions. All are validated before any is written."""
+    """Record decisions for a person. All are validated before any is written."""
 
     drafts: list[Draft]
     validate_only: bool = False
@@ -31,6 +33,8 @@ class AddDecisions(Request[list[Added]], frozen=True):
 
 
 class Listing(Struct, frozen=True):
+    """Some decisions, and the files that could not be read."""
+
     decisions: list[DecisionInfo]
     problems: list[Problem]
     caveat: str = ""
@@ -38,6 +42,8 @@ class Listing(Struct, frozen=True):
 
 
 class ListDecisions(Request[Listing], frozen=True):
+    """List the active decisions or, with `all`, those of every status. The oldest come first."""
+
     all: bool = False
 
 
@@ -45,45 +51,61 @@ EdgeKind = Literal["supersedes", "superseded-by", "contradicts", "duplicates", "
 
 
 class Edge(Struct, frozen=True):
+    """A link from one decision to the decision with this id and title."""
+
     kind: EdgeKind
     id: str
     title: str
 
 
 class Detail(DecisionInfo, frozen=True, kw_only=True):
+    """A decision with its conflicts, its links and what it forbids."""
+
     conflicts: list[ConflictInfo]
     edges: list[Edge]
     derived: Derived = Derived()
 
 
 class History(Struct, frozen=True):
+    """The decisions on a topic, with all that they replaced, gave way to or conflicted with. The oldest come first."""
+
     decisions: list[Detail]
     caveat: str
 
 
 class Timeline(Request[History], frozen=True):
+    """Trace how the decisions on a topic changed."""
+
     topic: str
 
 
 class ShowDecision(Request[Detail], frozen=True):
+    """Get one decision in detail."""
+
     id: str
     counts_breaches: bool = True
-    """That reads all the code."""
+    """Count the places that break the decision, which means reading all the code."""
 
 
 class Search(Request[Listing], frozen=True):
+    """Find the decisions in force that are closest to a query. `all` searches those of every status."""
+
     query: str
     limit: int = 10
     all: bool = False
 
 
 class Briefing(Struct, frozen=True):
+    """A briefing's text, the ids of the decisions in it, and how many decisions did not fit."""
+
     text: str
     shown: list[str]
     left_out: int
 
 
 class GetContext(Request[Briefing], frozen=True):
+    """Get the briefing that an agent would get or, with `path`, the decisions that bind that file."""
+
     path: str | None = None
 
 
@@ -94,10 +116,14 @@ class ConflictList(Struct, frozen=True):
 
 
 class ListConflicts(Request[ConflictList], frozen=True):
+    """List the open conflicts or, with `all`, those in every state."""
+
     all: bool = False
 
 
 class CheckReport(Struct, frozen=True):
+    """The conflicts after a check, and how far the check got."""
+
     conflicts: list[ConflictInfo]
     problems: list[Problem]
     tally: Tally
@@ -106,7 +132,10 @@ class CheckReport(Struct, frozen=True):
 
 
 class Check(Request[CheckReport], frozen=True):
-    """Answers when the queue is empty or cannot move."""
+    """Check the unchecked decisions for conflicts or, with `all`, every decision afresh.
+
+    Answers when the judge's queue is empty or cannot move.
+    """
 
     all: bool = False
     model: str | None = None
@@ -114,6 +143,8 @@ class Check(Request[CheckReport], frozen=True):
 
 
 class Resolve(Request[Settled], frozen=True):
+    """Rule on a conflict, or undo a ruling. `keep` is the winning decision's id, for the outcome "keep"."""
+
     id: str
     outcome: Outcome
     keep: str | None = None
@@ -146,9 +177,13 @@ class Agenda(Struct, frozen=True):
 
 
 class GetAgenda(Request[Agenda], frozen=True):
+    """List what waits for a person's review. `deferred` includes the conflicts that were put off."""
+
     deferred: bool = False
 
 
 class Restore(Request[list[DecisionInfo]], frozen=True):
+    """Put a decision back in force, whether it lost a conflict, was retired or its file is gone."""
+
     id: str | None
     """None restores every uncommitted decision that vanished."""

@@ -14,6 +14,7 @@ Outcome = Literal["keep", "dismiss", "defer", "undo"]
 ConflictState = Literal["open", "deferred", "dismissed", "resolved", "moot"]
 
 
+# What code may not contain under a decision. A docstring here would become part of an MCP tool's schema.
 class Forbids(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     packages: tuple[str, ...] = ()
     imports: tuple[str, ...] = ()
@@ -47,6 +48,8 @@ class Draft(Content, frozen=True, kw_only=True):
 
 
 class Decision(Draft, frozen=True, kw_only=True):
+    """A decision as its file holds it."""
+
     id: str
     agent: str = ""
     session: str = ""
@@ -65,10 +68,12 @@ class DecisionInfo(Decision, frozen=True, kw_only=True):
     """Its paths once had files, and have none now."""
     superseded_by: str | None = None
     pending_from: str | None = None
-    """The worktree that holds it, when this checkout does not and so is not bound."""
+    """The worktree that holds the decision, when this checkout does not and so is not bound by it."""
 
 
 class ConflictInfo(Struct, frozen=True, kw_only=True):
+    """A conflict between the decisions whose ids are `a` and `b`."""
+
     id: str
     a: str
     b: str
@@ -85,7 +90,12 @@ class ConflictInfo(Struct, frozen=True, kw_only=True):
 
     @property
     def loser(self) -> str | None:
-        return {self.a: self.b, self.b: self.a}.get(self.winner or "")
+        """The id of the decision that a ruling went against, or None if neither side has won."""
+        if self.winner == self.a:
+            return self.b
+        if self.winner == self.b:
+            return self.a
+        return None
 
 
 class Tally(Struct, frozen=True):
@@ -107,4 +117,6 @@ class Problem(Struct, frozen=True):
     message: str
 
     def __str__(self) -> str:
-        return f"{self.path}{f':{self.line}' if self.line else ''}: {self.message}"
+        if self.line:
+            return f"{self.path}:{self.line}: {self.message}"
+        return f"{self.path}: {self.message}"

@@ -8,6 +8,8 @@ from axiom_client.text import counted
 
 
 class Violation(Struct, frozen=True):
+    """A line of code that breaks a decision."""
+
     decision: str
     path: str
     line: int
@@ -25,16 +27,20 @@ class Derived(Struct, frozen=True):
     is_whole_count: bool = True
 
     def __str__(self) -> str:
-        if not self.is_whole_count:
-            count = f"{self.violations:,} places break it in the files read so far; `axiomctl drift` reads them all"
+        if not self.bans:
+            return ""
+        if self.is_whole_count:
+            extent = f"already broken in {counted(self.violations, 'place')}"
+            if self.violations:
+                extent += "; see `axiomctl drift`"
         else:
-            count = f"already broken in {counted(self.violations, 'place')}" + "; see `axiomctl drift`" * bool(
-                self.violations
-            )
-        return f"{', '.join(self.bans)} ({count})" if self.bans else ""
+            extent = f"{self.violations:,} places break it in the files read so far; `axiomctl drift` reads them all"
+        return f"{', '.join(self.bans)} ({extent})"
 
 
 class Drift(Struct, frozen=True):
+    """Where today's code and the decisions have parted."""
+
     violations: list[Violation]
     stale: dict[str, str]
     """The titles, by id, of the decisions whose paths have all vanished."""
@@ -42,21 +48,25 @@ class Drift(Struct, frozen=True):
 
 
 class GetDrift(Request[Drift], frozen=True):
-    pass
+    """Find all the code in this checkout that breaks a decision, and the decisions whose files are gone."""
 
 
 class GetCodeFor(Request[list[str]], frozen=True):
-    """The lines that use what only this decision chooses, then the other files that its paths cover."""
+    """List the lines that use what only this decision chooses, then the other files that its paths cover."""
 
     id: str
 
 
 class RunCi(Struct, frozen=True):
+    """Check a checkout for `axiomctl ci`. This goes to a process of its own, not to the daemon."""
+
     base: str | None
     staged: bool
 
 
 class CiReport(Struct, frozen=True):
+    """What `axiomctl ci` found."""
+
     violations: list[Violation]
     conflicts: list[ConflictInfo]
     problems: list[Problem]

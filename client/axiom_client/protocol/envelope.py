@@ -30,13 +30,15 @@ class AgentCall(Struct, frozen=True):
     ancestors: tuple[int, ...]
     pid: int = 0
     signature: str = ""
-    """Of the tool and its arguments, for a host whose calls carry no id."""
+    """A hash of the tool and its arguments, for a host whose calls carry no id."""
     session: str = ""
     subagent: str = ""
-    """Where the host names them in the call itself."""
+    """`session` and `subagent` are set only where the host names them in the call itself."""
 
 
 class Envelope(Struct, frozen=True):
+    """A request on the wire. `name` is the request's class, and `version` is the client's."""
+
     protocol: int
     name: str
     cwd: str
@@ -46,17 +48,25 @@ class Envelope(Struct, frozen=True):
 
 
 class Failure(Struct, frozen=True):
+    """Why a request failed. With `usage`, the request itself was wrong and nothing was changed."""
+
     message: str
     usage: bool = False
 
 
 class Reply(Struct, frozen=True):
+    """An answer on the wire: a result or a failure. `version` is the daemon's."""
+
     result: Raw = Raw(b"null")
     failure: Failure | None = None
     version: str = ""
 
 
 def is_newer(one: str, other: str) -> bool:
-    return [int(part) for part in re.findall(r"\d{1,9}", one)[:3]] > [
-        int(part) for part in re.findall(r"\d{1,9}", other)[:3]
-    ]
+    """Whether version `one` is later than version `other`, by their first three numbers."""
+    return _release_numbers(one) > _release_numbers(other)
+
+
+def _release_numbers(version: str) -> list[int]:
+    numbers = re.findall(r"\d{1,9}", version)
+    return [int(number) for number in numbers[:3]]

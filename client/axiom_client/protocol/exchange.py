@@ -12,15 +12,19 @@ Change = Literal["added", "updated", "unchanged", "withdrawn"]
 
 
 class Source(Struct, frozen=True):
+    """A file or folder that can be imported, and the format that it is in."""
+
     path: str
     format: str
 
 
 class FindSources(Request[list[Source]], frozen=True):
-    """What this checkout has that could be imported, with paths from its root."""
+    """List what this checkout has that could be imported, with paths from its root."""
 
 
 class Taken(Struct, frozen=True):
+    """A record that an import read, and what the import did with it."""
+
     kind: str
     id: str
     title: str
@@ -41,6 +45,8 @@ class Breached(Struct, frozen=True):
 
 
 class Disagreements(Struct, frozen=True):
+    """Where the imported records contradict other records, or the code."""
+
     conflicts: list[ConflictInfo] = []
     proposals: list[str] = []
     """One line for each proposal that would conflict if it were approved."""
@@ -49,6 +55,8 @@ class Disagreements(Struct, frozen=True):
 
 
 class ImportReport(Struct, frozen=True):
+    """What an import did, or in a dry run would do."""
+
     dry_run: bool
     sources: list[Source]
     taken: list[Taken]
@@ -59,21 +67,27 @@ class ImportReport(Struct, frozen=True):
 
 
 class Import(Request[ImportReport], frozen=True):
+    """Import the records in these files and folders, whose paths are from the caller's working directory."""
+
     paths: tuple[str, ...]
     dry_run: bool = False
 
 
 class Progress(Struct, frozen=True):
+    """How far a long operation has got."""
+
     doing: str
     done: int = 0
     total: int | None = None
 
 
 class GetProgress(Request[Progress | None], frozen=True):
-    """Of the import or capture that is running in this checkout."""
+    """Get the progress of the import or capture that is running in this checkout, or None if neither is."""
 
 
 class OpenFinding(Struct, frozen=True):
+    """An open conflict between two decisions, as an export holds it."""
+
     a: str
     b: str
     reason: str
@@ -91,12 +105,13 @@ class Bundle(Struct, frozen=True, kw_only=True):
     soul: dict[str, str] = {}
     rules: str = ""
     facts: dict[str, str] = {}
-    """From the scan."""
+    """The scan's summary, by label."""
 
 
 class GetBundle(Request[tuple[Bundle, list[Problem]]], frozen=True):
-    pass
+    """Get all of this checkout's records for an export, and the files that could not be read."""
 
 
 # In an exported MADR file, these enclose the rationale, which may have headings of its own.
-RATIONALE_BEGINS, RATIONALE_ENDS = "<!-- rationale -->", "<!-- /rationale -->"
+RATIONALE_BEGINS = "<!-- rationale -->"
+RATIONALE_ENDS = "<!-- /rationale -->"

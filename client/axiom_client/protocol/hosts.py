@@ -43,7 +43,7 @@ _CODEX: dict[str, Moment] = {
     "SubagentStop": "subagent-end",
     "PreCompact": "pre-compact",
 }
-# OpenCode has no hook entries, and VS Code reads Copilot's.
+# The moment for each of a host's event names. OpenCode has no hook entries, and VS Code reads Copilot's.
 EVENTS: dict[str, dict[str, Moment]] = {
     "claude": {**_CODEX, "PostToolUseFailure": "post-tool"},
     "codex": _CODEX,

@@ -3,7 +3,7 @@
 import difflib
 import functools
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 import msgspec
@@ -12,13 +12,27 @@ from axiom_client.errors import UsageError
 
 Record = TypeVar("Record", bound=msgspec.Struct)
 
-_LISTS = {"alternatives", "constraints", "paths", "supersedes", "packages", "imports", "commands", "patterns"}
-_LISTS |= {"tags", "distinct_from"}
+_LIST_FIELDS = {
+    "alternatives",
+    "commands",
+    "constraints",
+    "distinct_from",
+    "imports",
+    "packages",
+    "paths",
+    "patterns",
+    "supersedes",
+    "tags",
+}
 # Fields that listings add to a decision, which may be fed back in.
-_DERIVED = {"superseded_by", "conflicts"}
+_DERIVED_FIELDS = {"superseded_by", "conflicts"}
+# How alike, by difflib's ratio, an unknown name and a field's name must be for the first to count as a misspelling.
+_MISSPELLING_RATIO = 0.8
 
 
 class FieldError(UsageError):
+    """A record has a bad field. `field` names it, or is empty if the fault is with the record as a whole."""
+
     def __init__(self, field: str, message: str) -> None:
         super().__init__(message)
         self.field = field
@@ -28,68 +42,90 @@ def convert(fields: Mapping[str, Any], record_type: type[Record]) -> Record:
     """Build a record. Letter case in names and choices is free, and one item needs no list around it.
 
     Unknown fields are ignored, so that other tools may add theirs, unless they look like a misspelling of ours.
+    Raises FieldError.
     """
-    known = record_type.__struct_fields__
-    tidy = _loosen(fields, _choices(record_type))
-    for name in tidy.keys() - set(known) - _DERIVED:
-        if close := difflib.get_close_matches(name, known, n=1, cutoff=0.8):
-            raise FieldError(name, f"`{name}` is not a field. Did you mean `{close[0]}`?")
+    known_names = record_type.__struct_fields__
+    normalised = _normalise(fields, _choices(record_type))
+    _reject_misspellings(normalised, known_names)
+    known_fields = {name: normalised[name] for name in known_names if name in normalised}
     try:
-        return msgspec.convert({name: tidy[name] for name in known if name in tidy}, record_type, strict=False)
+        return msgspec.convert(known_fields, record_type, strict=False)
     except msgspec.ValidationError as error:
         raise explain(error, record_type) from error
 
 
-@functools.cache
-def _choices(record_type: type[msgspec.Struct]) -> dict[str, list[str]]:
-    """The values of each field that takes one of a few."""
-    return {
-        name: list(get_args(option))
-        for name, hint in get_type_hints(record_type).items()
-        for option in (hint, *get_args(hint))
-        if get_origin(option) is Literal
-    }
-
-
 def explain(error: msgspec.ValidationError, record_type: type[msgspec.Struct]) -> FieldError:
     """Say which field is wrong, and what it takes, without the validator's notation."""
-    complaint, _, place = str(error).partition(" - at `$.")
-    if not place:
-        return FieldError("", complaint.replace("Object missing", "Missing").replace("Object contains", "Got") + ".")
-    place = place.split("`")[0]
-    field = re.split(r"\W", place)[0]
-    if options := _choices(record_type).get(field):
-        listed = f"{', '.join(options[:-1])} or {options[-1]}"
-        return FieldError(field, f"`{field}` must be {listed} ({complaint.replace('enum ', '')}).")
+    # msgspec writes, for example: Expected `str`, got `int` - at `$.forbids.paths[0]`
+    complaint, _, location = str(error).partition(" - at `$.")
+    if not location:
+        complaint = complaint.replace("Object missing", "Missing").replace("Object contains", "Got")
+        return FieldError("", f"{complaint}.")
+    path = location.split("`")[0]
+    field = re.split(r"\W", path)[0]
+    if choices := _choices(record_type).get(field):
+        listed = f"{', '.join(choices[:-1])} or {choices[-1]}"
+        complaint = complaint.replace("enum ", "")
+        return FieldError(field, f"`{field}` must be {listed} ({complaint}).")
     if field == "confidence":
         return FieldError(field, "`confidence` must be a number from 0 to 1, such as 0.8.")
-    return FieldError(field, f"`{place}` has the wrong type: {complaint}.")
+    return FieldError(field, f"`{path}` has the wrong type: {complaint}.")
 
 
-def _loosen(fields: Mapping[str, Any], choices: Container[str] = ()) -> dict[str, Any]:
-    tidy: dict[str, Any] = {}
+@functools.cache
+def _choices(record_type: type[msgspec.Struct]) -> dict[str, list[str]]:
+    """Return the allowed values of each field whose type is a `Literal`, alone or in a union."""
+    choices = {}
+    for name, hint in get_type_hints(record_type).items():
+        for member in (hint, *get_args(hint)):
+            if get_origin(member) is Literal:
+                choices[name] = list(get_args(member))
+    return choices
+
+
+def _reject_misspellings(names: Iterable[str], known_names: Sequence[str]) -> None:
+    for name in names:
+        if name in known_names or name in _DERIVED_FIELDS:
+            continue
+        if similar := difflib.get_close_matches(name, known_names, n=1, cutoff=_MISSPELLING_RATIO):
+            raise FieldError(name, f"`{name}` is not a field. Did you mean `{similar[0]}`?")
+
+
+def _normalise(fields: Mapping[str, Any], choice_fields: Container[str] = ()) -> dict[str, Any]:
+    """Put names and choices in lower case, make each list field a list, and drop the empty fields."""
+    normalised: dict[str, Any] = {}
     for key, value in fields.items():
         name = key.strip().lower()
         if value is None or (value == "" and name != "title"):
             continue
-        if name in _LISTS:
-            tidy[name] = _items(value)
-        elif name in choices and isinstance(value, str):
-            tidy[name] = value.strip().lower()
+        if name in _LIST_FIELDS:
+            normalised[name] = _as_list(value)
+        elif name in choice_fields and isinstance(value, str):
+            normalised[name] = value.strip().lower()
+        elif name == "forbids" and isinstance(value, dict):
+            normalised[name] = _normalise(value)
         else:
-            tidy[name] = _loosen(value) if name == "forbids" and isinstance(value, dict) else value
-    return tidy
+            normalised[name] = value
+    return normalised
 
 
-def _items(value: Any) -> list[Any]:
-    # YAML reads an unquoted `- Joi: no types` as a mapping.
+def _as_list(value: Any) -> list[Any]:
+    written_items = value if isinstance(value, list) else [value]
     items: list[Any] = []
-    for item in value if isinstance(value, list) else [value]:
-        if isinstance(item, dict) and all(isinstance(why, str) for why in item.values()):
-            if "name" in item:
-                items.append(": ".join([item["name"], *(why for key, why in item.items() if key != "name")]))
-            else:
-                items.extend(f"{name}: {why}" if why else name for name, why in item.items())
+    for item in written_items:
+        if isinstance(item, dict) and all(isinstance(text, str) for text in item.values()):
+            items.extend(_mapping_as_lines(item))
         else:
             items.append(item)
     return items
+
+
+def _mapping_as_lines(mapping: dict[str, str]) -> list[str]:
+    """Turn `{name: Joi, why: no types}`, or `{Joi: no types}`, into "Joi: no types".
+
+    YAML reads an unquoted `- Joi: no types` as the second of these.
+    """
+    if "name" in mapping:
+        reasons = [text for key, text in mapping.items() if key != "name"]
+        return [": ".join([mapping["name"], *reasons])]
+    return [f"{name}: {reason}" if reason else name for name, reason in mapping.items()]

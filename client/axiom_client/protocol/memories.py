@@ -26,11 +26,13 @@ class Note(Struct, frozen=True, kw_only=True):
 
 
 class Memory(Note, frozen=True, kw_only=True):
+    """A memory as its file holds it."""
+
     id: str
     status: Literal["active", "retired"] = "active"
     last_verified: str = ""
     distinct_from: tuple[str, ...] = ()
-    """The ids of look-alikes that a person chose to keep apart from it."""
+    """The ids of look-alikes that a person chose to keep apart from this memory."""
     created: str = ""
     author: str = ""
     agent: str = ""
@@ -39,9 +41,11 @@ class Memory(Note, frozen=True, kw_only=True):
 
 
 class MemoryInfo(Memory, frozen=True, kw_only=True):
+    """A memory as listings show it. A private memory is the user's own, in all their projects."""
+
     private: bool
     due: bool
-    """It has not been verified for 60 days."""
+    """The memory has not been verified for 60 days."""
     file: str
 
 
@@ -52,17 +56,27 @@ class MemoryList(Struct, frozen=True):
 
 
 class ListMemories(Request[MemoryList], frozen=True):
+    """List the active memories, the project's and the user's own, or search them with `query`.
+
+    Without a query, `all` includes the retired memories.
+    """
+
     query: str = ""
     all: bool = False
 
 
 class AddMemory(Request[MemoryInfo], frozen=True):
+    """Save a memory in the project or, with `private`, among the user's own."""
+
     note: Note
     private: bool = False
 
 
 class ChangeMemory(Request[MemoryInfo], frozen=True):
-    """`merge` takes `other` into this one, and `separate` records that the two are different."""
+    """Verify or retire a memory, or with the change "none" only get it.
+
+    "merge" takes the memory `other` into this memory, and "separate" records that the two are different.
+    """
 
     id: str
     change: Literal["none", "verify", "retire", "merge", "separate"]
@@ -70,6 +84,8 @@ class ChangeMemory(Request[MemoryInfo], frozen=True):
 
 
 class SoulVersion(Struct, frozen=True):
+    """What one of the soul's files said when the daemon saw it at the time `seen`."""
+
     version: str
     seen: str
     text: str
@@ -77,15 +93,21 @@ class SoulVersion(Struct, frozen=True):
 
 
 class SoulHistory(Request[list[SoulVersion]], frozen=True):
+    """List the versions of one of the soul's files that this daemon has seen."""
+
     filename: SoulFile
 
 
 class RestoreSoul(Request[None], frozen=True):
+    """Put an earlier version of one of the soul's files back."""
+
     filename: SoulFile
     version: str
 
 
 class Package(Struct, frozen=True):
+    """A package inside a project, with its commands by purpose."""
+
     path: str
     name: str
     language: str
@@ -93,6 +115,8 @@ class Package(Struct, frozen=True):
 
 
 class Scan(Struct, frozen=True, kw_only=True):
+    """The facts that a scan found about a project."""
+
     files: int
     description: str
     languages: dict[str, str]
@@ -107,25 +131,31 @@ class Scan(Struct, frozen=True, kw_only=True):
     problems: list[Problem]
 
     def summary(self) -> dict[str, str]:
-        """The scan in a few labelled lines."""
-        stack = [f"{name} ({version})" if version else name for name, version in self.languages.items()]
-        stack += [*self.tools, *(f"{name} {version}".strip() for name, version in self.libraries.items())]
-        packages = (
-            f"{each.path} ({each.language}" + f"; test: {each.commands.get('test')}" * ("test" in each.commands) + ")"
-            for each in self.packages
-        )
-        lines = {
-            "Stack": ", ".join(stack),
-            **{purpose.capitalize(): command for purpose, command in self.commands.items()},
-            "Packages": ", ".join(packages),
-        }
+        """Return the scan as a few lines, by label, leaving out those that would be empty."""
+        lines = {"Stack": ", ".join(self._stack())}
+        for purpose, command in self.commands.items():
+            lines[purpose.capitalize()] = command
+        lines["Packages"] = ", ".join(_describe_package(package) for package in self.packages)
         return {label: text for label, text in lines.items() if text}
+
+    def _stack(self) -> list[str]:
+        languages = [f"{name} ({version})" if version else name for name, version in self.languages.items()]
+        libraries = [f"{name} {version}".strip() for name, version in self.libraries.items()]
+        return languages + self.tools + libraries
+
+
+def _describe_package(package: Package) -> str:
+    if "test" in package.commands:
+        return f"{package.path} ({package.language}; test: {package.commands['test']})"
+    return f"{package.path} ({package.language})"
 
 
 class Scanned(Struct, frozen=True):
+    """A scan, and a line for each file that it wrote."""
+
     scan: Scan
     changes: list[str]
 
 
 class RunScan(Request[Scanned], frozen=True):
-    pass
+    """Scan this checkout afresh, and write the soul's files from the result if they are missing."""

@@ -11,15 +11,19 @@ Action = Literal["deny", "ask", "warn"]
 
 
 class Strict(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
-    """A misspelt key in a rule must be an error, not a rule that never fires."""
+    """Base of what `rules.toml` holds. A misspelt key must be an error, not a rule that never fires."""
 
 
 class Example(Strict, frozen=True, kw_only=True):
+    """A tool call that a rule must stop, or must pass."""
+
     tool: str
     input: dict[str, Any] = {}
 
 
 class Rule(Strict, frozen=True, kw_only=True):
+    """A project's own rule: the calls that the guard stops, and why."""
+
     id: str
     reason: str
     action: Action = "deny"
@@ -33,6 +37,7 @@ class Rule(Strict, frozen=True, kw_only=True):
     passes: tuple[str | Example, ...] = ()
 
 
+# The calls that one side of a reflex matches. A docstring here would become part of an MCP tool's schema.
 class Trigger(Strict, frozen=True, kw_only=True):
     tools: tuple[str, ...] = ()
     unless_tools: tuple[str, ...] = ()
@@ -41,6 +46,8 @@ class Trigger(Strict, frozen=True, kw_only=True):
 
 
 class Reflex(Strict, frozen=True, kw_only=True):
+    """A rule that a call matching `require` must succeed before any call matching `before`."""
+
     id: str
     reason: str
     action: Action = "deny"
@@ -51,6 +58,8 @@ class Reflex(Strict, frozen=True, kw_only=True):
 
 
 class RuleInfo(Struct, frozen=True):
+    """A rule of any source, and whether it is on for this user."""
+
     id: str
     source: Literal["default", "project", "recipe", "decision"]
     action: str
@@ -64,22 +73,26 @@ class RuleList(Struct, frozen=True):
 
 
 class ListRules(Request[RuleList], frozen=True):
+    """List the default rules and this project's own."""
+
     with_decisions: bool = False
-    """Also the required decisions that forbid something."""
+    """Also list the required decisions that forbid something."""
 
 
 class SwitchRules(Request[list[str]], frozen=True):
-    """For this user and project. Answers with the changes, one line each."""
+    """Switch rules on or off, for this user in this project. Answers with a line for each change."""
 
     ids: tuple[str, ...]
     on: bool
 
 
 class ApplySoloPreset(Request[list[str]], frozen=True):
-    pass
+    """Switch off the rules that only a team needs, such as asking before a push to main. Answers as `SwitchRules` does."""
 
 
 class Explanation(Struct, frozen=True):
+    """What the guard would do with a command, and which rules would make it do so."""
+
     verdict: Literal["pass", "warn", "ask", "deny"]
     rules: list[str]
     objections: list[str]
@@ -89,20 +102,24 @@ class Explanation(Struct, frozen=True):
 
 
 class ExplainCommand(Request[Explanation], frozen=True):
+    """Find out what the guard would do with a shell command, without running the command."""
+
     command: str
 
 
 class ExampleReport(Struct, frozen=True):
+    """How many examples the project's rules have, and a line for each example that failed."""
+
     examples: int
     failures: list[str]
     problems: list[Problem]
 
 
 class RunExamples(Request[ExampleReport], frozen=True):
-    pass
+    """Test each of the project's rules against its own `stops` and `passes`."""
 
 
 class Allow(Request[str], frozen=True):
-    """Answers with what the call was stopped for."""
+    """Allow the blocked call that has this code. Answers with what the call was stopped for."""
 
     code: str

@@ -5,6 +5,8 @@ from msgspec import Struct
 from axiom_client.protocol.envelope import Request
 from axiom_client.text import one_line
 
+_MAX_PART_BYTES = 100
+
 
 class Handoff(Struct, kw_only=True):
     """Where a session has got to. Hooks keep the first part current; `complete_session` adds the rest."""
@@ -19,7 +21,7 @@ class Handoff(Struct, kw_only=True):
     ended: bool = False
     is_mid_turn: bool = True
     needs_no_reminder: bool = False
-    """It left a note, or was told once to."""
+    """The agent left a note, or was told once to leave one."""
     task: str = ""
     last_request: str = ""
     files: list[str] = []
@@ -35,7 +37,7 @@ class Handoff(Struct, kw_only=True):
     open_questions: list[str] = []
 
     def parts(self) -> dict[str, str]:
-        """Its labelled parts that are not empty."""
+        """Return the handoff's parts by label, leaving out those that are empty."""
         parts = {
             "Task": self.task,
             "Last request": self.last_request,
@@ -54,16 +56,19 @@ class Handoff(Struct, kw_only=True):
 
     @property
     def has_work(self) -> bool:
-        return bool(
-            self.files or self.commits or self.decisions or self.summary or self.next_steps or self.pull_requests
-        )
+        """Whether the session changed, decided or wrote down anything that the next session should hear of."""
+        return any((self.files, self.commits, self.decisions, self.summary, self.next_steps, self.pull_requests))
 
 
 class ListHandoffs(Request[list[Handoff]], frozen=True):
+    """List the latest handoffs of this project's sessions that had a task or did some work."""
+
     limit: int
 
 
 class SessionInfo(Struct, frozen=True):
+    """A session, and what it is working on."""
+
     id: str
     host: str
     state: str
@@ -72,21 +77,26 @@ class SessionInfo(Struct, frozen=True):
     task: str
     checkout: str
     files: list[str]
-    """Those that it holds now, by a lease or a lock."""
+    """The files that the session holds now, by a lease or a lock."""
     jobs: list[str]
-    """The titles of those that it has claimed."""
+    """The titles of the jobs that the session has claimed."""
 
     @property
     def work(self) -> str:
-        parts = {"": self.task, "job: ": "; ".join(self.jobs), "holds ": ", ".join(self.files)}
-        return " | ".join(label + one_line(text, 100) for label, text in parts.items() if text)
+        """The session's task, jobs and files, on one line."""
+        labelled_parts = [("", self.task), ("job: ", "; ".join(self.jobs)), ("holds ", ", ".join(self.files))]
+        return " | ".join(label + one_line(text, _MAX_PART_BYTES) for label, text in labelled_parts if text)
 
 
 class ListSessions(Request[list[SessionInfo]], frozen=True):
+    """List this project's latest sessions."""
+
     limit: int
 
 
 class Step(Struct, frozen=True):
+    """An audit event, described for a person."""
+
     at: str
     actor: str
     session: str
@@ -95,16 +105,21 @@ class Step(Struct, frozen=True):
 
 
 class TraceSession(Request[list[Step]], frozen=True):
+    """List all that the audit trail holds about one session."""
+
     id: str
 
 
 class EndSession(Request[str], frozen=True):
-    """Free what it holds, and stop its tool calls until a person prompts it again. Answers with its whole id."""
+    """Free a session's leases and jobs, and stop its tool calls until a person prompts it again.
+
+    `id` may be a prefix. Answers with the session's whole id.
+    """
 
     id: str
 
 
 class Purge(Request[int], frozen=True):
-    """Answers with the number of sessions whose data was erased."""
+    """Erase the data of this project's sessions or, with `all`, of every project's. Answers with how many sessions."""
 
     all: bool = False

@@ -15,7 +15,7 @@ from axiom_client.protocol.rules import Action, Trigger
 
 
 class Question(Struct, frozen=True):
-    """For the person, through the host. The bridge makes the request that goes with their answer."""
+    """A question for the person, which the bridge puts through the host. Each answer has the request that carries it out."""
 
     message: str
     answers: dict[str, Resolve]
@@ -25,6 +25,8 @@ class Question(Struct, frozen=True):
 
 
 class ToolReply(Struct, frozen=True):
+    """What a tool says to the agent."""
+
     text: str
     is_error: bool = False
     question: Question | None = None
@@ -32,7 +34,7 @@ class ToolReply(Struct, frozen=True):
 
 
 class Tool(Request[ToolReply], frozen=True, forbid_unknown_fields=True):
-    pass
+    """Base of the MCP tools. A subclass's docstring is the description that agents read."""
 
 
 class GetProjectContext(Tool, frozen=True):
@@ -59,6 +61,7 @@ class AddDecision(Tool, frozen=True):
     forbids: Forbids = Forbids()
 
 
+# One finding of a review. A docstring here would become part of an MCP tool's schema.
 class Contradiction(Struct, frozen=True, forbid_unknown_fields=True):
     other: Annotated[str, Meta(description="The other decision's id")] = field(name="with")
     reason: Annotated[str, Meta(description="Why both cannot hold, in one sentence")]
@@ -188,15 +191,18 @@ READ_ONLY = ("get_project_context", "query_decisions")
 
 
 def own_arguments(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Without nulls, and without the field that Gemini adds to every tool for its own scheduler."""
+    """Drop the null arguments, and the argument that Gemini adds to every tool for its own scheduler."""
     return {name: value for name, value in arguments.items() if value is not None and name != "wait_for_previous"}
 
 
 def signature(tool: str, arguments: dict[str, Any]) -> str:
-    """The same for a call as its hook sees it and as the bridge does."""
-    return hashlib.sha256(msgspec.json.encode([tool, own_arguments(arguments)], order="sorted")).hexdigest()[:32]
+    """Hash a tool call, so that the call that a hook saw can be matched with the call that the bridge gets."""
+    encoded = msgspec.json.encode([tool, own_arguments(arguments)], order="sorted")
+    return hashlib.sha256(encoded).hexdigest()[:32]
 
 
 def as_tuple(items: tuple[str, ...] | str) -> tuple[str, ...]:
-    """Models give one item with no list around it."""
-    return tuple(filter(None, [items] if isinstance(items, str) else items))
+    """Return the items that are not empty. Models often give a single item with no list around it."""
+    if isinstance(items, str):
+        items = (items,)
+    return tuple(item for item in items if item)

@@ -101,6 +101,11 @@ def test_a_broken_memory_file_is_named(axiom):
     assert "memory/bad.md:3" in axiom.ctl("memory").stderr
 
 
+def test_a_bad_status_is_answered_with_a_memorys_statuses_and_not_a_decisions(axiom):
+    axiom.write(".axiom/memory/bad.md", "---\ntitle: X\nstatus: proposed\n---\n")
+    assert "memory/bad.md:3: `status` must be active or retired" in axiom.ctl("memory").stderr
+
+
 @pytest.mark.parametrize(("others", "is_recalled"), [(0.25, True), (0.1, False)])
 def test_a_fair_match_counts_only_if_the_prompt_is_near_other_memories_too(others, is_recalled):
     among = {str(n): MemoryRecord(Memory(id=str(n), title=f"Lesson {n}"), str(n), "", "") for n in range(200)}
