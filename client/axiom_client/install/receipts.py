@@ -10,6 +10,8 @@ from axiom_client.files import write_atomically
 from axiom_shims.home import DamagedState, state_file
 
 Kind = Literal["json", "toml", "block", "own"]
+# Stands in `Receipt.original` for the text of a file that had content of its own.
+HAD_CONTENT = "kept"
 
 
 class Receipt(Struct):
@@ -20,8 +22,8 @@ class Receipt(Struct):
     hosts: list[str] = msgspec.field(default_factory=lambda: ["claude"])
     project: str = ""
     """Set for a file in a checkout, which leaves with its project."""
-    original: str | None = "kept"
-    """None if there was no file, or its text if that was blank."""
+    original: str | None = HAD_CONTENT
+    """The file's text if it was blank, None if there was no file, or else `HAD_CONTENT`."""
     new_folders: list[str] = []
     containers: list[tuple[list[str], str | None]] = []
     """Each object or list that was added to, with its text if it was empty, or None if it was absent."""
@@ -30,6 +32,7 @@ class Receipt(Struct):
     members: list[str] = []
     """Top-level keys that the host needs in any such file."""
     appended: str = ""
+    """The exact text that was added to the end of a TOML or rules file."""
 
 
 def path() -> Path:
@@ -37,7 +40,7 @@ def path() -> Path:
 
 
 def load() -> dict[str, Receipt]:
-    """By the file's path."""
+    """Return the receipt of each file that `init` changed, by path. Raises DamagedState if the record is unreadable."""
     try:
         return msgspec.json.decode(path().read_bytes(), type=dict[str, Receipt])
     except FileNotFoundError:
@@ -47,6 +50,7 @@ def load() -> dict[str, Receipt]:
 
 
 def save(receipts: dict[str, Receipt]) -> None:
+    """Replace the record with these receipts, or remove the record if there are none."""
     if receipts:
         write_atomically(path(), msgspec.json.encode(receipts))
     else:

@@ -16,77 +16,47 @@ from axiom_shims.home import socket_path, state_file
 from axiom_shims.service import LABEL, manage
 
 _IS_LAUNCHD = sys.platform == "darwin"
-_DOMAIN = f"gui/{os.getuid()}"
-
-
-def _filled(name: str, **values: str) -> str:
-    template = next(each for each in importlib.metadata.files("axiomd") or () if each.name == name)
-    return Template(template.read_text("utf-8")).substitute(values)
-
-
-def _quoted(text: str) -> str:
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%").replace("\n", "\\n") + '"'
-
-
-def units() -> dict[Path, str]:
-    """A service gets a bare environment, so the PATH that finds git and the judge goes with it."""
-    folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "systemd/user")
-    environment = " ".join(_quoted(f"{name}={os.environ.get(name, '')}") for name in ("HOME", "PATH"))
-    values = {
-        "socket": socket_path().replace("%", "%%"),
-        "launcher": _quoted(launcher_path()).replace("$", "$$"),
-        "environment": environment,
-    }
-    return {folder / name: _filled(name, **values) for name in ("axiomd.socket", "axiomd.service")}
-
-
-def agent() -> dict[Path, str]:
-    name = f"{LABEL}.plist"
-    text = _filled(name, launcher=escape(launcher_path()), path=escape(os.environ.get("PATH", "")))
-    return {Path.home() / "Library/LaunchAgents" / name: text}
+_LAUNCHD_DOMAIN = f"gui/{os.getuid()}"
+_LAUNCHD_SERVICE = f"{_LAUNCHD_DOMAIN}/{LABEL}"
+_SOCKET_UNIT = "axiomd.socket"
+_SERVICE_UNIT = "axiomd.service"
+_WAKE_SECONDS = 30
 
 
 def is_available() -> bool:
-    return not (manage("print", _DOMAIN) if _IS_LAUNCHD else manage("show-environment"))
+    """Whether a service manager answers for this user."""
+    failure = manage("print", _LAUNCHD_DOMAIN) if _IS_LAUNCHD else manage("show-environment")
+    return not failure
 
 
 def problem() -> str:
-    """What is wrong with an installed service, or nothing."""
-    if missing := [path for path in _installed_files() if not path.exists()]:
-        return f"{missing[0]} is gone"
-    return (
-        manage("print", f"{_DOMAIN}/{LABEL}")
-        if _IS_LAUNCHD
-        else manage("is-active", "axiomd.socket") and "axiomd.socket is not active"
-    )
-
-
-def _installed_files() -> list[Path]:
-    return (
-        list(map(Path, Path(state_file(service.MARK)).read_text("utf-8").splitlines()))
-        if service.is_installed()
-        else []
-    )
+    """Say what is wrong with an installed service, or return nothing if it is sound."""
+    for path in _installed_files():
+        if not path.exists():
+            return f"{path} is gone"
+    if _IS_LAUNCHD:
+        return manage("print", _LAUNCHD_SERVICE)
+    failure = manage("is-active", _SOCKET_UNIT)
+    return f"{_SOCKET_UNIT} is not active" if failure else ""
 
 
 def install() -> list[Path]:
-    """If the manager refuses, nothing is left behind."""
+    """Hand the daemon over to the service manager, and return the files that were written.
+
+    Raises AxiomError, leaving nothing behind, if there is no manager or the manager refuses.
+    """
     if not is_available():
         raise AxiomError(
             "No service manager answers for this user. Axiom needs none: the daemon starts when it is wanted."
         )
-    files = agent() if _IS_LAUNCHD else units()
+    files = agent() if _IS_LAUNCHD else _systemd_units()
     write_launcher()
     for path, text in files.items():
         write_atomically(path, text.encode())
-    write_atomically(Path(state_file(service.MARK)), "".join(f"{path}\n" for path in files).encode())
+    listing = "".join(f"{path}\n" for path in files)
+    write_atomically(_mark_file(), listing.encode())
     stop_daemon()
-    if _IS_LAUNCHD:
-        manage("bootout", f"{_DOMAIN}/{LABEL}")
-        failure = manage("bootstrap", _DOMAIN, *map(str, files))
-    else:
-        manage("reset-failed", "axiomd.socket", "axiomd.service")
-        failure = manage("daemon-reload") or manage("enable", "axiomd.socket") or service.wake(30)
+    failure = _start_under_launchd(list(files)) if _IS_LAUNCHD else _start_under_systemd()
     if failure:
         uninstall()
         raise AxiomError(f"The service was not installed: {failure}")
@@ -94,17 +64,78 @@ def install() -> list[Path]:
 
 
 def uninstall() -> list[Path]:
-    """It works even if the manager is gone."""
+    """Stop and remove the service, even if the manager is gone. Returns the files that were removed."""
     if not service.is_installed():
         return []
     files = _installed_files()
     if _IS_LAUNCHD:
-        manage("bootout", f"{_DOMAIN}/{LABEL}")
+        manage("bootout", _LAUNCHD_SERVICE)
     else:
-        manage("disable", "axiomd.socket")
-        manage("stop", "axiomd.socket", "axiomd.service")
-    for path in (*files, Path(state_file(service.MARK))):
+        manage("disable", _SOCKET_UNIT)
+        manage("stop", _SOCKET_UNIT, _SERVICE_UNIT)
+    for path in files:
         path.unlink(missing_ok=True)
+    _mark_file().unlink(missing_ok=True)
     if not _IS_LAUNCHD:
         manage("daemon-reload")
     return files
+
+
+def _mark_file() -> Path:
+    """Return the file whose presence says that the service is installed. It lists the service's files."""
+    return Path(state_file(service.MARK))
+
+
+def _installed_files() -> list[Path]:
+    if not service.is_installed():
+        return []
+    return [Path(line) for line in _mark_file().read_text("utf-8").splitlines()]
+
+
+def _start_under_launchd(files: list[Path]) -> str:
+    """Return what went wrong, or nothing."""
+    manage("bootout", _LAUNCHD_SERVICE)
+    return manage("bootstrap", _LAUNCHD_DOMAIN, *map(str, files))
+
+
+def _start_under_systemd() -> str:
+    """Return what went wrong, or nothing."""
+    manage("reset-failed", _SOCKET_UNIT, _SERVICE_UNIT)
+    if failure := manage("daemon-reload"):
+        return failure
+    if failure := manage("enable", _SOCKET_UNIT):
+        return failure
+    return service.wake(_WAKE_SECONDS)
+
+
+def agent() -> dict[Path, str]:
+    """Return the text of the launchd agent's plist, by its path."""
+    name = f"{LABEL}.plist"
+    text = _fill_template(name, launcher=escape(launcher_path()), path=escape(os.environ.get("PATH", "")))
+    return {Path.home() / "Library/LaunchAgents" / name: text}
+
+
+def _systemd_units() -> dict[Path, str]:
+    """Return the text of each unit, by its path."""
+    config_folder = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
+    folder = Path(config_folder, "systemd/user")
+    # A service gets a bare environment, so the PATH that finds git and the judge goes with it.
+    assignments = [f"{name}={os.environ.get(name, '')}" for name in ("HOME", "PATH")]
+    values = {
+        "socket": socket_path().replace("%", "%%"),
+        "launcher": _quote_for_systemd(launcher_path()).replace("$", "$$"),
+        "environment": " ".join(_quote_for_systemd(assignment) for assignment in assignments),
+    }
+    return {folder / name: _fill_template(name, **values) for name in (_SOCKET_UNIT, _SERVICE_UNIT)}
+
+
+def _quote_for_systemd(text: str) -> str:
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%").replace("\n", "\\n")
+    return f'"{escaped}"'
+
+
+def _fill_template(name: str, **values: str) -> str:
+    """Fill in one of the templates that are installed with the package."""
+    package_files = importlib.metadata.files("axiomd") or []
+    template = next(file for file in package_files if file.name == name)
+    return Template(template.read_text("utf-8")).substitute(values)

@@ -14,10 +14,14 @@ from axiom_client.install.textfiles import OwnFile, RulesFile, TomlFile
 from axiom_shims.location import Location
 
 File = TypeVar("File", bound=HostFile)
-_BY_KIND: dict[str, type[HostFile]] = {each.kind: each for each in (JsonFile, TomlFile, RulesFile, OwnFile)}
+_FILE_TYPES: dict[str, type[HostFile]] = {
+    file_type.kind: file_type for file_type in (JsonFile, TomlFile, RulesFile, OwnFile)
+}
 
 
 class Setup:
+    """The hosts' files that one `init` or `uninstall` changes, held in memory until `write` or `write_removal`."""
+
     def __init__(self, checkout: Location | None = None) -> None:
         """Without a `checkout`, only the user's own files may be changed."""
         self.checkout = checkout
@@ -26,15 +30,25 @@ class Setup:
         self._receipts = receipts.load()
         self._files: dict[Path, HostFile] = {}
 
-    def open(self, kind: type[File], path: Path, *, project: str = "") -> File:
+    def open(self, file_type: type[File], path: Path, *, project: str = "") -> File:
+        """Return the file at `path` for editing, and note that the current host uses it.
+
+        Raises AxiomError if the file cannot be read or parsed.
+        """
         if path not in self._files:
-            self._files[path] = kind(path, self._receipts.setdefault(str(path), Receipt(kind.kind, [], project)))
+            new_receipt = Receipt(kind=file_type.kind, hosts=[], project=project)
+            receipt = self._receipts.setdefault(str(path), new_receipt)
+            self._files[path] = file_type(path, receipt)
         file = self._files[path]
-        assert isinstance(file, kind)
+        assert isinstance(file, file_type)
         file.receipt.hosts = sorted({*file.receipt.hosts, self.host})
         return file
 
     def open_in_checkout(self, name: str) -> RulesFile | None:
+        """Return a rules file in the checkout for editing, or None if the checkout may not be changed.
+
+        Raises AxiomError if a symbolic link would take the edit outside the checkout.
+        """
         if self.checkout is None:
             return None
         path = Path(self.checkout.root, name)
@@ -44,36 +58,50 @@ class Setup:
 
     @property
     def paths(self) -> set[Path]:
+        """The files that have been opened, whether or not they changed."""
         return set(self._files)
 
     @property
     def changes(self) -> list[str]:
-        return [f"In {path}: {', '.join(file.changes)}" for path, file in self._files.items() if file.changes]
+        """A line for each file that has changed."""
+        return [f"In {file.path}: {', '.join(file.changes)}" for file in self._changed_files]
 
     @property
     def changed_hosts(self) -> set[str]:
-        return {host for file in self._files.values() if file.changes for host in file.receipt.hosts}
+        """The hosts that use a file that has changed."""
+        hosts: set[str] = set()
+        for file in self._changed_files:
+            hosts.update(file.receipt.hosts)
+        return hosts
+
+    @property
+    def _changed_files(self) -> list[HostFile]:
+        return [file for file in self._files.values() if file.changes]
 
     def write(self) -> None:
+        """Write the launcher, the receipts and then the changed files, so that no change lacks its receipt."""
         launcher.write_launcher()
         receipts.save(self._receipts)
-        for file in (file for file in self._files.values() if file.changes):
+        for file in self._changed_files:
             file.save()
 
     def plan_removal(self, projects: Collection[str] | None) -> None:
-        """Of the files in these projects' checkouts, or with None of all files."""
-        for path, receipt in self._receipts.items():
+        """Take Axiom out of the files in these projects' checkouts or, with None, out of all files. Writes nothing."""
+        for name, receipt in self._receipts.items():
             if projects is None or receipt.project in projects:
-                self._files[Path(path)] = file = _BY_KIND[receipt.kind](Path(path), receipt)
+                file_type = _FILE_TYPES[receipt.kind]
+                file = file_type(Path(name), receipt)
+                self._files[file.path] = file
                 file.uninstall()
 
     def write_removal(self) -> None:
+        """Write what `plan_removal` planned, and remove the folders that `init` made if they are now empty."""
+        new_folders: set[str] = set()
         for path, file in self._files.items():
             file.save_or_remove()
+            new_folders.update(file.receipt.new_folders)
             del self._receipts[str(path)]
-        for folder in sorted(
-            {each for file in self._files.values() for each in file.receipt.new_folders}, reverse=True
-        ):
+        for folder in sorted(new_folders, reverse=True):  # A folder sorts after its parent.
             with contextlib.suppress(OSError):
                 Path(folder).rmdir()
         receipts.save(self._receipts)
