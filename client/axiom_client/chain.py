@@ -1,8 +1,8 @@
-"""The audit trail's hash chain. The daemon builds it with this, and an export is checked with this alone."""
+"""The audit trail's hash chain. The daemon builds the chain with this module, and an export is checked with it alone."""
 
 import hashlib
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
@@ -10,49 +10,89 @@ from axiom_client.protocol.audit import AuditVerdict
 
 PURGE = "sessions.purged"
 
+# The fields of an `AuditEvent`, in order. After tampering they may be of any type.
+Row = tuple[Any, ...]
+
+
+class _ErasedEvent(NamedTuple):
+    """An event without its payload. A later purge must account for that."""
+
+    seq: int
+    at: str
+    project: str
+    previous_hash: str
+
 
 def link(previous: str, fields: Iterable[Any]) -> str:
+    """Return the hash of an event with these fields that follows the event whose hash is `previous`."""
     return hashlib.sha256(msgspec.json.encode((previous, *fields))).hexdigest()
 
 
 def digest(payload: str) -> str:
+    """Return the hash that stands for a payload in the chain, so that a purge can erase the payload itself."""
     return hashlib.sha256(payload.encode()).hexdigest()
 
 
-def verify(rows: Iterable[tuple[Any, ...] | None], anchor: tuple[int, str] = (0, "")) -> AuditVerdict:
-    """Each row has the fields of an `AuditEvent`, or is None if it could not be read.
+def verify(rows: Iterable[Row | None], anchor: tuple[int, str] = (0, "")) -> AuditVerdict:
+    """Find the first event that was altered, removed or reordered. A row is None if it could not be read.
 
-    `anchor` is the number and hash of an event that is known to have been in the chain. Without one, nothing shows that
-    the end was cut off.
+    `anchor` is the number and hash of an event that is known to have been in the chain. Without an anchor, nothing shows
+    that the end was cut off.
     """
-    rows, previous, count = iter(rows), "", 0
-    erased: dict[str, list[tuple[int, str, str]]] = {}
-    for row in rows:
+    anchor_seq, anchor_hash = anchor
+    remaining_rows = iter(rows)
+    intact = 0
+    head = ""
+    erased: list[_ErasedEvent] = []
+    for row in remaining_rows:
+        expected_seq = intact + 1
         if row is None:
-            return AuditVerdict(count, count + 1, "altered", previous)
-        *fields, hashed, payload = row
-        seq, at, project, kind, _, session, _, payload_digest = fields
-        is_linked = hashed == link(previous, (count + 1, *fields[1:]))
-        if not is_linked or seq != count + 1:
-            # The event that belongs here may have been given a later place, with or without its number.
-            is_later = any(each and each[8] == link(previous, (count + 1, *each[1:8])) for each in rows)
-            is_gone = seq != count + 1 and not is_linked
-            return AuditVerdict(
-                count, count + 1, "reordered" if is_later else "removed" if is_gone else "altered", previous
-            )
-        is_whole = bool(session) if payload is None else isinstance(payload, str) and digest(payload) == payload_digest
-        if not is_whole or (seq == anchor[0] and hashed != anchor[1]):
-            return AuditVerdict(count, seq, "altered", previous)
+            return AuditVerdict(intact, expected_seq, "altered", head)
+        seq, at, project, kind, _actor, session, _subject, payload_digest, event_hash, payload = row
+        if seq != expected_seq or not _belongs_at(row, expected_seq, head):
+            return AuditVerdict(intact, expected_seq, _fault(row, remaining_rows, expected_seq, head), head)
+        contradicts_anchor = seq == anchor_seq and event_hash != anchor_hash
+        if contradicts_anchor or not _is_valid_payload(payload, payload_digest, session):
+            return AuditVerdict(intact, seq, "altered", head)
         if payload is None:
-            erased.setdefault(project, []).append((seq, at, previous))
+            erased.append(_ErasedEvent(seq, at, project, head))
         elif kind == PURGE:
-            before = msgspec.json.decode(payload)["before"]
-            erased = {
-                key: [e for e in events if e[1] > before or project not in ("", key)] for key, events in erased.items()
-            }
-        previous, count = hashed, seq
-    if unexplained := min((each for events in erased.values() for each in events), default=None):
-        return AuditVerdict(unexplained[0] - 1, unexplained[0], "altered", unexplained[2])
-    return (
-        AuditVerdict(count, count + 1, "removed", previous) if count < anchor[0] else AuditVerdict(count, head=previous)
-    )
+            cutoff = msgspec.json.decode(payload)["before"]
+            erased = [event for event in erased if not _is_purged(event, project, cutoff)]
+        intact = seq
+        head = event_hash
+    if erased:
+        first = erased[0]
+        return AuditVerdict(first.seq - 1, first.seq, "altered", first.previous_hash)
+    if intact < anchor_seq:
+        return AuditVerdict(intact, intact + 1, "removed", head)
+    return AuditVerdict(intact, head=head)
+
+
+def _belongs_at(row: Row, seq: int, previous_hash: str) -> bool:
+    """Whether the row was hashed as event number `seq`, whatever number it has now."""
+    _stated_seq, *fields, event_hash, _payload = row
+    return bool(event_hash == link(previous_hash, (seq, *fields)))
+
+
+def _fault(
+    row: Row, later_rows: Iterator[Row | None], expected_seq: int, previous_hash: str
+) -> Literal["altered", "removed", "reordered"]:
+    """Say what became of event number `expected_seq`, given that `row` stands in its place."""
+    if any(later and _belongs_at(later, expected_seq, previous_hash) for later in later_rows):
+        return "reordered"
+    stated_seq = row[0]
+    if stated_seq == expected_seq or _belongs_at(row, expected_seq, previous_hash):
+        return "altered"
+    return "removed"
+
+
+def _is_valid_payload(payload: object, payload_digest: str, session: str) -> bool:
+    if payload is None:
+        return bool(session)  # A purge erases only the events of sessions.
+    return isinstance(payload, str) and digest(payload) == payload_digest
+
+
+def _is_purged(event: _ErasedEvent, purged_project: str, cutoff: str) -> bool:
+    """A purge that names no project covers all projects."""
+    return event.at <= cutoff and purged_project in ("", event.project)

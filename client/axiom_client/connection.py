@@ -29,6 +29,7 @@ from axiom_shims.lock import has_gone, running_pid
 START_SECONDS = 20.0
 # The first request in a project of 50,000 decisions reads them all.
 REPLY_SECONDS = 120.0
+# A daemon that takes longer to answer `Stop` is taken to be frozen.
 _ANSWER_SECONDS = 2.0
 # The daemon gives requests three seconds to finish.
 _EXIT_SECONDS = 6.0
@@ -46,14 +47,17 @@ def call(
     start: bool = True,
     seconds: float = REPLY_SECONDS,
 ) -> Result:
-    """Ask the daemon, about the project of `cwd` or the working directory. Raises AxiomError with the daemon's message."""
+    """Send a request about the project of `cwd`, or of the working directory, and return the daemon's answer.
+
+    Raises AxiomError with the daemon's message. If no daemon runs, starts one or, without `start`, raises NotRunning.
+    """
     message = _frame(request, agent, cwd)
     try:
-        reply = msgspec.json.decode(_deliver(message, start, seconds), type=Reply)
+        reply = _deliver(message, seconds, start=start)
         # An older daemon refuses a newer client without doing anything. It is never the other way round.
         if reply.failure and is_newer(__version__, reply.version) and not isinstance(request, Stop):
-            _replace_daemon()
-            reply = msgspec.json.decode(_deliver(message, True, seconds), type=Reply)
+            _retire_older_daemon()
+            reply = _deliver(message, seconds, start=True)
     except TimeoutError as error:
         raise AxiomError(f"The daemon did not answer ({error}). Run `axiomctl stop`, then try again.") from error
     except OSError as error:
@@ -64,70 +68,91 @@ def call(
             ) from error
         raise AxiomError(f"Could not reach the daemon: {str(error).rstrip('.')}. See `axiomctl logs`.") from error
     if reply.failure:
-        raise (UsageError if reply.failure.usage else AxiomError)(reply.failure.message)
-    return cast(Result, msgspec.json.decode(reply.result, type=_result_type(type(request))))
+        if reply.failure.usage:
+            raise UsageError(reply.failure.message)
+        raise AxiomError(reply.failure.message)
+    result = msgspec.json.decode(reply.result, type=_result_type(type(request)))
+    return cast(Result, result)
 
 
 def _frame(request: Request[Any], agent: AgentCall | None, cwd: str | None) -> bytes:
     try:
-        body = msgspec.Raw(msgspec.json.encode(request))
-        envelope = msgspec.json.encode(
-            Envelope(PROTOCOL, type(request).__name__, cwd or os.getcwd(), body, agent, __version__)
+        envelope = Envelope(
+            protocol=PROTOCOL,
+            name=type(request).__name__,
+            cwd=cwd or os.getcwd(),
+            body=msgspec.Raw(msgspec.json.encode(request)),
+            agent=agent,
+            version=__version__,
         )
+        encoded = msgspec.json.encode(envelope)
     except FileNotFoundError as error:
         raise AxiomError("The working directory no longer exists. Change to one that does.") from error
     except UnicodeEncodeError as error:
         raise UsageError("The text, or the working directory's name, is not valid UTF-8.") from error
-    if len(envelope) > MAX_REQUEST_BYTES:
+    if len(encoded) > MAX_REQUEST_BYTES:
         raise UsageError(f"The request is over the limit of {MAX_REQUEST_BYTES >> 20} MB. Send less at a time.")
-    return b"R" + len(envelope).to_bytes(4) + envelope
+    return b"R" + len(encoded).to_bytes(4) + encoded
 
 
-def _replace_daemon() -> None:
+def _retire_older_daemon() -> None:
     from axiom_client.install.launcher import refresh_launcher
 
     refresh_launcher()  # First, so that no hook or service starts the old one again.
     stop_daemon()
 
 
-def _deliver(message: bytes, start: bool, seconds: float) -> bytes:
-    if not start and running_pid() is None:  # Under systemd, connecting would start it.
+def _deliver(message: bytes, seconds: float, *, start: bool) -> Reply:
+    if not start and running_pid() is None:  # Under systemd, connecting would start the daemon.
         raise NotRunning("The daemon is not running.")
     try:
-        return exchange(socket_path(), message, seconds)
+        return _send(message, seconds)
     except (FileNotFoundError, ConnectionRefusedError) as error:
         if not start:
             raise NotRunning("The daemon is not running.") from error
     from axiom_shims.launch import start_daemon  # Imports subprocess, which most calls never need.
 
     start_daemon(START_SECONDS)
-    return exchange(socket_path(), message, seconds)
+    return _send(message, seconds)
+
+
+def _send(message: bytes, seconds: float) -> Reply:
+    answer = exchange(socket_path(), message, seconds)
+    return msgspec.json.decode(answer, type=Reply)
 
 
 def _result_type(request_type: type) -> Any:
-    bases = (base for parent in request_type.__mro__ for base in vars(parent).get("__orig_bases__", ()))
-    return next(get_args(base)[0] for base in bases if get_origin(base) is Request)
+    """Return `T` for a class that derives from `Request[T]`, directly or not."""
+    for ancestor in request_type.__mro__:
+        for base in vars(ancestor).get("__orig_bases__", ()):
+            if get_origin(base) is Request:
+                return get_args(base)[0]
+    raise TypeError(f"{request_type.__name__} does not say what the daemon answers with")
 
 
 def stop_daemon() -> bool:
-    """Return when the daemon has let go of its lock, killing it if it is frozen. False if none was running."""
+    """Stop the daemon, killing it if it is frozen, and wait until it has let go of its lock.
+
+    Returns False if no daemon was running. Raises AxiomError if the daemon cannot be stopped.
+    """
     pid = running_pid()
     if pid is None:
         return False
     try:
         call(Stop(), start=False, seconds=_ANSWER_SECONDS)
     except AxiomError:
-        _signal(pid, signal.SIGTERM, signal.SIGCONT)
-    if not has_gone(pid, _EXIT_SECONDS):
-        _signal(pid, signal.SIGKILL)
-        if not has_gone(pid, _EXIT_SECONDS):
-            raise AxiomError(
-                "The daemon does not stop. If it runs outside this container or sandbox, stop it from there."
-            )
-    return True
+        _send_signal(pid, signal.SIGTERM)
+        _send_signal(pid, signal.SIGCONT)
+    if has_gone(pid, _EXIT_SECONDS):
+        return True
+    _send_signal(pid, signal.SIGKILL)
+    if has_gone(pid, _EXIT_SECONDS):
+        return True
+    raise AxiomError("The daemon does not stop. If it runs outside this container or sandbox, stop it from there.")
 
 
-def _signal(pid: int, *numbers: int) -> None:
+def _send_signal(pid: int, number: int) -> None:
+    if pid == 0:  # The daemon's id is not visible from here, and 0 would signal our own process group.
+        return
     with contextlib.suppress(ProcessLookupError, PermissionError):
-        for number in numbers if pid else ():
-            os.kill(pid, number)
+        os.kill(pid, number)

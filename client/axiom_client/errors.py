@@ -12,9 +12,13 @@ class UsageError(AxiomError):
 
 
 def write_failure(path: object, error: OSError) -> AxiomError:
-    advice = {
-        errno.ENOSPC: "the disk is full. Free some space and try again",
-        errno.EDQUOT: "the disk quota is used up. Free some space and try again",
-        errno.EROFS: "the file system is read-only. Work in a writable copy",
-    }.get(error.errno or 0, f"{error.strerror or error}. Check the folder and its permissions")
+    """Return the error to raise for a failed write to `path`, with advice that fits the cause."""
+    if error.errno == errno.ENOSPC:
+        advice = "the disk is full. Free some space and try again"
+    elif error.errno == errno.EDQUOT:
+        advice = "the disk quota is used up. Free some space and try again"
+    elif error.errno == errno.EROFS:
+        advice = "the file system is read-only. Work in a writable copy"
+    else:
+        advice = f"{error.strerror or error}. Check the folder and its permissions"
     return AxiomError(f"Could not write {path}: {advice}.")

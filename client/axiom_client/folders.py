@@ -9,8 +9,12 @@ import platformdirs
 from axiom_client.files import write_atomically
 from axiom_shims.home import DamagedState, make_private_folder, state_file, state_folder
 
+_RECORD_NAME = "folders.json"
+
 
 class Folders(msgspec.Struct, frozen=True):
+    """The paths of this user's folders, as `folders.json` records them."""
+
     data: str
     config: str
     logs: str
@@ -22,28 +26,35 @@ class Folders(msgspec.Struct, frozen=True):
 
 
 def model_cache() -> str:
-    """The folder where Hugging Face's libraries keep models, by their own rules."""
-    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return os.environ.get("HF_HUB_CACHE") or os.path.join(os.environ.get("HF_HOME") or f"{cache}/huggingface", "hub")
+    """Return the folder where Hugging Face's libraries keep models, by their own rules."""
+    if hub_cache := os.environ.get("HF_HUB_CACHE"):
+        return hub_cache
+    user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    hugging_face_home = os.environ.get("HF_HOME") or f"{user_cache}/huggingface"
+    return os.path.join(hugging_face_home, "hub")
 
 
 def current_folders() -> Folders:
-    """The recorded choice or, before the first start, the one that this environment would make."""
+    """Return the recorded folders or, before the first start, those that this environment gives.
+
+    Raises DamagedState if the record cannot be parsed.
+    """
+    record = Path(state_file(_RECORD_NAME))
     try:
-        return msgspec.json.decode(Path(state_file("folders.json")).read_bytes(), type=Folders)
+        return msgspec.json.decode(record.read_bytes(), type=Folders)
     except FileNotFoundError:
-        chosen = platformdirs.PlatformDirs("axiom")
-        return Folders(chosen.user_data_dir, chosen.user_config_dir, chosen.user_log_dir, model_cache())
+        defaults = platformdirs.PlatformDirs("axiom")
+        return Folders(defaults.user_data_dir, defaults.user_config_dir, defaults.user_log_dir, model_cache())
     except msgspec.DecodeError as error:
-        raise DamagedState("folders.json", "try again, with the XDG variables that you usually have") from error
+        raise DamagedState(_RECORD_NAME, "try again, with the XDG variables that you usually have") from error
 
 
 def settle_folders() -> Folders:
-    """Record the choice, so that a daemon started with other variables finds the same database."""
+    """Create and record the folders, so that a daemon started with other variables finds the same database."""
     folders = current_folders()
     for folder in (state_folder(), folders.data, folders.logs):
         make_private_folder(folder)
-    record = Path(state_file("folders.json"))
+    record = Path(state_file(_RECORD_NAME))
     if not record.exists():
         write_atomically(record, msgspec.json.format(msgspec.json.encode(folders)))
     return folders

@@ -9,37 +9,62 @@ from datetime import UTC, datetime
 
 # Control characters other than tab and newline, and the marks that reverse the direction of what follows.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_ELLIPSIS_BYTES = len("…".encode())
+_SECONDS_IN = {"day": 86400, "hour": 3600, "minute": 60}
+_SHORTEST_ABBREVIATION = 8
+_MAX_SLUG_CHARACTERS = 48
 
 
 def printable(text: str) -> str:
+    """Remove the characters that could steer a terminal or reverse the text."""
     return _UNPRINTABLE.sub("", text)
 
 
 def one_line(text: str, max_bytes: int | None = None) -> str:
-    """`text` on a single line, cut with an ellipsis if it passes `max_bytes` of UTF-8."""
+    """Put `text` on a single printable line, cut with an ellipsis if it passes `max_bytes` of UTF-8."""
     line = printable(" ".join(text.split()))
-    if max_bytes is None or len(encoded := line.encode()) <= max_bytes:
+    if max_bytes is None:
         return line
-    return encoded[: max_bytes - 3].decode(errors="ignore").rstrip() + "…"
+    encoded = line.encode()
+    if len(encoded) <= max_bytes:
+        return line
+    kept = encoded[: max_bytes - _ELLIPSIS_BYTES].decode(errors="ignore")
+    return kept.rstrip() + "…"
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun if number == 1 else re.sub('(?<=[^aeo])y$', 'ie', noun) + 's'}"
+    """Write a number with its noun, such as "1 memory" or "1,200 memories"."""
+    if number == 1:
+        return f"{number:,} {noun}"
+    stem = re.sub("(?<=[^aeo])y$", "ie", noun)
+    return f"{number:,} {stem}s"
 
 
 def ago(stamp: str) -> str:
+    """Say how long ago an ISO 8601 time was, such as "3 hours ago"."""
     seconds = (datetime.now(UTC) - datetime.fromisoformat(stamp)).total_seconds()
-    units = ((86400, "day"), (3600, "hour"), (60, "minute"))
-    return next((f"{counted(int(seconds // size), unit)} ago" for size, unit in units if seconds >= size), "just now")
+    for unit, unit_seconds in _SECONDS_IN.items():
+        if seconds >= unit_seconds:
+            whole_units = int(seconds // unit_seconds)
+            return f"{counted(whole_units, unit)} ago"
+    return "just now"
 
 
 def abbreviations(ids: Iterable[str]) -> dict[str, str]:
-    """Each id's shortest unique start, of at least 8 characters. Some hosts' ids open with the time."""
-    ordered = sorted(set(ids))
-    shared = [0, *(len(os.path.commonprefix(pair)) for pair in itertools.pairwise(ordered)), 0]  # noqa: RUF071 - not paths
-    return {each: each[: max(7, *shared[number : number + 2]) + 1] for number, each in enumerate(ordered)}
+    """Map each id to its shortest unique prefix of at least 8 characters.
+
+    A fixed length would not do, since some hosts' ids open with the time.
+    """
+    lengths = dict.fromkeys(sorted(ids), _SHORTEST_ABBREVIATION)
+    for neighbours in itertools.pairwise(lengths):
+        shared = os.path.commonprefix(neighbours)  # noqa: RUF071 - not paths
+        for full_id in neighbours:
+            lengths[full_id] = max(lengths[full_id], len(shared) + 1)
+    return {full_id: full_id[:length] for full_id, length in lengths.items()}
 
 
 def slug(title: str) -> str:
-    plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
-    return "-".join(re.findall(r"[a-z0-9]+", plain))[:48].strip("-")
+    """Turn a title into lower-case ASCII words joined by hyphens, for a file's name. The result may be empty."""
+    ascii_title = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode()
+    words = re.findall(r"[a-z0-9]+", ascii_title.lower())
+    return "-".join(words)[:_MAX_SLUG_CHARACTERS].strip("-")

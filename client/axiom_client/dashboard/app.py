@@ -33,79 +33,102 @@ from axiom_client.protocol.loose import explain
 
 _STATIC = Path(__file__).with_name("static")
 # Not the settings, imports or anything else that reads or runs what lies outside a project.
-_OFFERED: dict[str, type[Any]] = {
-    each.__name__: each
-    for each in (
-        *(audit.CountStops, audit.ExplainDecision, audit.QueryAudit, audit.VerifyAudit),
-        *(browsing.AwaitChange, browsing.BrowseDecisions, browsing.EditDecision, browsing.GetGraph, browsing.GetSoul),
-        *(
-            browsing.ListCheckouts,
-            browsing.ListVersions,
-            capture.DecideProposal,
-            daemon.GetStatus,
-            enforcement.GetDrift,
-        ),
-        *(coordination.ChangeJob, coordination.ListJobs, coordination.ListLeases, coordination.ReleasePaths),
-        *(coordination.PostNote, coordination.ReadNotepad, memories.ChangeMemory, memories.ListMemories),
-        *(
-            decision_requests.AddDecisions,
-            decision_requests.Decide,
-            decision_requests.GetAgenda,
-            decision_requests.ListConflicts,
-            decision_requests.Merge,
-            decision_requests.Resolve,
-        ),
-        *(decision_requests.Restore, decision_requests.ShowDecision, rules.ListRules, rules.SwitchRules),
-        enforcement.GetCodeFor,
-        *(sessions.EndSession, sessions.ListHandoffs, sessions.ListSessions),
-    )
-}
-_DOWNLOADS = {
+_OFFERED_REQUESTS: tuple[type[Any], ...] = (
+    audit.CountStops,
+    audit.ExplainDecision,
+    audit.QueryAudit,
+    audit.VerifyAudit,
+    browsing.AwaitChange,
+    browsing.BrowseDecisions,
+    browsing.EditDecision,
+    browsing.GetGraph,
+    browsing.GetSoul,
+    browsing.ListCheckouts,
+    browsing.ListVersions,
+    capture.DecideProposal,
+    coordination.ChangeJob,
+    coordination.ListJobs,
+    coordination.ListLeases,
+    coordination.PostNote,
+    coordination.ReadNotepad,
+    coordination.ReleasePaths,
+    daemon.GetStatus,
+    decision_requests.AddDecisions,
+    decision_requests.Decide,
+    decision_requests.GetAgenda,
+    decision_requests.ListConflicts,
+    decision_requests.Merge,
+    decision_requests.Resolve,
+    decision_requests.Restore,
+    decision_requests.ShowDecision,
+    enforcement.GetCodeFor,
+    enforcement.GetDrift,
+    memories.ChangeMemory,
+    memories.ListMemories,
+    rules.ListRules,
+    rules.SwitchRules,
+    sessions.EndSession,
+    sessions.ListHandoffs,
+    sessions.ListSessions,
+)
+_REQUEST_TYPES = {request_type.__name__: request_type for request_type in _OFFERED_REQUESTS}
+_FILE_NAMES = {
     "csv": "decisions.csv",
     "pdf": "decisions.pdf",
     "json": "axiom.json",
     "guide": "onboarding.md",
     "madr": "adr.zip",
+    "audit": "audit.jsonl",
 }
 _MAX_BODY_BYTES = 1 << 20
 
 
-async def _ask(request: Request) -> Response:
-    """A failure is an ordinary answer too, for the page to show."""
-    if (kind := _OFFERED.get(request.path_params["name"])) is None:
+def _root_of(request: Request) -> str:
+    """Return the checkout that the page is showing, or a folder in no project if it shows none."""
+    return request.query_params.get("root") or "/"
+
+
+async def _ask_daemon(request: Request) -> Response:
+    """Pass a request to the daemon. A failure is an ordinary answer too, for the page to show."""
+    request_type = _REQUEST_TYPES.get(request.path_params["name"])
+    if request_type is None:
         return JSONResponse({"error": "The dashboard has no such request."}, 404)
     try:
-        if not 0 < int(request.headers.get("content-length", 0)) <= _MAX_BODY_BYTES:
+        body_bytes = int(request.headers.get("content-length", 0))
+        if not 0 < body_bytes <= _MAX_BODY_BYTES:
             raise UsageError(f"A request takes up to {_MAX_BODY_BYTES >> 20} MB.")
-        asked = msgspec.json.decode(await request.body(), type=kind)
-        asking = partial(call, asked, cwd=request.query_params.get("root") or "/")
-        answer = {"result": await anyio.to_thread.run_sync(asking, abandon_on_cancel=True)}
+        daemon_request = msgspec.json.decode(await request.body(), type=request_type)
+        send = partial(call, daemon_request, cwd=_root_of(request))
+        answer = {"result": await anyio.to_thread.run_sync(send, abandon_on_cancel=True)}
     except msgspec.ValidationError as error:
-        answer = {"error": str(explain(error, kind))}
+        answer = {"error": str(explain(error, request_type))}
     except (AxiomError, ValueError) as error:
         answer = {"error": str(error)}
     return Response(msgspec.json.encode(answer), media_type="application/json")
 
 
 def _download(request: Request) -> Response:
-    form = request.path_params["format"]
-    headers = {"Content-Disposition": f'attachment; filename="{_DOWNLOADS.get(form, "audit.jsonl")}"'}
-    if form == "audit":
-        return StreamingResponse(trail.exported(), media_type="application/octet-stream", headers=headers)
-    if form not in _DOWNLOADS:
+    export_format = request.path_params["format"]
+    if export_format not in _FILE_NAMES:
         return JSONResponse({"error": "There is no such format."}, 404)
+    headers = {"Content-Disposition": f'attachment; filename="{_FILE_NAMES[export_format]}"'}
+    if export_format == "audit":
+        return StreamingResponse(trail.exported(), media_type="application/octet-stream", headers=headers)
     try:
-        bundle, _ = call(GetBundle(), cwd=request.query_params.get("root") or "/")
+        bundle, _problems = call(GetBundle(), cwd=_root_of(request))
     except AxiomError as error:
         return JSONResponse({"error": str(error)}, 409)
-    return Response(WRITERS.get(form, zipped_madr)(bundle), media_type="application/octet-stream", headers=headers)
+    write = WRITERS.get(export_format, zipped_madr)
+    return Response(write(bundle), media_type="application/octet-stream", headers=headers)
 
 
 def create(token: str) -> Starlette:
-    page = (_STATIC / "index.html").read_text(encoding="utf-8").replace("STATIC/", f"/static/{token}/")
+    """Build the web application. Its static files are under a path that holds `token`, so that they pass the gate."""
+    template = (_STATIC / "index.html").read_text(encoding="utf-8")
+    page = template.replace("STATIC/", f"/static/{token}/")
     routes = [
         Route("/", lambda _: HTMLResponse(page)),
-        Route("/api/{name}", _ask, methods=["POST"]),
+        Route("/api/{name}", _ask_daemon, methods=["POST"]),
         Route("/download/{format}", _download),
         Mount(f"/static/{token}", StaticFiles(directory=_STATIC)),
     ]

@@ -19,27 +19,15 @@ _HEADERS = {
 
 
 class Gate:
-    """The token is never a cookie, since a browser sends those to every port of 127.0.0.1."""
+    """ASGI middleware that refuses requests from other origins or without the token, and adds the security headers.
+
+    The token is never a cookie, since a browser sends cookies to every port of 127.0.0.1.
+    """
 
     def __init__(self, app: ASGIApp, token: str, port: int) -> None:
-        self._app, self._token = app, token.encode()
+        self._app = app
+        self._token = token.encode()
         self._hosts = {f"127.0.0.1:{port}", f"localhost:{port}"}
-
-    def _refusal(self, request: Request) -> PlainTextResponse | None:
-        host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
-        if host not in self._hosts or origin not in (None, f"http://{host}"):
-            return PlainTextResponse("The dashboard answers only its own pages.", 403)
-        in_path = (
-            request.scope["path"].removeprefix("/static/").partition("/")[0]
-        )  # A module's imports can carry it no other way.
-        offered = (
-            request.headers.get("authorization", "").removeprefix("Bearer "),
-            request.query_params.get("token", ""),
-            in_path,
-        )
-        if not any(secrets.compare_digest(each.encode(errors="replace"), self._token) for each in offered):
-            return PlainTextResponse("Open the address that `axiomctl dashboard` printed; it has the token.", 401)
-        return None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -47,4 +35,27 @@ class Gate:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        await (self._refusal(Request(scope)) or self._app)(scope, receive, send_with_headers)
+        request = Request(scope)
+        responder: ASGIApp
+        if not self._is_from_own_address(request):
+            responder = PlainTextResponse("The dashboard answers only its own pages.", 403)
+        elif not self._has_token(request):
+            responder = PlainTextResponse("Open the address that `axiomctl dashboard` printed; it has the token.", 401)
+        else:
+            responder = self._app
+        await responder(scope, receive, send_with_headers)
+
+    def _is_from_own_address(self, request: Request) -> bool:
+        host = request.headers.get("host", "").lower()
+        origin = request.headers.get("origin")
+        return host in self._hosts and origin in (None, f"http://{host}")
+
+    def _has_token(self, request: Request) -> bool:
+        in_header = request.headers.get("authorization", "").removeprefix("Bearer ")
+        in_query = request.query_params.get("token", "")
+        # A JavaScript module's imports can carry the token in no other way.
+        in_path = request.scope["path"].removeprefix("/static/").partition("/")[0]
+        return any(
+            secrets.compare_digest(offered.encode(errors="replace"), self._token)
+            for offered in (in_header, in_query, in_path)
+        )

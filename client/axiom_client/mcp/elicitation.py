@@ -1,4 +1,8 @@
-"""Putting a question to the person through the host, in either era of the protocol."""
+"""Putting a question to the person through the host, in either era of the protocol.
+
+Under the older versions the server sends the host a form and waits. Under the modern versions the server returns the form
+as the tool's result, and the host repeats the call with the answer.
+"""
 
 from functools import partial
 from typing import Any
@@ -13,39 +17,57 @@ from msgspec.structs import replace
 from axiom_client.connection import call
 from axiom_client.protocol.tools import Question
 
-_KEY = "ruling"
+_FORM_NAME = "ruling"
 
 
 async def put_to_person(
     context: ServerRequestContext[Any], params: types.CallToolRequestParams, question: Question
 ) -> str | types.InputRequiredResult:
-    """What to tell the agent, which is nothing if no person answered; or the result that makes the host ask."""
+    """Ask the person for a ruling, and carry the ruling out. Raises AxiomError if the daemon refuses it.
+
+    Returns what to tell the agent, which is nothing if no person answered; or the result that makes the host ask.
+    """
     capabilities = context.session.client_capabilities
     if capabilities is None or capabilities.elicitation is None:
         return ""
-    choice = {"type": "string", "title": "Your ruling", "enum": list(question.answers)}
-    schema = {
-        "type": "object",
-        "properties": {"choice": choice, "note": {"type": "string", "title": "Why"}},
-        "required": ["choice"],
-    }
+    schema = _form_schema(question)
     if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
         try:
-            answer: object = await context.session.elicit_form(question.message, schema, context.request_id)
+            answer = await context.session.elicit_form(question.message, schema, context.request_id)
         except MCPError:
             return ""
-    elif params.input_responses and params.request_state == question.fingerprint:
-        answer = params.input_responses.get(_KEY)
-    else:
-        form = types.ElicitRequestFormParams(message=question.message, requested_schema=schema)
-        return types.InputRequiredResult(
-            input_requests={_KEY: types.ElicitRequest(params=form)}, request_state=question.fingerprint
-        )
+        return await _carry_out(question, answer)
+    if params.input_responses and params.request_state == question.fingerprint:
+        return await _carry_out(question, params.input_responses.get(_FORM_NAME))
+    form = types.ElicitRequestFormParams(message=question.message, requested_schema=schema)
+    return types.InputRequiredResult(
+        input_requests={_FORM_NAME: types.ElicitRequest(params=form)}, request_state=question.fingerprint
+    )
+
+
+def _form_schema(question: Question) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": {
+            "choice": {"type": "string", "title": "Your ruling", "enum": list(question.answers)},
+            "note": {"type": "string", "title": "Why"},
+        },
+        "required": ["choice"],
+    }
+
+
+async def _carry_out(question: Question, answer: object) -> str:
+    """Send the daemon the ruling that the person chose, and return what to tell the agent."""
     # A headless host cancels or declines by itself, so only an accepted form is a person's answer.
-    content = answer.content or {} if isinstance(answer, types.ElicitResult) and answer.action == "accept" else {}
-    if (request := question.answers.get(str(content.get("choice")))) is None:
+    if not isinstance(answer, types.ElicitResult) or answer.action != "accept":
         return ""
-    noted = replace(request, note=str(content.get("note") or ""))
-    conflict = await anyio.to_thread.run_sync(partial(call, noted, cwd=question.root))
-    kept = f": {conflict.winner} stands, and the other no longer binds" if conflict.winner else ""
-    return f"The user answered. Conflict {conflict.id} is {conflict.state}{kept}. {conflict.leftovers}".strip()
+    form = answer.content or {}
+    request = question.answers.get(str(form.get("choice")))
+    if request is None:
+        return ""
+    request = replace(request, note=str(form.get("note") or ""))
+    conflict = await anyio.to_thread.run_sync(partial(call, request, cwd=question.root))
+    outcome = f"Conflict {conflict.id} is {conflict.state}"
+    if conflict.winner:
+        outcome += f": {conflict.winner} stands, and the other no longer binds"
+    return f"The user answered. {outcome}. {conflict.leftovers}".strip()

@@ -30,36 +30,40 @@ _INSTRUCTIONS = (
     "When you make a choice that later sessions should keep to, call add_decision, then answer its reply with "
     "review_decision. If you have not seen an Axiom briefing in this session, call get_project_context first."
 )
-_BRIDGE = os.urandom(6).hex()
+_BRIDGE_ID = os.urandom(6).hex()
 # The host is the parent, or sits behind a launcher or two. Further up are terminals that other hosts share.
-_ANCESTORS = 3
+_MAX_ANCESTORS = 3
 
 
 async def _list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
-    tools = [
-        types.Tool(
-            name=name,
-            description=description_of(tool),
-            input_schema=schema_of(tool),
-            annotations=types.ToolAnnotations(read_only_hint=True) if name in READ_ONLY else None,
-        )
-        for name, tool in TOOLS.items()
-    ]
-    return types.ListToolsResult(tools=tools)
+    return types.ListToolsResult(tools=[_describe_tool(name) for name in TOOLS])
+
+
+def _describe_tool(name: str) -> types.Tool:
+    tool = TOOLS[name]
+    annotations = types.ToolAnnotations(read_only_hint=True) if name in READ_ONLY else None
+    return types.Tool(
+        name=name, description=description_of(tool), input_schema=schema_of(tool), annotations=annotations
+    )
 
 
 def _agent_call(context: ServerRequestContext[Any], params: types.CallToolRequestParams) -> AgentCall:
-    meta, client = dict(context.meta or {}), context.session.client_params
-    session, thread = text_at(meta, "sessionId"), text_at(meta, "threadId")  # Codex's.
+    """Gather all that might tell the daemon which session made this call."""
+    meta = dict(context.meta or {})
+    client = context.session.client_params
+    ancestors = psutil.Process().parents()[:_MAX_ANCESTORS]
+    # Codex sends these two. They differ only for a subagent.
+    session = text_at(meta, "sessionId")
+    thread = text_at(meta, "threadId")
     return AgentCall(
-        client.client_info.name if client else "",
-        _BRIDGE,
-        text_at(meta, "claudecode/toolUseId") or text_at(meta, "callId"),
-        tuple(process.pid for process in psutil.Process().parents()[:_ANCESTORS]),
-        os.getpid(),
-        signature(params.name, params.arguments or {}),
-        session,
-        thread if thread != session else "",
+        client=client.client_info.name if client else "",
+        bridge=_BRIDGE_ID,
+        tool_use_id=text_at(meta, "claudecode/toolUseId") or text_at(meta, "callId"),
+        ancestors=tuple(process.pid for process in ancestors),
+        pid=os.getpid(),
+        signature=signature(params.name, params.arguments or {}),
+        session=session,
+        subagent=thread if thread != session else "",
     )
 
 
@@ -67,24 +71,34 @@ async def _call_tool(
     context: ServerRequestContext[Any], params: types.CallToolRequestParams
 ) -> types.CallToolResult | types.InputRequiredResult:
     try:
-        if params.name not in TOOLS:
-            raise AxiomError(f"There is no tool `{params.name}`. The tools are: {', '.join(TOOLS)}.")
-        request = msgspec.convert(own_arguments(params.arguments or {}), TOOLS[params.name], strict=False)
-        reply = await anyio.to_thread.run_sync(
-            partial(call, request, agent=_agent_call(context, params)), abandon_on_cancel=True
-        )
-        if reply.question:
-            outcome = await put_to_person(context, params, reply.question)
-            if isinstance(outcome, types.InputRequiredResult):
-                return outcome
-            reply = ToolReply(outcome) if outcome else reply
+        reply = await _ask_daemon(context, params)
     except msgspec.ValidationError as error:
-        reply = ToolReply(
-            f"{explain(error, TOOLS[params.name])} Nothing was changed; correct it and call again.", is_error=True
-        )
+        problem = explain(error, TOOLS[params.name])
+        reply = ToolReply(f"{problem} Nothing was changed; correct it and call again.", is_error=True)
     except AxiomError as error:
         reply = ToolReply(str(error), is_error=True)
-    return types.CallToolResult(content=[types.TextContent(type="text", text=reply.text)], is_error=reply.is_error)
+    if isinstance(reply, types.InputRequiredResult):
+        return reply
+    content = types.TextContent(type="text", text=reply.text)
+    return types.CallToolResult(content=[content], is_error=reply.is_error)
+
+
+async def _ask_daemon(
+    context: ServerRequestContext[Any], params: types.CallToolRequestParams
+) -> ToolReply | types.InputRequiredResult:
+    """Pass a tool call to the daemon, and any question in the daemon's reply to the person."""
+    if params.name not in TOOLS:
+        raise AxiomError(f"There is no tool `{params.name}`. The tools are: {', '.join(TOOLS)}.")
+    arguments = own_arguments(params.arguments or {})
+    request = msgspec.convert(arguments, TOOLS[params.name], strict=False)
+    send = partial(call, request, agent=_agent_call(context, params))
+    reply = await anyio.to_thread.run_sync(send, abandon_on_cancel=True)
+    if reply.question is None:
+        return reply
+    outcome = await put_to_person(context, params, reply.question)
+    if isinstance(outcome, types.InputRequiredResult):
+        return outcome
+    return ToolReply(outcome) if outcome else reply
 
 
 async def _serve(server: Server[Any]) -> None:
@@ -92,14 +106,19 @@ async def _serve(server: Server[Any]) -> None:
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
+def _create_server(*, only_in_projects: bool) -> Server[Any]:
+    if only_in_projects and not find_project(os.curdir, registered_projects()):
+        return Server("axiom", version=__version__)
+    return Server(
+        "axiom", version=__version__, instructions=_INSTRUCTIONS, on_list_tools=_list_tools, on_call_tool=_call_tool
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         prog="axiom-mcp", description="Axiom's MCP server, over standard input and output."
     )
     parser.add_argument("--only-in-projects", action="store_true", help="offer no tools when started outside a project")
-    server: Server[Any] = Server("axiom", version=__version__)
-    if not parser.parse_args().only_in_projects or find_project(os.curdir, registered_projects()):
-        server = Server(
-            "axiom", version=__version__, instructions=_INSTRUCTIONS, on_list_tools=_list_tools, on_call_tool=_call_tool
-        )
+    arguments = parser.parse_args()
+    server = _create_server(only_in_projects=arguments.only_in_projects)
     anyio.run(_serve, server)
