@@ -6,15 +6,20 @@ from axiom_daemon.hosts.delivery import Message
 from axiom_daemon.sessions.events import Abilities, Event
 
 _ABILITIES = Abilities(can_ask=True, starts_after_compaction=True)
-_UNFINISHED = ("interrupted", "isError", "is_error", "backgroundTaskId", "returnCodeInterpretation")
+_UNFINISHED_FLAGS = ("interrupted", "isError", "is_error", "backgroundTaskId", "returnCodeInterpretation")
 
 
 def read(message: Message) -> Event:
-    """A failed call has an event of its own. The other also reports calls that were cut short or have only begun."""
-    fields = message.fields
+    return standard.read(message, _ABILITIES, outcome=_outcome(message))
+
+
+def _outcome(message: Message) -> bool | None:
+    """A failed call has an event of its own. `PostToolUse` also reports calls that were cut short or have only begun."""
     if message.name == "PostToolUseFailure":
-        return standard.read(message, _ABILITIES, outcome=False)
-    is_unfinished = dig(fields, "tool_input", "run_in_background") or any(
-        map(table_at(fields, "tool_response").get, _UNFINISHED)
-    )
-    return standard.read(message, _ABILITIES, outcome=None if is_unfinished else True)
+        return False
+    if dig(message.fields, "tool_input", "run_in_background"):
+        return None
+    response = table_at(message.fields, "tool_response")
+    if any(response.get(flag) for flag in _UNFINISHED_FLAGS):
+        return None
+    return True

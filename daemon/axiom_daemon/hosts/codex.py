@@ -11,18 +11,25 @@ _ABILITIES = Abilities(starts_after_compaction=True)
 
 
 def read(message: Message) -> Event:
-    return standard.read(message, _ABILITIES, outcome=_outcome(message) if message.moment == "post-tool" else None)
+    return standard.read(message, _ABILITIES, outcome=_outcome(message))
 
 
 def _outcome(message: Message) -> bool | None:
     fields = message.fields
-    if fields.get("tool_name") != "Bash":
-        code = re.match(r"Exit code: (\d+)", text_at(fields, "tool_response"))
-        return code[1] == "0" if code else not dig(fields, "tool_response", "isError")
-    # The hook is not given a command's exit code, but the transcript has it by then.
-    use_id = text_at(fields, "tool_use_id")
-    for row in transcripts.last_rows(text_at(fields, "transcript_path"), b'"exit_code"'):
+    if message.moment != "post-tool":
+        return None
+    if fields.get("tool_name") == "Bash":
+        return _command_outcome(text_at(fields, "transcript_path"), text_at(fields, "tool_use_id"))
+    if exit_code := re.match(r"Exit code: (\d+)", text_at(fields, "tool_response")):
+        return exit_code[1] == "0"
+    return not dig(fields, "tool_response", "isError")
+
+
+def _command_outcome(transcript: str, use_id: str) -> bool | None:
+    """The hook is not given a command's exit code, but the transcript has the code by then."""
+    for row in transcripts.last_rows(transcript, containing=b'"exit_code"'):
         item = dig(row, "payload", "item")
-        if dig(item, "id") == use_id and isinstance(dig(item, "exit_code"), int):
-            return bool(item["exit_code"] == 0)
+        exit_code = dig(item, "exit_code")
+        if dig(item, "id") == use_id and isinstance(exit_code, int):
+            return exit_code == 0
     return None

@@ -7,8 +7,13 @@ from typing import Any, NamedTuple
 from axiom_client.protocol.hosts import Moment
 from axiom_shims.hook import FORWARDED
 
+# Hosts take this exit code to mean "block", so only a deliberate denial may carry it.
+DENIAL_EXIT_CODE = 2
+
 
 class Delivery(NamedTuple):
+    """What the shim sends. `host` and `moment` are those that the hook entry was written for."""
+
     host: str
     moment: str
     parent_pid: int
@@ -32,8 +37,10 @@ class BadPayload(Exception):
 
 
 def unpack(body: bytes) -> Delivery:
+    """Split the body of the shim's frame into its parts. Raises BadPayload."""
     try:
-        host, moment, pid, *values, payload = body.split(b"\0", 3 + len(FORWARDED))
+        # The payload comes last, and may hold the separator.
+        host, moment, pid, *values, payload = body.split(b"\0", maxsplit=3 + len(FORWARDED))
         variables = {name.decode(): os.fsdecode(value) for name, value in zip(FORWARDED, values, strict=True)}
         return Delivery(host.decode(), moment.decode(), int(pid), variables, payload)
     except ValueError as error:
@@ -41,11 +48,13 @@ def unpack(body: bytes) -> Delivery:
 
 
 def parse_payload(payload: bytes) -> dict[str, Any]:
+    """Parse the JSON object that the host gave the hook. Raises BadPayload."""
     try:
         fields = json.loads(payload.decode("utf-8-sig", errors="replace"))
         # JavaScript hosts cut strings in the middle of a character, which leaves half of a surrogate pair.
         if b"\\ud" in payload or b"\\uD" in payload:
-            fields = json.loads(json.dumps(fields, ensure_ascii=False).encode(errors="replace"))
+            without_surrogates = json.dumps(fields, ensure_ascii=False).encode(errors="replace")
+            fields = json.loads(without_surrogates)
     except (ValueError, RecursionError) as error:
         raise BadPayload(f"the host's message is not JSON ({error})") from error
     if not isinstance(fields, dict):
@@ -54,12 +63,15 @@ def parse_payload(payload: bytes) -> dict[str, Any]:
 
 
 def nested_json(value: Any) -> Any:
-    """Some hosts send a field as JSON inside a string."""
+    """Parse a field that the host sent as a JSON object inside a string. Any other value is returned as it is."""
+    if not isinstance(value, str):
+        return value
     try:
-        return parse_payload(value.encode()) if isinstance(value, str) else value
+        return parse_payload(value.encode())
     except BadPayload:
         return value
 
 
 def pack(stdout: dict[str, Any], stderr: str = "", code: int = 0) -> bytes:
+    """Build the reply that tells the shim what to print on each stream, and which code to exit with."""
     return bytes([code]) + json.dumps(stdout).encode() + b"\0" + stderr.encode()

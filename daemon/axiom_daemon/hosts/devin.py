@@ -9,7 +9,8 @@ _ABILITIES = Abilities(context_at=frozenset({"session-start", "prompt", "post-to
 
 
 def read(message: Message) -> Event:
-    fields, variables = message.fields, message.delivery.variables
+    fields = message.fields
+    variables = message.delivery.variables
     return standard.read(
         message,
         _ABILITIES,

@@ -7,27 +7,34 @@ from typing import NamedTuple
 from axiom_client.install import receipts
 from axiom_daemon.records.reading import Stamp, stamp_of
 
+# Every pre-tool hook needs this path, so it is worked out once.
+_receipts_path = functools.cache(receipts.path)
+
 
 class Installed(NamedTuple):
+    """The hosts that `init` has set up, and their files."""
+
     hosts: frozenset[str]
     files: frozenset[str]
-    """The real paths of those that hold a hook or the server's entry."""
+    """The real paths of the user's own files that hold a hook or the MCP server's entry."""
 
 
 def current() -> Installed:
-    return _read(stamp_of(_path()))
-
-
-_path = functools.cache(receipts.path)
+    """Return what is set up now. The receipts are read again only when their file has changed."""
+    return _read(stamp_of(_receipts_path()))
 
 
 @functools.lru_cache(maxsize=1)
 def _read(stamp: Stamp | None) -> Installed:
+    """`stamp` serves only as the cache's key."""
     try:
-        found = receipts.load()
-    except OSError:  # The guard must go on without them.
-        found = {}
-    return Installed(
-        frozenset(host for receipt in found.values() for host in receipt.hosts),
-        frozenset(os.path.realpath(path) for path, receipt in found.items() if not receipt.project),
-    )
+        receipts_by_path = receipts.load()
+    except OSError:  # The guard must go on without the receipts.
+        receipts_by_path = {}
+    hosts: set[str] = set()
+    files: set[str] = set()
+    for path, receipt in receipts_by_path.items():
+        hosts.update(receipt.hosts)
+        if not receipt.project:
+            files.add(os.path.realpath(path))
+    return Installed(frozenset(hosts), frozenset(files))

@@ -15,18 +15,32 @@ _ABILITIES = Abilities(
 
 def read(message: Message) -> Event:
     fields = message.fields
-    name, parent, result = text_at(fields, "tool_name"), text_at(fields, "parent_id"), table_at(fields, "tool_response")
-    is_mcp = "_" in name and not is_built_in(name) and not name.startswith("plan_")
+    tool_name = text_at(fields, "tool_name")
+    if _is_mcp_tool(tool_name):
+        server, _, tool = tool_name.partition("_")
+        tool_name = mcp_name(server, tool)
+    result = table_at(fields, "tool_response")
+    succeeded = result.get("exit") == 0 if tool_name == "bash" else not result.get("is_error")
+    # A subagent has a session of its own, whose parent is the session that Axiom knows.
+    own_session = text_at(fields, "session_id")
+    parent_session = text_at(fields, "parent_id")
     return standard.read(
         message,
         _ABILITIES,
-        outcome=result.get("exit") == 0 if name == "bash" else not result.get("is_error"),
-        session_id=parent or fields.get("session_id"),
-        agent_id=parent and fields.get("session_id"),
+        outcome=succeeded,
+        session_id=parent_session or own_session,
+        agent_id=own_session if parent_session else "",
         agent_type="subagent",
-        tool_name=mcp_name(*name.split("_", 1)) if is_mcp else name,
+        tool_name=tool_name,
     )
 
 
+def _is_mcp_tool(name: str) -> bool:
+    """An MCP tool is named SERVER_TOOL, but some of OpenCode's own tools have an underscore too."""
+    return "_" in name and not is_built_in(name) and not name.startswith("plan_")
+
+
 def write(event: Event, response: Response) -> bytes:
-    return pack({"deny": response.reason} if response.stop else {"context": response.context})
+    if response.stop:
+        return pack({"deny": response.reason})
+    return pack({"context": response.context})

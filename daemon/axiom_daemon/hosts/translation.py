@@ -1,10 +1,14 @@
-"""Telling which host sent a hook's message, and handing it to that host's adapter."""
+"""Telling which host sent a hook's message, and handing it to that host's adapter.
+
+An adapter is a module whose `read` turns a `Message` into an `Event`, or into None for a message to ignore. If the host
+does not take the standard reply, the adapter also has a `write` that turns a `Response` into the host's own reply.
+"""
 
 from collections.abc import Callable
 from typing import Any
 
-from axiom_client.nested import text_at
-from axiom_client.protocol.hosts import EVENTS, MOMENTS
+from axiom_client.nested import first_text
+from axiom_client.protocol.hosts import EVENTS, MOMENTS, Moment
 from axiom_daemon.hosts import (
     claude,
     cline,
@@ -44,7 +48,7 @@ _MOMENT_OF = {name: moment for events in EVENTS.values() for name, moment in eve
 
 
 def _sender(delivery: Delivery, fields: dict[str, Any], name: str) -> str:
-    """Several hosts run Claude Code's hook entries, and VS Code runs Copilot's.
+    """Work out which host sent a message. Several hosts run Claude Code's hook entries, and VS Code runs Copilot's.
 
     The payload decides before any variable does, since an agent started from another's shell inherits its variables.
     """
@@ -54,7 +58,7 @@ def _sender(delivery: Delivery, fields: dict[str, Any], name: str) -> str:
         return delivery.host
     if "cursor_version" in fields:
         return "cursor"
-    if name in EVENTS["gemini"].keys() - EVENTS["claude"].keys():
+    if name in EVENTS["gemini"] and name not in EVENTS["claude"]:
         return "gemini"
     if delivery.variables["DEVIN_PROJECT_DIR"] and "transcript_path" not in fields:
         return "devin"
@@ -63,22 +67,35 @@ def _sender(delivery: Delivery, fields: dict[str, Any], name: str) -> str:
     return "claude"
 
 
+def _moment(delivery: Delivery, name: str) -> Moment | None:
+    """Go by the event's name if the payload has one, or else by the hook entry. None for an unknown event."""
+    if name:
+        return _MOMENT_OF.get(name)
+    return delivery.moment if delivery.moment in MOMENTS else None
+
+
 def read(delivery: Delivery) -> Event | None:
-    """The event, or None for one that Axiom has no use for. Raises BadPayload."""
+    """Translate a delivery into an event, or return None if Axiom has no use for it. Raises BadPayload."""
     if delivery.host not in _READERS:
         raise BadPayload(f"this version has no adapter for the host `{delivery.host}`")
     fields = parse_payload(delivery.payload)
-    name = (
-        text_at(fields, "hook_event_name") or text_at(fields, "hookEventName") or text_at(fields, "agent_action_name")
-    )
-    moment = _MOMENT_OF.get(name) if name else next((each for each in MOMENTS if each == delivery.moment), None)
+    name = first_text(fields, ("hook_event_name", "hookEventName", "agent_action_name"))
+    moment = _moment(delivery, name)
+    if moment is None:
+        return None
     host = _sender(delivery, fields, name)
-    event = _READERS[host](Message(delivery, host, name, moment, fields)) if moment else None
-    if event and not event.cwd and host not in ("cursor", "cline"):  # An editor's window may have no folder open.
-        raise BadPayload("the host's message has no `cwd`")
-    return event if event and event.cwd else None
+    read_message = _READERS[host]
+    event = read_message(Message(delivery, host, name, moment, fields))
+    if event is None or event.cwd:
+        return event
+    if host in ("cursor", "cline"):  # An editor's window may have no folder open.
+        return None
+    raise BadPayload("the host's message has no `cwd`")
 
 
 def write(event: Event, response: Response) -> bytes:
-    """A host that runs Claude Code's entries takes the reply in Claude Code's form too."""
-    return (standard.write if event.route == "claude" else _WRITERS.get(event.host, standard.write))(event, response)
+    """Translate a response into the reply that the event's host expects."""
+    if event.route == "claude":  # A host that runs Claude Code's entries takes the reply in Claude Code's form too.
+        return standard.write(event, response)
+    write_reply = _WRITERS.get(event.host, standard.write)
+    return write_reply(event, response)

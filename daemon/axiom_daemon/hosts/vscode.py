@@ -17,13 +17,15 @@ _ABILITIES = Abilities(
 
 def read(message: Message) -> Event:
     fields = message.fields
-    name = text_at(fields, "tool_name")
-    server, _, tool = name.removeprefix("mcp_").partition("_")
+    tool_name = text_at(fields, "tool_name")
+    if tool_name.startswith("mcp_"):  # An MCP tool is named mcp_SERVER_TOOL.
+        server, _, tool = tool_name.removeprefix("mcp_").partition("_")
+        tool_name = mcp_name(server, tool)
     return standard.read(
         message,
         _ABILITIES,
-        outcome=None if name == "run_in_terminal" else True,
+        outcome=None if tool_name == "run_in_terminal" else True,
         session_id=fields.get("session_id") or fields.get("sessionId"),
         cwd=fields.get("cwd") or message.delivery.variables["PWD"],
-        tool_name=mcp_name(server, tool) if name.startswith("mcp_") else name,
+        tool_name=tool_name,
     )
