@@ -221,3 +221,12 @@ def test_the_graph_clusters_a_long_log_and_finds_one_decision_in_another_project
     expect(page.get_by_label("Decision", exact=True)).to_contain_text("Keep thing137")
     page.reload()
     expect(page.locator(".node.selected")).to_contain_text("thing137")
+
+
+def test_the_tab_key_moves_from_one_card_of_the_graph_to_the_next(axiom, page):
+    axiom.add(SQLITE)
+    axiom.add(CELERY)
+    page.show("graph")
+    page.locator(".node").first.focus()
+    page.keyboard.press("Tab")
+    expect(page.locator(".node").last).to_be_focused()

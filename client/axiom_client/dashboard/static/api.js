@@ -1,64 +1,67 @@
-// Talking to the daemon, and the address bar as the page's state.
+// Talking to the daemon.
 
 const token = new URLSearchParams(location.search).get("token");
 
-/** `root` is the checkout that requests are about. The app sets the two functions. */
-export const state = { root: "", refresh() {}, redraw() {} };
+/** `root` is the checkout that requests are about. app.js sets `refresh`, which loads the page again, and `redraw`. */
+export const app = { root: "", refresh() {}, redraw() {} };
 
-export async function ask(name, body = {}, root = state.root) {
-  const response = await fetch(`/api/${name}?${new URLSearchParams({ root })}`, {
+/** Send a request to the daemon and return its result. Throws the daemon's error. */
+export async function ask(name, body = {}) {
+  const query = new URLSearchParams({ root: app.root });
+  const response = await fetch(`/api/${name}?${query}`, {
     method: "POST",
     headers: { Authorization: `Bearer ${token}` },
     body: JSON.stringify(body),
   });
-  if (response.status === 401) throw new Error("This address has expired. Run `axiomctl dashboard` for a new one.");
+  if (response.status === 401) {
+    throw new Error("This address has expired. Run `axiomctl dashboard` for a new one.");
+  }
   const { result, error } = await response.json();
-  if (error) throw new Error(error);
+  if (error) {
+    throw new Error(error);
+  }
   return result;
 }
 
-const slow = new Map();
+const backgroundAnswers = new Map();
 
-/** For what takes long: `{value}` or `{error}` once known, and `{}` until then. It is asked again when it is old. */
-export function later(name, body = {}, seconds = 30) {
-  const key = JSON.stringify([state.root, name, body]);
-  const entry = slow.get(key) ?? { at: -Infinity };
-  slow.set(key, entry);
-  if (!entry.isAsking && performance.now() - entry.at > seconds * 1000) {
-    entry.isAsking = true;
-    ask(name, body)
-      .then((value) => ({ value, error: null }))
-      .catch((error) => ({ value: null, error: error.message }))
-      .then((outcome) => {
-        Object.assign(entry, outcome, { isAsking: false, at: performance.now() });
-        state.redraw();
-      });
+/** Return a slow request's last answer, `{value}` or `{error}` or at first neither, and ask again if that is old. */
+export function askInBackground(name, body = {}, maxAgeSeconds = 30) {
+  const key = JSON.stringify([app.root, name, body]);
+  if (!backgroundAnswers.has(key)) {
+    backgroundAnswers.set(key, { answeredAt: -Infinity, isAsking: false });
   }
-  return entry;
+  const answer = backgroundAnswers.get(key);
+  const isOld = performance.now() - answer.answeredAt > maxAgeSeconds * 1000;
+  if (isOld && !answer.isAsking) {
+    renewAnswer(answer, name, body);
+  }
+  return answer;
 }
 
-export const expire = () => slow.forEach((entry) => (entry.at = -Infinity));
-
-export const downloadUrl = (format) => `/download/${format}?${new URLSearchParams({ token, root: state.root })}`;
-
-/** `#/PROJECT/PAGE/ID?QUERY` */
-export function route() {
-  const [path, query] = location.hash.slice(2).split("?");
-  const [project = "", page = "", id = ""] = path.split("/");
-  return { project, page: page || "overview", id, query: Object.fromEntries(new URLSearchParams(query)) };
+async function renewAnswer(answer, name, body) {
+  answer.isAsking = true;
+  try {
+    answer.value = await ask(name, body);
+    answer.error = null;
+  } catch (error) {
+    answer.value = null;
+    answer.error = error.message;
+  }
+  answer.isAsking = false;
+  answer.answeredAt = performance.now();
+  app.redraw();
 }
 
-export function link(page, id = "", query = {}, project = route().project) {
-  const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value)).toString();
-  return `#/${project}/${page}${id && `/${encodeURIComponent(id)}`}${search && `?${search}`}`;
+/** Make `askInBackground` ask again for each answer when it is next needed. */
+export function expireAnswers() {
+  for (const answer of backgroundAnswers.values()) {
+    answer.answeredAt = -Infinity;
+  }
 }
 
-/** The present view with some of its query changed. */
-export function withQuery(changes) {
-  const { page, id, query } = route();
-  return link(page, id, { ...query, ...changes });
-}
-
-export function setQuery(changes) {
-  location.replace(withQuery({ offset: "", before: "", ...changes }));
+/** Return the address of the checkout's export in a format. */
+export function downloadUrl(format) {
+  const query = new URLSearchParams({ token, root: app.root });
+  return `/download/${format}?${query}`;
 }

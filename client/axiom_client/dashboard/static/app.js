@@ -1,91 +1,121 @@
-// The frame around the pages: navigation, loading, and following the daemon.
+// Loading the page that the address bar names, and keeping up with the daemon.
 
-import { ask, link, route, state } from "./api.js";
+import { app, ask } from "./api.js";
 import { h, patch } from "./dom.js";
-import { listenToKeys, openPalette, toggleTheme } from "./keys.js";
+import { listenToKeys } from "./keys.js";
 import { PAGES } from "./pages.js";
-import { button, code, empty, icon, number, select } from "./parts.js";
+import { code, emptyState } from "./parts/display.js";
+import { currentRoute, link } from "./route.js";
+import { sidebar } from "./sidebar.js";
+import { restoreTheme } from "./theme.js";
 
 // However busy the agents are, the daemon is asked for a page no more often than this.
 const PAUSE_MS = 300;
 const RETRY_MS = 2000;
 
 let checkouts = [];
-let shown = null;
 let openConflicts = 0;
 let isLive = true;
-let latest = 0;
-
-const nameOf = (each) => (each.is_worktree ? `${each.name} · ${each.branch || each.shown_root}` : each.name);
-
-function sidebar({ project, page }) {
-  const item = ([name, { title }]) =>
-    h("a", { href: link(name), "aria-current": name === page && "page", title }, icon(name), h("span.label", title),
-      name === "conflicts" && openConflicts > 0 && h("span.alert", number(openConflicts)));
-  const onchange = (event) => (location.hash = link(page, "", {}, event.target.value));
-  const shortcut = navigator.platform.startsWith("Mac") ? "⌘K" : "Ctrl K";
-  return h("aside.sidebar",
-    h(".brand", h("img", { src: new URL("icon.svg", import.meta.url), alt: "" }), "Axiom"),
-    checkouts.length > 0 && select("Project", checkouts.map((each) => [each.id, nameOf(each)]), project, { onchange }),
-    button([icon("search"), h("span.label", "Search"), h("kbd", shortcut)], () => openPalette(checkouts), "find"),
-    h("nav", { "aria-label": "Pages" }, Object.entries(PAGES).map(item)),
-    h("footer",
-      h("span.live", { class: !isLive && "off" }, isLive ? "Live" : "Reconnecting"),
-      h("button.ghost", { onclick: toggleTheme, "aria-label": "Switch between light and dark" }, icon("theme"))));
-}
+let shownPage = null;
+let latestRefresh = 0;
 
 function redraw() {
-  const view = h("main", { tabindex: -1, "data-key": shown.key, "data-view": shown.view }, shown.draw());
-  patch(document.getElementById("app"), [sidebar(route()), view]);
-  shown.drawn?.();
+  if (!shownPage) {
+    return;
+  }
+  const main = h("main", { tabindex: -1, "data-key": shownPage.key, "data-view": shownPage.address }, shownPage.draw());
+  patch(document.getElementById("app"), [sidebar(currentRoute(), { checkouts, openConflicts, isLive }), main]);
+  shownPage.afterDraw?.();
 }
 
-async function load(at) {
-  if (!checkouts.some((each) => each.id === at.project)) checkouts = await ask("ListCheckouts");
-  const here = checkouts.find((each) => each.id === at.project);
-  if (!here) {
-    if (checkouts.length && !at.project) location.replace(link("overview", "", {}, checkouts[0].id));
-    const title = checkouts.length ? "This project is not here" : "No project yet";
-    return { draw: () => empty(title, "Run ", code("axiomctl init"), " in a project, and it appears here.") };
+async function loadCheckouts() {
+  checkouts = await ask("ListCheckouts");
+}
+
+function findCheckout(id) {
+  return checkouts.find((checkout) => checkout.id === id);
+}
+
+function missingProjectPage() {
+  const title = checkouts.length > 0 ? "This project is not here" : "No project yet";
+  return { draw: () => emptyState(title, "Run ", code("axiomctl init"), " in a project, and it appears here.") };
+}
+
+function errorPage(error) {
+  return { draw: () => emptyState("This could not be loaded", error.message) };
+}
+
+async function loadPage(route) {
+  if (!findCheckout(route.project)) {
+    await loadCheckouts();
   }
-  const page = Object.hasOwn(PAGES, at.page) ? PAGES[at.page] : PAGES.overview;
-  state.root = here.root;
-  document.title = `${page.title} · ${here.name} · Axiom`;
-  const [conflicts, data] = await Promise.all([ask("ListConflicts"), page.load(at)]);
-  openConflicts = conflicts.conflicts.length;
-  return { draw: () => page.draw(data, at, here), drawn: page.drawn };
+  const checkout = findCheckout(route.project);
+  if (!checkout) {
+    if (checkouts.length > 0 && !route.project) {
+      location.replace(link("overview", "", {}, checkouts[0].id));
+    }
+    return missingProjectPage();
+  }
+  const page = Object.hasOwn(PAGES, route.page) ? PAGES[route.page] : PAGES.overview;
+  app.root = checkout.root;
+  document.title = `${page.title} · ${checkout.name} · Axiom`;
+  const [{ conflicts }, data] = await Promise.all([ask("ListConflicts"), page.load(route)]);
+  openConflicts = conflicts.length;
+  return { draw: () => page.draw(data, route, checkout), afterDraw: page.afterDraw };
 }
 
 async function refresh() {
-  const [at, turn, view] = [route(), ++latest, location.hash];
-  const loaded = await load(at).catch((error) => ({ draw: () => empty("This could not be loaded", error.message) }));
-  if (turn !== latest) return;
-  const key = `${at.project}/${at.page}/${at.id}`;
-  const hasMoved = shown && shown.key !== key;
-  shown = { ...loaded, key, view };
+  latestRefresh += 1;
+  const thisRefresh = latestRefresh;
+  const route = currentRoute();
+  const address = location.hash;
+  const page = await loadPage(route).catch(errorPage);
+  if (thisRefresh !== latestRefresh) {
+    return;
+  }
+  const key = `${route.project}/${route.page}/${route.id}`;
+  const hasMoved = shownPage && shownPage.key !== key;
+  shownPage = { ...page, key, address };
   redraw();
-  if (hasMoved) document.querySelector("main").focus();
-}
-
-const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
-
-async function follow() {
-  for (let seen = ""; ; await pause(PAUSE_MS)) {
-    // A hidden tab gives up its connection, as a browser allows only six to one server.
-    if (document.hidden && shown) continue;
-    try {
-      seen = await ask("AwaitChange", { seen });
-      isLive = true;
-      [checkouts] = await Promise.all([ask("ListCheckouts"), refresh()]);
-    } catch {
-      isLive = false;
-      await (shown ? redraw() : refresh());
-      await pause(RETRY_MS);
-    }
+  if (hasMoved) {
+    document.querySelector("main").focus();
   }
 }
 
-Object.assign(state, { refresh, redraw: () => shown && redraw() });
+function pause(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+async function showDisconnected() {
+  isLive = false;
+  if (shownPage) {
+    redraw();
+  } else {
+    await refresh();
+  }
+}
+
+async function followDaemon() {
+  let seen = "";
+  while (true) {
+    // A hidden tab gives up its connection, as a browser allows only six to one server.
+    if (!document.hidden || !shownPage) {
+      try {
+        seen = await ask("AwaitChange", { seen });
+        isLive = true;
+        await Promise.all([loadCheckouts(), refresh()]);
+      } catch {
+        await showDisconnected();
+        await pause(RETRY_MS);
+      }
+    }
+    await pause(PAUSE_MS);
+  }
+}
+
+app.refresh = refresh;
+app.redraw = redraw;
+restoreTheme();
 addEventListener("hashchange", refresh);
 listenToKeys(() => checkouts);
-follow();
+followDaemon();

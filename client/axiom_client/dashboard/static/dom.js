@@ -3,46 +3,106 @@
 const SVG = "http://www.w3.org/2000/svg";
 const SVG_TAGS = new Set(["svg", "g", "path", "rect", "circle", "text", "line", "title", "defs", "marker"]);
 
-/** `h("a.row.quiet", {href, onclick}, ...children)`. The attributes may be left out, and so may any false child. */
-export function h(name, ...children) {
-  const [tag, ...classes] = name.split(".");
+/** Build an element: `h("a.row.quiet", {href, onclick}, ...children)`. False attributes and children are left out. */
+export function h(selector, ...children) {
+  const [tag, ...classes] = selector.split(".");
   const node = SVG_TAGS.has(tag) ? document.createElementNS(SVG, tag) : document.createElement(tag || "div");
-  const attributes = children[0]?.constructor === Object ? children.shift() : {};
-  node.handlers = {};
-  for (const [key, value] of Object.entries(attributes)) {
-    if (key.startsWith("on")) node[key] = node.handlers[key] = value;
-    else if (key === "class") classes.push(value || "");
-    else if (value !== false && value != null) node.setAttribute(key, value === true ? "" : value);
+  const hasAttributes = children[0]?.constructor === Object;
+  const attributes = hasAttributes ? children.shift() : {};
+  const handlers = {};
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) {
+      handlers[name] = value;
+    } else if (name === "class") {
+      classes.push(value || "");
+    } else if (isGiven(value)) {
+      node.setAttribute(name, value === true ? "" : value);
+    }
   }
-  if (classes.length) node.setAttribute("class", classes.join(" ").trim());
-  node.append(...children.flat(Infinity).filter((child) => child !== false && child != null && child !== ""));
+  setHandlers(node, handlers);
+  if (classes.length > 0) {
+    node.setAttribute("class", classes.join(" ").trim());
+  }
+  const givenChildren = children.flat(Infinity).filter((child) => isGiven(child) && child !== "");
+  node.append(...givenChildren);
   return node;
 }
 
-const keyOf = (node) => `${node.nodeName} ${node.dataset?.key ?? ""}`;
+function isGiven(value) {
+  return value !== false && value !== null && value !== undefined;
+}
+
+/** Replace a node's event handlers. The node keeps a list of them, so that `update` can copy them to another. */
+function setHandlers(node, handlers) {
+  for (const name of Object.keys(node.handlers ?? {})) {
+    node[name] = null;
+  }
+  node.handlers = handlers;
+  Object.assign(node, handlers);
+}
+
+function keyOf(node) {
+  return `${node.nodeName} ${node.dataset?.key ?? ""}`;
+}
 
 /** Make `parent` hold `wanted`, reusing its nodes so that focus, scrolling and typing survive an update. */
 export function patch(parent, wanted) {
-  const spare = Map.groupBy([...parent.childNodes], keyOf);
-  const nodes = wanted.map((node) => {
-    const old = spare.get(keyOf(node))?.shift();
-    return old ? update(old, node) : node;
-  });
-  for (const unused of [...spare.values()].flat()) unused.remove();
-  nodes.forEach((node, index) => parent.childNodes[index] === node || parent.insertBefore(node, parent.childNodes[index]));
+  const reusable = Map.groupBy([...parent.childNodes], keyOf);
+  const children = [];
+  for (const node of wanted) {
+    const existing = reusable.get(keyOf(node))?.shift();
+    if (existing) {
+      update(existing, node);
+    }
+    children.push(existing ?? node);
+  }
+  for (const unused of [...reusable.values()].flat()) {
+    unused.remove();
+  }
+  for (const [index, child] of children.entries()) {
+    const occupant = parent.childNodes[index];
+    if (occupant !== child) {
+      parent.insertBefore(child, occupant);
+    }
+  }
 }
 
-function update(old, node) {
-  if (old === node) return old;
-  if (node.nodeType === Node.TEXT_NODE) return Object.assign(old, old.data === node.data ? {} : { data: node.data });
-  const isOpen = old.open;
-  for (const { name } of [...old.attributes]) if (!node.hasAttribute(name)) old.removeAttribute(name);
-  for (const { name, value } of node.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
-  for (const key of Object.keys(old.handlers)) old[key] = null;
-  Object.assign(old, (old.handlers = node.handlers));
-  const value = node.value;
-  patch(old, [...node.childNodes]);
-  if (isOpen) old.open = true;
-  if (old.nodeName === "SELECT" || (node.hasAttribute("value") && old !== document.activeElement)) old.value = value;
-  return old;
+function update(existing, wanted) {
+  if (existing === wanted) {
+    return;
+  }
+  if (wanted.nodeType !== Node.TEXT_NODE) {
+    updateElement(existing, wanted);
+  } else if (existing.data !== wanted.data) {
+    existing.data = wanted.data;
+  }
+}
+
+function updateElement(existing, wanted) {
+  const wasOpen = existing.open;
+  // A select loses its value when `patch` takes its options.
+  const value = wanted.value;
+  copyAttributes(existing, wanted);
+  setHandlers(existing, wanted.handlers);
+  patch(existing, [...wanted.childNodes]);
+  if (wasOpen) {
+    existing.open = true;
+  }
+  const isBeingTyped = existing === document.activeElement;
+  if (existing.nodeName === "SELECT" || (wanted.hasAttribute("value") && !isBeingTyped)) {
+    existing.value = value;
+  }
+}
+
+function copyAttributes(existing, wanted) {
+  for (const name of existing.getAttributeNames()) {
+    if (!wanted.hasAttribute(name)) {
+      existing.removeAttribute(name);
+    }
+  }
+  for (const { name, value } of wanted.attributes) {
+    if (existing.getAttribute(name) !== value) {
+      existing.setAttribute(name, value);
+    }
+  }
 }

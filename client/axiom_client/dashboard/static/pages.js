@@ -1,4 +1,5 @@
-// Each page has `load(route)`, which asks the daemon, and `draw(data, route, checkout)`, which only builds nodes.
+// Each page has a `title`, `load(route)`, which asks the daemon, and `draw(data, route, checkout)`, which only builds
+// nodes. It may also have `afterDraw()`, which runs once those nodes are in the document.
 
 import * as audit from "./pages/audit.js";
 import * as board from "./pages/board.js";

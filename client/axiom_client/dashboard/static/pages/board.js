@@ -1,115 +1,188 @@
 // Conflicts and jobs as cards that move, with the leases and the notepad.
 
-import { ask, link } from "../api.js";
+import { ask } from "../api.js";
 import { h } from "../dom.js";
-import { act, badge, button, card, code, field, firstOf, form, header, meta, number, prose, row, select, sessionLink, stepRow, when } from "../parts.js";
-import { settle, versus } from "./conflicts.js";
+import { button, select } from "../parts/controls.js";
+import { field, openForm } from "../parts/dialogs.js";
+import { badge, card, code, firstOf, header, meta, prose, row, time } from "../parts/display.js";
+import { focusMovedTicket, kanban } from "../parts/kanban.js";
+import { sessionLink, stepRow } from "../parts/sessions.js";
+import { sendChange } from "../parts/toasts.js";
+import { link } from "../route.js";
+import { settle, stageOf } from "./conflict.js";
+import { conflictTitle } from "./conflicts.js";
 
 export const title = "Board";
-const MOST = 30;
-const JOB_COLUMNS = { release: "To do", claim: "In progress", complete: "Done", cancel: "Cancelled" };
-const JOB_PLACES = { ready: "release", blocked: "release", claimed: "claim", done: "complete", cancelled: "cancel" };
-const CONFLICT_COLUMNS = { open: "Open", deferred: "Deferred", settled: "Settled" };
+const MOST_ROWS = 30;
+const PRIORITIES = ["low", "medium", "high", "critical"];
+const JOB_COLUMN_BY_STATE = {
+  ready: "release",
+  blocked: "release",
+  claimed: "claim",
+  done: "complete",
+  cancelled: "cancel",
+};
 
-export const load = () =>
-  Promise.all([ask("ListJobs", { all: true }), ask("ListConflicts", { all: true }), ask("ListLeases"), ask("ReadNotepad", { limit: MOST })]);
+const JOB_BOARD = {
+  // Each column is named for the action that moves a job to it.
+  columns: { release: "To do", claim: "In progress", complete: "Done", cancel: "Cancelled" },
+  columnOf: (job) => JOB_COLUMN_BY_STATE[job.state],
+  move: moveJob,
+  describe: jobTicket,
+};
 
+const CONFLICT_BOARD = {
+  columns: { open: "Open", deferred: "Deferred", settled: "Settled" },
+  columnOf: stageOf,
+  move: moveConflict,
+  describe: conflictTicket,
+};
+
+/** Ask for the jobs, the conflicts, the leases and the notepad. */
+export async function load() {
+  const [jobs, { conflicts }, leases, notes] = await Promise.all([
+    ask("ListJobs", { all: true }),
+    ask("ListConflicts", { all: true }),
+    ask("ListLeases"),
+    ask("ReadNotepad", { limit: MOST_ROWS }),
+  ]);
+  return { jobs, conflicts, leases, notes };
+}
+
+/** Open the form that posts a job. */
 export function postJob() {
-  form("Post a job", "Post", (typed) => ask("ChangeJob", { action: "post", ...typed }),
+  const save = (values) => ask("ChangeJob", { action: "post", ...values });
+  openForm(
+    "Post a job",
+    "Post",
+    save,
     field("Title", h("input", { name: "title", required: true })),
     field("Description", h("textarea", { name: "description", rows: 4 })),
-    field("Priority", select("Priority", ["low", "medium", "high", "critical"], "medium", { name: "priority" })));
+    field("Priority", select("Priority", PRIORITIES, "medium", { name: "priority" })),
+  );
+}
+
+function isFinished(job) {
+  return job.state === "done" || job.state === "cancelled";
 }
 
 async function moveJob(job, action) {
-  const isFinished = ["done", "cancelled"].includes(job.state);
-  if (isFinished && action !== "release" && !(await act("ChangeJob", { action: "release", id: job.id }, "Reopened."))) return;
-  await act("ChangeJob", { action, id: job.id }, `Moved to ${JOB_COLUMNS[action]}.`);
+  if (isFinished(job) && action !== "release") {
+    const isReopened = await sendChange("ChangeJob", { action: "release", id: job.id }, "Reopened.");
+    if (!isReopened) {
+      return;
+    }
+  }
+  await sendChange("ChangeJob", { action, id: job.id }, `Moved to ${JOB_BOARD.columns[action]}.`);
+}
+
+function jobTitle(job) {
+  const paragraphs = [];
+  if (job.description) {
+    paragraphs.push(job.description);
+  }
+  if (job.outcome) {
+    paragraphs.push(`Outcome: ${job.outcome}`);
+  }
+  if (paragraphs.length === 0) {
+    return h(".title", { dir: "auto" }, job.title);
+  }
+  return h("details", h("summary.title", { dir: "auto" }, job.title), prose(paragraphs.join("\n\n")));
+}
+
+function jobTicket(job) {
+  const blocked = job.state === "blocked" && badge("blocked");
+  return [jobTitle(job), meta(badge(job.priority), blocked, job.holder, sessionLink(job.session))];
+}
+
+/** Put the unfinished jobs first, in the daemon's order, and then the finished ones, latest first. */
+function orderJobs(jobs) {
+  const unfinished = jobs.filter((job) => !isFinished(job));
+  const finished = jobs.filter(isFinished).sort((a, b) => b.updated.localeCompare(a.updated));
+  return [...unfinished, ...finished];
+}
+
+function keepChoice(decisionId, label) {
+  return h("label.choice", h("input", { type: "radio", name: "keep", value: decisionId, required: true }), label);
+}
+
+function askForRuling(conflict) {
+  function save({ keep, note }) {
+    return keep ? settle(conflict, "keep", keep, note) : settle(conflict, "dismiss", null, note);
+  }
+  openForm(
+    "Which should stand?",
+    "Settle",
+    save,
+    h("p", conflict.reason),
+    keepChoice(conflict.a, conflict.a_title),
+    keepChoice(conflict.b, conflict.b_title),
+    keepChoice("", "Both: they do not conflict"),
+    field("Why", h("input", { name: "note" })),
+  );
 }
 
 function moveConflict(conflict, column) {
-  if (column !== "settled") return settle(conflict, column === "open" ? "undo" : "defer");
-  const choice = (value, label) => h("label.choice", h("input", { type: "radio", name: "keep", value, required: true }), label);
-  form("Which should stand?", "Settle", ({ keep, note }) => settle(conflict, keep ? "keep" : "dismiss", keep || null, note),
-    h("p", conflict.reason), choice(conflict.a, conflict.a_title), choice(conflict.b, conflict.b_title), choice("", "Both: they do not conflict"),
-    field("Why", h("input", { name: "note" })));
+  if (column === "open") {
+    settle(conflict, "undo");
+  } else if (column === "deferred") {
+    settle(conflict, "defer");
+  } else {
+    askForRuling(conflict);
+  }
 }
 
-let dragged = null;
-let moved = null;
-
-/** A moved card is a new element, and the keyboard should go with it. */
-export function drawn() {
-  const ticket = [...document.querySelectorAll(".ticket")].find((each) => each.dataset.key === moved?.id && each !== moved.from);
-  if (!ticket) return;
-  if (document.activeElement === document.body) ticket.querySelector(".move summary").focus();
-  moved = null;
+function conflictTicket(conflict) {
+  return [
+    h("a.title", { href: link("conflicts", conflict.id), draggable: "false" }, conflictTitle(conflict)),
+    meta(badge(conflict.state), conflict.kind),
+  ];
 }
 
-function kanban(columns, items, placeOf, move, describe) {
-  const ticket = (item) => {
-    const choose = (place) => ({ target }) => {
-      const menu = target.closest("details");
-      menu.open = false;
-      menu.firstChild.focus();
-      moved = { id: item.id, from: menu.parentNode };
-      move(item, place);
-    };
-    const ondragstart = (event) => {
-      dragged = { item, columns };
-      event.dataTransfer.setData("text/plain", item.id);
-    };
-    const others = Object.entries(columns).filter(([place]) => place !== placeOf(item));
-    return h("article.ticket", { draggable: "true", "data-key": item.id, ondragstart }, describe(item),
-      h("details.move", h("summary", "Move to…"), h(".actions", others.map(([place, name]) => button(name, choose(place))))));
-  };
-  const column = ([place, name]) => {
-    const here = items.filter((item) => placeOf(item) === place);
-    const accepts = () => dragged?.columns === columns && placeOf(dragged.item) !== place;
-    const ondrop = (event) => {
-      event.preventDefault();
-      if (accepts()) move(dragged.item, place);
-      dragged = null;
-    };
-    return h("section.column", { "aria-label": name, ondragover: (event) => accepts() && event.preventDefault(), ondrop },
-      h("h3", name, h("span.count", number(here.length))), h(".tickets", firstOf(here, MOST, ticket)));
-  };
-  return h(".kanban", Object.entries(columns).map(column));
+function leaseRow(lease) {
+  function release() {
+    sendChange("ReleasePaths", { paths: [`${lease.checkout}/${lease.path}`], session: lease.session }, "Released.");
+  }
+  const key = lease.checkout + lease.path + lease.session;
+  const details = meta(lease.kind, lease.holder, sessionLink(lease.session), time(lease.since), lease.intent);
+  return row(key, code(lease.path), details, button("Release", release, "ghost"));
 }
 
-const jobTicket = (job) => [
-  job.description || job.outcome
-    ? h("details", h("summary.title", { dir: "auto" }, job.title), prose([job.description, job.outcome && `Outcome: ${job.outcome}`].filter(Boolean).join("\n\n")))
-    : h(".title", { dir: "auto" }, job.title),
-  meta(badge(job.priority), job.state === "blocked" && badge("blocked"), job.holder, sessionLink(job.session)),
-];
-
-const conflictTicket = (each) => [h("a.title", { href: link("conflicts", each.id), draggable: "false" }, versus(each)), meta(badge(each.state), each.kind)];
-
-const leaseRow = (lease) =>
-  row(lease.checkout + lease.path + lease.session, code(lease.path), meta(lease.kind, lease.holder, sessionLink(lease.session), when(lease.since), lease.intent),
-    button("Release", () => act("ReleasePaths", { paths: [`${lease.checkout}/${lease.path}`], session: lease.session }, "Released."), "ghost"));
+function leasesCard(leases) {
+  const none = h(".more", "No file is held. An agent's first edit of a file takes a lease.");
+  return card("Leases and locks", leases.length, leases.length > 0 ? firstOf(leases, MOST_ROWS, leaseRow) : none);
+}
 
 async function sendNote(event) {
   event.preventDefault();
-  const { target } = event;
-  if (await act("PostNote", { text: target.text.value }, "Every live agent will get it at its next step.")) target.reset();
+  const form = event.target;
+  const message = "Every live agent will get it at its next step.";
+  const isSent = await sendChange("PostNote", { text: form.text.value }, message);
+  if (isSent) {
+    form.reset();
+  }
 }
 
-export function draw([jobs, { conflicts }, leases, steps]) {
-  const placeOfConflict = ({ state }) => (state in CONFLICT_COLUMNS ? state : "settled");
-  const isOver = (job) => ["done", "cancelled"].includes(job.state);
-  const ordered = [...jobs.filter((job) => !isOver(job)), ...jobs.filter(isOver).sort((a, b) => b.updated.localeCompare(a.updated))];
+function notepadCard(notes) {
+  const placeholder = "A note for every live agent";
+  const input = h("input.grow", { name: "text", required: true, placeholder, "aria-label": "Note" });
+  const form = h("form.toolbar.pad", { onsubmit: sendNote }, input, h("button", "Send"));
+  const rows = notes.toReversed().map((note) => stepRow(note));
+  return card("Notepad", null, form, h(".scroll", rows));
+}
+
+/** Draw the two boards, with the leases and the notepad below them. */
+export function draw({ jobs, conflicts, leases, notes }) {
+  const shownConflicts = conflicts.filter((conflict) => conflict.state !== "moot").toReversed();
+  const postButton = button("Post a job", postJob, "primary");
   return [
-    header(title, "Drag a card, or use its menu. Agents claim jobs from To do.", button("Post a job", postJob, "primary")),
+    header(title, "Drag a card, or use its menu. Agents claim jobs from To do.", postButton),
     h("h2.section", "Jobs"),
-    kanban(JOB_COLUMNS, ordered, (job) => JOB_PLACES[job.state], moveJob, jobTicket),
+    kanban(JOB_BOARD, orderJobs(jobs)),
     h("h2.section", "Conflicts"),
-    kanban(CONFLICT_COLUMNS, conflicts.filter((each) => each.state !== "moot").toReversed(), placeOfConflict, moveConflict, conflictTicket),
-    h(".sides.top",
-      card("Leases and locks", leases.length, leases.length ? firstOf(leases, MOST, leaseRow) : h(".more", "No file is held. An agent's first edit of a file takes a lease.")),
-      card("Notepad", null,
-        h("form.toolbar.pad", { onsubmit: sendNote }, h("input.grow", { name: "text", required: true, placeholder: "A note for every live agent", "aria-label": "Note" }), h("button", "Send")),
-        h(".scroll", steps.toReversed().map((step) => stepRow(step, step.at))))),
+    kanban(CONFLICT_BOARD, shownConflicts),
+    h(".sides.top", leasesCard(leases), notepadCard(notes)),
   ];
 }
+
+export const afterDraw = focusMovedTicket;

@@ -1,53 +1,114 @@
 // Creating a decision, editing one, and changing its status.
 
-import { ask, link } from "../api.js";
+import { ask } from "../api.js";
 import { h } from "../dom.js";
-import { act, field, form, select, toast } from "../parts.js";
+import { select } from "../parts/controls.js";
+import { field, openForm } from "../parts/dialogs.js";
+import { sendChange, toast } from "../parts/toasts.js";
+import { link, navigate } from "../route.js";
 
 export const TYPES = ["technical", "architectural", "product", "constraint"];
 export const ENFORCEMENTS = ["advisory", "required", "informational"];
-const BLANK = { title: "", rationale: "", alternatives: [], constraints: [], paths: [], forbids: {}, type: "technical", enforcement: "advisory" };
+const BLANK = {
+  title: "",
+  rationale: "",
+  alternatives: [],
+  constraints: [],
+  paths: [],
+  forbids: {},
+  type: "technical",
+  enforcement: "advisory",
+};
+const STATUS_MESSAGES = {
+  active: "Approved.",
+  rejected: "Rejected. It leaves every briefing.",
+  retired: "Retired. It leaves every briefing.",
+};
 
-export const restore = (id) => act("Restore", { id }, "It is in force again.");
-
-export function decide({ id, status: before }, status) {
-  const said = { active: "Approved.", rejected: "Rejected. It leaves every briefing.", retired: "Retired. It leaves every briefing." };
-  return act("Decide", { id, status }, said[status], before === "active" && status !== "active" && (() => restore(id)));
+/** Put a decision back in force. */
+export function restore(id) {
+  return sendChange("Restore", { id }, "It is in force again.");
 }
 
-const lines = (text) => text.split("\n").filter((line) => line.trim());
-const area = (name, text, rows = 2) => h("textarea", { name, rows }, text);
+/** Approve, reject or retire a decision. A change that takes it out of force can be undone. */
+export function changeStatus(decision, status) {
+  const leavesForce = decision.status === "active" && status !== "active";
+  const undo = leavesForce ? () => restore(decision.id) : null;
+  return sendChange("Decide", { id: decision.id, status }, STATUS_MESSAGES[status], undo);
+}
 
-export function editDecision(existing) {
-  const old = existing ?? BLANK;
-  const save = async (typed) => {
-    const content = {
-      title: typed.title,
-      rationale: typed.rationale,
-      alternatives: lines(typed.alternatives),
-      constraints: lines(typed.constraints),
-      paths: lines(typed.paths),
-      type: typed.type,
-      enforcement: typed.enforcement,
-      confidence: typed.confidence === "" ? null : Number(typed.confidence),
-      forbids: { ...old.forbids, packages: lines(typed.packages), commands: lines(typed.commands) },
-    };
-    const [saved] = existing ? [await ask("EditDecision", { id: old.id, revision: old.revision, content })] : await ask("AddDecisions", { drafts: [content] });
-    toast(`Saved in ${saved.file}. Commit it.`);
-    location.hash = link("decisions", saved.id);
+function linesOf(text) {
+  return text.split("\n").filter((line) => line.trim());
+}
+
+/** Turn the form's values into a decision's content, keeping the parts of `forbids` that the form does not show. */
+function contentOf(values, forbids) {
+  return {
+    title: values.title,
+    rationale: values.rationale,
+    alternatives: linesOf(values.alternatives),
+    constraints: linesOf(values.constraints),
+    paths: linesOf(values.paths),
+    type: values.type,
+    enforcement: values.enforcement,
+    confidence: values.confidence === "" ? null : Number(values.confidence),
+    forbids: { ...forbids, packages: linesOf(values.packages), commands: linesOf(values.commands) },
   };
-  form(existing ? "Edit decision" : "New decision", "Save", save,
-    field("Title", h("input", { name: "title", value: old.title, required: true, placeholder: "Validate with Zod" })),
-    field("Why", area("rationale", old.rationale, 4)),
-    h(".fields",
-      field("Type", select("Type", TYPES, old.type, { name: "type" })),
-      field("Enforcement", select("Enforcement", ENFORCEMENTS, old.enforcement, { name: "enforcement" })),
-      field("Confidence", h("input", { name: "confidence", type: "number", min: 0, max: 1, step: "any", value: old.confidence, placeholder: "0 to 1" }))),
-    h(".fields",
-      field("Rejected alternatives", area("alternatives", old.alternatives.join("\n")), "One a line, as “name: why not”"),
-      field("Must hold", area("constraints", old.constraints.join("\n")), "One a line")),
-    h(".fields",
-      field("Applies to", area("paths", old.paths.join("\n")), "Globs; none means everywhere"),
-      field("Forbidden packages", area("packages", (old.forbids.packages ?? []).join("\n"))),
-      field("Forbidden commands", area("commands", (old.forbids.commands ?? []).join("\n")))));
+}
+
+function showSaved(decision) {
+  toast(`Saved in ${decision.file}. Commit it.`);
+  navigate(link("decisions", decision.id));
+}
+
+async function saveNew(values) {
+  const [saved] = await ask("AddDecisions", { drafts: [contentOf(values, {})] });
+  showSaved(saved);
+}
+
+async function saveEdit({ id, revision, forbids }, values) {
+  const saved = await ask("EditDecision", { id, revision, content: contentOf(values, forbids) });
+  showSaved(saved);
+}
+
+function linesField(label, name, lines, hint) {
+  return field(label, h("textarea", { name, rows: 2 }, lines.join("\n")), hint);
+}
+
+function confidenceInput(value) {
+  return h("input", { name: "confidence", type: "number", min: 0, max: 1, step: "any", value, placeholder: "0 to 1" });
+}
+
+function formFields(decision) {
+  const example = "Validate with Zod";
+  return [
+    field("Title", h("input", { name: "title", value: decision.title, required: true, placeholder: example })),
+    field("Why", h("textarea", { name: "rationale", rows: 4 }, decision.rationale)),
+    h(
+      ".fields",
+      field("Type", select("Type", TYPES, decision.type, { name: "type" })),
+      field("Enforcement", select("Enforcement", ENFORCEMENTS, decision.enforcement, { name: "enforcement" })),
+      field("Confidence", confidenceInput(decision.confidence)),
+    ),
+    h(
+      ".fields",
+      linesField("Rejected alternatives", "alternatives", decision.alternatives, "One a line, as “name: why not”"),
+      linesField("Must hold", "constraints", decision.constraints, "One a line"),
+    ),
+    h(
+      ".fields",
+      linesField("Applies to", "paths", decision.paths, "Globs; none means everywhere"),
+      linesField("Forbidden packages", "packages", decision.forbids.packages ?? []),
+      linesField("Forbidden commands", "commands", decision.forbids.commands ?? []),
+    ),
+  ];
+}
+
+/** Open the form that edits a decision or, given none, creates a decision. */
+export function editDecision(decision) {
+  if (decision) {
+    openForm("Edit decision", "Save", (values) => saveEdit(decision, values), formFields(decision));
+  } else {
+    openForm("New decision", "Save", saveNew, formFields(BLANK));
+  }
 }

@@ -1,84 +1,197 @@
 // The rules with what each stopped, the drift, the memories, the soul and the handoffs.
 
-import { ask, later, withQuery } from "../api.js";
+import { ask, askInBackground } from "../api.js";
 import { h } from "../dom.js";
-import { act, badge, button, capital, card, code, counted, decisionLink, empty, facts, firstOf, header, list, meta } from "../parts.js";
-import { notice, prose, row, searchBox, sessionLink, stepRow, tabs, when } from "../parts.js";
+import { button, searchBox, tabs } from "../parts/controls.js";
+import {
+  badge,
+  card,
+  code,
+  decisionLink,
+  emptyState,
+  facts,
+  firstOf,
+  header,
+  list,
+  meta,
+  notice,
+  problemNotices,
+  prose,
+  quiet,
+  row,
+  time,
+} from "../parts/display.js";
+import { sessionLink, stepRow } from "../parts/sessions.js";
+import { sendChange } from "../parts/toasts.js";
+import { withQuery } from "../route.js";
+import { counted } from "../text.js";
+import { violationLocation } from "./decision.js";
 
 export const title = "Memory and rules";
-const MOST = 200;
-
-const problems = (found) => found.map((each) => notice(`Could not read ${each.path}: ${each.message}`));
-
-function rules([listed, stops]) {
-  const draw = (rule) => {
-    const stopped = stops[rule.id];
-    const toggle = () => act("SwitchRules", { ids: [rule.id], on: !rule.on }, `${rule.id} is ${rule.on ? "off" : "on"}.`);
-    return h("div", { "data-key": rule.id },
-      row(rule.id, [rule.source === "decision" ? decisionLink(rule.id, rule.reason) : h("span.mono", rule.id), " ", badge(rule.action)],
-        rule.source !== "decision" && meta(rule.reason),
-        h("span", { class: stopped ? "strong" : "quiet" }, stopped ? `stopped ${counted(stopped.count, "call")}` : "stopped none"),
-        h("button.switch", { role: "switch", "aria-checked": String(rule.on), "aria-label": rule.id, onclick: toggle })),
-      stopped && h("details.stops", h("summary", "The latest"), stopped.latest.map((step) => stepRow(step, step.at))));
-  };
-  const ordered = listed.rules.toSorted((a, b) => (stops[b.id]?.count ?? 0) - (stops[a.id]?.count ?? 0));
-  const groups = Object.groupBy(ordered, (rule) => rule.source);
-  const names = { project: "This project's rules", decision: "Decisions that stop calls", default: "The default policy", recipe: "Recipes" };
-  return [problems(listed.problems), Object.entries(names).map(([source, name]) => groups[source] && card(name, groups[source].length, firstOf(groups[source], 40, draw)))];
-}
-
-function drift() {
-  const { value, error } = later("GetDrift");
-  if (!value) return h("section.card", empty(error ? "The code could not be checked" : "Reading the code…", error));
-  const draw = (each) => row(`${each.path}:${each.line}${each.what}`, code(`${each.path}:${each.line}`), meta(each.what, decisionLink(each.decision, each.title)), badge(each.enforcement));
-  return h("section.card", value.violations.length ? firstOf(value.violations, MOST, draw) : empty("No drift", "No import, dependency or path breaks a decision."));
-}
-
-function memories(found) {
-  const change = (each, how) => () => act("ChangeMemory", { id: each.id, change: how }, how === "verify" ? "Verified." : "Retired.");
-  const draw = (each) =>
-    row(each.id, each.title,
-      [each.body && h(".prose.clamp", each.body), meta(each.kind, badge(each.tier), each.private && "private", each.url, each.tags.join(", "), each.due ? badge("due") : `verified ${each.last_verified}`)],
-      each.due && button("Still true", change(each, "verify")), button("Retire", change(each, "retire"), "ghost"));
-  const none = empty("No memories here", "When you correct an agent, it saves the lesson. You can add one with ", code("axiomctl memory add"), ".");
-  return [h(".toolbar", searchBox("q", "Search memories")), notice(found.caveat, "plain"), h("section.card", found.memories.length ? firstOf(found.memories, MOST, draw) : none)];
-}
-
-function soul(files) {
-  const none = h("section.card", empty("No soul yet", code("axiomctl scan"), " writes a first version."));
-  return Object.keys(files).length ? h(".sides.top", Object.entries(files).map(([name, text]) => card(`.axiom/${name}`, null, h(".pad.mono", prose(text))))) : none;
-}
-
-function handoffs(found) {
-  const draw = (each) =>
-    h("section.card.pad", h("h3", { dir: "auto" }, each.task || each.summary || "No task was noted"), meta(each.host, sessionLink(each.session), each.branch, when(each.updated)),
-      facts({
-        Summary: each.summary || each.last_message,
-        "Next steps": list(each.next_steps),
-        Blockers: list(each.blockers),
-        Questions: list(each.open_questions),
-        Decided: list(Object.entries(each.decisions), (pair) => decisionLink(...pair)),
-        Files: each.files.join(", "),
-        Commits: list(each.commits),
-        "Last test": each.last_test,
-      }));
-  return found.length ? found.map(draw) : h("section.card", empty("No handoffs yet", "Each session leaves one for the next, even if it is cut off."));
-}
-
-const TABS = {
-  rules: [() => Promise.all([ask("ListRules", { with_decisions: true }), ask("CountStops")]), rules],
-  drift: [() => null, drift],
-  memories: [(query) => ask("ListMemories", { query: query.q?.trim() ?? "" }), memories],
-  soul: [() => ask("GetSoul"), soul],
-  handoffs: [() => ask("ListHandoffs", { limit: 20 }), handoffs],
+const MOST_ROWS = 200;
+const MOST_RULES = 40;
+const MOST_HANDOFFS = 20;
+const RULE_HEADINGS = {
+  project: "This project's rules",
+  decision: "Decisions that stop calls",
+  default: "The default policy",
+  recipe: "Recipes",
 };
 
-const tabOf = (query) => (Object.hasOwn(TABS, query.tab) ? query.tab : "rules");
+const TABS = {
+  rules: { load: loadRules, draw: drawRules },
+  drift: { load: () => null, draw: drawDrift },
+  memories: { load: (query) => ask("ListMemories", { query: query.q?.trim() ?? "" }), draw: drawMemories },
+  soul: { load: () => ask("GetSoul"), draw: drawSoul },
+  handoffs: { load: () => ask("ListHandoffs", { limit: MOST_HANDOFFS }), draw: drawHandoffs },
+};
 
-export const load = ({ query }) => TABS[tabOf(query)][0](query);
+async function loadRules() {
+  const [{ rules, problems }, stopsByRule] = await Promise.all([
+    ask("ListRules", { with_decisions: true }),
+    ask("CountStops"),
+  ]);
+  return { rules, problems, stopsByRule };
+}
 
-export const draw = (data, { query }) => [
-  header(title, "What agents are told, and what they are stopped from doing."),
-  tabs(Object.keys(TABS).map((name) => [name, capital(name)]), tabOf(query), (tab) => withQuery({ tab, q: "" })),
-  h(".stack", { "data-key": tabOf(query) }, TABS[tabOf(query)][1](data)),
-];
+function ruleSwitch(rule) {
+  function toggle() {
+    sendChange("SwitchRules", { ids: [rule.id], on: !rule.on }, `${rule.id} is ${rule.on ? "off" : "on"}.`);
+  }
+  const attributes = { role: "switch", "aria-checked": String(rule.on), "aria-label": rule.id, onclick: toggle };
+  return h("button.switch", attributes);
+}
+
+function latestStops(stops) {
+  const rows = stops.latest.map((step) => stepRow(step));
+  return h("details.stops", h("summary", "The latest"), rows);
+}
+
+function ruleRow(rule, stops) {
+  const isDecision = rule.source === "decision";
+  const name = isDecision ? decisionLink(rule.id, rule.reason) : h("span.mono", rule.id);
+  const details = isDecision ? null : meta(rule.reason);
+  const stopCount = stops ? h("span.strong", `stopped ${counted(stops.count, "call")}`) : quiet("stopped none");
+  const summary = row(rule.id, [name, " ", badge(rule.action)], details, stopCount, ruleSwitch(rule));
+  return h("div", { "data-key": rule.id }, summary, stops && latestStops(stops));
+}
+
+function drawRules({ rules, problems, stopsByRule }) {
+  const stopCount = (rule) => stopsByRule[rule.id]?.count ?? 0;
+  const busiestFirst = rules.toSorted((a, b) => stopCount(b) - stopCount(a));
+  const cards = [];
+  for (const [source, heading] of Object.entries(RULE_HEADINGS)) {
+    const group = busiestFirst.filter((rule) => rule.source === source);
+    if (group.length > 0) {
+      const rows = firstOf(group, MOST_RULES, (rule) => ruleRow(rule, stopsByRule[rule.id]));
+      cards.push(card(heading, group.length, rows));
+    }
+  }
+  return [problemNotices(problems), cards];
+}
+
+function emptyCard(heading, ...hint) {
+  return h("section.card", emptyState(heading, ...hint));
+}
+
+function violationRow(violation) {
+  const key = `${violation.path}:${violation.line}${violation.what}`;
+  const details = meta(violation.what, decisionLink(violation.decision, violation.title));
+  return row(key, violationLocation(violation), details, badge(violation.enforcement));
+}
+
+function drawDrift() {
+  const { value: drift, error } = askInBackground("GetDrift");
+  if (error) {
+    return emptyCard("The code could not be checked", error);
+  }
+  if (!drift) {
+    return emptyCard("Reading the code…");
+  }
+  if (drift.violations.length === 0) {
+    return emptyCard("No drift", "No import, dependency or path breaks a decision.");
+  }
+  return h("section.card", firstOf(drift.violations, MOST_ROWS, violationRow));
+}
+
+/** Build the button that says a memory is still true. */
+export function verifyMemoryButton({ id }) {
+  return button("Still true", () => sendChange("ChangeMemory", { id, change: "verify" }, "Verified."));
+}
+
+/** Build the button that retires a memory. */
+export function retireMemoryButton({ id }) {
+  return button("Retire", () => sendChange("ChangeMemory", { id, change: "retire" }, "Retired."), "ghost");
+}
+
+function memoryRow(memory) {
+  const freshness = memory.due ? badge("due") : `verified ${memory.last_verified}`;
+  const details = [
+    memory.body && h(".prose.clamp", memory.body),
+    meta(memory.kind, badge(memory.tier), memory.private && "private", memory.url, memory.tags.join(", "), freshness),
+  ];
+  return row(memory.id, memory.title, details, memory.due && verifyMemoryButton(memory), retireMemoryButton(memory));
+}
+
+function memoriesCard(memories) {
+  if (memories.length === 0) {
+    const hint = "When you correct an agent, it saves the lesson. You can add one with ";
+    return emptyCard("No memories here", hint, code("axiomctl memory add"), ".");
+  }
+  return h("section.card", firstOf(memories, MOST_ROWS, memoryRow));
+}
+
+function drawMemories({ memories, caveat }) {
+  return [h(".toolbar", searchBox("q", "Search memories")), notice(caveat, "plain"), memoriesCard(memories)];
+}
+
+function drawSoul(files) {
+  const cards = Object.entries(files).map(([name, text]) => card(`.axiom/${name}`, null, h(".pad.mono", prose(text))));
+  if (cards.length === 0) {
+    return emptyCard("No soul yet", code("axiomctl scan"), " writes a first version.");
+  }
+  return h(".sides.top", cards);
+}
+
+function handoffCard(handoff) {
+  const heading = h("h3", { dir: "auto" }, handoff.task || handoff.summary || "No task was noted");
+  const source = meta(handoff.host, sessionLink(handoff.session), handoff.branch, time(handoff.updated));
+  const details = facts({
+    Summary: handoff.summary || handoff.last_message,
+    "Next steps": list(handoff.next_steps),
+    Blockers: list(handoff.blockers),
+    Questions: list(handoff.open_questions),
+    Decided: list(Object.entries(handoff.decisions), ([id, decisionTitle]) => decisionLink(id, decisionTitle)),
+    Files: handoff.files.join(", "),
+    Commits: list(handoff.commits),
+    "Last test": handoff.last_test,
+  });
+  return h("section.card.pad", heading, source, details);
+}
+
+function drawHandoffs(handoffs) {
+  if (handoffs.length === 0) {
+    return emptyCard("No handoffs yet", "Each session leaves one for the next, even if it is cut off.");
+  }
+  return handoffs.map(handoffCard);
+}
+
+function currentTab(query) {
+  return Object.hasOwn(TABS, query.tab) ? query.tab : "rules";
+}
+
+/** Ask for what the route's tab shows. */
+export function load({ query }) {
+  return TABS[currentTab(query)].load(query);
+}
+
+/** Draw the tabs, and the content of the route's tab. */
+export function draw(data, { query }) {
+  const current = currentTab(query);
+  const allTabs = Object.keys(TABS).map((tab) => ({ value: tab }));
+  return [
+    header(title, "What agents are told, and what they are stopped from doing."),
+    tabs(allTabs, current, (tab) => withQuery({ tab, q: "" })),
+    h(".stack", { "data-key": current }, TABS[current].draw(data)),
+  ];
+}

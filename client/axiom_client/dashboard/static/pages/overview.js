@@ -1,116 +1,152 @@
 // What needs a person now.
 
-import { ask, later, link } from "../api.js";
+import { ask, askInBackground } from "../api.js";
 import { h } from "../dom.js";
-import { act, badge, button, card, code, counted, decisionLink, empty, endSession, facts, firstOf, header } from "../parts.js";
-import { icon, meta, notice, number, row, sessionLink, stepRow, when } from "../parts.js";
-import { conflictRow } from "./conflicts.js";
-import { decide } from "./editing.js";
+import { button } from "../parts/controls.js";
+import { badge, card, code, emptyState, facts, firstOf, header, meta, notice, row, time } from "../parts/display.js";
+import { icon } from "../parts/icons.js";
+import { endSession, sessionLink, stepRow } from "../parts/sessions.js";
+import { link } from "../route.js";
+import { counted, number } from "../text.js";
+import { agendaCards, MOST_ROWS } from "./agenda.js";
 
 export const title = "Overview";
-const MOST = 5;
+const MOST_AGENTS = 8;
 
-export const load = () =>
-  Promise.all([
+/** Ask for the agenda, the daemon's status, today's unapproved decisions and the latest blocked calls. */
+export async function load() {
+  const [agenda, status, decidedToday, blocks] = await Promise.all([
     ask("GetAgenda"),
     ask("GetStatus"),
-    ask("BrowseDecisions", { is_unapproved: true, limit: MOST }),
-    ask("QueryAudit", { kind: "guard.blocked", limit: MOST }),
+    ask("BrowseDecisions", { is_unapproved: true, limit: MOST_ROWS }),
+    ask("QueryAudit", { kind: "guard.blocked", limit: MOST_ROWS }),
   ]);
-
-const verdictButtons = (answer) => [button("Approve", () => answer(true)), button("Reject", () => answer(false), "ghost")];
-
-const decisionRow = (each) =>
-  row(each.id, decisionLink(each.id, each.title), meta(each.agent || each.author, each.enforcement, when(each.created)),
-    verdictButtons((approve) => decide(each, approve ? "active" : "rejected")));
-
-function capturedRow({ id, draft, quote, kind, rule }) {
-  const effect = rule && `would ${rule.action ?? "deny"} ${[rule.commands, rule.paths, rule.read_only].flat().filter(Boolean).join(", ")}`;
-  const answer = (approve) => act("DecideProposal", { id, approve }, approve ? "Approved." : "It will not be proposed again.");
-  return row(id, draft.title, meta(kind, draft.origin, effect, quote !== draft.title && `“${quote}”`), verdictButtons(answer));
+  return { agenda, status, decidedToday, blocks };
 }
 
-function duplicateRow(pair) {
-  return row(pair.id, [decisionLink(pair.a, pair.a_title), h("span.quiet", " and "), decisionLink(pair.b, pair.b_title)], null,
-    button("Merge", () => act("Merge", { id: pair.id, keep: pair.a }, "Merged.")),
-    button("Keep both", () => act("Resolve", { id: pair.id, outcome: "dismiss" }, "Both are kept."), "ghost"));
+function describeProblem({ path, line, message }) {
+  const where = line ? `${path}:${line}` : path;
+  return `Could not read ${where}: ${message}`;
 }
 
-function driftRows(violations) {
-  const draw = ([id, found]) =>
-    row(id, decisionLink(id, found[0].title), meta(counted(found.length, "place"), code(`${found[0].path}:${found[0].line}`), found[0].what));
-  return firstOf([...Map.groupBy(violations, (each) => each.decision)], MOST, draw);
+function warningNotices(status, driftError) {
+  const warnings = [...status.project.problems.map(describeProblem), ...status.warnings];
+  if (driftError) {
+    warnings.push(`The code could not be checked. ${driftError}`);
+  }
+  return warnings.map((warning) => notice(warning));
 }
 
-function staleRows(stale, memories) {
-  const verify = (each, change) => () => act("ChangeMemory", { id: each.id, change }, change === "verify" ? "Verified." : "Retired.");
-  return [
-    firstOf(stale, MOST, ([id, text]) =>
-      row(id, decisionLink(id, text), meta("Its files are gone"), button("Retire", () => decide({ id, status: "active" }, "retired")))),
-    firstOf(memories, MOST, (each) =>
-      row(each.id, each.title, meta("A memory, not verified for 60 days"), button("Still true", verify(each, "verify")), button("Retire", verify(each, "retire"), "ghost"))),
-  ];
+function tile(label, value, href, tone) {
+  return h("a.tile", { href, class: tone }, h("strong", value), h("span", label));
 }
 
-const agentRow = (agent) =>
-  row(agent.id, h("span.plain.clamp", agent.task || "No task yet"),
-    meta(badge(agent.host, "good"), sessionLink(agent.id), agent.branch, agent.files.length > 0 && `holds ${counted(agent.files.length, "file")}`, agent.jobs[0]),
-    button("End", () => endSession(agent.id), "ghost"));
+function driftTile(drift) {
+  const count = drift ? number(drift.violations.length) : "–";
+  const tone = drift?.violations.length > 0 ? "warn" : "";
+  return tile("Places that drift", count, link("memory", "", { tab: "drift" }), tone);
+}
 
-function health(status) {
-  const { checked } = status.project;
-  const hook = (host) => h("div", `${host.name}: `, host.last_fired ? when(host.last_fired) : badge("never fired", "warn"));
-  return facts({
+function tiles(agenda, status, drift) {
+  const openConflicts = agenda.conflicts.length;
+  return h(
+    ".tiles",
+    tile("Decisions in force", number(status.project.decisions), link("decisions", "", { status: "active" })),
+    tile("Open conflicts", number(openConflicts), link("conflicts"), openConflicts > 0 ? "bad" : ""),
+    driftTile(drift),
+    tile("Agents running", number(status.agents.length), link("board")),
+  );
+}
+
+function nothingWaitingCard(status, drift) {
+  if (status.project.decisions === 0) {
+    const hint = [
+      "Agents record them as they work. ",
+      code("axiomctl import ."),
+      " brings in the ADRs and rule files that you already have.",
+    ];
+    return h("section.card.calm", emptyState("No decisions yet", hint));
+  }
+  const checked = drift
+    ? "No conflicts, proposals or drift."
+    : "No conflicts or proposals. The code has not been checked yet.";
+  return h("section.card.calm", icon("check"), emptyState("Nothing needs you", checked));
+}
+
+function agentRow(agent) {
+  const files = agent.files.length > 0 && `holds ${counted(agent.files.length, "file")}`;
+  const details = meta(badge(agent.host, "good"), sessionLink(agent.id), agent.branch, files, agent.jobs[0]);
+  const endButton = button("End", () => endSession(agent.id), "ghost");
+  return row(agent.id, h("span.plain.clamp", agent.task || "No task yet"), details, endButton);
+}
+
+function agentsCard(agents) {
+  const none = h(".more", "None is running in this project.");
+  return card("Live agents", agents.length, agents.length > 0 ? firstOf(agents, MOST_AGENTS, agentRow) : none);
+}
+
+function blockRows(blocks) {
+  if (blocks.entries.length === 0) {
+    return h(".more", "The guard has stopped nothing.");
+  }
+  const rows = blocks.entries.map((entry) => stepRow(entry.step, entry.seq));
+  if (blocks.has_more) {
+    rows.push(h("a.more", { href: link("audit", "", { kind: "guard.blocked" }) }, "All blocks"));
+  }
+  return rows;
+}
+
+function describeModel(model) {
+  if (model.detail) {
+    return model.detail;
+  }
+  return model.state === "idle" ? "The model loads when needed" : `The model is ${model.state}`;
+}
+
+function lastHook(host) {
+  return h("div", `${host.name}: `, host.last_fired ? time(host.last_fired) : badge("never fired", "warn"));
+}
+
+function healthCard(status) {
+  const { reviewed, rules_only: rulesOnly, pending } = status.project.checked;
+  const health = facts({
     Daemon: `${status.daemon.version}, ${Math.round(status.daemon.memory_bytes / 1e6)} MB`,
-    Search: status.model.detail || (status.model.state === "idle" ? "The model loads when needed" : `The model is ${status.model.state}`),
+    Search: describeModel(status.model),
     Queue: status.queue ? `${number(status.queue)} waiting` : "Empty",
-    Checked: `${number(checked.reviewed)} reviewed, ${number(checked.rules_only)} by rules only, ${number(checked.pending)} pending`,
+    Checked: `${number(reviewed)} reviewed, ${number(rulesOnly)} by rules only, ${number(pending)} pending`,
     Guard: status.pre_tool && `${status.pre_tool.median_ms} ms a call`,
-    "Last hook": status.hosts.map(hook),
+    "Last hook": status.hosts.map(lastHook),
   });
+  return card("Health", null, h(".pad", health));
 }
 
-function otherProjects(here) {
-  const others = (later("ListCheckouts", { with_counts: true }).value ?? []).filter((each) => each.id !== here.id && !each.is_worktree);
-  const draw = (each) =>
-    row(each.id, h("a", { href: link("overview", "", {}, each.id) }, each.name), meta(counted(each.open_conflicts, "open conflict"), counted(each.proposals, "proposal")));
-  return others.length > 0 && card("Other projects", others.length, others.map(draw));
+function projectRow(project) {
+  const details = meta(counted(project.open_conflicts, "open conflict"), counted(project.proposals, "proposal"));
+  return row(project.id, h("a", { href: link("overview", "", {}, project.id) }, project.name), details);
 }
 
-const tile = (label, value, href, tone) => h("a.tile", { href, class: tone }, h("strong", value), h("span", label));
+function otherProjectsCard(current) {
+  const checkouts = askInBackground("ListCheckouts", { with_counts: true }).value ?? [];
+  const others = checkouts.filter((checkout) => checkout.id !== current.id && !checkout.is_worktree);
+  return others.length > 0 ? card("Other projects", others.length, others.map(projectRow)) : null;
+}
 
-export function draw([agenda, status, today, blocks], at, here) {
-  const drift = later("GetDrift");
-  const [violations, stale] = [drift.value?.violations ?? [], Object.entries(drift.value?.stale ?? {})];
-  const proposals = agenda.proposals.length + agenda.captured.length;
-  const waiting = [
-    ["Conflicts", agenda.conflicts.length, firstOf(agenda.conflicts.toReversed(), MOST, conflictRow, link("conflicts"))],
-    ["Proposals", proposals, [firstOf(agenda.proposals, MOST, decisionRow, link("decisions", "", { status: "proposed" })), firstOf(agenda.captured, 2 * MOST, capturedRow)]],
-    ["Decided by agents today", today.total, [today.decisions.map(decisionRow), today.total > MOST && h(".more", `${number(today.total - MOST)} more`)]],
-    ["Code that breaks a decision", violations.length, driftRows(violations)],
-    ["Possible duplicates", agenda.duplicates.length, firstOf(agenda.duplicates, MOST, duplicateRow)],
-    ["Stale", stale.length + agenda.due_memories.length, staleRows(stale, agenda.due_memories)],
-  ].filter(([, count]) => count);
-  const isNew = status.project.decisions === 0;
-  const calm = isNew
-    ? empty("No decisions yet", "Agents record them as they work. ", code("axiomctl import ."), " brings in the ADRs and rule files that you already have.")
-    : [icon("check"), empty("Nothing needs you", drift.value ? "No conflicts, proposals or drift." : "No conflicts or proposals. The code has not been checked yet.")];
-  const problems = status.project.problems.map((each) => `Could not read ${each.path}${each.line ? `:${each.line}` : ""}: ${each.message}`);
+/** Draw the headline counts, with what waits for a person on the left and the agents' activity on the right. */
+export function draw({ agenda, status, decidedToday, blocks }, _route, checkout) {
+  const { value: drift, error: driftError } = askInBackground("GetDrift");
+  const waiting = agendaCards(agenda, decidedToday, drift);
+  const left = h(".stack", waiting.length > 0 ? waiting : nothingWaitingCard(status, drift));
+  const right = h(
+    ".stack",
+    agentsCard(status.agents),
+    card("Recent blocks", null, blockRows(blocks)),
+    healthCard(status),
+    otherProjectsCard(checkout),
+  );
   return [
-    header(here.name, meta(here.branch, here.shown_root)),
-    [...problems, ...status.warnings, drift.error && `The code could not be checked. ${drift.error}`].map((text) => notice(text)),
-    h(".tiles",
-      tile("Decisions in force", number(status.project.decisions), link("decisions", "", { status: "active" })),
-      tile("Open conflicts", number(agenda.conflicts.length), link("conflicts"), agenda.conflicts.length > 0 && "bad"),
-      tile("Places that drift", drift.value ? number(violations.length) : "–", link("memory", "", { tab: "drift" }), violations.length > 0 && "warn"),
-      tile("Agents running", number(status.agents.length), link("board"))),
-    h(".split",
-      h(".stack", waiting.length ? waiting.map((each) => card(...each)) : h("section.card.calm", calm)),
-      h(".stack",
-        card("Live agents", status.agents.length, status.agents.length ? firstOf(status.agents, 8, agentRow) : h(".more", "None is running in this project.")),
-        card("Recent blocks", null, blocks.entries.map((each) => stepRow(each.step, each.seq)),
-          blocks.entries.length ? blocks.has_more && h("a.more", { href: link("audit", "", { kind: "guard.blocked" }) }, "All blocks") : h(".more", "The guard has stopped nothing.")),
-        card("Health", null, h(".pad", health(status))),
-        otherProjects(here))),
+    header(checkout.name, meta(checkout.branch, checkout.shown_root)),
+    warningNotices(status, driftError),
+    tiles(agenda, status, drift),
+    h(".split", left, right),
   ];
 }
