@@ -1,61 +1,18 @@
-"""The catalogue's files, and looking names up in them."""
+"""Looking up technologies, roles and hazards in the catalogue."""
 
 import functools
 import hashlib
-import tomllib
 from collections.abc import Iterator, Sequence
-from importlib.resources import files
-from typing import Any, Literal
+from typing import NamedTuple
 
 import msgspec
-import re2
-from msgspec import Struct, field
 
 from axiom_daemon.catalogue import words
+from axiom_daemon.catalogue.sources import Choice, Hazard, Role, Source, Trait, built_in_sources
+from axiom_daemon.catalogue.traits import BUILT_IN_MATCHER_BYTES, PROJECT_MATCHER_BYTES, TraitMatcher
 
-_LONGEST_NAME_WORDS = 5
-
-# RE2 fills whatever its patterns leave of this with a cache. The built-in ones need under 5 MB, and a project may add many.
-_BUILT_IN_BYTES, _ROOMY_BYTES = 6 << 20, 16 << 20
 REGISTRIES = ("npm", "pypi", "cargo", "go")
-
-
-class Choice(Struct, frozen=True, forbid_unknown_fields=True):
-    also: tuple[str, ...] = ()
-    npm: tuple[str, ...] = ()
-    pypi: tuple[str, ...] = ()
-    cargo: tuple[str, ...] = ()
-    go: tuple[str, ...] = ()
-    imports: tuple[str, ...] = ()
-    word: bool = False
-    cued: bool = False
-    companions: tuple[str, ...] = field(default=(), name="with")
-
-
-class Role(Struct, frozen=True, forbid_unknown_fields=True):
-    role: str = ""
-    reach: Literal["project", "scope"] = "scope"
-    cues: tuple[str, ...] = ()
-    choices: dict[str, Choice] = {}
-
-
-class Trait(Struct, frozen=True, forbid_unknown_fields=True):
-    title: str
-    text: str = ""
-    unless: str = ""
-    rule: bool = False
-
-
-class Hazard(Struct, frozen=True, forbid_unknown_fields=True):
-    between: tuple[str, str]
-    reason: str
-    reach: Literal["project", "scope"] = "project"
-
-
-class Source(Struct, frozen=True, forbid_unknown_fields=True):
-    roles: dict[str, Role] = {}
-    traits: dict[str, Trait] = {}
-    hazards: dict[str, Hazard] = {}
+_LONGEST_NAME_WORDS = 5
 
 
 class Technology:
@@ -64,124 +21,136 @@ class Technology:
     def __init__(self, name: str) -> None:
         self.name = name
         self.roles: dict[str, Choice] = {}
-        self.roots = words.content(words.folded(name))
+        self.roots = words.roots(name)
         """The roots of the words in all its spellings."""
 
     @property
     def is_word(self) -> bool:
+        """Whether the name is also an everyday word, as `requests` and `Go` are."""
         return any(choice.word for choice in self.roles.values())
 
 
+class Mention(NamedTuple):
+    """A technology's name among words. `start` and `end` are the bounds of its slice."""
+
+    start: int
+    end: int
+    technology: Technology
+
+
 class Catalogue:
-    def __init__(self, sources: Sequence[Source], matcher_bytes: int = _ROOMY_BYTES) -> None:
+    """The roles, technologies, traits and hazards of several sources, indexed together."""
+
+    def __init__(self, sources: Sequence[Source], matcher_bytes: int = PROJECT_MATCHER_BYTES) -> None:
         self.fingerprint = hashlib.sha256(msgspec.json.encode(sources)).hexdigest()[:12]
         self.roles: dict[str, Role] = {}
         self.cues: dict[str, list[frozenset[str]]] = {}
+        """For each role, the roots of each of its cues."""
         self.technologies: dict[str, Technology] = {}
-        self.hazards = {key: hazard for source in sources for key, hazard in source.hazards.items()}
-        self.partners: dict[str, list[tuple[str, str]]] = {}
-        """For each trait, the hazards that it is in, each with its other trait."""
-        for key, hazard in self.hazards.items():
-            for ours, theirs in (hazard.between, hazard.between[::-1]):
-                self.partners.setdefault(ours, []).append((key, theirs))
+        """By name, in lower case."""
+        self.traits: dict[str, Trait] = {}
+        self.hazards: dict[str, Hazard] = {}
         self._spellings: dict[tuple[str, ...], Technology] = {}
-        for key, role in (item for source in sources for item in source.roles.items()):
-            self._add_role(key, role)
+        for source in sources:
+            self.traits.update(source.traits)
+            self.hazards.update(source.hazards)
+            for key, role in source.roles.items():
+                self._add_role(key, role)
+        self.partners = _partners_by_trait(self.hazards)
+        """For each trait, the hazards that it is in, each with its other trait."""
+        self.trait_matcher = TraitMatcher(self.traits, matcher_bytes)
         self._first_words = {spelling[0] for spelling in self._spellings}
-        self.traits = {key: trait for source in sources for key, trait in source.traits.items()}
-        self._traits_by_title: dict[str, list[tuple[str, Trait]]] = {}
-        for key, trait in self.traits.items():
-            self._traits_by_title.setdefault(trait.title, []).append((key, trait))
-        self._patterns = sorted(
-            {p for trait in self.traits.values() for p in (trait.title, trait.text, trait.unless) if p}
-        )
-        # One pass over a text tries every pattern, in linear time whatever a project's own patterns are.
-        self._matcher = re2.Set.SearchSet(pattern_options(matcher_bytes))
-        for pattern in self._patterns:
-            self._matcher.Add(pattern)
-        self._matcher.Compile()
 
     def _add_role(self, key: str, role: Role) -> None:
+        """Add a role or, if an earlier source has it, add these cues and choices to it."""
         self.roles.setdefault(key, role)
-        self.cues.setdefault(key, []).extend(words.content(words.folded(cue)) for cue in role.cues)
+        self.cues.setdefault(key, []).extend(words.roots(cue) for cue in role.cues)
         for name, choice in role.choices.items():
-            technology = self.technologies.setdefault(name.lower(), Technology(name))
-            technology.roles[key] = choice
-            self._spellings[words.folded(name) or (name,)] = technology
-            for spelling in filter(None, map(words.folded, choice.also)):
+            self._add_choice(key, name, choice)
+
+    def _add_choice(self, role: str, name: str, choice: Choice) -> None:
+        technology = self.technologies.setdefault(name.lower(), Technology(name))
+        technology.roles[role] = choice
+        own_spelling = words.folded(name) or (name,)
+        self._spellings[own_spelling] = technology
+        for alias in choice.also:
+            if spelling := words.folded(alias):
                 self._spellings.setdefault(spelling, technology)
                 technology.roots |= words.content(spelling)
 
-    def mentions(self, folded: Sequence[str]) -> Iterator[tuple[int, int, Technology]]:
-        """The start, end and technology of each name among lower-case words, preferring the longest."""
-        start = 0
-        while start < len(folded):
-            end = start + 1
-            if folded[start] in self._first_words:
-                for stop in range(min(len(folded), start + _LONGEST_NAME_WORDS), start, -1):
-                    if technology := self._spellings.get(tuple(folded[start:stop])):
-                        yield start, stop, technology
-                        end = stop
-                        break
-            start = end
+    def mentions(self, folded: Sequence[str]) -> Iterator[Mention]:
+        """Yield the technologies named among lower-case words, preferring the longest name at each point."""
+        previous_end = 0
+        for start, word in enumerate(folded):
+            if start < previous_end or word not in self._first_words:
+                continue
+            if mention := self._longest_mention_at(folded, start):
+                yield mention
+                previous_end = mention.end
 
-    def are_rivals(self, role: str, one: Technology, other: Technology) -> bool:
-        """Whether two choices of a role compete, rather than being one, or one building on the other."""
-        ours, theirs = ({each.name, *each.roles[role].companions} for each in (one, other))
-        return one.name not in theirs and other.name not in ours
+    def _longest_mention_at(self, folded: Sequence[str], start: int) -> Mention | None:
+        furthest_end = min(len(folded), start + _LONGEST_NAME_WORDS)
+        for end in range(furthest_end, start, -1):
+            if technology := self._spellings.get(tuple(folded[start:end])):
+                return Mention(start, end, technology)
+        return None
 
     @functools.cached_property
-    def _owners(self) -> dict[tuple[str, str], Technology]:
-        return {
-            (registry, package.lower()): technology
-            for technology in reversed(self.technologies.values())
-            for choice in technology.roles.values()
-            for registry in REGISTRIES
-            for package in getattr(choice, registry)
-        }
+    def _package_owners(self) -> dict[tuple[str, str], Technology]:
+        """By registry and package, the first technology that lists the package."""
+        owners: dict[tuple[str, str], Technology] = {}
+        for technology in self.technologies.values():
+            for registry, package in _packages_of(technology):
+                owners.setdefault((registry, package.lower()), technology)
+        return owners
 
     def package_owner(self, registry: str, package: str) -> tuple[Technology, str] | None:
-        """The technology that a package belongs to, and its role if it has only one."""
-        if (technology := self._owners.get((registry, package.lower()))) is None:
+        """Return the technology that a package belongs to and its role, which is empty if it has several."""
+        technology = self._package_owners.get((registry, package.lower()))
+        if technology is None:
             return None
-        role, *others = technology.roles
-        return technology, "" if others else self.roles[role].role
+        if len(technology.roles) > 1:
+            return technology, ""
+        (role,) = technology.roles
+        return technology, self.roles[role].role
 
     def shared_roles(self, one: Technology, other: Technology) -> list[str]:
-        return [role for role in one.roles if role in other.roles and self.are_rivals(role, one, other)]
+        """Return the roles that two technologies compete for."""
+        return [role for role in one.roles if role in other.roles and _are_rivals(role, one, other)]
 
     def is_cued(self, role: str, roots: frozenset[str]) -> bool:
+        """Say whether the roots include all the words of one of the role's cues."""
         return any(cue and cue <= roots for cue in self.cues[role])
 
-    def traits_of(self, adopted: str, stated: str, text: str) -> tuple[str, ...]:
-        """A decision's traits, from what its title adopts, its title and constraints as stated, and all its text."""
-        found = functools.cache(lambda part: {self._patterns[i] for i in self._matcher.Match(part) or ()})
-        # The whole text is slow to match, and few titles need it.
-        return tuple(
-            key
-            for pattern in sorted(found(adopted) | found(stated))
-            for key, trait in self._traits_by_title.get(pattern, ())
-            if pattern in found(stated if trait.rule else adopted)
-            and (not trait.text or trait.text in found(text))
-            and not (trait.unless and trait.unless in found(text))
-        )
+    def cue_roots(self, role: str) -> frozenset[str]:
+        """Return the roots of the words in all the role's cues."""
+        return frozenset().union(*self.cues[role])
 
 
-def pattern_options(most_bytes: int = _ROOMY_BYTES) -> Any:
-    options = re2.Options()
-    options.case_sensitive, options.log_errors, options.max_mem = False, False, most_bytes
-    return options
+def _partners_by_trait(hazards: dict[str, Hazard]) -> dict[str, list[tuple[str, str]]]:
+    partners: dict[str, list[tuple[str, str]]] = {}
+    for key, hazard in hazards.items():
+        first, second = hazard.between
+        partners.setdefault(first, []).append((key, second))
+        partners.setdefault(second, []).append((key, first))
+    return partners
 
 
-@functools.cache
-def built_in_sources() -> tuple[Source, ...]:
-    folder = files("axiom_daemon.catalogue")
-    role_files = sorted((folder / "roles").iterdir(), key=lambda file: file.name)
-    tables: list[dict[str, Any]] = [{"roles": tomllib.loads(file.read_text(encoding="utf-8"))} for file in role_files]
-    tables.append(tomllib.loads((folder / "hazards.toml").read_text(encoding="utf-8")))
-    return tuple(msgspec.convert(table, Source) for table in tables)
+def _packages_of(technology: Technology) -> Iterator[tuple[str, str]]:
+    for choice in technology.roles.values():
+        for registry in REGISTRIES:
+            for package in getattr(choice, registry):
+                yield registry, package
+
+
+def _are_rivals(role: str, one: Technology, other: Technology) -> bool:
+    """Say whether two choices of a role compete, rather than being the same or building on each other."""
+    if one.name == other.name:
+        return False
+    return one.name not in other.roles[role].companions and other.name not in one.roles[role].companions
 
 
 @functools.cache
 def built_in() -> Catalogue:
-    return Catalogue(built_in_sources(), _BUILT_IN_BYTES)
+    """Return the catalogue that comes with Axiom, without any project's additions."""
+    return Catalogue(built_in_sources(), BUILT_IN_MATCHER_BYTES)

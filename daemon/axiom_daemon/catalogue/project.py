@@ -5,7 +5,9 @@ import functools
 import msgspec
 import re2
 
-from axiom_daemon.catalogue.model import Catalogue, Source, built_in, built_in_sources, pattern_options
+from axiom_daemon.catalogue.model import Catalogue, built_in
+from axiom_daemon.catalogue.sources import Source, Trait, built_in_sources
+from axiom_daemon.catalogue.traits import pattern_options
 from axiom_daemon.records.reading import Unreadable, parse_toml
 
 FILE = "catalogue.toml"
@@ -13,28 +15,44 @@ FILE = "catalogue.toml"
 
 @functools.lru_cache(maxsize=8)
 def with_additions(text: str) -> Catalogue:
-    """The built-in catalogue and the file's additions to it. Raises Unreadable."""
+    """Return the built-in catalogue with the additions in the file's text. Raises Unreadable."""
     if not text.strip():
         return built_in()
+    additions = _parse(text)
+    _validate(additions)
     try:
-        source = msgspec.convert(parse_toml(text), Source)
-    except msgspec.ValidationError as error:
-        raise Unreadable(f"{str(error).replace('$.', '')}. Mend it.") from error
-    for key, role in source.roles.items():
-        if not role.role and key not in built_in().roles:
-            raise Unreadable(f"`roles.{key}` needs a `role`: what its choices are for.")
-    for key, hazard in source.hazards.items():
-        if unknown := set(hazard.between) - source.traits.keys() - built_in().traits.keys():
-            raise Unreadable(f"`hazards.{key}` names the trait `{unknown.pop()}`. Define it under `traits`.")
-    for key, trait in source.traits.items():
-        for pattern in (trait.title or "(", trait.text, trait.unless):
-            try:
-                re2.compile(pattern, pattern_options())
-            except re2.error as error:
-                raise Unreadable(
-                    f"`traits.{key}` has an empty or invalid pattern. Write it in RE2's syntax."
-                ) from error
-    try:
-        return Catalogue((*built_in_sources(), source))
+        return Catalogue((*built_in_sources(), additions))
     except re2.error as error:
         raise Unreadable("its patterns are too large together. Simplify them.") from error
+
+
+def _parse(text: str) -> Source:
+    try:
+        return msgspec.convert(parse_toml(text), Source)
+    except msgspec.ValidationError as error:
+        problem = str(error).replace("$.", "")
+        raise Unreadable(f"{problem}. Mend it.") from error
+
+
+def _validate(additions: Source) -> None:
+    for key, role in additions.roles.items():
+        if not role.role and key not in built_in().roles:
+            raise Unreadable(f"`roles.{key}` needs a `role`: what its choices are for.")
+    for key, hazard in additions.hazards.items():
+        for name in hazard.between:
+            if name not in additions.traits and name not in built_in().traits:
+                raise Unreadable(f"`hazards.{key}` names the trait `{name}`. Define it under `traits`.")
+    for key, trait in additions.traits.items():
+        if not _has_valid_patterns(trait):
+            raise Unreadable(f"`traits.{key}` has an empty or invalid pattern. Write it in RE2's syntax.")
+
+
+def _has_valid_patterns(trait: Trait) -> bool:
+    if not trait.title:
+        return False
+    try:
+        for pattern in (trait.title, trait.text, trait.unless):
+            re2.compile(pattern, pattern_options())
+    except re2.error:
+        return False
+    return True

@@ -4,6 +4,10 @@ import re
 
 from axiom_daemon.catalogue import words
 
+Amount = tuple[str, float]
+"""A kind, such as `time`, and a size in that kind's base unit. A bare number's kind is empty."""
+
+# For each kind of amount, the names of each unit and its size.
 _UNITS: dict[str, dict[str, float]] = {
     "time": {
         "ms millisecond": 0.001,
@@ -20,14 +24,26 @@ _UNITS: dict[str, dict[str, float]] = {
     "share": {"% percent": 1},
     "length": {"px pixel": 1},
 }
-_UNIT_OF = {
-    name: (kind, size) for kind, table in _UNITS.items() for names, size in table.items() for name in names.split()
+_NUMBER_WORDS = {
+    "two": 2,
+    "three": 3,
+    "four": 4,
+    "five": 5,
+    "six": 6,
+    "seven": 7,
+    "eight": 8,
+    "nine": 9,
+    "ten": 10,
+    "eleven": 11,
+    "twelve": 12,
+    "fifteen": 15,
+    "twenty": 20,
+    "thirty": 30,
+    "fifty": 50,
+    "sixty": 60,
+    "ninety": 90,
 }
-_SPELT = {
-    word: n for n, word in enumerate("two three four five six seven eight nine ten eleven twelve".split(), start=2)
-}
-_SPELT |= {"fifteen": 15, "twenty": 20, "thirty": 30, "fifty": 50, "sixty": 60, "ninety": 90}
-_PERIODS = {
+_PERIOD_SECONDS = {
     "hourly": 3600,
     "daily": 86_400,
     "nightly": 86_400,
@@ -35,31 +51,55 @@ _PERIODS = {
     "monthly": 2_592_000,
     "yearly": 31_536_000,
 }
-_AMOUNT = re.compile(
-    rf"(?<![\w.,-])(\d{{1,15}}(?:,\d{{3}})*(?:\.\d+)?(?![.,]?\d)|(?:{'|'.join(_SPELT)})\b)[ -]?(%|[a-z]*)"
+_PERIOD = re.compile(rf"\b(?:{'|'.join(_PERIOD_SECONDS)})\b")
+_NUMBER_AND_UNIT = re.compile(
+    rf"(?<![\w.,-])(\d{{1,15}}(?:,\d{{3}})*(?:\.\d+)?(?![.,]?\d)|(?:{'|'.join(_NUMBER_WORDS)})\b)[ -]?(%|[a-z]*)"
 )
-UNIT_WORDS = words.content([*_UNIT_OF, *_SPELT, *_PERIODS])
 
-Amount = tuple[str, float]
+
+def _units_by_name() -> dict[str, Amount]:
+    units = {}
+    for kind, sizes in _UNITS.items():
+        for names, size in sizes.items():
+            for name in names.split():
+                units[name] = (kind, size)
+    return units
+
+
+_UNITS_BY_NAME = _units_by_name()
+UNIT_WORDS = words.content([*_UNITS_BY_NAME, *_NUMBER_WORDS, *_PERIOD_SECONDS])
 
 
 def amounts(title: str) -> tuple[Amount, ...]:
-    """Each amount's kind, which is empty for a bare number, and its size."""
-    found: list[Amount] = [
-        ("time", _PERIODS[word]) for word in re.findall(rf"\b(?:{'|'.join(_PERIODS)})\b", title.lower())
-    ]
-    for number, unit in _AMOUNT.findall(title.lower()):
-        kind, size = _UNIT_OF.get(unit) or _UNIT_OF.get(unit.removesuffix("s")) or ("", 1)
-        found.append((kind, (_SPELT.get(number) or float(number.replace(",", ""))) * size))
+    """Return the amounts in a title: periods such as `daily`, and numbers with or without a unit."""
+    title = title.lower()
+    found: list[Amount] = [("time", _PERIOD_SECONDS[period]) for period in _PERIOD.findall(title)]
+    for number, unit in _NUMBER_AND_UNIT.findall(title):
+        kind, unit_size = _read_unit(unit)
+        found.append((kind, _read_number(number) * unit_size))
     return tuple(found)
 
 
-def counted(text: str) -> frozenset[str]:
-    """The roots of the words that follow its numbers."""
-    return words.content([unit for _, unit in _AMOUNT.findall(text.lower()) if unit])
+def _read_unit(name: str) -> Amount:
+    if name in _UNITS_BY_NAME:
+        return _UNITS_BY_NAME[name]
+    singular = name.removesuffix("s")
+    return _UNITS_BY_NAME.get(singular, ("", 1))
+
+
+def _read_number(number: str) -> float:
+    if number in _NUMBER_WORDS:
+        return _NUMBER_WORDS[number]
+    return float(number.replace(",", ""))
+
+
+def counted_things(text: str) -> frozenset[str]:
+    """Return the roots of the words that follow the text's numbers."""
+    return words.content(unit for _, unit in _NUMBER_AND_UNIT.findall(text.lower()) if unit)
 
 
 def differ(ours: tuple[Amount, ...], theirs: tuple[Amount, ...]) -> bool:
-    """Whether both give an amount of some kind, and agree on none of that kind."""
-    kinds = {kind for kind, _ in ours} & {kind for kind, _ in theirs}
-    return bool(kinds - {kind for kind, _ in set(ours) & set(theirs)})
+    """Say whether both give an amount of some kind, and agree on no amount of that kind."""
+    shared_kinds = {kind for kind, _ in ours} & {kind for kind, _ in theirs}
+    agreed_kinds = {kind for kind, _ in set(ours) & set(theirs)}
+    return shared_kinds != agreed_kinds

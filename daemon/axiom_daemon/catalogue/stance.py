@@ -1,38 +1,17 @@
-"""What a decision adopts and what it rejects, read from its words.
-
-A technology that is only mentioned, compared or moved away from is not a choice.
-"""
+"""What a decision adopts and what it rejects, read from its words."""
 
 import re
 import sys
-from collections.abc import Iterator
 
 from msgspec import Struct
 
 from axiom_client.protocol.decisions import Content
-from axiom_daemon.catalogue import words
-from axiom_daemon.catalogue.model import Catalogue, Technology
+from axiom_daemon.catalogue import refusals, words
+from axiom_daemon.catalogue.choices import AdoptedTitle
+from axiom_daemon.catalogue.model import Catalogue, Mention, Technology
 from axiom_daemon.catalogue.quantities import Amount, amounts
 
-_PHRASE_END = (
-    r"(?=[;:()—–]|, (?!\S+(?:,| or | and |$))|\. | - |\.?$"
-    r"| (?:for|in|on|at|because|since|when|until|unless|to|with|by|but|as)\b)"
-)
-_REFUSAL = re.compile(
-    r"(?<![\w-])(?:(?:do not|don't|never|must not|will not|won't|no longer|stop) (?:use|using|add|adopt|import|install|depend on)"
-    r"|instead of|rather than|in place of|in preference to|not|no more|no|never|neither|avoid|without|ban|forbid|reject"
-    r"|(?:drop|remove|retire|replace|swap(?: out)?|deprecate|ditch|abandon|supersede)s?"
-    r"|replacing|dropping|phase out|(?:move|migrate) off|away from)"
-    rf" (?P<what>.{{1,120}}?){_PHRASE_END}",
-    re.IGNORECASE,
-)
-_MOVE = re.compile(r"(?<![\w-])from (?P<what>.{1,80}?)(?= to )", re.IGNORECASE)
-_PREFERENCE = re.compile(r"(?<![\w-])over (?P<what>.{1,80}?)" + _PHRASE_END, re.IGNORECASE)
-_VERDICT = re.compile(
-    r"(?:^|(?<=[;:,] ))(?P<what>[^;:,]{1,80}?) (?:is|are|was|were|stays?) "
-    r"(?:banned|forbidden|deprecated|rejected|retired|dropped|removed|out\b|ruled out|not (?:allowed|used|permitted)|replaced)",
-    re.IGNORECASE,
-)
+# A title that only weighs its options chooses none of them.
 _UNDECIDED = re.compile(
     r"^(?:re-?)?(?:evaluate|compare|benchmark|spike|investigate|consider|explore|revisit|trial|postpone|defer|assess|research)\b"
     r"(?! (?:with|on|using|by)\b)|\b(?:vs|versus)\b|\?$|\b(?:postponed|deferred|undecided|on hold|not yet)\b",
@@ -40,27 +19,21 @@ _UNDECIDED = re.compile(
 )
 # Rearranging what is already there says that it is in use, not that it is the one choice for its role.
 _UPKEEP = re.compile(r"(?i)(?:merge|combine|split|rename|upgrade|centrali[sz]e|resize|tune) (?!on |to |with )")
-_BAN = re.compile(r"(?:no|never|do not|don't|must not|avoid)\b", re.IGNORECASE)
 _ALTERNATIVE = re.compile(r"(?P<name>.+?)(?:(?::| [—–-]|,? because) +(?P<why>.*)| \((?P<aside>.*)\)\.?)?", re.DOTALL)
+# A sentence with one of these words may hold something against the names in it.
 _AGAINST = re.compile(
     r"(?i)n't\b|\b(?:not|no|never|nor|cannot|without|than|unlike|instead|rather|but|though|although|whereas|while|would|could|might|"
     r"if|too|like|consider\w*|reject\w*|ruled|tried|avoid\w*|drop\w*|remov\w*|replac\w*|old|previous\w*|legacy|from|still|later|"
     r"earlier|was|were|had|stays?|remains?|overkill|compar\w*|only)\b"
 )
-_ADOPTING = frozenset(
-    "use uses using adopt adopts with via through on in to as by into onto under keep choose prefer pick is are".split()
-)
-_ONLY_MENTIONING = frozenset(
-    "than like unlike of against for legacy old existing former import imports export exports".split()
-)
-_MOVES_DATA = re.compile(
-    r"(?i)\b(?:import|migrat|export|cop[yi]|read|mov|extract|sync|load|pull|port|backfill|ingest|replicat|convert)"
-)
-_ARTICLES = frozenset("the a an our all plain".split())
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+")
 _MAX_TEXT_CHARACTERS = 4000
+_MAX_NAME_CHARACTERS = 200
 
 
 class Rejection(Struct, frozen=True, gc=False):
+    """One thing that a decision rejects."""
+
     name: str
     why: str
     technologies: tuple[Technology, ...]
@@ -71,8 +44,11 @@ class Rejection(Struct, frozen=True, gc=False):
 
 
 class Stance(Struct, frozen=True, gc=False):
+    """What the conflict rules know of a decision's words."""
+
     chosen: tuple[Technology, ...]
     roles: tuple[tuple[str, Technology], ...]
+    """Each role that the decision fills, with the technology that fills it."""
     rejected: tuple[Rejection, ...]
     topic: tuple[str, ...]
     """The roots of the title's words, without those that it rejects."""
@@ -83,147 +59,116 @@ class Stance(Struct, frozen=True, gc=False):
 
 
 def read_stance(content: Content, catalogue: Catalogue) -> Stance:
-    adopted, refused = _split_title(content.title, catalogue)
-    topic = words.content(words.folded(adopted))
-    chosen = () if _UNDECIDED.search(content.title) else tuple(dict.fromkeys(_choices(adopted, topic, catalogue)))
-    roles = tuple(
-        (role, technology) for technology in chosen for role in _roles_meant(technology, topic, content, catalogue)
-    )
-    if _UPKEEP.match(content.title):
-        roles = ()
-    bans = (match["what"] for each in content.constraints if _BAN.match(each) for match in _REFUSAL.finditer(each))
-    rejected = [_rejection(name, "", catalogue, is_ban=True) for name in refused]
-    items = (_rejection(item, "", catalogue, is_ban=True) for name in bans for item in re.split(r", | or | nor ", name))
-    # One everyday word out of a constraint, such as "screen" or "update", would match half the log.
-    rejected += [each for each in items if each.technologies or len(each.rest) > 1]
-    for alternative in content.alternatives:
-        name, why = split_alternative(alternative)
-        rejected.insert(0, _rejection(name, why, catalogue, is_ban=False))
-    stated = "\n".join([content.title, *content.constraints])
-    traits = catalogue.traits_of(
-        "" if _UNDECIDED.search(content.title) else adopted,
-        stated,
-        f"{stated}\n{_reason(content)}"[:_MAX_TEXT_CHARACTERS],
-    )
+    """Read what a decision chooses, rejects and relies on."""
+    adopted, refused = refusals.split_title(content.title, catalogue)
+    title = AdoptedTitle(adopted, catalogue)
+    is_undecided = _UNDECIDED.search(content.title) is not None
+    chosen = () if is_undecided else title.choices()
     return Stance(
-        chosen, roles, tuple(rejected), tuple(topic), traits, amounts(adopted), _relied_on(content, catalogue)
+        chosen=chosen,
+        roles=_roles_filled(content, title, chosen),
+        rejected=_rejections(content, refused, catalogue),
+        topic=tuple(title.topic),
+        traits=_traits(content, "" if is_undecided else adopted, catalogue),
+        amounts=amounts(adopted),
+        relied_on=_relied_on(content, catalogue),
     )
+
+
+def split_alternative(text: str) -> tuple[str, str]:
+    """Return the name and the reason in `name`, `name: why not` or `name (why not)`."""
+    match = _ALTERNATIVE.fullmatch(text)
+    if match is None:
+        return text, ""
+    return match["name"], match["why"] or match["aside"] or ""
+
+
+def _roles_filled(
+    content: Content, title: AdoptedTitle, chosen: tuple[Technology, ...]
+) -> tuple[tuple[str, Technology], ...]:
+    if _UPKEEP.match(content.title):
+        return ()
+    filled = []
+    for technology in chosen:
+        for role in title.roles_meant(technology, content.paths):
+            filled.append((role, technology))
+    return tuple(filled)
+
+
+def _rejections(content: Content, refused_in_title: list[str], catalogue: Catalogue) -> tuple[Rejection, ...]:
+    rejections = []
+    for alternative in reversed(content.alternatives):
+        name, why = split_alternative(alternative)
+        rejections.append(_read_rejection(name, why, catalogue, is_ban=False))
+    for phrase in refused_in_title:
+        rejections.append(_read_rejection(phrase, "", catalogue, is_ban=True))
+    for constraint in content.constraints:
+        for phrase in refusals.banned_phrases(constraint):
+            ban = _read_rejection(phrase, "", catalogue, is_ban=True)
+            # One everyday word out of a constraint, such as "screen" or "update", would match half the log.
+            if ban.technologies or len(ban.rest) > 1:
+                rejections.append(ban)
+    return tuple(rejections)
+
+
+def _read_rejection(name: str, why: str, catalogue: Catalogue, *, is_ban: bool) -> Rejection:
+    folded = words.folded(name[:_MAX_NAME_CHARACTERS])
+    mentions = [mention for mention in catalogue.mentions(folded) if _names_technology(mention, name, len(folded))]
+    starts = {mention.start for mention in mentions}
+    technologies = []
+    named_positions: set[int] = set()
+    for mention in mentions:
+        # In "Twilio SendGrid" the first name only says whose the second is.
+        if mention.end not in starts:
+            technologies.append(mention.technology)
+            named_positions.update(range(mention.start, mention.end))
+    rest = words.content(word for position, word in enumerate(folded) if position not in named_positions)
+    return Rejection(name, why, tuple(technologies), tuple(rest), is_ban)
+
+
+def _names_technology(mention: Mention, phrase: str, phrase_words: int) -> bool:
+    """Say whether a mention in a rejected phrase means the technology, and not an everyday word."""
+    technology = mention.technology
+    is_whole_phrase = mention.end - mention.start == phrase_words
+    if is_whole_phrase or not technology.is_word:
+        return True
+    has_capital = technology.name[0].isupper() and technology.name in phrase
+    return has_capital and mention.start > 0
+
+
+def _traits(content: Content, adopted: str, catalogue: Catalogue) -> tuple[str, ...]:
+    stated = "\n".join([content.title, *content.constraints])
+    text = f"{stated}\n{_reason(content)}"
+    return catalogue.trait_matcher.match(adopted, stated, text[:_MAX_TEXT_CHARACTERS])
 
 
 def _reason(content: Content) -> str:
-    """Sections after the first, such as an ADR's context and options, speak of what was not chosen."""
+    """Return the rationale's first section. Later ones, such as an ADR's options, speak of what was not chosen."""
     return content.rationale[:_MAX_TEXT_CHARACTERS].partition("\n\n#")[0]
 
 
 def _relied_on(content: Content, catalogue: Catalogue) -> tuple[str, ...]:
-    sentences = re.split(r"(?<=[.!?])\s+", _reason(content))
-    names: dict[bool, set[str]] = {True: set(), False: set()}
-    for sentence in sentences:
-        written = words.split(sentence)
-        found = {word.lower() for word in written if not (word[1:].islower() or word.isupper()) and word.isalpha()}
-        found |= {
-            each.name.lower() for _, _, each in catalogue.mentions([w.lower() for w in written]) if not each.is_word
-        }
-        names[_AGAINST.search(sentence) is None] |= found
-    listed = " ".join(content.alternatives).lower()
-    return tuple(sys.intern(name) for name in names[True] - names[False] if name not in listed)
+    favoured: set[str] = set()
+    doubted: set[str] = set()
+    for sentence in _SENTENCE_BREAK.split(_reason(content)):
+        names = _names_in(sentence, catalogue)
+        if _AGAINST.search(sentence):
+            doubted.update(names)
+        else:
+            favoured.update(names)
+    alternatives = " ".join(content.alternatives).lower()
+    return tuple(sys.intern(name) for name in favoured - doubted if name not in alternatives)
 
 
-def split_alternative(text: str) -> tuple[str, str]:
-    """The name and the reason in `name`, `name: why not` or `name (why not)`."""
-    match = _ALTERNATIVE.fullmatch(text)
-    return (match["name"], match["why"] or match["aside"] or "") if match else (text, "")
+def _names_in(sentence: str, catalogue: Catalogue) -> set[str]:
+    """Return, in lower case, the sentence's technologies and its words in mixed case, such as `TipTap`."""
+    written = words.split(sentence)
+    names = {word.lower() for word in written if _is_mixed_case(word)}
+    for mention in catalogue.mentions([word.lower() for word in written]):
+        if not mention.technology.is_word:
+            names.add(mention.technology.name.lower())
+    return names
 
 
-def _split_title(title: str, catalogue: Catalogue) -> tuple[str, list[str]]:
-    """The title without the phrases that it rejects, and those phrases."""
-    refused: list[str] = []
-
-    def cut(match: re.Match[str]) -> str:
-        refused.append(match["what"])
-        return ","
-
-    def cut_if_rival(match: re.Match[str]) -> str:
-        # "Zod over Joi" is a preference; "JSON over HTTP" is not.
-        before, after = (
-            {t for _, _, t in catalogue.mentions(words.folded(e))}
-            for e in (match.string[: match.start()], match["what"])
-        )
-        is_rival = any(catalogue.shared_roles(one, other) for one in before for other in after)
-        return (
-            cut(match) if is_rival or re.search(r"(?i)\b(?:prefer|choose|chose|pick)", match.string) else match.group()
-        )
-
-    title = re.sub(r"(?i)\bnon-(?=\w)", "non", title)
-    adopted = _PREFERENCE.sub(cut_if_rival, _REFUSAL.sub(cut, _MOVE.sub(cut, _VERDICT.sub(cut, title))))
-    return adopted, refused
-
-
-def _choices(adopted: str, topic: frozenset[str], catalogue: Catalogue) -> Iterator[Technology]:
-    written = words.split(adopted)
-    folded = [word.lower() for word in written]
-    for start, end, technology in catalogue.mentions(folded):
-        before = next((word for word in reversed(folded[:start]) if word not in _ARTICLES), "")
-        before = "on" if folded[max(start - 2, 0) : start] == ["top", "of"] else before
-        if before == "from" and _MOVES_DATA.search(adopted):
-            continue
-        if before in _ONLY_MENTIONING and not (before == "for" and adopted.startswith(",")):
-            continue
-        if folded[end : end + 1] in (["style"], ["compatible"], ["like"], ["free"], ["era"]):
-            continue
-        is_plain_word = technology.is_word and folded[start:end] == list(words.folded(technology.name))
-        if not is_plain_word or _is_meant_as_name(
-            technology, written[start], start, before, folded[end : end + 1], topic, catalogue
-        ):
-            yield technology
-
-
-def _is_meant_as_name(
-    technology: Technology,
-    spelt: str,
-    position: int,
-    before: str,
-    after: list[str],
-    topic: frozenset[str],
-    catalogue: Catalogue,
-) -> bool:
-    """For `requests`, `Room` or `Go`: whether this is the technology, and not the everyday word."""
-    if technology.name[0].isupper() and position:
-        return spelt[0].isupper()
-    stands_alone = after in ([], [","], [";"], ["and"], ["for"], ["as"], ["everywhere"])
-    if position:
-        return (
-            before in ("use", "uses", "using", "adopt", "with", "prefer", "to", "via", "on") and stands_alone
-        ) or _has_cue(technology, topic, catalogue, before)
-    is_subject = spelt == technology.name and bool(after) and after[0].endswith("s") and not spelt.islower()
-    return stands_alone or is_subject or (spelt == technology.name and _has_cue(technology, topic, catalogue, "use"))
-
-
-def _has_cue(technology: Technology, topic: frozenset[str], catalogue: Catalogue, before: str) -> bool:
-    others = topic - words.content(words.folded(technology.name))
-    return before in _ADOPTING and any(catalogue.is_cued(role, others) for role in technology.roles)
-
-
-def _roles_meant(technology: Technology, topic: frozenset[str], content: Content, catalogue: Catalogue) -> list[str]:
-    """Of a technology's roles, those that the title points to or, failing that, those that need no pointing, or its paths do."""
-    others = topic - words.content(words.folded(technology.name))
-    cued = [role for role in technology.roles if catalogue.is_cued(role, others)]
-    if plain := cued or [role for role, choice in technology.roles.items() if not choice.cued]:
-        return plain
-    context = words.content(words.folded(" ".join(content.paths)))
-    return [role for role in technology.roles if catalogue.is_cued(role, context)]
-
-
-def _rejection(name: str, why: str, catalogue: Catalogue, *, is_ban: bool) -> Rejection:
-    folded = words.folded(name[:200])
-    mentions = [
-        (start, end, technology)
-        for start, end, technology in catalogue.mentions(folded)
-        if not technology.is_word
-        or end - start == len(folded)
-        or (technology.name in name and technology.name[0].isupper() and start)
-    ]
-    # In "Twilio SendGrid" the first name only says whose the second is.
-    mentions = [each for each in mentions if all(each[1] != other[0] for other in mentions)]
-    rest = [word for index, word in enumerate(folded) if not any(start <= index < end for start, end, _ in mentions)]
-    return Rejection(name, why, tuple(technology for _, _, technology in mentions), tuple(words.content(rest)), is_ban)
+def _is_mixed_case(word: str) -> bool:
+    return not word[1:].islower() and not word.isupper() and word.isalpha()

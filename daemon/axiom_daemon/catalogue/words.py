@@ -3,12 +3,15 @@
 import functools
 import re
 import sys
+from collections.abc import Iterable
 
 # Keeps `Next.js`, `C++`, `C#`, `.NET` and `don't` whole; hyphens and underscores part words as spaces do.
 _TOKEN = re.compile(
     r"(?<![\w/*.])\.(?=[A-Za-z])[^\W_]+|[^\W_]+(?:[.'’][^\W_]+)*(?:\+\+|#)?|[,;:()?/&+—–]|(?<= )-(?= )|\.(?= )"
 )
+# The first ending that fits is replaced. One that replaces itself keeps `class`, `status` and `redis` whole.
 _ENDINGS = (("ies", "y"), ("sses", "ss"), ("ss", "ss"), ("us", "us"), ("is", "is"), ("ing", ""), ("ed", ""), ("s", ""))
+_SHORTEST_ROOT_LETTERS = 3
 FILLER = frozenset(
     "a all an and any are as at be by can each every for from has have in into is it its of on one only or our per "
     "so than that the their then this through to use used uses using via we when where which will with".split()
@@ -16,28 +19,38 @@ FILLER = frozenset(
 
 
 def split(text: str) -> list[str]:
-    """Words and the punctuation that ends a phrase, in their own letter case."""
+    """Split text into words and the punctuation that ends a phrase, keeping their letter case."""
     return [token.replace("’", "'").removesuffix("'s") for token in _TOKEN.findall(text)]
 
 
 def folded(text: str) -> tuple[str, ...]:
+    """Split text as `split` does, in lower case."""
     return tuple(token.lower() for token in split(text))
 
 
 @functools.lru_cache(maxsize=1 << 12)
 def stem(word: str) -> str:
-    """A rough root, so that `caches`, `cached` and `caching` are one word."""
+    """Return a rough root of the word, so that `caches`, `cached` and `caching` are one word."""
     for ending, replacement in _ENDINGS:
-        if word.endswith(ending) and len(word) - len(ending) >= 3:
+        if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_ROOT_LETTERS:
             word = word.removesuffix(ending) + replacement
             break
-    if len(word) > 3 and (word[-1] == "e" or (word[-1] == word[-2] and word[-1] not in "ls0123456789")):
-        return sys.intern(word[:-1])
+    if len(word) > _SHORTEST_ROOT_LETTERS:
+        ends_in_doubled_letter = word[-1] == word[-2] and word[-1] not in "ls0123456789"
+        if word.endswith("e") or ends_in_doubled_letter:
+            word = word[:-1]
     return sys.intern(word)
 
 
-def content(words: tuple[str, ...] | list[str]) -> frozenset[str]:
-    """The roots of the lower-case words that carry meaning."""
-    return frozenset(
-        stem(word) for word in words if word not in FILLER and word[-1] not in ",;:()?/&—–-." and word != "+"
-    )
+def content(words: Iterable[str]) -> frozenset[str]:
+    """Return the roots of those lower-case words that carry meaning."""
+    return frozenset(stem(word) for word in words if word not in FILLER and not _is_punctuation(word))
+
+
+def roots(text: str) -> frozenset[str]:
+    """Return the roots of the text's words that carry meaning."""
+    return content(folded(text))
+
+
+def _is_punctuation(token: str) -> bool:
+    return token[-1] in ",;:()?/&—–-." or token == "+"

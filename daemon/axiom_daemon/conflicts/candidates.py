@@ -12,65 +12,113 @@ from axiom_daemon.records.scope import stems
 
 # More than any reply or prompt has room for.
 MOST = 400
+# Up to this many decisions, reading every one is quick.
+_SMALL_PROJECT_DECISIONS = 2 * MOST
+# This many of the decisions nearest in meaning have their amounts compared with the new decision's.
+_NEAREST_WITH_AMOUNTS = 60
+# The constant of reciprocal rank fusion. The larger it is, the less a ranking's first places count over its later ones.
 _DAMPING = 12
+# The sizes of a line's detail to try, from the fullest.
+_DETAIL_BYTES = (600, 300, 140, 70)
 _STANDING_WORDS = frozenset("no never only all every must always nothing everything stay stays".split())
 
 
 def rank(
-    held: DecisionRecord,
+    record: DecisionRecord,
     others: Mapping[str, DecisionRecord],
     rules: ConflictRules,
     nearest: list[DecisionRecord],
     matching: list[DecisionRecord],
 ) -> list[DecisionRecord]:
-    """The likeliest to conflict first. Search alone is not enough: SQLite and three Celery workers have cosine 0."""
-    stance = rules.learn(held)
-    closeness = {each.key: place for place, each in enumerate(nearest)}
+    """Return up to MOST of the other decisions, the likeliest to conflict with `record` first.
 
-    def closest(found: list[DecisionRecord]) -> list[DecisionRecord]:
-        return heapq.nsmallest(MOST, reversed(found), key=lambda each: closeness.get(each.key, MOST))
+    `nearest` and `matching` are the results of searching by meaning and by keyword. They are not enough alone: SQLite
+    and three Celery workers have cosine 0.
+    """
+    is_small_project = len(others) <= _SMALL_PROJECT_DECISIONS
+    opposed = _opposed_or_same_choice(record, others, rules)
+    neighbours = _in_same_folders(record, others, rules)
+    similar = nearest[:_NEAREST_WITH_AMOUNTS] + neighbours
+    other_values = _with_other_amounts(record, similar, others, rules)
+    maybe_standing = others.values() if is_small_project else nearest
+    standing = [other for other in maybe_standing if _is_standing(other)]
 
-    hinted = rules.having([*rules.opposing_terms(stance), *(("chosen", each.name) for each in stance.chosen)], others)
-    folders = {stem[: end + 1] for stem in stems(held.decision.paths) for end, sign in enumerate(stem) if sign == "/"}
-    neighbours = rules.having([("area", folder) for folder in folders], others)
-    similar = [each for each in {e.key: e for e in (*nearest[:60], *neighbours)}.values() if each.key in others]
-    other_values = [each for each in similar if quantities.differ(stance.amounts, rules.learn(each).amounts)]
-    standing = [each for each in (others.values() if len(others) <= 2 * MOST else nearest) if _is_standing(each)]
-    rankings = (
+    positions = {other.key: position for position, other in enumerate(nearest)}
+    weighted_rankings = [
         (1.0, nearest),
         (0.5, matching),
-        (0.7, closest(hinted)),
-        (0.8, closest(neighbours)),
-        (0.4, closest(other_values)),
-        (0.7, closest(standing)),
-    )
-    scores: defaultdict[str, float] = defaultdict(float)
-    for weight, ranking in rankings:
-        for place, each in enumerate(ranking):
-            scores[each.key] += weight / (_DAMPING + place)
-    ranked = [others[key] for key in sorted(scores, key=scores.__getitem__, reverse=True) if key in others][:MOST]
-    if len(others) > 2 * MOST and len(ranked) >= MOST // 2:
+        (0.7, _nearest_first(opposed, positions)),
+        (0.8, _nearest_first(neighbours, positions)),
+        (0.4, _nearest_first(other_values, positions)),
+        (0.7, _nearest_first(standing, positions)),
+    ]
+    scores = _fuse(weighted_rankings)
+    best_keys = sorted(scores, key=lambda key: scores[key], reverse=True)
+    ranked = [others[key] for key in best_keys if key in others][:MOST]
+    if not is_small_project and len(ranked) >= MOST // 2:
         return ranked
-    rest = (each for key, each in others.items() if key not in scores)
-    return ranked + heapq.nlargest(MOST - len(ranked), rest, key=lambda each: (_is_standing(each), each.age))
+    unscored = (other for key, other in others.items() if key not in scores)
+    return ranked + heapq.nlargest(MOST - len(ranked), unscored, key=lambda other: (_is_standing(other), other.age))
 
 
-def _is_standing(held: DecisionRecord) -> bool:
-    """A rule that any later decision could break, whatever it is about."""
-    decision = held.decision
-    if (
-        decision.constraints
-        or not decision.paths
-        or decision.type == "constraint"
-        or decision.enforcement == "required"
-    ):
+def _opposed_or_same_choice(
+    record: DecisionRecord, others: Mapping[str, DecisionRecord], rules: ConflictRules
+) -> list[DecisionRecord]:
+    stance = rules.learn(record)
+    same_choice_terms = [("chosen", technology.name) for technology in stance.chosen]
+    return rules.having([*rules.opposing_terms(stance), *same_choice_terms], others)
+
+
+def _in_same_folders(
+    record: DecisionRecord, others: Mapping[str, DecisionRecord], rules: ConflictRules
+) -> list[DecisionRecord]:
+    """Return the decisions that apply to one of this decision's folders, or to a folder above."""
+    folders = set()
+    for stem in stems(record.decision.paths):
+        folder = ""
+        for name in stem.split("/")[:-1]:
+            folder += f"{name}/"
+            folders.add(folder)
+    return rules.having([("area", folder) for folder in folders], others)
+
+
+def _with_other_amounts(
+    record: DecisionRecord, similar: list[DecisionRecord], others: Mapping[str, DecisionRecord], rules: ConflictRules
+) -> list[DecisionRecord]:
+    amounts = rules.learn(record).amounts
+    distinct = {other.key: other for other in similar if other.key in others}
+    return [other for other in distinct.values() if quantities.differ(amounts, rules.learn(other).amounts)]
+
+
+def _is_standing(record: DecisionRecord) -> bool:
+    """Say whether this is a rule that any later decision could break, whatever that is about."""
+    decision = record.decision
+    if decision.constraints or not decision.paths:
+        return True
+    if decision.type == "constraint" or decision.enforcement == "required":
         return True
     return not _STANDING_WORDS.isdisjoint(decision.title.lower().split())
 
 
+def _nearest_first(records: list[DecisionRecord], positions: Mapping[str, int]) -> list[DecisionRecord]:
+    """Order records by their position in the search by meaning. Those that it missed follow, from the list's end."""
+    return heapq.nsmallest(MOST, reversed(records), key=lambda record: positions.get(record.key, MOST))
+
+
+def _fuse(weighted_rankings: list[tuple[float, list[DecisionRecord]]]) -> dict[str, float]:
+    """Score each decision's key by reciprocal rank fusion."""
+    scores: defaultdict[str, float] = defaultdict(float)
+    for weight, ranking in weighted_rankings:
+        for position, record in enumerate(ranking):
+            scores[record.key] += weight / (_DAMPING + position)
+    return scores
+
+
 def lines_for(ranked: list[DecisionRecord], total: int, budget: int) -> list[str]:
-    """One line a decision: all of them with as much detail as fits or, failing that, the leading titles."""
-    for detail_bytes in (600, 300, 140, 70) if len(ranked) == total else ():
-        if len(lines := fitting((full_line(held.decision, detail_bytes) for held in ranked), budget)) == total:
-            return lines
-    return fitting((headline(held.decision, None) for held in ranked), budget)
+    """Return a line for each of all `total` decisions with as much detail as fits or, failing that, the first titles."""
+    if len(ranked) == total:
+        for detail_bytes in _DETAIL_BYTES:
+            lines = fitting((full_line(record.decision, detail_bytes) for record in ranked), budget)
+            if len(lines) == total:
+                return lines
+    return fitting((headline(record.decision, None) for record in ranked), budget)

@@ -6,7 +6,8 @@ from axiom_client.protocol.decision_requests import Edge, EdgeKind
 from axiom_client.protocol.decisions import Content
 from axiom_client.text import one_line
 from axiom_daemon.catalogue import words
-from axiom_daemon.catalogue.stance import read_stance
+from axiom_daemon.catalogue.model import Technology
+from axiom_daemon.catalogue.stance import Rejection, Stance, read_stance
 from axiom_daemon.conflicts.log import ConflictLog
 from axiom_daemon.conflicts.pairs import DUPLICATE
 from axiom_daemon.conflicts.rules import ConflictRules
@@ -15,62 +16,86 @@ from axiom_daemon.projects.view import View
 
 _MOST_RELATED = 5
 _MOST_IN_A_LINEAGE = 200
+_MAX_PLAN_CHARACTERS = 1000
 _RESEMBLING_COSINE = 0.5
 
+GraphEdge = tuple[EdgeKind, str, str]
+"""The kind of a link, and the ids of the decisions that it leads from and to."""
 
-def _direct_edges(conflict_log: ConflictLog, view: View, held: DecisionRecord) -> Iterator[Edge]:
-    def edge(kind: EdgeKind, decision_id: str) -> Edge:
-        other = view.get(decision_id)
-        return Edge(kind, decision_id, other.decision.title if other else "(not in this checkout)")
 
-    yield from (edge("supersedes", old) for old in held.decision.supersedes)
-    if winner := view.lost_to(held.id):
-        yield edge("superseded-by", winner)
-    for link in conflict_log.links(view, held.id):
-        other = link.a if link.b == held.id else link.b
-        if link.winner == held.id and other not in held.decision.supersedes and view.status(other) == "superseded":
-            yield edge("supersedes", other)
+def edges(conflict_log: ConflictLog, rules: ConflictRules, view: View, record: DecisionRecord) -> list[Edge]:
+    """Return a decision's links: those recorded or found, and then a few to decisions with the same technology."""
+    direct = list(_direct_edges(conflict_log, view, record))
+    linked_ids = {record.id} | {edge.id for edge in direct}
+    terms = [("chosen", technology.name) for technology in rules.learn(record).chosen]
+    related = [other for other in rules.having(terms, view.live) if other.id not in linked_ids]
+    return direct + [Edge("relates-to", other.id, other.decision.title) for other in related[:_MOST_RELATED]]
+
+
+def _direct_edges(conflict_log: ConflictLog, view: View, record: DecisionRecord) -> Iterator[Edge]:
+    supersedes = record.decision.supersedes
+    for old_id in supersedes:
+        yield _edge_to(view, "supersedes", old_id)
+    if winner_id := view.lost_to(record.id):
+        yield _edge_to(view, "superseded-by", winner_id)
+    for link in conflict_log.links(view, record.id):
+        other_id = link.a if link.b == record.id else link.b
+        if link.winner == record.id and other_id not in supersedes and view.status(other_id) == "superseded":
+            yield _edge_to(view, "supersedes", other_id)
         if link.state == "dismissed":
-            yield edge("relates-to", other)
+            yield _edge_to(view, "relates-to", other_id)
+        elif link.kind == DUPLICATE:
+            yield _edge_to(view, "duplicates", other_id)
         elif link.kind != "supersede":
-            yield edge("duplicates" if link.kind == DUPLICATE else "contradicts", other)
+            yield _edge_to(view, "contradicts", other_id)
 
 
-def edges(conflict_log: ConflictLog, rules: ConflictRules, view: View, held: DecisionRecord) -> list[Edge]:
-    """Besides the links that were recorded or found, a decision relates to those that choose the same technology."""
-    direct = list(_direct_edges(conflict_log, view, held))
-    linked = {held.id, *(edge.id for edge in direct)}
-    related = rules.having((("chosen", each.name) for each in rules.learn(held).chosen), view.live)
-    return direct + [Edge("relates-to", e.id, e.decision.title) for e in related if e.id not in linked][:_MOST_RELATED]
+def _edge_to(view: View, kind: EdgeKind, decision_id: str) -> Edge:
+    record = view.get(decision_id)
+    title = record.decision.title if record else "(not in this checkout)"
+    return Edge(kind, decision_id, title)
 
 
-def all_edges(conflict_log: ConflictLog, rules: ConflictRules, view: View) -> list[tuple[EdgeKind, str, str]]:
-    """One for each linked pair, from the later side. Of those that choose one technology, each relates to the one before."""
-    found: dict[frozenset[str], tuple[EdgeKind, str, str]] = {}
-    last: dict[str, str] = {}
-    for held in sorted(view.live.values(), key=lambda held: held.age):
-        for name in (each.name for each in rules.stances[held.key].chosen) if held.key in rules.stances else ():
-            if name in last:
-                found[frozenset((held.id, last[name]))] = "relates-to", held.id, last[name]
-            last[name] = held.id
+def all_edges(conflict_log: ConflictLog, rules: ConflictRules, view: View) -> list[GraphEdge]:
+    """Return one edge for each linked pair of decisions, from the later side."""
+    found = list(_same_choice_edges(rules, view))
     for link in conflict_log.links(view):
         is_harmless = link.kind == DUPLICATE or link.state == "dismissed"
-        found[frozenset((link.a, link.b))] = "relates-to" if is_harmless else "contradicts", link.b, link.a
-    for winner, losers in view.replaced_by.items():
-        found |= {frozenset((winner, each.id)): ("supersedes", winner, each.id) for each in losers}
-    return list(found.values())
+        kind: EdgeKind = "relates-to" if is_harmless else "contradicts"
+        found.append((kind, link.b, link.a))
+    for winner_id, losers in view.replaced_by.items():
+        for loser in losers:
+            found.append(("supersedes", winner_id, loser.id))
+    # Of several edges between two decisions, the last one found says the most.
+    by_pair = {frozenset((source, target)): (kind, source, target) for kind, source, target in found}
+    return list(by_pair.values())
+
+
+def _same_choice_edges(rules: ConflictRules, view: View) -> Iterator[GraphEdge]:
+    """Relate each live decision to the previous decision that chose the same technology."""
+    last_chooser: dict[str, str] = {}
+    for record in sorted(view.live.values(), key=lambda record: record.age):
+        stance = rules.stances.get(record.key)
+        if stance is None:
+            continue
+        for technology in stance.chosen:
+            if technology.name in last_chooser:
+                yield "relates-to", record.id, last_chooser[technology.name]
+            last_chooser[technology.name] = record.id
 
 
 def lineage(conflict_log: ConflictLog, view: View, seeds: list[DecisionRecord]) -> list[DecisionRecord]:
-    """These decisions with all that they replaced, gave way to or clashed with, oldest first."""
-    found = {held.id: held for held in seeds}
+    """Return these decisions with all that they replaced, gave way to or clashed with, oldest first."""
+    found = {record.id: record for record in seeds}
     waiting = list(seeds)
     while waiting and len(found) < _MOST_IN_A_LINEAGE:
         for edge in _direct_edges(conflict_log, view, waiting.pop()):
-            if edge.kind != "relates-to" and edge.id not in found and (other := view.get(edge.id)):
+            if edge.kind == "relates-to" or edge.id in found:
+                continue
+            if other := view.get(edge.id):
                 found[edge.id] = other
                 waiting.append(other)
-    return sorted(found.values(), key=lambda held: held.age)
+    return sorted(found.values(), key=lambda record: record.age)
 
 
 def warnings(
@@ -80,34 +105,77 @@ def warnings(
     nearest: list[tuple[DecisionRecord, float]],
     found: list[DecisionRecord],
 ) -> list[str]:
-    """One line for each thing in the plan that the project has rejected or left behind."""
-    stance = read_stance(Content(title=" ".join(plan.replace("?", ".").split())[:1000]), rules.catalogue)
-    topic, lines = set(stance.topic), []
-    terms = [("rejected", each.name) for each in stance.chosen] + [("refused", root) for root in topic]
-    for held in rules.having(terms, view.live):
-        for rejection in rules.learn(held).rejected:
-            is_named = not set(rejection.technologies).isdisjoint(stance.chosen)
-            if is_named or (not rejection.technologies and rejection.rest and set(rejection.rest) <= topic):
+    """Return a line for each thing in the plan that the project has rejected or left behind.
+
+    `found` is what a search for the plan gave, best first. `nearest` is its results by meaning, with their cosines.
+    """
+    # A plan may be put as a question, which in a title would mean that nothing is chosen.
+    title = " ".join(plan.replace("?", ".").split())
+    stance = read_stance(Content(title=title[:_MAX_PLAN_CHARACTERS]), rules.catalogue)
+    return [*_rejection_warnings(rules, view, stance), *_resemblance_warnings(rules, view, stance, nearest, found)]
+
+
+def _rejection_warnings(rules: ConflictRules, view: View, plan: Stance) -> Iterator[str]:
+    """Yield a warning for each live decision that rejected something in the plan."""
+    terms = [("rejected", technology.name) for technology in plan.chosen]
+    terms += [("refused", root) for root in plan.topic]
+    for record in rules.having(terms, view.live):
+        for rejection in rules.learn(record).rejected:
+            if _adopts(plan, rejection):
                 why = f" Why: {one_line(rejection.why, 200)}" if rejection.why else ""
-                lines.append(
-                    f"WARNING: {held.id} “{one_line(held.decision.title, 100)}” rejected {one_line(rejection.name, 80)}.{why}"
-                )
+                yield f"WARNING: {_cite(record)} rejected {one_line(rejection.name, 80)}.{why}"
                 break
-    resembling = {held.key for held, cosine in nearest[:1] if cosine >= _RESEMBLING_COSINE}
-    for held in (each for each in found if view.status(each.id) in ("superseded", "rejected")):
-        winner = view.get(view.lost_to(held.id) or "")
-        own = words.content(words.folded(held.decision.title)) - words.content(
-            words.folded(winner.decision.title if winner else "")
-        )
-        shares_choice = (
-            not set(rules.learn(held).chosen)
-            .difference(rules.learn(winner).chosen if winner else ())
-            .isdisjoint(stance.chosen)
-        )
-        is_closest = held is found[0] and bool(own & topic)
-        if shares_choice or is_closest or held.key in resembling:
-            instead = f" in favour of {winner.id} “{one_line(winner.decision.title, 100)}”" if winner else ""
-            lines.append(
-                f"WARNING: this resembles {held.id} “{one_line(held.decision.title, 100)}”, {view.status(held.id)}{instead}."
-            )
-    return lines
+
+
+def _adopts(plan: Stance, rejection: Rejection) -> bool:
+    if rejection.technologies:
+        return not set(rejection.technologies).isdisjoint(plan.chosen)
+    return bool(rejection.rest) and set(rejection.rest).issubset(plan.topic)
+
+
+def _resemblance_warnings(
+    rules: ConflictRules,
+    view: View,
+    plan: Stance,
+    nearest: list[tuple[DecisionRecord, float]],
+    found: list[DecisionRecord],
+) -> Iterator[str]:
+    """Yield a warning for each superseded or rejected decision that the plan resembles."""
+    for record in found:
+        status = view.status(record.id)
+        if status not in ("superseded", "rejected"):
+            continue
+        winner_id = view.lost_to(record.id)
+        winner = view.get(winner_id) if winner_id else None
+        shares_choice = not _abandoned_choices(rules, record, winner).isdisjoint(plan.chosen)
+        is_best_match = record is found[0] and not _abandoned_words(record, winner).isdisjoint(plan.topic)
+        if shares_choice or is_best_match or _is_nearest_in_meaning(record, nearest):
+            instead = f" in favour of {_cite(winner)}" if winner else ""
+            yield f"WARNING: this resembles {_cite(record)}, {status}{instead}."
+
+
+def _abandoned_choices(rules: ConflictRules, loser: DecisionRecord, winner: DecisionRecord | None) -> set[Technology]:
+    """Return the technologies that the loser chose and the winner does not."""
+    choices = set(rules.learn(loser).chosen)
+    if winner:
+        choices.difference_update(rules.learn(winner).chosen)
+    return choices
+
+
+def _abandoned_words(loser: DecisionRecord, winner: DecisionRecord | None) -> frozenset[str]:
+    """Return the roots that the loser's title has and the winner's lacks."""
+    roots = words.roots(loser.decision.title)
+    if winner:
+        return roots - words.roots(winner.decision.title)
+    return roots
+
+
+def _is_nearest_in_meaning(record: DecisionRecord, nearest: list[tuple[DecisionRecord, float]]) -> bool:
+    if not nearest:
+        return False
+    closest, cosine = nearest[0]
+    return closest.key == record.key and cosine >= _RESEMBLING_COSINE
+
+
+def _cite(record: DecisionRecord) -> str:
+    return f"{record.id} “{one_line(record.decision.title, 100)}”"

@@ -1,5 +1,6 @@
 from axiom_daemon.catalogue import words
-from axiom_daemon.catalogue.model import built_in, built_in_sources
+from axiom_daemon.catalogue.model import built_in
+from axiom_daemon.catalogue.sources import built_in_sources
 
 
 def test_names_are_found_whole_in_any_spelling():

@@ -1,0 +1,81 @@
+"""The tables of a catalogue file, and the built-in files."""
+
+import functools
+import tomllib
+from importlib.resources import files
+from typing import Literal
+
+import msgspec
+from msgspec import Struct, field
+
+
+class Choice(Struct, frozen=True, forbid_unknown_fields=True):
+    """A technology as one role lists it, with its packages in each registry."""
+
+    also: tuple[str, ...] = ()
+    """Its other spellings."""
+    npm: tuple[str, ...] = ()
+    pypi: tuple[str, ...] = ()
+    cargo: tuple[str, ...] = ()
+    go: tuple[str, ...] = ()
+    imports: tuple[str, ...] = ()
+    word: bool = False
+    """Whether its name is also an everyday word."""
+    cued: bool = False
+    """Whether it fills this role only in a decision that has one of the role's cues."""
+    companions: tuple[str, ...] = field(default=(), name="with")
+    """The role's other choices that it builds on or works with."""
+
+
+class Role(Struct, frozen=True, forbid_unknown_fields=True):
+    """A job that several technologies compete for, such as the database."""
+
+    role: str = ""
+    """What the choices are for, as a conflict's reason words it."""
+    reach: Literal["project", "scope"] = "scope"
+    """Whether two choices compete anywhere in the project, or only where their paths overlap."""
+    cues: tuple[str, ...] = ()
+    """Phrases that show a decision to be about this role."""
+    choices: dict[str, Choice] = {}
+
+
+class Trait(Struct, frozen=True, forbid_unknown_fields=True):
+    """A property of a decision that RE2 patterns recognise."""
+
+    title: str
+    """Must match what the title adopts."""
+    text: str = ""
+    """Must match somewhere in the decision, if given."""
+    unless: str = ""
+    """Must match nowhere in the decision, if given."""
+    rule: bool = False
+    """Whether `title` is matched against the whole title and the constraints instead."""
+
+
+class Hazard(Struct, frozen=True, forbid_unknown_fields=True):
+    """Two traits that cannot both hold."""
+
+    between: tuple[str, str]
+    reason: str
+    reach: Literal["project", "scope"] = "project"
+
+
+class Source(Struct, frozen=True, forbid_unknown_fields=True):
+    """The content of one catalogue file."""
+
+    roles: dict[str, Role] = {}
+    traits: dict[str, Trait] = {}
+    hazards: dict[str, Hazard] = {}
+
+
+@functools.cache
+def built_in_sources() -> tuple[Source, ...]:
+    """Read the catalogue files that come with Axiom."""
+    folder = files("axiom_daemon.catalogue")
+    sources = []
+    for file in sorted((folder / "roles").iterdir(), key=lambda file: file.name):
+        roles = tomllib.loads(file.read_text(encoding="utf-8"))
+        sources.append(msgspec.convert({"roles": roles}, Source))
+    hazards = tomllib.loads((folder / "hazards.toml").read_text(encoding="utf-8"))
+    sources.append(msgspec.convert(hazards, Source))
+    return tuple(sources)

@@ -1,0 +1,24 @@
+"""Two decisions with traits that the catalogue says cannot both hold."""
+
+from axiom_daemon.catalogue.sources import Hazard
+from axiom_daemon.conflicts.pair_rules.comparison import Comparison, Verdict
+
+
+def check(pair: Comparison) -> Verdict | None:
+    """Flag a hazard of which each decision has one trait, and not the other."""
+    older_traits = pair.older.stance.traits
+    newer_traits = pair.newer.stance.traits
+    for trait in older_traits:
+        if trait in newer_traits:
+            continue
+        for key, partner in pair.catalogue.partners.get(trait, ()):
+            hazard = pair.catalogue.hazards[key]
+            if partner in newer_traits and partner not in older_traits and _is_in_reach(pair, hazard):
+                return Verdict("hazard", hazard.reason, cause=key)
+    return None
+
+
+def _is_in_reach(pair: Comparison, hazard: Hazard) -> bool:
+    if pair.overlaps:
+        return True
+    return hazard.reach == "project" and not pair.is_in_separate_packages()

@@ -1,0 +1,195 @@
+"""A decision that adopts what the other rejected."""
+
+import re
+
+from axiom_client.protocol.decisions import Decision
+from axiom_client.text import one_line
+from axiom_daemon.catalogue import words
+from axiom_daemon.catalogue.model import Technology
+from axiom_daemon.catalogue.stance import Rejection
+from axiom_daemon.conflicts.pair_rules.comparison import Comparison, Side, Verdict
+
+_CLAUSE_BREAK = re.compile(r"(?<=[.;])\s+")
+_MAX_RATIONALE_CHARACTERS = 4000
+_MAX_QUOTE_CHARACTERS = 200
+# A title with more than this many words for each word of a rejected phrase may hold the phrase by chance.
+_CHANCE_WORDS_RATIO = 3
+
+
+def check(pair: Comparison) -> Verdict | None:
+    """Flag the first rejection, by either decision, that the other decision adopts."""
+    for rejecting, adopting in ((pair.older, pair.newer), (pair.newer, pair.older)):
+        for rejection in rejecting.stance.rejected:
+            # Listing what is in use elsewhere among the alternatives says nothing against that use.
+            if rejecting is pair.newer and not rejection.is_ban and not pair.has_same_paths():
+                continue
+            if name := _RejectionCheck(pair, rejection, rejecting, adopting).revived_name():
+                return _verdict(name, rejection, rejecting.decision, adopting.decision)
+    return None
+
+
+def _verdict(name: str, rejection: Rejection, rejecting: Decision, adopting: Decision) -> Verdict:
+    claim = f"{adopting.id} adopts {name}, which {rejecting.id} rejected"
+    why = rejection.why or _why_in_rationale(rejecting, name)
+    if quote := one_line(why, _MAX_QUOTE_CHARACTERS):
+        return Verdict("revival", f"{claim}: “{quote}”")
+    return Verdict("revival", f"{claim}.")
+
+
+def _why_in_rationale(decision: Decision, name: str) -> str:
+    """Return the rationale's first clause that has the name or, failing that, its first clause."""
+    clauses = _CLAUSE_BREAK.split(decision.rationale[:_MAX_RATIONALE_CHARACTERS])
+    for clause in clauses:
+        if name.lower() in clause.lower():
+            return clause
+    return clauses[0]
+
+
+class _RejectionCheck:
+    """One decision's rejection, compared with what the other decision adopts."""
+
+    def __init__(self, pair: Comparison, rejection: Rejection, rejecting: Side, adopting: Side) -> None:
+        self._pair = pair
+        self._rejection = rejection
+        self._rejecting = rejecting
+        self._adopting = adopting
+        self._has_all_words = set(rejection.rest).issubset(adopting.stance.topic)
+        """Whether the adopting title has every word of the rejection, besides the names of technologies."""
+
+    def revived_name(self) -> str | None:
+        """Return the name of the rejected thing if the other decision adopts it."""
+        if not self._pair.has_same_paths() and self._is_for_another_use():
+            return None
+        if not self._rejection.technologies:
+            return self._rejection.name if self._adopts_phrase() else None
+        for technology in self._rejection.technologies:
+            if name := self._revived_technology(technology):
+                return name
+        return None
+
+    def _is_for_another_use(self) -> bool:
+        if self._adopting.secondary_uses() - self._rejecting.secondary_uses():
+            return True
+        if not self._rejecting.decision.paths or not self._adopting.decision.paths:
+            return False
+        rejecting_purpose = _purpose(self._rejecting.decision)
+        adopting_purpose = _purpose(self._adopting.decision)
+        if not rejecting_purpose or not adopting_purpose:
+            return False
+        return rejecting_purpose.isdisjoint(adopting_purpose)
+
+    def _revived_technology(self, technology: Technology) -> str | None:
+        if technology in self._rejecting.stance.chosen:
+            return None
+        if technology not in self._adopting.stance.chosen:
+            return technology.name if self._newly_relies_on(technology) else None
+        if self._rejecting is self._pair.newer and not self._has_all_words and not self._rejection.is_ban:
+            return None  # Passing over one part of what is in use, such as Angular's i18n, does not reject the whole.
+        if self._has_all_words and len(self._rejection.rest) > 1:
+            return self._rejection.name
+        return technology.name if self._choice_clashes(technology) else None
+
+    def _newly_relies_on(self, technology: Technology) -> bool:
+        if self._rejection.rest or not self._relies_on(technology.name):
+            return False
+        return not self._pair.is_established(technology)
+
+    def _relies_on(self, name: str) -> bool:
+        """Say whether the adopting decision is the newer, is for the same area, and builds on the name in its reason."""
+        if self._adopting is not self._pair.newer or not self._pair.is_same_area:
+            return False
+        return name.lower() in self._adopting.stance.relied_on
+
+    def _choice_clashes(self, technology: Technology) -> bool:
+        """Say whether the technology is chosen for the use that it was rejected for."""
+        pair = self._pair
+        contested_roles = self._contested_roles(technology)
+        if pair.is_established(technology) and not self._is_the_very_use_rejected(contested_roles):
+            return False
+        if pair.is_same_area and (self._has_all_words or contested_roles or _has_one_use(technology)):
+            return True
+        if pair.overlaps and self._clashes_in_overlap(technology, contested_roles):
+            return True
+        return self._has_all_words and any(pair.is_spanned_by(role) for role in contested_roles)
+
+    def _contested_roles(self, technology: Technology) -> list[str]:
+        """Return the roles that the technology is chosen for, and that the rejecting decision fills too."""
+        filled = {role for role, _ in self._rejecting.stance.roles}
+        return [role for role, chosen in self._adopting.stance.roles if chosen is technology and role in filled]
+
+    def _is_the_very_use_rejected(self, contested_roles: list[str]) -> bool:
+        if not self._has_all_words:
+            return False
+        names_a_use = bool(self._rejection.rest)
+        return bool(contested_roles) or (names_a_use and self._pair.overlaps)
+
+    def _clashes_in_overlap(self, technology: Technology, contested_roles: list[str]) -> bool:
+        names_another_use = len(self._rejection.rest) > 1 and not self._has_all_words
+        if names_another_use:
+            return False
+        if contested_roles or self._pair.shares_subject():
+            return True
+        is_only_a_ban = self._rejection.is_ban and not self._rejecting.stance.topic
+        if is_only_a_ban:
+            return True
+        is_general = not self._rejecting.stance.roles and not self._rejecting.decision.paths
+        return is_general and self._has_all_words and _has_one_use(technology)
+
+    def _adopts_phrase(self) -> bool:
+        """Say whether a rejected phrase that names no known technology is adopted."""
+        if not self._pair.overlaps:
+            return False
+        distinct_words = set(self._rejection.rest).difference(self._rejecting.stance.topic)
+        if not distinct_words:
+            return False
+        return (
+            self._is_named(distinct_words)
+            or self._is_spelt_out(distinct_words)
+            or self._relies_on(self._rejection.name)
+        )
+
+    def _is_named(self, distinct_words: set[str]) -> bool:
+        """Say whether the phrase has at most two words, and the adopting title writes the first as a name."""
+        phrase = words.split(self._rejection.name)
+        if not 1 <= len(phrase) <= 2:
+            return False
+        root = words.stem(phrase[0].lower())
+        if root not in distinct_words or root not in self._adopting.stance.topic:
+            return False
+        if phrase[0] not in _names_in(self._adopting.decision.title):
+            return False
+        return len(self._rejection.rest) == 1 or self._pair.shares_subject()
+
+    def _is_spelt_out(self, distinct_words: set[str]) -> bool:
+        """Say whether the adopting title has all the phrase's words, and not by chance."""
+        if not self._has_all_words:
+            return False
+        if self._pair.is_same_area:
+            return True
+        if len(self._adopting.stance.topic) > _CHANCE_WORDS_RATIO * len(self._rejection.rest):
+            return False
+        if self._pair.shares_subject():
+            return True
+        # An ADR's options, such as "Do nothing", answer only its own question.
+        return len(distinct_words) > 1 and not self._rejecting.decision.imported
+
+
+def _purpose(decision: Decision) -> frozenset[str]:
+    """Return the roots of the words after "for" in the title."""
+    _, _, purpose = decision.title.partition(" for ")
+    return words.roots(purpose)
+
+
+def _has_one_use(technology: Technology) -> bool:
+    return len(technology.roles) == 1 and not any(choice.cued for choice in technology.roles.values())
+
+
+def _names_in(title: str) -> set[str]:
+    """Return the words that a title writes as names: `SMOTE`, `TipTap`, or with a capital in mid-sentence."""
+    names = set()
+    for position, word in enumerate(words.split(title)):
+        has_inner_capital = not word[1:].islower()
+        is_capitalised_midway = position > 0 and word[0].isupper()
+        if len(word) > 2 and word.isalpha() and (has_inner_capital or is_capitalised_midway):
+            names.add(word)
+    return names
