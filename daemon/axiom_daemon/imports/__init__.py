@@ -1,1 +1,1 @@
-"""Reading other formats: a reader fills a `Haul`, and `merging` takes that into a checkout."""
+"""Importing other formats: readers fill an `ImportBatch`, and `merging` and `extras` save it in a checkout."""

@@ -1,57 +1,76 @@
 """Axis's `.axis/` and `history/` folders."""
 
 import os
-from typing import get_args
+from typing import Any
 
 from axiom_client.nested import text_at
-from axiom_client.protocol.coordination import Priority
-from axiom_daemon.imports.batch import At, ImportBatch, Job, lowered, word
-from axiom_daemon.imports.outline import as_markdown, sections_of, within
+from axiom_daemon.imports.batch import ImportBatch, ImportedJob, Position
+from axiom_daemon.imports.outline import as_markdown, sections_of, with_subsections, without_title
+from axiom_daemon.imports.values import keyword, lower_keys, read_priority
 from axiom_daemon.memory.soul import CONTEXT, CONVENTIONS
 from axiom_daemon.secrets import strings_in
 
 
-def _users_own(text: str) -> str:
+def read(batch: ImportBatch, folder: str) -> None:
+    """Read Axis's instructions as the soul, and its jobs. `folder` is `.axis/`."""
+    project_folder = os.path.dirname(folder)
+    history_folder = f"{project_folder}/history"
+    instructions_folder = f"{folder}/instructions"
+    if not os.path.isdir(instructions_folder):
+        instructions_folder = f"{project_folder}/agent-instructions"
+    _read_soul(batch, instructions_folder)
+    _read_state(batch, f"{history_folder}/nerve-center-state.json")
+    for path in [f"{instructions_folder}/activity.md", *_session_logs(history_folder)]:
+        if os.path.exists(path):
+            batch.skip(Position(path), "a log of past activity.")
+
+
+def _read_soul(batch: ImportBatch, instructions_folder: str) -> None:
+    for soul_name in (CONTEXT, CONVENTIONS):
+        path = f"{instructions_folder}/{os.path.basename(soul_name)}"
+        text = _without_stock_text(batch.read_text(path) or "")
+        if text:
+            batch.soul.append((soul_name, text, Position(path)))
+
+
+def _without_stock_text(text: str) -> str:
     sections = sections_of(text)
-    stock = [
-        e
-        for at, each in enumerate(sections)
-        if "agent behavioral norms" in each.name
-        for e in (each, *within(sections, at))
-    ]
-    return as_markdown(
-        [each._replace(heading="") if each.level == 1 else each for each in sections if each not in stock]
-    )
+    stock = []
+    for index, section in enumerate(sections):
+        if "agent behavioral norms" in section.name:
+            stock += with_subsections(sections, index)
+    kept = [section for section in sections if section not in stock]
+    return as_markdown(without_title(kept))
 
 
-def read(haul: ImportBatch, folder: str) -> None:
-    top = os.path.dirname(folder)
-    home = f"{folder}/instructions" if os.path.isdir(f"{folder}/instructions") else f"{top}/agent-instructions"
-    for name in (CONTEXT, CONVENTIONS):
-        if text := _users_own(haul.text_of(path := f"{home}/{os.path.basename(name)}") or ""):
-            haul.soul.append((name, text, At(path)))
-    at = At(f"{top}/history/nerve-center-state.json")
-    state = lowered(haul.json_of(at.path))
-    for key, fields in ((key, lowered(value)) for key, value in lowered(state.get("jobs")).items()):
-        priority: Priority = next(
-            (each for each in get_args(Priority) if each == word(fields.get("priority"))), "medium"
-        )
-        job = Job(
-            f"axis job {key}",
-            text_at(fields, "title"),
-            text_at(fields, "description"),
-            priority,
-            status if (status := word(fields.get("status"))) in ("done", "cancelled") else "open",
-            haul.date(fields.get("createdat"), at),
-            tuple(f"axis job {each.lower()}" for each in strings_in(fields.get("dependencies"))),
-        )
-        haul.jobs.append((job, at))
-    for path in lowered(state.get("locks")):
-        haul.skip(at, f"the lock on {path}, whose holder is no session of Axiom's.")
-    notepads = (
-        sorted(name for name in os.listdir(f"{top}/history") if name.startswith("session-"))
-        if os.path.isdir(f"{top}/history")
-        else []
+def _read_state(batch: ImportBatch, path: str) -> None:
+    state = lower_keys(batch.read_json(path))
+    position = Position(path)
+    for job_id, fields in lower_keys(state.get("jobs")).items():
+        _add_job(batch, job_id, lower_keys(fields), position)
+    for locked_path in lower_keys(state.get("locks")):
+        batch.skip(position, f"the lock on {locked_path}, whose holder is no session of Axiom's.")
+
+
+def _add_job(batch: ImportBatch, job_id: str, fields: dict[str, Any], position: Position) -> None:
+    status = keyword(fields.get("status"))
+    job = ImportedJob(
+        origin=_job_origin(job_id),
+        title=text_at(fields, "title"),
+        description=text_at(fields, "description"),
+        priority=read_priority(fields.get("priority")),
+        state=status if status in ("done", "cancelled") else "open",
+        created=batch.read_date(fields.get("createdat"), position),
+        depends_on=tuple(_job_origin(other_id) for other_id in strings_in(fields.get("dependencies"))),
     )
-    for path in filter(os.path.exists, [f"{home}/activity.md", *(f"{top}/history/{name}" for name in notepads)]):
-        haul.skip(At(path), "a log of past activity.")
+    batch.jobs.append((job, position))
+
+
+def _job_origin(job_id: str) -> str:
+    return f"axis job {job_id.lower()}"
+
+
+def _session_logs(history_folder: str) -> list[str]:
+    if not os.path.isdir(history_folder):
+        return []
+    return [f"{history_folder}/{name}" for name in sorted(os.listdir(history_folder)) if name.startswith("session-")]

@@ -3,224 +3,239 @@
 import glob
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, get_args
+from typing import NamedTuple, get_args
 
-import yaml
-from msgspec.structs import replace
-
-from axiom_client.protocol.coordination import Priority
-from axiom_client.protocol.decisions import Decision, Enforcement
+from axiom_client.protocol.decisions import Decision, Enforcement, Status
 from axiom_client.protocol.memories import Memory
-from axiom_client.protocol.rules import Rule
 from axiom_client.protocol.sessions import Handoff
-from axiom_client.text import counted, one_line, slug
-from axiom_daemon.imports.adr.status import read_status
-from axiom_daemon.imports.batch import At, ImportBatch, Job, id_for, lowered, word
-from axiom_daemon.imports.outline import as_markdown, items_of, sections_of, split_front_matter
+from axiom_client.text import one_line
+from axiom_daemon.imports import axme_safety
+from axiom_daemon.imports.adr.status import read_status, unknown_status_warning
+from axiom_daemon.imports.batch import ImportBatch, ImportedJob, Position, id_for
+from axiom_daemon.imports.markup import split_front_matter
+from axiom_daemon.imports.outline import as_markdown, items_of, sections_of, without_title
+from axiom_daemon.imports.values import first_text, keyword, read_choice, read_priority
 from axiom_daemon.memory.soul import CONTEXT, CONVENTIONS
-from axiom_daemon.secrets import strings_in
 
-# What AXME writes into every project, with nothing to tell it from the user's own entries.
-_STOCK = frozenset(
-    "main,master,develop,rm -rf /,chmod 777,curl | sh,curl | bash,wget | sh,git push --force,git checkout -- .,git clean -f,"
-    "git reset --hard,gh workflow run deploy-prod,gh release create,npm publish,twine upload,docker push,dotnet nuget push,"
-    "mvn deploy,git tag,shutdown,reboot,halt,poweroff,mkfs,dd if=,/etc/passwd,/etc/shadow,~/.ssh/id_*,~/.aws/credentials,"
-    "~/.gnupg/*,.env,*.pem,*.key".split(",")
-)
+_ENFORCEMENTS: tuple[Enforcement, ...] = get_args(Enforcement)
+_SOUL_FILE_BY_TOPIC = {"stack": CONTEXT, "structure": CONTEXT, "glossary": CONTEXT, "patterns": CONVENTIONS}
+_HANDOFF_FIELD = re.compile(r"(?i)\b(date|session|stopped at): *([^|\n]*)")
+_QUESTION_FIELD = re.compile(r"(?s)\*\*(\w+)\*\*:(.*?)(?=\n\*\*|\Z)")
 
 
-def _files(folder: str, *patterns: str) -> list[str]:
-    found = (glob.glob(each, root_dir=folder, include_hidden=True) for each in patterns)
-    return [
-        f"{folder}/{name}" for names in found for name in sorted(names) if os.path.basename(name).lower() != "index.md"
-    ]
+class _Document(NamedTuple):
+    """A Markdown file with front matter."""
+
+    id: str
+    """The id for its record in Axiom, which stays the same when AXME archives the file."""
+    origin: str
+    fields: dict[str, str]
+    body: str
+    """Without the heading that repeats the title."""
+    position: Position
+    is_archived: bool
 
 
-def _documents(haul: ImportBatch, folder: str, *patterns: str) -> Iterator[tuple[dict[str, Any], str, At]]:
-    """Each file's fields, and its text without the heading that repeats the title."""
-    for path in _files(folder, *patterns):
-        if (text := haul.text_of(path)) is None:
+def read(batch: ImportBatch, folder: str) -> None:
+    """Read the decisions, memories, safety rules, handoffs, backlog and project notes in `.axme-code/`."""
+    _read_decisions(batch, folder)
+    _read_memories(batch, folder)
+    axme_safety.read(batch, f"{folder}/safety/rules.yaml")
+    _read_handoffs(batch, folder)
+    _read_backlog(batch, folder)
+    _read_oracle(batch, folder)
+    _read_questions(batch, f"{folder}/open-questions.md")
+    for path in _paths(folder, "worklog.*", "sessions", "deploy", "test-plan.yaml", "plans/*.md"):
+        if not os.path.basename(path).startswith("handoff"):
+            batch.skip(Position(path), "Axiom has no place for AXME's logs, plans and checklists.")
+
+
+def _paths(folder: str, *patterns: str) -> Iterator[str]:
+    for pattern in patterns:
+        for name in sorted(glob.glob(pattern, root_dir=folder, include_hidden=True)):
+            if os.path.basename(name).lower() != "index.md":
+                yield f"{folder}/{name}"
+
+
+def _read_documents(batch: ImportBatch, folder: str, *patterns: str) -> Iterator[_Document]:
+    for path in _paths(folder, *patterns):
+        text = batch.read_text(path)
+        if text is None:
             continue
+        position = Position(path, 1)
         fields, body = split_front_matter(text, is_yaml=False)
-        if fields.get("title"):
-            sections = [each._replace(heading="") if each.level == 1 else each for each in sections_of(body)]
-            yield fields, as_markdown(sections), At(path, 1)
-        else:
-            haul.fail(At(path, 1), "it has no front matter with a `title`.")
-
-
-def _identity(haul: ImportBatch, path: str) -> str:
-    """The same after a record is archived."""
-    return id_for(haul.origin(path).replace("archive/", "").removeprefix(".axme-code/"))
-
-
-def _decisions(haul: ImportBatch, folder: str) -> None:
-    documents = list(_documents(haul, folder, "archive/decisions/*.md", "decisions/*.md"))
-    numbers = [(word(fields.get("id")), _identity(haul, at.path)) for fields, _, at in documents]
-    replaced: dict[str, list[str]] = {identity: [] for _, identity in numbers}
-    for (fields, _, at), (_, identity) in zip(documents, numbers, strict=True):
-        links = [
-            (key, word(e))
-            for key in ("supersedes", "supersededby")
-            for e in fields.get(key, "").split(",")
-            if e.strip()
-        ]
-        for key, name in links:
-            if len(others := [other for number, other in numbers if number == name and other != identity]) != 1:
-                haul.warn(
-                    at, f"{len(others) or 'no'} other decisions have the id {name.upper()}, so the link is not taken."
-                )
-            else:
-                replaced[identity if key == "supersedes" else others[0]].append(
-                    others[0] if key == "supersedes" else identity
-                )
-    for (fields, body, at), (_, identity) in zip(documents, numbers, strict=True):
-        status = "superseded" if fields.get("supersededby") else read_status([fields.get("status") or "active"])
-        if status is None or (status == "active" and word(fields.get("source")) == "preset"):
-            why = (
-                "it is AXME's stock text" if status else f"the status `{fields['status']}` is not one that Axiom knows"
-            )
-            haul.warn(at, f"{why}, so the record is taken as proposed.")
-            status = "proposed"
-        ended = fields.get("revokedreason") or fields.get("archivedreason")
-        decision = Decision(
-            id=identity,
-            title=fields["title"],
-            rationale=body + f"\n\nRevoked: {ended}" * bool(ended),
-            status="retired" if at.path.startswith(f"{folder}/archive/") and status != "superseded" else status,
-            enforcement=next(
-                (each for each in get_args(Enforcement) if each == word(fields.get("enforce"))), "informational"
-            ),
-            supersedes=tuple(replaced[identity]),
-            created=haul.date(fields.get("date"), at),
-            origin=haul.origin(at.path),
+        if not fields.get("title"):
+            batch.fail(position, "it has no front matter with a `title`.")
+            continue
+        origin = batch.origin(path)
+        yield _Document(
+            id=id_for(origin.replace("archive/", "").removeprefix(".axme-code/")),
+            origin=origin,
+            fields=fields,
+            body=as_markdown(without_title(sections_of(body))),
+            position=position,
+            is_archived=path.startswith(f"{folder}/archive/"),
         )
-        haul.add_decision(decision, at)
 
 
-def _memories(haul: ImportBatch, folder: str) -> None:
-    for fields, body, at in _documents(haul, folder, "archive/memory/*/*.md", "memory/*/*.md"):
-        created = haul.date(fields.get("date"), at)
-        memory = Memory(
-            id=_identity(haul, at.path),
-            kind="feedback" if word(fields.get("type")) == "feedback" else "pattern",
+def _read_decisions(batch: ImportBatch, folder: str) -> None:
+    documents = list(_read_documents(batch, folder, "archive/decisions/*.md", "decisions/*.md"))
+    superseded_ids = _superseded_ids(batch, documents)
+    for document in documents:
+        fields = document.fields
+        status = _decision_status(batch, document)
+        if document.is_archived and status != "superseded":
+            status = "retired"
+        rationale = document.body
+        if reason := first_text(fields, "revokedreason", "archivedreason"):
+            rationale += f"\n\nRevoked: {reason}"
+        decision = Decision(
+            id=document.id,
             title=fields["title"],
-            body=body,
+            rationale=rationale,
+            status=status,
+            enforcement=read_choice(fields.get("enforce"), _ENFORCEMENTS, "informational"),
+            supersedes=tuple(superseded_ids[document.id]),
+            created=batch.read_date(fields.get("date"), document.position),
+            origin=document.origin,
+        )
+        batch.add_decision(decision, document.position)
+
+
+def _superseded_ids(batch: ImportBatch, documents: list[_Document]) -> dict[str, list[str]]:
+    """Map each decision's id to the ids of those that it supersedes, whichever side says so."""
+    ids_by_number: defaultdict[str, list[str]] = defaultdict(list)
+    for document in documents:
+        ids_by_number[keyword(document.fields.get("id"))].append(document.id)
+    superseded_ids: dict[str, list[str]] = {document.id: [] for document in documents}
+    for document in documents:
+        superseded_ids[document.id] += _linked_ids(batch, document, "supersedes", ids_by_number)
+        for successor_id in _linked_ids(batch, document, "supersededby", ids_by_number):
+            superseded_ids[successor_id].append(document.id)
+    return superseded_ids
+
+
+def _linked_ids(batch: ImportBatch, document: _Document, field: str, ids_by_number: dict[str, list[str]]) -> list[str]:
+    """Resolve the numbers in a field, such as `D-001, D-002`, and warn of any that fits no decision or several."""
+    linked = []
+    for written in document.fields.get(field, "").split(","):
+        number = keyword(written)
+        if not number:
+            continue
+        others = [other_id for other_id in ids_by_number.get(number, []) if other_id != document.id]
+        if len(others) == 1:
+            linked.append(others[0])
+        else:
+            message = f"{len(others) or 'no'} other decisions have the id {number.upper()}, so the link is not taken."
+            batch.warn(document.position, message)
+    return linked
+
+
+def _decision_status(batch: ImportBatch, document: _Document) -> Status:
+    fields = document.fields
+    if fields.get("supersededby"):
+        return "superseded"
+    written_status = fields.get("status") or "active"
+    status = read_status([written_status])
+    if status is None:
+        batch.warn(document.position, unknown_status_warning(written_status))
+        return "proposed"
+    if status == "active" and keyword(fields.get("source")) == "preset":
+        batch.warn(document.position, "it is AXME's stock text, so the record is taken as proposed.")
+        return "proposed"
+    return status
+
+
+def _read_memories(batch: ImportBatch, folder: str) -> None:
+    for document in _read_documents(batch, folder, "archive/memory/*/*.md", "memory/*/*.md"):
+        fields = document.fields
+        created = batch.read_date(fields.get("date"), document.position)
+        memory = Memory(
+            id=document.id,
+            kind="feedback" if keyword(fields.get("type")) == "feedback" else "pattern",
+            title=fields["title"],
+            body=document.body,
             tags=(fields.get("keywords", ""),),
-            status="retired" if at.path.startswith(f"{folder}/archive/") else "active",
+            status="retired" if document.is_archived else "active",
             created=created,
             last_verified=created[:10],
-            origin=haul.origin(at.path),
+            origin=document.origin,
         )
-        haul.add_memory(memory, at)
+        batch.add_memory(memory, document.position)
 
 
-def _safety(haul: ImportBatch, path: str) -> None:
-    try:
-        text = haul.text_of(path) or ""
-        groups = lowered(
-            yaml.load(re.sub(r"(?m)(^|[\s\[,])\*(?=\w)", r"\1", text), yaml.CBaseLoader)
-        )  # Aliases could expand without limit.
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        haul.fail(
-            At(path, mark.line + 1 if mark else None),
-            f"this is not valid YAML ({getattr(error, 'problem', 'a control character')}).",
-        )
-        return
-    lists = {key: list(strings_in(value)) for group in groups.values() for key, value in lowered(group).items()}
-    stock = 0
-    for key in ("protectedbranches", "deniedprefixes", "deniedcommands", "deniedpaths", "readonlypaths"):
-        for entry in filter(None, map(str.strip, lists.get(key, ()))):
-            at = At(path, text.count("\n", 0, max(text.find(entry), 0)) + 1)
-            globs = ("/" * entry.startswith("/") + entry,)
-            rule = Rule(id=slug(f"no {entry}"), reason=f"This project's safety rules forbid `{entry}`.")
-            if entry in _STOCK:
-                stock += 1
-            elif key == "protectedbranches":
-                haul.policy.append(("protected_branches", entry, at))
-            elif key == "readonlypaths":
-                haul.rules.append(
-                    (replace(rule, reason=f"`{entry}` is read-only in this project.", read_only=globs), at)
-                )
-            else:
-                haul.rules.append(
-                    (replace(rule, paths=globs) if key == "deniedpaths" else replace(rule, commands=(entry,)), at)
-                )
-    if stock:
-        haul.skip(At(path), f"{counted(stock, 'stock rule')} of AXME's own. Axiom's default policy takes their place.")
+def _read_handoffs(batch: ImportBatch, folder: str) -> None:
+    by_session = {}
+    for path in _paths(folder, "plans/handoff.md", "plans/handoff-*.md"):
+        position = Position(path, 1)
+        if handoff := _read_handoff(batch, position):
+            by_session[handoff.session] = handoff, position
+    batch.handoffs += sorted(by_session.values(), key=lambda pair: pair[0].started)
 
 
-def _handoffs(haul: ImportBatch, folder: str) -> None:
-    found = {}
-    for path in _files(folder, "plans/handoff.md", "plans/handoff-*.md"):
-        text, at = haul.text_of(path) or "", At(path, 1)
-        head = {
-            name.lower(): value.strip()
-            for name, value in re.findall(r"(?i)\b(date|session|stopped at): *([^|\n]*)", text)[::-1]
-        }
-        parts = {e.name: [i.text for i in items_of(e) if word(i.text) != "none"] for e in sections_of(text)}
-        if not head.get("session"):
-            haul.fail(at, "it has no `Session:` line.")
-            continue
-        found[head["session"].lower()] = (
-            Handoff(
-                session=f"axme-{head['session'].lower()}",
-                host="axme",
-                root=haul.root,
-                started=haul.date(head.get("date"), at),
-                ended=True,
-                task=head.get("stopped at", ""),
-                summary="; ".join(
-                    [
-                        *parts.get("summary", ()),
-                        *parts.get("in progress", ()),
-                        *(f"Uncommitted work on {e}" for e in parts.get("dirty branches", ())),
-                    ]
-                ),
-                pull_requests=[each.rpartition(" - ")[2] for each in parts.get("prs", ())],
-                last_test="; ".join(parts.get("test results", ())),
-                blockers=parts.get("blockers", []),
-                next_steps=parts.get("next steps", []),
-            ),
-            at,
-        )
-    haul.handoffs += sorted(found.values(), key=lambda each: each[0].started)
-
-
-def _questions(text: str) -> Iterator[str]:
+def _read_handoff(batch: ImportBatch, position: Position) -> Handoff | None:
+    text = batch.read_text(position.path) or ""
+    header: dict[str, str] = {}
+    for name, value in _HANDOFF_FIELD.findall(text):
+        header.setdefault(name.lower(), value.strip())
+    if not header.get("session"):
+        batch.fail(position, "it has no `Session:` line.")
+        return None
+    entries: defaultdict[str, list[str]] = defaultdict(list)
     for section in sections_of(text):
-        said = {
-            name.lower(): value.strip()
-            for name, value in re.findall(r"(?s)\*\*(\w+)\*\*:(.*?)(?=\n\*\*|\Z)", section.text)
-        }
-        if "question" in said:
-            answer = said.get("answer", "").replace("_(empty)_", "") or "Not answered yet."
-            yield one_line(f"- {said['question']} {answer} {said.get('context', '')}")
+        entries[section.name] = [item.text for item in items_of(section) if keyword(item.text) != "none"]
+    uncommitted = [f"Uncommitted work on {branch}" for branch in entries["dirty branches"]]
+    return Handoff(
+        session=f"axme-{header['session'].lower()}",
+        host="axme",
+        root=batch.root,
+        started=batch.read_date(header.get("date"), position),
+        ended=True,
+        task=header.get("stopped at", ""),
+        summary="; ".join(entries["summary"] + entries["in progress"] + uncommitted),
+        pull_requests=[entry.rpartition(" - ")[2] for entry in entries["prs"]],
+        last_test="; ".join(entries["test results"]),
+        blockers=entries["blockers"],
+        next_steps=entries["next steps"],
+    )
 
 
-def read(haul: ImportBatch, folder: str) -> None:
-    _decisions(haul, folder)
-    _memories(haul, folder)
-    _safety(haul, f"{folder}/safety/rules.yaml")
-    _handoffs(haul, folder)
-    for fields, body, at in _documents(haul, folder, "backlog/*.md"):
-        title = re.sub(r'\\+(["\\])', r"\1", re.sub(r'^"(.*)"$', r"\1", fields["title"]))
-        priority: Priority = next(
-            (each for each in get_args(Priority) if each == word(fields.get("priority"))), "medium"
+def _read_backlog(batch: ImportBatch, folder: str) -> None:
+    for document in _read_documents(batch, folder, "backlog/*.md"):
+        fields = document.fields
+        job = ImportedJob(
+            origin=document.origin,
+            title=_unquoted(fields["title"]),
+            description=document.body,
+            priority=read_priority(fields.get("priority")),
+            state="done" if keyword(fields.get("status")) == "done" else "open",
+            created=batch.read_date(fields.get("created"), document.position),
         )
-        state = "done" if word(fields.get("status")) == "done" else "open"
-        haul.jobs.append(
-            (Job(haul.origin(at.path), title, body, priority, state, haul.date(fields.get("created"), at)), at)
-        )
-    for name in ("stack", "structure", "glossary", "patterns"):
-        if text := as_markdown(sections_of(haul.text_of(path := f"{folder}/oracle/{name}.md") or ""), top=3):
-            haul.soul.append(
-                (CONVENTIONS if name == "patterns" else CONTEXT, f"## {name.capitalize()}\n\n{text}", At(path))
-            )
-    if questions := list(_questions(haul.text_of(path := f"{folder}/open-questions.md") or "")):
-        haul.soul.append((CONTEXT, "\n".join(["## Questions", "", *questions]), At(path)))
-    for path in _files(folder, "worklog.*", "sessions", "deploy", "test-plan.yaml", "plans/*.md"):
-        if not os.path.basename(path).startswith("handoff"):
-            haul.skip(At(path), "Axiom has no place for AXME's logs, plans and checklists.")
+        batch.jobs.append((job, document.position))
+
+
+def _unquoted(title: str) -> str:
+    inside_quotes = re.sub(r'^"(.*)"$', r"\1", title)
+    return re.sub(r'\\+(["\\])', r"\1", inside_quotes)
+
+
+def _read_oracle(batch: ImportBatch, folder: str) -> None:
+    """Read `oracle/`, where AXME describes the project, as parts of the soul."""
+    for topic, soul_name in _SOUL_FILE_BY_TOPIC.items():
+        path = f"{folder}/oracle/{topic}.md"
+        sections = sections_of(batch.read_text(path) or "")
+        if text := as_markdown(sections, top_level=3):
+            batch.soul.append((soul_name, f"## {topic.capitalize()}\n\n{text}", Position(path)))
+
+
+def _read_questions(batch: ImportBatch, path: str) -> None:
+    bullets = []
+    for section in sections_of(batch.read_text(path) or ""):
+        fields = {name.lower(): value.strip() for name, value in _QUESTION_FIELD.findall(section.text)}
+        if "question" in fields:
+            answer = fields.get("answer", "").replace("_(empty)_", "") or "Not answered yet."
+            bullets.append(one_line(f"- {fields['question']} {answer} {fields.get('context', '')}"))
+    if bullets:
+        batch.soul.append((CONTEXT, "## Questions\n\n" + "\n".join(bullets), Position(path)))

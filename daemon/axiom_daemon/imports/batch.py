@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -18,28 +17,33 @@ from axiom_client.protocol.loose import FieldError
 from axiom_client.protocol.memories import Memory
 from axiom_client.protocol.rules import Reflex, Rule
 from axiom_client.protocol.sessions import Handoff
-from axiom_daemon.imports.dates import read_date
+from axiom_daemon.imports import dates, json_lines
+from axiom_daemon.imports.values import lower_keys
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import memory as memory_file
+from axiom_daemon.records import reading
 from axiom_daemon.records.ids import check_id, derived_id
-from axiom_daemon.records.reading import MAX_RECORD_BYTES, Unreadable, is_inside, read_text
+from axiom_daemon.records.reading import MAX_RECORD_BYTES, Unreadable, is_inside
 from axiom_daemon.records.ruling import Ruling
 from axiom_daemon.secrets import redact
 from axiom_shims.location import find_repository
 
+# This leaves room in the record's file for its other fields.
+_MAX_PROSE_BYTES = MAX_RECORD_BYTES * 3 // 4
 # With four bytes to a character, the record's file still fits.
 _MAX_PROSE_CHARACTERS = MAX_RECORD_BYTES // 5
-_MOST_FRAGMENTS = 100
 
 
-class At(NamedTuple):
+class Position(NamedTuple):
+    """A file that is being imported, and a line of that file if one is known."""
+
     path: str
     """Absolute."""
     line: int | None = None
 
 
-class Verdict(Struct, frozen=True):
-    """A conflict that another tool recorded, and how it ended if it did."""
+class ImportedConflict(Struct, frozen=True):
+    """A conflict that another tool recorded, with its outcome if it was settled."""
 
     a: str
     b: str
@@ -50,7 +54,9 @@ class Verdict(Struct, frozen=True):
     created: str = ""
 
 
-class Job(Struct, frozen=True):
+class ImportedJob(Struct, frozen=True):
+    """A job from another tool's board or backlog."""
+
     origin: str
     title: str
     description: str
@@ -58,145 +64,150 @@ class Job(Struct, frozen=True):
     state: str
     created: str
     depends_on: tuple[str, ...] = ()
-    """Origins."""
+    """The origins of other jobs."""
 
 
 class ImportBatch:
+    """Everything that one import has read for the checkout `root`, each item with its position in the source.
+
+    The `read_` and `add_` methods do not raise on bad input. They report it in `warnings` or `unreadable`.
+    """
+
     def __init__(self, root: str) -> None:
         self.root = root
         self.sources: list[Source] = []
-        self.decisions: dict[str, tuple[Decision, At]] = {}
-        self.memories: dict[str, tuple[Memory, At]] = {}
-        self.private: set[str] = set()
+        self.decisions: dict[str, tuple[Decision, Position]] = {}
+        self.memories: dict[str, tuple[Memory, Position]] = {}
+        self.private_ids: set[str] = set()
         """The ids of the memories that stay out of the repository."""
-        self.proposals: dict[str, list[tuple[Proposal, At]]] = {}
+        self.proposals: dict[str, list[tuple[Proposal, Position]]] = {}
         """By the origin of their file."""
-        self.verdicts: list[tuple[Verdict, At]] = []
-        self.rulings: list[tuple[Ruling, At]] = []
-        self.rules: list[tuple[Rule | Reflex, At]] = []
-        self.policy: list[tuple[str, str | bool, At]] = []
-        """Additions to the top-level settings of `rules.toml`."""
-        self.soul: list[tuple[str, str, At]] = []
-        """A soul file's name, and text for it."""
-        self.jobs: list[tuple[Job, At]] = []
-        self.handoffs: list[tuple[Handoff, At]] = []
+        self.conflicts: list[tuple[ImportedConflict, Position]] = []
+        self.rulings: list[tuple[Ruling, Position]] = []
+        self.rules: list[tuple[Rule | Reflex, Position]] = []
+        self.rule_settings: list[tuple[str, str | bool, Position]] = []
+        """Additions to the top-level settings of `rules.toml`, as a key and a value."""
+        self.soul: list[tuple[str, str, Position]] = []
+        """A soul file's name, and text for that file."""
+        self.jobs: list[tuple[ImportedJob, Position]] = []
+        self.handoffs: list[tuple[Handoff, Position]] = []
         self.skipped: list[Problem] = []
         self.warnings: list[Problem] = []
         self.unreadable: list[Problem] = []
         self.boundary = root
         """No symbolic link is followed out of this folder."""
-        self._bases: dict[str, str] = {}
+        self._origin_bases: dict[str, str] = {}
 
-    def shown(self, path: str) -> str:
+    def display_path(self, path: str) -> str:
+        """Return a path as reports show it: relative if it is in the checkout, and otherwise absolute."""
         return os.path.relpath(path, self.root) if is_inside(self.root, path) else path
 
     def origin(self, path: str) -> str:
-        """Where a file is, without this machine's part of its path."""
+        """Return a file's path without the part that belongs to this machine.
+
+        Outside the checkout, the result starts with the name of the file's repository, or else of its folder.
+        """
         if is_inside(self.root, path):
             return os.path.relpath(path, self.root)
-        if (folder := os.path.dirname(path)) not in self._bases:
+        folder = os.path.dirname(path)
+        if folder not in self._origin_bases:
             repository = find_repository(folder)
-            self._bases[folder] = os.path.dirname(repository.root if repository else folder)
-        return os.path.relpath(path, self._bases[folder])
+            self._origin_bases[folder] = os.path.dirname(repository.root if repository else folder)
+        return os.path.relpath(path, self._origin_bases[folder])
 
-    def _problem(self, at: At, message: str) -> Problem:
-        return Problem(self.shown(at.path), at.line, redact(message))
+    def skip(self, position: Position, reason: str) -> None:
+        """Report something that is left out on purpose."""
+        self.skipped.append(self._problem(position, reason))
 
-    def skip(self, at: At, why: str) -> None:
-        self.skipped.append(self._problem(at, why))
+    def warn(self, position: Position, message: str) -> None:
+        """Report something that is imported, but not exactly as written."""
+        self.warnings.append(self._problem(position, message))
 
-    def warn(self, at: At, message: str) -> None:
-        self.warnings.append(self._problem(at, message))
+    def fail(self, position: Position, message: str) -> None:
+        """Report something that could not be imported."""
+        self.unreadable.append(self._problem(position, message))
 
-    def fail(self, at: At, message: str) -> None:
-        self.unreadable.append(self._problem(at, message))
+    def _problem(self, position: Position, message: str) -> Problem:
+        return Problem(self.display_path(position.path), position.line, redact(message))
 
-    def text_of(self, path: str) -> str | None:
-        """None if the file is absent, or cannot be read, which is reported."""
+    def read_text(self, path: str) -> str | None:
+        """Return a file's text, or None if the file is absent or unreadable."""
+        if not os.path.lexists(path):
+            return None
         try:
-            return read_text(self.boundary, path, MAX_REQUEST_BYTES) if os.path.lexists(path) else None
+            return reading.read_text(self.boundary, path, MAX_REQUEST_BYTES)
         except Unreadable as error:
-            self.fail(At(path, error.line), str(error))
+            self.fail(Position(path, error.line), str(error))
             return None
 
-    def json_of(self, path: str) -> Any:
+    def read_json(self, path: str) -> Any:
+        """Parse a JSON file. Returns None if the file is absent, empty or unreadable."""
+        text = self.read_text(path)
+        if not text:
+            return None
         try:
-            return json.loads(self.text_of(path) or "null")
+            return json.loads(text)
+        except json.JSONDecodeError as error:
+            self.fail(Position(path, error.lineno), f"this is not JSON ({error.msg}).")
         except (ValueError, RecursionError) as error:
-            self.fail(At(path, getattr(error, "lineno", None)), f"this is not JSON ({getattr(error, 'msg', error)}).")
-            return None
+            self.fail(Position(path), f"this is not JSON ({error}).")
+        return None
 
-    def objects_in(self, path: str) -> Iterator[tuple[dict[str, Any], At]]:
-        """Each line's object, with its keys in lower case. After a torn write, a line is a fragment and a whole one."""
-        for number, line in enumerate((self.text_of(path) or "").split("\n"), start=1):
-            if not (line := line.strip(" \t\ufeff")):
+    def read_json_lines(self, path: str) -> Iterator[tuple[dict[str, Any], Position]]:
+        """Yield each whole object in a file of JSON lines, with its keys in lower case."""
+        text = self.read_text(path) or ""
+        for number, padded_line in enumerate(text.split("\n"), start=1):
+            line = padded_line.strip(" \t\ufeff")
+            if not line:
                 continue
-            at, (found, is_whole) = At(path, number), _objects_on(line)
-            if not is_whole:
-                self.fail(
-                    at,
-                    "part of this line is a record that was cut short."
-                    if found
-                    else "this is not a whole JSON object.",
-                )
-            yield from ((lowered(each), at) for each in found)
+            position = Position(path, number)
+            parsed = json_lines.parse_line(line)
+            if not parsed.objects:
+                self.fail(position, "this is not a whole JSON object.")
+            elif not parsed.is_whole:
+                self.fail(position, "part of this line is a record that was cut short.")
+            for fields in parsed.objects:
+                yield lower_keys(fields), position
 
-    def date(self, text: object, at: At) -> str:
+    def read_date(self, value: object, position: Position) -> str:
+        """Return the date in a value as a time stamp, or "" if the value holds no clear date."""
         try:
-            return read_date(text)
+            return dates.read_date(value)
         except ValueError as error:
-            self.warn(at, f"{error} The record is taken without this date.")
+            self.warn(position, f"{error} The record is taken without this date.")
             return ""
 
-    def _fitted(self, prose: str, at: At) -> str:
-        if len(prose) <= _MAX_PROSE_CHARACTERS or len(prose.encode(errors="replace")) <= MAX_RECORD_BYTES * 3 // 4:
+    def add_decision(self, decision: Decision, position: Position) -> None:
+        """Check and tidy a decision, and keep it in place of any earlier one with the same id."""
+        try:
+            decision_id = check_id("id", decision.id)
+            rationale = self._cut_to_fit(decision.rationale, position)
+            tidied = decision_file.tidy(replace(decision, id=decision_id, rationale=rationale))
+        except (FieldError, UnicodeError) as error:
+            self.fail(position, str(error))
+            return
+        self.decisions[decision_id] = tidied, position
+
+    def add_memory(self, memory: Memory, position: Position, *, is_private: bool = False) -> None:
+        """Check and tidy a memory, and keep it in place of any earlier one with the same id."""
+        try:
+            memory_id = check_id("id", memory.id)
+            body = self._cut_to_fit(memory.body, position)
+            tidied = memory_file.tidy(replace(memory, id=memory_id, body=body))
+        except (FieldError, UnicodeError) as error:
+            self.fail(position, str(error))
+            return
+        self.memories[memory_id] = tidied, position
+        if is_private:
+            self.private_ids.add(memory_id)
+
+    def _cut_to_fit(self, prose: str, position: Position) -> str:
+        if len(prose) <= _MAX_PROSE_CHARACTERS or len(prose.encode(errors="replace")) <= _MAX_PROSE_BYTES:
             return prose
-        self.warn(at, f"only the first {_MAX_PROSE_CHARACTERS:,} characters of its text are taken.")
+        self.warn(position, f"only the first {_MAX_PROSE_CHARACTERS:,} characters of its text are taken.")
         return prose[:_MAX_PROSE_CHARACTERS]
-
-    def add_decision(self, decision: Decision, at: At) -> None:
-        try:
-            clean = replace(decision, id=check_id("id", decision.id), rationale=self._fitted(decision.rationale, at))
-            self.decisions[clean.id] = decision_file.tidy(clean), at
-        except (FieldError, UnicodeError) as error:
-            self.fail(at, str(error))
-
-    def add_memory(self, memory: Memory, at: At, *, is_private: bool = False) -> None:
-        try:
-            clean = replace(memory, id=check_id("id", memory.id), body=self._fitted(memory.body, at))
-            self.memories[clean.id] = memory_file.tidy(clean), at
-            self.private.update([clean.id] * is_private)
-        except (FieldError, UnicodeError) as error:
-            self.fail(at, str(error))
 
 
 def id_for(key: str) -> str:
-    """The same in every run and every clone, so that importing again duplicates nothing."""
+    """Derive an id that is the same in every run and every clone, so that importing again duplicates nothing."""
     return derived_id(f"import {key}".encode(errors="replace").decode())
-
-
-def lowered(fields: Any) -> dict[str, Any]:
-    return {str(key).strip().lower(): value for key, value in fields.items()} if isinstance(fields, dict) else {}
-
-
-def word(value: object) -> str:
-    """A choice as typed, in one spelling."""
-    return re.sub(r"[\s_]+", "-", str(value or "").strip().lower())
-
-
-def _objects_on(line: str) -> tuple[list[dict[str, Any]], bool]:
-    """Those that run to the line's end, and whether they are all of it."""
-    decoder = json.JSONDecoder()
-    for start in [match.start() for match in re.finditer(r"\{", line)][:_MOST_FRAGMENTS]:
-        found, position = [], start
-        try:
-            while position < len(line):
-                value, position = decoder.raw_decode(line, position)
-                found.append(value)
-                position = len(line) - len(line[position:].lstrip())
-        except (ValueError, RecursionError):
-            continue
-        is_a_field = len(found) == 1 and re.search(r'":\s*$', line[:start]) and "title" not in lowered(found[0])
-        if all(isinstance(each, dict) for each in found) and not is_a_field:
-            return found, start == 0
-    return [], False

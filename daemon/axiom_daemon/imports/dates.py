@@ -19,6 +19,11 @@ _DATE = re.compile(
     rf"|{_MONTH}[ -]+(?:{_DAY}[ ,-]+)?\d{{4}}|(?:19|20)\d\d-[01]\d(?![\d-])){_TIME}"
 )
 _FIRST_OF_THE_MONTH = datetime(2000, 1, 1, tzinfo=UTC)
+_UNICODE_DASH = re.compile("[\u2010-\u2015]")
+_EAST_ASIAN_DATE = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
+_UNIX_TIME = re.compile(r"\d{10}(?:\d{3})?(?:\.\d+)?")
+# A larger count of seconds would be after the year 5000, so it counts milliseconds.
+_MOST_UNIX_SECONDS = 1e11
 
 
 def has_date(text: str) -> bool:
@@ -30,25 +35,44 @@ def without_dates(text: str) -> str:
 
 
 def read_date(value: object) -> str:
-    """The first date in a text, or a count of seconds or milliseconds since 1970. Raises ValueError."""
-    text = re.sub("[\u2010-\u2015]", "-", one_line(str(value or "")[:300]))
-    text = re.sub(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]", r"\1-\2-\3", text)
+    """Turn the first date in a text, or a count of seconds or milliseconds since 1970, into a time stamp.
+
+    Returns "" for an empty value. Raises ValueError if there is no date, or if day and month could be either way round.
+    """
+    text = one_line(str(value or "")[:300])
+    text = _UNICODE_DASH.sub("-", text)
+    text = _EAST_ASIAN_DATE.sub(r"\1-\2-\3", text)
     if not text:
         return ""
-    if re.fullmatch(r"\d{10}(?:\d{3})?(?:\.\d+)?", text):
-        return clock.stamp(datetime.fromtimestamp(float(text) / (1000 if float(text) > 1e11 else 1), UTC))
-    try:
-        if not (found := _DATE.search(text)):
-            raise ValueError
-        with warnings.catch_warnings(action="ignore"):
-            orders = (False, True) if found["numbers"] and found["sign"] != "." else (bool(found["numbers"]),)
-            readings = {
-                clock.stamp(parser.parse(found[0], default=_FIRST_OF_THE_MONTH, dayfirst=each)) for each in orders
-            }
-    except (ValueError, OverflowError) as error:
-        raise ValueError(f"`{text[:40]}` is not a date. Write it as 2026-03-14.") from error
+    if _UNIX_TIME.fullmatch(text):
+        return _from_unix_time(float(text))
+    date = _DATE.search(text)
+    readings = _readings(date) if date else set()
+    if not date or not readings:
+        raise ValueError(f"`{text[:40]}` is not a date. Write it as 2026-03-14.")
     if len(readings) > 1:
-        raise ValueError(
-            f"`{found[0]}` could be {' or '.join(sorted(each[:10] for each in readings))}. Write it that way."
-        )
+        days = sorted(reading[:10] for reading in readings)
+        raise ValueError(f"`{date[0]}` could be {' or '.join(days)}. Write it that way.")
     return readings.pop()
+
+
+def _from_unix_time(count: float) -> str:
+    seconds = count / 1000 if count > _MOST_UNIX_SECONDS else count
+    return clock.stamp(datetime.fromtimestamp(seconds, UTC))
+
+
+def _readings(date: re.Match[str]) -> set[str]:
+    """Return each time stamp that a date could mean. There is none for a day that does not exist."""
+    try:
+        if not date["numbers"]:
+            return {_parse(date[0], is_day_first=False)}
+        if date["sign"] == ".":  # Those who write dots put the day first.
+            return {_parse(date[0], is_day_first=True)}
+        return {_parse(date[0], is_day_first=False), _parse(date[0], is_day_first=True)}
+    except (ValueError, OverflowError):
+        return set()
+
+
+def _parse(text: str, *, is_day_first: bool) -> str:
+    with warnings.catch_warnings(action="ignore"):
+        return clock.stamp(parser.parse(text, default=_FIRST_OF_THE_MONTH, dayfirst=is_day_first))

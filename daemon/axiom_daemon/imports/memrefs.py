@@ -4,71 +4,95 @@ import glob
 import json
 import os
 import re
+from typing import Any
 
 from axiom_client.nested import text_at
 from axiom_client.protocol.memories import Memory
 from axiom_client.text import one_line
-from axiom_daemon.imports.batch import At, ImportBatch, id_for, word
-from axiom_daemon.imports.outline import plain, split_front_matter
+from axiom_daemon.imports.batch import ImportBatch, Position, id_for
+from axiom_daemon.imports.markup import plain_text, split_front_matter
+from axiom_daemon.imports.values import first_text, keyword
 from axiom_daemon.records.tidying import tidy_line
 from axiom_daemon.secrets import strings_in
 
-FILES = tuple(
-    f"{name}s.jsonl"
-    for name in ("gmail_thread", "linkedin_dm", "linear_project", "github_pr", "calendar_event", "misc")
+FILES = (
+    "gmail_threads.jsonl",
+    "linkedin_dms.jsonl",
+    "linear_projects.jsonl",
+    "github_prs.jsonl",
+    "calendar_events.jsonl",
+    "miscs.jsonl",
 )
-_TITLES = ("subject", "title", "name", "summary", "note")
+_NOTE_FOLDERS = ("identity", "projects", "rules")
+_TITLE_KEYS = ("subject", "title", "name", "summary", "note")
+# A memory has fields of its own for these.
+_KEYS_NOT_IN_BODY = ("ref_type", "tags", "added_at", "url")
 
 
-def read_file(haul: ImportBatch, path: str) -> None:
-    for fields, at in haul.objects_in(path):
-        kind = (word(fields.get("ref_type")) or os.path.basename(path).removesuffix("s.jsonl")).replace("-", " ")
-        created, named = (
-            haul.date(fields.get("added_at"), at),
-            next((key for key in _TITLES if text_at(fields, key)), ""),
-        )
-        title = one_line(tidy_line(text_at(fields, named)), 300) or f"{kind.capitalize()} {fields.get('id')}"
-        rest = {
-            key: value
-            for key, value in fields.items()
-            if key not in ("ref_type", "tags", "added_at", "url") and tidy_line(str(value)) != title
-        }
+def read(batch: ImportBatch, folder: str) -> None:
+    """Read the references in `refs/`, and the notes beside that folder if they are within what was asked for."""
+    for name in sorted(os.listdir(folder)):
+        if name.endswith(".jsonl"):
+            read_file(batch, f"{folder}/{name}")
+    if batch.boundary == folder or os.path.basename(folder) != "refs":
+        return
+    store_folder = os.path.dirname(folder)
+    for note_folder in _NOTE_FOLDERS:
+        for name in sorted(glob.glob(f"{note_folder}/*.md", root_dir=store_folder)):
+            _read_note(batch, store_folder, name)
+
+
+def read_file(batch: ImportBatch, path: str) -> None:
+    """Read one file of references."""
+    file_name = os.path.basename(path)
+    for fields, position in batch.read_json_lines(path):
+        written_type = keyword(fields.get("ref_type")) or file_name.removesuffix("s.jsonl")
+        reference_type = written_type.replace("-", " ")
+        created = batch.read_date(fields.get("added_at"), position)
+        title = one_line(tidy_line(first_text(fields, *_TITLE_KEYS)), 300)
+        if not title:
+            title = f"{reference_type.capitalize()} {fields.get('id')}"
         memory = Memory(
-            id=id_for(f"mem-refs {kind} {fields.get('id')} {created or title}"),  # Its own ids repeat.
+            id=id_for(f"mem-refs {reference_type} {fields.get('id')} {created or title}"),  # The store's ids repeat.
             kind="reference",
             title=title,
-            body="\n".join(
-                f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
-                for key, value in rest.items()
-            ),
+            body=_reference_body(fields, title),
             tags=tuple(strings_in(fields.get("tags"))),
             url=text_at(fields, "url"),
-            reference_type=kind,
+            reference_type=reference_type,
             created=created,
-            origin=f"mem-refs {os.path.basename(path)}",
+            origin=f"mem-refs {file_name}",
         )
-        haul.add_memory(memory, at, is_private=True)
+        batch.add_memory(memory, position, is_private=True)
 
 
-def read(haul: ImportBatch, folder: str) -> None:
-    """`folder` is `refs/`. The notes beside it are read if they are within what was asked for."""
-    for name in sorted(name for name in os.listdir(folder) if name.endswith(".jsonl")):
-        read_file(haul, f"{folder}/{name}")
-    top = os.path.dirname(folder)
-    names = [
-        name for each in ("identity", "projects", "rules") for name in sorted(glob.glob(f"{each}/*.md", root_dir=top))
-    ]
-    for name in names if haul.boundary != folder and os.path.basename(folder) == "refs" else ():
-        at, (fields, body) = At(f"{top}/{name}", 1), split_front_matter(haul.text_of(f"{top}/{name}") or "")
-        verified = re.search(r"(?im)^last_verified: *(.*)", body)
-        if body := (body.replace(verified[0], "") if verified else body).strip():
-            title = one_line(plain(body.partition("\n")[0].lstrip("# ")), 300)
-            date = haul.date(verified[1] if verified else fields.get("last_verified"), at)[:10]
-            memory = Memory(
-                id=id_for(f"mem-refs {name}"),
-                title=title,
-                body=body * (body != title),
-                last_verified=date,
-                origin=f"mem-refs {name}",
-            )
-            haul.add_memory(memory, at, is_private=True)
+def _reference_body(fields: dict[str, Any], title: str) -> str:
+    lines = []
+    for key, value in fields.items():
+        if key in _KEYS_NOT_IN_BODY or tidy_line(str(value)) == title:
+            continue
+        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        lines.append(f"{key}: {text}")
+    return "\n".join(lines)
+
+
+def _read_note(batch: ImportBatch, store_folder: str, name: str) -> None:
+    position = Position(f"{store_folder}/{name}", 1)
+    front_matter, body = split_front_matter(batch.read_text(position.path) or "")
+    last_verified = front_matter.get("last_verified")
+    if verified_line := re.search(r"(?im)^last_verified: *(.*)", body):
+        last_verified = verified_line[1]
+        body = body.replace(verified_line[0], "")
+    body = body.strip()
+    if not body:
+        return
+    first_line = body.partition("\n")[0]
+    title = one_line(plain_text(first_line.lstrip("# ")), 300)
+    memory = Memory(
+        id=id_for(f"mem-refs {name}"),
+        title=title,
+        body="" if body == title else body,
+        last_verified=batch.read_date(last_verified, position)[:10],
+        origin=f"mem-refs {name}",
+    )
+    batch.add_memory(memory, position, is_private=True)

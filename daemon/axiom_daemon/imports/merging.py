@@ -1,4 +1,4 @@
-"""Taking imported decisions and memories into a checkout, without duplicates and without undoing local changes.
+"""Merging imported decisions and memories into a checkout, without duplicates and without undoing local changes.
 
 A record's `imported` field holds a digest and the status of its source as last read. What has changed in the source
 since then is taken; the rest stays as it is here, such as a status that a person set.
@@ -15,7 +15,7 @@ from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Content, Decision
 from axiom_client.protocol.exchange import Change, Taken
 from axiom_client.protocol.memories import Memory
-from axiom_daemon.imports.batch import At, ImportBatch
+from axiom_daemon.imports.batch import ImportBatch, Position
 from axiom_daemon.projects.checkout import Checkout
 from axiom_daemon.projects.project import Project
 from axiom_daemon.projects.record import DecisionRecord
@@ -26,53 +26,91 @@ from axiom_daemon.records.ids import derived_id
 
 Record = TypeVar("Record", Decision, Memory)
 # Most formats cannot say these, so a person adds them here afterwards.
-_SET_HERE = ("paths", "enforcement", "forbids", "confidence", "tier", "distinct_from", "last_verified")
+_FIELDS_SET_HERE = ("paths", "enforcement", "forbids", "confidence", "tier", "distinct_from", "last_verified")
 
 
 class Write(NamedTuple):
+    """What importing one record comes to: its line in the report, and the text to write by file name."""
+
     taken: Taken
     files: dict[str, str]
 
 
-def _mark(record: Decision | Memory) -> str:
-    said = msgspec.json.encode(asdict(record) | {"status": "", "imported": ""})
-    return f"{derived_id(said.decode())} {record.status}"
+def same_records(batch: ImportBatch, existing: dict[str, DecisionRecord]) -> dict[str, str]:
+    """Map imported ids to the ids under which the checkout already has the same decisions.
+
+    Two decisions are the same if they have the same text, or come from an ADR that has since been moved.
+    """
+    id_by_revision = {}
+    id_by_moved_source = {}
+    for record in existing.values():
+        if record.id in batch.decisions:
+            continue
+        id_by_revision[record.revision] = record.id
+        if _has_lost_its_source(record.decision, batch.root):
+            id_by_moved_source[_source_key(record.decision)] = record.id
+
+    local_ids: dict[str, str] = {}
+    for decision, _ in batch.decisions.values():
+        if decision.id in existing:
+            continue
+        revision = decision_file.revision_of(decision)
+        local_id = id_by_revision.get(revision) or id_by_moved_source.get(_source_key(decision))
+        if local_id and local_id not in local_ids.values():
+            local_ids[decision.id] = local_id
+    return local_ids
 
 
-def _merged(new: Record, old: Record | None) -> Record:
-    mark = _mark(new)
-    if old is None:
-        return replace(new, imported=new.imported or mark)
-    if replace(old, imported="") == replace(new, imported=""):
-        return old
-    digest, _, status = old.imported.partition(" ")
-    blank = type(new)(id="", title="")
-    kept: dict[str, Any] = {
-        name: getattr(old, name)
-        for name in _SET_HERE
-        if hasattr(old, name) and getattr(new, name) == getattr(blank, name)
-    }
-    merged = old if mark.startswith(f"{digest} ") else replace(new, **kept)
-    return replace(merged, status=old.status if status == new.status else new.status, imported=mark)
+def _has_lost_its_source(decision: Decision, root: str) -> bool:
+    source_path = decision.origin.partition("#")[0]
+    return bool(decision.imported) and not os.path.lexists(f"{root}/{source_path}")
 
 
-def same_records(haul: ImportBatch, held: dict[str, DecisionRecord]) -> dict[str, str]:
-    """For an imported id that is not here, the id that is: the same text, or an ADR that was moved or renamed."""
-    strays = [each for each in held.values() if each.id not in haul.decisions]
-    by_revision = {each.revision: each.id for each in strays}
-    gone = [
-        e.decision
-        for e in strays
-        if e.decision.imported and not os.path.lexists(f"{haul.root}/{e.decision.origin.partition('#')[0]}")
-    ]
-    by_name = {(os.path.basename(each.origin), each.title, each.created): each.id for each in gone}
-    same: dict[str, str] = {}
-    for decision, _ in (pair for key, pair in haul.decisions.items() if key not in held):
-        found = by_revision.get(decision_file.revision_of(decision))
-        found = found or by_name.get((os.path.basename(decision.origin), decision.title, decision.created))
-        if found and found not in same.values():
-            same[decision.id] = found
-    return same
+def _source_key(decision: Decision) -> tuple[str, str, str]:
+    """Return what stays the same when an ADR moves to another folder."""
+    return os.path.basename(decision.origin), decision.title, decision.created
+
+
+def decisions(batch: ImportBatch, project: Project, local_ids: dict[str, str]) -> Iterator[Write]:
+    """Yield the write for each of the batch's decisions. `local_ids` comes from `same_records`."""
+    view = project.views[batch.root]
+    checkout = project.checkouts[batch.root]
+    # Those out of force go first, so that an interrupted import never leaves in force what is about to be replaced.
+    for decision, position in sorted(batch.decisions.values(), key=lambda pair: pair[0].status == "active"):
+        supersedes = tuple(local_ids.get(old_id, old_id) for old_id in decision.supersedes)
+        new = replace(decision, id=local_ids.get(decision.id, decision.id), supersedes=supersedes)
+        existing = view.decisions.get(new.id)
+        if existing is None:
+            yield _add(batch, position, new)
+            continue
+        if decision.id in local_ids and not existing.decision.imported:  # Recorded here in the same words.
+            content = {field: getattr(new, field) for field in Content.__struct_fields__}
+            new = replace(existing.decision, **content)
+        yield _update(batch, position, checkout, existing.name, existing.decision, new)
+
+
+def memories(batch: ImportBatch, project: Project, root: str, *, private: bool) -> Iterator[Write]:
+    """Yield the write for each of the batch's private memories, or for each of the others."""
+    view = project.views[root]
+    checkout = project.checkouts[root]
+    for memory, position in batch.memories.values():
+        is_private = memory.id in batch.private_ids
+        if is_private != private:
+            continue
+        if existing := view.memories.get(memory.id):
+            yield _update(batch, position, checkout, existing.name, existing.memory, memory)
+        else:
+            yield _add(batch, position, memory)
+
+
+def _add(batch: ImportBatch, position: Position, new: Record) -> Write:
+    marked = replace(new, imported=new.imported or _import_mark(new))
+    try:
+        files = _new_file(marked)
+    except AxiomError as error:
+        batch.fail(position, str(error))
+        files = {}
+    return Write(_report_line(batch, position, marked, "added"), files)
 
 
 def _new_file(record: Decision | Memory) -> dict[str, str]:
@@ -81,44 +119,65 @@ def _new_file(record: Decision | Memory) -> dict[str, str]:
     return {memory_file.file_name(record): memory_file.render(record)}
 
 
-def _write(haul: ImportBatch, at: At, checkout: Checkout, new: Record, name: str | None, old: Record | None) -> Write:
-    """`old` is what the file `name` holds. It stays as it is if another checkout has it, or if it no longer parses."""
-    merged, files = _merged(new, old) if name is None or name in checkout.records else old or new, {}
+def _update(
+    batch: ImportBatch, position: Position, checkout: Checkout, file_name: str, old: Record, new: Record
+) -> Write:
+    """Merge `new` into the file that holds `old`, unless the file is another checkout's or no longer parses."""
+    no_write = Write(_report_line(batch, position, old, "unchanged"), {})
+    if file_name not in checkout.records:
+        return no_write
+    merged = _merged(old, new)
+    if merged == old:
+        return no_write
     try:
-        if merged != old:
-            files = editing.rewritten(checkout.location.root, name, merged) if name else _new_file(merged)
+        files = editing.rewritten(checkout.location.root, file_name, merged)
     except AxiomError as error:
-        haul.fail(at, str(error))
-        merged = old or new
-    change: Change = (
-        "added"
-        if old is None
-        else "unchanged"
-        if replace(merged, imported="") == replace(old, imported="")
-        else "updated"
-    )
-    kind = "decision" if isinstance(merged, Decision) else "private memory" if merged.id in haul.private else "memory"
-    taken = Taken(kind, merged.id, merged.title, merged.status, change, haul.shown(at.path), at.line)
-    return Write(taken, files)
+        batch.fail(position, str(error))
+        return no_write
+    change: Change = "unchanged" if _is_same_but_for_mark(old, merged) else "updated"
+    return Write(_report_line(batch, position, merged, change), files)
 
 
-def decisions(haul: ImportBatch, project: Project, same: dict[str, str]) -> Iterator[Write]:
-    view, checkout = project.views[haul.root], project.checkouts[haul.root]
-    # Those out of force go first, so that an interrupted import never leaves in force what is about to be replaced.
-    for decision, at in sorted(haul.decisions.values(), key=lambda each: each[0].status == "active"):
-        new = replace(
-            decision,
-            id=same.get(decision.id, decision.id),
-            supersedes=tuple(same.get(e, e) for e in decision.supersedes),
-        )
-        held = view.decisions.get(new.id)
-        if held and decision.id in same and not held.decision.imported:  # Recorded here in the same words.
-            new = replace(held.decision, **{name: getattr(new, name) for name in Content.__struct_fields__})
-        yield _write(haul, at, checkout, new, held.name if held else None, held.decision if held else None)
+def _merged(old: Record, new: Record) -> Record:
+    if _is_same_but_for_mark(old, new):
+        return old
+    digest_last_read, _, status_last_read = old.imported.partition(" ")
+    has_changed_in_source = _digest(new) != digest_last_read
+    merged = replace(new, **_fields_to_keep(old, new)) if has_changed_in_source else old
+    status = old.status if new.status == status_last_read else new.status
+    return replace(merged, status=status, imported=_import_mark(new))
 
 
-def memories(haul: ImportBatch, project: Project, root: str, *, private: bool) -> Iterator[Write]:
-    view, checkout = project.views[root], project.checkouts[root]
-    for memory, at in (pair for key, pair in haul.memories.items() if (key in haul.private) == private):
-        held = view.memories.get(memory.id)
-        yield _write(haul, at, checkout, memory, held.name if held else None, held.memory if held else None)
+def _fields_to_keep(old: Record, new: Record) -> dict[str, Any]:
+    """Return the fields that a person may have set here and that the source leaves at their defaults."""
+    defaults = type(new)(id="", title="")
+    kept = {}
+    for field in _FIELDS_SET_HERE:
+        if hasattr(old, field) and getattr(new, field) == getattr(defaults, field):
+            kept[field] = getattr(old, field)
+    return kept
+
+
+def _is_same_but_for_mark(old: Record, new: Record) -> bool:
+    return replace(old, imported="") == replace(new, imported="")
+
+
+def _import_mark(record: Decision | Memory) -> str:
+    """Build the value of the `imported` field."""
+    return f"{_digest(record)} {record.status}"
+
+
+def _digest(record: Decision | Memory) -> str:
+    fields = asdict(record) | {"status": "", "imported": ""}
+    return derived_id(msgspec.json.encode(fields).decode())
+
+
+def _report_line(batch: ImportBatch, position: Position, record: Decision | Memory, change: Change) -> Taken:
+    if isinstance(record, Decision):
+        kind = "decision"
+    elif record.id in batch.private_ids:
+        kind = "private memory"
+    else:
+        kind = "memory"
+    path = batch.display_path(position.path)
+    return Taken(kind, record.id, record.title, record.status, change, path, position.line)

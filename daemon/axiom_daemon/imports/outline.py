@@ -1,30 +1,23 @@
 """A Markdown, reStructuredText or AsciiDoc document as sections of numbered lines.
 
-It reads lines, not a syntax tree: the three share one reader, broken markup still gives its text, and it is many times
-faster than a Markdown parser.
+This reads lines, not a syntax tree: the three formats share one reader, broken markup still gives its text, and it is
+many times faster than a Markdown parser.
 """
 
 import re
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import NamedTuple
 
-from axiom_daemon.imports.batch import lowered
-from axiom_daemon.records import frontmatter
-from axiom_daemon.records.reading import Unreadable
+from axiom_daemon.imports.markup import MAX_LINE_CHARACTERS, blank_lines_for
 from axiom_daemon.records.tidying import PASTED_CODES
 
-_FRONT = re.compile(r"(?s)\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _COMMENT = re.compile(r"(?s)<!--.*?-->")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
-_HASHES = re.compile(r" {0,3}(#{1,6})(?:[ \t]+|(?=[A-Z])|(?<=##)(?=\w))(.*?)(?:[ \t]+#+)?")
-_EQUALS = re.compile(r"(={1,6}) +(.+)")
+_MARKDOWN_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]+|(?=[A-Z])|(?<=##)(?=\w))(.*?)(?:[ \t]+#+)?")
+_ASCIIDOC_HEADING = re.compile(r"(={1,6}) +(.+)")
 _RULER = re.compile(r"([-=~#*^+\"'`.:_])\1{2,}")
 _BULLET = re.compile(r"(\s*)(?:[-*+•]|#\.|\d{1,3}[.)])\s+(.*)")
-_LINK = re.compile(r"!?\[([^\[\]]*)\](?:\([^()]*(?:\([^()]*\)[^()]*)?\)|\[[^\[\]]*\])|`([^`<]*?)\s*<[^<>]*>`_+")
-_EMPHASIS = re.compile(
-    r"\*\*+|(?<!\w)__|__(?!\w)|(?<![\w*`])[*_](?=\w)|(?<=[\w.:])[*_](?![\w*`])|</?(?:b|strong|em|span|br)\b[^<>]*>"
-)
-_LONGEST_LINE = 4000
+_DEEPEST_LEVEL = 6
 
 
 class Line(NamedTuple):
@@ -34,10 +27,13 @@ class Line(NamedTuple):
 
 
 class Section(NamedTuple):
+    """A heading, and the lines up to the next heading of any level."""
+
     heading: str
     level: int
     """0 for what comes before any heading."""
     number: int
+    """The heading's line number."""
     lines: list[Line]
 
     @property
@@ -47,129 +43,175 @@ class Section(NamedTuple):
 
     @property
     def text(self) -> str:
-        return re.sub(r"\n{3,}", "\n\n", "\n".join(line.text for line in self.lines)).strip("\n")
+        """The lines as one text, with at most one blank line in a row."""
+        joined = "\n".join(line.text for line in self.lines)
+        return re.sub(r"\n{3,}", "\n\n", joined).strip("\n")
 
     @property
     def prose(self) -> list[Line]:
-        return [line._replace(text=line.text[:_LONGEST_LINE]) for line in self.lines if line.text and not line.is_code]
+        """The lines that are neither blank nor code."""
+        written = [line for line in self.lines if line.text and not line.is_code]
+        return [Line(line.number, line.text[:MAX_LINE_CHARACTERS]) for line in written]
 
 
 class Item(NamedTuple):
+    """A paragraph or a list item, joined into one line."""
+
     number: int
+    """The number of the first line."""
     text: str
     indent: int | None
     """None for a paragraph."""
 
-
-def plain(text: str) -> str:
-    """Without emphasis, and with each link's words in its place. Code keeps its backticks."""
-    pieces = re.split(
-        r"(`[^`<]*`(?!_))", _LINK.sub(lambda link: link[1] or link[2] or "", text[:_LONGEST_LINE]).replace("``", "`")
-    )
-    return " ".join("".join(each if odd % 2 else _EMPHASIS.sub("", each) for odd, each in enumerate(pieces)).split())
+    @property
+    def is_bullet(self) -> bool:
+        return self.indent is not None
 
 
-def split_front_matter(text: str, *, is_yaml: bool = True) -> tuple[dict[str, Any], str]:
-    """The fields, by lower-case name, and the text with blank lines in their place. What is not YAML is split at colons."""
-    if not (front := _FRONT.match(text)):
-        return {}, text
-    body = "\n" * front[0].count("\n") + text[front.end() :]
-    try:
-        if is_yaml:
-            return lowered(frontmatter.parse(f"---\n{front[1]}---\n").fields), body
-    except Unreadable:
-        pass
-    pairs = (line.partition(":") for line in front[1].split("\n"))
-    return lowered({name: value.strip() for name, colon, value in pairs if colon}), body
+class _RstHeadingStyle(NamedTuple):
+    character: str
+    is_overlined: bool
 
 
 def sections_of(text: str, suffix: str = ".md") -> list[Section]:
+    """Split a document at its headings. The first section holds whatever comes before any heading."""
     is_rst = suffix == ".rst"
-    text = PASTED_CODES.sub("", _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text))
-    rows = [row.rstrip() for row in text.replace("\xa0", " ").split("\n")]
-    sections, styles, fence, skipped = [Section("", 0, 1, [])], list[tuple[str, bool]](), "", -1
-    for index, row in enumerate(rows):
-        lines, after = sections[-1].lines, rows[index + 1] if index + 1 < len(rows) else ""
-        opening = None if is_rst else _FENCE.match(row)
-        if index == skipped:
+    sections = [Section("", 0, 1, [])]
+    rst_styles: list[_RstHeadingStyle] = []
+    open_fence = ""
+    underline_number = None
+    for number, (row, next_row) in enumerate(pairwise([*_rows(text), ""]), start=1):
+        if number == underline_number:
             continue
-        if fence or opening:
-            fence = (
-                ""
-                if fence and row.strip().startswith(fence) and not row.strip(" `~")
-                else fence or (opening[1] if opening else "")
-            )
-            lines.append(Line(index + 1, row, is_code=True))
-        elif not is_rst and (marked := (_EQUALS if suffix == ".adoc" else _HASHES).fullmatch(row[:_LONGEST_LINE])):
-            sections.append(Section(marked[2], len(marked[1]), index + 1, []))
-        elif _is_underlined(row, after, lines, is_rst=is_rst):
-            is_overlined = (
-                bool(lines) and is_rst and lines[-1].text[:1] == after[0] and bool(_RULER.fullmatch(lines[-1].text))
-            )
-            del lines[len(lines) - is_overlined :]
-            styles += [(after[0], is_overlined)] * ((after[0], is_overlined) not in styles)
-            level = styles.index((after[0], is_overlined)) + 1 if is_rst else 1 + (after[0] == "-")
-            sections.append(Section(row.strip(), level, index + 1, []))
-            skipped = index + 1
+        lines = sections[-1].lines
+        if open_fence:
+            lines.append(Line(number, row, is_code=True))
+            if _closes_fence(row, open_fence):
+                open_fence = ""
+        elif fence := _opening_fence(row, suffix):
+            lines.append(Line(number, row, is_code=True))
+            open_fence = fence
+        elif heading := _match_marked_heading(row, suffix):
+            marks, words = heading.groups()
+            sections.append(Section(words, len(marks), number, []))
+        elif is_rst and _is_underlined(row, next_row):
+            style = _RstHeadingStyle(next_row[0], _ends_with_ruler(lines, next_row[0]))
+            if style.is_overlined:
+                lines.pop()
+            if style not in rst_styles:  # Each new style is one level deeper.
+                rst_styles.append(style)
+            sections.append(Section(row.strip(), rst_styles.index(style) + 1, number, []))
+            underline_number = number + 1
+        elif _is_underlined_in_markdown(row, next_row, lines):
+            level = 1 if next_row[0] == "=" else 2
+            sections.append(Section(row.strip(), level, number, []))
+            underline_number = number + 1
         else:
-            lines.append(Line(index + 1, row))
+            lines.append(Line(number, row))
     return sections
 
 
-def _is_underlined(row: str, after: str, before: list[Line], *, is_rst: bool) -> bool:
-    if not (row and _RULER.fullmatch(after)) or _RULER.fullmatch(row):
+def _rows(text: str) -> list[str]:
+    text = _COMMENT.sub(blank_lines_for, text)
+    text = PASTED_CODES.sub("", text)
+    text = text.replace("\xa0", " ")
+    return [row.rstrip() for row in text.split("\n")]
+
+
+def _opening_fence(row: str, suffix: str) -> str:
+    if suffix == ".rst":
+        return ""
+    fence = _FENCE.match(row)
+    return fence[1] if fence else ""
+
+
+def _closes_fence(row: str, fence: str) -> bool:
+    return row.strip().startswith(fence) and not row.strip(" `~")
+
+
+def _match_marked_heading(row: str, suffix: str) -> re.Match[str] | None:
+    if suffix == ".rst":
+        return None
+    pattern = _ASCIIDOC_HEADING if suffix == ".adoc" else _MARKDOWN_HEADING
+    return pattern.fullmatch(row[:MAX_LINE_CHARACTERS])
+
+
+def _is_underlined(row: str, next_row: str) -> bool:
+    return bool(row and _RULER.fullmatch(next_row) and not _RULER.fullmatch(row))
+
+
+def _is_underlined_in_markdown(row: str, next_row: str, earlier_lines: list[Line]) -> bool:
+    if not _is_underlined(row, next_row) or next_row[0] not in "=-":
         return False
-    # In Markdown, people put a rule straight under a list or a field.
-    return is_rst or (
-        after[0] in "=-" and not _BULLET.match(row) and not (before and before[-1].text) and row[0] not in "|*>"
-    )
+    # People also put a horizontal rule straight under a list or a field.
+    if _BULLET.match(row) or row[0] in "|*>":
+        return False
+    return not earlier_lines or not earlier_lines[-1].text
 
 
-def within(sections: list[Section], index: int) -> list[Section]:
-    """The subsections of one."""
-    later = sections[index + 1 :]
-    return later[: next((count for count, each in enumerate(later) if each.level <= sections[index].level), len(later))]
+def _ends_with_ruler(lines: list[Line], character: str) -> bool:
+    if not lines:
+        return False
+    last = lines[-1].text
+    return last.startswith(character) and _RULER.fullmatch(last) is not None
 
 
-def items_of(section: Section) -> Iterator[Item]:
-    """Its paragraphs and list items, each on one line."""
-    item, last = None, 0
+def subsections(sections: list[Section], index: int) -> list[Section]:
+    """List the sections, at any depth, that lie under `sections[index]`."""
+    found = []
+    for section in sections[index + 1 :]:
+        if section.level <= sections[index].level:
+            break
+        found.append(section)
+    return found
+
+
+def with_subsections(sections: list[Section], index: int) -> list[Section]:
+    """List `sections[index]` and then the sections under it."""
+    return [sections[index], *subsections(sections, index)]
+
+
+def without_title(sections: list[Section]) -> list[Section]:
+    """Blank the headings of level 1, and keep the text under them."""
+    return [section._replace(heading="") if section.level == 1 else section for section in sections]
+
+
+def items_of(section: Section) -> list[Item]:
+    """List a section's paragraphs and list items. Each row of a table is an item too."""
+    items: list[Item] = []
+    previous_number = 0
     for line in section.prose:
-        bullet = _BULLET.fullmatch(line.text)
-        if (
-            item
-            and not bullet
-            and line.number == last + 1
-            and not line.text.startswith("|")
-            and len(item.text) < _LONGEST_LINE
-        ):
-            item = item._replace(text=f"{item.text} {line.text.strip()}")
+        follows_directly = line.number == previous_number + 1
+        previous_number = line.number
+        if bullet := _BULLET.fullmatch(line.text):
+            indent, text = bullet.groups()
+            items.append(Item(line.number, text, len(indent.expandtabs(4))))
+        elif items and follows_directly and _can_continue(items[-1], line):
+            items[-1] = items[-1]._replace(text=f"{items[-1].text} {line.text.strip()}")
         else:
-            yield from [item] if item else []
-            item = (
-                Item(line.number, bullet[2], len(bullet[1].expandtabs(4)))
-                if bullet
-                else Item(line.number, line.text.strip(), None)
-            )
-        last = line.number
-    yield from [item] if item else []
+            items.append(Item(line.number, line.text.strip(), None))
+    return items
 
 
-def sentences(text: str) -> list[str]:
-    return re.split(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?<!vs\.)\s+(?=[A-Z`\"“])", text)
+def _can_continue(item: Item, line: Line) -> bool:
+    return not line.text.startswith("|") and len(item.text) < MAX_LINE_CHARACTERS
 
 
-def as_markdown(sections: list[Section], top: int = 2) -> str:
-    """With the highest of their headings at the level `top`. A heading with nothing under it is left out."""
-    filled = [
-        each
-        for index, each in enumerate(sections)
-        if any(e.text.strip() for e in (each, *within(sections, index)[:50]))
-    ]
-    shift = top - min((each.level for each in filled if each.heading), default=top)
-    parts = (
-        part
-        for each in filled
-        for part in (f"{'#' * min(each.level + shift, 6)} {each.heading}" * bool(each.heading), each.text)
-    )
-    return "\n\n".join(filter(None, parts))
+def as_markdown(sections: list[Section], top_level: int = 2) -> str:
+    """Write sections as Markdown, with the highest heading at `top_level`. A heading with nothing under it is left out."""
+    filled = [section for index, section in enumerate(sections) if _has_text_under(sections, index)]
+    highest_level = min((section.level for section in filled if section.heading), default=top_level)
+    blocks = []
+    for section in filled:
+        if section.heading:
+            level = min(section.level - highest_level + top_level, _DEEPEST_LEVEL)
+            blocks.append(f"{'#' * level} {section.heading}")
+        if text := section.text:
+            blocks.append(text)
+    return "\n\n".join(blocks)
+
+
+def _has_text_under(sections: list[Section], index: int) -> bool:
+    if sections[index].text.strip():
+        return True
+    return any(section.text.strip() for section in subsections(sections, index)[:50])

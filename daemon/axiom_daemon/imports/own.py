@@ -12,84 +12,117 @@ from axiom_client.protocol.exchange import RATIONALE_BEGINS, RATIONALE_ENDS, Ope
 from axiom_client.protocol.memories import Memory
 from axiom_daemon.enforcement.policy import Policy
 from axiom_daemon.imports.adr.status import read_status
-from axiom_daemon.imports.batch import At, ImportBatch, Verdict, id_for, lowered
+from axiom_daemon.imports.batch import ImportBatch, ImportedConflict, Position, id_for
+from axiom_daemon.imports.values import lower_keys
 from axiom_daemon.records import ruling as ruling_file
 from axiom_daemon.records.memory import SOUL_NAMES
 from axiom_daemon.records.reading import Unreadable
 
-FORMAT = 1
+_EXPORT_FORMAT = 1
+# A listing of decisions shows these, but they are worked out and not stored.
+_DERIVED_FIELDS = ("revision", "file", "checked", "stale")
 
 
-def _decision(haul: ImportBatch, fields: dict[str, Any], at: At) -> None:
-    fields = {name: value for name, value in fields.items() if name not in ("revision", "file", "checked", "stale")}
-    try:
-        identity = fields.get("id") or id_for(f"{haul.origin(at.path)} {fields.get('title')}")
-        haul.add_decision(
-            loose.convert(fields | {"id": identity, "created": haul.date(fields.get("created"), at)}, Decision), at
-        )
-    except UsageError as error:
-        haul.fail(at, f"“{str(fields.get('title'))[:60]}”: {error}")
+def read_madr(batch: ImportBatch, path: str, front_matter: dict[str, Any], body: str) -> None:
+    """Read a MADR file that Axiom exported.
 
-
-def _conflicts(haul: ImportBatch, fields: dict[str, Any], at: At) -> None:
-    try:
-        for each in msgspec.convert(fields.get("rulings") or [], list[dict[str, Any]]):
-            haul.rulings.append((ruling_file.from_fields(each), at))
-        for finding in msgspec.convert(fields.get("open_conflicts") or [], list[OpenFinding]):
-            haul.verdicts.append((Verdict(finding.a, finding.b, finding.reason), at))
-    except (UsageError, msgspec.ValidationError) as error:
-        haul.fail(at, f"in its rulings or conflicts: {error}")
-
-
-def read_madr(haul: ImportBatch, path: str, front: dict[str, Any], body: str) -> None:
-    """The title, status, rationale and options may have been edited since. The rest is under `axiom`."""
-    before, _, rest = body.partition(RATIONALE_BEGINS)
-    rationale, _, after = rest.rpartition(RATIONALE_ENDS)
-    title, extra = re.search(r"(?m)^# +(.*)", before), lowered(front["axiom"])
-    if not (title and rest and extra):
-        haul.fail(At(path, 1), f"this export has lost its title, its `axiom` fields or its `{RATIONALE_BEGINS}` marks.")
+    The title, status, rationale and options come from the document, where they may have been edited. The other
+    fields are under `axiom` in the front matter.
+    """
+    before_rationale, _, from_rationale = body.partition(RATIONALE_BEGINS)
+    rationale, _, after_rationale = from_rationale.rpartition(RATIONALE_ENDS)
+    title = re.search(r"(?m)^# +(.*)", before_rationale)
+    axiom_fields = lower_keys(front_matter["axiom"])
+    if not (title and from_rationale and axiom_fields):
+        message = f"this export has lost its title, its `axiom` fields or its `{RATIONALE_BEGINS}` marks."
+        batch.fail(Position(path, 1), message)
         return
-    fields = {name: value for name, value in extra.items() if name not in ("rulings", "open_conflicts")} | {
-        "title": title[1],
-        "status": read_status([str(front.get("status") or "accepted")]) or "proposed",
-        "rationale": rationale,
-        "alternatives": re.findall(r"(?m)^\* +(.*)", after.partition("\n## Decision Outcome")[0])[1:],
-        "author": front.get("decision-makers"),
-    }
-    at = At(path, before.count("\n", 0, title.start()) + 1)
-    _decision(haul, fields, at)
-    _conflicts(haul, extra, at)
+    options_text = after_rationale.partition("\n## Decision Outcome")[0]
+    options = re.findall(r"(?m)^\* +(.*)", options_text)
+    written_status = str(front_matter.get("status") or "accepted")
+    fields = {name: value for name, value in axiom_fields.items() if name not in ("rulings", "open_conflicts")}
+    fields.update(
+        title=title[1],
+        status=read_status([written_status]) or "proposed",
+        rationale=rationale,
+        alternatives=options[1:],  # The first option is the chosen one.
+        author=front_matter.get("decision-makers"),
+    )
+    position = Position(path, before_rationale.count("\n", 0, title.start()) + 1)
+    _add_decision(batch, fields, position)
+    _add_conflicts(batch, axiom_fields, position)
 
 
-def read_lines(haul: ImportBatch, path: str) -> None:
-    for fields, at in haul.objects_in(path):
-        _decision(haul, fields, at)
+def read_lines(batch: ImportBatch, path: str) -> None:
+    """Read a file that has one decision on each line, in JSON."""
+    for fields, position in batch.read_json_lines(path):
+        _add_decision(batch, fields, position)
 
 
-def read_json(haul: ImportBatch, path: str) -> None:
-    failures, content, at = len(haul.unreadable), haul.json_of(path), At(path)
-    bundle = {"axiom_export": FORMAT, "decisions": content} if isinstance(content, list) else lowered(content)
-    if bundle.get("axiom_export") != FORMAT:
-        if len(haul.unreadable) == failures:
-            haul.fail(
-                at,
-                "a newer Axiom wrote this. Upgrade."
-                if "axiom_export" in bundle
-                else "this is neither an export nor a list of decisions.",
-            )
+def read_json(batch: ImportBatch, path: str) -> None:
+    """Read a JSON export, or a JSON list of decisions."""
+    failures_before = len(batch.unreadable)
+    content = batch.read_json(path)
+    if len(batch.unreadable) > failures_before:
+        return
+    if isinstance(content, list):
+        content = {"axiom_export": _EXPORT_FORMAT, "decisions": content}
+    export = lower_keys(content)
+    position = Position(path)
+    if "axiom_export" not in export:
+        batch.fail(position, "this is neither an export nor a list of decisions.")
+        return
+    if export["axiom_export"] != _EXPORT_FORMAT:
+        batch.fail(position, "a newer Axiom wrote this. Upgrade.")
         return
     try:
-        for each in msgspec.convert(bundle.get("decisions", []), list[Any]):
-            _decision(haul, lowered(each), at)
-        _conflicts(haul, bundle, at)
-        for each in msgspec.convert(bundle.get("memories", []), list[dict[str, Any]]):
-            haul.add_memory(loose.convert(each, Memory), at)
-        soul = msgspec.convert(bundle.get("soul", {}), dict[str, str])
-        haul.soul += [(name, soul[name], at) for name in SOUL_NAMES if name in soul]
-        policy = Policy(msgspec.convert(bundle.get("rules", ""), str))
+        _add_export(batch, export, position)
     except (UsageError, Unreadable, ValueError) as error:
-        haul.fail(at, f"the rest of it could not be read: {error}")
-        return
-    haul.rules += [(each, at) for each in policy.entries]
-    haul.policy += [(key, each, at) for key in ("protected_branches", "recipes") for each in getattr(policy.file, key)]
-    haul.policy += [("strict_context", True, at)] * policy.file.strict_context
+        batch.fail(position, f"the rest of it could not be read: {error}")
+
+
+def _add_export(batch: ImportBatch, export: dict[str, Any], position: Position) -> None:
+    for fields in msgspec.convert(export.get("decisions", []), list[Any]):
+        _add_decision(batch, lower_keys(fields), position)
+    _add_conflicts(batch, export, position)
+    for fields in msgspec.convert(export.get("memories", []), list[dict[str, Any]]):
+        batch.add_memory(loose.convert(fields, Memory), position)
+    soul = msgspec.convert(export.get("soul", {}), dict[str, str])
+    for name in SOUL_NAMES:
+        if name in soul:
+            batch.soul.append((name, soul[name], position))
+    rules_text = msgspec.convert(export.get("rules", ""), str)
+    _add_policy(batch, Policy(rules_text), position)
+
+
+def _add_decision(batch: ImportBatch, exported: dict[str, Any], position: Position) -> None:
+    fields = {name: value for name, value in exported.items() if name not in _DERIVED_FIELDS}
+    title = str(fields.get("title"))
+    if not fields.get("id"):
+        fields["id"] = id_for(f"{batch.origin(position.path)} {title}")
+    fields["created"] = batch.read_date(fields.get("created"), position)
+    try:
+        batch.add_decision(loose.convert(fields, Decision), position)
+    except UsageError as error:
+        batch.fail(position, f"“{title[:60]}”: {error}")
+
+
+def _add_conflicts(batch: ImportBatch, fields: dict[str, Any], position: Position) -> None:
+    try:
+        for ruling_fields in msgspec.convert(fields.get("rulings") or [], list[dict[str, Any]]):
+            batch.rulings.append((ruling_file.from_fields(ruling_fields), position))
+        for finding in msgspec.convert(fields.get("open_conflicts") or [], list[OpenFinding]):
+            batch.conflicts.append((ImportedConflict(finding.a, finding.b, finding.reason), position))
+    except (UsageError, msgspec.ValidationError) as error:
+        batch.fail(position, f"in its rulings or conflicts: {error}")
+
+
+def _add_policy(batch: ImportBatch, policy: Policy, position: Position) -> None:
+    for entry in policy.entries:
+        batch.rules.append((entry, position))
+    for branch in policy.file.protected_branches:
+        batch.rule_settings.append(("protected_branches", branch, position))
+    for recipe in policy.file.recipes:
+        batch.rule_settings.append(("recipes", recipe, position))
+    if policy.file.strict_context:
+        batch.rule_settings.append(("strict_context", True, position))

@@ -47,14 +47,14 @@ def nygard(status="Accepted", title="Use date-fns", decision="We will use it."):
     return NYGARD.format(status=status, title=title, decision=decision)
 
 
-def haul_of(box, files):
+def batch_of(box, files):
     for name, text in files.items():
         box.write(f"docs/adr/{name}", "").write_bytes(text.encode())
     return sources.read(str(box.project), [str(box.project / "docs/adr")], lambda _: None)
 
 
 def decisions(box, files):
-    return {os.path.basename(each.origin): each for each, _ in haul_of(box, files).decisions.values()}
+    return {os.path.basename(each.origin): each for each, _ in batch_of(box, files).decisions.values()}
 
 
 @pytest.mark.parametrize(
@@ -94,9 +94,9 @@ def decisions(box, files):
     ],
 )
 def test_status_words(box, written, status):
-    haul = haul_of(box, {"0007-dates.md": nygard(written)})
-    assert [each.status for each, _ in haul.decisions.values()] == [status]
-    assert any("taken as proposed" in each.message and each.line for each in haul.warnings) == (
+    batch = batch_of(box, {"0007-dates.md": nygard(written)})
+    assert [each.status for each, _ in batch.decisions.values()] == [status]
+    assert any("taken as proposed" in each.message and each.line for each in batch.warnings) == (
         written[:1] in ("M", "{", "")
     )
 
@@ -212,10 +212,10 @@ def test_what_is_no_record_or_cannot_be_read_is_named(box):
     box.write("docs/adr/0004-latin.md", "").write_bytes(b"# A\n\xe9")
     (box.project / "docs/adr/0005-link.md").symlink_to(box.home / ".gitconfig")
     pages = dict.fromkeys(("README.md", "adr-template.md", "0000-template.md", "0003-use-templates.md"), nygard())
-    haul = haul_of(box, pages | {"notes.md": "# Notes\nText."})
-    assert [each.origin for each, _ in haul.decisions.values()] == ["docs/adr/0003-use-templates.md"]
-    assert len(haul.skipped) == 4
-    assert [(each.path, each.line) for each in haul.unreadable] == [
+    batch = batch_of(box, pages | {"notes.md": "# Notes\nText."})
+    assert [each.origin for each, _ in batch.decisions.values()] == ["docs/adr/0003-use-templates.md"]
+    assert len(batch.skipped) == 4
+    assert [(each.path, each.line) for each in batch.unreadable] == [
         ("docs/adr/0004-latin.md", 2),
         ("docs/adr/0005-link.md", None),
     ]

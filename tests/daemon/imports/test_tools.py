@@ -86,16 +86,16 @@ def test_mem_refs_are_all_kept_and_stay_out_of_the_repository(axiom):
 @pytest.mark.parametrize("sample", ["axiom-hub", "axme-code", "axis", "axiom-reflex"])
 def test_however_the_files_are_saved_they_give_the_same(box, sample):
     def read():
-        haul = sources.read(str(box.project), [str(folder)], lambda _: None)
-        assert haul.unreadable == haul.warnings == []
+        batch = sources.read(str(box.project), [str(folder)], lambda _: None)
+        assert batch.unreadable == batch.warnings == []
         groups = (
-            haul.decisions.values(),
-            haul.memories.values(),
-            haul.verdicts,
-            haul.rules,
-            haul.soul,
-            haul.jobs,
-            haul.handoffs,
+            batch.decisions.values(),
+            batch.memories.values(),
+            batch.conflicts,
+            batch.rules,
+            batch.soul,
+            batch.jobs,
+            batch.handoffs,
         )
         return [[each[:-1] for each in group] for group in groups]
 

@@ -1,185 +1,153 @@
 """Reading ADRs together: which files are records, which replaces which, and what git knows of them."""
 
-import contextlib
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from urllib.parse import unquote
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
 from axiom_client.errors import AxiomError
-from axiom_client.text import one_line, slug
-from axiom_daemon.git import run as git
+from axiom_client.protocol.decisions import Decision
+from axiom_client.text import one_line
+from axiom_daemon.git.dates import FirstCommit, first_commits
 from axiom_daemon.imports import own
 from axiom_daemon.imports.adr import record
 from axiom_daemon.imports.adr.links import Relation
-from axiom_daemon.imports.adr.record import Record, stem_of
-from axiom_daemon.imports.batch import At, ImportBatch
-from axiom_daemon.imports.dates import read_date
-from axiom_daemon.imports.outline import plain, split_front_matter
+from axiom_daemon.imports.adr.names import date_in, is_numbered, stem_of
+from axiom_daemon.imports.adr.record import Adr
+from axiom_daemon.imports.adr.references import AdrIndex
+from axiom_daemon.imports.batch import ImportBatch, Position
+from axiom_daemon.imports.markup import plain_text, split_front_matter
 
 SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".adoc")
 FOLDER_NAME = re.compile(r"(?i)\.?(?:.*[-_])?m?adrs?|(?:.*[-_ ])?decisions?(?:[-_ ](?:records?|logs?))?")
-_NUMBER = re.compile(r"(?:[a-z]{1,4}[-_ ]?)?(\d+)(?:[-_ .]+|$)")
-_NO_RECORD = re.compile(
+_TEMPLATE_OR_INDEX = re.compile(
     r"(?:(?:[a-z]{1,5}[-_]?){0,2}(?:\d+|[xn]{3,})[-_.])?_?(?:(?:m?adr|decision|record)[-_.]?)*(?:template|skeleton)(?:[-_.](?:bare|minimal|short|full|adr))*"
     r"|_?(?:readme|index|toc|summary|contents|changelog|contributing|license|process|sidebar)(?:\.\w+)?"
 )
-_TARGET = re.compile(
-    r"\]\(\s*<?([^()\s>]+)|<([^<>\s]+)>|:(?:doc|ref):`([^`<]+)`|([^\s()\[\]]+\.(?:md|rst|adoc))\b|(https?://\S+)|\b(\w*\d+(?:-[\w.]*\w){2,})"
-)
-_REFERENCE = re.compile(
-    r"(?i)(?:\b(?:adr|decision|record)[ #_-]*|^[\W_]*(?<!#)|\[|, *|\band +|\b(?=0))(\d{1,5})\b(?![-/.]\d)"
-)
+_NO_COMMIT = FirstCommit(author="", date="")
 
 
-def _number(stem: str) -> int | None:
-    return int(found[1]) if (found := _NUMBER.match(stem)) else None
-
-
-def _words(stem: str) -> str:
-    return slug(_NUMBER.sub("", stem, count=1) if _NUMBER.match(stem) else stem)
-
-
-class _Finder:
-    """A link's name is believed before its number, which goes stale when records are renumbered."""
-
-    def __init__(self, records: list[Record]) -> None:
-        self._by: defaultdict[object, list[Record]] = defaultdict(list)
-        for each in records:
-            for key in (
-                each.stem,
-                ("words", _words(each.stem)),
-                _number(each.stem),
-                ("title", slug(each.decision.title)),
-            ):
-                self._by[key].append(each)
-
-    def _one(self, source: Record, *keys: object) -> list[Record]:
-        for key in (key for key in keys if key is not None and key not in (("words", ""), ("title", ""))):
-            found = [each for each in self._by.get(key, ()) if each is not source]
-            beside = [each for each in found if os.path.dirname(each.at.path) == os.path.dirname(source.at.path)]
-            if len(beside or found) == 1:
-                return beside or found
-        return []
-
-    def _is_foreign(self, target: str) -> bool:
-        """Whether it is a record of some other log, whose numbers mean nothing here."""
-        stem = stem_of(target)
-        is_far = "://" in target or target.startswith("../../")
-        is_a_record = _number(stem) is not None and bool(_words(stem))
-        return is_far and is_a_record and not (self._by.get(stem) or self._by.get(("words", _words(stem))))
-
-    def named(self, source: Record, whom: str) -> list[Record]:
-        targets = [unquote(next(filter(None, groups))).partition("#")[0] for groups in _TARGET.findall(whom)]
-        if targets and all(re.search(r"/(?:issues|pull|merge_requests|discussions|commit)/", each) for each in targets):
-            return []
-        stems = [stem_of(each) for each in targets if each and not self._is_foreign(each)]
-        if any(targets) and not stems:
-            return []
-        found = [each for stem in stems for each in self._one(source, stem, ("words", _words(stem)), _number(stem))]
-        text = plain(whom)
-        numbers = (
-            [] if found else [each for number in _REFERENCE.findall(text) for each in self._one(source, int(number))]
-        )
-        return found or self._one(source, ("title", slug(re.sub(r"(?i)^\W*(?:adr)?[\W\d]*", "", text)))) or numbers
-
-
-def _replacements(haul: ImportBatch, records: list[Record]) -> Iterator[tuple[Record, Record]]:
-    """The old and the new of each pair, whichever of the two says so."""
-    finder, pairs, partial = _Finder(records), {}, set()
-    for source, relation in ((each, relation) for each in records for relation in each.relations):
-        others = finder.named(source, relation.whom)
-        for old, new in ((source, other) if relation.is_replaced else (other, source) for other in others):
-            pairs[old.at, new.at] = old, new
-            partial.update([(old.at, new.at)] * relation.is_partial)
-        if not others and _names_a_record(relation):
-            haul.warn(
-                At(source.at.path, relation.line),
-                f"`{one_line(plain(relation.whom), 80)}` is not among the records read.",
-            )
-    return (pair for key, pair in pairs.items() if key not in partial)
-
-
-def _names_a_record(relation: Relation) -> bool:
-    return not relation.is_partial and re.search(r"\d|\]\(", relation.whom) is not None
-
-
-def _first_commits(folder: str) -> dict[str, tuple[str, str]]:
-    """The author and date of the commit that added each file, by its path."""
-    found: dict[str, tuple[str, str]] = {}
-    with contextlib.suppress(AxiomError):
-        if (git.ask(folder, "rev-parse", "--is-shallow-repository") or "").strip() == "false":
-            log = git.ask(
-                folder,
-                "log",
-                "--diff-filter=A",
-                "--no-renames",
-                "--relative",
-                "--name-only",
-                "-z",
-                "--format=%x01%an%x00%aI",
-                "--",
-                ".",
-            )
-            for author, date, *names in (commit.split("\0") for commit in (log or "").split("\x01")[1:]):
-                found |= {f"{folder}/{name.lstrip(chr(10))}": (author, date) for name in names}
-    return found
-
-
-def _records_in(haul: ImportBatch, paths: list[str], is_named: bool, advance: Callable[[], None]) -> Iterator[Record]:
+def read(batch: ImportBatch, paths: list[str], advance: Callable[[], None]) -> None:
+    """Add a decision to the batch for each of these documents that is an ADR. Calls `advance` once for each path."""
+    documents = []
     for path in paths:
         advance()
-        name = os.path.splitext(os.path.basename(path))[0].lower()
-        if _NO_RECORD.fullmatch(name) and not (
-            name in ("readme", "index") and _NUMBER.match(stem_of(path)) and not is_named
-        ):
-            haul.skip(At(path), "an index or a template, not a record.")
-        elif (text := haul.text_of(path)) is not None:
-            front, body = split_front_matter(text)
-            if "axiom" in front:
-                own.read_madr(haul, path, front, body)
-            elif not body.strip():
-                haul.fail(At(path, 1), "the file is empty.")
-            else:
-                yield record.read(haul, path, front, body)
+        if document := _read_document(batch, path):
+            documents.append(document)
+    adrs = _select_adrs(batch, documents)
+    decisions = _linked_decisions(batch, adrs)
+    commits = _commits_if_needed(adrs)
+    for adr in adrs:
+        for position, warning in adr.warnings:
+            batch.warn(position, warning)
+        commit = commits.get(adr.position.path, _NO_COMMIT)
+        created = batch.read_date(adr.written_date, adr.date_position) or date_in(adr.stem) or commit.date
+        author = adr.decision.author or commit.author
+        batch.add_decision(replace(decisions[adr.position], created=created, author=author), adr.position)
 
 
-def read(haul: ImportBatch, paths: list[str], advance: Callable[[], None]) -> None:
-    candidates = list(_records_in(haul, paths, len(paths) == 1 and not _NUMBER.match(stem_of(paths[0])), advance))
-    votes: defaultdict[str, list[bool]] = defaultdict(list)
-    for each in (each for each in candidates if _NUMBER.match(each.stem)):
-        votes[os.path.dirname(each.at.path)].append(each.is_evident)
-    logs = {
-        folder
-        for folder, each in votes.items()
-        if FOLDER_NAME.fullmatch(os.path.basename(folder)) or 2 * sum(each) >= len(each)
-    }
-    records = []
-    for each in candidates:
-        if each.is_evident or (_NUMBER.match(each.stem) and os.path.dirname(each.at.path) in logs):
-            records.append(each)
+def _read_document(batch: ImportBatch, path: str) -> Adr | None:
+    """Read a document that may be an ADR. Any other is reported or, if Axiom exported it, added to the batch as it is."""
+    if _is_template_or_index(path):
+        batch.skip(Position(path), "an index or a template, not a record.")
+        return None
+    text = batch.read_text(path)
+    if text is None:
+        return None
+    front_matter, body = split_front_matter(text)
+    if "axiom" in front_matter:
+        own.read_madr(batch, path, front_matter, body)
+        return None
+    if not body.strip():
+        batch.fail(Position(path, 1), "the file is empty.")
+        return None
+    return record.read(batch, path, front_matter, body)
+
+
+def _is_template_or_index(path: str) -> bool:
+    name = os.path.splitext(os.path.basename(path))[0].lower()
+    if name in ("readme", "index") and is_numbered(stem_of(path)):  # The record has a numbered folder to itself.
+        return False
+    return _TEMPLATE_OR_INDEX.fullmatch(name) is not None
+
+
+def _select_adrs(batch: ImportBatch, documents: list[Adr]) -> list[Adr]:
+    """Keep the documents that have a status or a decision, or are numbered in a folder of ADRs. Report the others."""
+    adr_folders = _adr_folders(documents)
+    adrs = []
+    for document in documents:
+        if document.has_status_or_decision or (is_numbered(document.stem) and document.folder in adr_folders):
+            adrs.append(document)
         else:
-            haul.skip(At(each.at.path), "it has no status or decision, so it is not a record.")
-    decisions = {each.at: each.decision for each in records}
-    for old, new in _replacements(haul, records):
-        decisions[new.at] = replace(decisions[new.at], supersedes=(*decisions[new.at].supersedes, old.decision.id))
-        is_stated = any(each.is_replaced for each in old.relations)
-        if old.decision.status != "rejected" and (is_stated or new.decision.status not in ("proposed", "rejected")):
-            decisions[old.at] = replace(decisions[old.at], status="superseded")
-    is_bare = any(not (each.dated[0] and each.decision.author) for each in records)
-    commits = _first_commits(os.path.commonpath([os.path.dirname(each.at.path) for each in records])) if is_bare else {}
-    for each in records:
-        for at, note in each.notes:
-            haul.warn(at, note)
-        author, committed = commits.get(each.at.path, ("", ""))
-        created = haul.date(*each.dated) or _date_in_name(each.stem) or committed
-        haul.add_decision(replace(decisions[each.at], created=created, author=each.decision.author or author), each.at)
+            batch.skip(Position(document.position.path), "it has no status or decision, so it is not a record.")
+    return adrs
 
 
-def _date_in_name(stem: str) -> str:
-    with contextlib.suppress(ValueError):
-        return read_date(found[0]) if (found := re.match(r"\d{4}-?\d\d-?\d\d(?!\d)", stem)) else ""
-    return ""
+def _adr_folders(documents: list[Adr]) -> set[str]:
+    """Find the folders that are named for ADRs, or where at least half of the numbered documents are plainly ADRs."""
+    numbered_by_folder: defaultdict[str, list[Adr]] = defaultdict(list)
+    for document in documents:
+        if is_numbered(document.stem):
+            numbered_by_folder[document.folder].append(document)
+    folders = set()
+    for folder, numbered in numbered_by_folder.items():
+        plainly_adrs = [document for document in numbered if document.has_status_or_decision]
+        if FOLDER_NAME.fullmatch(os.path.basename(folder)) or len(plainly_adrs) >= len(numbered) / 2:
+            folders.add(folder)
+    return folders
+
+
+def _linked_decisions(batch: ImportBatch, adrs: list[Adr]) -> dict[Position, Decision]:
+    """Return each ADR's decision, with what it supersedes, and marked as superseded if another has replaced it."""
+    decisions = {adr.position: adr.decision for adr in adrs}
+    for old, new in _replacements(batch, adrs):
+        successor = decisions[new.position]
+        decisions[new.position] = replace(successor, supersedes=(*successor.supersedes, old.decision.id))
+        if _is_superseded(old, new):
+            decisions[old.position] = replace(decisions[old.position], status="superseded")
+    return decisions
+
+
+def _is_superseded(old: Adr, new: Adr) -> bool:
+    if old.decision.status == "rejected":
+        return False
+    says_so_itself = any(relation.is_replaced for relation in old.relations)
+    return says_so_itself or new.decision.status not in ("proposed", "rejected")
+
+
+def _replacements(batch: ImportBatch, adrs: list[Adr]) -> list[tuple[Adr, Adr]]:
+    """List each replaced ADR with its successor, whichever of the two says so. A partial replacement is left out."""
+    index = AdrIndex(adrs)
+    pairs = {}
+    partial = set()
+    for adr in adrs:
+        for relation in adr.relations:
+            others = index.referred_to(relation.others, adr)
+            if not others:
+                _warn_of_missing_record(batch, adr, relation)
+            for other in others:
+                old, new = (adr, other) if relation.is_replaced else (other, adr)
+                key = old.position, new.position
+                pairs[key] = old, new
+                if relation.is_partial:
+                    partial.add(key)
+    return [pair for key, pair in pairs.items() if key not in partial]
+
+
+def _warn_of_missing_record(batch: ImportBatch, adr: Adr, relation: Relation) -> None:
+    has_number_or_link = re.search(r"\d|\]\(", relation.others)
+    if has_number_or_link and not relation.is_partial:
+        name = one_line(plain_text(relation.others), 80)
+        batch.warn(Position(adr.position.path, relation.line), f"`{name}` is not among the records read.")
+
+
+def _commits_if_needed(adrs: list[Adr]) -> dict[str, FirstCommit]:
+    """Ask git who added each file and when, unless every ADR gives its own date and author."""
+    if all(adr.written_date and adr.decision.author for adr in adrs):
+        return {}
+    try:
+        return first_commits(os.path.commonpath([adr.folder for adr in adrs]))
+    except AxiomError:  # The records are still worth having without git.
+        return {}
