@@ -90,6 +90,11 @@ def test_a_broken_manifest_is_named_and_the_rest_is_scanned(axiom):
     assert "go test" in result.stdout
 
 
+def test_dependencies_that_are_not_a_table_do_not_stop_the_scan(axiom):
+    lay_out(axiom, {"package.json": '{"dependencies": 5, "devDependencies": [{}], "scripts": {"test": "vitest"}}'})
+    assert axiom.json("scan")["commands"] == {"test": "npm test"}
+
+
 def test_init_seeds_the_soul_and_a_changed_manifest_reaches_the_next_briefing(repo):
     lay_out(repo, PYTHON)
     repo.ctl("init", "--host", "claude")

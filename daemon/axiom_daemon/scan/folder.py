@@ -6,47 +6,69 @@ import tomllib
 from collections.abc import Set
 from typing import Any
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from axiom_client.protocol.decisions import Problem
 from axiom_daemon.checks.tree import content_of
 
-_JSON_EXTRAS = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/|,(?=\s*[}\]])', re.DOTALL)
+# Strings are matched too, as the group, so that nothing inside one is taken for a comment.
+_COMMENT_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/|,(?=\s*[}\]])', re.DOTALL)
 
 
-class Folder:
-    def __init__(self, root: str, path: str, files: Set[str], problems: list[Problem], read: set[str]) -> None:
-        self.root, self.path, self._files, self._problems, self._read = root, path, files, problems, read
+class Folder(Struct, frozen=True):
+    """A folder that is being scanned. All the folders of one scan share `problems` and `paths_read`."""
+
+    root: str
+    checkout_files: Set[str]
+    path: str = ""
+    """From the checkout's root, as are the paths in the two sets."""
+    problems: list[Problem] = []
+    paths_read: set[str] = set()
 
     def at(self, path: str) -> "Folder":
-        return Folder(self.root, path, self._files, self._problems, self._read)
+        """Return another folder of the same scan, by its path from the checkout's root."""
+        return replace(self, path=path)
 
-    def name_of(self, file: str) -> str:
-        return f"{self.path}/{file}" if self.path else file
+    def has(self, *names: str) -> bool:
+        """Tell whether the folder has any of these files."""
+        return any(self._path_of(name) in self.checkout_files for name in names)
 
-    def has(self, *files: str) -> bool:
-        return any(self.name_of(file) in self._files for file in files)
+    def has_here_or_above(self, *names: str) -> bool:
+        """Tell whether the folder, or one above it in the checkout, has any of these files."""
+        if self.has(*names):
+            return True
+        if not self.path:
+            return False
+        parent = self.at(self.path.rpartition("/")[0])
+        return parent.has_here_or_above(*names)
 
-    def has_here_or_above(self, *files: str) -> bool:
-        return self.has(*files) or (bool(self.path) and self.at(self.path.rpartition("/")[0]).has_here_or_above(*files))
-
-    def text(self, file: str) -> str:
-        if not self.has(file):
+    def read_text(self, name: str) -> str:
+        """Return a file's text, or "" if the folder has no such file."""
+        if not self.has(name):
             return ""
-        self._read.add(self.name_of(file))
-        return content_of(self.root, self.name_of(file)).decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+        path = self._path_of(name)
+        self.paths_read.add(path)
+        text = content_of(self.root, path).decode("utf-8-sig", errors="replace")
+        return text.replace("\r\n", "\n")
 
-    def data(self, file: str) -> dict[str, Any]:
-        """A TOML file, or JSON with comments. One that does not parse is reported, and counts as empty."""
-        text = self.text(file)
+    def read_table(self, name: str) -> dict[str, Any]:
+        """Parse a TOML file, or JSON with comments. A file that does not parse is reported, and counts as empty."""
+        text = self.read_text(name)
         try:
-            parsed = (
-                tomllib.loads(text) if file.endswith(".toml") else json.loads(_JSON_EXTRAS.sub(r"\1", text) or "{}")
-            )
+            parsed = tomllib.loads(text) if name.endswith(".toml") else _parse_json_with_comments(text)
         except (ValueError, RecursionError) as error:
-            problem = Problem(
-                self.name_of(file),
-                getattr(error, "lineno", None),
-                f"it does not parse ({error}), so it was not scanned.",
-            )
-            self._problems += [problem] * (problem not in self._problems)
+            line = getattr(error, "lineno", None)
+            problem = Problem(self._path_of(name), line, f"it does not parse ({error}), so it was not scanned.")
+            if problem not in self.problems:
+                self.problems.append(problem)
             return {}
         return parsed if isinstance(parsed, dict) else {}
+
+    def _path_of(self, name: str) -> str:
+        return f"{self.path}/{name}" if self.path else name
+
+
+def _parse_json_with_comments(text: str) -> Any:
+    strict_json = _COMMENT_OR_TRAILING_COMMA.sub(r"\1", text)
+    return json.loads(strict_json or "{}")
