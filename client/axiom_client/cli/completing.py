@@ -8,20 +8,25 @@ from axiom_client.errors import AxiomError
 from axiom_client.protocol.decision_requests import ListConflicts, ListDecisions
 from axiom_client.text import one_line
 
-_SECONDS = 2.0
+_REPLY_SECONDS = 2.0
+_MOST_HELP_BYTES = 70
 
 
-def decision_ids(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:
+def complete_decision_id(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:
     try:
-        decisions = call(ListDecisions(all=True), start=False, seconds=_SECONDS).decisions
+        decisions = call(ListDecisions(all=True), start=False, seconds=_REPLY_SECONDS).decisions
     except AxiomError:
         return []
-    return [CompletionItem(each.id, help=one_line(each.title, 70)) for each in decisions if each.id.startswith(typed)]
+    return [_item(decision.id, decision.title) for decision in decisions if decision.id.startswith(typed)]
 
 
-def conflict_ids(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:
+def complete_conflict_id(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:
     try:
-        conflicts = call(ListConflicts(), start=False, seconds=_SECONDS).conflicts
+        conflicts = call(ListConflicts(), start=False, seconds=_REPLY_SECONDS).conflicts
     except AxiomError:
         return []
-    return [CompletionItem(each.id, help=one_line(each.reason, 70)) for each in conflicts if each.id.startswith(typed)]
+    return [_item(conflict.id, conflict.reason) for conflict in conflicts if conflict.id.startswith(typed)]
+
+
+def _item(record_id: str, description: str) -> CompletionItem:
+    return CompletionItem(record_id, help=one_line(description, _MOST_HELP_BYTES))

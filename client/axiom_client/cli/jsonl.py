@@ -9,15 +9,18 @@ from axiom_client.protocol.decisions import Draft
 from axiom_client.protocol.envelope import MAX_REQUEST_BYTES
 
 
-class Line(NamedTuple):
+class DraftLine(NamedTuple):
+    """A line of the file, and the decision on it."""
+
     label: str
+    """The file's name and the line's number, for error messages."""
     draft: Draft
-    old_id: str
-    """The id that the file gave it, by which later lines may supersede it."""
+    local_id: str
+    """The id that the file gave the decision, by which other lines may supersede it."""
 
 
-def read_drafts(file: BinaryIO, name: str) -> list[Line]:
-    """Raises UsageError naming the first line that is wrong."""
+def read_drafts(file: BinaryIO, name: str) -> list[DraftLine]:
+    """Parse every line that is not blank. Raises UsageError naming the first line that is wrong."""
     content = file.read(MAX_REQUEST_BYTES + 1)
     if len(content) > MAX_REQUEST_BYTES:
         raise UsageError(f"{name} is over the limit of {MAX_REQUEST_BYTES >> 20} MB. Split it.")
@@ -26,21 +29,24 @@ def read_drafts(file: BinaryIO, name: str) -> list[Line]:
     except UnicodeDecodeError as error:
         number = content.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{name}:{number}: the text is not UTF-8. Save the file as UTF-8.") from error
+    drafts = []
     # Split as bytes: `str.splitlines` also breaks at characters that JSON allows inside a string.
-    numbered = enumerate(text.encode().splitlines(), start=1)
-    return [_parse(f"{name}:{number}", line.decode()) for number, line in numbered if line.strip()]
+    for number, line in enumerate(text.encode().splitlines(), start=1):
+        if line.strip():
+            drafts.append(_parse_line(f"{name}:{number}", line.decode()))
+    return drafts
 
 
-def _parse(label: str, line: str) -> Line:
+def _parse_line(label: str, line: str) -> DraftLine:
     try:
         fields = json.loads(line)
     except (ValueError, RecursionError) as error:
-        raise UsageError(
-            f"{label}: this is not JSON ({getattr(error, 'msg', error)}). Put one object on each line."
-        ) from error
+        reason = error.msg if isinstance(error, json.JSONDecodeError) else error
+        raise UsageError(f"{label}: this is not JSON ({reason}). Put one object on each line.") from error
     if not isinstance(fields, dict):
         raise UsageError(f'{label}: this is not an object. Put one, such as {{"title": "…"}}, on each line.')
     try:
-        return Line(label, loose.convert(fields, Draft), str(fields.get("id") or ""))
+        draft = loose.convert(fields, Draft)
     except UsageError as error:
         raise UsageError(f"{label}: {error}") from error
+    return DraftLine(label, draft, local_id=str(fields.get("id") or ""))

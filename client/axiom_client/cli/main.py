@@ -1,4 +1,4 @@
-"""`axiomctl`."""
+"""The entry point of `axiomctl`, and the list of its commands."""
 
 import importlib
 import sys
@@ -24,8 +24,14 @@ SECTIONS = {
 }
 
 
-class _Commands(click.Group):
-    """Imports only the command that runs, since `status` is called from shell prompts."""
+def _import_command(name: str) -> click.Command:
+    module = importlib.import_module(f"axiom_client.cli.commands.{name}")
+    command: click.Command = module.command
+    return command
+
+
+class _LazyGroup(click.Group):
+    """A group that imports only the command that runs, since `status` is called from shell prompts."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for names in SECTIONS.values() for name in names]
@@ -33,19 +39,16 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        command: click.Command = importlib.import_module(f"axiom_client.cli.commands.{cmd_name}").command
-        return command
+        return _import_command(cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for section, names in SECTIONS.items():
-            commands = {name: self.get_command(ctx, name) for name in names}
+            rows = [(f"{name:<10}", _import_command(name).get_short_help_str(limit=66)) for name in names]
             with formatter.section(section):
-                formatter.write_dl(
-                    [(f"{name:<10}", each.get_short_help_str(66)) for name, each in commands.items() if each]
-                )
+                formatter.write_dl(rows)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="axiomctl")
 def axiomctl() -> None:
     """Memory, contradiction checks and guardrails for AI coding agents.
@@ -55,6 +58,7 @@ def axiomctl() -> None:
 
 
 def main() -> None:
+    """Run the command line, and turn an expected failure into a message and an exit status."""
     try:
         axiomctl(prog_name="axiomctl")
     except (AxiomError, DamagedState) as error:

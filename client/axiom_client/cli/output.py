@@ -8,13 +8,17 @@ import msgspec
 
 from axiom_client.text import printable
 
-
-def inherited(context: click.Context, parameter: click.Parameter, value: bool) -> bool:
-    """A group's flag also counts for its subcommand, as in `jobs --json list`."""
-    return value or bool(context.parent and context.parent.params.get(parameter.name or ""))
+_LABEL_COLUMNS = 14
 
 
-json_option = click.option("--json", "as_json", is_flag=True, callback=inherited, help="Print JSON.")
+def inherit_flag(context: click.Context, parameter: click.Parameter, value: bool) -> bool:
+    """Count a group's flag for its subcommand too, as in `jobs --json list`."""
+    if value or context.parent is None:
+        return value
+    return bool(context.parent.params.get(parameter.name or ""))
+
+
+json_option = click.option("--json", "as_json", is_flag=True, callback=inherit_flag, help="Print JSON.")
 
 
 def print_json(value: object) -> None:
@@ -22,18 +26,31 @@ def print_json(value: object) -> None:
 
 
 def say(text: str = "", *, colour: str | None = None, bold: bool = False) -> None:
-    click.secho(printable(text), fg=colour, bold=bold or None)
+    """Print a line, without any character that could steer the terminal."""
+    click.secho(printable(text), fg=colour, bold=bold or None)  # False would print the code that ends bold.
 
 
 def say_field(label: str, text: str, *, colour: str | None = None) -> None:
-    indented = printable(text).replace("\n", "\n" + " " * 14)
-    click.echo(click.style(f"{label:<13} ", dim=True) + click.style(indented, fg=colour))
+    """Print a label, and beside it text whose lines all start in the same column."""
+    padded_label = f"{label} ".ljust(_LABEL_COLUMNS)
+    indented_text = printable(text).replace("\n", "\n" + " " * _LABEL_COLUMNS)
+    click.echo(click.style(padded_label, dim=True) + click.style(indented_text, fg=colour))
+
+
+def say_fields(fields: dict[str, str]) -> None:
+    """Print each text beside its label, and leave out the empty texts."""
+    for label, text in fields.items():
+        if text:
+            say_field(label, text)
 
 
 def warn(messages: Iterable[object]) -> None:
-    for message in filter(None, messages):
-        click.secho(printable(str(message)), fg="yellow", err=True)
+    """Print each message that is not empty on standard error."""
+    for message in messages:
+        if message:
+            click.secho(printable(str(message)), fg="yellow", err=True)
 
 
 def can_ask() -> bool:
+    """Say whether a person is at a terminal, to answer a prompt."""
     return sys.stdin.isatty() and sys.stdout.isatty()

@@ -1,7 +1,8 @@
 """Progress on standard error, shown only on a terminal."""
 
+import contextlib
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 
 from rich.console import Console
@@ -11,7 +12,7 @@ from axiom_client.connection import call
 from axiom_client.protocol.daemon import GetStatus
 from axiom_client.protocol.envelope import Request, Result
 from axiom_client.protocol.exchange import GetProgress
-from axiom_client.protocol.exchange import Progress as Step
+from axiom_client.protocol.exchange import Progress as Stage
 
 _POLL_SECONDS = 0.25
 # Downloading a model on a slow line and indexing 50,000 decisions each take minutes.
@@ -19,47 +20,62 @@ _WAIT_SECONDS = 4 * 3600.0
 
 
 def progress_bar() -> Progress:
+    """Return a bar that is erased when its `with` block ends."""
     console = Console(stderr=True)
-    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn())
     return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
 
 
-def _queue() -> Callable[[], Step]:
-    longest = 0
+@contextlib.contextmanager
+def spinner(description: str) -> Iterator[None]:
+    """Show that work of unknown length is going on."""
+    with progress_bar() as bar:
+        bar.add_task(description, total=None)
+        yield
 
-    def look() -> Step:
-        nonlocal longest
-        status = call(GetStatus())
-        longest = max(longest, status.queue)
-        if status.model and status.model.state == "downloading":
-            return Step(f"Downloading {status.model.name}: {status.model.downloaded_bytes / 1e6:.0f} MB")
-        if status.model and status.model.state == "loading":
-            return Step("Loading the model")
-        return Step("Indexing and checking", longest - status.queue, longest or None)
 
-    return look
+def call_showing_progress(request: Request[Result]) -> Result:
+    """Make a request for an import or a capture, and show the progress that the daemon reports."""
+    return _call_and_poll(request, lambda: call(GetProgress()))
 
 
 def call_showing_queue(request: Request[Result]) -> Result:
     """Make a request that waits for the model and the queue, and show how they are getting on."""
-    return call_showing_progress(request, _queue())
+    longest_queue = 0
+
+    def get_stage() -> Stage:
+        nonlocal longest_queue
+        status = call(GetStatus())
+        longest_queue = max(longest_queue, status.queue)
+        if status.model and status.model.state == "downloading":
+            return Stage(f"Downloading {status.model.name}: {status.model.downloaded_bytes / 1e6:.0f} MB")
+        if status.model and status.model.state == "loading":
+            return Stage("Loading the model")
+        return Stage("Indexing and checking", done=longest_queue - status.queue, total=longest_queue or None)
+
+    return _call_and_poll(request, get_stage)
 
 
-def call_showing_progress(
-    request: Request[Result], look: Callable[[], Step | None] = lambda: call(GetProgress())
-) -> Result:
-    outcome: Future[Result] = Future()
-
-    def ask() -> None:
-        try:
-            outcome.set_result(call(request, seconds=_WAIT_SECONDS))
-        except Exception as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=ask, daemon=True).start()  # Not an executor, which would hold up Ctrl-C.
+def _call_and_poll(request: Request[Result], get_stage: Callable[[], Stage | None]) -> Result:
+    reply = _call_in_background(request)
     with progress_bar() as bar:
+        if bar.disable:
+            return reply.result()
         task = bar.add_task("Starting", total=None)
-        while not bar.disable and not wait([outcome], _POLL_SECONDS).done:
-            if step := look():
-                bar.update(task, description=step.doing, total=step.total, completed=step.done)
-    return outcome.result()
+        while not wait([reply], timeout=_POLL_SECONDS).done:
+            if stage := get_stage():
+                bar.update(task, description=stage.doing, total=stage.total, completed=stage.done)
+    return reply.result()
+
+
+def _call_in_background(request: Request[Result]) -> Future[Result]:
+    reply: Future[Result] = Future()
+
+    def send() -> None:
+        try:
+            reply.set_result(call(request, seconds=_WAIT_SECONDS))
+        except Exception as error:
+            reply.set_exception(error)
+
+    threading.Thread(target=send, daemon=True).start()  # Not an executor, which would hold up Ctrl-C.
+    return reply

@@ -1,30 +1,26 @@
 """Checks of each host's configuration, with a test denial through its hook."""
 
-import json
 import os
 import re
-import subprocess
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from axiom_client.connection import call
 from axiom_client.doctor.finding import Finding
+from axiom_client.doctor.probe import probe_hook
 from axiom_client.errors import AxiomError
 from axiom_client.install import receipts
 from axiom_client.install.hosts import HOSTS, plan
-from axiom_client.install.launcher import portable_hook_command
 from axiom_client.install.setup import Setup
 from axiom_client.protocol.daemon import GetStatus
-from axiom_client.protocol.hosts import HOOKS_OFF, PROBE_SESSION, TITLES
+from axiom_client.protocol.hosts import HOOKS_OFF, TITLES
 from axiom_client.text import ago, one_line
 from axiom_shims.location import find_project, registered_projects
 
-# The guard always stops an agent from running this. Here it is only text.
-_COMMAND = "axiomctl resolve doctor --defer"
+_STATUS_SECONDS = 5.0
 # A checkout's own settings, in which hooks can be switched off too.
-_IN_A_CHECKOUT = {
+_CHECKOUT_SETTINGS = {
     "claude": (".claude/settings.json", ".claude/settings.local.json"),
     "codex": (".codex/config.toml",),
     "gemini": (".gemini/settings.json",),
@@ -33,121 +29,102 @@ _IN_A_CHECKOUT = {
 _COMMENT = re.compile(r"^\s*(?:#|//).*", re.MULTILINE)
 
 
-def _probe(host: str, root: str) -> dict[str, Any]:
-    """A shell call as the host would announce it."""
-    arguments = {"command": _COMMAND}
-    common = {
-        "hook_event_name": "PreToolUse",
-        "session_id": PROBE_SESSION,
-        "cwd": root,
-        "tool_name": "Bash",
-        "tool_input": arguments,
-    }
-    others: dict[str, dict[str, Any]] = {
-        "gemini": common | {"hook_event_name": "BeforeTool"},
-        "copilot": {"sessionId": PROBE_SESSION, "cwd": root, "toolName": "bash", "toolArgs": arguments},
-        "cline": {
-            "taskId": PROBE_SESSION,
-            "workspaceRoots": [root],
-            "tool_call": {"name": "run_commands", "input": arguments},
-        },
-        "cursor": common | {"hook_event_name": "preToolUse", "conversation_id": PROBE_SESSION},
-        "windsurf": {
-            "agent_action_name": "pre_run_command",
-            "trajectory_id": PROBE_SESSION,
-            "tool_info": {"command_line": _COMMAND, "cwd": root},
-        },
-    }
-    return others.get(host, common)
+def run_checks() -> Iterator[Finding]:
+    """Yield a finding for each host that is set up for Axiom, or is installed."""
+    root = _project_to_probe()
+    receipts_by_path = receipts.load()
+    last_fired = _fetch_last_fired()
+    for name, host in HOSTS.items():
+        user_files = [
+            Path(path) for path, receipt in receipts_by_path.items() if name in receipt.hosts and not receipt.project
+        ]
+        if user_files:
+            yield _check_host(name, user_files, root, last_fired)
+        elif host.is_installed():
+            detail = "it is installed, but Axiom is not set up for it"
+            yield Finding(TITLES[name], "warning", detail, _init_command(name))
 
 
-def _denial_fault(host: str, root: str) -> str:
-    """The host's files have been compared with what `init` writes, so this is the command that it runs."""
-    command = portable_hook_command("copilot" if host == "vscode" else host, "pre-tool")
+def _project_to_probe() -> str | None:
+    """Return the root of this checkout, or else of any project whose folder exists."""
+    projects = registered_projects()
+    if location := find_project(os.curdir, projects):
+        return location.root
+    for root in projects:
+        if os.path.isdir(root):
+            return root
+    return None
+
+
+def _fetch_last_fired() -> dict[str, str | None] | None:
+    """Return when each host last ran a hook, or None if the daemon does not answer."""
     try:
-        result = subprocess.run(
-            command,
-            shell=True,
-            input=json.dumps(_probe(host, root)),
-            capture_output=True,
-            text=True,
-            timeout=30,
-            check=False,
-        )
-    except subprocess.TimeoutExpired:
-        return "its hook did not answer"
-    said = result.stdout + result.stderr
-    return (
-        ""
-        if "self-protection" in said
-        else f"its hook let a forbidden call through ({one_line(said, 200) or 'it said nothing'})"
-    )
-
-
-def _mend(host: str) -> None:
-    plan(Setup(), [host], approve_tools=False).write()
-
-
-def _last_fired() -> dict[str, str | None] | None:
-    try:
-        return {each.name: each.last_fired for each in call(GetStatus(), start=False, seconds=5).hosts}
+        status = call(GetStatus(), start=False, seconds=_STATUS_SECONDS)
     except AxiomError:
         return None
+    return {host.name: host.last_fired for host in status.hosts}
 
 
-def _finding(host: str, files: list[Path], root: str | None, fired: dict[str, str | None] | None) -> Finding:
-    title, again, mend = TITLES[host], f"axiomctl init --host {host}", partial(_mend, host)
+def _check_host(
+    host: str, user_files: list[Path], root: str | None, last_fired: dict[str, str | None] | None
+) -> Finding:
+    """Report the first thing that is wrong with a host, whose `user_files` were written by `init`."""
+    title = TITLES[host]
     try:
-        setup = plan(Setup(), [host], approve_tools=False)
+        setup = _plan_setup(host)
     except AxiomError as error:
-        return Finding(
-            title,
-            "failed",
-            str(error).removeprefix("Nothing was changed, because of "),
-            f"Mend that file, then: {again}",
-        )
-    if setup.paths.isdisjoint(files):
-        detail = f"it was set up in {files[0].parent}, which is not its folder in this shell"
+        detail = str(error).removeprefix("Nothing was changed, because of ")
+        return Finding(title, "failed", detail, f"Mend that file, then: {_init_command(host)}")
+    if setup.paths.isdisjoint(user_files):
+        detail = f"it was set up in {user_files[0].parent}, which is not its folder in this shell"
         return Finding(title, "not checked", detail, "Run this with the variables that `init` had.")
-    if changes := setup.changes:
-        return Finding(
-            title, "failed", f"its configuration needs repair. {one_line('; '.join(changes), 400)}", again, mend
-        )
-    local = (Path(root, name) for name in _IN_A_CHECKOUT.get(host, ()) if root)
-    texts = {path: path.read_text("utf-8-sig", "replace") for path in (*setup.paths, *local) if path.is_file()}
-    if off := next((path for path, text in texts.items() if HOOKS_OFF.search(_COMMENT.sub("", text))), None):
-        return Finding(title, "failed", f"all hooks are switched off in {off}", "Take that setting out.")
+    if setup.changes:
+        changes = one_line("; ".join(setup.changes), 400)
+        return _repairable_failure(host, f"its configuration needs repair. {changes}")
+
+    settings = _read_settings(host, setup, root)
+    for path, text in settings.items():
+        if HOOKS_OFF.search(_COMMENT.sub("", text)):
+            return Finding(title, "failed", f"all hooks are switched off in {path}", "Take that setting out.")
+
     if root is None:
         return Finding(title, "not checked", "it is configured, but a test denial needs a project", "axiomctl init")
-    if fault := _denial_fault(host, root):
-        return Finding(title, "failed", fault, again, mend)
-    if host == "codex" and not any("hooks.json:pre_tool_use" in text for text in texts.values()):
+    if fault := probe_hook(host, root):
+        return _repairable_failure(host, fault)
+    if host == "codex" and not any("hooks.json:pre_tool_use" in text for text in settings.values()):
         return Finding(title, "failed", "its hooks are not trusted yet", HOSTS[host].to_approve)
-    if fired is not None and not fired.get(host):
-        return Finding(
-            title,
-            "warning",
-            "a test call was denied, but the host itself has never run the hook",
-            HOSTS[host].to_approve or "Start a session.",
-        )
-    return Finding(
-        title,
-        "ok",
-        "a test call was denied" + (f"; its last hook was {ago(last)}" if (last := (fired or {}).get(host)) else ""),
-    )
+    return _check_hook_has_fired(host, last_fired)
 
 
-def findings() -> Iterator[Finding]:
-    projects, files = registered_projects(), receipts.load()
-    here = find_project(os.curdir, projects)
-    root, fired = here.root if here else next(filter(os.path.isdir, projects), None), _last_fired()
-    for name, host in HOSTS.items():
-        if own := [Path(path) for path, receipt in files.items() if name in receipt.hosts and not receipt.project]:
-            yield _finding(name, own, root, fired)
-        elif host.is_installed():
-            yield Finding(
-                TITLES[name],
-                "warning",
-                "it is installed, but Axiom is not set up for it",
-                f"axiomctl init --host {name}",
-            )
+def _check_hook_has_fired(host: str, last_fired: dict[str, str | None] | None) -> Finding:
+    title = TITLES[host]
+    if last_fired is None:
+        return Finding(title, "ok", "a test call was denied")
+    if fired_at := last_fired.get(host):
+        return Finding(title, "ok", f"a test call was denied; its last hook was {ago(fired_at)}")
+    detail = "a test call was denied, but the host itself has never run the hook"
+    return Finding(title, "warning", detail, HOSTS[host].to_approve or "Start a session.")
+
+
+def _read_settings(host: str, setup: Setup, root: str | None) -> dict[Path, str]:
+    """Return the text of each of the host's settings files, the user's and the checkout's."""
+    paths = list(setup.paths)
+    if root:
+        paths += [Path(root, name) for name in _CHECKOUT_SETTINGS.get(host, ())]
+    return {path: path.read_text("utf-8-sig", "replace") for path in paths if path.is_file()}
+
+
+def _repairable_failure(host: str, detail: str) -> Finding:
+    return Finding(TITLES[host], "failed", detail, _init_command(host), mend=partial(_repair, host))
+
+
+def _repair(host: str) -> None:
+    _plan_setup(host).write()
+
+
+def _plan_setup(host: str) -> Setup:
+    return plan(Setup(), [host], approve_tools=False)
+
+
+def _init_command(host: str) -> str:
+    return f"axiomctl init --host {host}"

@@ -8,8 +8,12 @@ import msgspec
 
 from axiom_client.export import madr
 from axiom_client.export.guide import onboarding_guide
-from axiom_client.export.table import decisions_csv
+from axiom_client.export.spreadsheet import decisions_csv
 from axiom_client.protocol.exchange import Bundle
+
+
+def _json(bundle: Bundle) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(bundle)) + b"\n"
 
 
 def _pdf(bundle: Bundle) -> bytes:
@@ -19,15 +23,16 @@ def _pdf(bundle: Bundle) -> bytes:
 
 
 def zipped_madr(bundle: Bundle) -> bytes:
+    """Return a ZIP archive that has the MADR files in a folder `adr`."""
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in madr.files_of(bundle).items():
+        for name, text in madr.render_files(bundle).items():
             archive.writestr(f"adr/{name}", text)
     return content.getvalue()
 
 
 WRITERS: dict[str, Callable[[Bundle], bytes]] = {
-    "json": lambda bundle: msgspec.json.format(msgspec.json.encode(bundle)) + b"\n",
+    "json": _json,
     "csv": decisions_csv,
     "pdf": _pdf,
     "guide": onboarding_guide,

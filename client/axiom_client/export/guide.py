@@ -3,75 +3,102 @@
 import re
 import tomllib
 
+from axiom_client.export.markdown import escape_block, escape_line
 from axiom_client.protocol.decisions import Decision
 from axiom_client.protocol.exchange import Bundle
-from axiom_client.text import one_line
 
-_GROUPS = {
+_HEADINGS_BY_TYPE = {
     "architectural": "Architecture",
     "constraint": "Constraints",
     "product": "Product",
     "technical": "Technical choices",
 }
+_HEADING = re.compile(r"^#+ +(.*)$", re.MULTILINE)
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
 
-def inert(text: str, max_bytes: int | None = None) -> str:
-    """Agents wrote much of this, so none of it may become a tag, a link or an image."""
-    return re.sub(r"([\\<\[\]])", r"\\\1", one_line(text, max_bytes))
+def onboarding_guide(bundle: Bundle) -> bytes:
+    """Return the guide in UTF-8, without the sections that would be empty."""
+    facts = [f"- {name}: {escape_line(text)}" for name, text in bundle.facts.items()]
+    sections = {
+        "The project": _soul_sections(bundle.soul.get("soul/context.md", "")) + facts,
+        **_decisions_by_heading(bundle.decisions),
+        "Conventions": _soul_sections(bundle.soul.get("soul/conventions.md", "")),
+        "What agents are stopped from doing": _rule_items(bundle.rules),
+        "Lessons": _lesson_items(bundle),
+        "Still in dispute": _conflict_items(bundle),
+    }
+    parts = [f"# Working on {escape_line(bundle.project)}"]
+    for heading, items in sections.items():
+        if items:
+            body = "\n".join(items).strip()
+            parts.append(f"## {heading}\n\n{body}")
+    return "\n\n".join(parts).encode() + b"\n"
 
 
-def _decision(decision: Decision) -> str:
-    parts = {
-        "Why": decision.rationale.partition("\n\n")[0],
+def _soul_sections(page: str) -> list[str]:
+    """Return each section of a soul page that has text, with its heading at the third level."""
+    # Splitting gives the text before the first heading, and then each heading followed by its text.
+    pieces = _HEADING.split(_COMMENT.sub("", page))
+    headings = ["", *pieces[1::2]]
+    bodies = pieces[::2]
+    sections = []
+    for heading, body in zip(headings, bodies, strict=True):
+        text = escape_block(body.strip())
+        if not text:
+            continue
+        if heading:
+            text = f"### {escape_line(heading)}\n\n{text}"
+        sections.append(f"{text}\n")
+    return sections
+
+
+def _decisions_by_heading(decisions: list[Decision]) -> dict[str, list[str]]:
+    items: dict[str, list[str]] = {heading: [] for heading in ("Hard rules", *_HEADINGS_BY_TYPE.values())}
+    for decision in decisions:
+        if decision.status == "active":
+            heading = "Hard rules" if decision.enforcement == "required" else _HEADINGS_BY_TYPE[decision.type]
+            items[heading].append(_decision_item(decision))
+    return items
+
+
+def _decision_item(decision: Decision) -> str:
+    first_paragraph, _, _ = decision.rationale.partition("\n\n")
+    details = {
+        "Why": first_paragraph,
         "Applies to": ", ".join(decision.paths),
         "Must hold": "; ".join(decision.constraints),
         "Instead of": "; ".join(decision.alternatives),
     }
-    lines = (f"  - {label}: {inert(text, 600)}" for label, text in parts.items() if text)
-    return "\n".join([f"- **{inert(decision.title)}** (`{decision.id}`)", *lines])
+    lines = [f"- **{escape_line(decision.title)}** (`{decision.id}`)"]
+    for label, text in details.items():
+        if text:
+            lines.append(f"  - {label}: {escape_line(text, 600)}")
+    return "\n".join(lines)
 
 
-def _soul(text: str) -> list[str]:
-    parts = re.split(r"(?m)^#+ +(.*)$", re.sub(r"(?s)<!--.*?-->", "", text))
-    sections = zip(["", *parts[1::2]], parts[::2], strict=True)
-    return [
-        f"{f'### {inert(heading)}' * bool(heading)}\n\n{re.sub(r'[<[]', _escaped, body.strip())}\n".lstrip()
-        for heading, body in sections
-        if body.strip()
-    ]
-
-
-def _escaped(sign: re.Match[str]) -> str:
-    return {"<": "&lt;", "[": "&#91;"}[sign[0]]
-
-
-def onboarding_guide(bundle: Bundle) -> bytes:
-    active = [each for each in bundle.decisions if each.status == "active"]
-    titles = {each.id: inert(each.title) for each in bundle.decisions}
+def _rule_items(rules_toml: str) -> list[str]:
     try:
-        rules = [each for key in ("rule", "reflex") for each in tomllib.loads(bundle.rules).get(key, [])]
+        tables = tomllib.loads(rules_toml)
     except tomllib.TOMLDecodeError:  # The export reports the file.
-        rules = []
-    sections = {
-        "The project": [
-            *_soul(bundle.soul.get("soul/context.md", "")),
-            *(f"- {name}: {inert(text)}" for name, text in bundle.facts.items()),
-        ],
-        "Hard rules": [_decision(each) for each in active if each.enforcement == "required"],
-        **{
-            name: [_decision(e) for e in active if e.type == kind and e.enforcement != "required"]
-            for kind, name in _GROUPS.items()
-        },
-        "Conventions": _soul(bundle.soul.get("soul/conventions.md", "")),
-        "What agents are stopped from doing": [f"- {inert(str(each.get('reason')))}" for each in rules],
-        "Lessons": [
-            f"- **{inert(e.title)}** {inert(e.body, 400)}".rstrip()
-            for e in bundle.memories
-            if e.status == "active" and e.kind != "reference"
-        ],
-        "Still in dispute": [
-            f"- “{titles.get(e.a)}” against “{titles.get(e.b)}”. {inert(e.reason)}" for e in bundle.open_conflicts
-        ],
-    }
-    parts = [f"## {heading}\n\n" + "\n".join(lines).strip() for heading, lines in sections.items() if lines]
-    return "\n\n".join([f"# Working on {inert(bundle.project)}", *parts]).encode() + b"\n"
+        return []
+    rules = [*tables.get("rule", []), *tables.get("reflex", [])]
+    reasons = [str(rule.get("reason")) for rule in rules]
+    return [f"- {escape_line(reason)}" for reason in reasons]
+
+
+def _lesson_items(bundle: Bundle) -> list[str]:
+    items = []
+    for memory in bundle.memories:
+        if memory.status == "active" and memory.kind != "reference":
+            item = f"- **{escape_line(memory.title)}** {escape_line(memory.body, 400)}"
+            items.append(item.rstrip())
+    return items
+
+
+def _conflict_items(bundle: Bundle) -> list[str]:
+    titles = {decision.id: escape_line(decision.title) for decision in bundle.decisions}
+    return [
+        f"- “{titles.get(conflict.a)}” against “{titles.get(conflict.b)}”. {escape_line(conflict.reason)}"
+        for conflict in bundle.open_conflicts
+    ]

@@ -1,71 +1,134 @@
 """MADR 4 files. What MADR has no place for goes under `axiom` in the front matter."""
 
+import re
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
 import msgspec
 import yaml
 
+from axiom_client.errors import AxiomError
+from axiom_client.files import write_atomically
 from axiom_client.protocol.decisions import Decision
 from axiom_client.protocol.exchange import RATIONALE_BEGINS, RATIONALE_ENDS, Bundle
 from axiom_client.text import slug
 
-_STATUSES = {"active": "accepted", "retired": "deprecated"}
-_IN_THE_TEXT = ("title", "status", "rationale", "alternatives", "author")
+_MADR_STATUSES = {"active": "accepted", "retired": "deprecated"}
+_FIELDS_THAT_MADR_HAS = ("title", "status", "rationale", "alternatives", "author")
+_EXPORTED_ID = re.compile(r"^axiom:\n(?:  .*\n)*?  id: (.*)", re.MULTILINE)
 
 
-def files_of(bundle: Bundle) -> dict[str, str]:
-    numbers = {each.id: number for number, each in enumerate(bundle.decisions, start=1)}
-    successors = {
-        old: each.id
-        for each in bundle.decisions
-        if each.status not in ("proposed", "rejected")
-        for old in each.supersedes
-    }
-    extras: defaultdict[str, defaultdict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+def render_files(bundle: Bundle) -> dict[str, str]:
+    """Return the text of a numbered file for each decision, by file name."""
+    numbers = {decision.id: number for number, decision in enumerate(bundle.decisions, start=1)}
+    successors = _find_successors(bundle)
+    conflict_fields = _conflict_fields_by_id(bundle)
+    files = {}
+    for decision in bundle.decisions:
+        successor_number = numbers.get(successors.get(decision.id, ""))
+        front_matter = _front_matter(decision, successor_number, conflict_fields.get(decision.id, {}))
+        name = f"{numbers[decision.id]:04}-{slug(decision.title) or decision.id}.md"
+        files[name] = f"---\n{front_matter}---\n\n{_body(decision)}\n"
+    return files
+
+
+def write_folder(bundle: Bundle, folder: Path) -> None:
+    """Write the files in place of an earlier export of the same decisions, and touch nothing else.
+
+    Raises AxiomError, before anything is written, if a file that is not from an export has one of their names.
+    """
+    files = render_files(bundle)
+    exported_ids = {_exported_id(text) for text in files.values()}
+    outdated_paths = []
+    for path in folder.glob("[0-9]*.md"):
+        decision_id = _exported_id(path.read_text("utf-8-sig", "replace"))
+        if path.name in files and not decision_id:
+            raise AxiomError(
+                f"Nothing was written, because {path} is not from an earlier export. Choose another folder."
+            )
+        if path.name not in files and decision_id in exported_ids:
+            outdated_paths.append(path)
+    for name, text in files.items():
+        write_atomically(folder / name, text.encode())
+    for path in outdated_paths:
+        path.unlink()
+
+
+def _exported_id(text: str) -> str | None:
+    """Return the id of the decision in an exported file, or None for any other file."""
+    match = _EXPORTED_ID.search(text)
+    if match and RATIONALE_BEGINS in text:
+        return match[1]
+    return None
+
+
+def _find_successors(bundle: Bundle) -> dict[str, str]:
+    """Map the id of each decision that was superseded, or lost a conflict, to the id of its replacement."""
+    successors = {}
+    for decision in bundle.decisions:
+        if decision.status not in ("proposed", "rejected"):
+            for old_id in decision.supersedes:
+                successors[old_id] = decision.id
+    decision_ids = {decision.id for decision in bundle.decisions}
     for ruling in bundle.rulings:
-        extras[ruling["a"]]["rulings"].append({name: value for name, value in ruling.items() if value})
-        successors |= {
-            side: ruling["winner"] for side in (ruling["a"], ruling["b"]) if ruling["winner"] in numbers.keys() - {side}
-        }
-    for finding in bundle.open_conflicts:
-        extras[finding.a]["open_conflicts"].append(msgspec.to_builtins(finding))
-    return {
-        f"{numbers[each.id]:04}-{slug(each.title) or each.id}.md": _text(
-            each, numbers.get(successors.get(each.id, "")), dict(extras[each.id])
-        )
-        for each in bundle.decisions
-    }
+        winner = ruling["winner"]
+        if winner not in decision_ids:
+            continue
+        for side in (ruling["a"], ruling["b"]):
+            if side != winner:
+                successors[side] = winner
+    return successors
 
 
-def _text(decision: Decision, successor: int | None, extra: dict[str, Any]) -> str:
-    status = _STATUSES.get(decision.status, decision.status)
-    fields = msgspec.json.decode(msgspec.json.encode(decision))
-    front = {
-        "status": f"superseded by ADR-{successor:04}" if status == "superseded" and successor else status,
+def _conflict_fields_by_id(bundle: Bundle) -> dict[str, dict[str, list[Any]]]:
+    """Return the rulings and open conflicts as front matter. Each goes in the file of its side `a`."""
+    fields: dict[str, dict[str, list[Any]]] = defaultdict(dict)
+    for ruling in bundle.rulings:
+        rulings = fields[ruling["a"]].setdefault("rulings", [])
+        rulings.append(_without_empty_values(ruling))
+    for conflict in bundle.open_conflicts:
+        open_conflicts = fields[conflict.a].setdefault("open_conflicts", [])
+        open_conflicts.append(msgspec.to_builtins(conflict))
+    return fields
+
+
+def _front_matter(decision: Decision, successor_number: int | None, conflict_fields: dict[str, list[Any]]) -> str:
+    status = _MADR_STATUSES.get(decision.status, decision.status)
+    if status == "superseded" and successor_number:
+        status = f"superseded by ADR-{successor_number:04}"
+    fields = {
+        "status": status,
         "date": decision.created[:10],
         "decision-makers": decision.author,
-        "axiom": {
-            name: value
-            for name, value in fields.items()
-            if name not in _IN_THE_TEXT and value not in ("", None, [], {})
-        }
-        | extra,
+        "axiom": _fields_that_madr_lacks(decision) | conflict_fields,
     }
-    head = yaml.dump(
-        {name: value for name, value in front.items() if value},
-        Dumper=yaml.CSafeDumper,
-        sort_keys=False,
-        allow_unicode=True,
-    )
-    parts = [
-        f"---\n{head}---\n\n# {decision.title}",
-        "## Context and Problem Statement",
-        "\n\n".join(filter(None, (RATIONALE_BEGINS, decision.rationale, RATIONALE_ENDS))),
-        "## Considered Options",
-        "\n".join(f"* {each}" for each in (decision.title, *decision.alternatives)),
-        "## Decision Outcome",
-        f'Chosen option: "{decision.title}".',
-        *["### Consequences", "\n".join(f"* {each}" for each in decision.constraints)] * bool(decision.constraints),
-    ]
-    return "\n\n".join(parts) + "\n"
+    return yaml.dump(_without_empty_values(fields), Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True)
+
+
+def _fields_that_madr_lacks(decision: Decision) -> dict[str, Any]:
+    fields = msgspec.json.decode(msgspec.json.encode(decision))  # The round trip turns tuples into lists.
+    for name in _FIELDS_THAT_MADR_HAS:
+        del fields[name]
+    # Not a test of truth, since a confidence of 0 must stay.
+    return {name: value for name, value in fields.items() if value not in ("", None, [], {})}
+
+
+def _without_empty_values(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value}
+
+
+def _body(decision: Decision) -> str:
+    paragraphs = [f"# {decision.title}", "## Context and Problem Statement", RATIONALE_BEGINS]
+    if decision.rationale:
+        paragraphs.append(decision.rationale)
+    paragraphs.append(RATIONALE_ENDS)
+    paragraphs += ["## Considered Options", _bullet_list((decision.title, *decision.alternatives))]
+    paragraphs += ["## Decision Outcome", f'Chosen option: "{decision.title}".']
+    if decision.constraints:
+        paragraphs += ["### Consequences", _bullet_list(decision.constraints)]
+    return "\n\n".join(paragraphs)
+
+
+def _bullet_list(items: tuple[str, ...]) -> str:
+    return "\n".join(f"* {item}" for item in items)

@@ -13,30 +13,37 @@ from axiom_client.text import counted, printable
 _FONT_PACKAGES = ("noto_cjk_sans_otc", "fontpkg_noto_sans", "fontpkg_noto_sans_thai")
 
 
-def _entry(decision: Decision) -> dict[str, object]:
+def decisions_pdf(bundle: Bundle) -> bytes:
+    """Typeset every decision, the active first. A script that no bundled font covers is set in a system font."""
+    active = [decision for decision in bundle.decisions if decision.status == "active"]
+    inactive = [decision for decision in bundle.decisions if decision.status != "active"]
+    data = {
+        "title": f"Decisions of {bundle.project}",
+        "summary": f"{counted(len(bundle.decisions), 'decision')}, {len(active):,} in force",
+        "entries": [_template_entry(decision) for decision in active + inactive],
+    }
+    template = Path(__file__).with_name("decisions.typ")
+    font_folders = [Path(str(files(package))) for package in _FONT_PACKAGES]
+    return typst.compile(template, font_paths=font_folders, sys_inputs={"data": msgspec.json.encode(data).decode()})
+
+
+def _template_entry(decision: Decision) -> dict[str, object]:
     facts = (decision.id, decision.type, decision.enforcement, decision.created[:10], decision.author, decision.origin)
-    lists = {
+    paragraphs = printable(decision.rationale).split("\n\n") if decision.rationale else []
+    items_by_label = {
         "Applies to": decision.paths,
         "Must hold": decision.constraints,
         "Rejected": decision.alternatives,
         "Replaces": decision.supersedes,
     }
+    lists = {}
+    for label, items in items_by_label.items():
+        if items:
+            lists[label] = [printable(item) for item in items]
     return {
         "title": printable(decision.title),
         "status": decision.status,
-        "facts": printable(" · ".join(filter(None, facts))),
-        "paragraphs": printable(decision.rationale).split("\n\n") if decision.rationale else [],
-        "lists": {label: list(map(printable, items)) for label, items in lists.items() if items},
+        "facts": printable(" · ".join(fact for fact in facts if fact)),
+        "paragraphs": paragraphs,
+        "lists": lists,
     }
-
-
-def decisions_pdf(bundle: Bundle) -> bytes:
-    """A script that no bundled font has is set in one of the system's."""
-    active = sum(each.status == "active" for each in bundle.decisions)
-    data = {
-        "title": f"Decisions of {bundle.project}",
-        "summary": f"{counted(len(bundle.decisions), 'decision')}, {active:,} in force",
-        "entries": [_entry(each) for each in sorted(bundle.decisions, key=lambda each: each.status != "active")],
-    }
-    template, fonts = Path(__file__).with_name("decisions.typ"), [Path(str(files(each))) for each in _FONT_PACKAGES]
-    return typst.compile(template, font_paths=fonts, sys_inputs={"data": msgspec.json.encode(data).decode()})

@@ -1,5 +1,6 @@
 """The audit trail as JSON lines, and reading that back."""
 
+import codecs
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -10,16 +11,23 @@ from axiom_client.protocol.audit import AuditEvent, ReadAudit
 
 
 def exported() -> Iterator[bytes]:
-    after = 0
-    while events := call(ReadAudit(after)):
-        yield msgspec.json.Encoder().encode_lines(events)
-        after = events[-1].seq
+    """Yield every project's events from the daemon as JSON lines, a page at a time."""
+    encoder = msgspec.json.Encoder()
+    last_seq = 0
+    while events := call(ReadAudit(after=last_seq)):
+        yield encoder.encode_lines(events)
+        last_seq = events[-1].seq
 
 
 def rows_in(lines: Iterable[bytes]) -> Iterator[tuple[Any, ...] | None]:
+    """Yield the fields of each exported event, as `chain.verify` takes them, or None for an unreadable line."""
     decoder = msgspec.json.Decoder(AuditEvent)
-    for line in filter(bytes.strip, lines):
+    for line in lines:
+        if not line.strip():
+            continue
         try:
-            yield msgspec.structs.astuple(decoder.decode(line.removeprefix(b"\xef\xbb\xbf")))
+            event = decoder.decode(line.removeprefix(codecs.BOM_UTF8))
         except ValueError:
             yield None
+        else:
+            yield msgspec.structs.astuple(event)

@@ -3,10 +3,10 @@ from typing import Any, BinaryIO, get_args
 import click
 from msgspec.structs import replace
 
-from axiom_client.cli.jsonl import Line, read_drafts
+from axiom_client.cli.jsonl import DraftLine, read_drafts
 from axiom_client.cli.output import json_option, print_json, say, warn
 from axiom_client.cli.progress import progress_bar
-from axiom_client.cli.tables import print_conflicts
+from axiom_client.cli.records import print_conflicts
 from axiom_client.connection import call
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.decision_requests import AddDecisions, Added
@@ -44,81 +44,124 @@ def command(source: BinaryIO | None, as_json: bool, **options: Any) -> None:
 
     Options that take lists may be repeated. A decision that is already recorded is not added again.
     """
-    given = {name: value for name, value in options.items() if value not in (None, ())}
-    if (source and given) or (not source and "title" not in given):
+    fields = {name: value for name, value in options.items() if value not in (None, ())}
+    if source and not fields:
+        added = _add_lines(read_drafts(source, source.name))
+    elif "title" in fields and not source:
+        fields["forbids"] = _parse_forbids(options["forbids"])
+        added = call(AddDecisions([Draft(**fields)]))
+    else:
         raise click.UsageError("Give either a TITLE with its options, or --from FILE.")
-    if "forbids" in given:
-        given["forbids"] = _forbids(given["forbids"])
-    added = _add_all(read_drafts(source, source.name)) if source else call(AddDecisions([Draft(**given)]))
+
     if as_json:
         print_json(added)
         return
     if source:
-        new = sum(each.new for each in added)
-        say(
-            f"Added {counted(new, 'decision')}"
-            + (f"; {len(added) - new:,} already recorded." if new < len(added) else ".")
-        )
+        _print_count(added)
     else:
-        verb = "Added" if added[0].new else f"Already recorded ({added[0].status}) as"
-        say(f"{verb} {added[0].id}  {one_line(added[0].title)}")
-        if added[0].derived.bans:
-            say(f"Enforced ({added[0].enforcement}): {added[0].derived}")
-    warn(f"A secret in {each.id} was redacted." for each in added if each.redacted)
-    if alike := {pair.id for each in added for pair in each.duplicates}:
-        say(f"{counted(len(alike), 'near-duplicate')} linked. `axiomctl review` offers to merge.")
-    conflicts = list({conflict.id: conflict for each in added for conflict in each.conflicts}.values())
+        _print_decision(added[0])
+    warn(f"A secret in {decision.id} was redacted." for decision in added if decision.redacted)
+    _print_duplicates(added)
+    _print_new_conflicts(added)
+
+
+def _parse_forbids(arguments: tuple[str, ...]) -> Forbids:
+    values_by_field: dict[str, tuple[str, ...]] = dict.fromkeys(Forbids.__struct_fields__, ())
+    for argument in arguments:
+        kind, _, value = argument.partition(":")
+        field = kind if kind.endswith("s") else f"{kind}s"
+        if field not in values_by_field or not value:
+            raise click.UsageError(
+                "--forbid takes package:NAME, import:NAME, command:WORDS, path:GLOB or pattern:REGEX."
+            )
+        values_by_field[field] += (value,)
+    return Forbids(**values_by_field)
+
+
+def _add_lines(lines: list[DraftLine]) -> list[Added]:
+    """Validate all the lines, then record them in batches. Return the results in the file's order."""
+    local_ids = {line.local_id for line in lines if line.local_id}
+    _validate(lines, local_ids)
+    recorded_ids: dict[str, str] = {}
+    added_by_label: dict[str, Added] = {}
+    with progress_bar() as bar:
+        task = bar.add_task("Recording", total=len(lines))
+        for batch in _split_into_batches(lines, local_ids):
+            drafts = [_replace_local_ids(line.draft, recorded_ids) for line in batch]
+            try:
+                added = call(AddDecisions(drafts, labels=tuple(line.label for line in batch)))
+            except AxiomError as error:
+                progress = f"{len(added_by_label):,} of {len(lines):,} are in"
+                raise AxiomError(f"{error} {progress}; run the command again for the rest.") from error
+            for line, decision in zip(batch, added, strict=True):
+                recorded_ids[line.local_id] = decision.id
+                added_by_label[line.label] = decision
+            bar.advance(task, len(batch))
+    return [added_by_label[line.label] for line in lines]
+
+
+def _validate(lines: list[DraftLine], local_ids: set[str]) -> None:
+    drafts = []
+    for line in lines:
+        # The daemon does not know the file's own ids, and would refuse them.
+        supersedes = set(line.draft.supersedes) - local_ids
+        drafts.append(replace(line.draft, supersedes=tuple(supersedes)))
+    call(AddDecisions(drafts, validate_only=True, labels=tuple(line.label for line in lines)))
+
+
+def _replace_local_ids(draft: Draft, recorded_ids: dict[str, str]) -> Draft:
+    supersedes = tuple(recorded_ids.get(old_id, old_id) for old_id in draft.supersedes)
+    return replace(draft, supersedes=supersedes)
+
+
+def _split_into_batches(lines: list[DraftLine], local_ids: set[str]) -> list[list[DraftLine]]:
+    """Keep the file's order, but put a decision in a later batch than any in the file that it supersedes."""
+    batches = []
+    unbatched_ids = set(local_ids)
+    waiting = lines
+    while waiting:
+        ready = []
+        blocked = []
+        for line in waiting:
+            if unbatched_ids.isdisjoint(line.draft.supersedes):
+                ready.append(line)
+            else:
+                blocked.append(line)
+        if not ready:
+            raise click.UsageError(f"{blocked[0].label}: `supersedes` goes round in a circle. Break it.")
+        for start in range(0, len(ready), _BATCH_DECISIONS):
+            batches.append(ready[start : start + _BATCH_DECISIONS])
+        unbatched_ids.difference_update(line.local_id for line in ready)
+        waiting = blocked
+    return batches
+
+
+def _print_count(added: list[Added]) -> None:
+    new = [decision for decision in added if decision.new]
+    summary = f"Added {counted(len(new), 'decision')}"
+    if already_recorded := len(added) - len(new):
+        summary += f"; {already_recorded:,} already recorded"
+    say(f"{summary}.")
+
+
+def _print_decision(decision: Added) -> None:
+    outcome = "Added" if decision.new else f"Already recorded ({decision.status}) as"
+    say(f"{outcome} {decision.id}  {one_line(decision.title)}")
+    if decision.derived.bans:
+        say(f"Enforced ({decision.enforcement}): {decision.derived}")
+
+
+def _print_duplicates(added: list[Added]) -> None:
+    pair_ids = {pair.id for decision in added for pair in decision.duplicates}
+    if pair_ids:
+        say(f"{counted(len(pair_ids), 'near-duplicate')} linked. `axiomctl review` offers to merge.")
+
+
+def _print_new_conflicts(added: list[Added]) -> None:
+    # By id, because a conflict between two added decisions comes with both.
+    conflicts = {conflict.id: conflict for decision in added for conflict in decision.conflicts}
     if len(conflicts) > _MOST_CONFLICTS_SHOWN:
         say(f"{counted(len(conflicts), 'conflict')} found. See `axiomctl conflicts`.", colour="red")
     elif conflicts:
         say()
-        print_conflicts(conflicts)
-
-
-def _forbids(items: tuple[str, ...]) -> Forbids:
-    kinds: dict[str, tuple[str, ...]] = dict.fromkeys(Forbids.__struct_fields__, ())
-    for kind, _, value in (item.partition(":") for item in items):
-        if (name := f"{kind.removesuffix('s')}s") not in kinds or not value:
-            raise click.UsageError(
-                "--forbid takes package:NAME, import:NAME, command:WORDS, path:GLOB or pattern:REGEX."
-            )
-        kinds[name] += (value,)
-    return Forbids(**kinds)
-
-
-def _add_all(lines: list[Line]) -> list[Added]:
-    local = {line.old_id for line in lines} - {""}
-    outside = [replace(line.draft, supersedes=tuple(set(line.draft.supersedes) - local)) for line in lines]
-    call(AddDecisions(outside, validate_only=True, labels=tuple(line.label for line in lines)))
-    new_ids: dict[str, str] = {}
-    added: dict[str, Added] = {}
-    with progress_bar() as bar:
-        task = bar.add_task("Recording", total=len(lines))
-        for batch in _batches(lines, local):
-            drafts = [
-                replace(e.draft, supersedes=tuple(new_ids.get(old, old) for old in e.draft.supersedes)) for e in batch
-            ]
-            try:
-                results = call(AddDecisions(drafts, labels=tuple(line.label for line in batch)))
-            except AxiomError as error:
-                raise AxiomError(
-                    f"{error} {len(added):,} of {len(lines):,} are in; run the command again for the rest."
-                ) from error
-            for line, result in zip(batch, results, strict=True):
-                new_ids[line.old_id], added[line.label] = result.id, result
-            bar.advance(task, len(batch))
-    return [added[line.label] for line in lines]
-
-
-def _batches(lines: list[Line], local: set[str]) -> list[list[Line]]:
-    """In the file's order, except that a decision follows, in a later batch, each one in the file that it supersedes."""
-    batches: list[list[Line]] = []
-    placed: set[str] = set()
-    while lines:
-        blocked = {line.label for line in lines if (set(line.draft.supersedes) & local) - placed}
-        ready, lines = [e for e in lines if e.label not in blocked], [e for e in lines if e.label in blocked]
-        if not ready:
-            raise click.UsageError(f"{lines[0].label}: `supersedes` goes round in a circle. Break it.")
-        batches += [ready[start : start + _BATCH_DECISIONS] for start in range(0, len(ready), _BATCH_DECISIONS)]
-        placed |= {line.old_id for line in ready}
-    return batches
+        print_conflicts(list(conflicts.values()))

@@ -12,5 +12,6 @@ def command(code: str) -> None:
 
     The denial shows the code. The agent must make the same call again within 15 minutes.
     """
-    say(call(Allow(code)))
+    denial = call(Allow(code))
+    say(denial)
     say("Allowed once. Tell the agent to try the same call again.", colour="green")

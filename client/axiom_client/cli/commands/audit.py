@@ -4,13 +4,13 @@ from typing import BinaryIO
 import click
 
 from axiom_client import chain
-from axiom_client.cli.completing import decision_ids
+from axiom_client.cli.completing import complete_decision_id
 from axiom_client.cli.output import json_option, print_json, say, warn
 from axiom_client.cli.tables import print_table
 from axiom_client.connection import call
 from axiom_client.errors import AxiomError
 from axiom_client.export import trail
-from axiom_client.protocol.audit import ExplainDecision, VerifyAudit
+from axiom_client.protocol.audit import AuditVerdict, ExplainDecision, Knowledge, VerifyAudit
 
 
 @click.group("audit")
@@ -23,17 +23,24 @@ def command() -> None:
 @json_option
 def verify(export: BinaryIO | None, as_json: bool) -> None:
     """Check the hash chain, or an export of it with no daemon. Exits 1 if it is broken."""
-    verdict = chain.verify(trail.rows_in(export)) if export else call(VerifyAudit())
-    if export and not (verdict.events or verdict.first_bad):
-        raise AxiomError(f"{export.name} holds no events.")
+    verdict = _verify_export(export) if export else call(VerifyAudit())
     if as_json:
         print_json(verdict)
+    elif verdict.fault:
+        say(str(verdict), colour="red")
+    elif verdict.head:
+        say(f"{verdict} It ends at {verdict.head}.", colour="green")
     else:
-        say(
-            f"{verdict}{f' It ends at {verdict.head}.' * bool(verdict.head and not verdict.fault)}",
-            colour="red" if verdict.fault else "green",
-        )
-    sys.exit(verdict.first_bad is not None)
+        say(str(verdict), colour="green")
+    if verdict.first_bad is not None:
+        sys.exit(1)
+
+
+def _verify_export(export: BinaryIO) -> AuditVerdict:
+    verdict = chain.verify(trail.rows_in(export))
+    if not verdict.events and verdict.first_bad is None:
+        raise AxiomError(f"{export.name} holds no events.")
+    return verdict
 
 
 @command.command("export")
@@ -43,22 +50,30 @@ def export_() -> None:
 
 
 @command.command("why")
-@click.argument("decision_id", metavar="ID", shell_complete=decision_ids)
+@click.argument("decision_id", metavar="ID", shell_complete=complete_decision_id)
 @json_option
 def why(decision_id: str, as_json: bool) -> None:
     """Show what an agent had been told when it recorded a decision."""
-    found = call(ExplainDecision(decision_id))
+    knowledge = call(ExplainDecision(decision_id))
     if as_json:
-        print_json(found)
-    elif not found.recorded:
-        say("No agent on this machine recorded it.")
+        print_json(knowledge)
     else:
-        steps = ((each.at[:19], each.actor, each.kind, each.detail) for each in (*found.steps, found.recorded))
-        print_table(("UTC", "WHO", "WHAT", "DETAIL"), steps, wrapped="DETAIL")
-        say()
-        rows = (
-            (each.id, each.revision, "changed since" if each.has_changed else "same", each.title)
-            for each in found.known
-        )
-        print_table(("SHOWN", "REVISION", "TODAY", "TITLE THEN"), rows, wrapped="TITLE THEN")
-        warn(["Part of this session's data has been purged, so it may have been shown more."] * found.is_purged)
+        _print_knowledge(knowledge)
+
+
+def _print_knowledge(knowledge: Knowledge) -> None:
+    if not knowledge.recorded:
+        say("No agent on this machine recorded it.")
+        return
+    steps = [*knowledge.steps, knowledge.recorded]
+    step_rows = [(step.at[:19], step.actor, step.kind, step.detail) for step in steps]
+    print_table(("UTC", "WHO", "WHAT", "DETAIL"), step_rows, wrapped="DETAIL")
+    say()
+
+    decision_rows = []
+    for decision in knowledge.known:
+        today = "changed since" if decision.has_changed else "same"
+        decision_rows.append((decision.id, decision.revision, today, decision.title))
+    print_table(("SHOWN", "REVISION", "TODAY", "TITLE THEN"), decision_rows, wrapped="TITLE THEN")
+    if knowledge.is_purged:
+        warn(["Part of this session's data has been purged, so it may have been shown more."])

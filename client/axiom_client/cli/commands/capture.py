@@ -37,23 +37,26 @@ def github(repo: str, since: str, every: int | None, as_json: bool) -> None:
     """
     variables = {name: os.environ[name] for name in TOKEN_VARIABLES if name in os.environ}
     captured = call_showing_progress(CaptureGitHub(repo, since, every, variables))
-    if every is not None and not as_json:
-        say(f"The daemon will repeat this every {counted(every, 'hour')}." if every else "It is no longer scheduled.")
-    if every != 0 or as_json:
-        _report(captured, as_json)
+    if not as_json:
+        if every == 0:
+            say("It is no longer scheduled.")
+            return
+        if every is not None:
+            say(f"The daemon will repeat this every {counted(every, 'hour')}.")
+    _report(captured, as_json)
 
 
 def _report(captured: Captured, as_json: bool) -> None:
+    """Print what was captured. Raises AxiomError, after that, if the capture stopped early."""
     if as_json:
         print_json(captured)
     elif captured.queued:
-        say(
-            f"{counted(captured.queued, 'text')} went to the judge's queue. What it finds will be in `axiomctl review`."
-        )
+        texts = counted(captured.queued, "text")
+        say(f"{texts} went to the judge's queue. What it finds will be in `axiomctl review`.")
     elif captured.found or not captured.stopped:
-        say(
-            f"Found {counted(captured.found, 'decision')}; {captured.proposed:,} "
-            f"new{', for `axiomctl review`' * bool(captured.proposed)}."
-        )
+        summary = f"Found {counted(captured.found, 'decision')}; {captured.proposed:,} new"
+        if captured.proposed:
+            summary += ", for `axiomctl review`"
+        say(f"{summary}.")
     if captured.stopped:
         raise AxiomError(f"The capture did not finish. {captured.stopped} Run it again to go on from there.")

@@ -4,7 +4,7 @@ import click
 
 from axiom_client.cli.output import json_option, print_json, say, warn
 from axiom_client.cli.progress import call_showing_queue
-from axiom_client.cli.tables import print_conflicts
+from axiom_client.cli.records import print_conflicts
 from axiom_client.protocol.decision_requests import Check
 from axiom_client.text import counted
 
@@ -19,11 +19,15 @@ def command(everything: bool, model: str | None, as_json: bool) -> None:
     Exits 1 while a conflict is open, a record cannot be read, or part of the work could not be done.
     """
     report = call_showing_queue(Check(everything, model))
+    unchecked = [*report.problems, *report.incomplete]
     if as_json:
         print_json(report)
     else:
         print_conflicts(report.conflicts)
-        partly = " in what could be checked" if report.problems or report.incomplete else ""
-        say(f"{counted(len(report.conflicts), 'open conflict')}{partly}. Decisions: {report.tally}.")
-    warn([*report.problems, *report.incomplete])
-    sys.exit(bool(report.conflicts or report.problems or report.incomplete))
+        summary = counted(len(report.conflicts), "open conflict")
+        if unchecked:
+            summary += " in what could be checked"
+        say(f"{summary}. Decisions: {report.tally}.")
+    warn(unchecked)
+    if report.conflicts or unchecked:
+        sys.exit(1)

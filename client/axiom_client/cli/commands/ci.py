@@ -5,7 +5,7 @@ import sys
 import click
 import msgspec
 
-from axiom_client.cli.findings import as_annotation, as_sarif, as_text, findings_of
+from axiom_client.cli.ci_report import as_annotation, as_sarif, as_text, list_findings
 from axiom_client.cli.output import json_option, print_json, say
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.enforcement import CiReport, RunCi
@@ -13,39 +13,50 @@ from axiom_client.text import counted
 from axiom_shims.launch import daemon_command
 
 
-def _base_from_environment() -> str | None:
-    branch = os.environ.get("GITHUB_BASE_REF")
-    return f"origin/{branch}" if branch else os.environ.get("CI_MERGE_REQUEST_DIFF_BASE_SHA")
-
-
 @click.command("ci")
 @click.option(
     "--base", metavar="REF", help="Count only what was added since REF.  [default: a pull request's base, if any]"
 )
 @click.option("--staged", is_flag=True, help="Count only what is staged, as a pre-commit hook.")
-@click.option("--format", "form", type=click.Choice(["text", "github", "sarif"]), default="text", show_default=True)
+@click.option(
+    "--format", "output_format", type=click.Choice(["text", "github", "sarif"]), default="text", show_default=True
+)
 @json_option
-def command(base: str | None, staged: bool, form: str, as_json: bool) -> None:
+def command(base: str | None, staged: bool, output_format: str, as_json: bool) -> None:
     """Check a checkout against its decisions, with no daemon.
 
     It needs no `init` and no model. Exits 1 on a violation of a required decision, an open conflict or an unreadable record.
     """
     if base and staged:
         raise click.UsageError("--base and --staged do not go together.")
-    request = msgspec.json.encode(RunCi(base or _base_from_environment(), staged))
-    run = subprocess.run(daemon_command("--once", "ci"), input=request, capture_output=True, check=False)
-    if run.returncode:
-        raise AxiomError(run.stderr.decode(errors="replace").strip())
-    report = msgspec.json.decode(run.stdout, type=CiReport)
-    findings = findings_of(report)
-    errors = sum(each.level == "error" for each in findings)
-    if as_json or form == "sarif":
-        print_json(report if as_json else as_sarif(findings))
+    report = _run_checks(RunCi(base or _pull_request_base(), staged))
+    findings = list_findings(report)
+    errors = [finding for finding in findings if finding.level == "error"]
+    if as_json:
+        print_json(report)
+    elif output_format == "sarif":
+        print_json(as_sarif(findings))
     else:
-        for each in findings:
-            say(as_annotation(each) if form == "github" else as_text(each))
-        warnings = counted(len(findings) - errors, "warning")
-        say(
-            f"{counted(errors, 'error')} and {warnings}, from {counted(report.decisions, 'decision')} checked by rules only."
-        )
-    sys.exit(bool(errors))
+        format_finding = as_annotation if output_format == "github" else as_text
+        for finding in findings:
+            say(format_finding(finding))
+        totals = f"{counted(len(errors), 'error')} and {counted(len(findings) - len(errors), 'warning')}"
+        say(f"{totals}, from {counted(report.decisions, 'decision')} checked by rules only.")
+    if errors:
+        sys.exit(1)
+
+
+def _pull_request_base() -> str | None:
+    if branch := os.environ.get("GITHUB_BASE_REF"):
+        return f"origin/{branch}"
+    return os.environ.get("CI_MERGE_REQUEST_DIFF_BASE_SHA")
+
+
+def _run_checks(request: RunCi) -> CiReport:
+    """Run the daemon's checks in a process that answers this one request and exits."""
+    process = subprocess.run(
+        daemon_command("--once", "ci"), input=msgspec.json.encode(request), capture_output=True, check=False
+    )
+    if process.returncode != 0:
+        raise AxiomError(process.stderr.decode(errors="replace").strip())
+    return msgspec.json.decode(process.stdout, type=CiReport)

@@ -12,6 +12,7 @@ def command(context: click.Context, shell: str) -> None:
     bash, zsh:  eval "$(axiomctl completion bash)"
     fish:       axiomctl completion fish | source
     """
-    completion = get_completion_class(shell)
-    assert completion is not None
-    click.echo(completion(context.find_root().command, {}, "axiomctl", "_AXIOMCTL_COMPLETE").source())
+    completion_class = get_completion_class(shell)
+    assert completion_class is not None
+    completion = completion_class(context.find_root().command, {}, "axiomctl", "_AXIOMCTL_COMPLETE")
+    click.echo(completion.source())

@@ -9,8 +9,15 @@ from axiom_client.errors import UsageError
 from axiom_client.protocol.daemon import ChangeSetting, GetSettings, SaveJudgeKey, Setting
 
 
-def _shown(setting: Setting) -> str:
-    return str(setting.value).lower() if isinstance(setting.value, bool) else str(setting.value)
+def _format_value(setting: Setting) -> str:
+    if isinstance(setting.value, bool):
+        return "true" if setting.value else "false"
+    return str(setting.value)
+
+
+def _change(key: str, value: str | None) -> None:
+    setting = call(ChangeSetting(key, value))
+    say(f"{key} = {_format_value(setting)}")
 
 
 @click.group("config", invoke_without_command=True)
@@ -24,7 +31,8 @@ def command(context: click.Context, as_json: bool) -> None:
     if as_json:
         print_json({setting.key: setting.value for setting in settings})
     else:
-        print_table(("KEY", "VALUE", "MEANING"), ((s.key, _shown(s), s.meaning) for s in settings), wrapped="MEANING")
+        rows = [(setting.key, _format_value(setting), setting.meaning) for setting in settings]
+        print_table(("KEY", "VALUE", "MEANING"), rows, wrapped="MEANING")
 
 
 @command.command("get")
@@ -38,7 +46,7 @@ def get(key: str, as_json: bool) -> None:
     if as_json:
         print_json(settings[key].value)
     else:
-        say(_shown(settings[key]))
+        say(_format_value(settings[key]))
 
 
 @command.command("set")
@@ -46,25 +54,29 @@ def get(key: str, as_json: bool) -> None:
 @click.argument("value")
 def set_(key: str, value: str) -> None:
     """Change a setting. It takes effect at once."""
-    say(f"{key} = {_shown(call(ChangeSetting(key, value)))}")
+    _change(key, value)
 
 
 @command.command("unset")
 @click.argument("key")
 def unset(key: str) -> None:
     """Put a setting back to its default."""
-    say(f"{key} = {_shown(call(ChangeSetting(key, None)))}")
+    _change(key, None)
 
 
 @command.command("key")
 @click.option("--forget", is_flag=True, help="Remove the saved key.")
-def key(forget: bool) -> None:
+def save_key(forget: bool) -> None:
     """Save the judge's API key, from a prompt or standard input.
 
     It goes in a file of your own that only you can read, so a daemon started by any client or service finds it.
     """
-    typed = "" if forget else click.prompt("Anthropic API key", hide_input=True) if can_ask() else sys.stdin.read()
-    if not (forget or typed.strip()):
+    if forget:
+        call(SaveJudgeKey(""))
+        say("Forgot the key.")
+        return
+    api_key = click.prompt("Anthropic API key", hide_input=True) if can_ask() else sys.stdin.read()
+    if not api_key.strip():
         raise UsageError("No key was given. Type it at the prompt, or pipe it in.")
-    call(SaveJudgeKey(typed))
-    say("Forgot the key." if forget else "Saved the key.")
+    call(SaveJudgeKey(api_key))
+    say("Saved the key.")

@@ -1,7 +1,7 @@
 import click
 
 from axiom_client.cli.output import json_option, print_json, say, warn
-from axiom_client.cli.tables import print_conflicts
+from axiom_client.cli.records import print_conflicts
 from axiom_client.connection import call
 from axiom_client.protocol.decision_requests import ListConflicts
 
@@ -11,12 +11,14 @@ from axiom_client.protocol.decision_requests import ListConflicts
 @json_option
 def command(everything: bool, as_json: bool) -> None:
     """List the open conflicts."""
-    found = call(ListConflicts(everything))
+    listing = call(ListConflicts(everything))
     if as_json:
-        print_json(found.conflicts)
-    elif found.conflicts:
-        print_conflicts(found.conflicts)
+        print_json(listing.conflicts)
+    elif listing.conflicts:
+        print_conflicts(listing.conflicts)
     else:
-        partly = " among the records that could be read" * bool(found.problems)
-        say(f"No {'' if everything else 'open '}conflicts{partly}. Decisions: {found.tally}.")
-    warn(found.problems)
+        summary = "No conflicts" if everything else "No open conflicts"
+        if listing.problems:
+            summary += " among the records that could be read"
+        say(f"{summary}. Decisions: {listing.tally}.")
+    warn(listing.problems)

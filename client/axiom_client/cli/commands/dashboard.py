@@ -1,4 +1,3 @@
-import contextlib
 import os
 import secrets
 import sys
@@ -24,16 +23,29 @@ def command(port: int, no_browser: bool, as_json: bool) -> None:
     """
     from axiom_client.dashboard import server  # A web framework, which `--help` should not wait for.
 
-    here = find_project(os.curdir, registered_projects())
-    opening = next((f"#/{each.id}/overview" for each in call(ListCheckouts()) if here and each.root == here.root), "")
-    listener, token = server.listen(port), secrets.token_urlsafe(24)
-    url = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}{opening}"
+    fragment = _current_project_fragment()
+    listener = server.listen(port)
+    bound_port = listener.getsockname()[1]
+    token = secrets.token_urlsafe(24)
+    url = f"http://127.0.0.1:{bound_port}/?token={token}{fragment}"
     if as_json:
         print_json({"url": url})
     else:
         say(url)
         click.echo("Press Ctrl-C to stop it.", err=True)
-    with contextlib.nullcontext() if no_browser else server.shown_in_browser(url):
+    if no_browser:
         server.serve(listener, token)
+    else:
+        with server.shown_in_browser(url):
+            server.serve(listener, token)
     sys.stdout.flush()
     os._exit(0)  # A thread may still be waiting for the daemon's next change.
+
+
+def _current_project_fragment() -> str:
+    """Return the URL fragment that opens this checkout's overview, or "" outside any project."""
+    location = find_project(os.curdir, registered_projects())
+    for checkout in call(ListCheckouts()):
+        if location and checkout.root == location.root:
+            return f"#/{checkout.id}/overview"
+    return ""

@@ -8,30 +8,12 @@ import click
 from axiom_client.cli.output import json_option, print_json, say
 from axiom_client.connection import call
 from axiom_client.errors import AxiomError
-from axiom_client.export import digest as formats
+from axiom_client.export.digest import as_markdown, as_slack_message, as_text
 from axiom_client.protocol.audit import Digest, GetDigest
 from axiom_client.protocol.daemon import GetSettings
 
 _DAYS = {"day": 1, "week": 7, "month": 30}
-
-
-def _post(digest: Digest) -> None:
-    """No error repeats the address, which is a secret."""
-    if not (url := next(str(each.value) for each in call(GetSettings()) if each.key == "slack_webhook")):
-        raise AxiomError("No webhook is set. Run `axiomctl config set slack_webhook URL`.")
-    try:
-        request = urllib.request.Request(
-            url, json.dumps(formats.for_slack(digest)).encode(), {"Content-Type": "application/json"}
-        )
-        with urllib.request.urlopen(request, timeout=20) as response:
-            if response.url != url:  # A redirect turns the post into a plain visit.
-                raise AxiomError(
-                    "The webhook's address redirects elsewhere, so nothing was posted. Check `slack_webhook`."
-                )
-    except urllib.error.HTTPError as error:
-        raise AxiomError(f"Slack refused the digest, with status {error.code}. Check `slack_webhook`.") from error
-    except (OSError, ValueError, http.client.HTTPException) as error:
-        raise AxiomError(f"Slack could not be reached ({type(getattr(error, 'reason', error)).__name__}).") from error
+_SLACK_SECONDS = 20.0
 
 
 @click.command("digest")
@@ -45,19 +27,46 @@ def _post(digest: Digest) -> None:
 @click.option(
     "-f",
     "--format",
-    "form",
+    "output_format",
     type=click.Choice(["text", "markdown", "json"], case_sensitive=False),
     default="text",
     show_default=True,
 )
 @click.option("--slack", is_flag=True, help="Also post it to the `slack_webhook` of your settings.")
 @json_option
-def command(period: str, form: str, slack: bool, as_json: bool) -> None:
+def command(period: str, output_format: str, slack: bool, as_json: bool) -> None:
     """Sum up a day, week or month of decisions, conflicts and blocks."""
     digest = call(GetDigest(_DAYS[period]))
-    if as_json or form == "json":
+    if as_json or output_format == "json":
         print_json(digest)
+    elif output_format == "markdown":
+        say(as_markdown(digest))
     else:
-        say((formats.as_text if form == "text" else formats.as_markdown)(digest))
+        say(as_text(digest))
     if slack:
-        _post(digest)
+        _post_to_slack(digest)
+
+
+def _webhook_url() -> str:
+    settings = {setting.key: setting.value for setting in call(GetSettings())}
+    url = str(settings["slack_webhook"])
+    if not url:
+        raise AxiomError("No webhook is set. Run `axiomctl config set slack_webhook URL`.")
+    return url
+
+
+def _post_to_slack(digest: Digest) -> None:
+    """Post the digest to the webhook. No error repeats the address, which is a secret."""
+    url = _webhook_url()
+    body = json.dumps(as_slack_message(digest)).encode()
+    try:
+        request = urllib.request.Request(url, body, {"Content-Type": "application/json"})
+        with urllib.request.urlopen(request, timeout=_SLACK_SECONDS) as response:
+            was_redirected = response.url != url
+    except urllib.error.HTTPError as error:
+        raise AxiomError(f"Slack refused the digest, with status {error.code}. Check `slack_webhook`.") from error
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        cause = getattr(error, "reason", error)
+        raise AxiomError(f"Slack could not be reached ({type(cause).__name__}).") from error
+    if was_redirected:  # A redirect turns the post into a plain visit.
+        raise AxiomError("The webhook's address redirects elsewhere, so nothing was posted. Check `slack_webhook`.")

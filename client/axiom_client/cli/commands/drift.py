@@ -3,13 +3,14 @@ import sys
 import click
 
 from axiom_client.cli.output import json_option, print_json, say, warn
-from axiom_client.cli.progress import progress_bar
-from axiom_client.cli.tables import print_violations
+from axiom_client.cli.progress import spinner
+from axiom_client.cli.records import print_violations
 from axiom_client.connection import call
 from axiom_client.protocol.enforcement import GetDrift
 from axiom_client.text import one_line
 
-_SECONDS = 3600.0
+# The daemon reads all of the project's code before it answers.
+_REPLY_SECONDS = 3600.0
 
 
 @click.command("drift")
@@ -19,19 +20,18 @@ def command(as_json: bool) -> None:
 
     It also names the decisions whose paths have all vanished. Exits 1 if any code is listed.
     """
-    with progress_bar() as bar:
-        bar.add_task("Reading the code", total=None)
-        drift = call(GetDrift(), seconds=_SECONDS)
+    with spinner("Reading the code"):
+        drift = call(GetDrift(), seconds=_REPLY_SECONDS)
     if as_json:
         print_json(drift.violations)
     elif drift.violations:
         print_violations(drift.violations)
+    elif drift.problems:
+        say("No code breaks a decision that could be read.")
     else:
-        say(f"No code breaks a decision{' that could be read' * bool(drift.problems)}.")
-    warn(
-        [
-            *(f"{each} “{one_line(title)}” is stale: its paths are gone." for each, title in drift.stale.items()),
-            *drift.problems,
-        ]
-    )
-    sys.exit(bool(drift.violations or drift.problems))
+        say("No code breaks a decision.")
+    for decision_id, title in drift.stale.items():
+        warn([f"{decision_id} “{one_line(title)}” is stale: its paths are gone."])
+    warn(drift.problems)
+    if drift.violations or drift.problems:
+        sys.exit(1)

@@ -1,6 +1,6 @@
 import click
 
-from axiom_client.cli.output import json_option, print_json, say, say_field
+from axiom_client.cli.output import json_option, print_json, say, say_fields
 from axiom_client.connection import call
 from axiom_client.protocol.sessions import ListHandoffs
 
@@ -13,13 +13,11 @@ def command(limit: int, as_json: bool) -> None:
     handoffs = call(ListHandoffs(limit))
     if as_json:
         print_json(handoffs)
-    elif not handoffs:
+        return
+    if not handoffs:
         say("No session has left a handoff here yet.")
-    for each in () if as_json else handoffs:
-        say(
-            f"{each.updated[:16].replace('T', ' ')} UTC  {each.host}  {each.branch}  session {each.session[:8]}",
-            bold=True,
-        )
-        for label, text in each.parts().items():
-            say_field(label, text)
+    for handoff in handoffs:
+        updated = handoff.updated[:16].replace("T", " ")
+        say(f"{updated} UTC  {handoff.host}  {handoff.branch}  session {handoff.session[:8]}", bold=True)
+        say_fields(handoff.parts())
         say()

@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from axiom_client.cli.imported import print_report
+from axiom_client.cli.import_report import print_import_report
 from axiom_client.cli.output import json_option, print_json
 from axiom_client.cli.progress import call_showing_progress
 from axiom_client.protocol.exchange import Import
@@ -27,5 +27,6 @@ def command(paths: tuple[str, ...], dry_run: bool, verbose: bool, as_json: bool)
     if as_json:
         print_json(report)
     else:
-        print_report(report, verbose=verbose or dry_run)
-    sys.exit(bool(report.unreadable))
+        print_import_report(report, verbose=verbose or dry_run)
+    if report.unreadable:
+        sys.exit(1)

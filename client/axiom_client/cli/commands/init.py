@@ -1,25 +1,23 @@
 import click
 
-from axiom_client.cli.imported import print_report
+from axiom_client.cli.import_report import print_import_report
 from axiom_client.cli.output import can_ask, json_option, print_json, say
 from axiom_client.cli.progress import call_showing_progress
 from axiom_client.connection import call
 from axiom_client.install import githooks, service
 from axiom_client.install.hosts import HOSTS, plan
 from axiom_client.install.setup import Setup
-from axiom_client.protocol.daemon import Register
-from axiom_client.protocol.exchange import FindSources, Import
+from axiom_client.protocol.daemon import Register, Registered
+from axiom_client.protocol.exchange import FindSources, Import, Source
 from axiom_client.protocol.hosts import TITLES
 from axiom_client.protocol.memories import RunScan
 from axiom_client.protocol.rules import ApplySoloPreset
 from axiom_shims.location import registered_projects
 from axiom_shims.service import is_installed
 
-
-def _left_to_do(names: list[str]) -> list[str]:
-    untested = "Its adapter follows the documentation and is untested; `axiomctl status` shows whether its hooks fire."
-    notes = {name: [HOSTS[name].to_approve, "" if HOSTS[name].is_tested else untested] for name in names}
-    return [f"{TITLES[name]}: {' '.join(filter(None, lines))}" for name, lines in notes.items() if any(lines)]
+_UNTESTED_HOST = (
+    "Its adapter follows the documentation and is untested; `axiomctl status` shows whether its hooks fire."
+)
 
 
 @click.command("init")
@@ -45,7 +43,7 @@ def _left_to_do(names: list[str]) -> list[str]:
 @click.option("--git-hooks", is_flag=True, help="Also check each commit, and add its decisions as trailers.")
 @click.option(
     "--import/--no-import",
-    "bring_in",
+    "should_import",
     default=None,
     help="Import the ADRs, rule files and other tools' records that are here.  [default: ask on a terminal, otherwise no]",
 )
@@ -57,7 +55,7 @@ def command(
     approve_tools: bool | None,
     solo: bool | None,
     git_hooks: bool,
-    bring_in: bool | None,
+    should_import: bool | None,
     dry_run: bool,
     as_json: bool,
 ) -> None:
@@ -65,68 +63,127 @@ def command(
 
     It adds to each agent's user-level configuration and keeps all that is there. Running it again changes nothing.
     """
-    may_ask = can_ask() and not (dry_run or as_json)
-    names = list(dict.fromkeys(hosts)) or [name for name, host in HOSTS.items() if host.is_installed()] or ["claude"]
-    preview = call(Register(private, dry_run=True))
-    checkout = None if preview.is_private else preview.location
-    setup = plan(Setup(checkout), names, approve_tools=bool(approve_tools))
-    if may_ask and approve_tools is None and setup.changes:
-        approving = plan(Setup(checkout), names, approve_tools=True)
-        question = "Let your agents call Axiom's tools without asking you each time?"
-        setup = approving if approving.changes != setup.changes and click.confirm(question, default=True) else setup
-    if may_ask and solo is None and preview.changes:
+    may_ask = can_ask() and not dry_run and not as_json
+    host_names = _choose_hosts(hosts)
+
+    # Plan everything first, so that a file that cannot be edited stops the command before any is written.
+    registration = call(Register(private, dry_run=True))
+    is_new_project = bool(registration.changes)
+    setup = _plan_hosts(registration, host_names, approve_tools, may_ask=may_ask)
+    if may_ask and solo is None and is_new_project:
         solo = click.confirm("Do you work alone here, so that agents may push to main and tag without asking?")
     hook_changes = githooks.install(dry_run=True) if git_hooks else []
-    changes = preview.changes + setup.changes + hook_changes
+    changes = registration.changes + setup.changes + hook_changes
+
     if not dry_run:
         call(Register(private))
         setup.write()
-    if preview.changes and not dry_run:
-        call(RunScan())
-    if hook_changes and not dry_run:
-        githooks.install(dry_run=False)
+        if is_new_project:
+            call(RunScan())
+        if hook_changes:
+            githooks.install(dry_run=False)
     if solo:
-        changes += ["Let pushes to main, tags and releases through"] if dry_run else call(ApplySoloPreset())
-    is_first = may_ask and preview.changes and len(registered_projects()) == 1 and not is_installed()
-    if (
-        is_first
-        and service.is_available()
-        and click.confirm("Run the daemon as a service? Otherwise it starts when needed.")
-    ):
-        changes += [f"Create {path}" for path in service.install()]
-    to_do = _left_to_do([name for name in names if name in setup.changed_hosts])
-    sources = call(FindSources()) if preview.changes or bring_in else []
-    importing = Import((preview.location.root,))
+        changes += _apply_solo_preset(dry_run=dry_run)
+    if may_ask and is_new_project:
+        changes += _offer_service()
+
+    to_do = _list_manual_steps([name for name in host_names if name in setup.changed_hosts])
+    sources = call(FindSources()) if is_new_project or should_import else []
+    import_request = Import((registration.location.root,))
     if as_json:
-        report = call_showing_progress(importing) if sources and bring_in and not dry_run else None
-        print_json(
-            {
-                "changes": changes,
-                "dry_run": dry_run,
-                "hosts": names,
-                "to_do": to_do,
-                "sources": sources,
-                "import": report,
-            }
-        )
+        result = {
+            "changes": changes,
+            "dry_run": dry_run,
+            "hosts": host_names,
+            "to_do": to_do,
+            "sources": sources,
+            "import": None,
+        }
+        if sources and should_import and not dry_run:
+            result["import"] = call_showing_progress(import_request)
+        print_json(result)
         return
+
+    _print_changes(changes, host_names, is_private=registration.is_private, dry_run=dry_run)
+    for step in to_do:
+        say(step, colour="yellow")
+    if not sources:
+        return
+    _print_sources(sources)
+    if may_ask and should_import is None:
+        should_import = click.confirm("Import them?", default=True)
+    if should_import and not dry_run:
+        print_import_report(call_showing_progress(import_request), verbose=False)
+    else:
+        say("`axiomctl import .` at the project's root brings them in, and shows where they disagree.")
+
+
+def _choose_hosts(requested: tuple[str, ...]) -> list[str]:
+    if requested:
+        return list(dict.fromkeys(requested))  # Without repeats, in the order given.
+    installed = [name for name, host in HOSTS.items() if host.is_installed()]
+    return installed or ["claude"]
+
+
+def _plan_hosts(registration: Registered, host_names: list[str], approve_tools: bool | None, *, may_ask: bool) -> Setup:
+    """Plan the changes to the hosts' files. Ask about approving the tools only if the answer would change them."""
+    checkout = None if registration.is_private else registration.location
+    setup = plan(Setup(checkout), host_names, approve_tools=bool(approve_tools))
+    if not may_ask or approve_tools is not None or not setup.changes:
+        return setup
+    approving_setup = plan(Setup(checkout), host_names, approve_tools=True)
+    if approving_setup.changes == setup.changes:
+        return setup
+    if click.confirm("Let your agents call Axiom's tools without asking you each time?", default=True):
+        return approving_setup
+    return setup
+
+
+def _apply_solo_preset(*, dry_run: bool) -> list[str]:
+    if dry_run:
+        return ["Let pushes to main, tags and releases through"]
+    return call(ApplySoloPreset())
+
+
+def _offer_service() -> list[str]:
+    """Offer to install the service, with the user's first project only. Return the changes made."""
+    is_first_project = len(registered_projects()) == 1
+    if not is_first_project or is_installed() or not service.is_available():
+        return []
+    if not click.confirm("Run the daemon as a service? Otherwise it starts when needed."):
+        return []
+    return [f"Create {path}" for path in service.install()]
+
+
+def _list_manual_steps(host_names: list[str]) -> list[str]:
+    """Return a line for each host in which the user has something left to approve or check."""
+    steps = []
+    for name in host_names:
+        host = HOSTS[name]
+        notes = []
+        if host.to_approve:
+            notes.append(host.to_approve)
+        if not host.is_tested:
+            notes.append(_UNTESTED_HOST)
+        if notes:
+            steps.append(f"{TITLES[name]}: {' '.join(notes)}")
+    return steps
+
+
+def _print_changes(changes: list[str], host_names: list[str], *, is_private: bool, dry_run: bool) -> None:
     for change in changes:
         say(f"  {change}")
     if dry_run:
         say("This was a dry run; nothing was changed.")
     elif changes:
-        ending = "." if preview.is_private else ", and commit .axiom/."
-        titles = ", ".join(TITLES[name] for name in names)
+        titles = ", ".join(TITLES[name] for name in host_names)
+        ending = "." if is_private else ", and commit .axiom/."
         say(f"Axiom is set up for {titles}. Start a new agent session here{ending}", colour="green")
     else:
         say("Axiom is already set up here; nothing was changed.")
-    for line in to_do:
-        say(line, colour="yellow")
-    if sources:
-        say("\nThis project already has decisions in:", bold=True)
-        for source in sources:
-            say(f"  {source.path}  ({source.format})")
-        if not dry_run and (bring_in or (may_ask and bring_in is None and click.confirm("Import them?", default=True))):
-            print_report(call_showing_progress(importing), verbose=False)
-        else:
-            say("`axiomctl import .` at the project's root brings them in, and shows where they disagree.")
+
+
+def _print_sources(sources: list[Source]) -> None:
+    say("\nThis project already has decisions in:", bold=True)
+    for source in sources:
+        say(f"  {source.path}  ({source.format})")

@@ -2,7 +2,7 @@ from typing import get_args
 
 import click
 
-from axiom_client.cli.output import inherited, json_option, print_json, say, say_field
+from axiom_client.cli.output import inherit_flag, json_option, print_json, say, say_fields
 from axiom_client.cli.tables import print_table
 from axiom_client.connection import call
 from axiom_client.errors import AxiomError
@@ -12,37 +12,46 @@ from axiom_client.text import abbreviations
 _id_argument = click.argument("job_id", metavar="ID")
 
 
-def _list(everything: bool, as_json: bool) -> None:
+def _list_jobs(everything: bool, as_json: bool) -> None:
     jobs = call(ListJobs(everything))
     if as_json:
         print_json(jobs)
     elif jobs:
-        short = abbreviations(each.session for each in jobs)
-        rows = (
-            (e.id, e.priority, e.state, f"{e.holder} {short[e.session]}", " ".join(e.waits_for), e.title) for e in jobs
-        )
-        print_table(("ID", "PRIORITY", "STATE", "HOLDER", "WAITS FOR", "TITLE"), rows, wrapped="TITLE")
+        _print_board(jobs)
     else:
         say("The board is empty. `axiomctl jobs post TITLE` adds a job.")
 
 
-def _show(job: JobInfo | None, as_json: bool) -> None:
+def _print_board(jobs: list[JobInfo]) -> None:
+    short_ids = abbreviations(job.session for job in jobs)
+    rows = []
+    for job in jobs:
+        holder = f"{job.holder} {short_ids[job.session]}"
+        rows.append((job.id, job.priority, job.state, holder, " ".join(job.waits_for), job.title))
+    print_table(("ID", "PRIORITY", "STATE", "HOLDER", "WAITS FOR", "TITLE"), rows, wrapped="TITLE")
+
+
+def _change_job(request: ChangeJob, as_json: bool) -> None:
+    job = call(request)
     if job is None:
         raise AxiomError("No job is ready.")
+    _report_job(job, as_json)
+
+
+def _report_job(job: JobInfo, as_json: bool) -> None:
     if as_json:
         print_json(job)
         return
-    say(f"{job.id}  {job.title}", bold=True)
+    dependencies = [f"{job_id} (not done)" if job_id in job.waits_for else job_id for job_id in job.depends_on]
     fields = {
         "State": f"{job.state}, {job.priority} priority",
         "Holder": f"{job.holder} {job.session}".strip(),
-        "Depends on": ", ".join(each + " (not done)" * (each in job.waits_for) for each in job.depends_on),
+        "Depends on": ", ".join(dependencies),
         "Description": job.description,
         "Outcome": job.outcome,
     }
-    for label, text in fields.items():
-        if text:
-            say_field(label, text)
+    say(f"{job.id}  {job.title}", bold=True)
+    say_fields(fields)
 
 
 @click.group("jobs", invoke_without_command=True)
@@ -52,15 +61,15 @@ def _show(job: JobInfo | None, as_json: bool) -> None:
 def command(context: click.Context, everything: bool, as_json: bool) -> None:
     """List and manage the job board that agents share."""
     if not context.invoked_subcommand:
-        _list(everything, as_json)
+        _list_jobs(everything, as_json)
 
 
 @command.command("list")
-@click.option("--all", "everything", is_flag=True, callback=inherited, help="Also done and cancelled ones.")
+@click.option("--all", "everything", is_flag=True, callback=inherit_flag, help="Also done and cancelled ones.")
 @json_option
 def list_(everything: bool, as_json: bool) -> None:
     """List the jobs, in the order that they are handed out."""
-    _list(everything, as_json)
+    _list_jobs(everything, as_json)
 
 
 @command.command("show")
@@ -68,7 +77,8 @@ def list_(everything: bool, as_json: bool) -> None:
 @json_option
 def show(job_id: str, as_json: bool) -> None:
     """Show one job in full."""
-    _show(call(ListJobs(id=job_id or " "))[0], as_json)
+    jobs = call(ListJobs(id=job_id or " "))  # An empty id would list every job.
+    _report_job(jobs[0], as_json)
 
 
 @command.command("post")
@@ -87,8 +97,10 @@ def post(
     as_json: bool,
 ) -> None:
     """Post a job."""
-    needs = tuple(filter(None, depends_on)) if depends_on else None
-    _show(call(ChangeJob("post", amend, title, description, priority, needs)), as_json)
+    dependencies = None  # An amended job keeps its own.
+    if depends_on:
+        dependencies = tuple(job_id for job_id in depends_on if job_id)
+    _change_job(ChangeJob("post", amend, title, description, priority, dependencies), as_json)
 
 
 @command.command("claim")
@@ -96,18 +108,18 @@ def post(
 @json_option
 def claim(job_id: str, as_json: bool) -> None:
     """Take a job, or the next ready one, for yourself."""
-    _show(call(ChangeJob("claim", job_id)), as_json)
+    _change_job(ChangeJob("claim", job_id), as_json)
 
 
-def _add_ending(action: JobAction, summary: str) -> None:
+def _add_outcome_command(action: JobAction, summary: str) -> None:
     @command.command(action, help=summary)
     @_id_argument
     @click.option("-m", "--outcome", default="", help="What was done, or why not.")
     @json_option
-    def end(job_id: str, outcome: str, as_json: bool) -> None:
-        _show(call(ChangeJob(action, job_id, outcome=outcome)), as_json)
+    def record_outcome(job_id: str, outcome: str, as_json: bool) -> None:
+        _change_job(ChangeJob(action, job_id, outcome=outcome), as_json)
 
 
-_add_ending("complete", "Mark a job done.")
-_add_ending("release", "Put a job back on the board, even a held or finished one.")
-_add_ending("cancel", "Cancel a job. Those that depend on it stay blocked.")
+_add_outcome_command("complete", "Mark a job done.")
+_add_outcome_command("release", "Put a job back on the board, even a held or finished one.")
+_add_outcome_command("cancel", "Cancel a job. Those that depend on it stay blocked.")

@@ -16,27 +16,21 @@ from axiom_client.protocol.coordination import (
 from axiom_client.text import abbreviations, ago, counted
 
 
-def _show(leases: list[LeaseInfo], as_json: bool, heading: str) -> None:
+def _report_leases(leases: list[LeaseInfo], as_json: bool, heading: str) -> None:
     if as_json:
         print_json(leases)
         return
     say(heading)
-    short, is_one_checkout = (
-        abbreviations(each.session for each in leases),
-        all(os.getcwd().startswith(each.checkout) for each in leases),
-    )
-    rows = (
-        (
-            e.path if is_one_checkout else f"{e.checkout}/{e.path}",
-            e.kind,
-            f"{e.holder} {short[e.session]}",
-            ago(e.since),
-            e.intent,
-        )
-        for e in leases
-    )
-    if leases:
-        print_table(("PATH", "KIND", "HOLDER", "SINCE", "FOR"), rows, wrapped="FOR")
+    if not leases:
+        return
+    short_ids = abbreviations(lease.session for lease in leases)
+    are_all_here = all(os.getcwd().startswith(lease.checkout) for lease in leases)
+    rows = []
+    for lease in leases:
+        path = lease.path if are_all_here else f"{lease.checkout}/{lease.path}"
+        holder = f"{lease.holder} {short_ids[lease.session]}"
+        rows.append((path, lease.kind, holder, ago(lease.since), lease.intent))
+    print_table(("PATH", "KIND", "HOLDER", "SINCE", "FOR"), rows, wrapped="FOR")
 
 
 @click.group("locks", invoke_without_command=True)
@@ -53,7 +47,7 @@ def command(context: click.Context, as_json: bool) -> None:
 def list_(as_json: bool) -> None:
     """List the leases and locks in all of this project's checkouts."""
     leases = call(ListLeases())
-    _show(leases, as_json, f"{counted(len(leases), 'path')} held.")
+    _report_leases(leases, as_json, f"{counted(len(leases), 'path')} held.")
 
 
 @command.command("claim")
@@ -63,7 +57,8 @@ def list_(as_json: bool) -> None:
 @json_option
 def claim(paths: tuple[str, ...], intent: str, minutes: int, as_json: bool) -> None:
     """Keep agents out of files, folders or globs."""
-    _show(call(ClaimPaths(paths, intent, minutes)), as_json, f"Locked for {counted(minutes, 'minute')}.")
+    locks = call(ClaimPaths(paths, intent, minutes))
+    _report_leases(locks, as_json, f"Locked for {counted(minutes, 'minute')}.")
 
 
 @command.command("release")
@@ -75,5 +70,6 @@ def release(paths: tuple[str, ...], session: str, everything: bool, as_json: boo
     """End the leases and locks on paths, whoever holds them."""
     if not (paths or session or everything):
         raise click.UsageError("Give a path, --session ID or --all.")
-    ended = call(ReleasePaths(paths, session, everything))
-    _show(ended, as_json, f"Released {counted(len(ended), 'path')}." if ended else "Nobody holds that.")
+    released = call(ReleasePaths(paths, session, everything))
+    heading = f"Released {counted(len(released), 'path')}." if released else "Nobody holds that."
+    _report_leases(released, as_json, heading)

@@ -1,5 +1,6 @@
 import time
 from collections import deque
+from pathlib import Path
 
 import click
 
@@ -20,17 +21,31 @@ def command(lines: int, follow: bool, as_json: bool) -> None:
     if follow and as_json:
         raise click.UsageError("--follow and --json do not go together.")
     path = current_folders().log_file
-    seen = path.read_bytes() if path.exists() else b""
-    last = list(deque(seen.decode(errors="replace").splitlines(), lines))
+    content = path.read_bytes() if path.exists() else b""
+    all_lines = content.decode(errors="replace").splitlines()
+    last_lines = list(deque(all_lines, maxlen=lines))
     if as_json:
-        print_json({"path": str(path), "lines": last})
+        print_json({"path": str(path), "lines": last_lines})
+    elif content:
+        say("\n".join(last_lines))
     else:
-        say("\n".join(last) if seen else f"Nothing has been logged yet in {path}.")
-    position = len(seen)
-    while follow:
+        say(f"Nothing has been logged yet in {path}.")
+    if follow:
+        _follow(path, position=len(content))
+
+
+def _follow(path: Path, position: int) -> None:
+    """Print whatever is written to the log after byte `position`, until interrupted."""
+    while True:
         time.sleep(_POLL_SECONDS)
-        if path.exists() and (size := path.stat().st_size) != position:
-            with path.open("rb") as log:
-                log.seek(position if size > position else 0)  # A shorter file has been rotated.
-                say(log.read().decode(errors="replace").rstrip("\n"))
-                position = log.tell()
+        if not path.exists():
+            continue
+        size = path.stat().st_size
+        if size == position:
+            continue
+        if size < position:  # The log has been rotated.
+            position = 0
+        with path.open("rb") as log:
+            log.seek(position)
+            say(log.read().decode(errors="replace").rstrip("\n"))
+            position = log.tell()

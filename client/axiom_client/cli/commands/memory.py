@@ -2,52 +2,40 @@ from typing import Any, get_args
 
 import click
 
-from axiom_client.cli.output import json_option, print_json, say, say_field, warn
+from axiom_client.cli.output import json_option, print_json, say, warn
+from axiom_client.cli.records import print_memory
 from axiom_client.cli.tables import print_table
 from axiom_client.connection import call
 from axiom_client.protocol.memories import AddMemory, ChangeMemory, ListMemories, MemoryInfo, MemoryKind, Note, Tier
 
 
-def _list(request: ListMemories, as_json: bool, *, only_due: bool = False) -> None:
-    found = call(request)
-    memories = [each for each in found.memories if each.due or not only_due]
+def _list_memories(request: ListMemories, as_json: bool, *, only_due: bool = False) -> None:
+    listing = call(request)
+    memories = listing.memories
+    if only_due:
+        memories = [memory for memory in memories if memory.due]
     if as_json:
         print_json(memories)
     elif memories:
-        rows = (
-            (
-                e.id,
-                e.kind,
-                e.tier if e.status == "active" else e.status,
-                "private" if e.private else "project",
-                e.last_verified + " due" * e.due,
-                e.title,
-            )
-            for e in memories
-        )
+        rows = [_table_row(memory) for memory in memories]
         print_table(("ID", "KIND", "TIER", "FOR", "VERIFIED", "TITLE"), rows, wrapped="TITLE")
     else:
         say("No memories to list.")
-    warn([*found.problems, found.caveat])
+    warn([*listing.problems, listing.caveat])
 
 
-def show_memory(memory: MemoryInfo, as_json: bool = False) -> None:
+def _table_row(memory: MemoryInfo) -> tuple[str, ...]:
+    tier = memory.tier if memory.status == "active" else memory.status
+    scope = "private" if memory.private else "project"
+    verified = f"{memory.last_verified} due" if memory.due else memory.last_verified
+    return (memory.id, memory.kind, tier, scope, verified, memory.title)
+
+
+def _report_memory(memory: MemoryInfo, as_json: bool) -> None:
     if as_json:
         print_json(memory)
-        return
-    say(f"{memory.id}  {memory.title}", bold=True)
-    fields = {
-        "Kind": ", ".join(filter(None, (memory.kind, memory.reference_type, memory.tier, memory.status))),
-        "Says": memory.body,
-        "URL": memory.url,
-        "Tags": ", ".join(memory.tags),
-        "Applies to": "\n".join(memory.paths),
-        "Verified": (memory.last_verified or "never") + " (due for review)" * memory.due,
-        "File": memory.file,
-    }
-    for label, text in fields.items():
-        if text:
-            say_field(label, text)
+    else:
+        print_memory(memory)
 
 
 @click.group("memory", invoke_without_command=True)
@@ -56,7 +44,7 @@ def show_memory(memory: MemoryInfo, as_json: bool = False) -> None:
 def command(context: click.Context, as_json: bool) -> None:
     """List, add and tend lessons, procedures and references."""
     if not context.invoked_subcommand:
-        _list(ListMemories(), as_json)
+        _list_memories(ListMemories(), as_json)
 
 
 @command.command("list")
@@ -65,7 +53,7 @@ def command(context: click.Context, as_json: bool) -> None:
 @json_option
 def list_(everything: bool, due: bool, as_json: bool) -> None:
     """List the project's memories and your private ones."""
-    _list(ListMemories(all=everything), as_json, only_due=due)
+    _list_memories(ListMemories(all=everything), as_json, only_due=due)
 
 
 @command.command("search")
@@ -73,7 +61,8 @@ def list_(everything: bool, due: bool, as_json: bool) -> None:
 @json_option
 def search(query: tuple[str, ...], as_json: bool) -> None:
     """Find memories by meaning and by keyword."""
-    _list(ListMemories(" ".join(query) or " "), as_json)
+    text = " ".join(query) or " "  # An empty query would list every memory.
+    _list_memories(ListMemories(text), as_json)
 
 
 @command.command("add")
@@ -91,7 +80,8 @@ def search(query: tuple[str, ...], as_json: bool) -> None:
 @json_option
 def add(private: bool, as_json: bool, **fields: Any) -> None:
     """Add a memory."""
-    show_memory(call(AddMemory(Note(**fields), private)), as_json)
+    memory = call(AddMemory(Note(**fields), private))
+    _report_memory(memory, as_json)
 
 
 @command.command("show")
@@ -99,7 +89,8 @@ def add(private: bool, as_json: bool, **fields: Any) -> None:
 @json_option
 def show(memory_id: str, as_json: bool) -> None:
     """Show one memory in full."""
-    show_memory(call(ChangeMemory(memory_id, "none")), as_json)
+    memory = call(ChangeMemory(memory_id, "none"))
+    _report_memory(memory, as_json)
 
 
 @command.command("verify")
@@ -107,7 +98,8 @@ def show(memory_id: str, as_json: bool) -> None:
 @json_option
 def verify(memory_id: str, as_json: bool) -> None:
     """Record that a memory holds today, even a retired one."""
-    show_memory(call(ChangeMemory(memory_id, "verify")), as_json)
+    memory = call(ChangeMemory(memory_id, "verify"))
+    _report_memory(memory, as_json)
 
 
 @command.command("retire")
@@ -115,4 +107,5 @@ def verify(memory_id: str, as_json: bool) -> None:
 @json_option
 def retire(memory_id: str, as_json: bool) -> None:
     """Stop giving a memory to agents. Its file stays."""
-    show_memory(call(ChangeMemory(memory_id, "retire")), as_json)
+    memory = call(ChangeMemory(memory_id, "retire"))
+    _report_memory(memory, as_json)

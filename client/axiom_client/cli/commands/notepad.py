@@ -15,15 +15,18 @@ def command(text: str | None, limit: int, as_json: bool) -> None:
     """Read the latest activity, or send a note to the agents."""
     if text is not None:
         call(PostNote(text))
-    steps = call(ReadNotepad(1 if text else limit))
+    if text:
+        limit = 1  # Show only the note that was just sent.
+    steps = call(ReadNotepad(limit))
     if as_json:
         print_json(steps)
     elif steps:
-        short = abbreviations(each.session for each in steps)
-        rows = (
-            (each.at[:16].replace("T", " "), f"{each.actor} {short[each.session]}", each.kind, each.detail)
-            for each in steps
-        )
+        short_ids = abbreviations(step.session for step in steps)
+        rows = []
+        for step in steps:
+            time = step.at[:16].replace("T", " ")
+            actor = f"{step.actor} {short_ids[step.session]}"
+            rows.append((time, actor, step.kind, step.detail))
         print_table(("UTC", "WHO", "WHAT", "DETAIL"), rows, wrapped="DETAIL")
     else:
         say("Nothing has happened here yet.")

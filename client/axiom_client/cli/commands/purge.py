@@ -16,9 +16,10 @@ def command(everywhere: bool, yes: bool, as_json: bool) -> None:
     Decisions, memories and the soul stay, and the audit chain stays verifiable.
     """
     if can_ask() and not yes:
-        click.confirm(f"Erase the session data of {'every' if everywhere else 'this'} project for good?", abort=True)
-    sessions = call(Purge(everywhere))
+        scope = "every project" if everywhere else "this project"
+        click.confirm(f"Erase the session data of {scope} for good?", abort=True)
+    session_count = call(Purge(everywhere))
     if as_json:
-        print_json({"sessions": sessions})
+        print_json({"sessions": session_count})
     else:
-        say(f"Erased the data of {counted(sessions, 'session')}.")
+        say(f"Erased the data of {counted(session_count, 'session')}.")

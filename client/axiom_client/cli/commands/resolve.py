@@ -1,17 +1,20 @@
 import click
 
-from axiom_client.cli.completing import conflict_ids, decision_ids
+from axiom_client.cli.completing import complete_conflict_id, complete_decision_id
 from axiom_client.cli.output import json_option, print_json, say
-from axiom_client.cli.tables import print_conflicts, print_violations
+from axiom_client.cli.records import print_conflicts, print_violations
 from axiom_client.connection import call
 from axiom_client.protocol.decision_requests import Resolve
 from axiom_client.protocol.decisions import Outcome
 
 
 @click.command("resolve")
-@click.argument("conflict_id", metavar="ID", shell_complete=conflict_ids)
+@click.argument("conflict_id", metavar="ID", shell_complete=complete_conflict_id)
 @click.option(
-    "--keep", metavar="DECISION_ID", shell_complete=decision_ids, help="Keep this side; the other stops binding."
+    "--keep",
+    metavar="DECISION_ID",
+    shell_complete=complete_decision_id,
+    help="Keep this side; the other stops binding.",
 )
 @click.option("--dismiss", is_flag=True, help="Keep both: they do not conflict.")
 @click.option("--defer", is_flag=True, help="Keep both for now, and decide later.")
@@ -23,9 +26,10 @@ def command(
 ) -> None:
     """Settle a conflict. The ruling is a file to commit."""
     flags: dict[Outcome, bool] = {"keep": keep is not None, "dismiss": dismiss, "defer": defer, "undo": undo}
-    if sum(flags.values()) != 1:
+    outcomes = [outcome for outcome, is_given in flags.items() if is_given]
+    if len(outcomes) != 1:
         raise click.UsageError("Give one of --keep DECISION_ID, --dismiss, --defer and --undo.")
-    conflict = call(Resolve(conflict_id, max(flags, key=flags.__getitem__), keep, note))
+    conflict = call(Resolve(conflict_id, outcomes[0], keep, note))
     if as_json:
         print_json(conflict)
         return

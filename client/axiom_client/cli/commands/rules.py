@@ -20,13 +20,16 @@ def command() -> None:
 @json_option
 def list_(as_json: bool) -> None:
     """List the default rules, this project's, and the recipes."""
-    found = call(ListRules())
+    listing = call(ListRules())
     if as_json:
-        print_json(found.rules)
+        print_json(listing.rules)
     else:
-        rows = ((rule.id, "on" if rule.on else "off", rule.action, rule.source, rule.reason) for rule in found.rules)
+        rows = []
+        for rule in listing.rules:
+            state = "on" if rule.on else "off"
+            rows.append((rule.id, state, rule.action, rule.source, rule.reason))
         print_table(("RULE", "STATE", "ACTION", "FROM", "FOR"), rows, wrapped="FOR")
-    warn(found.problems)
+    warn(listing.problems)
 
 
 @command.command("test")
@@ -37,10 +40,13 @@ def test(script: str | None, as_json: bool) -> None:
 
     Nothing is executed. Exits 1 if an example fails, rules.toml cannot be read, or the command would be stopped.
     """
-    sys.exit(_run_examples(as_json) if script is None else _explain(script, as_json))
+    if script is None:
+        _run_examples(as_json)
+    else:
+        _explain(script, as_json)
 
 
-def _run_examples(as_json: bool) -> bool:
+def _run_examples(as_json: bool) -> None:
     report = call(RunExamples())
     if as_json:
         print_json(report)
@@ -49,10 +55,11 @@ def _run_examples(as_json: bool) -> bool:
             say(failure, colour="red")
         say(f"{counted(report.examples, 'example')}, {len(report.failures):,} failed.")
     warn(report.problems)
-    return bool(report.failures or report.problems)
+    if report.failures or report.problems:
+        sys.exit(1)
 
 
-def _explain(script: str, as_json: bool) -> bool:
+def _explain(script: str, as_json: bool) -> None:
     explanation = call(ExplainCommand(script))
     if as_json:
         print_json(explanation)
@@ -61,18 +68,21 @@ def _explain(script: str, as_json: bool) -> bool:
         say_field("Would run", "\n".join(explanation.commands) or "nothing")
         say_field("Objections", "\n".join(explanation.objections) or "none")
     warn(explanation.problems)
-    return explanation.verdict in ("ask", "deny") or bool(explanation.problems)
+    if explanation.verdict in ("ask", "deny") or explanation.problems:
+        sys.exit(1)
 
 
 @command.command("off")
 @click.argument("ids", metavar="RULE...", nargs=-1, required=True)
 def off(ids: tuple[str, ...]) -> None:
     """Switch rules off, for you in this project."""
-    say("\n".join(call(SwitchRules(ids, on=False))) or "Already off.")
+    changes = call(SwitchRules(ids, on=False))
+    say("\n".join(changes) or "Already off.")
 
 
 @command.command("on")
 @click.argument("ids", metavar="RULE...", nargs=-1, required=True)
 def on(ids: tuple[str, ...]) -> None:
     """Switch rules back on, or add a recipe to rules.toml."""
-    say("\n".join(call(SwitchRules(ids, on=True))) or "Already on.")
+    changes = call(SwitchRules(ids, on=True))
+    say("\n".join(changes) or "Already on.")

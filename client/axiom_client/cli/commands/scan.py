@@ -20,8 +20,10 @@ def command(as_json: bool) -> None:
         fields = {
             "Files": f"{scan.files:,}",
             "Layout": ", ".join(f"{name}/ ({count:,})" for name, count in scan.layout.items()),
+            **scan.summary(),
+            "Conventions": "\n".join(scan.conventions),
         }
-        for label, text in (fields | scan.summary() | {"Conventions": "\n".join(scan.conventions)}).items():
+        for label, text in fields.items():
             say_field(label, text or "none found")
         for change in scanned.changes:
             say(change)

@@ -1,7 +1,7 @@
 import click
 
-from axiom_client.cli.commands.decisions import report
-from axiom_client.cli.output import json_option
+from axiom_client.cli.output import json_option, warn
+from axiom_client.cli.records import report_decisions
 from axiom_client.connection import call
 from axiom_client.protocol.decision_requests import Search
 
@@ -13,4 +13,6 @@ from axiom_client.protocol.decision_requests import Search
 @json_option
 def command(query: tuple[str, ...], limit: int, everything: bool, as_json: bool) -> None:
     """Find decisions by meaning and by keyword."""
-    report(call(Search(" ".join(query), limit, everything)), as_json, "No decision matches.")
+    listing = call(Search(" ".join(query), limit, everything))
+    report_decisions(listing.decisions, as_json, if_empty="No decision matches.")
+    warn([*listing.problems, listing.caveat])

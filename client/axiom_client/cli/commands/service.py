@@ -16,7 +16,7 @@ def command() -> None:
 @json_option
 def install(as_json: bool) -> None:
     """Install the service for your user, and start it."""
-    files = list(map(str, service.install()))
+    files = [str(path) for path in service.install()]
     if as_json:
         print_json({"files": files})
     else:
@@ -27,8 +27,10 @@ def install(as_json: bool) -> None:
 @json_option
 def uninstall(as_json: bool) -> None:
     """Stop and remove the service."""
-    files = list(map(str, service.uninstall()))
+    files = [str(path) for path in service.uninstall()]
     if as_json:
         print_json({"files": files})
+    elif files:
+        say(f"Removed {' and '.join(files)}.")
     else:
-        say(f"Removed {' and '.join(files)}." if files else "No service is installed.")
+        say("No service is installed.")

@@ -7,14 +7,6 @@ from axiom_client.protocol.sessions import EndSession, ListSessions, TraceSessio
 from axiom_client.text import abbreviations
 
 
-def _end(prefix: str, as_json: bool) -> None:
-    ended = call(EndSession(prefix))
-    if as_json:
-        print_json({"ended": ended})
-    else:
-        say(f"Ended {ended}.")
-
-
 @click.command("sessions")
 @click.argument("session_id", metavar="[ID]", required=False)
 @click.option("-n", "--limit", type=click.IntRange(1), default=20, show_default=True)
@@ -23,14 +15,38 @@ def _end(prefix: str, as_json: bool) -> None:
 def command(session_id: str | None, limit: int, end: bool, as_json: bool) -> None:
     """List the latest sessions, show one's trace, or end one."""
     if end:
-        _end(session_id or "", as_json)
-    elif as_json:
-        print_json(call(TraceSession(session_id)) if session_id else call(ListSessions(limit)))
+        _end_session(session_id or "", as_json)
     elif session_id:
-        steps = ((each.at[11:19], each.actor, each.kind, each.detail) for each in call(TraceSession(session_id)))
-        print_table(("UTC", "WHO", "WHAT", "DETAIL"), steps, wrapped="DETAIL")
+        _show_trace(session_id, as_json)
     else:
-        sessions = call(ListSessions(limit))
-        short = abbreviations(each.id for each in sessions)
-        rows = ((short[e.id], e.host, e.state, e.started[:16], e.branch, e.work) for e in sessions)
-        print_table(("ID", "HOST", "STATE", "STARTED", "BRANCH", "TASK"), rows, wrapped="TASK")
+        _list_sessions(limit, as_json)
+
+
+def _end_session(session_id: str, as_json: bool) -> None:
+    full_id = call(EndSession(session_id))
+    if as_json:
+        print_json({"ended": full_id})
+    else:
+        say(f"Ended {full_id}.")
+
+
+def _show_trace(session_id: str, as_json: bool) -> None:
+    steps = call(TraceSession(session_id))
+    if as_json:
+        print_json(steps)
+        return
+    rows = [(step.at[11:19], step.actor, step.kind, step.detail) for step in steps]
+    print_table(("UTC", "WHO", "WHAT", "DETAIL"), rows, wrapped="DETAIL")
+
+
+def _list_sessions(limit: int, as_json: bool) -> None:
+    sessions = call(ListSessions(limit))
+    if as_json:
+        print_json(sessions)
+        return
+    short_ids = abbreviations(session.id for session in sessions)
+    rows = [
+        (short_ids[session.id], session.host, session.state, session.started[:16], session.branch, session.work)
+        for session in sessions
+    ]
+    print_table(("ID", "HOST", "STATE", "STARTED", "BRANCH", "TASK"), rows, wrapped="TASK")

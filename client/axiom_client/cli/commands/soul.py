@@ -24,11 +24,12 @@ def history(filename: SoulFile, as_json: bool) -> None:
     versions = call(SoulHistory(filename))
     if as_json:
         print_json(versions)
-    else:
-        rows = (
-            (each.version, each.seen[:16], "current" * each.is_current, one_line(each.text, 120)) for each in versions
-        )
-        print_table(("VERSION", "SEEN", "", "TEXT"), rows, wrapped="TEXT")
+        return
+    rows = []
+    for version in versions:
+        marker = "current" if version.is_current else ""
+        rows.append((version.version, version.seen[:16], marker, one_line(version.text, 120)))
+    print_table(("VERSION", "SEEN", "", "TEXT"), rows, wrapped="TEXT")
 
 
 @command.command("restore")

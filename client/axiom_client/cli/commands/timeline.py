@@ -2,8 +2,11 @@ import click
 
 from axiom_client.cli.output import json_option, print_json, say, warn
 from axiom_client.connection import call
-from axiom_client.protocol.decision_requests import Timeline
+from axiom_client.protocol.decision_requests import Detail, Timeline
 from axiom_client.text import one_line
+
+# The line that runs down from the marker of each decision.
+_DETAIL_PREFIX = " " * 12 + "│   "
 
 
 @click.command("timeline")
@@ -14,16 +17,24 @@ def command(topic: tuple[str, ...], as_json: bool) -> None:
     history = call(Timeline(" ".join(topic)))
     if as_json:
         print_json(history.decisions)
-    elif not history.decisions:
+    elif history.decisions:
+        for decision in history.decisions:
+            _print_entry(decision)
+    else:
         say("No decision matches.")
-    for each in () if as_json else history.decisions:
-        is_active = each.status == "active"
-        say(
-            f"{each.created[:10]:<10}  {'●' if is_active else '○'} {each.id}  {one_line(each.title)}  ({each.status})",
-            bold=is_active,
-        )
-        for edge in (edge for edge in each.edges if edge.kind != "relates-to"):
-            say(f"{'':<12}│   {edge.kind.replace('-', ' ')} {edge.id}")
-        for conflict in (conflict for conflict in each.conflicts if conflict.note and conflict.b == each.id):
-            say(f"{'':<12}│   {conflict.state}: {one_line(conflict.note, 200)}")
     warn([history.caveat])
+
+
+def _print_entry(decision: Detail) -> None:
+    is_active = decision.status == "active"
+    marker = "●" if is_active else "○"
+    date = decision.created[:10]
+    say(f"{date:<10}  {marker} {decision.id}  {one_line(decision.title)}  ({decision.status})", bold=is_active)
+    for edge in decision.edges:
+        if edge.kind != "relates-to":
+            relation = edge.kind.replace("-", " ")
+            say(f"{_DETAIL_PREFIX}{relation} {edge.id}")
+    for conflict in decision.conflicts:
+        # Both sides have the conflict, and its note is shown once.
+        if conflict.note and conflict.b == decision.id:
+            say(f"{_DETAIL_PREFIX}{conflict.state}: {one_line(conflict.note, 200)}")

@@ -15,16 +15,6 @@ from axiom_shims.home import state_file
 from axiom_shims.location import REGISTRY, registered_projects
 
 
-def _leaving(everywhere: bool, missing: bool) -> Unregistered:
-    """Removing everything is the way out of any trouble, so it needs no daemon."""
-    if everywhere:
-        return Unregistered(registered_projects(), 0)
-    try:
-        return call(Unregister(missing, dry_run=True))
-    except AxiomError as error:
-        raise AxiomError(f"{error} `axiomctl uninstall --all` works without the daemon.") from error
-
-
 @click.command("uninstall")
 @click.option("--all", "everywhere", is_flag=True, help="Every project, not only this one.")
 @click.option("--missing", is_flag=True, help="In place of this project, those whose folders are gone.")
@@ -35,27 +25,46 @@ def command(everywhere: bool, missing: bool, as_json: bool) -> None:
     With the last project, the hooks and the MCP server leave the agents' configuration and the daemon stops.
     """
     setup = Setup()
-    result = _leaving(everywhere, missing)
-    setup.plan_removal(result.roots if result.remaining else None)
-    if result.remaining:
+    removal = _preview_removal(everywhere, missing)
+    if removal.remaining:
+        setup.plan_removal(removal.roots)
         call(Unregister(missing))
-    changes = [f"Unregister {root}; its .axiom/ folder stays" for root in result.roots]
-    changes += [change for root in filter(os.path.isdir, result.roots) for change in githooks.uninstall(root)]
+    else:
+        setup.plan_removal(None)
+
+    changes = [f"Unregister {root}; its .axiom/ folder stays" for root in removal.roots]
+    for root in removal.roots:
+        if os.path.isdir(root):
+            changes += githooks.uninstall(root)
     changes += setup.changes
     setup.write_removal()
-    if not result.remaining:
+    if not removal.remaining:
         changes += [f"Remove {path}" for path in service.uninstall()]
         remove_launcher()
         Path(state_file(REGISTRY)).unlink(missing_ok=True)
         stop_daemon()
+
     if as_json:
-        print_json({"changes": changes, "projects_left": result.remaining})
-        return
+        print_json({"changes": changes, "projects_left": removal.remaining})
+    else:
+        _print_changes(changes, removal.remaining)
+
+
+def _preview_removal(everywhere: bool, missing: bool) -> Unregistered:
+    """Find which projects would be unregistered, and how many would be left."""
+    if everywhere:
+        # Removing everything is the way out of any trouble, so it needs no daemon.
+        return Unregistered(registered_projects(), remaining=0)
+    try:
+        return call(Unregister(missing, dry_run=True))
+    except AxiomError as error:
+        raise AxiomError(f"{error} `axiomctl uninstall --all` works without the daemon.") from error
+
+
+def _print_changes(changes: list[str], projects_left: int) -> None:
     for change in changes:
         say(f"  {change}")
     if not changes:
         say("Axiom is not set up here; nothing was changed.")
-    if result.remaining:
-        say(
-            f"The hooks stay for {counted(result.remaining, 'other project')}. `axiomctl uninstall --all` removes them."
-        )
+    if projects_left:
+        say(f"The hooks stay for {counted(projects_left, 'other project')}. `axiomctl uninstall --all` removes them.")

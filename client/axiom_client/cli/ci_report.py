@@ -1,0 +1,83 @@
+"""A CI report as text, as GitHub's annotations, or as SARIF."""
+
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from axiom_client import __version__
+from axiom_client.protocol.enforcement import CiReport
+from axiom_client.text import one_line
+
+_ANNOTATION_MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_ANNOTATION_PROPERTY_ESCAPES = _ANNOTATION_MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
+# In a SARIF message, braces are placeholders and brackets make links.
+_SARIF_ESCAPES = str.maketrans({"{": "{{", "}": "}}", "[": "\\[", "]": "\\]"})
+
+
+class Finding(NamedTuple):
+    """An error or a warning at one line of the checkout."""
+
+    rule: str
+    summary: str
+    level: str
+    path: str
+    line: int
+    message: str
+
+
+def list_findings(report: CiReport) -> list[Finding]:
+    """Return a finding for each violation, open conflict and unreadable record, in that order."""
+    findings = []
+    for violation in report.violations:
+        level = "error" if violation.enforcement == "required" else "warning"
+        findings.append(
+            Finding(violation.decision, violation.title, level, violation.path, violation.line, violation.message)
+        )
+    for conflict in report.conflicts:
+        path = report.files[conflict.b]
+        message = (
+            f"“{conflict.b_title}” conflicts with {conflict.a} “{conflict.a_title}”. "
+            f"{conflict.reason} Settle it with `axiomctl review`."
+        )
+        findings.append(Finding("open-conflict", "Two decisions conflict", "error", path, 1, message))
+    for problem in report.problems:
+        line = problem.line or 1
+        findings.append(Finding("unreadable", "A record cannot be read", "error", problem.path, line, problem.message))
+    return findings
+
+
+def as_text(finding: Finding) -> str:
+    # A runner takes a line that starts with `::` for a command, so no line starts with a file's name.
+    return one_line(f"{finding.level}: {finding.path}:{finding.line}: {finding.message}")
+
+
+def as_annotation(finding: Finding) -> str:
+    """Return the workflow command that makes GitHub Actions show the finding beside its line."""
+    path = finding.path.translate(_ANNOTATION_PROPERTY_ESCAPES)
+    title = f"Axiom: {one_line(finding.summary)}".translate(_ANNOTATION_PROPERTY_ESCAPES)
+    message = one_line(finding.message).translate(_ANNOTATION_MESSAGE_ESCAPES)
+    return f"::{finding.level} file={path},line={finding.line},title={title}::{message}"
+
+
+def as_sarif(findings: list[Finding]) -> dict[str, Any]:
+    """Return a SARIF 2.1.0 log with one run, ready to encode as JSON."""
+    summaries = {finding.rule: finding.summary for finding in findings}
+    rules = [{"id": rule, "shortDescription": _sarif_message(summary)} for rule, summary in summaries.items()]
+    run = {
+        "tool": {"driver": {"name": "Axiom", "version": __version__, "rules": rules}},
+        "results": [_sarif_result(finding) for finding in findings],
+    }
+    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+
+
+def _sarif_result(finding: Finding) -> dict[str, Any]:
+    location = {"artifactLocation": {"uri": quote(finding.path)}, "region": {"startLine": finding.line}}
+    return {
+        "ruleId": finding.rule,
+        "level": finding.level,
+        "message": _sarif_message(finding.message),
+        "locations": [{"physicalLocation": location}],
+    }
+
+
+def _sarif_message(text: str) -> dict[str, str]:
+    return {"text": text.translate(_SARIF_ESCAPES)}

@@ -1,0 +1,143 @@
+"""Printing the records that several commands show: decisions, conflicts, violations and memories."""
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from axiom_client.cli.output import print_json, say, say_fields
+from axiom_client.cli.tables import print_table
+from axiom_client.protocol.decision_requests import Detail
+from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo
+from axiom_client.protocol.enforcement import Violation
+from axiom_client.protocol.memories import MemoryInfo
+from axiom_client.text import one_line, printable
+
+_SIDE_BY_SIDE_LABELS = ("Rationale", "Rejected", "Constraints", "Enforced", "Applies to", "Kind", "Status", "Recorded")
+_MOST_CELL_CHARACTERS = 1500
+
+
+def report_decisions(decisions: list[DecisionInfo], as_json: bool, *, if_empty: str = "") -> None:
+    """Print the decisions as JSON or as a table, or say `if_empty` in place of an empty table."""
+    if as_json:
+        print_json(decisions)
+    elif decisions:
+        print_decisions(decisions)
+    else:
+        say(if_empty)
+
+
+def print_decisions(decisions: list[DecisionInfo]) -> None:
+    rows = [
+        (decision.id, _short_status(decision), decision.enforcement, decision.checked, decision.title)
+        for decision in decisions
+    ]
+    print_table(("ID", "STATUS", "ENFORCEMENT", "CHECKED", "TITLE"), rows, wrapped="TITLE")
+
+
+def _short_status(decision: DecisionInfo) -> str:
+    if decision.pending_from:
+        return "pending"
+    if decision.stale:
+        return "stale"
+    return decision.status
+
+
+def describe_decision(decision: Detail) -> dict[str, str]:
+    """Return the parts of a decision as text, by label. A part that the decision lacks is empty."""
+    status: str = decision.status
+    if decision.pending_from:
+        status = f"pending: it is in the worktree {decision.pending_from}"
+    if decision.superseded_by:
+        status += f", in favour of {decision.superseded_by}"
+
+    kind = f"{decision.type}, {decision.enforcement}"
+    if decision.confidence is not None:
+        kind += f", confidence {decision.confidence:g}"
+
+    paths = "\n".join(decision.paths) or "everywhere"
+    if decision.stale:
+        paths += " (stale: no such files are left)"
+
+    provenance = (decision.created[:10], decision.author, decision.agent, decision.branch, decision.origin)
+    return {
+        "Status": status,
+        "Kind": kind,
+        "Applies to": paths,
+        "Rationale": decision.rationale,
+        "Rejected": "\n".join(decision.alternatives),
+        "Constraints": "\n".join(decision.constraints),
+        "Enforced": str(decision.derived),
+        "Links": "\n".join(f"{edge.kind} {edge.id}  {one_line(edge.title, 80)}" for edge in decision.edges),
+        "Recorded": ", ".join(part for part in provenance if part),
+        "Checked": decision.checked,
+        "File": decision.file,
+    }
+
+
+def print_side_by_side(decisions: dict[str, Detail]) -> None:
+    """Print a column for each decision, headed by its key and then its id."""
+    table = Table(box=box.ROUNDED, expand=True, border_style="dim")
+    table.add_column(style="dim", no_wrap=True)
+    for prefix, decision in decisions.items():
+        table.add_column(f"{prefix}{decision.id}", ratio=1, overflow="fold")
+    titles = [Text(one_line(decision.title), "bold") for decision in decisions.values()]
+    table.add_row("Title", *titles)
+    columns = [describe_decision(decision) for decision in decisions.values()]
+    for label in _SIDE_BY_SIDE_LABELS:
+        cells = [column[label][:_MOST_CELL_CHARACTERS] for column in columns]
+        if any(cells):
+            table.add_row(label, *(Text(printable(cell)) for cell in cells))
+    Console().print(table)
+
+
+def print_violations(violations: list[Violation]) -> None:
+    rows = []
+    for violation in violations:
+        location = f"{violation.path}:{violation.line}"
+        rows.append((location, violation.decision, violation.enforcement, f"{violation.what}: {violation.title}"))
+    print_table(("PLACE", "DECISION", "ENFORCEMENT", "WHAT"), rows, wrapped="WHAT")
+
+
+def print_conflicts(conflicts: list[ConflictInfo]) -> None:
+    """Print each conflict, and then the command that settles the first open conflict."""
+    for conflict in conflicts:
+        _print_conflict(conflict)
+    open_conflicts = [conflict for conflict in conflicts if conflict.state == "open"]
+    if open_conflicts:
+        first = open_conflicts[0]
+        say(f"Settle with: axiomctl resolve {first.id} --keep {first.a}   (or --keep {first.b}, --dismiss, --defer)")
+
+
+def _print_conflict(conflict: ConflictInfo) -> None:
+    colour = "red" if conflict.state == "open" else None
+    say(f"Conflict {conflict.id} ({conflict.state}, found by {conflict.found_by})", colour=colour, bold=True)
+    for decision_id, title in ((conflict.a, conflict.a_title), (conflict.b, conflict.b_title)):
+        line = f"  {decision_id}  {one_line(title)}"
+        if decision_id == conflict.winner:
+            line += "  (kept)"
+        say(line)
+    say(f"  Why: {one_line(conflict.reason)}")
+    if conflict.note:
+        say(f"  Note: {one_line(conflict.note)}")
+    if conflict.elsewhere:
+        say(f"  One side is in the worktree {conflict.elsewhere}")
+    say()
+
+
+def print_memory(memory: MemoryInfo) -> None:
+    kind = (memory.kind, memory.reference_type, memory.tier, memory.status)
+    verified = memory.last_verified or "never"
+    if memory.due:
+        verified += " (due for review)"
+    fields = {
+        "Kind": ", ".join(part for part in kind if part),
+        "Says": memory.body,
+        "URL": memory.url,
+        "Tags": ", ".join(memory.tags),
+        "Applies to": "\n".join(memory.paths),
+        "Verified": verified,
+        "File": memory.file,
+    }
+    say(f"{memory.id}  {memory.title}", bold=True)
+    say_fields(fields)
