@@ -60,6 +60,15 @@ def test_madr_never_overwrites_someone_elses_file(full):
     assert list(path.parent.iterdir()) == [path]
 
 
+def test_madr_with_a_value_of_several_lines_exports_again_and_deletes_no_other_file(axiom):
+    axiom.add("Validate with Zod", forbids=Forbids(patterns=("first\nsecond",)))
+    path = axiom.write("adr/0007-written-by-hand.md", "Mine")
+    axiom.ctl("export", "-o", "adr")
+    assert path.exists()
+    axiom.ctl("export", "-o", "adr")
+    assert len(list(path.parent.iterdir())) == 2
+
+
 def test_text_stays_text_in_the_csv_the_pdf_and_the_guide(full):
     rows = list(csv.reader(io.StringIO(full.ctl("export", "-f", "csv").stdout)))
     cells = [cell for row in rows for cell in row]

@@ -16,7 +16,8 @@ from axiom_client.text import slug
 
 _MADR_STATUSES = {"active": "accepted", "retired": "deprecated"}
 _FIELDS_THAT_MADR_HAS = ("title", "status", "rationale", "alternatives", "author")
-_EXPORTED_ID = re.compile(r"^axiom:\n(?:  .*\n)*?  id: (.*)", re.MULTILINE)
+# YAML writes a line break inside a value as an empty line.
+_EXPORTED_ID = re.compile(r"^axiom:\n(?:  .*\n|\n)*?  id: (.*)", re.MULTILINE)
 
 
 def render_files(bundle: Bundle) -> dict[str, str]:
@@ -39,7 +40,7 @@ def write_folder(bundle: Bundle, folder: Path) -> None:
     Raises AxiomError, before anything is written, if a file that is not from an export has one of their names.
     """
     files = render_files(bundle)
-    exported_ids = {_exported_id(text) for text in files.values()}
+    exported_ids = {_exported_id(text) for text in files.values()} - {None}
     outdated_paths = []
     for path in folder.glob("[0-9]*.md"):
         decision_id = _exported_id(path.read_text("utf-8-sig", "replace"))
