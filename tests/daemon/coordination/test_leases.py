@@ -204,6 +204,14 @@ def test_an_edit_whose_lease_lapsed_before_it_was_approved_takes_one_again_and_m
     assert [each["session"] for each in axiom.json("locks", "release", "app.py")] == ["a"]
 
 
+def test_a_lock_is_listed_with_its_checkout_in_a_worktree_whose_name_only_starts_the_same(axiom):
+    axiom.commit()
+    other = axiom.project.with_name(f"{axiom.project.name}-feature")
+    axiom.git("worktree", "add", "--quiet", other)
+    assert "\napp.py\t" in axiom.ctl("locks", "claim", "app.py").stdout
+    assert f"\n{axiom.project}/app.py\t" in axiom.ctl("locks", cwd=other).stdout
+
+
 def test_on_cline_a_lease_only_warns(axiom):
     edit(axiom, "a")
     call = {"name": "editor", "input": {"path": "app.py", "new_text": "x"}}

@@ -1,4 +1,4 @@
-import os
+from pathlib import Path
 
 import click
 
@@ -24,7 +24,7 @@ def _report_leases(leases: list[LeaseInfo], as_json: bool, heading: str) -> None
     if not leases:
         return
     short_ids = abbreviations(lease.session for lease in leases)
-    are_all_here = all(os.getcwd().startswith(lease.checkout) for lease in leases)
+    are_all_here = all(Path.cwd().is_relative_to(lease.checkout) for lease in leases)
     rows = []
     for lease in leases:
         path = lease.path if are_all_here else f"{lease.checkout}/{lease.path}"
