@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from axiom_client.protocol.capture import ProposalKind
 from axiom_daemon.catalogue import words
-from axiom_daemon.catalogue.model import built_in
+from axiom_daemon.catalogue.model import Technology, built_in
 from axiom_daemon.memory.recall import roots
 
 _HOST_TEXT = re.compile(
@@ -13,10 +13,11 @@ _HOST_TEXT = re.compile(
 )
 _HOST_OPENINGS = ("Stop hook feedback", "This session is being continued", "Caveat:", "[Request interrupted")
 # Axiom's own text may be pasted back, and what follows its first line is all of a piece.
-_OUR_TEXT = re.compile(
+_AXIOM_TEXT = re.compile(
     r"(?ms)^\W*Axiom(?::| stopped| asks| warns).*|^## (?:Binding decisions|Last session|Remember|Project)$.*"
 )
-_NOT_SAID = re.compile(r"(?ms)^```.*?(?:^```|\Z)|^(?:>|    |\t|- [a-z][a-z0-9]{7}\b[:( ])[^\n]*")
+# Code, quotations and pasted lines of a briefing are not the person's own words.
+_QUOTED = re.compile(r"(?ms)^```.*?(?:^```|\Z)|^(?:>|    |\t|- [a-z][a-z0-9]{7}\b[:( ])[^\n]*")
 _LEAD_IN = r"(?:(?:no|nope|ok|okay|also|and|but|please|actually|so|again|wait|yes|hey)\b[,.:!]? +)*"
 _CUES: dict[ProposalKind, re.Pattern[str]] = {
     "decision": re.compile(
@@ -35,46 +36,72 @@ _CUES: dict[ProposalKind, re.Pattern[str]] = {
         rf"{_LEAD_IN}(?:don't|do not) use\b|{_LEAD_IN}use \S+(?:,? not| instead of| rather than) "
     ),
 }
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?<![Nn]o[.!])\s+|\n+")
+_TEMPORARY = re.compile(r"(?i)\b(?:for now|this time|just this once|yet)\b")
+_CUE_WORDS = "always never decided agreed from on forward future remember stop instead we'll we're let's"
+_MAX_PROMPT_CHARACTERS = 1 << 20
 _MAX_TYPED_CHARACTERS = 20_000
-_ALREADY_SAID = 0.6
+_MIN_STATEMENT_CHARACTERS = 15
+_MAX_STATEMENT_CHARACTERS = 300
+# A record that has this share of a sentence's words already says the same.
+_RECORDED_SHARE = 0.6
 
 
 def typed_by_person(prompt: str) -> str:
-    """A prompt without what the host, or Axiom, put in it."""
-    text = _HOST_TEXT.sub("", prompt[: 1 << 20]).strip()
-    return "" if text.startswith(_HOST_OPENINGS) else _OUR_TEXT.sub("", text).strip()[:_MAX_TYPED_CHARACTERS]
+    """Remove from a prompt what the host, or Axiom, put in it."""
+    text = _HOST_TEXT.sub("", prompt[:_MAX_PROMPT_CHARACTERS]).strip()
+    if text.startswith(_HOST_OPENINGS):
+        return ""
+    typed = _AXIOM_TEXT.sub("", text).strip()
+    return typed[:_MAX_TYPED_CHARACTERS]
 
 
 def statements(typed: str) -> Iterator[tuple[ProposalKind, str]]:
-    """Each sentence that reads as a lasting correction or decision."""
-    for sentence in re.split(r"(?<=[.!?])(?<![Nn]o[.!])\s+|\n+", _NOT_SAID.sub("", typed).replace("’", "'")):
-        said = sentence.strip("-* ")
-        if (
-            15 <= len(said) <= 300
-            and not said.endswith("?")
-            and not re.search(r"(?i)\b(?:for now|this time|just this once|yet)\b", said)
-        ):
-            yield from [(kind, said) for kind, cue in _CUES.items() if cue.match(said)][:1]
+    """Yield each sentence that reads as a lasting correction or decision, after its kind."""
+    own_words = _QUOTED.sub("", typed).replace("’", "'")
+    for piece in _SENTENCE_BREAK.split(own_words):
+        sentence = piece.strip("-* ")
+        if kind := _kind_of(sentence):
+            yield kind, sentence
+
+
+def _kind_of(sentence: str) -> ProposalKind | None:
+    if not _MIN_STATEMENT_CHARACTERS <= len(sentence) <= _MAX_STATEMENT_CHARACTERS:
+        return None
+    if sentence.endswith("?") or _TEMPORARY.search(sentence):
+        return None
+    for kind, cue in _CUES.items():
+        if cue.match(sentence):
+            return kind
+    return None
 
 
 def names_technology(text: str) -> bool:
-    """One of the catalogue's. A name that is also an everyday word counts only as its makers spell it, or as code."""
-    found = (technology for _, _, technology in built_in().mentions(words.folded(text)))
-    return any(
-        not each.is_word or f"`{each.name.lower()}`" in text or (each.name[0].isupper() and each.name in text[1:])
-        for each in found
-    )
+    """Say whether the text names a technology in the catalogue."""
+    mentions = built_in().mentions(words.folded(text))
+    return any(_is_meant(technology, text) for _, _, technology in mentions)
+
+
+def _is_meant(technology: Technology, text: str) -> bool:
+    """A name that is also an everyday word counts only as code, or as its makers spell it."""
+    name = technology.name
+    if not technology.is_word or f"`{name.lower()}`" in text:
+        return True
+    # Any word has a capital at the very start of the text.
+    return name[0].isupper() and name in text[1:]
 
 
 def title_of(sentence: str) -> str:
+    """Make a title of a sentence: no lead-in such as "okay, so", no full stop, and a capital first letter."""
     plain = re.sub(rf"(?i)^{_LEAD_IN}", "", sentence).rstrip(".!")
     return plain[:1].upper() + plain[1:]
 
 
 def is_recorded(sentence: str, records: Iterable[str]) -> bool:
-    """Whether one of the texts already has most of the sentence's words."""
-    said = roots(title_of(sentence)) - roots(
-        "always never decided agreed from on forward future remember stop instead we'll we're let's"
-    )
-    enough = max(_ALREADY_SAID * len(said), min(len(said), 3))  # Two words in common can be chance.
-    return not said or any(len(said & roots(text)) >= enough for text in records)
+    """Say whether one of the records' texts already has most of the sentence's words."""
+    topic = roots(title_of(sentence)) - roots(_CUE_WORDS)
+    if not topic:
+        return True
+    fewest = min(len(topic), 3)  # Two words in common can be chance.
+    needed = max(_RECORDED_SHARE * len(topic), fewest)
+    return any(len(topic & roots(text)) >= needed for text in records)

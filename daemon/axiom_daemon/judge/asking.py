@@ -15,14 +15,15 @@ from axiom_daemon.settings import Settings
 
 # Importing the SDK, or starting the CLI, on a busy machine.
 _START_SECONDS = 10
-_KEPT = ("ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CONFIG_DIR")
+_KEPT_VARIABLES = ("ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CONFIG_DIR")
 
 
 def question_for(
     settings: Settings, instructions: str, schema: dict[str, Any], prompt: str, model: str | None
 ) -> Question:
+    """Put a prompt together with the judge's settings and key. `model` overrides the configured model."""
     values = settings.values
-    saved = settings.key_path.read_text().strip() if settings.key_path.exists() else ""
+    saved_key = settings.key_path.read_text().strip() if settings.key_path.exists() else ""
     return Question(
         route="claude" if values.judge == "claude" else "api",
         model=model or values.judge_model,
@@ -31,23 +32,22 @@ def question_for(
         prompt=prompt,
         url=values.judge_url,
         command=os.path.expanduser(values.judge_command),
-        key=saved or os.environ.get("ANTHROPIC_API_KEY", ""),
+        key=saved_key or os.environ.get("ANTHROPIC_API_KEY", ""),
         seconds=values.judge_seconds,
     )
 
 
 async def ask(question: Question) -> Outcome:
-    # The daemon inherits the variables of whichever agent started it, and a repository can set those.
-    environment = {k: v for k, v in os.environ.items() if k in _KEPT or not k.startswith(("ANTHROPIC_", "CLAUDE"))}
+    """Ask the judge in a child process, which is killed afterwards. A timeout or a crash is the outcome's error."""
     command = [sys.executable, "-E", "-P", "-Xutf8", "-m", "axiom_daemon.judge"]
-    async with await anyio.open_process(
-        command, stderr=subprocess.DEVNULL, env=environment, start_new_session=True
-    ) as process:
+    process = await anyio.open_process(command, stderr=subprocess.DEVNULL, env=_environment(), start_new_session=True)
+    async with process:
         assert process.stdin and process.stdout
         try:
             with anyio.fail_after(question.seconds + _START_SECONDS):
                 await process.stdin.send(msgspec.json.encode(question) + b"\n")
-                return msgspec.json.decode(b"".join([chunk async for chunk in process.stdout]), type=Outcome)
+                chunks = [chunk async for chunk in process.stdout]
+            return msgspec.json.decode(b"".join(chunks), type=Outcome)
         except TimeoutError:
             return Outcome(error=f"the judge did not answer within {question.seconds} s")
         except (msgspec.DecodeError, anyio.BrokenResourceError):
@@ -55,3 +55,12 @@ async def ask(question: Question) -> Outcome:
         finally:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
+
+
+def _environment() -> dict[str, str]:
+    # The daemon inherits the variables of whichever agent started it, and a repository can set those.
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name in _KEPT_VARIABLES or not name.startswith(("ANTHROPIC_", "CLAUDE"))
+    }

@@ -1,10 +1,11 @@
 """Asking the judge what a text shows that nobody recorded."""
 
-from typing import Any, get_args
+from typing import get_args
 
 from msgspec import Struct
 
 from axiom_client.protocol.capture import ProposalKind
+from axiom_daemon.judge.schema import TEXT, list_answer
 
 # About 10,000 tokens.
 TEXT_BYTES = 40_000
@@ -20,36 +21,25 @@ INSTRUCTIONS = (
     f"texts hold none; give at most {MOST_FINDINGS}. For each, give a one-line title, the reason if the text has one, "
     "and a short quote, copied exactly from the text, that shows it."
 )
-_FINDING: dict[str, Any] = {name: {"type": "string"} for name in ("title", "rationale", "quote")}
-_FINDING["kind"] = {"type": "string", "enum": list(get_args(ProposalKind))}
-SCHEMA: dict[str, Any] = {
-    "type": "object",
-    "properties": {
-        "findings": {
-            "type": "array",
-            "items": {
-                "type": "object",
-                "properties": _FINDING,
-                "required": list(_FINDING),
-                "additionalProperties": False,
-            },
-        }
-    },
-    "required": ["findings"],
-    "additionalProperties": False,
-}
+_KIND = {"type": "string", "enum": list(get_args(ProposalKind))}
+SCHEMA = list_answer("findings", {"title": TEXT, "rationale": TEXT, "quote": TEXT, "kind": _KIND})
 
 
 class Source(Struct, frozen=True):
+    """A text that waits in the queue for the judge to read."""
+
     source: str
     text: str
     recorded: list[str]
+    """The titles that the judge should not report again."""
     is_private: bool
     author: str = ""
     created: str = ""
 
 
 class Finding(Struct, frozen=True):
+    """Something that the judge found worth recording, with the quote that shows it."""
+
     title: str
     rationale: str
     quote: str
@@ -57,4 +47,6 @@ class Finding(Struct, frozen=True):
 
 
 class Findings(Struct, frozen=True):
+    """The judge's answer about one source."""
+
     findings: list[Finding]

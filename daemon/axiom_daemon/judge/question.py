@@ -9,10 +9,15 @@ from msgspec import Struct
 from axiom_client.protocol.decisions import Decision
 from axiom_client.protocol.tools import Contradiction
 from axiom_client.text import one_line
+from axiom_daemon.judge.schema import TEXT, list_answer
 from axiom_daemon.projects.record import DecisionRecord
 
 # About 6,000 tokens a call: some 90 decisions with their reasons.
 _PROMPT_BYTES = 24_000
+_NEW_RATIONALE_BYTES = 3000
+_OTHER_RATIONALE_BYTES = 200
+_MOST_LIST_ITEMS = 8
+_LIST_ITEM_BYTES = 160
 
 INSTRUCTIONS = (
     "You check a software project's decision log for contradictions. The user's message is JSON with one `new` "
@@ -24,29 +29,18 @@ INSTRUCTIONS = (
     "neither do restatements or refinements. Most new decisions conflict with nothing.\n"
     "In `with`, give only ids from `others`. Give each reason in one sentence that a developer would accept."
 )
-SCHEMA: dict[str, Any] = {
-    "type": "object",
-    "properties": {
-        "conflicts": {
-            "type": "array",
-            "items": {
-                "type": "object",
-                "properties": {"with": {"type": "string"}, "reason": {"type": "string"}},
-                "required": ["with", "reason"],
-                "additionalProperties": False,
-            },
-        }
-    },
-    "required": ["conflicts"],
-    "additionalProperties": False,
-}
+SCHEMA = list_answer("conflicts", {"with": TEXT, "reason": TEXT})
 
 
 class Verdict(Struct, frozen=True):
+    """The judge's answer about one new decision."""
+
     conflicts: list[Contradiction]
 
 
 class Question(Struct, frozen=True, kw_only=True):
+    """All that the judge's process needs to make one call."""
+
     route: Literal["api", "claude"]
     model: str
     instructions: str
@@ -59,10 +53,13 @@ class Question(Struct, frozen=True, kw_only=True):
 
     @property
     def digest(self) -> str:
+        """The key under which the answer is stored, the same whichever route is taken."""
         return hashlib.sha256(msgspec.json.encode([self.instructions, self.model, self.prompt])).hexdigest()
 
 
 class Outcome(Struct, frozen=True, kw_only=True):
+    """What came of one call, and what the call cost."""
+
     answer: str = ""
     """JSON, which the daemon validates."""
     error: str = ""
@@ -72,27 +69,33 @@ class Outcome(Struct, frozen=True, kw_only=True):
     output_tokens: int = 0
 
 
-def _brief(decision: Decision, rationale_bytes: int) -> dict[str, Any]:
-    lists = {
-        name: [one_line(each, 160) for each in getattr(decision, name)[:8]]
-        for name in ("alternatives", "constraints", "paths")
-    }
+def _summary(decision: Decision, rationale_bytes: int) -> dict[str, Any]:
     fields = {
         "id": decision.id,
         "title": decision.title,
         "rationale": one_line(decision.rationale, rationale_bytes),
-        **lists,
+        "rejected": _shortened(decision.alternatives),
+        "constraints": _shortened(decision.constraints),
+        "paths": _shortened(decision.paths),
     }
-    return {"rejected" if name == "alternatives" else name: value for name, value in fields.items() if value}
+    return {name: value for name, value in fields.items() if value}
 
 
-def prompt_for(held: DecisionRecord, ranked: list[DecisionRecord]) -> tuple[str, set[str]]:
-    """The message, and the ids that it shows. They are in a fixed order, so that the same question is the same text."""
-    new = _brief(held.decision, 3000)
-    room, shown = _PROMPT_BYTES - len(msgspec.json.encode(new)), {}
+def _shortened(items: tuple[str, ...]) -> list[str]:
+    return [one_line(item, _LIST_ITEM_BYTES) for item in items[:_MOST_LIST_ITEMS]]
+
+
+def prompt_for(record: DecisionRecord, ranked: list[DecisionRecord]) -> tuple[str, set[str]]:
+    """Return the message that sets a new decision against as many of `ranked` as fit, and the ids of those."""
+    new = _summary(record.decision, _NEW_RATIONALE_BYTES)
+    bytes_left = _PROMPT_BYTES - len(msgspec.json.encode(new))
+    shown = {}
     for other in ranked:
-        entry = _brief(other.decision, 200)
-        if (room := room - len(msgspec.json.encode(entry)) - 1) < 0:
+        summary = _summary(other.decision, _OTHER_RATIONALE_BYTES)
+        bytes_left -= len(msgspec.json.encode(summary)) + len(",")
+        if bytes_left < 0:
             break
-        shown[other.id] = entry
-    return msgspec.json.encode({"new": new, "others": [shown[each] for each in sorted(shown)]}).decode(), set(shown)
+        shown[other.id] = summary
+    # In a fixed order, the same question is the same text, whose answer may already be stored.
+    others = [shown[decision_id] for decision_id in sorted(shown)]
+    return msgspec.json.encode({"new": new, "others": others}).decode(), set(shown)

@@ -9,7 +9,9 @@ from axiom_client.protocol.decisions import Draft
 from axiom_client.text import one_line
 from axiom_daemon.capture import cues
 
+# Such as `feat(api):`, `[db]` or a ticket's number.
 _PREFIX = re.compile(r"(?i)^(?:\W*(?:[a-z]+(?:\([^()]*\))?!?:|\[[^\[\]]*\]|[A-Z]+-\d+:?)\s+)*")
+# The pull request's number, its author or a link.
 _SUFFIX = re.compile(r"\s*(?:\(#\d+\)|by @\S+.*|\(\[.*)$")
 _ANNOUNCED = re.compile(r"(?i)\W*(?:decision|adr)\b")
 _CHANGE = re.compile(
@@ -22,10 +24,20 @@ _PLAINLY_A_CHOICE = re.compile(
 )
 _ROUTINE = re.compile(r"(?i)\W*(?:bump|revert|fix|docs?|tests?|typo|chore\(deps|build\(deps|update|upgrade)\b")
 _LABELS = re.compile(r"(?i)\b(?:decisions?|adr|architecture)\b")
-_MOST_EACH = 5
+_REPLACEMENT = re.compile(r"(?i)^replac|instead of")
+_DECISION_HEADING = re.compile(r"(?im)^#+ *decision\s*$")
+_HTML_COMMENT = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
+_DATE_FIELDS = {"pulls": "merged_at", "issues": "closed_at", "releases": "published_at"}
+_MAX_BODY_CHARACTERS = 100_000
+_MAX_RATIONALE_CHARACTERS = 4000
+# A line of release notes that reaches this length is prose, not an entry in a list of changes.
+_PROSE_CHARACTERS = 400
+_MOST_FROM_A_RELEASE = 5
 
 
 class Item(NamedTuple):
+    """A pull request, issue or release."""
+
     url: str
     title: str
     body: str
@@ -33,6 +45,7 @@ class Item(NamedTuple):
     date: str
     is_release: bool
     is_labelled: bool
+    """Whether a label marks it as a decision."""
     is_final: bool
     """False for an open issue, which may yet come to a decision."""
 
@@ -42,48 +55,79 @@ class Item(NamedTuple):
 
 
 def item_of(kind: str, fields: dict[str, Any]) -> Item | None:
-    """None for what decides nothing: unmerged, declined, a draft, or a bot's."""
+    """Read an entry of GitHub's list `kind`. Return None if it is unmerged, declined, a draft, or a bot's."""
     author = text_at(fields, "user", "login") or text_at(fields, "author", "login")
-    date = text_at(fields, {"pulls": "merged_at", "issues": "closed_at", "releases": "published_at"}[kind])
-    is_declined = "pull_request" in fields or fields.get("state_reason") in ("not_planned", "duplicate")
-    if (is_declined if kind == "issues" else not date or fields.get("draft")) or (
-        author.endswith("[bot]") and kind != "releases"
-    ):
+    is_release = kind == "releases"
+    if author.endswith("[bot]") and not is_release:
         return None
+    final_date = text_at(fields, _DATE_FIELDS[kind])
+    if kind == "issues":
+        # GitHub lists pull requests among the issues too.
+        if "pull_request" in fields or fields.get("state_reason") in ("not_planned", "duplicate"):
+            return None
+    elif not final_date or fields.get("draft"):
+        return None
+
     title = text_at(fields, "title") or text_at(fields, "name") or text_at(fields, "tag_name")
-    body = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", text_at(fields, "body")[:100_000]).replace("\r\n", "\n").strip()
-    labels = " ".join(text_at(each, "name") for each in list_at(fields, "labels"))
-    title, body = (each.encode(errors="replace").decode() for each in (title, body))
-    url, updated = text_at(fields, "html_url"), text_at(fields, "updated_at")
-    return Item(url, title, body, author, date or updated, kind == "releases", bool(_LABELS.search(labels)), bool(date))
-
-
-def _is_choice(line: str) -> bool:
-    said = _PREFIX.sub("", line)
-    is_change = _CHANGE.match(said) and (
-        cues.names_technology(said) or (re.search(r"(?i)^replac|instead of", said) and "`" in said)
+    body = _HTML_COMMENT.sub("", text_at(fields, "body")[:_MAX_BODY_CHARACTERS])
+    labels = " ".join(text_at(label, "name") for label in list_at(fields, "labels"))
+    return Item(
+        url=text_at(fields, "html_url"),
+        title=_without_surrogates(title),
+        body=_without_surrogates(body.replace("\r\n", "\n").strip()),
+        author=author,
+        date=final_date or text_at(fields, "updated_at"),
+        is_release=is_release,
+        is_labelled=bool(_LABELS.search(labels)),
+        is_final=bool(final_date),
     )
-    return bool(_ANNOUNCED.match(line) or (not _ROUTINE.match(line) and (is_change or _PLAINLY_A_CHOICE.match(said))))
+
+
+def _without_surrogates(text: str) -> str:
+    return text.encode(errors="replace").decode()
 
 
 def decisions_in(item: Item) -> Iterator[tuple[Draft, str]]:
-    """Each with its evidence."""
-    said = [sentence for kind, sentence in cues.statements(item.body) if kind == "decision"]
+    """Yield a draft of each decision in the item, with the quote that is its evidence."""
+    rationale = "" if item.is_release else item.body[:_MAX_RATIONALE_CHARACTERS]
+    for quote in _quotes_in(item):
+        title = one_line(cues.title_of(_PREFIX.sub("", quote)), 300)
+        if title:
+            draft = Draft(title=title, rationale=rationale, author=item.author, created=item.date, origin=item.url)
+            yield draft, one_line(quote, 500)
+
+
+def _quotes_in(item: Item) -> list[str]:
+    statements = [sentence for kind, sentence in cues.statements(item.body) if kind == "decision"]
     if item.is_release:
-        lines = (
-            _SUFFIX.sub("", line.strip("-*+ ").replace("**", "")) for line in item.body.split("\n") if len(line) < 400
-        )
-        found = list(dict.fromkeys([*filter(_is_choice, lines), *said]))[:_MOST_EACH]
-    elif item.is_final and (
-        item.is_labelled or _is_choice(item.title) or re.search(r"(?im)^#+ *decision\s*$", item.body)
-    ):
-        found = [item.title]
-    else:
-        found = said[:1]
-    for quote in found:
-        if title := one_line(cues.title_of(_PREFIX.sub("", quote)), 300):
-            rationale = "" if item.is_release else item.body[:4000]
-            yield (
-                Draft(title=title, rationale=rationale, author=item.author, created=item.date, origin=item.url),
-                one_line(quote, 500),
-            )
+        choices = [line for line in _release_lines(item.body) if _is_choice(line)]
+        distinct = list(dict.fromkeys(choices + statements))
+        return distinct[:_MOST_FROM_A_RELEASE]
+    if item.is_final and _is_about_a_decision(item):
+        return [item.title]
+    return statements[:1]
+
+
+def _release_lines(body: str) -> Iterator[str]:
+    for line in body.split("\n"):
+        if len(line) < _PROSE_CHARACTERS:
+            without_markdown = line.strip("-*+ ").replace("**", "")
+            yield _SUFFIX.sub("", without_markdown)
+
+
+def _is_about_a_decision(item: Item) -> bool:
+    return item.is_labelled or _is_choice(item.title) or bool(_DECISION_HEADING.search(item.body))
+
+
+def _is_choice(line: str) -> bool:
+    if _ANNOUNCED.match(line):
+        return True
+    if _ROUTINE.match(line):
+        return False
+    summary = _PREFIX.sub("", line)
+    if _PLAINLY_A_CHOICE.match(summary):
+        return True
+    if not _CHANGE.match(summary):
+        return False
+    replaces_code = "`" in summary and bool(_REPLACEMENT.search(summary))
+    return replaces_code or cues.names_technology(summary)
