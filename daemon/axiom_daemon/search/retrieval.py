@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Set, Sized
 from typing import Generic, NamedTuple, TypeVar
 
 import anyio
@@ -16,84 +16,117 @@ from axiom_daemon.worker.messages import Query
 from axiom_daemon.worker.supervisor import Worker, WorkerFailed
 
 _WORKER_SECONDS = 3.0
-# The index also holds old revisions and other branches' decisions, which are dropped afterwards.
-_FETCHED = 200
+_SEARCH_RESULTS = 200
+_COSINE_RESULTS = 40
+# The index also holds old revisions and other branches' decisions, which are dropped afterwards. These limit how many
+# more results are fetched to make up for them.
+_MOST_SPARE_SEARCH_RESULTS = 2000
+_MOST_SPARE_COSINE_RESULTS = 200
+_KEYWORD_RESULTS_FETCHED = 1000
 # Under this cosine, MiniLM's nearest neighbours have nothing to do with a short query.
 RELATED_COSINE = 0.2
 _FUSION_DAMPING = 20
-_COSINES_FETCHED = 40
 
 Found = TypeVar("Found", DecisionRecord, MemoryRecord)
 
 
 class Hits(NamedTuple, Generic[Found]):
+    """The results of a search, best first."""
+
     nearest: list[tuple[Found, float]]
+    """The records that are nearest in meaning, each with its cosine."""
     matching: list[Found]
+    """The records that match by keyword."""
     caveat: str
     """Why the search by meaning was not made, or not in full."""
 
     def ranked(self, least_cosine: float = RELATED_COSINE) -> list[Found]:
-        return fuse([held for held, cosine in self.nearest if cosine >= least_cosine], self.matching)
+        """Merge both kinds of result into one ranking, without the neighbours that are under `least_cosine`."""
+        related = [record for record, cosine in self.nearest if cosine >= least_cosine]
+        return fuse(related, self.matching)
 
 
 def fuse(*rankings: Iterable[Found]) -> list[Found]:
-    """Reciprocal rank fusion: high on any list is good, and on several is better."""
+    """Merge rankings by reciprocal rank fusion: high on any list is good, and on several is better."""
     scores: defaultdict[str, float] = defaultdict(float)
     by_key = {}
     for ranking in rankings:
-        for rank, held in enumerate(ranking):
-            scores[held.key] += 1 / (_FUSION_DAMPING + rank)
-            by_key[held.key] = held
-    return [by_key[key] for key in sorted(scores, key=scores.__getitem__, reverse=True)]
+        for rank, record in enumerate(ranking):
+            scores[record.key] += 1 / (_FUSION_DAMPING + rank)
+            by_key[record.key] = record
+    return sorted(by_key.values(), key=lambda record: scores[record.key], reverse=True)
 
 
 class Retriever:
+    """Search through the worker, with the database's keywords for whatever the worker cannot answer."""
+
     def __init__(self, store: Store, worker: Worker, indexer: Indexer) -> None:
-        self._store, self._worker, self._indexer = store, worker, indexer
+        self._store = store
+        self._worker = worker
+        self._indexer = indexer
 
     async def search(self, collection: str, among: Mapping[str, Found], text: str) -> Hits[Found]:
-        """Search `among`, which maps keys to records. It never waits for the model to load."""
+        """Search `among`, which maps keys to records, without waiting for the model to load."""
         self._worker.warm()
         try:
             indexed = await self._indexer.indexed(collection, _WORKER_SECONDS)
-            fetched = _FETCHED + min(max(len(indexed) - len(among), 0), 10 * _FETCHED)
-            answer = await self._worker.ask(Query(collection, text, fetched), _WORKER_SECONDS)
+            limit = _SEARCH_RESULTS + _spare_results(indexed, among, _MOST_SPARE_SEARCH_RESULTS)
+            answer = await self._worker.ask(Query(collection, text, limit), _WORKER_SECONDS)
         except WorkerFailed as error:
             self._indexer.wake()
-            return Hits([], await self._by_keyword(collection, among, text), self._why_not(error))
+            matching = await self._match_keywords(collection, among, text)
+            return Hits([], matching, self._caveat_for(error))
         nearest = [(among[key], cosine) for key, cosine in answer.nearest if key in among]
         matching = [among[key] for key in answer.keys if key in among]
-        if not (waiting := {key: among[key] for key in among.keys() - indexed}):
+        unindexed = {key: among[key] for key in among.keys() - indexed}
+        if not unindexed:
             return Hits(nearest, matching, "")
-        caveat = f"The semantic check is pending for {len(waiting):,} that are not indexed yet; keywords covered those."
-        first = await self._store.run(revisions.first_number, self._store.db, collection, waiting)
-        return Hits(nearest, fuse(matching, await self._by_keyword(collection, waiting, text, first)), caveat)
+
+        first_number = await self._store.run(revisions.first_number, self._store.db, collection, unindexed)
+        matching_unindexed = await self._match_keywords(collection, unindexed, text, first_number)
+        caveat = (
+            f"The semantic check is pending for {len(unindexed):,} that are not indexed yet; keywords covered those."
+        )
+        return Hits(nearest, fuse(matching, matching_unindexed), caveat)
 
     async def cosines(
         self, wanted: Mapping[str, Set[str]], text: str, seconds: float, *, fill: bool = True
     ) -> dict[str, float]:
-        """For keys in several collections, as far as the worker can say within `seconds`.
+        """Return how near `text` is to the keys wanted from each collection, as far as the worker says in `seconds`.
 
         With `fill`, an indexed key that is not among the nearest gets 0, so that only those not compared are missing.
         """
-        found: dict[str, float] = {}
+        cosines: dict[str, float] = {}
         if wanted:
             self._worker.warm()
         with anyio.move_on_after(seconds), contextlib.suppress(WorkerFailed):
             for collection, keys in wanted.items():
                 indexed = await self._indexer.indexed(collection, seconds)
-                fetched = _COSINES_FETCHED + min(max(len(indexed) - len(keys), 0), _FETCHED)
-                answer = await self._worker.ask(Query(collection, text, fetched, by_keyword=False), seconds)
-                found |= dict.fromkeys(keys & indexed, 0.0) if fill else {}
-                found |= {key: cosine for key, cosine in answer.nearest if key in keys}
-        return found
+                limit = _COSINE_RESULTS + _spare_results(indexed, keys, _MOST_SPARE_COSINE_RESULTS)
+                answer = await self._worker.ask(Query(collection, text, limit, by_keyword=False), seconds)
+                if fill:
+                    cosines.update(dict.fromkeys(keys & indexed, 0.0))
+                for key, cosine in answer.nearest:
+                    if key in keys:
+                        cosines[key] = cosine
+        return cosines
 
-    async def _by_keyword(self, collection: str, among: Mapping[str, Found], text: str, first: int = 0) -> list[Found]:
-        keys = await self._store.run(keywords.match, self._store.db, collection, text, 5 * _FETCHED, first_number=first)
-        return [among[key] for key in keys if key in among][:_FETCHED]
+    async def _match_keywords(
+        self, collection: str, among: Mapping[str, Found], text: str, first_number: int = 0
+    ) -> list[Found]:
+        keys = await self._store.run(
+            keywords.match, self._store.db, collection, text, _KEYWORD_RESULTS_FETCHED, first_number=first_number
+        )
+        matching = [among[key] for key in keys if key in among]
+        return matching[:_SEARCH_RESULTS]
 
-    def _why_not(self, error: WorkerFailed) -> str:
+    def _caveat_for(self, error: WorkerFailed) -> str:
         if self._worker.is_off:
             return "Matched by keyword only: the model is switched off."
         cause = str(error) if self._worker.is_ready else f"the model is {self._worker.info.state}"
         return f"Matched by keyword only; the semantic check is pending ({cause})."
+
+
+def _spare_results(indexed: Sized, wanted: Sized, most: int) -> int:
+    unwanted_rows = max(len(indexed) - len(wanted), 0)
+    return min(unwanted_rows, most)

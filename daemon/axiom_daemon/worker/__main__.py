@@ -16,40 +16,41 @@ import msgspec
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.store import keywords
 from axiom_daemon.worker import model
-from axiom_daemon.worker.messages import Answer, Inventory, Job, Order, Progress, Query, Upsert, pack
+from axiom_daemon.worker.messages import LENGTH_BYTES, Answer, Inventory, Job, Order, Progress, Query, Upsert, pack
 
 # The model reads 256 tokens; tokenising a 100 KB rationale only to drop it would stall the queue.
 _MAX_EMBEDDED_CHARACTERS = 4000
 # A new decision is first a query, to find its neighbours, and a moment later a row.
 _QUERIES_REMEMBERED = 64
+_MAX_ERROR_CHARACTERS = 300
+_RUST_SOURCE_LINE = re.compile(r",? *(?:location: )?/\S+\.rs:\d+:\d+")
 
 
-class Jobs:
+class JobRunner:
+    """The loaded model and its index, which together answer the daemon's jobs."""
+
     def __init__(self, encoder: Any, folder: Path) -> None:
-        from axiom_daemon.worker.index import (
-            Index,
-        )  # LanceDB is slow to import; by now the daemon knows we are loading.
+        # LanceDB is slow to import; by now the daemon knows that the worker is loading.
+        from axiom_daemon.worker.index import Index
 
         self._encoder = encoder
-        self._queried: dict[str, Any] = {}
-        self._index = Index(folder, len(self._embed(["warm up"])["warm up"]))
-
-    def _embed(self, texts: list[str]) -> dict[str, Any]:
-        fresh = [text for text in texts if text not in self._queried]
-        clipped = [text[:_MAX_EMBEDDED_CHARACTERS] for text in fresh]
-        vectors = self._encoder.encode(clipped, normalize_embeddings=True, show_progress_bar=False) if fresh else []
-        return self._queried | dict(zip(fresh, vectors, strict=True))
+        self._recent_queries: dict[str, Any] = {}
+        """Their vectors by text, oldest first."""
+        sample_vector = self._encode(["warm up"])[0]
+        self._index = Index(folder, dimensions=len(sample_vector))
 
     def answer(self, job: Job) -> Answer:
+        """Do the job. If it fails, delete the project's table and answer with the error."""
         try:
-            return self._do(job)
+            return self._run(job)
         except Exception as error:  # LanceDB reports damage in many ways. The daemon refills an emptied table.
             traceback.print_exc()
             self._index.discard(job.project)
-            cause = re.sub(r",? *(?:location: )?/\S+\.rs:\d+:\d+", "", str(error))
-            return Answer(error=f"the index failed and is being rebuilt: {cause}"[:300])
+            cause = _RUST_SOURCE_LINE.sub("", str(error))
+            message = f"the index failed and is being rebuilt: {cause}"
+            return Answer(error=message[:_MAX_ERROR_CHARACTERS])
 
-    def _do(self, job: Job) -> Answer:
+    def _run(self, job: Job) -> Answer:
         if isinstance(job, Inventory):
             return Answer(keys=self._index.keys(job.project))
         if isinstance(job, Query):
@@ -59,59 +60,92 @@ class Jobs:
         self._index.compact(job.project)
         return Answer()
 
+    def _encode(self, texts: list[str]) -> Any:
+        if not texts:
+            return []
+        clipped = [text[:_MAX_EMBEDDED_CHARACTERS] for text in texts]
+        return self._encoder.encode(clipped, normalize_embeddings=True, show_progress_bar=False)
+
+    def _embed_query(self, text: str) -> Any:
+        if text not in self._recent_queries:
+            self._recent_queries[text] = self._encode([text])[0]
+        if len(self._recent_queries) > _QUERIES_REMEMBERED:
+            oldest = next(iter(self._recent_queries))
+            del self._recent_queries[oldest]
+        return self._recent_queries[text]
+
+    def _embed_rows(self, texts: list[str]) -> dict[str, Any]:
+        """Return a mapping that has a vector for each text."""
+        new_texts = [text for text in texts if text not in self._recent_queries]
+        new_vectors = dict(zip(new_texts, self._encode(new_texts), strict=True))
+        return self._recent_queries | new_vectors
+
     def _query(self, job: Query) -> Answer:
-        self._queried = dict(list(self._embed([job.text]).items())[-_QUERIES_REMEMBERED:])
-        words = " ".join(keywords.words(job.text)) if job.by_keyword else ""
-        return Answer(
-            nearest=self._index.nearest(job.project, self._queried[job.text], job.limit),
-            keys=self._index.matching(job.project, words, job.limit) if words else [],
-        )
+        nearest = self._index.nearest(job.project, self._embed_query(job.text), job.limit)
+        words = keywords.words(job.text) if job.by_keyword else []
+        if not words:
+            return Answer(nearest=nearest)
+        return Answer(nearest=nearest, keys=self._index.matching(job.project, " ".join(words), job.limit))
 
     def _upsert(self, job: Upsert) -> Answer:
-        missing = [row for row in job.rows if row.vector is None]
-        embedded = self._embed([row.text for row in missing])
-        fresh = {row.key: embedded[row.text].astype("float32").tobytes() for row in missing}
-        vectors = [array("f", row.vector or fresh[row.key]).tolist() for row in job.rows]
+        without_vector = [row for row in job.rows if row.vector is None]
+        embedded = self._embed_rows([row.text for row in without_vector])
+        computed = {row.key: embedded[row.text].astype("float32").tobytes() for row in without_vector}
+        keys = [row.key for row in job.rows]
         texts = [keywords.segment(row.text) for row in job.rows]
-        self._index.upsert(job.project, [row.key for row in job.rows], texts, vectors)
-        return Answer(vectors=fresh)
+        vectors = [array("f", row.vector or computed[row.key]).tolist() for row in job.rows]
+        self._index.upsert(job.project, keys, texts, vectors)
+        return Answer(vectors=computed)
 
 
-def _read_orders(pipe: BinaryIO, orders: "queue.SimpleQueue[Order]") -> None:
-    """Ends the process when the pipe closes, which it does however the daemon dies, even in mid-download."""
+def _read_orders(pipe: BinaryIO, orders: queue.SimpleQueue[Order]) -> None:
+    """Queue the orders. End the process when the pipe closes, as it does however the daemon dies, even in mid-download."""
     try:
-        while len(header := pipe.read(4)) == 4:
-            orders.put(msgspec.msgpack.decode(pipe.read(int.from_bytes(header)), type=Order))
+        while True:
+            header = pipe.read(LENGTH_BYTES)
+            if len(header) < LENGTH_BYTES:
+                break
+            body = pipe.read(int.from_bytes(header))
+            orders.put(msgspec.msgpack.decode(body, type=Order))
     finally:
         os._exit(0)
 
 
+def _delete_other_indexes(folder: Path) -> None:
+    """The folders beside this model's hold the vectors of models that are no longer used."""
+    for other in folder.parent.glob("*"):
+        if other != folder:
+            shutil.rmtree(other, ignore_errors=True)
+
+
 def main() -> None:
-    name, cache, index_folder = sys.argv[1:]
+    """Load the model, then answer the daemon's orders one at a time until its pipe closes."""
+    model_name, cache, index_folder = sys.argv[1:]
     os.nice(5)  # Hooks come first.
-    pipe = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # Libraries print.
+    from_daemon = os.fdopen(os.dup(0), "rb")
+    to_daemon = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # What libraries print must not get among the messages.
     orders: queue.SimpleQueue[Order] = queue.SimpleQueue()
-    threading.Thread(target=_read_orders, args=(os.fdopen(os.dup(0), "rb"), orders), daemon=True).start()
+    threading.Thread(target=_read_orders, args=(from_daemon, orders), daemon=True).start()
 
     def send(message: Answer | Progress) -> None:
-        pipe.write(pack(message))
-        pipe.flush()
+        to_daemon.write(pack(message))
+        to_daemon.flush()
 
-    folder = Path(index_folder, derived_id(name))
+    folder = Path(index_folder, derived_id(model_name))
     try:
-        jobs = Jobs(model.load(name, cache, send), folder)
+        runner = JobRunner(model.load(model_name, cache, send), folder)
     except Exception as error:
         traceback.print_exc()
-        send(Progress("unavailable", str(error).strip().partition("\n")[0][:300]))
+        send(Progress("unavailable", model.first_line_of(error)[:_MAX_ERROR_CHARACTERS]))
         os._exit(1)
-    for other in Path(index_folder).glob("*"):
-        if other != folder:  # Another model's vectors.
-            shutil.rmtree(other, ignore_errors=True)
+    _delete_other_indexes(folder)
     send(Progress("ready"))
     while True:
         order = orders.get()
-        send(msgspec.structs.replace(jobs.answer(order.job), number=order.number))
+        answer = runner.answer(order.job)
+        answer.number = order.number
+        send(answer)
 
 
 if __name__ == "__main__":

@@ -14,11 +14,12 @@ _WRITES_BETWEEN_COMPACTIONS = 20
 
 
 class Index:
+    """The tables of one embedding model, each made on first use."""
+
     def __init__(self, folder: Path, dimensions: int) -> None:
         self._folder = folder
-        self._schema = pa.schema(
-            [("key", pa.string()), ("text", pa.string()), ("vector", pa.list_(pa.float32(), dimensions))]
-        )
+        vector_type = pa.list_(pa.float32(), dimensions)
+        self._schema = pa.schema([("key", pa.string()), ("text", pa.string()), ("vector", vector_type)])
         self._tables: dict[str, Any] = {}
 
     def _table(self, project: str) -> Any:
@@ -31,30 +32,39 @@ class Index:
         return self._tables[project]
 
     def discard(self, project: str) -> None:
+        """Delete the project's table. Its next use makes an empty table."""
         self._tables.pop(project, None)
         shutil.rmtree(self._folder / project, ignore_errors=True)
 
     def keys(self, project: str) -> list[str]:
-        return list(self._table(project).search().select(["key"]).limit(None).to_arrow()["key"].to_pylist())
+        query = self._table(project).search().select(["key"]).limit(None)
+        return _column(query.to_arrow(), "key")
 
     def upsert(self, project: str, keys: list[str], texts: list[str], vectors: list[Any]) -> None:
+        """Add the rows whose keys are new. A key names one revision, so a row that is there needs no update."""
+        table = self._table(project)
         rows = pa.table([keys, texts, vectors], schema=self._schema)
-        self._table(project).merge_insert("key").when_not_matched_insert_all().execute(rows)
-        if len(self._table(project).list_versions()) > _WRITES_BETWEEN_COMPACTIONS:
+        table.merge_insert("key").when_not_matched_insert_all().execute(rows)
+        if len(table.list_versions()) > _WRITES_BETWEEN_COMPACTIONS:
             self.compact(project)
 
     def compact(self, project: str) -> None:
+        """Merge the table's fragments and delete its old versions."""
         # This process is the table's only user, so no reader can still need an old version.
         self._table(project).optimize(cleanup_older_than=timedelta(0), delete_unverified=True)
 
     def nearest(self, project: str, vector: Any, limit: int) -> list[tuple[str, float]]:
+        """Return the keys nearest to a normalised vector, each with its cosine similarity, highest first."""
         query = self._table(project).search(vector).distance_type("dot").select(["key", "_distance"]).limit(limit)
         found = query.to_arrow()
-        return [
-            (key, 1 - distance)
-            for key, distance in zip(found["key"].to_pylist(), found["_distance"].to_pylist(), strict=True)
-        ]
+        cosines = [1 - distance for distance in _column(found, "_distance")]
+        return list(zip(_column(found, "key"), cosines, strict=True))
 
     def matching(self, project: str, words: str, limit: int) -> list[str]:
+        """Return the keys whose text has any of the words, best first."""
         query = self._table(project).search(words, query_type="fts").select(["key", "_score"]).limit(limit)
-        return list(query.to_arrow()["key"].to_pylist())
+        return _column(query.to_arrow(), "key")
+
+
+def _column(rows: Any, name: str) -> list[Any]:
+    return list(rows[name].to_pylist())
