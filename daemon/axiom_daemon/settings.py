@@ -18,16 +18,20 @@ _SAFE_URL = r"^(https://|http://(127\.0\.0\.1|localhost|\[::1\])(:\d+)?(/|$))"
 
 
 class Values(Struct, frozen=True, forbid_unknown_fields=True):
+    """Every setting, with its limits, description and default."""
+
     model: Annotated[
         str,
         Meta(min_length=1, description="Embedding model: a Hugging Face name, a folder, or `none` for keywords only"),
     ] = "sentence-transformers/all-MiniLM-L6-v2"
     worker_idle_seconds: Annotated[
-        int, Meta(ge=1, description="How long the model stays in memory after its last use")
+        int,
+        Meta(ge=1, description="How long the model stays in memory after its last use"),
     ] = 900
-    idle_seconds: Annotated[int, Meta(ge=1, description="How long an unused daemon stays, if it is not a service")] = (
-        4 * 3600
-    )
+    idle_seconds: Annotated[
+        int,
+        Meta(ge=1, description="How long an unused daemon stays, if it is not a service"),
+    ] = 4 * 3600
     retention_days: Annotated[int, Meta(ge=1, le=36_500, description="How long private session data is kept")] = 30
     judge: Annotated[
         Literal["off", "api", "claude"],
@@ -40,13 +44,11 @@ class Values(Struct, frozen=True, forbid_unknown_fields=True):
     judge_command: Annotated[str, Meta(min_length=1, description="The `claude` executable")] = "claude"
     github_url: Annotated[
         str,
-        Meta(
-            pattern=_SAFE_URL,
-            description="GitHub's API, which alone is sent your token",
-        ),
+        Meta(pattern=_SAFE_URL, description="GitHub's API, which alone is sent your token"),
     ] = "https://api.github.com"
     slack_webhook: Annotated[
-        str, Meta(pattern=rf"^$|{_SAFE_URL}", description="Where `axiomctl digest --slack` posts")
+        str,
+        Meta(pattern=rf"^$|{_SAFE_URL}", description="Where `axiomctl digest --slack` posts"),
     ] = ""
 
 
@@ -57,50 +59,69 @@ class Settings:
         self.path = Path(folder, "config.toml")
         self.key_path = Path(folder, "judge-key")
         self.problem = ""
+        """Why the file could not be read the last time that it changed."""
         self._stamp: Stamp | None = None
         self._values = Values()
 
     @property
     def values(self) -> Values:
         """The file's values or, while it cannot be read, the last good ones."""
-        if (stamp := stamp_of(self.path)) != self._stamp:
-            try:
-                self._values, self.problem = msgspec.convert(tomllib.loads(self._text()), Values), ""
-            except (OSError, ValueError) as error:
-                self.problem = f"{self.path}: {error}. The last good settings stay in force until it is mended."
+        stamp = stamp_of(self.path)
+        if stamp != self._stamp:
+            self._reload()
             self._stamp = stamp
         return self._values
 
     def describe(self) -> list[Setting]:
+        """List every setting with its value, default and description."""
         values = self.values
-        return [
-            Setting(field.name, getattr(values, field.name), field.default, field.type.__metadata__[0].description)
-            for field in msgspec.structs.fields(Values)
-        ]
+        settings = []
+        for field in msgspec.structs.fields(Values):
+            meta = field.type.__metadata__[0]
+            settings.append(Setting(field.name, getattr(values, field.name), field.default, meta.description))
+        return settings
 
     def change(self, key: str, text: str | None) -> Setting:
-        """Set `key`, or with None restore its default. The rest of the file stays as it was typed."""
+        """Set `key`, or with None restore its default. The rest of the file stays as it was typed.
+
+        Raises UsageError for an unknown key or an unsuitable value, and AxiomError if the file is at fault.
+        """
         import tomlkit  # 50 ms that a daemon started by a waiting hook should not spend.
 
         if key not in Values.__struct_fields__:
             raise UsageError(f"There is no setting `{key}`. The settings are: {', '.join(Values.__struct_fields__)}.")
         try:
-            tomllib.loads(text_now := self._text())  # Its messages are the clearer.
-            document: Any = tomlkit.parse(text_now)
+            file_text = self._read()
+            tomllib.loads(file_text)  # Its error messages are clearer than tomlkit's.
+            document: Any = tomlkit.parse(file_text)
         except ValueError as error:
             raise AxiomError(f"{self.path}: {error}. Mend the file, then try again.") from error
         if text is None:
             document.pop(key, None)
         else:
-            try:
-                document[key] = getattr(msgspec.convert({key: text}, Values, strict=False), key)
-            except msgspec.ValidationError as error:
-                raise UsageError(f"`{text}` does not suit `{key}`: {str(error).partition(' - at')[0]}.") from error
+            document[key] = _parse_value(key, text)
         write_atomically(self.path.resolve(), tomlkit.dumps(document).encode(), mode=0o600)
-        setting = next(setting for setting in self.describe() if setting.key == key)
-        if self.problem:
+        settings = {setting.key: setting for setting in self.describe()}
+        if self.problem:  # Set by `describe`, which has read the file again.
             raise AxiomError(self.problem)
-        return setting
+        return settings[key]
 
-    def _text(self) -> str:
+    def _reload(self) -> None:
+        try:
+            self._values = msgspec.convert(tomllib.loads(self._read()), Values)
+        except (OSError, ValueError) as error:
+            self.problem = f"{self.path}: {error}. The last good settings stay in force until it is mended."
+        else:
+            self.problem = ""
+
+    def _read(self) -> str:
         return self.path.read_text(encoding="utf-8-sig") if self.path.exists() else ""
+
+
+def _parse_value(key: str, text: str) -> object:
+    try:
+        values = msgspec.convert({key: text}, Values, strict=False)
+    except msgspec.ValidationError as error:
+        cause = str(error).partition(" - at")[0]
+        raise UsageError(f"`{text}` does not suit `{key}`: {cause}.") from error
+    return getattr(values, key)

@@ -7,15 +7,19 @@ from axiom_client.protocol.decisions import ConflictInfo, Decision
 from axiom_client.text import one_line
 
 _TITLE_BYTES = 400
+_MAX_REASON_CHARACTERS = 4000
+# Less than this would be a word and an ellipsis.
+_MIN_DETAIL_BYTES = 24
 _HEADING = re.compile(r"^#{2,6} .*", re.MULTILINE)
 
 
 def size(lines: Iterable[str]) -> int:
+    """Count the lines' bytes, with a line break after each."""
     return sum(len(line.encode()) + 1 for line in lines)
 
 
 def fitting(lines: Iterable[str], budget: int) -> list[str]:
-    """The leading lines that fit in `budget` bytes."""
+    """Return the leading lines that fit in `budget` bytes."""
     taken = []
     for line in lines:
         budget -= size([line])
@@ -26,37 +30,47 @@ def fitting(lines: Iterable[str], budget: int) -> list[str]:
 
 
 def headline(decision: Decision, mark: str | None = "") -> str:
-    """The id and title, with `mark`, or its enforcement if that is empty, or nothing if that is None."""
+    """Write the id and the title, with `mark` in brackets between them.
+
+    An empty mark stands for the decision's enforcement, unless that is advisory. With None there is no mark.
+    """
     if mark == "" and decision.enforcement != "advisory":
         mark = decision.enforcement
-    return f"- {decision.id}{f' ({mark})' if mark else ''}: {one_line(decision.title, _TITLE_BYTES)}"
+    label = f"{decision.id} ({mark})" if mark else decision.id
+    return f"- {label}: {one_line(decision.title, _TITLE_BYTES)}"
 
 
 def reason_of(decision: Decision) -> str:
-    """The rationale without its Markdown headings, which mean nothing on one line."""
-    return _HEADING.sub("", decision.rationale[:4000])
+    """Return the rationale without its Markdown headings, which mean nothing on one line."""
+    return _HEADING.sub("", decision.rationale[:_MAX_REASON_CHARACTERS])
 
 
 def full_line(decision: Decision, detail_bytes: int, mark: str = "") -> str:
-    """The headline, then its scope, constraints, rejected alternatives and reason in about `detail_bytes`."""
-    parts = [
-        ("in ", ", ".join(decision.paths)),
-        ("must hold: ", "; ".join(decision.constraints)),
-        ("rejected: ", ", ".join(each.partition(": ")[0] for each in decision.alternatives)),
-        ("why: ", reason_of(decision)),
+    """Write the headline, then the scope, constraints, rejected alternatives and reason in about `detail_bytes`."""
+    rejected_names = [alternative.partition(": ")[0] for alternative in decision.alternatives]
+    details = [
+        (" | in ", ", ".join(decision.paths)),
+        (" | must hold: ", "; ".join(decision.constraints)),
+        (" | rejected: ", ", ".join(rejected_names)),
+        (" | why: ", reason_of(decision)),
     ]
     line = headline(decision, mark)
-    for label, text in parts:
-        # Less than this would be a word and an ellipsis.
-        if text and (room := detail_bytes - len(label) - 3) >= min(len(text.encode()), 24):
-            part = f" | {label}{one_line(text, room)}"
-            line, detail_bytes = line + part, detail_bytes - len(part.encode())
+    bytes_left = detail_bytes
+    for label, text in details:
+        text_bytes = bytes_left - len(label)
+        if not text or text_bytes < min(len(text.encode()), _MIN_DETAIL_BYTES):
+            continue
+        detail = label + one_line(text, text_bytes)
+        line += detail
+        bytes_left -= len(detail.encode())
     return line
 
 
 def conflict_line(conflict: ConflictInfo) -> str:
-    where = f" One side is in the worktree {one_line(conflict.elsewhere, 120)}." if conflict.elsewhere else ""
-    return (
-        f"- conflict {conflict.id}: {conflict.a} “{one_line(conflict.a_title, 100)}” against "
-        f"{conflict.b} “{one_line(conflict.b_title, 100)}”. {one_line(conflict.reason, 300)}{where}"
-    )
+    """Write a conflict's id, its two sides and its reason."""
+    side_a = f"{conflict.a} “{one_line(conflict.a_title, 100)}”"
+    side_b = f"{conflict.b} “{one_line(conflict.b_title, 100)}”"
+    line = f"- conflict {conflict.id}: {side_a} against {side_b}. {one_line(conflict.reason, 300)}"
+    if conflict.elsewhere:
+        line += f" One side is in the worktree {one_line(conflict.elsewhere, 120)}."
+    return line

@@ -1,4 +1,4 @@
-"""Writing memories. None is ever deleted."""
+"""Writing memories. No memory is ever deleted."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -19,76 +19,111 @@ from axiom_daemon.store import audit
 _FRESH_FOR = timedelta(days=60)
 
 
+def _today() -> str:
+    return clock.now()[:10]
+
+
 def is_due(memory: Memory) -> bool:
-    """Whether it has gone unverified long enough to be listed for review. One with no date has never been verified."""
-    return (memory.last_verified or memory.created[:10]) < clock.stamp(datetime.now(UTC) - _FRESH_FOR)[:10]
+    """Say whether the memory has gone unverified long enough to be listed for review. An undated memory has."""
+    last_verified = memory.last_verified or memory.created[:10]
+    oldest_fresh_day = clock.stamp(datetime.now(UTC) - _FRESH_FOR)[:10]
+    return last_verified < oldest_fresh_day
 
 
 def remember(project: Project, root: str, note: Note, actor: Actor, origin: str = "") -> tuple[str, bool]:
-    """Returns the memory's id, and whether it is new. Saying an old one again verifies it."""
+    """Write a memory. Return its id, and whether it is new. Saying an existing memory again verifies it."""
     check_storable(msgspec.json.encode(note), note.body)
     note = memory_file.tidy(note)
-    revision = memory_file.revision_of(note)
-    for held in project.views[root].memories.values():
-        if held.key.endswith(revision):
-            if held.name in project.checkouts[root].records and held.memory.status == "active":
-                verify(project, root, held, actor)
-            return held.id, False
-    provenance = {"author": project.checkouts[root].author, "agent": str(actor) if actor.host else "", "origin": origin}
-    memory = replace(
-        Memory(**asdict(note), id=ids.random_id(), created=clock.now(), last_verified=clock.now()[:10]), **provenance
+    if existing := _find_same(project, root, note):
+        if _is_in_checkout(project, root, existing) and existing.memory.status == "active":
+            verify(project, root, existing, actor)
+        return existing.id, False
+    memory = Memory(
+        **asdict(note),
+        id=ids.random_id(),
+        created=clock.now(),
+        last_verified=_today(),
+        author=project.checkouts[root].author,
+        agent=str(actor) if actor.host else "",
+        origin=origin,
     )
-    _write(project, root, {memory_file.file_name(memory): memory_file.render(memory)}, actor, "memory.added", memory.id)
+    files = {memory_file.file_name(memory): memory_file.render(memory)}
+    _write(project, root, files, actor, "memory.added", memory.id)
     return memory.id, True
 
 
-def verify(project: Project, root: str, held: MemoryRecord, actor: Actor) -> None:
-    if (held.memory.last_verified, held.memory.status) != (clock.now()[:10], "active"):
-        _write(
-            project,
-            root,
-            _edited(project, root, held, last_verified=clock.now()[:10], status="active"),
-            actor,
-            "memory.verified",
-            held.id,
-        )
+def _find_same(project: Project, root: str, note: Note) -> MemoryRecord | None:
+    revision = memory_file.revision_of(note)
+    for record in project.views[root].memories.values():
+        if record.key.endswith(revision):
+            return record
+    return None
 
 
-def retire(project: Project, root: str, held: MemoryRecord, actor: Actor) -> None:
-    _write(project, root, _edited(project, root, held, status="retired"), actor, "memory.retired", held.id)
+def verify(project: Project, root: str, record: MemoryRecord, actor: Actor) -> None:
+    """Mark the memory as still true today, and as active if it was retired."""
+    today = _today()
+    if record.memory.last_verified == today and record.memory.status == "active":
+        return
+    files = _with_fields(project, root, record, last_verified=today, status="active")
+    _write(project, root, files, actor, "memory.verified", record.id)
 
 
-def separate(project: Project, root: str, held: MemoryRecord, other: MemoryRecord, actor: Actor) -> None:
-    listed = f"[{', '.join((*held.memory.distinct_from, other.id))}]"
-    _write(project, root, _edited(project, root, held, distinct_from=listed), actor, "memory.separated", held.id)
+def retire(project: Project, root: str, record: MemoryRecord, actor: Actor) -> None:
+    """Stop giving the memory to agents. Its file stays."""
+    files = _with_fields(project, root, record, status="retired")
+    _write(project, root, files, actor, "memory.retired", record.id)
 
 
-def merge(project: Project, root: str, held: MemoryRecord, other: MemoryRecord, actor: Actor) -> None:
-    """Give `held` all that `other` says, and retire `other`."""
-    ours, theirs = held.memory, other.memory
-    if held is other:
+def separate(project: Project, root: str, record: MemoryRecord, other: MemoryRecord, actor: Actor) -> None:
+    """Note that two memories differ, so that they are no longer offered as look-alikes."""
+    distinct_ids = ", ".join([*record.memory.distinct_from, other.id])
+    files = _with_fields(project, root, record, distinct_from=f"[{distinct_ids}]")
+    _write(project, root, files, actor, "memory.separated", record.id)
+
+
+def merge(project: Project, root: str, record: MemoryRecord, other: MemoryRecord, actor: Actor) -> None:
+    """Give `record` all that `other` says, and retire `other`."""
+    if record is other:
         raise UsageError("A memory cannot be merged with itself. Name two.")
-    more = (
-        part
-        for part in (theirs.body, theirs.url * (theirs.url != ours.url and bool(ours.url)))
-        if part not in ours.body
+    _require_in_checkout(project, root, record)
+    merged = memory_file.tidy(_combined(record.memory, other.memory))
+    merged_file = editing.rewritten(root, record.name, merged)
+    retired_file = _with_fields(project, root, other, status="retired")
+    _write(project, root, merged_file | retired_file, actor, "memory.merged", record.id)
+
+
+def _combined(kept: Memory, other: Memory) -> Memory:
+    paragraphs = [kept.body]
+    if other.body not in kept.body:
+        paragraphs.append(other.body)
+    # A memory has one URL, so a second goes into the body.
+    has_second_url = bool(kept.url) and other.url != kept.url
+    if has_second_url and other.url not in kept.body:
+        paragraphs.append(other.url)
+    return replace(
+        kept,
+        body="\n\n".join(paragraphs),
+        tags=kept.tags + other.tags,
+        paths=kept.paths + other.paths,
+        url=kept.url or other.url,
     )
-    merged = replace(
-        ours,
-        body="\n\n".join([ours.body, *more]),
-        tags=ours.tags + theirs.tags,
-        paths=ours.paths + theirs.paths,
-        url=ours.url or theirs.url,
-    )
-    files = _edited(project, root, held) | editing.rewritten(root, held.name, memory_file.tidy(merged))
-    _write(project, root, files | _edited(project, root, other, status="retired"), actor, "memory.merged", held.id)
 
 
-def _edited(project: Project, root: str, held: MemoryRecord, **fields: str) -> dict[str, str]:
-    if held.name not in project.checkouts[root].records:
-        raise AxiomError(f"{held.id} belongs to the main checkout. Run this there.")
-    return editing.with_fields(root, held.name, memory_file.parse, **fields)
+def _is_in_checkout(project: Project, root: str, record: MemoryRecord) -> bool:
+    """A worktree also sees the main checkout's uncommitted memories, whose files it does not have."""
+    return record.name in project.checkouts[root].records
 
 
-def _write(project: Project, root: str, files: dict[str, str], actor: Actor, kind: str, subject: str) -> None:
-    project.write(root, files, lambda: audit.record(project.db, project.id, kind, actor, subject))
+def _require_in_checkout(project: Project, root: str, record: MemoryRecord) -> None:
+    if not _is_in_checkout(project, root, record):
+        raise AxiomError(f"{record.id} belongs to the main checkout. Run this there.")
+
+
+def _with_fields(project: Project, root: str, record: MemoryRecord, **fields: str) -> dict[str, str]:
+    _require_in_checkout(project, root, record)
+    return editing.with_fields(root, record.name, memory_file.parse, **fields)
+
+
+def _write(project: Project, root: str, files: dict[str, str], actor: Actor, event_kind: str, memory_id: str) -> None:
+    project.write(root, files, lambda: audit.record(project.db, project.id, event_kind, actor, memory_id))

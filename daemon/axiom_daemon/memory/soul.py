@@ -18,51 +18,77 @@ from axiom_daemon.store import audit
 CONTEXT, CONVENTIONS = SOUL_NAMES
 _HOST_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_GLOSSARY_HEADING = re.compile(r"(?im)^#+ *glossary *\n+")
+_MOST_PACKAGES = 30
 
 
-def _seeds(scan: Scan) -> dict[str, str]:
-    """First versions of the files. The stack and commands are left out, since the scan keeps those current."""
-    parts = [f"- `{each.path}/`: {each.name} ({each.language})" for each in scan.packages[:30]]
-    parts = parts or ["Top folders: " + ", ".join(f"`{name}/`" for name in scan.layout)] * bool(scan.layout)
+def _first_context(scan: Scan) -> str:
+    """The stack and the commands are left out, since the scan keeps those current."""
     sections = {
         "Goals": scan.description or "<!-- What the project is for, and for whom. -->",
-        "Architecture": "\n".join(parts) or "<!-- The main parts, and how they talk to each other. -->",
+        "Architecture": _first_architecture(scan),
         "Shared contracts": "<!-- Interfaces and formats that more than one part relies on. -->",
         "Glossary": "<!-- - term: what it means here -->",
     }
-    conventions = "\n".join(f"- {each}" for each in scan.conventions) or "<!-- How code is written here. -->"
-    context = "".join(f"\n## {name}\n\n{text}\n" for name, text in sections.items())
-    return {CONTEXT: f"# Context\n{context}", CONVENTIONS: f"# Conventions\n\n{conventions}\n"}
+    body = "".join(f"\n## {heading}\n\n{text}\n" for heading, text in sections.items())
+    return f"# Context\n{body}"
+
+
+def _first_architecture(scan: Scan) -> str:
+    if scan.packages:
+        packages = scan.packages[:_MOST_PACKAGES]
+        return "\n".join(f"- `{package.path}/`: {package.name} ({package.language})" for package in packages)
+    if scan.layout:
+        return "Top folders: " + ", ".join(f"`{folder}/`" for folder in scan.layout)
+    return "<!-- The main parts, and how they talk to each other. -->"
+
+
+def _first_conventions(scan: Scan) -> str:
+    listed = "\n".join(f"- {convention}" for convention in scan.conventions)
+    body = listed or "<!-- How code is written here. -->"
+    return f"# Conventions\n\n{body}\n"
 
 
 def seed(project: Project, root: str, scan: Scan, actor: Actor) -> list[str]:
-    """Write those of the files that do not exist, and return their names."""
-    missing = {name: text for name, text in _seeds(scan).items() if not os.path.lexists(layout.path_of(root, name))}
+    """Write a first version of each of the soul's files that does not exist, and return the names written."""
+    first_versions = {CONTEXT: _first_context(scan), CONVENTIONS: _first_conventions(scan)}
+    missing = {name: text for name, text in first_versions.items() if not os.path.lexists(layout.path_of(root, name))}
     if missing:
         write(project, root, missing, actor)
     return list(missing)
 
 
 def write(project: Project, root: str, files: dict[str, str], actor: Actor) -> None:
-    """The earlier text stays among the stored revisions."""
+    """Replace files of the soul, without any secrets in the text. The earlier text stays among the stored revisions."""
     for text in files.values():
         check_storable(text.encode(), text)
-    clean = {name: redact(text).strip() + "\n" for name, text in files.items()}
-    project.write(root, clean, lambda: audit.record(project.db, project.id, "soul.written", actor, files=list(files)))
+    redacted = {name: redact(text).strip() + "\n" for name, text in files.items()}
+
+    def record_event() -> None:
+        audit.record(project.db, project.id, "soul.written", actor, files=list(files))
+
+    project.write(root, redacted, record_event)
+
+
+def _uncommented_lines(text: str) -> list[str]:
+    return _COMMENT.sub("", text).splitlines()
 
 
 def says_anything(text: str) -> bool:
-    return any(line.strip() and not line.startswith("#") for line in _COMMENT.sub("", text).splitlines())
+    """Say whether the text has more than headings and comments."""
+    return any(line.strip() and not line.startswith("#") for line in _uncommented_lines(text))
 
 
 def with_glossary_entry(text: str, entry: str) -> str:
-    heading = re.search(r"(?im)^#+ *glossary *\n+", text)
+    """Return the text with `entry` first in its glossary, adding that section if there is none."""
+    item = f"- {one_line(entry)}\n"
+    heading = _GLOSSARY_HEADING.search(text)
     if heading is None:
-        return f"{text.rstrip()}\n\n## Glossary\n\n- {one_line(entry)}\n"
-    return f"{text[: heading.end()]}- {one_line(entry)}\n{text[heading.end() :]}"
+        return f"{text.rstrip()}\n\n## Glossary\n\n{item}"
+    return text[: heading.end()] + item + text[heading.end() :]
 
 
-def _plain(text: str) -> str:
+def _words_only(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", text.lower()))
 
 
@@ -76,20 +102,25 @@ class AlreadyLoaded:
                 texts.append(read_text(root, f"{root}/{name}"))
             except Unreadable:
                 continue
-        self._text = f" {_plain(' '.join(texts))} "
+        all_words = _words_only(" ".join(texts))
+        self._padded_words = f" {all_words} "
 
     def __contains__(self, line: str) -> bool:
-        return bool(plain := _plain(line)) and f" {plain} " in self._text
+        """Say whether the files have the line's words in the same order, whatever their case and punctuation."""
+        line_words = _words_only(line)
+        return bool(line_words) and f" {line_words} " in self._padded_words
 
 
 def lines(view: View, loaded: AlreadyLoaded) -> Iterator[str]:
-    """The soul for a briefing: without comments, empty sections or what the host has loaded."""
+    """Yield the soul's lines for a briefing, without comments, empty sections or what the host has loaded."""
     for name in SOUL_NAMES:
-        heading = ""
-        for line in map(one_line, _COMMENT.sub("", view.soul.get(name, "")).splitlines()):
+        unwritten_heading = ""
+        for raw_line in _uncommented_lines(view.soul.get(name, "")):
+            line = one_line(raw_line)
             if line.startswith("#"):
-                heading = line.lstrip("# ")
+                unwritten_heading = line.lstrip("# ")
             elif line and line not in loaded:
-                yield from [f"### {heading}"] * bool(heading)
+                if unwritten_heading:
+                    yield f"### {unwritten_heading}"
+                    unwritten_heading = ""
                 yield line
-                heading = ""

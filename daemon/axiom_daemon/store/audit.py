@@ -4,9 +4,8 @@ An event's hash covers a digest of its payload, not the payload, so private data
 """
 
 from collections.abc import Collection, Iterator
-from itertools import starmap, takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -21,97 +20,129 @@ from axiom_daemon.store.database import Database
 _PAGE_EVENTS = 2000
 
 
+class _Link(NamedTuple):
+    """An event's place in the chain."""
+
+    seq: int
+    hash: str
+
+
+_CHAIN_START = _Link(0, "")
+
+
+def _events(db: Database, statement: str, *values: object) -> list[AuditEvent]:
+    return [AuditEvent(*row) for row in db.run(statement, *values)]
+
+
+def _last_link(db: Database) -> _Link:
+    rows = db.run("SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1")
+    return _Link(*rows[0]) if rows else _CHAIN_START
+
+
 def record(db: Database, project: str, kind: str, actor: Actor, subject: str = "", /, **payload: Any) -> None:
     """Append an event, inside the caller's transaction if there is one."""
     text = msgspec.json.encode(redact_all(payload)).decode()
     with db.transaction():
-        seq, previous = (db.run("SELECT seq, hash FROM audit ORDER BY seq DESC LIMIT 1") or [(0, "")])[0]
-        fields = (seq + 1, clock.now(), project, kind, str(actor), actor.session, subject, chain.digest(text))
-        db.run("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *fields, chain.link(previous, fields), text)
+        previous = _last_link(db)
+        fields = (previous.seq + 1, clock.now(), project, kind, str(actor), actor.session, subject, chain.digest(text))
+        event_hash = chain.link(previous.hash, fields)
+        db.run("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *fields, event_hash, text)
 
 
 def page(db: Database, after: int) -> list[AuditEvent]:
-    return [
-        AuditEvent(*row)
-        for row in db.run("SELECT * FROM audit WHERE seq > ? ORDER BY seq LIMIT ?", after, _PAGE_EVENTS)
-    ]
+    """Return the next page of every project's events after number `after`, oldest first."""
+    return _events(db, "SELECT * FROM audit WHERE seq > ? ORDER BY seq LIMIT ?", after, _PAGE_EVENTS)
 
 
 def of_session(db: Database, session: str) -> list[AuditEvent]:
-    return [AuditEvent(*row) for row in db.run("SELECT * FROM audit WHERE session = ? ORDER BY seq", session)]
+    """Return a session's events, oldest first."""
+    return _events(db, "SELECT * FROM audit WHERE session = ? ORDER BY seq", session)
 
 
 def latest(db: Database, project: str, kinds: Collection[str], limit: int, after: int = 0) -> list[AuditEvent]:
-    """The last events of these kinds that have not been purged, oldest first."""
+    """Return the last events of these kinds that have not been purged, oldest first."""
     statement = (
         "SELECT * FROM audit WHERE project = ? AND kind = ? AND seq > ? AND payload NOTNULL ORDER BY seq DESC LIMIT ?"
     )
-    rows = [row for kind in kinds for row in db.run(statement, project, kind, after, limit)]
-    return [AuditEvent(*row) for row in sorted(rows)[-limit:]]
+    events = []
+    for kind in kinds:
+        events += _events(db, statement, project, kind, after, limit)
+    events.sort(key=lambda event: event.seq)
+    return events[-limit:]
 
 
 def _anchor_path(db: Database) -> Path:
     return Path(f"{db.path}-head")
 
 
-def _stored_anchor(db: Database) -> tuple[int, str]:
+def _stored_anchor(db: Database) -> _Link:
     try:
-        return msgspec.json.decode(_anchor_path(db).read_bytes(), type=tuple[int, str])
+        seq, event_hash = msgspec.json.decode(_anchor_path(db).read_bytes(), type=tuple[int, str])
     except (FileNotFoundError, msgspec.DecodeError):
-        return 0, ""
+        return _CHAIN_START
+    return _Link(seq, event_hash)
+
+
+def _is_in_chain(db: Database, link: _Link) -> bool:
+    if link.seq == _CHAIN_START.seq:
+        return True
+    return bool(db.run("SELECT 1 FROM audit WHERE seq = ? AND hash = ?", link.seq, link.hash))
 
 
 def anchor(db: Database) -> None:
     """Note the chain's end outside the database. An anchor that is no longer in the chain stays, as the evidence."""
-    seq, hashed = _stored_anchor(db)
-    last = db.run("SELECT seq, hash FROM audit WHERE seq > ? ORDER BY seq DESC LIMIT 1", seq)
-    if last and (not seq or db.run("SELECT 1 FROM audit WHERE seq = ? AND hash = ?", seq, hashed)):
-        write_atomically(_anchor_path(db), msgspec.json.encode(last[0]), mode=0o600)
+    stored = _stored_anchor(db)
+    last = _last_link(db)
+    if last.seq > stored.seq and _is_in_chain(db, stored):
+        write_atomically(_anchor_path(db), msgspec.json.encode(last), mode=0o600)
 
 
 def verify(db: Database) -> AuditVerdict:
-    known = _stored_anchor(db)
-    return chain.verify(db.each("SELECT * FROM audit ORDER BY seq"), known)
+    """Check every event's hash, and that the chain still reaches its anchor."""
+    stored = _stored_anchor(db)
+    return chain.verify(db.each("SELECT * FROM audit ORDER BY seq"), stored)
 
 
 def search(db: Database, project: str, query: QueryAudit, limit: int) -> list[AuditEvent]:
-    """The latest first. The unary plus keeps SQLite from an index that would have to be sorted."""
-    conditions = {
-        "project = ?" if query.kind else "+project = ?": project,
+    """Return the events that meet every filter that the query sets, latest first."""
+    # The unary plus keeps SQLite from an index whose rows would have to be sorted.
+    is_in_project = "project = ?" if query.kind else "+project = ?"
+    filters = {
+        is_in_project: project,
         "kind = ?": query.kind,
         "session = ?": query.session,
         "seq < ?": query.before,
         "instr(subject || ' ' || coalesce(payload, ''), ?)": query.decision,
     }
-    given = {condition: value for condition, value in conditions.items() if value}
-    return [
-        AuditEvent(*row)
-        for row in db.run(
-            f"SELECT * FROM audit WHERE {' AND '.join(given)} ORDER BY seq DESC LIMIT ?", *given.values(), limit
-        )
-    ]
+    given = {condition: value for condition, value in filters.items() if value}
+    conditions = " AND ".join(given)
+    return _events(db, f"SELECT * FROM audit WHERE {conditions} ORDER BY seq DESC LIMIT ?", *given.values(), limit)
 
 
 def kinds(db: Database, project: str) -> list[str]:
+    """List the kinds of event that the project has had."""
     return [kind for (kind,) in db.run("SELECT DISTINCT kind FROM audit WHERE project = ? ORDER BY kind", project)]
 
 
 def since(db: Database, project: str, kind: str, moment: str = "") -> Iterator[AuditEvent]:
-    """The latest first."""
-    rows = db.each("SELECT * FROM audit WHERE project = ? AND kind = ? ORDER BY seq DESC", project, kind)
-    return takewhile(lambda event: event.at >= moment, starmap(AuditEvent, rows))
+    """Yield the events of this kind, latest first, back to `moment`."""
+    for row in db.each("SELECT * FROM audit WHERE project = ? AND kind = ? ORDER BY seq DESC", project, kind):
+        event = AuditEvent(*row)
+        if event.at < moment:
+            return
+        yield event
 
 
 def latest_payload(db: Database, project: str, kind: str, subject: str) -> Any:
-    """The payload of the last event of this kind about `subject`, or None."""
+    """Return the payload of the last event of this kind about `subject`, or None if there is none or it is purged."""
     statement = "SELECT payload FROM audit WHERE project = ? AND subject = ? AND kind = ? ORDER BY seq DESC LIMIT 1"
     rows = db.run(statement, project, subject, kind)
-    return msgspec.json.decode(rows[0][0]) if rows and rows[0][0] else None
+    payload = rows[0][0] if rows else None
+    return msgspec.json.decode(payload) if payload else None
 
 
 def recording_session(db: Database, project: str, decision_id: str) -> str:
-    """The session that recorded a decision on this machine. Unlike the file's own field, no edit can change it."""
-    rows = db.run(
-        "SELECT session FROM audit WHERE project = ? AND subject = ? AND kind = 'decision.added'", project, decision_id
-    )
+    """Return the session that recorded a decision on this machine. Unlike the file's field, no edit can change this."""
+    statement = "SELECT session FROM audit WHERE project = ? AND subject = ? AND kind = 'decision.added'"
+    rows = db.run(statement, project, decision_id)
     return str(rows[0][0]) if rows else ""

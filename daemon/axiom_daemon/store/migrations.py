@@ -200,13 +200,17 @@ MIGRATIONS = (
 
 
 def _back_up(connection: sqlite3.Connection, path: str) -> None:
-    Path(partial := f"{path}-partial").unlink(missing_ok=True)
+    partial = f"{path}-partial"
+    Path(partial).unlink(missing_ok=True)
     connection.execute("VACUUM INTO ?", (partial,))
     os.replace(partial, path)
 
 
 def migrate(connection: sqlite3.Connection, path: str) -> None:
-    """Apply the missing steps. Each commits together with its number, so a kill leaves a whole version."""
+    """Back the database up and apply the missing steps. Raises AxiomError if it is newer than this Axiom.
+
+    Each step commits together with its number, so a kill leaves a whole version.
+    """
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     if version > len(MIGRATIONS):
         raise AxiomError(

@@ -9,54 +9,75 @@ from pathlib import Path
 from axiom_daemon.store.database import CORRUPT_MARK, Database, StoreError
 
 _log = logging.getLogger(__name__)
-_COMPANIONS = ("-wal", "-shm", "-head", "", CORRUPT_MARK)
+# The database's files, in the order in which they are moved. The mark goes last, in case of a kill.
+_SUFFIXES = ("-wal", "-shm", "-head", "", CORRUPT_MARK)
+_SET_ASIDE = r"\.corrupt-\d{8}-\d{6}"
 
 
 def open_or_replace(path: str) -> Database:
-    if os.path.exists(path + "-head") and not (os.path.exists(path) and os.path.getsize(path)):
-        for suffix in ("", CORRUPT_MARK):  # There was a database, and SQLite would start a new one without a word.
-            Path(path + suffix).touch()
-    try:
-        if not os.path.exists(path + CORRUPT_MARK):
+    """Open the database. If it is corrupt, or was deleted, set aside what is left and start a new database."""
+    if _was_deleted(path):  # SQLite would start a new database without a word.
+        Path(path).touch()
+        Path(path + CORRUPT_MARK).touch()
+    if not _is_marked_corrupt(path):
+        try:
             return Database(path)
-    except StoreError:
-        if not os.path.exists(path + CORRUPT_MARK):
-            raise
-    aside = f"{path}.corrupt-{time.strftime('%Y%m%d-%H%M%S')}"
-    for suffix in (
-        each for each in _COMPANIONS if os.path.exists(path + each)
-    ):  # The mark goes last, in case of a kill.
-        os.replace(path + suffix, aside + suffix)
-    Path(aside + CORRUPT_MARK).unlink()
+        except StoreError:
+            if not _is_marked_corrupt(path):  # Opening a corrupt database marks it.
+                raise
+    _move_aside(path)
     _log.error("%s", report(path))
     return Database(path)
 
 
-def _beside(path: str, suffix: str) -> list[Path]:
-    """By exact names, since the user may keep copies of their own there."""
-    pattern = re.compile(re.escape(Path(path).name) + suffix)
-    return sorted(each for each in Path(path).parent.glob("*") if pattern.fullmatch(each.name))
+def _was_deleted(path: str) -> bool:
+    """The audit trail's anchor shows that there was a database, where now there is no file or an empty file."""
+    has_content = os.path.exists(path) and os.path.getsize(path) > 0
+    return os.path.exists(path + "-head") and not has_content
+
+
+def _is_marked_corrupt(path: str) -> bool:
+    return os.path.exists(path + CORRUPT_MARK)
+
+
+def _move_aside(path: str) -> None:
+    new_path = f"{path}.corrupt-{time.strftime('%Y%m%d-%H%M%S')}"
+    for suffix in _SUFFIXES:
+        if os.path.exists(path + suffix):
+            os.replace(path + suffix, new_path + suffix)
+    Path(new_path + CORRUPT_MARK).unlink()
+
+
+def _files_beside(path: str, suffix_pattern: str) -> list[Path]:
+    # The whole name must match, since the user may keep copies of their own there.
+    database = Path(path)
+    pattern = re.compile(re.escape(database.name) + suffix_pattern)
+    return sorted(file for file in database.parent.glob("*") if pattern.fullmatch(file.name))
 
 
 def backups(path: str) -> list[Path]:
-    return _beside(path, r"\.format-\d+(?:-partial)?")
+    """List the copies of the database that were made before migrations."""
+    return _files_beside(path, r"\.format-\d+(?:-partial)?")
 
 
 def set_aside(path: str) -> list[Path]:
-    return _beside(path, r"\.corrupt-\d{8}-\d{6}(?:-wal|-shm|-head)?")
+    """List the files of the databases that have been set aside."""
+    return _files_beside(path, _SET_ASIDE + "(?:-wal|-shm|-head)?")
 
 
 def report(path: str) -> str:
-    aside = [each for each in set_aside(path) if each.name[-1].isdigit()]
-    if not aside:
+    """Tell the user of the last database that was set aside, or return nothing if there is none."""
+    databases = _files_beside(path, _SET_ASIDE)
+    if not databases:
         return ""
-    if not aside[-1].stat().st_size:
+    latest = databases[-1]
+    if latest.stat().st_size == 0:
         return (
             "The database was deleted or emptied. Decisions and memories are back from their files; earlier sessions, jobs, "
-            f"proposals and audit events are lost. Delete {aside[-1]} to end this notice."
+            f"proposals and audit events are lost. Delete {latest} to end this notice."
         )
     return (
-        f"The database was corrupt, and is set aside as {aside[-1]}. Decisions and memories are back from their files; "
+        f"The database was corrupt, and is set aside as {latest}. Decisions and memories are back from their files; "
         "earlier sessions, jobs, proposals and audit events are only in that file, which expires as session data does. "
         "Move it to keep it, or delete it."
     )
