@@ -49,7 +49,7 @@ def _check(request: RunCi) -> CiReport:
     else:
         found = tree.check_tree(check_set, location)
     violations = [each.violation() for each in found.breaches if each.check.enforcement != "informational"]
-    problems = [*view.problems, *checker.problems, *Policies(may_write=False).of(location)[1]]
+    problems = [*found.unchecked, *view.problems, *checker.problems, *Policies(may_write=False).of(location)[1]]
     files = {side: f"{layout.FOLDER}/{view.find(side).name}" for each in conflicts for side in (each.a, each.b)}
     return CiReport(violations, conflicts, problems, files, len(view.active))
 

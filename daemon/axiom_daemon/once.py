@@ -7,6 +7,7 @@ from axiom_client.folders import current_folders
 from axiom_daemon.checks import check_set
 from axiom_daemon.checks.calls import check_call
 from axiom_daemon.guard import blocks
+from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.decisions import objection_to
 from axiom_daemon.guard.verdict import Guard
 from axiom_daemon.hosts import delivery, installed, translation
@@ -38,9 +39,9 @@ def main() -> None:
 
     if location and not event.tool.is_exempt:
         case = case_of(Guard(current_folders(), may_write=False), event, location, installed.current().files)
-        verdict = verdict_on(
-            case, event, [*case.objections(), *map(objection_to, check_call(case.activity, find_checks).breaches)]
-        )
+        result = check_call(case.activity, find_checks)
+        unchecked = [Objection("unchecked", "warn", problem.path, problem.message) for problem in result.unchecked]
+        verdict = verdict_on(case, event, [*case.objections(), *map(objection_to, result.breaches), *unchecked])
         if verdict.stopping:
             blocks.keep(blocks.block_of(case, verdict, event.actor))
             response = stopping(verdict)

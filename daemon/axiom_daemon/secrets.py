@@ -1,5 +1,6 @@
 """Recognising credentials in text, both to stop them being written and to redact them."""
 
+import time
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeVar
 
@@ -53,8 +54,8 @@ _PATTERNS = {
     r"([0-9A-Za-z+/=]{20,}(?:(?:\s|\\[nr]|[\"'+,])+[0-9A-Za-z+/=]{16,})*(?:(?:\s|\\[nr])+[0-9A-Za-z+/]*=+)?)",
     _URL_PASSWORD: r"""\b[a-z][a-z0-9+.-]*://[^\s:/@?"'`]*:((?:\d*[^\s/?#"'`\d][^\s/"'`]*|\d+))@[\w\[][\w.-]*""",
 }
-_EACH = {kind: re2.compile(pattern) for kind, pattern in _PATTERNS.items()}
-_ANY = re2.compile("|".join(_PATTERNS.values()))
+_REGEX_BY_KIND = {kind: re2.compile(pattern) for kind, pattern in _PATTERNS.items()}
+_ANY_KIND = re2.compile("|".join(_PATTERNS.values()))
 
 _PLACEHOLDER = re2.compile(
     r"(?i)xxxxx|example|placeholder|redacted|changeme|change[-_]me|replace|dummy|sample|"
@@ -65,9 +66,18 @@ _STOCK_PASSWORD = re2.compile(
     r"(?i)^(?:(?:my|your|the|db|app|user|dev|test|root|admin|some|super|secret)[-_]?)*"
     r"(?:pass(?:word|wd)?|pwd?|secret|token|key|test|dev|root|admin|guest|postgres|mysql|x+|p|foo|bar|baz)(?:123)?$"
 )
+_LOCAL_HOSTS = ("127.0.0.1", "0.0.0.0", "host.docker.internal")
+
+_MARKER = "[redacted]"
+# RE2 finds one credential in linear time, but a text can make it read to the end for every one. This finds thousands.
+_SEARCH_CPU_SECONDS = 0.5
+_UNSEARCHED = "run of credentials too long to search"
+_MAX_DEPTH = 100
 
 
 class Secret(NamedTuple):
+    """A span of a text that has the shape of a credential."""
+
     kind: str
     start: int
     end: int
@@ -75,57 +85,108 @@ class Secret(NamedTuple):
 
 
 def find_secrets(text: str) -> Iterator[Secret]:
-    """Everything in `text` that has the shape of a credential, in order."""
-    for found in _ANY.finditer(text):
-        whole = found.group()
-        kind, match = next((kind, match) for kind, each in _EACH.items() if (match := each.match(whole)))
-        start, end = match.span(1 if match.re.groups else 0)
-        value = whole[start:end]
-        if kind != _URL_PASSWORD:
-            made_up = len(set(value[-16:])) < 5 or (kind != _PRIVATE_KEY and bool(_PLACEHOLDER.search(value)))
-            yield Secret(kind, found.start() + start, found.start() + end, made_up)
-        elif not _NOT_A_VALUE.search(value) and not _STOCK_PASSWORD.match(value):
-            user, host = whole[: start - 1].partition("://")[2], whole[end + 1 :]
-            is_local = "." not in host or host in ("127.0.0.1", "0.0.0.0", "host.docker.internal")
-            looks_random = len(value) >= 12 and any(map(str.isdigit, value))
-            made_up = value == user or bool(_PLACEHOLDER.search(value)) or (is_local and not looks_random)
-            made_up |= "example." in host and len(value) < 8
-            yield Secret(kind, found.start() + start, found.start() + end, made_up)
+    """Yield everything in `text` that has the shape of a credential, in order.
+
+    If there are so many that the search runs out of time, the last one stands for the whole rest of the text.
+    """
+    cpu_deadline = None
+    for candidate in _ANY_KIND.finditer(text):
+        if cpu_deadline is None:
+            cpu_deadline = time.thread_time() + _SEARCH_CPU_SECONDS
+        elif time.thread_time() > cpu_deadline:
+            yield Secret(_UNSEARCHED, candidate.start(), len(text), is_placeholder=False)
+            return
+        if secret := _secret_in(candidate.group(), candidate.start()):
+            yield secret
+
+
+def _secret_in(candidate: str, offset: int) -> Secret | None:
+    """Pick the secret itself out of one pattern's match, which starts at `offset` in its text."""
+    kind, match = _first_match(candidate)
+    start, end = match.span(1 if match.re.groups else 0)
+    value = candidate[start:end]
+    if kind != _URL_PASSWORD:
+        is_placeholder = _is_placeholder_key(kind, value)
+    elif _NOT_A_VALUE.search(value) or _STOCK_PASSWORD.match(value):
+        return None
+    else:
+        user = candidate[: start - 1].partition("://")[2]
+        host = candidate[end + 1 :]
+        is_placeholder = _is_placeholder_password(value, user, host)
+    return Secret(kind, offset + start, offset + end, is_placeholder)
+
+
+def _first_match(candidate: str) -> tuple[str, Any]:
+    for kind, regex in _REGEX_BY_KIND.items():
+        if match := regex.match(candidate):
+            return kind, match
+    raise AssertionError("what matches the patterns together matches one of them")
+
+
+def _is_placeholder_key(kind: str, value: str) -> bool:
+    if len(set(value[-16:])) < 5:  # A real key does not end in so few different characters.
+        return True
+    # A private key is long enough to spell a placeholder's word by chance.
+    return kind != _PRIVATE_KEY and _PLACEHOLDER.search(value) is not None
+
+
+def _is_placeholder_password(password: str, user: str, host: str) -> bool:
+    if password == user or _PLACEHOLDER.search(password):
+        return True
+    if "example." in host and len(password) < 8:
+        return True
+    is_local = "." not in host or host in _LOCAL_HOSTS
+    looks_random = len(password) >= 12 and any(character.isdigit() for character in password)
+    return is_local and not looks_random
 
 
 def redact(text: str) -> str:
     """Replace each credential by a marker. Likely placeholders go too: a wrong guess here would be a leak."""
-    parts, position = [], 0
+    parts = []
+    position = 0
     for secret in find_secrets(text):
-        parts += [text[position : secret.start], "[redacted]"]
+        parts += [text[position : secret.start], _MARKER]
         position = secret.end
-    return "".join([*parts, text[position:]])
+    parts.append(text[position:])
+    return "".join(parts)
 
 
 def redact_all(value: Any) -> Any:
-    """`redact` over every string in JSON-like data. It returns `value` itself if there is nothing to redact."""
-    return _redact_each(value) if _ANY.search("\n".join(strings_in(value))) else value
+    """Redact every string in JSON-like data. Return `value` itself if there is nothing to redact."""
+    if _ANY_KIND.search("\n".join(strings_in(value))):
+        return _redact_nested(value, depth=0)
+    return value
+
+
+def _redact_nested(value: Any, depth: int) -> Any:
+    if depth > _MAX_DEPTH:  # Going on could overflow the stack.
+        return _MARKER
+    if isinstance(value, dict):
+        return {key: _redact_nested(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_redact_nested(item, depth + 1) for item in value]
+    if isinstance(value, str):
+        return redact(value)
+    return value
 
 
 def strings_in(value: Any) -> Iterator[str]:
-    """Every string value in JSON-like data, however deep."""
+    """Yield every string value in JSON-like data, however deep."""
     waiting = [value]
     while waiting:
         item = waiting.pop()
         if isinstance(item, str):
             yield item
-        elif isinstance(item, dict | list | tuple):
-            waiting.extend(reversed(item.values() if isinstance(item, dict) else item))
-
-
-def _redact_each(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _redact_each(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_redact_each(item) for item in value]
-    return redact(value) if isinstance(value, str) else value
+        elif isinstance(item, dict):
+            waiting.extend(reversed(item.values()))
+        elif isinstance(item, list | tuple):
+            waiting.extend(reversed(item))
 
 
 def without_secrets(record: Record) -> Record:
-    plain = msgspec.to_builtins(record)
-    return record if (clean := redact_all(plain)) is plain else msgspec.convert(clean, type(record))
+    """Return the record with every string redacted."""
+    fields = msgspec.to_builtins(record)
+    redacted = redact_all(fields)
+    if redacted is fields:
+        return record
+    return msgspec.convert(redacted, type(record))

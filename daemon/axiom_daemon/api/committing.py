@@ -57,10 +57,13 @@ async def answer_git_hook(core: Core, delivery: Delivery) -> bytes:
 
 async def _before_commit(core: Core, place: OpenCheckout, staged: list[Change], index: str) -> bytes:
     check_set, off = await core.store.run(core.check_set, place), core.guard.loosening.off(place.project.path)
-    found = await anyio.to_thread.run_sync(lambda: tree.check_changes(check_set, place.root, staged).breaches)
-    found = [each for each in found if each.check.decision not in off and each.check.enforcement != "informational"]
+    result = await anyio.to_thread.run_sync(tree.check_changes, check_set, place.root, staged)
+    found = [
+        each for each in result.breaches if each.check.decision not in off and each.check.enforcement != "informational"
+    ]
     found.sort(key=lambda each: each.check.enforcement != "required")
     lines = [f"axiom: {each.path}:{each.line}: {each}" for each in found[:_MOST_LISTED]]
+    lines += [f"axiom: {problem}" for problem in result.unchecked[:_MOST_LISTED]]
     if required := [each for each in found if each.check.enforcement == "required"]:
         await core.store.run(
             core.log, place, "commit.blocked", _GIT, decisions=sorted({each.check.decision for each in required})

@@ -79,10 +79,11 @@ async def code_for(call: Call, request: GetCodeFor) -> list[str]:
 async def drift(call: Call, request: GetDrift) -> Drift:
     core, place = call.core, await call.enter()
     check_set = await core.store.run(core.check_set, place)
-    violations = await anyio.to_thread.run_sync(
-        lambda: [each.violation() for each in tree.check_tree(check_set, place.location).breaches]
-    )
+    result = await anyio.to_thread.run_sync(tree.check_tree, check_set, place.location)
+    violations = [breach.violation() for breach in result.breaches]
     stale = await core.store.run(staleness.stale_ids, place.project, place.root)
     return Drift(
-        violations, {each: place.view.find(each).decision.title for each in sorted(stale)}, place.view.problems
+        violations,
+        {each: place.view.find(each).decision.title for each in sorted(stale)},
+        [*result.unchecked, *place.view.problems],
     )

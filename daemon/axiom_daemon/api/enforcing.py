@@ -47,7 +47,9 @@ def objections(core: Core, case: ParsedCall) -> list[Objection]:
         location = core.registry.locate(folder)
         return (location.root, book_for(core, location)) if location else None
 
-    return list(map(objection_to, check_call(case.activity, find_checks).breaches))
+    result = check_call(case.activity, find_checks)
+    unchecked = [Objection("unchecked", "warn", problem.path, problem.message) for problem in result.unchecked]
+    return [*map(objection_to, result.breaches), *unchecked]
 
 
 def tell_what_binds(core: Core, case: ParsedCall, event: Event, audience: Inbox) -> None:

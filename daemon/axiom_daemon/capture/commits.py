@@ -83,8 +83,12 @@ def new_dependencies(changed: list[Change]) -> list[tuple[str, Use]]:
     for change in changed:
         if not manifests.is_manifest(change.path):
             continue
+        try:
+            content = change.after()
+        except OSError:  # Too large to read.
+            continue
         names_before = {use.name for use in _dependencies_in(change.path, change.before())}
-        for use in _dependencies_in(change.path, change.after()):
+        for use in _dependencies_in(change.path, content):
             if use.name not in names_before:
                 added.append((change.path, use))
     return added

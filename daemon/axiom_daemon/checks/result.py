@@ -1,5 +1,6 @@
 """What checking a tool call, a change or a whole checkout finds."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from axiom_client.protocol.decisions import Problem
@@ -12,3 +13,15 @@ class CheckResult(NamedTuple):
     """Each file that could have broken a check but could not be checked, by its path in the checkout, with the cause."""
     is_complete: bool = True
     """False if the time that the caller allowed ran out."""
+
+
+def combine(results: Iterable[CheckResult]) -> CheckResult:
+    """Put several results together, in order."""
+    breaches: list[Breach] = []
+    unchecked: list[Problem] = []
+    is_complete = True
+    for result in results:
+        breaches += result.breaches
+        unchecked += result.unchecked
+        is_complete = is_complete and result.is_complete
+    return CheckResult(breaches, list(dict.fromkeys(unchecked)), is_complete)

@@ -1,10 +1,15 @@
-"""A place where code depends on something, and the names under which a ban would know it."""
+"""A place where code depends on something, and the keys under which a check would know that thing."""
 
 import re
 from typing import Literal, NamedTuple
 
 Ecosystem = Literal["npm", "pypi", "cargo", "go"]
+
+_SEPARATORS = {"npm": "/", "pypi": ".", "cargo": "::", "go": "/"}
 _GO_VERSION = re.compile(r"[./]v\d+(?=/|$)")
+_NPM_SCHEME = re.compile("^(?:npm|node):")
+# No check names a module that lies deeper, and each level of a name makes one more key.
+_MAX_LEVELS = 32
 
 
 class Use(NamedTuple):
@@ -15,33 +20,54 @@ class Use(NamedTuple):
     """A `path` is Rust's `crate::item` in an expression, which needs no import."""
 
     def names(self) -> list[str]:
-        """As keys, the name and each package or module that it lies in, as `joi/lib/x` lies in `joi`."""
+        """List the keys of the name and of each package or module that it lies in, as `joi/lib/x` lies in `joi`."""
         if self.ecosystem == "pypi" and self.how != "import":
             return [package_key("pypi", self.name)]
-        separator = {"pypi": ".", "cargo": "::"}.get(self.ecosystem, "/")
-        name = _GO_VERSION.sub("", self.name) if self.ecosystem == "go" else re.sub("^(?:npm|node):", "", self.name)
-        parts = name.split(separator)
-        spans = [separator.join(parts[:end]) for end in range(1, len(parts) + 1)]
-        if self.ecosystem == "go" and "." in parts[0]:
-            # People name a Go module by its repository, `logrus`, or with its owner, `gorilla/mux`.
-            repository = 2 if len(parts) > 2 and parts[0].endswith((".com", ".org")) else 1
-            spans += ["*" + "/".join(parts[start : repository + 1]) for start in range(1, repository + 1)]
-        return [module_key(span) if self.ecosystem == "pypi" else package_key(self.ecosystem, span) for span in spans]
+        decoration = _GO_VERSION if self.ecosystem == "go" else _NPM_SCHEME
+        separator = _SEPARATORS[self.ecosystem]
+        parts = decoration.sub("", self.name).split(separator)[:_MAX_LEVELS]
+        names = [separator.join(parts[:end]) for end in range(1, len(parts) + 1)]
+        if self.ecosystem == "pypi":
+            return [module_key(name) for name in names]
+        if self.ecosystem == "go":
+            names += _short_go_names(parts)
+        return [package_key(self.ecosystem, name) for name in names]
+
+
+class FoundUses(NamedTuple):
+    """The uses in one file."""
+
+    uses: list[Use]
+    failure: str = ""
+    """Why the file may have more, as a clause about the file."""
+
+
+def _short_go_names(parts: list[str]) -> list[str]:
+    """People name a Go module by its repository, `logrus`, or with its owner, `gorilla/mux`. A `*` stands for the rest."""
+    host = parts[0]
+    if "." not in host:
+        return []
+    if len(parts) > 2 and host.endswith((".com", ".org")):
+        return [f"*{parts[1]}/{parts[2]}", f"*{parts[2]}"]
+    return ["*" + "".join(parts[1:2])]
 
 
 def package_key(ecosystem: str, name: str) -> str:
-    plain = _GO_VERSION.sub("", name) if ecosystem == "go" else name
-    if ecosystem in ("pypi", "cargo"):
-        plain = re.sub(r"[-_.]+", "-", plain)
-    return f"{ecosystem}:{plain.lower()}"
+    """Return the key of a package, which is the same for every spelling that its registry takes as the same."""
+    if ecosystem == "go":
+        name = _GO_VERSION.sub("", name)
+    elif ecosystem in ("pypi", "cargo"):
+        name = re.sub(r"[-_.]+", "-", name)
+    return f"{ecosystem}:{name.lower()}"
 
 
 def module_key(name: str) -> str:
-    """For a Python import, whose name need not be its package's."""
+    """Return the key of a Python import, whose name need not be its package's."""
     return f"python:{name.lower()}"
 
 
 def needle_of(key: str) -> str:
-    """A word that any text using this name must contain."""
-    parts: list[str] = re.findall(r"[a-z0-9]+", key.partition(":")[2].rpartition("/")[2])
-    return max(parts, key=len, default="")
+    """Return a word that any text which uses the key's package or module must hold."""
+    name = key.partition(":")[2]
+    words: list[str] = re.findall(r"[a-z0-9]+", name.rpartition("/")[2])
+    return max(words, key=len, default="")

@@ -8,18 +8,19 @@ from axiom_daemon.git import run
 _DELETED_TAG = "R"
 
 
-class ChangedPath(NamedTuple):
-    old: str
-    new: str
-    """The same as `old`, unless the file was renamed or copied."""
+class ChangedFile(NamedTuple):
+    old_path: str
+    path: str
+    """The same as `old_path`, unless the file was renamed or copied."""
+    staged_blob: str = ""
+    """The name under which `blob` reads the new content, if an index was compared."""
 
 
 def present(root: str, excluded_folder: str) -> set[str]:
     """List the files on disk that git tracks or would track, outside one top-level folder. Raises GitError."""
     which = ("--cached", "--deleted", "--others", "--exclude-standard")
-    listing = run.required(root, "ls-files", "-z", "-t", *which, f":(exclude){excluded_folder}/")
     listed, deleted = set(), set()
-    for entry in _fields(listing):
+    for entry in _fields(root, "ls-files", "-z", "-t", *which, f":(exclude){excluded_folder}/"):
         tag, _, path = entry.partition(" ")
         listed.add(path)
         if tag == _DELETED_TAG:
@@ -29,35 +30,41 @@ def present(root: str, excluded_folder: str) -> set[str]:
 
 def untracked(root: str) -> list[str]:
     """List the files that git neither tracks nor ignores. Raises GitError."""
-    return _fields(run.required(root, "ls-files", "-z", "--others", "--exclude-standard"))
+    return _fields(root, "ls-files", "-z", "--others", "--exclude-standard")
 
 
-def changed_since(root: str, base: str, index: str | None = None) -> list[ChangedPath]:
+def changed_since(root: str, base: str, index: str | None = None) -> list[ChangedFile]:
     """List the tracked files that differ from the commit `base`, without those deleted. Raises GitError.
 
     It compares the index file `index` if one is given, and otherwise the working tree.
     """
-    diff = ["diff", "--name-status", "-z", "--find-renames", "--diff-filter=d"]
+    diff = ["diff", "--raw", "--no-abbrev", "-z", "--find-renames", "--diff-filter=d"]
     if index is not None:
         diff.append("--cached")
-    listing = run.ask(root, *diff, base, "--", index=index)
-    if listing is None:
-        # Either there is no commit yet, or git is failing and the second try raises.
-        start = base if _is_commit(root, base) else _empty_tree(root)
-        listing = run.required(root, *diff, start, "--", index=index)
+    try:
+        fields = iter(_fields(root, *diff, base, "--", index=index))
+    except run.GitError:
+        if _is_commit(root, base):
+            raise
+        fields = iter(_fields(root, *diff, _empty_tree(root), "--", index=index))  # There is no commit yet.
 
     changed = []
-    fields = iter(_fields(listing))
-    for status in fields:
-        old = next(fields)
-        new = next(fields) if status.startswith(("R", "C")) else old
-        changed.append(ChangedPath(old, new))
+    for summary in fields:
+        *_, new_blob, status = summary.split()
+        old_path = next(fields)
+        path = next(fields) if status.startswith(("R", "C")) else old_path
+        changed.append(ChangedFile(old_path, path, new_blob if index is not None else ""))
     return changed
 
 
 def blob(root: str, name: str, index: str | None = None) -> bytes:
     """Read the file that git calls `name`, such as `HEAD:a.py` or `:0:a.py`. A missing file is empty."""
     return run.raw(root, "cat-file", "blob", name, index=index) or b""
+
+
+def blob_size(root: str, name: str) -> int:
+    """Return the size in bytes of what `blob` would read, without reading it."""
+    return int(run.ask(root, "cat-file", "-s", name) or 0)
 
 
 def _is_commit(root: str, name: str) -> bool:
@@ -68,5 +75,9 @@ def _empty_tree(root: str) -> str:
     return run.required(root, "hash-object", "-t", "tree", os.devnull).strip()
 
 
-def _fields(listing: str) -> list[str]:
-    return listing.split("\0")[:-1]
+def _fields(root: str, *arguments: str, index: str | None = None) -> list[str]:
+    """Run a command that ends each field with a NUL. A name that is not UTF-8 is kept so that it still opens its file."""
+    output = run.raw(root, *arguments, index=index)
+    if output is None:
+        raise run.GitError(f"`git {arguments[0]}` failed in {root}. Check that git works there.")
+    return os.fsdecode(output).split("\0")[:-1]

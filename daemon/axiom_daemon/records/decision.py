@@ -12,25 +12,44 @@ from axiom_client.protocol.loose import FieldError
 from axiom_client.text import slug
 from axiom_daemon.records import frontmatter
 from axiom_daemon.records.ids import check_id, derived_id, revision
-from axiom_daemon.records.matching import BadPattern, CommandSet, RegexSet
+from axiom_daemon.records.matching import BadPattern, CommandSet, compile_regex
 from axiom_daemon.records.reading import Unreadable
 from axiom_daemon.records.scope import check_globs
 from axiom_daemon.records.tidying import tidy_lines, tidy_paths, tidy_prose, tidy_time, tidy_title
 from axiom_daemon.secrets import without_secrets
 
 FOLDER = "decisions"
-_ORDER = (
-    *("id", "title", "status", "type", "enforcement", "confidence", "paths", "alternatives", "constraints"),
-    *("forbids", "supersedes", "created", "author", "agent", "session", "branch", "origin", "imported"),
+_FIELD_ORDER = (
+    "id",
+    "title",
+    "status",
+    "type",
+    "enforcement",
+    "confidence",
+    "paths",
+    "alternatives",
+    "constraints",
+    "forbids",
+    "supersedes",
+    "created",
+    "author",
+    "agent",
+    "session",
+    "branch",
+    "origin",
+    "imported",
 )
+# Thousands of decisions share the few values of these fields, so each value is kept in memory once.
 _OFTEN_REPEATED = ("status", "type", "enforcement", "author", "agent", "session", "branch")
-_NOTHING = Forbids()
+_FORBIDS_NOTHING = Forbids()
+# In RE2's instructions, for all of a decision's patterns. Ordinary ones have tens, and this many compile in 0.3 s.
+_MAX_PATTERNS_SIZE = 500_000
 
 AnyDraft = TypeVar("AnyDraft", bound=Draft)
 
 
 def tidy(draft: AnyDraft) -> AnyDraft:
-    """The one spelling of a decision, without secrets, whether it came from a request or a file. Raises FieldError."""
+    """Give a decision its one spelling, without secrets, whether it came from a request or a file. Raises FieldError."""
     draft = without_secrets(draft)
     return replace(
         draft,
@@ -40,48 +59,60 @@ def tidy(draft: AnyDraft) -> AnyDraft:
         constraints=tidy_lines("constraints", draft.constraints),
         paths=tidy_paths(draft.paths),
         supersedes=tidy_lines("supersedes", tuple(map(str.lower, draft.supersedes))),
-        forbids=_tidy_forbids(draft.forbids) if draft.forbids != _NOTHING else _NOTHING,
+        forbids=_tidy_forbids(draft.forbids),
         created=tidy_time(draft.created),
     )
 
 
 def _tidy_forbids(given: Forbids) -> Forbids:
+    if given == _FORBIDS_NOTHING:
+        return _FORBIDS_NOTHING
+    tidied = Forbids(*(tidy_lines("forbids", items) for items in astuple(given)))
     # White space means something in a pattern.
-    forbids = replace(
-        Forbids(*(tidy_lines("forbids", each) for each in astuple(given))), patterns=tuple(filter(None, given.patterns))
-    )
+    forbids = replace(tidied, patterns=tuple(pattern for pattern in given.patterns if pattern))
     check_globs("forbids", forbids.paths)
     try:
-        RegexSet((each, None) for each in forbids.patterns)
-        CommandSet((each, None) for each in forbids.commands)
+        _check_patterns(forbids.patterns)
+        CommandSet((command, None) for command in forbids.commands)
     except BadPattern as error:
         raise FieldError("forbids", f"In `forbids`, {error}.") from error
     return forbids
 
 
+def _check_patterns(patterns: tuple[str, ...]) -> None:
+    size = 0
+    for pattern in patterns:
+        size += compile_regex(pattern).programsize
+        if size > _MAX_PATTERNS_SIZE:
+            raise BadPattern("the patterns are too large together; use fewer counted repeats, such as `{100}`")
+
+
 def revision_of(content: Content) -> str:
-    """A hash of what the decision says. Its status and provenance are no part of it."""
+    """Hash what the decision says. Its status and provenance are no part of the hash."""
     return revision(content, Content.__struct_fields__)
 
 
 def file_name(decision: Decision) -> str:
+    """Return the name of a new decision's file, relative to `.axiom/`."""
     return f"{FOLDER}/{slug(decision.title) or 'decision'}-{decision.id}.md"
 
 
 def render(decision: Decision, foreign: dict[str, Any] | None = None) -> str:
+    """Return the text of the decision's file. `foreign` holds other tools' fields, which follow Axiom's."""
     fields: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(decision))
-    kept = {name: fields[name] for name in _ORDER if fields[name] not in ("", None, [], {})}
+    kept = {name: fields[name] for name in _FIELD_ORDER if fields[name] not in ("", None, [], {})}
     return frontmatter.render(kept | (foreign or {}), decision.rationale)
 
 
 def parse(name: str, text: str) -> Decision:
-    """Read a decision. One without an id gets it from its file's name, so that every clone agrees."""
+    """Read a decision. One without an id gets it from its file's name, so that every clone agrees. Raises Unreadable."""
     document = frontmatter.parse(text)
     fields = {key.lower(): value for key, value in document.fields.items()}
+    fields["id"] = fields.get("id") or derived_id(name)
     try:
-        decision = loose.convert({**fields, "id": fields.get("id") or derived_id(name)}, Decision)
-        rationale = "\n\n".join(filter(None, (decision.rationale, document.body)))
-        shared: dict[str, Any] = {field: sys.intern(getattr(decision, field)) for field in _OFTEN_REPEATED}
-        return tidy(replace(decision, id=check_id("id", decision.id), rationale=rationale, **shared))
+        decision = loose.convert(fields, Decision)
+        rationale = "\n\n".join(part for part in (decision.rationale, document.body) if part)
+        interned: dict[str, Any] = {field: sys.intern(getattr(decision, field)) for field in _OFTEN_REPEATED}
+        return tidy(replace(decision, id=check_id("id", decision.id), rationale=rationale, **interned))
     except FieldError as error:
         raise Unreadable(str(error), document.lines.get(error.field, 1)) from error

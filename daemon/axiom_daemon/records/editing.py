@@ -11,18 +11,21 @@ from axiom_daemon.records.reading import Unreadable, read_text
 
 
 @contextlib.contextmanager
-def _current(root: str, name: str) -> Iterator[str]:
-    path = layout.path_of(root, name)
+def _refusing_if_unreadable(path: str) -> Iterator[None]:
     try:
-        yield read_text(root, path)
+        yield
     except Unreadable as error:
         raise AxiomError(f"Nothing was changed, because {path} must be mended first: {error}") from error
 
 
 def with_fields(root: str, name: str, parse: Callable[[str, str], object], **fields: str) -> dict[str, str]:
-    """The file with these fields set and its other lines untouched, ready for `Project.write`."""
-    with _current(root, name) as found:
-        text = found
+    """Return the file with these fields set and its other lines untouched, ready for `Project.write`.
+
+    Raises AxiomError if `parse` could not read the result.
+    """
+    path = layout.path_of(root, name)
+    with _refusing_if_unreadable(path):
+        text = read_text(root, path)
         for field, value in fields.items():
             text = frontmatter.with_field(text, field, value)
         parse(name, text)
@@ -30,9 +33,17 @@ def with_fields(root: str, name: str, parse: Callable[[str, str], object], **fie
 
 
 def rewritten(root: str, name: str, record: Decision | Memory) -> dict[str, str]:
-    """The file holding `record` in place of what it has, with other tools' fields kept."""
-    with _current(root, name) as text:
-        (decision.parse if isinstance(record, Decision) else memory.parse)(name, text)
+    """Return the file with `record` in place of what it holds, and with other tools' fields kept.
+
+    Raises AxiomError if the file on disk cannot be read.
+    """
+    path = layout.path_of(root, name)
+    parse = decision.parse if isinstance(record, Decision) else memory.parse
+    with _refusing_if_unreadable(path):
+        text = read_text(root, path)
+        parse(name, text)
         fields = frontmatter.parse(text).fields
     foreign = {key: value for key, value in fields.items() if key.lower() not in record.__struct_fields__}
-    return {name: decision.render(record, foreign) if isinstance(record, Decision) else memory.render(record, foreign)}
+    if isinstance(record, Decision):
+        return {name: decision.render(record, foreign)}
+    return {name: memory.render(record, foreign)}

@@ -15,12 +15,17 @@ from axiom_client.text import one_line
 # No vowels, so an id spells no word; it opens with a letter, so nothing reads it as a number.
 _LETTERS = "bcdfghjkmnpqrstvwxyz"
 _SYMBOLS = _LETTERS + "0123456789"
+_ID_CHARACTERS = 8
 _VALID = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}")
 
 
 def _spell(entropy: bytes) -> str:
-    number, first = divmod(int.from_bytes(entropy), len(_LETTERS))
-    return _LETTERS[first] + "".join(_SYMBOLS[number // len(_SYMBOLS) ** place % len(_SYMBOLS)] for place in range(7))
+    number, index = divmod(int.from_bytes(entropy), len(_LETTERS))
+    spelled = _LETTERS[index]
+    while len(spelled) < _ID_CHARACTERS:
+        number, index = divmod(number, len(_SYMBOLS))
+        spelled += _SYMBOLS[index]
+    return spelled
 
 
 def random_id() -> str:
@@ -28,28 +33,38 @@ def random_id() -> str:
 
 
 def derived_id(source: str) -> str:
-    return _spell(hashlib.sha256(source.encode()).digest())
+    """Return the id that `source` has on every machine. It may be a file's name that is not UTF-8."""
+    return _spell(hashlib.sha256(source.encode(errors="surrogatepass")).digest())
 
 
 def revision(record: Struct, fields: tuple[str, ...]) -> str:
-    return hashlib.sha256(msgspec.json.encode([getattr(record, name) for name in fields])).hexdigest()[:16]
+    """Hash these fields of the record, in this order."""
+    values = [getattr(record, name) for name in fields]
+    return hashlib.sha256(msgspec.json.encode(values)).hexdigest()[:16]
 
 
 def check_id(field: str, text: str) -> str:
-    if not _VALID.fullmatch(tidy := text.strip().lower()):
+    """Return the id that a file gives in `field`, in lower case. Raises FieldError if it is no valid id."""
+    tidy_id = text.strip().lower()
+    if not _VALID.fullmatch(tidy_id):
         raise FieldError(field, f"`{field}` must be up to 64 letters, digits, dots and dashes, not `{text[:70]}`.")
-    return tidy
+    return tidy_id
 
 
 def complete(prefix: str, ids: Collection[str], noun: str, listing: str) -> str:
-    """The one id that starts with `prefix`. The error for none names `listing` as the place to look."""
+    """Return the one id that is `prefix` or starts with it.
+
+    Raises AxiomError if several do, or none. The message for none ends with `listing`, which says where to look.
+    """
     typed = prefix.strip().strip("[]`")
     prefix = typed.lower()
     if not prefix:
         raise UsageError(f"The {noun} id is empty. {listing}")
-    matches = [each for each in (typed, prefix) if each in ids][:1] or sorted(
-        each for each in ids if each.lower().startswith(prefix)
-    )
+    if typed in ids:
+        return typed
+    if prefix in ids:
+        return prefix
+    matches = sorted(known_id for known_id in ids if known_id.lower().startswith(prefix))
     if not matches:
         raise AxiomError(f"There is no {noun} `{one_line(prefix, 70)}`. {listing}")
     if len(matches) > 1:

@@ -11,12 +11,14 @@ from axiom_shims.location import first_line
 
 FOLDER = ".axiom"
 CONFIG = "config.toml"
-IGNORE, IGNORE_ALL = ".gitignore", "*\n"
+IGNORE = ".gitignore"
+IGNORE_ALL = "*\n"
 FORMAT = 1
 NEW_CONFIG = f"# Axiom keeps this project's decisions in this folder. Commit it with the code.\nformat = {FORMAT}\n"
 
 
 def path_of(root: str, name: str = "") -> str:
+    """Return the path of a file in the checkout's folder of records, or of that folder itself."""
     return f"{root}/{FOLDER}/{name}"
 
 
@@ -33,18 +35,24 @@ def check_format(root: str) -> None:
 
 
 def is_private(root: str) -> bool:
+    """Tell whether the checkout keeps its records out of git."""
     return first_line(path_of(root, IGNORE)) == IGNORE_ALL.strip()
 
 
 def write(root: str, files: dict[str, str], *, main_root: str = "") -> None:
-    """In order. If the main checkout keeps the folder out of git, so does the worktree that is written to."""
+    """Write each text under its name, in order. Raises AxiomError.
+
+    If the main checkout keeps its records out of git, so does the worktree that is written to.
+    """
     if main_root and is_private(main_root) and not os.path.lexists(path_of(root, IGNORE)):
         write(root, {IGNORE: IGNORE_ALL})
-    for folder, names in itertools.groupby(files, os.path.dirname):
-        if not is_inside(root, os.path.realpath(path_of(root, folder))):
+    for folder, group in itertools.groupby(files, os.path.dirname):
+        folder_path = path_of(root, folder)
+        if not is_inside(root, os.path.realpath(folder_path)):
             raise AxiomError(
-                f"{path_of(root, folder)} leads out of the checkout through a symbolic link. Replace the link with a folder."
+                f"{folder_path} leads out of the checkout through a symbolic link. Replace the link with a folder."
             )
-        *others, last = names
-        for name in (*others, last):
-            write_atomically(Path(path_of(root, name)), files[name].encode(), syncs_folder=name == last)
+        names = list(group)
+        for name in names:
+            # One sync of the folder, after its last file, makes them all durable.
+            write_atomically(Path(path_of(root, name)), files[name].encode(), syncs_folder=name == names[-1])

@@ -4,11 +4,20 @@ import fnmatch
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import re2
 
 Owner = TypeVar("Owner")
+
+# shlex and fnmatch take quadratic time to read some long patterns.
+_MAX_GLOB_CHARACTERS = 2000
+_SHELL_OPERATORS = frozenset(("|", "&&", "||", ";", ">"))
+_WILDCARDS = frozenset("*?[")
+_ANY_PROGRAM = "*"
+# With its dash. A longer word, such as `-delete`, is one option and not a bundle of letters.
+_MAX_BUNDLE_CHARACTERS = 5
+_MAX_BUNDLE_PATTERN_CHARACTERS = 4
 
 
 class BadPattern(ValueError):
@@ -16,10 +25,12 @@ class BadPattern(ValueError):
 
 
 def is_named(name: str, globs: Iterable[str]) -> bool:
-    return any(fnmatch.fnmatchcase(name.lower(), glob.lower()) for glob in globs)
+    """Tell whether one of the globs matches a tool's name, in either case."""
+    return any(len(glob) <= _MAX_GLOB_CHARACTERS and fnmatch.fnmatchcase(name.lower(), glob.lower()) for glob in globs)
 
 
 def compile_regex(pattern: str) -> Any:
+    """Compile a pattern with RE2, so that `^` and `$` match at each line. Raises BadPattern."""
     options = re2.Options()
     options.log_errors = False
     try:
@@ -32,7 +43,7 @@ def compile_regex(pattern: str) -> Any:
 
 
 class RegexSet(Generic[Owner]):
-    """Many regular expressions, tried in one pass over a text."""
+    """Many regular expressions, tried in one pass over a text. Making one raises BadPattern."""
 
     def __init__(self, patterns: Iterable[tuple[str, Owner]]) -> None:
         self._entries = [(compile_regex(pattern), owner) for pattern, owner in patterns]
@@ -46,52 +57,92 @@ class RegexSet(Generic[Owner]):
         return bool(self._entries)
 
     def matches(self, text: str) -> list[tuple[Any, Owner]]:
-        return [self._entries[index] for index in sorted(self._filter.Match(text) or ())] if self._entries else []
+        """List each expression that matches somewhere in the text, with its owner, in the order given."""
+        if not self._entries:
+            return []
+        indexes = self._filter.Match(text) or []
+        return [self._entries[index] for index in sorted(indexes)]
+
+
+class _CommandPattern(NamedTuple):
+    program: str
+    words: list[str]
 
 
 class CommandSet(Generic[Owner]):
-    """Patterns such as `kubectl delete namespace prod*` or `git commit --no-verify`.
+    """Patterns such as `kubectl delete namespace prod*` or `git commit --no-verify`. Making one raises BadPattern.
 
     The first word is the program, and the next that is no option is its subcommand. Later ones must follow in order,
     and options may be anywhere. Any word may be a glob.
     """
 
     def __init__(self, patterns: Iterable[tuple[str, Owner]]) -> None:
-        self._by_program: defaultdict[str, list[tuple[list[str], Owner]]] = defaultdict(list)
-        for pattern, owner in patterns:
-            try:
-                words = shlex.split(pattern)
-            except ValueError as error:
-                raise BadPattern(f"`{pattern}` is not a command ({error})") from error
-            if not words or {"|", "&&", "||", ";", ">"} & set(words):
-                raise BadPattern(f"`{pattern}` must be one command, without pipes or operators; use `content` for text")
-            program = words[0].rpartition("/")[2]
-            self._by_program["*" if set("*?[") & set(program) else program].append((words, owner))
+        self._by_program: defaultdict[str, list[tuple[_CommandPattern, Owner]]] = defaultdict(list)
+        for text, owner in patterns:
+            pattern = _parse_command(text)
+            key = pattern.program if _WILDCARDS.isdisjoint(pattern.program) else _ANY_PROGRAM
+            self._by_program[key].append((pattern, owner))
 
     def matches(self, program: str, arguments: tuple[str, ...]) -> Iterator[Owner]:
-        for (first, *words), owner in (*self._by_program.get(program, ()), *self._by_program.get("*", ())):
-            if fnmatch.fnmatchcase(program, first.rpartition("/")[2]) and _fits(words, arguments):
-                yield owner
+        """Yield the owner of each pattern that the command fits."""
+        for key in (program, _ANY_PROGRAM):
+            for pattern, owner in self._by_program.get(key, ()):
+                if fnmatch.fnmatchcase(program, pattern.program) and _fits(pattern.words, arguments):
+                    yield owner
+
+
+def _parse_command(text: str) -> _CommandPattern:
+    if len(text) > _MAX_GLOB_CHARACTERS:
+        raise BadPattern(f"a command is over {_MAX_GLOB_CHARACTERS:,} characters")
+    try:
+        words = shlex.split(text)
+    except ValueError as error:
+        raise BadPattern(f"`{text}` is not a command ({error})") from error
+    if not words or not _SHELL_OPERATORS.isdisjoint(words):
+        raise BadPattern(f"`{text}` must be one command, without pipes or operators; use `content` for text")
+    return _CommandPattern(words[0].rpartition("/")[2], words[1:])
 
 
 def _fits(pattern: list[str], arguments: tuple[str, ...]) -> bool:
+    if not _has_operands(pattern, arguments):
+        return False
+    return all(_has_option(word, arguments) for word in pattern if word.startswith("-"))
+
+
+def _has_operands(pattern: list[str], arguments: tuple[str, ...]) -> bool:
+    """Tell whether the pattern's words that are no options come in order, with no other subcommand before them."""
     wanted = [word for word in pattern if not word.startswith("-")]
-    has_subcommand = bool(pattern) and not pattern[0].startswith("-")
-    may_be_value = False
-    for word in arguments:
-        if wanted and any(fnmatch.fnmatchcase(each, wanted[0]) for each in (word, word.partition("=")[2] or word)):
+    awaits_subcommand = bool(pattern) and not pattern[0].startswith("-")
+    may_be_a_value = False
+    for argument in arguments:
+        is_option = argument.startswith("-")
+        if wanted and _is_operand(wanted[0], argument):
             wanted.pop(0)
-            has_subcommand = False
-        elif has_subcommand and not (word.startswith("-") or may_be_value):
+            awaits_subcommand = False
+        elif awaits_subcommand and not is_option and not may_be_a_value:
             return False
-        may_be_value = word.startswith("-") and "=" not in word
-    return not wanted and all(_has_option(word, arguments) for word in pattern if word.startswith("-"))
+        may_be_a_value = is_option and "=" not in argument
+    return not wanted
+
+
+def _is_operand(glob: str, argument: str) -> bool:
+    """Tell whether the glob matches the argument, or the value in `--name=value`."""
+    if fnmatch.fnmatchcase(argument, glob):
+        return True
+    value = argument.partition("=")[2]
+    return bool(value) and fnmatch.fnmatchcase(value, glob)
 
 
 def _has_option(option: str, arguments: tuple[str, ...]) -> bool:
-    if any(fnmatch.fnmatchcase(each, option) for word in arguments for each in (word, word.partition("=")[0])):
-        return True
-    letters = {
-        letter for word in arguments if word[:1] == "-" and word[1:].isalpha() and len(word) <= 5 for letter in word[1:]
-    }
-    return option[1:].isalpha() and len(option) <= 4 and set(option[1:]) <= letters
+    """Tell whether an option is given: by itself, with a value, or as letters in bundles such as `-rf`."""
+    letters: set[str] = set()
+    for argument in arguments:
+        if fnmatch.fnmatchcase(argument, option) or fnmatch.fnmatchcase(argument.partition("=")[0], option):
+            return True
+        if _is_bundle(argument, _MAX_BUNDLE_CHARACTERS):
+            letters.update(argument[1:])
+    return _is_bundle(option, _MAX_BUNDLE_PATTERN_CHARACTERS) and letters.issuperset(option[1:])
+
+
+def _is_bundle(word: str, max_characters: int) -> bool:
+    return word.startswith("-") and word[1:].isalpha() and len(word) <= max_characters

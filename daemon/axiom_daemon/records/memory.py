@@ -23,42 +23,48 @@ AnyNote = TypeVar("AnyNote", bound=Note)
 
 
 def tidy(note: AnyNote) -> AnyNote:
-    """The one spelling of a memory, without secrets. Raises FieldError."""
+    """Give a memory its one spelling, without secrets. Raises FieldError."""
     note = without_secrets(note)
-    tags = tidy_lines("tags", tuple(part.lower() for tag in note.tags for part in tag.split(",")))
-    short = {"url": tidy_line(note.url), "reference_type": tidy_line(note.reference_type)}
+    tags = tuple(tag.lower() for listed in note.tags for tag in listed.split(","))
     return replace(
-        note, title=tidy_title(note.title), body=tidy_prose(note.body), tags=tags, paths=tidy_paths(note.paths), **short
+        note,
+        tags=tidy_lines("tags", tags),
+        title=tidy_title(note.title),
+        body=tidy_prose(note.body),
+        paths=tidy_paths(note.paths),
+        url=tidy_line(note.url),
+        reference_type=tidy_line(note.reference_type),
     )
 
 
 def revision_of(note: Note) -> str:
+    """Hash what the memory says. Its id and provenance are no part of the hash."""
     return revision(note, Note.__struct_fields__)
 
 
 def file_name(memory: Memory) -> str:
+    """Return the name of a new memory's file, relative to `.axiom/`."""
     return f"{FOLDER}/{slug(memory.title) or memory.kind}-{memory.id}.md"
 
 
 def render(memory: Memory, foreign: dict[str, Any] | None = None) -> str:
-    fields: dict[str, Any] = {"id": memory.id} | msgspec.json.decode(msgspec.json.encode(memory))
+    """Return the text of the memory's file. `foreign` holds other tools' fields, which follow Axiom's."""
+    fields: dict[str, Any] = {"id": memory.id}  # So that it comes first.
+    fields.update(msgspec.json.decode(msgspec.json.encode(memory)))
     kept = {name: value for name, value in fields.items() if value and name != "body"}
     return frontmatter.render(kept | (foreign or {}), memory.body)
 
 
 def parse(name: str, text: str) -> Memory:
+    """Read a memory. One without an id gets it from its file's name. Raises Unreadable."""
     document = frontmatter.parse(text)
     fields = {key.lower(): value for key, value in document.fields.items()}
+    fields["id"] = fields.get("id") or derived_id(name)
+    fields["body"] = document.body
     try:
-        memory = loose.convert({**fields, "id": fields.get("id") or derived_id(name), "body": document.body}, Memory)
-        times = {field: tidy_time(getattr(memory, field), field) for field in ("created", "last_verified")}
-        return tidy(
-            replace(
-                memory,
-                id=check_id("id", memory.id),
-                created=times["created"],
-                last_verified=times["last_verified"][:10],
-            )
-        )
+        memory = loose.convert(fields, Memory)
+        created = tidy_time(memory.created)
+        verified_day = tidy_time(memory.last_verified, "last_verified").partition("T")[0]
+        return tidy(replace(memory, id=check_id("id", memory.id), created=created, last_verified=verified_day))
     except FieldError as error:
         raise Unreadable(str(error), document.lines.get(error.field, 1)) from error

@@ -1,5 +1,6 @@
 """Reading a repository's file, which may be anything: huge, a pipe, or a link to somewhere private."""
 
+import errno
 import os
 import re
 import stat
@@ -12,6 +13,11 @@ from axiom_client.errors import UsageError
 # A long architecture decision record is about 20 KB.
 MAX_RECORD_BYTES = 256 << 10
 _MAX_FILE_BYTES = 8 << 20
+# tomllib takes quadratic time and memory in the number of parts of a dotted key.
+_MAX_KEY_PARTS = 100
+_KEY_PART = r"""(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')"""
+_BEFORE_KEY = r"(?:^[ \t\[]*|[{,][ \t]*)"
+_OVERLONG_KEY = re.compile(rf"(?m){_BEFORE_KEY}(?:{_KEY_PART}[ \t]*\.[ \t]*){{{_MAX_KEY_PARTS}}}")
 
 Stamp = tuple[int, int, int, int]
 
@@ -24,75 +30,113 @@ class Unreadable(Exception):
         self.line = line
 
 
+class NotRegularFile(OSError):
+    """The path is a pipe, a socket or a device, whose reading might never end."""
+
+
 def stamp_of(path: str | Path) -> Stamp | None:
-    """Something that changes whenever the file does, or None if there is no file."""
+    """Return something that changes whenever the file does, or None if there is no file."""
     try:
         status = os.stat(path)
-    except OSError:
+    except (OSError, ValueError):  # No path can hold a NUL.
         return None
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
 
 def is_inside(root: str, path: str) -> bool:
-    """Whether `path` is `root` or lies under it. Both are absolute and normalised."""
+    """Tell whether `path` is `root` or lies under it. Both are absolute and normalised."""
     return path == root or path.startswith(root.rstrip("/") + "/")
 
 
+def printable_path(path: str) -> str:
+    """Replace the bytes of a file's name that are not UTF-8, which no message or pattern can take."""
+    return path.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def read_bytes(path: str, limit: int) -> bytes:
+    """Read up to `limit` bytes of a regular file, without ever waiting on a pipe. Raises OSError."""
+    status = os.stat(path)
+    if stat.S_ISDIR(status.st_mode):
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
+    if not stat.S_ISREG(status.st_mode):
+        raise NotRegularFile(errno.EINVAL, "Not a regular file")
+    # The file may have been swapped for a pipe since that look at it.
+    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+        return file.read(min(status.st_size, limit)) or b""
+
+
+def _with_unix_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def read_text(root: str, path: str, limit: int = MAX_RECORD_BYTES) -> str:
-    """The text of a regular file inside the checkout `root`, with Unix line ends. Raises Unreadable."""
+    """Read the text of a regular file inside the checkout `root`, with Unix line ends. Raises Unreadable."""
     if not is_inside(root, os.path.realpath(path)):
         raise Unreadable("a symbolic link leads out of the checkout. Replace it with the file itself.")
     try:
-        status = os.stat(path)
-        if not stat.S_ISREG(status.st_mode):
-            raise Unreadable("this is not a regular file. Remove it.")
-        if status.st_size > limit:
-            raise Unreadable(f"the file is over the limit of {limit >> 10:,} KB. Shorten it.")
-        text = Path(path).read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        where = error.object.count(b"\n", 0, error.start) + 1
-        raise Unreadable("the text is not UTF-8. Save the file as UTF-8.", where) from error
+        content = read_bytes(path, limit + 1)
+    except (NotRegularFile, IsADirectoryError) as error:
+        raise Unreadable("this is not a regular file. Remove it.") from error
     except OSError as error:
         raise Unreadable(f"{error.strerror}. Check the file and its permissions.") from error
+    if len(content) > limit:
+        raise Unreadable(f"the file is over the limit of {limit >> 10:,} KB. Shorten it.")
+    try:
+        text = _with_unix_line_ends(content.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        bad_line = error.object.count(b"\n", 0, error.start) + 1
+        raise Unreadable("the text is not UTF-8. Save the file as UTF-8.", bad_line) from error
     if line := merge_marker_line(text):
         raise Unreadable("git's merge conflict markers are still in the file. Finish the merge.", line)
     return text
 
 
 def current_text(path: str) -> str | None:
-    """Any file, for a look at it. Empty if there is no such file, and None if there is one that cannot be read."""
+    """Read any file for a look at it. Return nothing if there is no such file, and None if it cannot be read."""
     if not os.path.lexists(path):
         return ""
     try:
-        is_readable = os.path.isfile(path) and os.path.getsize(path) <= _MAX_FILE_BYTES
-        return Path(path).read_text(encoding="utf-8-sig", errors="replace") if is_readable else None
+        if os.path.getsize(path) > _MAX_FILE_BYTES:
+            return None
+        content = read_bytes(path, _MAX_FILE_BYTES)
     except OSError:
         return None
+    return _with_unix_line_ends(content.decode("utf-8-sig", errors="replace"))
 
 
 def merge_marker_line(text: str) -> int:
-    """The line where an unfinished merge starts, outside any code block, or 0."""
-    opened, is_fenced = 0, False
-    for number, line in enumerate(text.split("\n") if ">>>>>>>" in text else (), start=1):
-        is_fenced ^= line.startswith("```")
-        if line.startswith("<<<<<<<") and not is_fenced:
-            opened = opened or number
-        elif line.startswith(">>>>>>>") and opened:
-            return opened
+    """Return the line where an unfinished merge starts, outside any code block, or 0."""
+    if ">>>>>>>" not in text:
+        return 0
+    opening_line = 0
+    is_in_code_block = False
+    for number, line in enumerate(text.split("\n"), start=1):
+        if line.startswith("```"):
+            is_in_code_block = not is_in_code_block
+        elif line.startswith("<<<<<<<") and not is_in_code_block and not opening_line:
+            opening_line = number
+        elif line.startswith(">>>>>>>") and opening_line:
+            return opening_line
     return 0
 
 
 def check_storable(encoded: bytes, prose: str) -> None:
     """Raise UsageError for a request that would make a file which could not be read back."""
-    if len(encoded) > MAX_RECORD_BYTES // 2:  # Leaves room for the fields that the daemon adds, and for quoting.
-        raise UsageError(f"It is over the limit of {MAX_RECORD_BYTES >> 11} KB. Shorten it, or link to a document.")
+    limit = MAX_RECORD_BYTES // 2  # Leaves room for the fields that the daemon adds, and for quoting.
+    if len(encoded) > limit:
+        raise UsageError(f"It is over the limit of {limit >> 10} KB. Shorten it, or link to a document.")
     if merge_marker_line(prose):
         raise UsageError("The text holds git's merge conflict markers. Put them in a ``` block, or leave them out.")
 
 
 def parse_toml(text: str) -> dict[str, Any]:
+    """Parse TOML. Raises Unreadable."""
+    if key := _OVERLONG_KEY.search(text):
+        key_line = text.count("\n", 0, key.start()) + 1
+        raise Unreadable(f"a key has over {_MAX_KEY_PARTS} parts. Shorten it.", key_line)
     try:
         return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        line = re.search(r"at line (\d+)", str(error))
-        raise Unreadable(f"this is not valid TOML: {error}. Mend it.", int(line[1]) if line else None) from error
+    except (ValueError, RecursionError) as error:  # A number that is too long raises a plain ValueError.
+        position = re.search(r"at line (\d+)", str(error))
+        line = int(position[1]) if position else None
+        raise Unreadable(f"this is not valid TOML: {error}. Mend it.", line) from error

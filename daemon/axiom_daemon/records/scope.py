@@ -2,84 +2,143 @@
 
 import functools
 import re
+from collections import deque
+from collections.abc import Iterable
 
 from pathspec import GitIgnoreSpec
 
 from axiom_client.protocol.loose import FieldError
+from axiom_daemon.records.reading import printable_path
 
-_WILD = re.compile(r"[*?\[{]")
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_WILDCARD = re.compile(r"[*?\[{]")
+_BRACES = re.compile(r"\{([^{},]*,[^{}]*)\}")
 _EXTENSION = re.compile(r"\*(\.\w+)$")
 _INNER_FOLDER = re.compile(r"\*/([\w-]+)/")
 _MAX_EXPANSIONS = 256
+_MAX_GLOB_CHARACTERS = 4096
+# For all of a record's globs, with their braces expanded. Past these, compiling or comparing them stalls a hook.
+_MAX_EXPANDED_GLOBS = 1000
+_MAX_EXPANDED_CHARACTERS = 50_000
+# RE2 has room for any globs shorter than this together.
+_SURELY_COMPILABLE_CHARACTERS = 2000
+_ANYTHING = ""
 
 
 def expand_braces(glob: str) -> list[str]:
-    """`a.{ts,tsx}` as two globs. Gitignore has no braces, but people and agents write them."""
+    """Turn `a.{ts,tsx}` into two globs. Gitignore has no braces, but people and agents write them."""
+    if len(glob) > _MAX_GLOB_CHARACTERS:
+        return [glob]
     done: list[str] = []
-    waiting = [glob]
+    waiting = deque([glob])
     while waiting:
-        each = waiting.pop(0)
-        if (braces := _BRACES.search(each)) and len(done) + len(waiting) < _MAX_EXPANSIONS:
-            waiting += [each[: braces.start()] + option + each[braces.end() :] for option in braces[1].split(",")]
-        else:
-            done.append(each)
+        current = waiting.popleft()
+        braces = _BRACES.search(current)
+        if braces is None or len(done) + len(waiting) >= _MAX_EXPANSIONS:
+            done.append(current)
+            continue
+        for option in braces[1].split(","):
+            waiting.append(current[: braces.start()] + option + current[braces.end() :])
     return done
 
 
+def _expand_all(globs: Iterable[str]) -> list[str]:
+    return [expansion for glob in globs for expansion in expand_braces(glob)]
+
+
 @functools.lru_cache(maxsize=512)
-def _spec(globs: tuple[str, ...]) -> GitIgnoreSpec:
-    everything = ["**"] if all(glob.startswith("!") for glob in globs) else []
+def _compile(globs: tuple[str, ...]) -> GitIgnoreSpec:
+    lines = _expand_all(globs)
+    if all(glob.startswith("!") for glob in globs):  # Exclusions alone are taken out of everything.
+        lines.insert(0, "**")
     # RE2 runs in linear time, so no glob can stall a hook.
-    return GitIgnoreSpec.from_lines(
-        [*everything, *(each for glob in globs for each in expand_braces(glob))], backend="re2"
-    )
+    return GitIgnoreSpec.from_lines(lines, backend="re2")
 
 
 def check_globs(field: str, globs: tuple[str, ...]) -> None:
+    """Raise FieldError unless the globs stay inside the project, and are valid and few enough to match with."""
+    expanded_count = 0
+    expanded_characters = 0
     for glob in globs:
+        if len(glob) > _MAX_GLOB_CHARACTERS:
+            raise FieldError(field, f"A glob in `{field}` is over {_MAX_GLOB_CHARACTERS:,} characters. Shorten it.")
         if ".." in glob.split("/"):
             raise FieldError(field, f"`{glob}` in `{field}` leaves the project. Give it from the project's root.")
-        if "\\" in glob or "[" in glob or glob == "!":
-            try:
-                _spec((glob,))
-            except Exception as error:  # pathspec and RE2 share no exception type.
-                raise FieldError(
-                    field, f"`{glob}` in `{field}` is not a valid glob. Write it as in .gitignore."
-                ) from error
+        expansions = expand_braces(glob)
+        expanded_count += len(expansions)
+        expanded_characters += sum(map(len, expansions))
+        if expanded_count > _MAX_EXPANDED_GLOBS or expanded_characters > _MAX_EXPANDED_CHARACTERS:
+            raise _too_many(field)
+        if _may_be_invalid(glob) and not _compiles((glob,)):
+            raise FieldError(field, f"`{glob}` in `{field}` is not a valid glob. Write it as in .gitignore.")
+    if expanded_characters > _SURELY_COMPILABLE_CHARACTERS and not _compiles(globs):
+        raise _too_many(field)
+
+
+def _too_many(field: str) -> FieldError:
+    return FieldError(field, f"`{field}` has too many globs, with its braces expanded. Use fewer, wider ones.")
+
+
+def _may_be_invalid(glob: str) -> bool:
+    """Tell whether the glob is worth compiling to find out, which is slow."""
+    return "\\" in glob or "[" in glob or "!" in glob
+
+
+def _compiles(globs: tuple[str, ...]) -> bool:
+    try:
+        _compile(globs)
+    except Exception:  # pathspec and RE2 share no exception type.
+        return False
+    return True
 
 
 @functools.lru_cache(maxsize=1 << 16)
 def stems(globs: tuple[str, ...]) -> tuple[str, ...]:
-    """The fixed leading folders of each glob, ending in `/`; empty for a glob that may match anywhere."""
+    """Return the fixed leading folders of each glob, ending in `/`, or nothing for a glob that may match anywhere."""
     found = []
-    for plain in (each for glob in globs if not glob.startswith("!") for each in expand_braces(glob)):
-        fixed = _WILD.split(plain.strip("/") + "/", maxsplit=1)[0]
-        found.append(fixed[: fixed.rfind("/") + 1])
-    return tuple(found) or ("",)
+    for glob in _expand_all(glob for glob in globs if not glob.startswith("!")):
+        fixed_start = _WILDCARD.split(glob.strip("/") + "/", maxsplit=1)[0]
+        found.append(fixed_start[: fixed_start.rfind("/") + 1])
+    return tuple(found) or (_ANYTHING,)
 
 
 def covers(globs: tuple[str, ...], path: str) -> bool:
-    """Whether the globs select `path`, which is relative to the checkout. End a folder's path with `/`."""
+    """Tell whether the globs select `path`, which is relative to the checkout. End a folder's path with `/`."""
     if not globs:
         return True
     # Compiling is the slow part, and most decisions are about some other folder.
     padded = f"/{path}/"
-    return any(f"/{stem}" in padded for stem in stems(globs)) and _spec(globs).match_file(path)
+    if not any(f"/{stem}" in padded for stem in stems(globs)):
+        return False
+    return _compile(globs).match_file(printable_path(path))
 
 
 def overlap(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
-    """Whether the two are likely to select the same files."""
-    if not any(a.startswith(b) or b.startswith(a) for a in stems(one) for b in stems(other)):
-        return False
-    return all(
-        "" in (ours := _parts(one, part)) | (theirs := _parts(other, part)) or not ours.isdisjoint(theirs)
-        for part in (_EXTENSION, _INNER_FOLDER)
+    """Tell whether two sets of globs are likely to select some of the same files."""
+    return (
+        _share_a_folder(stems(one), stems(other))
+        and _agree_on(_EXTENSION, one, other)
+        and _agree_on(_INNER_FOLDER, one, other)
     )
 
 
+def _share_a_folder(our_stems: tuple[str, ...], their_stems: tuple[str, ...]) -> bool:
+    """Tell whether a stem of either side lies in a stem of the other."""
+    if any(stem.startswith(their_stems) for stem in our_stems):
+        return True
+    return any(stem.startswith(our_stems) for stem in their_stems)
+
+
+def _agree_on(part: re.Pattern[str], one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    ours = _required_parts(one, part)
+    theirs = _required_parts(other, part)
+    return _ANYTHING in ours or _ANYTHING in theirs or not ours.isdisjoint(theirs)
+
+
 @functools.lru_cache(maxsize=1 << 9)
-def _parts(globs: tuple[str, ...], part: re.Pattern[str]) -> frozenset[str]:
-    """What each glob asks for in one respect, such as its extension; an empty string stands for anything."""
-    matches = (part.search(each) for glob in globs for each in expand_braces(glob))
-    return frozenset(match[1] if match else "" for match in matches) or frozenset({""})
+def _required_parts(globs: tuple[str, ...], part: re.Pattern[str]) -> frozenset[str]:
+    """Return what each glob asks for in one part of a path, such as its extension."""
+    required = set()
+    for glob in _expand_all(globs):
+        match = part.search(glob)
+        required.add(match[1] if match else _ANYTHING)
+    return frozenset(required or {_ANYTHING})
