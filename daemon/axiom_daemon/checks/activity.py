@@ -1,6 +1,8 @@
 """A tool call, and what it would do."""
 
 import os
+import re
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -8,19 +10,24 @@ from msgspec.structs import replace
 
 from axiom_daemon.git.run import GitError
 from axiom_daemon.shell.access import Access
-from axiom_daemon.shell.budget import Budget
-from axiom_daemon.shell.command import MARKERS, Command, TooComplex, absolute, is_known
-from axiom_daemon.shell.files import accesses
+from axiom_daemon.shell.budget import Budget, TooComplex
+from axiom_daemon.shell.command import MARKERS, Command, absolute, is_known
+from axiom_daemon.shell.expansion import BREAK
+from axiom_daemon.shell.files import all as files
 from axiom_daemon.shell.state import Shell
+from axiom_daemon.shell.trace import Trace
 from axiom_daemon.shell.walk import Walker
 
-_MAX_COMMANDS = _MAX_ACCESSES = 2000
+_MAX_ACCESSES = 2000
 _MAX_PATH_CHARACTERS = 4096
-_OWN_MARKERS = dict.fromkeys(map(ord, MARKERS + "\0\ue003"), " ")
+# The analysis gives its markers a meaning of its own, and no path may hold a NUL.
+_RESERVED_CHARACTER = re.compile(f"[{MARKERS}{BREAK}\0]")
+# In this process these are links to whatever the daemon has open, such as its log, and not to the command's files.
+_DESCRIPTOR_PATH = re.compile(r"/dev/std(?:in|out|err)|(?:/dev|/proc/self)/fd/\d+")
 
 
 class ToolCall(Struct, frozen=True):
-    """In no host's format: its adapter fills in `script` or `files` for the tools that it knows."""
+    """A call of a tool, in no host's format. The host's adapter fills in `script` or `files` for the tools it knows."""
 
     name: str
     arguments: dict[str, Any]
@@ -36,49 +43,77 @@ class ToolCall(Struct, frozen=True):
 
     @property
     def may_change_things(self) -> bool:
-        return bool(self.script) or self.is_mcp or any(each.mode != "read" for each in self.files)
+        return bool(self.script) or self.is_mcp or any(access.mode != "read" for access in self.files)
 
     @property
     def is_exempt(self) -> bool:
-        """Nothing blocks these, so an agent can always reach Axiom to get out of a block."""
+        """Whether nothing may block the call, so that an agent can always reach Axiom to get out of a block."""
         return bool(self.axiom_tool) or self.is_tool_search
 
 
 class Activity(Struct, frozen=True):
+    """The commands that a call would run, and the files that it would touch."""
+
     tool: ToolCall
     commands: list[Command]
     accesses: list[Access]
     """With absolute paths, through any symbolic links."""
     proven: frozenset[int]
-    """The commands that have succeeded, if the call has."""
+    """The numbers of the commands that have succeeded, if the call has."""
     scripts: dict[str, str]
     """The text of the files and process substitutions that the call makes."""
     is_complete: bool
+    """False if the call passed a limit on work, or git did not answer. The lists then hold what was found before."""
 
 
 def analyse(tool: ToolCall, cwd: str, variables: dict[str, str]) -> Activity:
-    walker = Walker(Budget(), variables["TMPDIR"])
-    proven, is_complete = frozenset[int](), True
-    found = [
-        replace(each, path=absolute(cwd, os.path.expanduser(each.path.translate(_OWN_MARKERS)))) for each in tool.files
-    ]
+    """Work out what a call would do in the folder `cwd`, given the shell's `variables`, which include TMPDIR."""
+    is_complete = True
+    trace = Trace(Budget())
+    proven: frozenset[int] = frozenset()
+    if tool.script:
+        shell = Shell(variables | {"PWD": cwd}, trace.budget)
+        try:
+            proven = Walker(trace, variables["TMPDIR"]).run(_without_reserved(tool.script), shell).proven
+        except (TooComplex, RecursionError, GitError):
+            is_complete = False
+
+    # The files have a budget of their own, so that the commands found are judged even if the script used up its budget.
+    budget = Budget()
+    accesses = []
     try:
-        if tool.script:
-            proven = walker.run(tool.script.translate(_OWN_MARKERS), Shell(variables | {"PWD": cwd})).proven
-    except (TooComplex, RecursionError, GitError):
+        for count, access in enumerate(_accesses(tool, cwd, trace.commands, budget), start=1):
+            if count > _MAX_ACCESSES:
+                raise TooComplex
+            budget.spend_on_path(access.path)
+            budget.spend_on_path(access.source)
+            accesses += _through_links(access)
+    except TooComplex:
         is_complete = False
-    commands = walker.commands[:_MAX_COMMANDS]
-    found += (access for command in commands for access in accesses(command))
-    is_complete &= len(walker.commands) <= _MAX_COMMANDS and len(found) <= _MAX_ACCESSES
-    resolved = [each for access in found[:_MAX_ACCESSES] for each in _spellings(access)]
-    return Activity(tool, commands, resolved, proven, walker.files, is_complete)
+    return Activity(tool, trace.commands, accesses, proven, trace.files, is_complete)
 
 
-def _spellings(access: Access) -> list[Access]:
-    """The access at its real path and, if its last part is a link, also at the link: either may be the protected name."""
+def _without_reserved(text: str) -> str:
+    return _RESERVED_CHARACTER.sub(" ", text)
+
+
+def _accesses(tool: ToolCall, cwd: str, commands: list[Command], budget: Budget) -> Iterator[Access]:
+    for access in tool.files:
+        path = os.path.expanduser(_without_reserved(access.path))
+        yield replace(access, path=absolute(cwd, path))
+    for command in commands:
+        yield from files.accesses(command, budget)
+
+
+def _through_links(access: Access) -> list[Access]:
+    """Return the access at its real path and, if its last part is a link, also at the link. Either may be protected."""
     if not access.path.startswith("/") or len(access.path) > _MAX_PATH_CHARACTERS:
+        return [access]
+    if _DESCRIPTOR_PATH.fullmatch(access.path):
         return [access]
     folder, name = os.path.split(access.path)
     path = os.path.join(os.path.realpath(folder), name)
-    follows = access.mode != "delete" and is_known(name) and os.path.islink(path)
-    return [replace(access, path=each) for each in ([path, os.path.realpath(path)] if follows else [path])]
+    accesses = [replace(access, path=path)]
+    if access.mode != "delete" and is_known(name) and os.path.islink(path):
+        accesses.append(replace(access, path=os.path.realpath(path)))
+    return accesses

@@ -1,23 +1,41 @@
 """A file after a write."""
 
 from axiom_daemon.records.reading import current_text
-from axiom_daemon.shell.access import Access
+from axiom_daemon.shell.access import Access, Replacement
 from axiom_daemon.shell.command import is_known
+
+# Each replacement copies the file, and a few that apply everywhere can make it grow without bound.
+_MAX_COPIED_CHARACTERS = 100_000_000
 
 
 def text_after(access: Access, before: str | None) -> str | None:
-    """What the file would hold, or None if that cannot be known."""
+    """Return what the file would hold after the access, or None if that cannot be known.
+
+    `before` is the file's present text, or None if the file cannot be read.
+    """
     if access.mode == "delete":
         return ""
     if access.source and not access.appends:
         return current_text(access.source) or None
-    if not is_known(access.text) or (before is None and (access.appends or access.replacements)):
+    if not is_known(access.text):
         return None
-    if not access.replacements:
-        return (before or "") + access.text if access.appends else access.text
-    text = before or ""
-    for each in access.replacements:
-        if each.old not in text:  # Hosts match loosely, so the edit may land all the same.
+    if not access.appends and not access.replacements:
+        return access.text
+    if before is None:
+        return None
+    if access.replacements:
+        return _apply(access.replacements, before)
+    return before + access.text
+
+
+def _apply(replacements: tuple[Replacement, ...], text: str) -> str | None:
+    copied_characters = 0
+    for replacement in replacements:
+        if replacement.old not in text:  # Hosts match loosely, so the edit may land all the same.
             return None
-        text = text.replace(each.old, each.new, -1 if each.everywhere else 1)
+        count = text.count(replacement.old) if replacement.everywhere else 1
+        copied_characters += len(text) + count * len(replacement.new)
+        if copied_characters > _MAX_COPIED_CHARACTERS:
+            return None
+        text = text.replace(replacement.old, replacement.new, count)
     return text

@@ -22,43 +22,39 @@ DEFAULT_RULES = {
     "session-ended": ("deny", "Any tool in a session that you ended, until you prompt it again"),
     "context-gate": ("deny", "With `strict_context`, any tool before the session has its briefing"),
 }
-SOLO_PRESET = ("protected-branch", "release")
+"""The action and the summary of each default rule, by id."""
 
-_TEST_COMMANDS = (
-    *("pytest", "unittest", "tox", "nox", "jest", "vitest", "mocha", "playwright test", "rspec", "phpunit", "ctest"),
-    *(
-        f"{tool} test"
-        for tool in ("npm", "pnpm", "yarn", "bun", "deno", "cargo", "go", "mix", "dotnet", "swift", "flutter")
-    ),
-    *(f"{tool} run test*" for tool in ("npm", "pnpm", "yarn", "bun")),
-    *(f"{tool} test" for tool in ("make", "just", "rake", "rails", "hatch", "bazel", "manage.py", "zig build")),
-    *(f"{tool} {goal}" for tool in ("mvn", "mvnw", "gradle", "gradlew") for goal in ("test", "verify", "check")),
-    *("cargo nextest", "make check", "node --test"),
+SOLO_PRESET = ("protected-branch", "release")
+"""The rules that `axiomctl init --solo` switches off."""
+
+_TEST_COMMANDS = """
+    pytest, unittest, tox, nox, jest, vitest, mocha, playwright test, rspec, phpunit, ctest,
+    npm test, pnpm test, yarn test, bun test, deno test, cargo test, go test, mix test, dotnet test, swift test,
+    flutter test, npm run test*, pnpm run test*, yarn run test*, bun run test*,
+    make test, just test, rake test, rails test, hatch test, bazel test, manage.py test, zig build test,
+    mvn test, mvn verify, mvn check, mvnw test, mvnw verify, mvnw check,
+    gradle test, gradle verify, gradle check, gradlew test, gradlew verify, gradlew check,
+    cargo nextest, make check, node --test
+"""
+_SEARCH_BEFORE_DRAFT = Reflex(
+    id="search-before-draft",
+    reason="Search the mail for an existing thread with each recipient before drafting to them.",
+    before=Trigger(tools=("*mail*draft*",), unless_tools=("*list*", "*get*", "*delete*", "*search*"), argument="to"),
+    require=Trigger(tools=("*mail*search*",), argument="*"),
 )
-RECIPES = {
-    recipe.id: recipe
-    for recipe in (
-        Reflex(
-            id="search-before-draft",
-            reason="Search the mail for an existing thread with each recipient before drafting to them.",
-            before=Trigger(
-                tools=("*mail*draft*",), unless_tools=("*list*", "*get*", "*delete*", "*search*"), argument="to"
-            ),
-            require=Trigger(tools=("*mail*search*",), argument="*"),
-        ),
-        Reflex(
-            id="patterns-before-browser",
-            action="warn",
-            reason="Look up this project's saved patterns with query_decisions before driving a browser.",
-            before=Trigger(tools=("mcp*playwright*", "mcp*puppeteer*", "mcp*browser*", "mcp*chrome*")),
-            require=Trigger(tools=("*query_decisions",)),
-        ),
-        Reflex(
-            id="tests-before-push",
-            reason="The tests must pass after the last edit and before a push.",
-            before=Trigger(commands=("git push",)),
-            require=Trigger(commands=_TEST_COMMANDS),
-            since_last_edit=True,
-        ),
-    )
-}
+_PATTERNS_BEFORE_BROWSER = Reflex(
+    id="patterns-before-browser",
+    action="warn",
+    reason="Look up this project's saved patterns with query_decisions before driving a browser.",
+    before=Trigger(tools=("mcp*playwright*", "mcp*puppeteer*", "mcp*browser*", "mcp*chrome*")),
+    require=Trigger(tools=("*query_decisions",)),
+)
+_TESTS_BEFORE_PUSH = Reflex(
+    id="tests-before-push",
+    reason="The tests must pass after the last edit and before a push.",
+    before=Trigger(commands=("git push",)),
+    require=Trigger(commands=tuple(command.strip() for command in _TEST_COMMANDS.split(","))),
+    since_last_edit=True,
+)
+RECIPES = {recipe.id: recipe for recipe in (_SEARCH_BEFORE_DRAFT, _PATTERNS_BEFORE_BROWSER, _TESTS_BEFORE_PUSH)}
+"""The reflexes that a project may switch on, by id."""

@@ -1,4 +1,4 @@
-"""Adding a rule to `rules.toml`."""
+"""Adding a rule or a setting to the text of `rules.toml`."""
 
 import os
 import re
@@ -14,56 +14,79 @@ from axiom_daemon.records import layout
 from axiom_daemon.records.reading import MAX_RECORD_BYTES, Unreadable, read_text
 from axiom_shims.location import Location
 
+_MAX_ID_WORDS = 5
+_MAX_ID_CHARACTERS = 50
+
 
 def current_rules(location: Location) -> str:
-    """The text to add to. Raises Unreadable."""
+    """Return the text of the checkout's `rules.toml`, which is empty if there is no file. Raises Unreadable."""
     root = home_of_rules(location)
-    return read_text(root, path) if os.path.exists(path := layout.path_of(root, RULES_FILE)) else ""
+    path = layout.path_of(root, RULES_FILE)
+    return read_text(root, path) if os.path.exists(path) else ""
 
 
 def id_from(reason: str) -> str:
-    return "-".join(re.findall(r"[a-z0-9]+", reason.lower())[:5])[:50].strip("-") or "rule"
+    """Make an id for a rule from the first words of its reason."""
+    words = re.findall(r"[a-z0-9]+", reason.lower())
+    rule_id = "-".join(words[:_MAX_ID_WORDS])
+    return rule_id[:_MAX_ID_CHARACTERS].strip("-") or "rule"
 
 
 def with_new_entry(text: str, entry: Rule | Reflex) -> tuple[str, str, bool]:
-    """The text with the entry under a free id, unless one says the same; its id; and whether it is new."""
+    """Add the entry under a free id, unless an entry in the text says the same.
+
+    Returns the text, the entry's id, and whether the entry is new. Raises UsageError if the result is not a valid file.
+    """
     entries = Policy(text).entries
-    if same := next((each for each in entries if replace(each, id=entry.id) == entry), None):
-        return text, same.id, False
-    taken = {*DEFAULT_RULES, *RECIPES, *(each.id for each in entries)}
-    free = next(
-        name for name in (entry.id, *(f"{entry.id}-{n}" for n in range(2, len(taken) + 3))) if name not in taken
-    )
-    return _with_entry(text, replace(entry, id=free)), free, True
+    for existing in entries:
+        if replace(existing, id=entry.id) == entry:
+            return text, existing.id, False
+    taken_ids = {existing.id for existing in entries}.union(DEFAULT_RULES, RECIPES)
+    free_id = _free_id(entry.id, taken_ids)
+    return _with_table(text, replace(entry, id=free_id)), free_id, True
 
 
-def _with_entry(text: str, entry: Rule | Reflex) -> str:
-    """The file's text with one more table at its end. Raises UsageError if the result is not a valid file."""
+def _free_id(wanted: str, taken_ids: set[str]) -> str:
+    candidate = wanted
+    number = 2
+    while candidate in taken_ids:
+        candidate = f"{wanted}-{number}"
+        number += 1
+    return candidate
+
+
+def _with_table(text: str, entry: Rule | Reflex) -> str:
     import tomlkit  # Slow to import, and rarely needed.
 
-    table = tomlkit.dumps(
-        {"rule" if isinstance(entry, Rule) else "reflex": [msgspec.json.decode(msgspec.json.encode(entry))]}
-    )
-    return _checked(f"{text.rstrip()}\n\n{table}".lstrip())
+    kind = "rule" if isinstance(entry, Rule) else "reflex"
+    fields = msgspec.json.decode(msgspec.json.encode(entry))
+    table = tomlkit.dumps({kind: [fields]})
+    new_text = f"{text.rstrip()}\n\n{table}".lstrip()
+    _validate(new_text)
+    return new_text
 
 
 def with_setting(text: str, key: str, value: str | bool) -> str:
-    """With a top-level switch on, or with one more item in a top-level list."""
+    """Switch a top-level setting on, or add an item to a top-level list.
+
+    Returns the new text. Raises UsageError if the result is not a valid file.
+    """
     import tomlkit
 
     present = getattr(Policy(text).file, key)
     if present is True or (isinstance(value, str) and value in present):
         return text
     document = tomlkit.parse(text)
-    document[key] = value is True or [*present, value]
-    return _checked(tomlkit.dumps(document))
+    document[key] = True if value is True else [*present, value]
+    new_text = tomlkit.dumps(document)
+    _validate(new_text)
+    return new_text
 
 
-def _checked(text: str) -> str:
+def _validate(text: str) -> None:
     if len(text.encode()) > MAX_RECORD_BYTES:
         raise UsageError(f"rules.toml would pass its limit of {MAX_RECORD_BYTES >> 10} KB. Shorten the rule.")
     try:
         Policy(text)
     except Unreadable as error:
         raise UsageError(f"The rule was not added: {error}") from error
-    return text

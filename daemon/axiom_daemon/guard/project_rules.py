@@ -3,10 +3,10 @@
 import fnmatch
 import os
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from axiom_client.protocol.rules import Rule
-from axiom_daemon.checks.activity import Activity
+from axiom_daemon.checks.activity import Activity, ToolCall
 from axiom_daemon.enforcement.policy import Policy
 from axiom_daemon.guard.context import CallContext, Objection
 from axiom_daemon.records.matching import is_named
@@ -17,64 +17,107 @@ from axiom_daemon.shell import gitcall
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import SOME
 
-_WAY_ON = "Do it another way, or ask the user."
+_ADVICE = "Do it another way, or ask the user."
+_OUTSIDE_PROJECT = ("~/", "//")
+
+
+class _TouchedFile(NamedTuple):
+    access: Access
+    relative_path: str | None
+    """From the top of the checkout, or None for a file outside the project."""
+
+    @property
+    def shown_path(self) -> str:
+        return self.relative_path or self.access.path
 
 
 def objections(activity: Activity, context: CallContext, policy: Policy) -> Iterator[Objection]:
+    """Yield an objection for each rule in `rules.toml` and each part of the call that breaks it."""
     for rule, target in _matches(activity, context, policy):
         if not rule.tools or is_named(activity.tool.name, rule.tools):
-            yield Objection(rule.id, rule.action, target, rule.reason, _WAY_ON * (rule.action != "warn"))
+            advice = "" if rule.action == "warn" else _ADVICE
+            yield Objection(rule.id, rule.action, target, rule.reason, advice)
 
 
 def _matches(activity: Activity, context: CallContext, policy: Policy) -> Iterator[tuple[Rule, str]]:
-    tool = activity.tool
+    """Yield each rule that matches, whatever tools it is limited to, with the command, file or tool that it matches."""
+    if not policy.file.rules:
+        return
     for command in activity.commands:
-        yield from ((rule, " ".join(command.words)) for rule in policy.commands.matches(*gitcall.plain(command)))
-    places = [(access, context.relative(access.path)) for access in activity.accesses]
+        for rule in policy.commands.matches(*gitcall.plain(command)):
+            yield rule, " ".join(command.words)
+    files = [_TouchedFile(access, context.relative(access.path)) for access in activity.accesses]
     for rule in policy.file.rules:
         if rule.paths or rule.read_only:
-            for access, relative in places:
-                if reaches(
-                    rule.paths if access.mode == "read" else rule.paths + rule.read_only, access, relative, context
-                ):
-                    yield rule, relative or access.path
-        elif not (rule.commands or rule.content):
-            yield rule, tool.name
-    for access, relative in places:
-        for regex, rule in policy.content.matches(access.text) if access.mode == "write" else ():
-            if not rule.within or reaches(rule.within, access, relative, context):
-                yield from [(rule, relative or access.path)] * adds_match(regex, access)
-    # A rule that names its tools reads all their input. Otherwise a commit message or a search would count as writing.
-    for _, rule in (
-        policy.content.matches("\n".join(strings_in(tool.arguments))) if tool.is_mcp or not tool.files else ()
-    ):
+            yield from _matches_by_path(rule, files, context.home)
+        elif not rule.commands and not rule.content:
+            yield rule, activity.tool.name
+    yield from _matches_in_written_text(files, policy, context.home)
+    yield from _matches_in_arguments(activity.tool, policy)
+
+
+def _matches_by_path(rule: Rule, files: list[_TouchedFile], home: str) -> Iterator[tuple[Rule, str]]:
+    for file in files:
+        globs = rule.paths if file.access.mode == "read" else rule.paths + rule.read_only
+        if _reaches(file, globs, home):
+            yield rule, file.shown_path
+
+
+def _matches_in_written_text(files: list[_TouchedFile], policy: Policy, home: str) -> Iterator[tuple[Rule, str]]:
+    for file in files:
+        if file.access.mode != "write":
+            continue
+        for regex, rule in policy.content.matches(file.access.text):
+            applies_to_file = not rule.within or _reaches(file, rule.within, home)
+            if applies_to_file and _adds_match(regex, file.access):
+                yield rule, file.shown_path
+
+
+def _matches_in_arguments(tool: ToolCall, policy: Policy) -> Iterator[tuple[Rule, str]]:
+    if tool.files and not tool.is_mcp:
+        return
+    text = "\n".join(strings_in(tool.arguments))
+    for _, rule in policy.content.matches(text):
+        # A rule reads all the input of the tools that it names. Otherwise a commit message or a search would count as writing.
         if not rule.within and (rule.tools or tool.is_mcp):
             yield rule, tool.name
 
 
-def adds_match(regex: Any, access: Access) -> bool:
-    """Whether the write brings in a match, rather than keeping or moving one that was there."""
-    old = (
-        "\n".join(each.old for each in access.replacements)
-        if access.replacements
-        else ""
-        if access.appends
-        else current_text(access.path)
-    )
-    return len(regex.findall(access.text)) > len(regex.findall(old or ""))
+def _adds_match(regex: Any, write: Access) -> bool:
+    """Say whether the write brings in a match, rather than keeping or moving a match that was there."""
+    if write.replacements:
+        old_text = "\n".join(replacement.old for replacement in write.replacements)
+    elif write.appends:
+        old_text = ""
+    else:
+        old_text = current_text(write.path) or ""
+    return len(regex.findall(write.text)) > len(regex.findall(old_text))
 
 
-def reaches(globs: tuple[str, ...], access: Access, relative: str | None, context: CallContext) -> bool:
-    """Whether the access touches what the globs select, directly or by deleting a folder above it."""
-    outside = [glob for glob in globs if glob.startswith(("~/", "//"))]
-    for glob in outside:
-        pattern = (context.home if glob[0] == "~" else "") + glob[1:].rstrip("/*")
-        if fnmatch.fnmatchcase(access.path, pattern) or fnmatch.fnmatchcase(access.path, f"{pattern}/*"):
+def _reaches(file: _TouchedFile, globs: tuple[str, ...], home: str) -> bool:
+    """Say whether the access touches what the globs select, directly or by deleting a folder above it."""
+    access = file.access
+    project_globs: tuple[str, ...] = ()
+    for glob in globs:
+        if not glob.startswith(_OUTSIDE_PROJECT):
+            project_globs += (glob,)
+        elif _matches_outside_project(access.path, glob, home):
             return True
-    globs = tuple(glob for glob in globs if glob not in outside) if outside else globs
-    if relative is None or not globs:
+    if file.relative_path is None or not project_globs:
         return False
-    path = relative.replace(f"{SOME}/", "")
-    if covers(globs, path) or (access.is_recursive and covers(globs, f"{path}/{SOME}") and os.path.isdir(access.path)):
+    path = file.relative_path.replace(f"{SOME}/", "")
+    if covers(project_globs, path):
         return True
-    return access.mode == "delete" and any(stem.startswith(f"{path.removesuffix('/*')}/") for stem in stems(globs))
+    if access.is_recursive and covers(project_globs, f"{path}/{SOME}") and os.path.isdir(access.path):
+        return True
+    if access.mode != "delete":
+        return False
+    deleted_folder = path.removesuffix("/*") + "/"
+    return any(stem.startswith(deleted_folder) for stem in stems(project_globs))
+
+
+def _matches_outside_project(path: str, glob: str, home: str) -> bool:
+    pattern = glob[1:].rstrip("/*")
+    if glob.startswith("~"):
+        pattern = home + pattern
+    return fnmatch.fnmatchcase(path, pattern) or fnmatch.fnmatchcase(path, f"{pattern}/*")

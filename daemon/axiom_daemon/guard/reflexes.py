@@ -1,5 +1,6 @@
 """Reflexes: before X, Y must have succeeded in this session."""
 
+import math
 import re
 import time
 from collections import defaultdict, deque
@@ -14,17 +15,26 @@ from axiom_daemon.records import layout
 from axiom_daemon.records.matching import CommandSet, is_named
 from axiom_daemon.secrets import strings_in
 from axiom_daemon.shell import gitcall, options
+from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import Command
 
 _SUCCESSES_KEPT = 200
 _MAX_VALUE_CHARACTERS = 2000
+_MAX_SOUGHT_CHARACTERS = 500
+_MAX_NAMED_STEPS = 3
 _ADDRESS = re.compile(r"[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
-_NOT_A_RUN = ("--help", "-h", "--version", "--collect-only", "--co", "--list", "--no-run", "--dry-run")
+_POSITION = re.compile(r"-?[1-9]\d*")
+_NOT_A_RUN = frozenset({"--help", "-h", "--version", "--collect-only", "--co", "--list", "--no-run", "--dry-run"})
+# The number of an edit made by a tool other than the shell, which is before that of any command.
+_EDIT_BY_TOOL = -1
 
 
 class Success(NamedTuple):
+    """A call that did what a reflex requires."""
+
     at: float
     text: str
+    """The values of the argument that the reflex names, one to a line."""
 
 
 class History:
@@ -32,101 +42,153 @@ class History:
 
     def __init__(self) -> None:
         self.successes: defaultdict[str, deque[Success]] = defaultdict(lambda: deque(maxlen=_SUCCESSES_KEPT))
-        self.edited_at = float("-inf")
+        """By the id of the reflex."""
+        self.edited_at = -math.inf
 
 
-def _occurrences(
-    reflex: Reflex, trigger: Trigger, patterns: CommandSet[Reflex], activity: Activity
-) -> Iterator[tuple[Command | None, list[str]]]:
-    """Each part of the call that the trigger matches, with the values of its argument."""
-    tool = activity.tool
-    if is_named(tool.name, trigger.tools) and not is_named(tool.name, trigger.unless_tools):
-        values = tool.arguments if trigger.argument == "*" else tool.arguments.get(trigger.argument)
-        yield None, [str(values)] if isinstance(values, int) else list(strings_in(values))
-    for command in activity.commands if trigger.commands else ():
-        if reflex in patterns.matches(*gitcall.plain(command)) and not set(_NOT_A_RUN) & set(command.arguments):
-            yield command, _values_in(command, trigger.argument)
+class _Occurrence(NamedTuple):
+    """A part of a call that a trigger matches."""
 
-
-def _values_in(command: Command, argument: str) -> list[str]:
-    """For a command, the argument is an option such as `--env`, a position such as `-1`, or `*`."""
-    words = command.arguments
-    if re.fullmatch(r"-?[1-9]\d*", argument):
-        index = int(argument) - (argument[0] != "-")
-        return [words[index]] if -len(words) <= index < len(words) else []
-    if argument == "*":
-        return list(words)
-    return options.parse(words, argument).values(argument)
-
-
-def _last_edit(activity: Activity, context: CallContext, before: int | None = None) -> int | None:
-    """The number of the call's last command that changes a file of the project, -1 for an edit tool, or None."""
-    numbers = [
-        access.command.number if access.command else -1
-        for access in activity.accesses
-        if access.mode != "read"
-        and not (context.relative(access.path) or layout.FOLDER).startswith((layout.FOLDER, ".git/"))
-        if not access.path.endswith(".log")
-    ]
-    return max((number for number in numbers if before is None or number < before), default=None)
+    command: Command | None
+    """None if the trigger matches the tool itself."""
+    values: list[str]
+    """The values of the trigger's argument."""
 
 
 def record(history: History, activity: Activity, context: CallContext, policy: Policy, *, succeeded: bool) -> None:
-    """Note a finished call. One that failed may still have edited files, but proves nothing."""
-    now, edit = time.time(), _last_edit(activity, context)
-    if edit is not None:
+    """Note a finished call. A call that failed may still have edited files, but proves nothing."""
+    now = time.time()
+    edits = _edit_numbers(activity, context)
+    if edits:
         history.edited_at = now
-    for reflex in policy.reflexes if succeeded else ():
+    if not succeeded:
+        return
+    last_edit = max(edits, default=_EDIT_BY_TOOL)
+    for reflex in policy.reflexes:
         for command, values in _occurrences(reflex, reflex.require, policy.required, activity):
-            is_outdated = reflex.since_last_edit and command is not None and edit is not None and edit > command.number
-            if (command is None or command.number in activity.proven) and not is_outdated:
-                history.successes[reflex.id].append(Success(now, "\n".join(values)[:_MAX_VALUE_CHARACTERS]))
+            if command and command.number not in activity.proven:
+                continue
+            if command and reflex.since_last_edit and last_edit > command.number:
+                continue
+            text = "\n".join(values)[:_MAX_VALUE_CHARACTERS]
+            history.successes[reflex.id].append(Success(now, text))
 
 
 def objections(
     history: History, activity: Activity, context: CallContext, policy: Policy, *, sees_commands: bool = True
 ) -> Iterator[Objection]:
-    """`sees_commands` is whether the host says if a command succeeded."""
+    """Yield an objection for each part of the call that comes before what a reflex requires.
+
+    `sees_commands` is whether the host says if a command succeeded.
+    """
     for reflex in policy.reflexes:
-        for command, values in _occurrences(reflex, reflex.before, policy.guarded, activity):
-            evidence = _evidence(reflex, command, history, activity, context, policy)
-            wanted = (
-                [each for value in values for each in _ADDRESS.findall(value) or [value]]
-                if reflex.before.argument
-                else []
-            )
-            missing = [each for each in wanted if not any(_mentions(text, each) for text in evidence)]
-            if missing or not evidence:
-                target = ", ".join(missing) or (" ".join(command.words) if command else activity.tool.name)
-                yield Objection(reflex.id, reflex.action, target, reflex.reason, _way_on(reflex, sees_commands))
+        guarded = list(_occurrences(reflex, reflex.before, policy.guarded, activity))
+        if not guarded:
+            continue
+        required = list(_occurrences(reflex, reflex.require, policy.required, activity))
+        edits = _edit_numbers(activity, context) if reflex.since_last_edit else []
+        for command, values in guarded:
+            evidence = _evidence(reflex, command, history, required, edits)
+            missing = _missing_values(values, evidence) if reflex.before.argument else []
+            if evidence and not missing:
+                continue
+            whole_call = " ".join(command.words) if command else activity.tool.name
+            target = ", ".join(missing) or whole_call
+            yield Objection(reflex.id, reflex.action, target, reflex.reason, _advice(reflex.require, sees_commands))
+
+
+def _occurrences(
+    reflex: Reflex, trigger: Trigger, patterns: CommandSet[Reflex], activity: Activity
+) -> Iterator[_Occurrence]:
+    tool = activity.tool
+    if is_named(tool.name, trigger.tools) and not is_named(tool.name, trigger.unless_tools):
+        argument = tool.arguments if trigger.argument == "*" else tool.arguments.get(trigger.argument)
+        values = [str(argument)] if isinstance(argument, int) else list(strings_in(argument))
+        yield _Occurrence(None, values)
+    if not trigger.commands:
+        return
+    for command in activity.commands:
+        if reflex in patterns.matches(*gitcall.plain(command)) and _NOT_A_RUN.isdisjoint(command.arguments):
+            yield _Occurrence(command, _values_in(command, trigger.argument))
+
+
+def _values_in(command: Command, argument: str) -> list[str]:
+    """Return the values of `argument`, which is an option such as `--env`, a position such as `1` or `-1`, or `*`."""
+    words = command.arguments
+    if argument == "*":
+        return list(words)
+    if not _POSITION.fullmatch(argument):
+        return options.parse(words, argument).values(argument)
+    position = int(argument)
+    if abs(position) > len(words):
+        return []
+    index = position - 1 if position > 0 else position
+    return [words[index]]
+
+
+def _edit_numbers(activity: Activity, context: CallContext) -> list[int]:
+    """List the numbers of the call's commands that change a file of the project."""
+    numbers = []
+    for access in activity.accesses:
+        if _is_edit(access, context):
+            numbers.append(access.command.number if access.command else _EDIT_BY_TOOL)
+    return numbers
+
+
+def _is_edit(access: Access, context: CallContext) -> bool:
+    if access.mode == "read" or access.path.endswith(".log"):
+        return False
+    path = context.relative(access.path)
+    return path is not None and not path.startswith((layout.FOLDER, ".git/"))
 
 
 def _evidence(
-    reflex: Reflex, command: Command | None, history: History, activity: Activity, context: CallContext, policy: Policy
+    reflex: Reflex, command: Command | None, history: History, required: list[_Occurrence], edits: list[int]
 ) -> list[str]:
-    """The argument of each success that counts: earlier in the session, or earlier in a chain that this call depends on."""
-    earliest = time.time() - reflex.within_minutes * 60 if reflex.within_minutes else float("-inf")
-    edit = _last_edit(activity, context, command.number) if command and reflex.since_last_edit else None
-    if reflex.since_last_edit:
-        earliest = max(earliest, history.edited_at) if edit is None else float("inf")
-    evidence = [success.text for success in list(history.successes.get(reflex.id, ())) if success.at >= earliest]
-    for earlier, values in _occurrences(reflex, reflex.require, policy.required, activity) if command else ():
-        if earlier and command and earlier.number in command.after and (edit is None or edit <= earlier.number):
+    """List the text of each success that counts: earlier in the session, or in a chain that `command` depends on."""
+    if command is None:
+        return _evidence_in_session(reflex, history)
+    earlier_edits = [number for number in edits if number < command.number]
+    evidence = [] if earlier_edits else _evidence_in_session(reflex, history)
+    last_edit = max(earlier_edits, default=_EDIT_BY_TOOL)
+    for earlier, values in required:
+        if earlier and earlier.number in command.after and earlier.number >= last_edit:
             evidence.append("\n".join(values))
     return evidence
 
 
+def _evidence_in_session(reflex: Reflex, history: History) -> list[str]:
+    earliest = -math.inf
+    if reflex.within_minutes:
+        earliest = time.time() - reflex.within_minutes * 60
+    if reflex.since_last_edit:
+        earliest = max(earliest, history.edited_at)
+    # A copy, since another call of the session may be recorded meanwhile.
+    successes = list(history.successes.get(reflex.id, ()))
+    return [success.text for success in successes if success.at >= earliest]
+
+
+def _missing_values(values: list[str], evidence: list[str]) -> list[str]:
+    """List the values that no evidence mentions. A value that holds mail addresses stands for each of them."""
+    wanted = []
+    for value in values:
+        wanted += _ADDRESS.findall(value) or [value]
+    return [value for value in wanted if not any(_mentions(text, value) for text in evidence)]
+
+
 def _mentions(text: str, value: str) -> bool:
-    """As a whole: a search for joann@example.com is no search for ann@example.com."""
-    return re.search(rf"(?<![\w.+@-]){re.escape(value[:500])}(?![\w@-]|\.\w)", text, re.IGNORECASE) is not None
+    """Say whether `text` has `value` as a whole: a search for joann@example.com is no search for ann@example.com."""
+    sought = re.escape(value[:_MAX_SOUGHT_CHARACTERS])
+    return re.search(rf"(?<![\w.+@-]){sought}(?![\w@-]|\.\w)", text, re.IGNORECASE) is not None
 
 
-def _way_on(reflex: Reflex, sees_commands: bool) -> str:
-    steps = " or ".join(f"`{each}`" for each in (*reflex.require.tools, *reflex.require.commands)[:3])
-    more = " or the like" * (len(reflex.require.tools + reflex.require.commands) > 3)
-    unmasked = " A pipe or `|| true` after it hides a failure, so it does not count." * bool(reflex.require.commands)
-    if reflex.require.commands and not sees_commands:
-        return (
-            f"This host does not report a command's result, so run {steps}{more} and this one together, joined by `&&`."
-        )
-    return f"First run {steps}{more}, successfully.{unmasked}"
+def _advice(required: Trigger, sees_commands: bool) -> str:
+    choices = required.tools + required.commands
+    steps = " or ".join(f"`{choice}`" for choice in choices[:_MAX_NAMED_STEPS])
+    if len(choices) > _MAX_NAMED_STEPS:
+        steps += " or the like"
+    if not required.commands:
+        return f"First run {steps}, successfully."
+    if not sees_commands:
+        return f"This host does not report a command's result, so run {steps} and this one together, joined by `&&`."
+    return f"First run {steps}, successfully. A pipe or `|| true` after it hides a failure, so it does not count."

@@ -8,22 +8,27 @@ from axiom_daemon.shell.command import UNKNOWN, Command
 
 
 class Replacement(Struct, frozen=True):
+    """An edit that puts `new` in the place of `old`."""
+
     old: str
     new: str
     everywhere: bool = False
 
 
 class Access(Struct, frozen=True):
+    """A read, write or delete of one path."""
+
     mode: Literal["read", "write", "delete"]
     path: str
     text: str = UNKNOWN
-    """For a write, what it puts in the file. Parts of it may be unknown."""
+    """For a write, the text that goes into the file. Parts of the text may be unknown."""
     appends: bool = False
     replacements: tuple[Replacement, ...] = ()
     """For a write that changes only parts of the file."""
     source: str = ""
-    """For a copy or a move, the file that it comes from."""
+    """For a copy or a move, the file that the text comes from."""
     is_recursive: bool = False
     is_shown: bool = True
     """False for a read whose content goes no further than the process itself."""
     command: Command | None = None
+    """None if a tool other than the shell makes the access."""

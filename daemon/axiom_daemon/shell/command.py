@@ -4,7 +4,6 @@ What cannot be known stays in the text as a marker, so that `build/$name` is sti
 """
 
 import os
-import time
 
 from msgspec import Struct
 
@@ -15,32 +14,24 @@ SOME = "\ue002"
 """A path component that stands for whatever a search finds under the folder before it."""
 MARKERS = UNKNOWN + DOWNLOADED + SOME
 
-
-class TooComplex(Exception):
-    """The script could not be followed to its end within the limits on work."""
-
-
-class Deadline:
-    def __init__(self, seconds: float) -> None:
-        self._end = time.monotonic() + seconds
-
-    @property
-    def has_passed(self) -> bool:
-        return time.monotonic() > self._end
-
-    def check(self) -> None:
-        if self.has_passed:
-            raise TooComplex
+_MARKERS_AS_ELLIPSES = {ord(marker): "…" for marker in MARKERS}
+# As many as bash's own integers have. `int` refuses a few thousand.
+_MAX_DIGITS = 19
 
 
 class Redirect(Struct, frozen=True):
+    """A file that the shell opens for a command."""
+
     operator: str
     """`<`, `>` or `>>`."""
     path: str
 
 
 class Command(Struct, frozen=True, kw_only=True):
+    """A simple command, with the state of the shell that runs it."""
+
     number: int
+    """The command's index among all that the script would run."""
     words: tuple[str, ...]
     """Empty for a redirection that belongs to no single command."""
     cwd: str
@@ -52,36 +43,44 @@ class Command(Struct, frozen=True, kw_only=True):
     after: frozenset[int] = frozenset()
     """The numbers of the commands that must have succeeded for this one to run."""
     is_captured: bool = False
-    """Its output only sets variables, as in `export $(cat .env)`, and is never shown."""
+    """Whether the output only sets variables, as in `export $(cat .env)`, and is never shown."""
 
     @property
     def program(self) -> str:
-        return program_of(self.words)
+        """The program's name, without its folder."""
+        return self.words[0].rpartition("/")[2] if self.words else ""
 
     @property
     def arguments(self) -> tuple[str, ...]:
         return self.words[1:]
 
     def path(self, word: str) -> str:
+        """Return the absolute path that `word` names for this command."""
         return absolute(self.cwd, word)
 
 
-def program_of(words: tuple[str, ...]) -> str:
-    return words[0].rpartition("/")[2] if words else ""
-
-
 def is_known(text: str) -> bool:
+    """Say whether `text` is free of markers."""
     return UNKNOWN not in text and DOWNLOADED not in text and SOME not in text
 
 
 def absolute(cwd: str, word: str) -> str:
-    """The path that `word` names. It starts with UNKNOWN, not a slash, if even its beginning is not known."""
+    """Return the path that `word` names. The path starts with UNKNOWN, not a slash, if its beginning is not known."""
     path = word.replace(DOWNLOADED, UNKNOWN)
-    path = path if path.startswith((UNKNOWN, "/")) else f"{cwd}/{path}"
+    if not path.startswith((UNKNOWN, "/")):
+        path = f"{cwd}/{path}"
     if path.startswith("/"):
         return "/" + os.path.normpath(path).lstrip("/")
     return UNKNOWN + os.path.normpath(f"/{path}").removeprefix(f"/{UNKNOWN}")
 
 
+def as_number(word: str) -> int | None:
+    """Return the count or index that `word` spells, or None if it spells none."""
+    if word.isdecimal() and len(word) <= _MAX_DIGITS:
+        return int(word)
+    return None
+
+
 def shown(text: str) -> str:
-    return text.translate({ord(marker): "…" for marker in MARKERS})
+    """Return `text` for a message, with an ellipsis for each marker."""
+    return text.translate(_MARKERS_AS_ELLIPSES)

@@ -5,7 +5,8 @@ import copy
 from tree_sitter import Node
 
 from axiom_daemon.shell import options
-from axiom_daemon.shell.command import UNKNOWN, Command, Redirect, absolute
+from axiom_daemon.shell.budget import Budget
+from axiom_daemon.shell.command import UNKNOWN, Command, Redirect, absolute, as_number
 from axiom_daemon.shell.expansion import BREAK
 from axiom_daemon.shell.syntax import Script
 
@@ -14,70 +15,123 @@ _MAX_REMEMBERED_SUCCESSES = 200
 
 
 class Shell:
-    def __init__(self, variables: dict[str, str]) -> None:
+    """The variables, functions and settings of one shell process. Any method may raise TooComplex."""
+
+    def __init__(self, variables: dict[str, str], budget: Budget) -> None:
         self.variables = variables
-        """Only those whose values are known. `@` holds the arguments."""
+        """The variables whose values are known. `@` holds the arguments."""
         self.functions: dict[str, tuple[Script, Node]] = {}
         self.stdin: str | None = None
         self.after: frozenset[int] = frozenset()
-        self.exits_on_error = self.pipes_fail = self.is_captured = False
-        self._pushed: tuple[str, ...] = ()
+        """The numbers of the commands that must have succeeded for the shell to get here."""
+        self.exits_on_error = False
+        self.pipes_fail = False
+        self.is_captured = False
+        self._pushed_folders: tuple[str, ...] = ()
+        self._budget = budget
 
     @property
     def cwd(self) -> str:
         return self.variables["PWD"]
 
     def child(self, *, stdin: str | None = UNKNOWN, cwd: str | None = None) -> "Shell":
-        """A subshell, whose changes end with it."""
+        """Return a subshell, whose changes end with it."""
+        self._budget.spend_characters(len(self.variables) + len(self.functions))
         child = copy.copy(self)
-        child.variables, child.functions = self.variables | {"PWD": cwd or self.cwd}, self.functions.copy()
+        child.variables = self.variables.copy()
+        child.functions = self.functions.copy()
         child.stdin = stdin
+        if cwd:
+            child.variables["PWD"] = cwd
         return child
 
     def capturing(self) -> "Shell":
-        """The same shell, while it works out values that are assigned and not shown."""
-        same = copy.copy(self)
-        same.is_captured = True
-        return same
+        """Return a shell with the same variables, for working out values that are assigned and never shown."""
+        capturing = copy.copy(self)
+        capturing.is_captured = True
+        return capturing
 
-    def succeeded(self, numbers: frozenset[int]) -> None:
+    def assume_success(self, numbers: frozenset[int]) -> None:
+        """Note that whatever runs next depends on the success of these commands."""
+        self._budget.spend_steps(len(numbers) // _MAX_REMEMBERED_SUCCESSES)
         self.after = frozenset(sorted(self.after | numbers)[-_MAX_REMEMBERED_SUCCESSES:])
 
-    def command(self, number: int, words: tuple[str, ...], redirects: tuple[Redirect, ...] = ()) -> Command:
+    def command(
+        self, number: int, words: tuple[str, ...], redirects: tuple[Redirect, ...] = (), stdin: str | None = None
+    ) -> Command:
+        """Return the command that these words make in the shell's present state."""
         return Command(
             number=number,
             words=words,
             cwd=self.cwd,
+            stdin=stdin,
             redirects=redirects,
             after=self.after,
             is_captured=self.is_captured,
         )
 
     def apply_builtin(self, command: Command) -> None:
+        """Change the shell as the command would, if it is a built-in such as `cd` or `set`."""
         name = command.words[0] if command.words else ""
-        if name not in ("cd", "pushd", "popd", "read", "mapfile", "readarray", "set", "shift"):
-            return
-        parsed = options.parse(command.arguments, "-o" if name == "set" else "-d -p -n -t -u" if name == "read" else "")
-        if name in ("cd", "pushd"):
-            target = parsed.operands[0] if parsed.operands else self.variables.get("HOME", UNKNOWN)
-            self._pushed += (self.cwd,) * (name == "pushd")
-            self._change_to(self.variables.get("OLDPWD", UNKNOWN) if target == "-" else absolute(self.cwd, target))
-        elif name == "popd" and self._pushed:
-            self._change_to(self._pushed[-1])
-            self._pushed = self._pushed[:-1]
+        if name == "cd":
+            self._cd(command)
+        elif name == "pushd":
+            self._pushed_folders += (self.cwd,)
+            self._cd(command)
+        elif name == "popd" and self._pushed_folders:
+            self._change_folder(self._pushed_folders[-1])
+            self._pushed_folders = self._pushed_folders[:-1]
         elif name == "read":
-            line = (command.stdin or UNKNOWN).partition("\n")[0]
-            self.variables |= dict.fromkeys(parsed.operands or ["REPLY"], line if len(parsed.operands) < 2 else UNKNOWN)
-        elif name in ("mapfile", "readarray") and parsed.operands:
-            self.variables[parsed.operands[-1]] = BREAK.join((command.stdin or UNKNOWN).splitlines())
+            self._read(command)
+        elif name in ("mapfile", "readarray"):
+            self._mapfile(command)
         elif name == "shift" and "@" in self.variables:
-            count = int(parsed.operands[0]) if parsed.operands and parsed.operands[0].isdecimal() else 1
-            self.variables["@"] = BREAK.join(self.variables["@"].split(BREAK)[count:])
+            self._shift(command)
         elif name == "set":
-            self.exits_on_error = (self.exits_on_error or parsed.has("-e")) and "+e" not in parsed.operands
-            self.pipes_fail = (self.pipes_fail or "pipefail" in parsed.values("-o")) and "+o" not in parsed.operands
-            if parsed.before_dashes is not None:
-                self.variables["@"] = BREAK.join(parsed.operands[parsed.before_dashes :])
+            self._set(command)
 
-    def _change_to(self, folder: str) -> None:
-        self.variables |= {"OLDPWD": self.cwd, "PWD": folder}
+    def _cd(self, command: Command) -> None:
+        operands = options.parse(command.arguments).operands
+        target = operands[0] if operands else self.variables.get("HOME", UNKNOWN)
+        self._budget.spend_characters(len(target))
+        if target == "-":
+            self._change_folder(self.variables.get("OLDPWD", UNKNOWN))
+        else:
+            self._change_folder(absolute(self.cwd, target))
+
+    def _change_folder(self, folder: str) -> None:
+        self.variables["OLDPWD"] = self.cwd
+        self.variables["PWD"] = folder
+
+    def _read(self, command: Command) -> None:
+        names = options.parse(command.arguments, "-d -p -n -t -u").operands or ["REPLY"]
+        line = (command.stdin or UNKNOWN).partition("\n")[0]
+        for name in names:
+            self.variables[name] = line if len(names) == 1 else UNKNOWN
+
+    def _mapfile(self, command: Command) -> None:
+        if operands := options.parse(command.arguments).operands:
+            lines = (command.stdin or UNKNOWN).splitlines()
+            self.variables[operands[-1]] = BREAK.join(lines)
+
+    def _shift(self, command: Command) -> None:
+        operands = options.parse(command.arguments).operands
+        count = as_number(operands[0]) if operands else None
+        if count is None:
+            count = 1
+        self._budget.spend_characters(len(self.variables["@"]))
+        arguments = self.variables["@"].split(BREAK)
+        self.variables["@"] = BREAK.join(arguments[count:])
+
+    def _set(self, command: Command) -> None:
+        parsed = options.parse(command.arguments, "-o")
+        if "+e" in parsed.operands:
+            self.exits_on_error = False
+        elif parsed.has("-e"):
+            self.exits_on_error = True
+        if "+o" in parsed.operands:
+            self.pipes_fail = False
+        elif "pipefail" in parsed.values("-o"):
+            self.pipes_fail = True
+        if parsed.before_dashes is not None:
+            self.variables["@"] = BREAK.join(parsed.operands[parsed.before_dashes :])

@@ -39,6 +39,8 @@ def runs(script):
         ("cat <<A; bash <<'B'\nx data $(x a) `x b`\nA\nx c\nB\nx d", [["a"], ["b"], ["c"], ["d"]]),
         ("cat <<-'A' | sh\n\tx a\n\tA\necho $((1<<2)) '<<B' # <<C it's\nx b", [["a"], ["b"]]),
         ("cat > s.sh <<'E'\nx a\nE\nchmod +x s.sh && ./s.sh", [["a"]]),
+        ("echo x a > s.sh; echo x b | tee -a s.sh; sh s.sh", [["a"], ["b"]]),
+        ("x é{a,ü} '<<' $((1 << 2))", [["éa", "éü", "<<", "…"]]),
         ("x > f a 2>&1; time (x b); echo $; x c", [["a"], ["b"], ["c"]]),
         ("if [[ -n $(x a) ]]; then x b; else x c; fi; case y in y) x d ;; esac", [["a"], ["b"], ["c"], ["d"]]),
         ('python -c \'import os; s = "os.system(\\"x no\\")"; os.system("x a")\'', [["a"]]),

@@ -5,31 +5,50 @@ from collections.abc import Iterator, Sequence
 from axiom_daemon.checks.activity import Activity
 from axiom_daemon.git.run import GitError
 from axiom_daemon.guard.context import CallContext, Objection
-from axiom_daemon.guard.defaults import credentials, deletes, discards, execution, protection, pushes, releases
+from axiom_daemon.guard.defaults import (
+    deletes,
+    discards,
+    execution,
+    protection,
+    pushes,
+    releases,
+    secret_content,
+    secret_files,
+)
 from axiom_daemon.shell import gitcall
-from axiom_daemon.shell.budget import Budget
-from axiom_daemon.shell.command import TooComplex
+from axiom_daemon.shell.budget import Budget, TooComplex
 
-PROTECTED_BRANCHES = ("main", "master", "develop")
+_PROTECTED_BRANCHES = ("main", "master", "develop")
+_MAX_SHOWN_SCRIPT_CHARACTERS = 60
 
 
 def objections(activity: Activity, context: CallContext, more_branches: Sequence[str]) -> Iterator[Objection]:
+    """Yield each default rule's objections to the call. `more_branches` are those that the project protects."""
     yield from protection.objections(activity, context)
     yield from deletes.objections(activity, context)
-    yield from credentials.objections(activity, context)
+    yield from secret_files.objections(activity, context)
+    yield from secret_content.objections(activity)
+
+    protected_branches = (*_PROTECTED_BRANCHES, *more_branches)
     is_complete = activity.is_complete
     budget = Budget()
+    earlier_calls: list[gitcall.GitCall] = []
     for command in activity.commands:
+        call = gitcall.read(command)
         yield from execution.objections(command, activity)
-        yield from releases.objections(command)
-        if call := gitcall.read(command):
-            try:
-                if call.subcommand == "push":
-                    yield from pushes.objections(command, call, (*PROTECTED_BRANCHES, *more_branches), budget)
-                else:
-                    yield from discards.objections(command, call, activity.commands[: command.number], budget)
-            except (GitError, TooComplex):
-                is_complete = False
+        yield from releases.objections(command, call)
+        if call is None:
+            continue
+        try:
+            if call.subcommand == "push":
+                yield from pushes.objections(command, call, protected_branches, budget)
+            else:
+                yield from discards.objections(command, call, earlier_calls, budget)
+        except (GitError, TooComplex):
+            is_complete = False
+        earlier_calls.append(call)
+
     if not is_complete:
+        target = activity.tool.script[:_MAX_SHOWN_SCRIPT_CHARACTERS]
         reason = "It could not be checked: it is too long or too deeply nested, or git did not answer."
-        yield Objection("unchecked", "ask", activity.tool.script[:60], reason, "Split it into smaller commands.")
+        yield Objection("unchecked", "ask", target, reason, "Split it into smaller commands.")

@@ -11,70 +11,86 @@ from axiom_daemon.records.reading import is_inside
 from axiom_daemon.shell.command import SOME, UNKNOWN
 
 _TEMP_FOLDERS = ("/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/private/var/folders", "/dev/shm")
-_VITAL = (".git", ".axiom")
-_BY_HAND = "If it must go, ask the user to delete it."
+_VITAL_FOLDERS = (".git", ".axiom")
+_GIT_HISTORY = (".git/objects", ".git/refs", ".git/*")
+# `folder/*` and an unfiltered search take everything in the folder.
+_EVERYTHING_IN_FOLDER = re.compile(rf"(/{SOME})?/(\*+|\.\*|\.\[!\.\]\*)$")
+_SPELL_IT_OUT = "Write the path out, or set the variable in the same command."
 
 
 def objections(activity: Activity, context: CallContext) -> Iterator[Objection]:
+    """Yield the objections of `delete-outside`, `delete-project` and `delete-unresolved`."""
     for access in activity.accesses:
-        if access.mode == "delete" and access.is_recursive and (objection := _judge(access.path, context)):
+        if access.mode != "delete" or not access.is_recursive:
+            continue
+        if objection := _judge(access.path, context):
             yield objection
 
 
 def _judge(path: str, context: CallContext) -> Objection | None:
     if not path.startswith("/"):
         reason = "The target of this recursive delete is not known until it runs."
-        return Objection(
-            "delete-unresolved", "ask", path, reason, "Write the path out, or set the variable in the same command."
-        )
-    # `folder/*` and an unfiltered search take everything in the folder.
-    whole = re.sub(rf"(/{SOME})?/(\*+|\.\*|\.\[!\.\]\*)$", "", path) or "/"
-    root = context.location.root
-    if (inside := context.relative(path)) is not None:
-        parts = inside.split("/")
-        names = parts[:1] + parts[-1:] * (parts[0] == SOME and len(parts) == 2)
-        takes_history = parts[0] == ".git" and (
-            len(parts) == 1 or (len(parts) == 2 and re.fullmatch(r"objects|refs|\*", parts[1]))
-        )
-        takes_records = (
-            len(parts) <= 2
-            and any(_matches(name, vital) for name in names for vital in _VITAL)
-            and (len(parts) == 1 or parts[0] == SOME)
-        )
-        if whole == root or context.relative(whole) == "." or takes_history or takes_records:
-            reason = "This would delete the project itself, its git history or its decisions."
-            return Objection("delete-project", "deny", path, reason, "Name the build output or files that you mean.")
-        if inside == UNKNOWN:
-            reason = "If the variable is empty, this deletes the whole project."
-            return Objection(
-                "delete-unresolved", "ask", path, reason, "Write the path out, or set the variable in the same command."
-            )
-        return None
+        return Objection("delete-unresolved", "ask", path, reason, _SPELL_IT_OUT)
+    relative_path = context.relative(path)
+    if relative_path is None:
+        return _judge_outside_project(path, context)
+    if _takes_vital_folder(relative_path) or _takes_whole_checkout(path, context):
+        reason = "This would delete the project itself, its git history or its decisions."
+        return Objection("delete-project", "deny", path, reason, "Name the build output or files that you mean.")
+    if relative_path == UNKNOWN:
+        reason = "If the variable is empty, this deletes the whole project."
+        return Objection("delete-unresolved", "ask", path, reason, _SPELL_IT_OUT)
+    return None
+
+
+def _judge_outside_project(path: str, context: CallContext) -> Objection | None:
     if _is_temporary(path, context):
         return None
-    what = (
-        "the whole file system"
-        if whole == "/"
-        else "the home directory"
-        if whole == context.home
-        else "files outside the project"
-    )
-    return Objection("delete-outside", "deny", path, f"This would recursively delete {what}.", _BY_HAND)
+    folder = _emptied_folder(path)
+    if folder == "/":
+        loss = "the whole file system"
+    elif folder == context.home:
+        loss = "the home directory"
+    else:
+        loss = "files outside the project"
+    advice = "If it must go, ask the user to delete it."
+    return Objection("delete-outside", "deny", path, f"This would recursively delete {loss}.", advice)
 
 
-def _matches(pattern: str, name: str) -> bool:
-    return pattern.startswith(".") and fnmatch.fnmatchcase(name, pattern)
+def _emptied_folder(path: str) -> str:
+    return _EVERYTHING_IN_FOLDER.sub("", path) or "/"
+
+
+def _takes_whole_checkout(path: str, context: CallContext) -> bool:
+    folder = _emptied_folder(path)
+    return folder == context.location.root or context.relative(folder) == "."
+
+
+def _takes_vital_folder(relative_path: str) -> bool:
+    if relative_path in _GIT_HISTORY:
+        return True
+    # A search from the top of the checkout finds what is at the top too.
+    pattern = relative_path.removeprefix(f"{SOME}/")
+    # In the shell, only a pattern that starts with a dot matches a hidden name.
+    if "/" in pattern or not pattern.startswith("."):
+        return False
+    return any(fnmatch.fnmatchcase(name, pattern) for name in _VITAL_FOLDERS)
 
 
 def _is_temporary(path: str, context: CallContext) -> bool:
-    """Under a temporary folder, and neither holding nor part of a home or project that happens to lie there too."""
-    kept = (context.home, context.location.root)
-    depth = path.count("/") + 1
-    if any(fnmatch.fnmatchcase("/".join(each.split("/")[:depth]), path.replace(SOME, "*")) for each in kept):
-        return False
-    folders = (*_TEMP_FOLDERS, os.path.realpath(context.temp))
-    return any(
-        path != folder and folder not in ("/", context.home) and is_inside(folder, path)
-        for folder in folders
-        if not is_inside(context.home, path) or is_inside(context.home, folder)
-    )
+    """Say whether the path is under a temporary folder, and clear of a home or project that happens to lie there too."""
+    for folder in (*_TEMP_FOLDERS, os.path.realpath(context.temp)):
+        if folder in ("/", context.home, path) or not is_inside(folder, path):
+            continue
+        # A home under /tmp is not temporary, but a temporary folder in the home is.
+        if is_inside(context.home, path) and not is_inside(context.home, folder):
+            continue
+        return not _may_hold(path, context.home) and not _may_hold(path, context.location.root)
+    return False
+
+
+def _may_hold(pattern: str, folder: str) -> bool:
+    """Say whether the pattern matches `folder` or a folder above it."""
+    depth = pattern.count("/") + 1
+    ancestor = "/".join(folder.split("/")[:depth])
+    return fnmatch.fnmatchcase(ancestor, pattern.replace(SOME, "*"))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from axiom_daemon.git import repository as git_repository
+from axiom_daemon.git.repository import StatusEntry
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.shell import gitcall, options
@@ -12,142 +13,210 @@ from axiom_daemon.shell.budget import Budget
 from axiom_daemon.shell.command import SOME, Command, absolute, is_known
 from axiom_daemon.shell.gitcall import GitCall
 
-_KEEP_IT = "Commit or stash it first, or ask the user."
+_RULE = "discard-work"
 _IRREPLACEABLE = re.compile(r"^\.axiom/|(?:^|/)\.env(?:\.[\w.]+)?$")
-_MAX_NAMED = 3
+_MAX_NAMED_FILES = 3
+# The status letters of a file that was modified, was added or changed its type.
+_CHANGED = "MAT"
 
 
-class _Sweep(NamedTuple):
-    """What a command would wipe."""
+class _Discard(NamedTuple):
+    """The kinds of uncommitted work that a command would wipe."""
 
-    paths: list[str]
+    paths: tuple[str, ...] = ()
+    """The pathspecs that limit the command, if any."""
     unstaged: bool = False
     staged: bool = False
     untracked: bool = False
     untracked_folders: bool = False
     ignored: bool = False
-    saved: tuple[str, ...] = ()
+    committed_paths: tuple[str, ...] = ()
     """Paths that the script commits first."""
 
 
-def objections(command: Command, call: GitCall, earlier: list[Command], budget: Budget) -> Iterator[Objection]:
-    line = " ".join(command.words)
+_NOTHING = _Discard()
+_ALL_CHANGES = _Discard(unstaged=True, staged=True)
+
+
+def objections(command: Command, call: GitCall, earlier_calls: list[GitCall], budget: Budget) -> Iterator[Objection]:
+    """Yield the objections of `discard-work` to one git command. Raises GitError or TooComplex."""
     if call.subcommand == "stash" and call.arguments[:1] in (["drop"], ["clear"]):
-        yield Objection("discard-work", "ask", line, "A dropped stash is gone for good.", "Leave it, or ask the user.")
+        reason = "A dropped stash is gone for good."
+        yield Objection(_RULE, "ask", " ".join(command.words), reason, "Leave it, or ask the user.")
     elif call.subcommand == "branch":
-        for branch in _branches_with_only_copy(call, budget):
+        for branch in _deleted_branches_with_only_copy(call, budget):
             reason = "The branch has commits that are on no other branch or remote."
-            yield Objection("discard-work", "ask", branch, reason, "Merge or push it first, or ask the user.")
-    elif sweep := _sweep(call):
+            yield Objection(_RULE, "ask", branch, reason, "Merge or push it first, or ask the user.")
+    elif discard := _discard_by(call):
         if call.subcommand == "worktree":
-            call = call._replace(folder=absolute(call.folder, options.parse(call.arguments).operands[-1]))
-        budget.spend_steps(len(earlier))
-        if lost := _at_stake(call, _minus_saved(sweep, call, earlier), budget):
-            more = f" and {len(lost) - _MAX_NAMED} more" * (len(lost) > _MAX_NAMED)
-            reason = f"This would discard uncommitted work in {', '.join(lost[:_MAX_NAMED])}{more}."
-            yield Objection("discard-work", "ask", line, reason, _KEEP_IT)
+            worktree = options.parse(call.arguments).operands[-1]
+            call = call._replace(folder=absolute(call.folder, worktree))
+            budget.spend_on_path(call.folder)
+        discard = _without_saved_work(discard, call, earlier_calls, budget)
+        if lost_files := _lost_files(call, discard, budget):
+            reason = f"This would discard uncommitted work in {_name_some(lost_files)}."
+            yield Objection(_RULE, "ask", " ".join(command.words), reason, "Commit or stash it first, or ask the user.")
 
 
-def _sweep(call: GitCall) -> _Sweep | None:
+def _name_some(files: list[str]) -> str:
+    names = ", ".join(files[:_MAX_NAMED_FILES])
+    if len(files) > _MAX_NAMED_FILES:
+        names += f" and {len(files) - _MAX_NAMED_FILES} more"
+    return names
+
+
+def _discard_by(call: GitCall) -> _Discard | None:
+    subcommand = call.subcommand
     parsed = options.parse(call.arguments, "-b -B -c -C -s -e --source --exclude --orphan --conflict")
-    verb, operands, is_forced = call.subcommand, parsed.operands, parsed.has("-f --force")
-    everything = _Sweep([], unstaged=True, staged=True)
-    if parsed.has("-p --patch -i --interactive --help") or (verb in ("clean", "rm") and parsed.has("-n --dry-run")):
+    operands = tuple(parsed.operands)
+    is_forced = parsed.has("-f --force")
+    if parsed.has("-p --patch -i --interactive --help"):
         return None
-    if (verb == "reset" and parsed.has("--hard")) or (
-        verb == "read-tree" and parsed.has("--reset") and parsed.has("-u")
-    ):
-        return everything
-    if verb == "clean" and (is_forced or call.settings):
-        ignored = parsed.has("-x -X") and not parsed.has("-e --exclude")
-        return _Sweep(
-            operands or ["."],
+    if subcommand in ("clean", "rm") and parsed.has("-n --dry-run"):
+        return None
+    if subcommand == "reset" and parsed.has("--hard"):
+        return _ALL_CHANGES
+    if subcommand == "read-tree" and parsed.has("--reset") and parsed.has("-u"):
+        return _ALL_CHANGES
+    if subcommand == "clean" and (is_forced or call.settings):  # A setting can lift the need for `-f`.
+        return _Discard(
+            operands or (".",),
             untracked=not parsed.has("-X"),
             untracked_folders=parsed.has("-d") or bool(operands),
-            ignored=ignored,
+            ignored=parsed.has("-x -X") and not parsed.has("-e --exclude"),
         )
-    if verb == "restore" and (parsed.has("-W --worktree") or not parsed.has("-S --staged")):
-        return _Sweep(operands or ["."], unstaged=True, staged=parsed.has("-S --staged"))
-    if verb in ("rm", "checkout-index") and is_forced and not parsed.has("--cached"):
-        return _Sweep(operands, unstaged=True, staged=verb == "rm")
-    if verb == "worktree" and is_forced and operands[:1] == ["remove"]:
-        return _Sweep([], unstaged=True, staged=True, untracked=True, untracked_folders=True)
-    if verb == "checkout" and not parsed.has("-b -B --orphan"):
-        revisions = parsed.before_dashes
-        if revisions is None:
-            revisions = int(bool(operands) and not gitcall.looks_like_path(call, operands[0]))
-        if operands[revisions:] or parsed.has("--pathspec-from-file"):
-            return _Sweep(operands[revisions:], unstaged=True, staged=revisions > 0)
-    return everything if verb in ("checkout", "switch") and (is_forced or parsed.has("--discard-changes")) else None
+    if subcommand == "restore" and (parsed.has("-W --worktree") or not parsed.has("-S --staged")):
+        return _Discard(operands or (".",), unstaged=True, staged=parsed.has("-S --staged"))
+    if subcommand in ("rm", "checkout-index") and is_forced and not parsed.has("--cached"):
+        return _Discard(operands, unstaged=True, staged=subcommand == "rm")
+    if subcommand == "worktree" and is_forced and operands[:1] == ("remove",):
+        return _Discard(unstaged=True, staged=True, untracked=True, untracked_folders=True)
+    if subcommand == "checkout" and not parsed.has("-b -B --orphan"):
+        revision_count = _revision_count(call, parsed)
+        paths = operands[revision_count:]
+        if paths or parsed.has("--pathspec-from-file"):
+            return _Discard(paths, unstaged=True, staged=revision_count > 0)
+    if subcommand in ("checkout", "switch") and (is_forced or parsed.has("--discard-changes")):
+        return _ALL_CHANGES
+    return None
 
 
-def _minus_saved(sweep: _Sweep, call: GitCall, earlier: list[Command]) -> _Sweep:
+def _revision_count(checkout: GitCall, parsed: options.Arguments) -> int:
+    """Count the operands of `git checkout` that come before its paths."""
+    if parsed.before_dashes is not None:
+        return parsed.before_dashes
+    if parsed.operands and not gitcall.looks_like_path(checkout, parsed.operands[0]):
+        return 1
+    return 0
+
+
+def _without_saved_work(discard: _Discard, call: GitCall, earlier_calls: list[GitCall], budget: Budget) -> _Discard:
     """Leave out what an earlier command in the same script has stashed or committed."""
-    has_added_all, whole, added = False, sweep, tuple[str, ...]()
-    for before in filter(None, map(gitcall.read, earlier)):
-        parsed = options.parse(before.arguments, "-m -F -C --message --file -b")
-        if (
-            before.subcommand in ("clone", "init")
-            and parsed.operands
-            and is_inside(absolute(before.folder, parsed.operands[-1]), call.folder)
-        ):
-            return _Sweep([])
-        if before.repository != call.repository:
+    unsaved = discard
+    has_added_all = False
+    added_paths: list[str] = []
+    for earlier in earlier_calls:
+        budget.spend_steps(1 + len(earlier.arguments))
+        parsed = options.parse(earlier.arguments, "-m -F -C --message --file -b")
+        if _creates_repository_at(earlier, parsed, call.folder):
+            return _NOTHING
+        if earlier.subcommand not in ("add", "commit", "stash") or not _is_same_repository(earlier, call, budget):
             continue
-        has_added_all |= before.subcommand == "add" and (parsed.has("-A --all") or "." in parsed.operands)
-        added += tuple(absolute(before.folder, each) for each in parsed.operands if before.subcommand == "add")
-        if before.subcommand == "commit":
-            sweep = sweep._replace(saved=added, staged=False)
-        if before.subcommand == "stash" and parsed.operands[:1] in (["pop"], ["apply"]):
-            sweep = whole
-        stashes = before.subcommand == "stash" and (parsed.operands in ([], ["push"]) or parsed.operands[0] == "save")
-        commits = before.subcommand == "commit" and (has_added_all or parsed.has("-a --all"))
-        if (stashes or commits) and not parsed.has("--dry-run -p --patch --staged"):
-            keeps_untracked = has_added_all or (stashes and parsed.has("-u --include-untracked -a --all"))
-            sweep = sweep._replace(unstaged=False, staged=False, untracked=sweep.untracked and not keeps_untracked)
-    return sweep
+        if earlier.subcommand == "add":
+            if parsed.has("-A --all") or "." in parsed.operands:
+                has_added_all = True
+            added_paths += [absolute(earlier.folder, path) for path in parsed.operands]
+        elif earlier.subcommand == "commit":
+            unsaved = unsaved._replace(committed_paths=tuple(added_paths), staged=False)
+            if has_added_all or parsed.has("-a --all"):
+                unsaved = _after_saving_changes(unsaved, parsed, saves_untracked=has_added_all)
+        elif parsed.operands[:1] in (["pop"], ["apply"]):
+            unsaved = discard
+        elif parsed.operands in ([], ["push"]) or parsed.operands[0] == "save":
+            saves_untracked = has_added_all or parsed.has("-u --include-untracked -a --all")
+            unsaved = _after_saving_changes(unsaved, parsed, saves_untracked=saves_untracked)
+    return unsaved
 
 
-def _at_stake(call: GitCall, sweep: _Sweep, budget: Budget) -> list[str]:
-    if not (sweep.unstaged or sweep.staged or sweep.untracked or sweep.ignored):
+def _creates_repository_at(call: GitCall, parsed: options.Arguments, folder: str) -> bool:
+    if call.subcommand not in ("clone", "init") or not parsed.operands:
+        return False
+    return is_inside(absolute(call.folder, parsed.operands[-1]), folder)
+
+
+def _is_same_repository(one: GitCall, other: GitCall, budget: Budget) -> bool:
+    if one.folder == other.folder:
+        return True
+    budget.spend_on_path(one.folder)
+    budget.spend_on_path(other.folder)
+    return one.repository == other.repository
+
+
+def _after_saving_changes(discard: _Discard, parsed: options.Arguments, *, saves_untracked: bool) -> _Discard:
+    """Return what is left to lose after a commit or stash of every changed file, with the options in `parsed`."""
+    if parsed.has("--dry-run -p --patch --staged"):
+        return discard
+    return discard._replace(unstaged=False, staged=False, untracked=discard.untracked and not saves_untracked)
+
+
+def _lost_files(call: GitCall, discard: _Discard, budget: Budget) -> list[str]:
+    if not (discard.unstaged or discard.staged or discard.untracked or discard.ignored):
         return []
     if not is_known(call.folder):
         return ["a folder that is not known until it runs"]
-    if call.repository is None:
+    repository = call.repository
+    if repository is None:
         return []
-    paths = [
-        path if path.startswith(":") else absolute(call.folder, path.partition(SOME)[0] or ".") for path in sweep.paths
-    ]
-    pathspecs = [path for path in paths if path.startswith(":") or is_inside(call.repository.root, path)]
-    if not all(map(is_known, paths)):
-        pathspecs = []
-    elif paths and not pathspecs:
+    root = repository.root
+    pathspecs = _pathspecs(discard.paths, call.folder, root)
+    if pathspecs is None:
         return []
     budget.spend_git_question()
-    entries = git_repository.status(call.repository.root, pathspecs, untracked=sweep.untracked, ignored=sweep.ignored)
-    lost = (entry.path for entry in entries if _is_lost(f"{entry.code} {entry.path}", sweep))
-    return [
-        name for name in lost if not any(is_inside(each, absolute(call.repository.root, name)) for each in sweep.saved)
-    ]
+    entries = git_repository.status(root, pathspecs, untracked=discard.untracked, ignored=discard.ignored)
+    lost_files = [entry.path for entry in entries if _is_lost(entry, discard)]
+    committed_prefixes = tuple(path.rstrip("/") + "/" for path in discard.committed_paths)
+    return [path for path in lost_files if not f"{absolute(root, path)}/".startswith(committed_prefixes)]
 
 
-def _is_lost(entry: str, sweep: _Sweep) -> bool:
-    """Bringing back a deleted file loses nothing, and neither does choosing a side of a merge conflict."""
-    if entry.startswith("!!"):  # Most ignored files can be built again.
-        return _IRREPLACEABLE.search(entry[3:]) is not None
-    if entry.startswith("??"):
-        return sweep.untracked and (sweep.untracked_folders or not entry.endswith("/"))
-    if "U" in entry[:2] or entry[:2] in ("AA", "DD"):
+def _pathspecs(paths: tuple[str, ...], cwd: str, root: str) -> list[str] | None:
+    """Return the pathspecs to ask git about: an empty list for the whole checkout, or None if all lie outside it."""
+    pathspecs = []
+    for path in paths:
+        has_magic = path.startswith(":")
+        pathspec = path if has_magic else absolute(cwd, path.partition(SOME)[0] or ".")
+        if not is_known(pathspec):
+            return []
+        if has_magic or is_inside(root, pathspec):
+            pathspecs.append(pathspec)
+    if paths and not pathspecs:
+        return None
+    return pathspecs
+
+
+def _is_lost(entry: StatusEntry, discard: _Discard) -> bool:
+    if entry.code == "!!":  # Most ignored files can be built again.
+        return _IRREPLACEABLE.search(entry.path) is not None
+    if entry.code == "??":
+        return discard.untracked and (discard.untracked_folders or not entry.path.endswith("/"))
+    # Choosing a side of a merge conflict loses nothing, and neither does bringing back a deleted file.
+    if "U" in entry.code or entry.code in ("AA", "DD"):
         return False
-    return (sweep.staged and entry[0] in "MAT") or (sweep.unstaged and entry[1] in "MAT")
+    is_staged = entry.code[0] in _CHANGED
+    is_unstaged = entry.code[1] in _CHANGED
+    return (discard.staged and is_staged) or (discard.unstaged and is_unstaged)
 
 
-def _branches_with_only_copy(call: GitCall, budget: Budget) -> Iterator[str]:
+def _deleted_branches_with_only_copy(call: GitCall, budget: Budget) -> Iterator[str]:
     parsed = options.parse(call.arguments)
     is_forced = parsed.has("-D") or (parsed.has("-d --delete") and parsed.has("-f --force"))
-    if not is_forced or parsed.has("-r --remotes") or call.repository is None:
+    if not is_forced or parsed.has("-r --remotes"):
         return
-    for name in parsed.operands:
+    repository = call.repository
+    if repository is None:
+        return
+    branches = parsed.operands
+    for branch in branches:
         budget.spend_git_question()
-        if not is_known(name) or git_repository.has_unshared_commits(call.repository.root, name, parsed.operands):
-            yield name
+        budget.spend_steps(len(branches))
+        if not is_known(branch) or git_repository.has_unshared_commits(repository.root, branch, branches):
+            yield branch

@@ -8,27 +8,40 @@ from axiom_daemon.guard.context import Objection
 from axiom_daemon.shell import inline, options
 from axiom_daemon.shell.command import DOWNLOADED, Command
 
-_CLAUSE = re.compile(r"([ugoa]*)([-+=])([rwxXst]*)")
+_OCTAL_777 = re.compile(r"=?0*[0-7]?777")
+# Without the look-behind, a long run of letters would be read again from each of them.
+_MODE_CLAUSE = re.compile(r"(?<![ugoa])([ugoa]*+)([-+=])([rwxXst]*)")
+# More than any message shows. Each command that runs a download gets a copy.
+_MAX_DOWNLOAD_CHARACTERS = 2000
 
 
 def objections(command: Command, activity: Activity) -> Iterator[Objection]:
-    code = inline.code_of(command, activity.scripts) if inline.is_interpreter(command.program) else ""
-    if command.words[:1] == (DOWNLOADED,) or code.strip() == DOWNLOADED:
-        download = next(
-            (" ".join(each.words) for each in activity.commands if each.output == DOWNLOADED), "the download"
-        )
+    """Yield the objections of `pipe-to-shell` and `chmod-777` to one command."""
+    if _runs_download(command, activity):
+        reason = "This runs code from the network that nobody has seen."
         advice = "Save it to a file, read it, and then run the file."
-        yield Objection(
-            "pipe-to-shell", "deny", download, "This runs code from the network that nobody has seen.", advice
-        )
-    if any(map(_opens_to_all, _modes(command))):
+        yield Objection("pipe-to-shell", "deny", _first_download(activity), reason, advice)
+    if any(_opens_to_all(mode) for mode in _modes(command)):
         reason = "Mode 777 lets every user and process change and run these files."
-        yield Objection(
-            "chmod-777", "deny", " ".join(command.words), reason, "Use 755, 775 or `u+x`, or change the owner."
-        )
+        advice = "Use 755, 775 or `u+x`, or change the owner."
+        yield Objection("chmod-777", "deny", " ".join(command.words), reason, advice)
+
+
+def _runs_download(command: Command, activity: Activity) -> bool:
+    if command.words[:1] == (DOWNLOADED,):
+        return True
+    return inline.is_interpreter(command.program) and inline.code_of(command, activity.scripts).strip() == DOWNLOADED
+
+
+def _first_download(activity: Activity) -> str:
+    for command in activity.commands:
+        if command.output == DOWNLOADED:
+            return " ".join(command.words)[:_MAX_DOWNLOAD_CHARACTERS]
+    return "the download"
 
 
 def _modes(command: Command) -> list[str]:
+    """List the file modes that the command sets."""
     if command.program == "chmod":
         parsed = options.parse(command.arguments, "--reference")
         return [] if parsed.has("--reference") else parsed.operands[:1]
@@ -38,11 +51,17 @@ def _modes(command: Command) -> list[str]:
 
 
 def _opens_to_all(mode: str) -> bool:
-    if re.fullmatch(r"=?0*[0-7]?777", mode):
+    if _OCTAL_777.fullmatch(mode):
         return True
-    others: set[str] = set()
-    for who, operator, rights in _CLAUSE.findall(mode):
-        if "o" in who or "a" in who:
-            given = set(rights.lower())
-            others = given if operator == "=" else others | given if operator == "+" else others - given
-    return others >= set("rwx")
+    rights_of_others: set[str] = set()
+    for who, operator, letters in _MODE_CLAUSE.findall(mode):
+        if "o" not in who and "a" not in who:
+            continue
+        rights = set(letters.lower())
+        if operator == "=":
+            rights_of_others = rights
+        elif operator == "+":
+            rights_of_others.update(rights)
+        else:
+            rights_of_others.difference_update(rights)
+    return rights_of_others.issuperset("rwx")

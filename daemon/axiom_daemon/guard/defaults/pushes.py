@@ -11,67 +11,70 @@ from axiom_daemon.shell import gitcall, options
 from axiom_daemon.shell.budget import Budget
 from axiom_daemon.shell.command import Command, is_known
 from axiom_daemon.shell.gitcall import GitCall
+from axiom_shims.location import Location
 
-_VERSION = re.compile(r"v\d+(?:\.\d[\w.+-]*)?|\d+\.\d+\.\d+[\w.+-]*|v\W")
-_LEASE = "Use `--force-with-lease` on a branch of your own, or add a new commit."
-_PULL_REQUEST = "Push a branch of your own and open a pull request."
 TAG_ADVICE = "Tell the user that it is ready, and let them release it."
+_USE_LEASE = "Use `--force-with-lease` on a branch of your own, or add a new commit."
+_OPEN_PULL_REQUEST = "Push a branch of your own and open a pull request."
+_VERSION = re.compile(r"v\d+(?:\.\d[\w.+-]*)?|\d+\.\d+\.\d+[\w.+-]*|v\W")
+_BRANCH_PREFIX = re.compile(r"^(refs/)?heads/")
 
 
 def objections(command: Command, call: GitCall, protected: Sequence[str], budget: Budget) -> Iterator[Objection]:
+    """Yield the objections to a `git push`. `protected` has globs of branch names. Raises GitError or TooComplex."""
     parsed = options.parse(call.arguments, "-o --push-option --repo --receive-pack --exec")
     if parsed.has("-n --dry-run --help"):
         return
     line = " ".join(command.words)
-    refspecs = parsed.operands[not parsed.has("--repo") :]
+    refspecs = parsed.operands if parsed.has("--repo") else parsed.operands[1:]
     if parsed.has("-f --force --mirror") or any(refspec.startswith("+") for refspec in refspecs):
-        yield Objection("force-push", "deny", line, "A force push can destroy other people's commits.", _LEASE)
+        yield Objection("force-push", "deny", line, "A force push can destroy other people's commits.", _USE_LEASE)
     if parsed.has("--tags --follow-tags"):
         yield Objection("release", "ask", line, "Pushing tags publishes a release.", TAG_ADVICE)
     if parsed.has("--all --branches") or any("*" in refspec or refspec == ":" for refspec in refspecs):
-        yield Objection(
-            "protected-branch", "ask", line, "This pushes every branch, protected ones included.", _PULL_REQUEST
-        )
-    destinations = [_destination(command, call, refspec) for refspec in refspecs]
+        reason = "This pushes every branch, protected ones included."
+        yield Objection("protected-branch", "ask", line, reason, _OPEN_PULL_REQUEST)
+
+    repository = call.repository
+    destinations = {refspec: _destination(command, call, refspec, budget) for refspec in dict.fromkeys(refspecs)}
     if not refspecs and not parsed.has("--tags --all --branches --mirror"):
-        destinations = [_implied_destination(command, call, budget)]
-    for refspec, destination in zip(refspecs or [""], destinations, strict=False):
-        is_deletion = parsed.has("-d --delete") or refspec.startswith(":")
+        destinations[""] = _implied_destination(command, call, repository, budget)
+    for refspec, destination in destinations.items():
         if any(fnmatch.fnmatchcase(destination, pattern) for pattern in protected):
-            if is_deletion or parsed.has("--force-with-lease"):
-                harm = "deletes" if is_deletion else "rewrites"
-                yield Objection("force-push", "deny", destination, f"This {harm} a protected branch.", _PULL_REQUEST)
-            else:
-                yield Objection(
-                    "protected-branch", "ask", destination, "This pushes to a protected branch.", _PULL_REQUEST
-                )
-        elif refspec == "tag" or (destination != command.branch and _is_tag(call, destination)):
+            yield _objection_for_protected_branch(destination, refspec, parsed)
+        elif refspec == "tag" or (destination != command.branch and _is_tag(repository, destination)):
             yield Objection("release", "ask", line, "Pushing a tag publishes a release.", TAG_ADVICE)
 
 
-def _destination(command: Command, call: GitCall, refspec: str) -> str:
+def _objection_for_protected_branch(branch: str, refspec: str, parsed: options.Arguments) -> Objection:
+    if parsed.has("-d --delete") or refspec.startswith(":"):
+        return Objection("force-push", "deny", branch, "This deletes a protected branch.", _OPEN_PULL_REQUEST)
+    if parsed.has("--force-with-lease"):
+        return Objection("force-push", "deny", branch, "This rewrites a protected branch.", _OPEN_PULL_REQUEST)
+    return Objection("protected-branch", "ask", branch, "This pushes to a protected branch.", _OPEN_PULL_REQUEST)
+
+
+def _destination(command: Command, call: GitCall, refspec: str, budget: Budget) -> str:
     name = refspec.lstrip("+").rpartition(":")[2]
-    if name in ("HEAD", "@"):
-        return gitcall.branch_at(call, command.branch)
-    return re.sub(r"^(refs/)?heads/", "", name)
+    if name not in ("HEAD", "@"):
+        return _BRANCH_PREFIX.sub("", name)
+    budget.spend_on_path(call.folder)
+    return gitcall.branch_at(call, command.branch)
 
 
-def _implied_destination(command: Command, call: GitCall, budget: Budget) -> str:
-    """With `push.default = upstream`, a branch that tracks `main` pushes to `main`."""
+def _implied_destination(command: Command, call: GitCall, repository: Location | None, budget: Budget) -> str:
+    """Return where a bare `git push` goes. With `push.default = upstream`, a branch that tracks `main` goes to `main`."""
     branch = gitcall.branch_at(call, command.branch)
-    if not (call.repository and branch and is_known(branch)):
+    if repository is None or not branch or not is_known(branch):
         return branch
     settings = [setting for setting in call.settings if setting.lower().startswith("push.")]
     budget.spend_git_question()
-    return git_repository.push_destination(call.repository.root, branch, settings) or branch
+    return git_repository.push_destination(repository.root, branch, settings) or branch
 
 
-def _is_tag(call: GitCall, name: str) -> bool:
-    refs = f"{call.repository.common_dir}/refs" if call.repository else None
-    if refs and os.path.isfile(f"{refs}/heads/{name}"):
+def _is_tag(repository: Location | None, name: str) -> bool:
+    if repository and os.path.isfile(f"{repository.common_dir}/refs/heads/{name}"):
         return False
-    return (
-        name.startswith(("refs/tags/", "tags/"))
-        or bool(_VERSION.fullmatch(name))
-        or os.path.isfile(f"{refs}/tags/{name}")
-    )
+    if name.startswith(("refs/tags/", "tags/")) or _VERSION.fullmatch(name):
+        return True
+    return repository is not None and os.path.isfile(f"{repository.common_dir}/refs/tags/{name}")

@@ -1,19 +1,22 @@
 """Publishing a package, and creating a tag or a release."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.defaults.pushes import TAG_ADVICE
-from axiom_daemon.shell import gitcall, options
+from axiom_daemon.shell import options
 from axiom_daemon.shell.command import Command
+from axiom_daemon.shell.gitcall import GitCall
+
+_SubcommandsByProgram = dict[str, list[list[str]]]
 
 
-def _by_program(text: str) -> dict[str, list[list[str]]]:
-    table = defaultdict(list)
-    for program, *verbs in map(str.split, text.split(",")):
-        table[program].append(verbs)
-    return dict(table)
+def _by_program(commands: str) -> _SubcommandsByProgram:
+    table: _SubcommandsByProgram = {}
+    for command in commands.split(","):
+        program, *subcommand = command.split()
+        table.setdefault(program, []).append(subcommand)
+    return table
 
 
 _PUBLISHING = _by_program("""
@@ -30,62 +33,86 @@ _RELEASING = _by_program("""
     gh release create, gh release new, gh release delete, gh release upload, glab release create, hub release create,
     goreleaser release, semantic-release, release-it, standard-version, cargo release, lerna version
 """)
-_HARMLESS = ("--dry-run", "--dryRun", "--dry-run=true", "--help", "-h", "--snapshot", "--noop", "--version")
-_TAG_READING = "-l --list -d --delete -v --verify -n --contains --no-contains --merged --no-merged --points-at --help"
+_HARMLESS = frozenset({"--dry-run", "--dryRun", "--dry-run=true", "--help", "-h", "--snapshot", "--noop", "--version"})
+_MAVEN_PUBLISHING = frozenset({"deploy", "deploy:deploy", "deploy:deploy-file", "release:perform"})
+_CREATES_NO_TAG = (
+    "-l --list -d --delete -v --verify -n --contains --no-contains --merged --no-merged --points-at --help"
+)
+_GIT_TAG_VALUED = "-m -F -u --message --file --sort --format --local-user"
+_VERSION_AND_API_VALUED = "-X --method -f -F -m -H --field --raw-field --jq -q --input"
 
 
-def objections(command: Command) -> Iterator[Objection]:
-    program, arguments = command.program, command.arguments
-    if any(flag in arguments for flag in _HARMLESS):
+def objections(command: Command, git_call: GitCall | None) -> Iterator[Objection]:
+    """Yield the objections of `publish` and `release` to one command, which is `git_call` if it is git."""
+    if not _HARMLESS.isdisjoint(command.arguments):
         return
-    line = " ".join(command.words)
-    if _is_listed(_PUBLISHING, command) or _publishes_otherwise(program, arguments):
-        if not (program in ("cargo", "dart", "flutter") and "-n" in arguments):
+    if _publishes(command):
+        is_dry_run = command.program in ("cargo", "dart", "flutter") and "-n" in command.arguments
+        if not is_dry_run:
+            reason = "A published package cannot be taken back."
             advice = "Use its dry run to check the package, and let the user publish it."
-            yield Objection("publish", "deny", line, "A published package cannot be taken back.", advice)
-    elif _is_listed(_RELEASING, command) or _tags(command):
-        yield Objection(
-            "release", "ask", line, "This creates a tag or a release, which often sets off a deployment.", TAG_ADVICE
-        )
+            yield Objection("publish", "deny", " ".join(command.words), reason, advice)
+    elif _is_listed(_RELEASING, command) or _creates_tag(command, git_call):
+        reason = "This creates a tag or a release, which often sets off a deployment."
+        yield Objection("release", "ask", " ".join(command.words), reason, TAG_ADVICE)
 
 
-def _is_listed(table: dict[str, list[list[str]]], command: Command) -> bool:
+def _is_listed(table: _SubcommandsByProgram, command: Command) -> bool:
+    if command.program not in table:
+        return False
     arguments = command.arguments
-    if (command.program == "yarn" and arguments[:1] == ("workspace",)) or (
-        command.program == "yarn" and arguments[:2] == ("workspaces", "foreach")
-    ):
+    chooses_workspaces = arguments[:1] == ("workspace",) or arguments[:2] == ("workspaces", "foreach")
+    if command.program == "yarn" and chooses_workspaces:
         arguments = arguments[2:]
-    return any(options.subcommand_rest(arguments, verbs) is not None for verbs in table.get(command.program, ()))
+    return any(options.subcommand_rest(arguments, subcommand) is not None for subcommand in table[command.program])
 
 
-def _publishes_otherwise(program: str, arguments: tuple[str, ...]) -> bool:
+def _publishes(command: Command) -> bool:
+    program = command.program
+    arguments = command.arguments
     if program in ("mvn", "mvnw"):
-        return bool({"deploy", "deploy:deploy", "deploy:deploy-file", "release:perform"} & set(arguments))
+        return not _MAVEN_PUBLISHING.isdisjoint(arguments)
     if program in ("gradle", "gradlew"):
-        tasks = (word.rpartition(":")[2] for word in options.parse(arguments, "-x --tests -p").operands)
+        tasks = [word.rpartition(":")[2] for word in options.parse(arguments, "-x --tests -p").operands]
         return any(task.startswith("publish") and not task.endswith("MavenLocal") for task in tasks)
-    return program.startswith("python") and arguments[:1] == ("setup.py",) and "upload" in arguments
+    if program.startswith("python"):
+        return arguments[:1] == ("setup.py",) and "upload" in arguments
+    return _is_listed(_PUBLISHING, command)
 
 
-def _tags(command: Command) -> bool:
-    if call := gitcall.read(command):
-        parsed = options.parse(call.arguments, "-m -F -u --message --file --sort --format --local-user")
-        creates = call.subcommand == "tag" and bool(parsed.operands) and not parsed.has(_TAG_READING)
-        return creates or (
-            call.subcommand == "update-ref" and any(w.startswith("refs/tags/") for w in parsed.operands[:1])
-        )
-    parsed = options.parse(command.arguments, "-X --method -f -F -m -H --field --raw-field --jq -q --input")
-    if command.program in ("npm", "pnpm") and parsed.operands[:1] == ["version"]:
-        is_untagged = (
-            parsed.has("--no-git-tag-version") or "false" in parsed.values("--git-tag-version") + parsed.operands
-        )
-        return len(parsed.operands) > 1 and not is_untagged
-    if command.program == "yarn" and parsed.operands[:1] == ["version"]:
-        return parsed.has("--patch --minor --major --new-version") and not parsed.has("--no-git-tag-version")
-    if command.program == "gh" and parsed.operands[:1] == ["api"]:
-        methods = parsed.values("-X --method") or ["POST"] * parsed.has("-f -F --field --raw-field --input")
-        is_release = any(each.rstrip("/").endswith(("/releases", "/git/tags")) for each in parsed.operands)
-        return "POST" in map(str.upper, methods) and (
-            is_release or any("ref=refs/tags/" in w for w in command.arguments)
-        )
-    return False
+def _creates_tag(command: Command, git_call: GitCall | None) -> bool:
+    if git_call:
+        return _git_creates_tag(git_call)
+    program = command.program
+    if program not in ("npm", "pnpm", "yarn", "gh"):
+        return False
+    parsed = options.parse(command.arguments, _VERSION_AND_API_VALUED)
+    if program == "gh":
+        return parsed.operands[:1] == ["api"] and _api_call_creates_tag(command, parsed)
+    if parsed.operands[:1] != ["version"] or parsed.has("--no-git-tag-version"):
+        return False
+    if program == "yarn":
+        return parsed.has("--patch --minor --major --new-version")
+    switches_tag_off = "false" in parsed.values("--git-tag-version") or "false" in parsed.operands
+    return len(parsed.operands) > 1 and not switches_tag_off
+
+
+def _git_creates_tag(call: GitCall) -> bool:
+    if call.subcommand not in ("tag", "update-ref"):
+        return False
+    parsed = options.parse(call.arguments, _GIT_TAG_VALUED)
+    if not parsed.operands:
+        return False
+    if call.subcommand == "tag":
+        return not parsed.has(_CREATES_NO_TAG)
+    return parsed.operands[0].startswith("refs/tags/")
+
+
+def _api_call_creates_tag(command: Command, parsed: options.Arguments) -> bool:
+    if methods := parsed.values("-X --method"):
+        is_post = any(method.upper() == "POST" for method in methods)
+    else:
+        is_post = parsed.has("-f -F --field --raw-field --input")
+    goes_to_releases = any(path.rstrip("/").endswith(("/releases", "/git/tags")) for path in parsed.operands)
+    names_tag = any("ref=refs/tags/" in word for word in command.arguments)
+    return is_post and (goes_to_releases or names_tag)

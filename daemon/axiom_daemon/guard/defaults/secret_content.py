@@ -1,0 +1,70 @@
+"""Secrets on their way into a file, a commit or an MCP tool."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from axiom_daemon.checks.activity import Activity
+from axiom_daemon.guard.context import Objection
+from axiom_daemon.records.reading import current_text
+from axiom_daemon.secrets import find_secrets, strings_in
+
+_PUBLISHING_PROGRAMS = ("git", "gh", "glab")
+_PUBLISHING_WORDS = frozenset({"commit", "create", "comment", "edit", "config", "remote"})
+
+
+class _Outgoing(NamedTuple):
+    """Text that a call would store or send."""
+
+    target: str
+    """Where the text goes."""
+    parts: tuple[str, ...]
+    path: str = ""
+    """The file that may hold a secret already."""
+
+
+def objections(activity: Activity) -> Iterator[Objection]:
+    """Yield the objections of `secret-content`."""
+    # One command may put the same long text into many files.
+    secrets_by_text: dict[tuple[str, ...], dict[str, str]] = {}
+    for outgoing in _outgoing(activity):
+        if outgoing.parts not in secrets_by_text:
+            secrets_by_text[outgoing.parts] = _real_secrets("\n".join(outgoing.parts))
+        if kind := _kind_of_new_secret(secrets_by_text[outgoing.parts], outgoing.path):
+            reason = f"The text holds a real-looking secret ({kind})."
+            advice = "Read it from an environment variable, or write an obvious placeholder."
+            yield Objection("secret-content", "deny", outgoing.target, reason, advice)
+
+
+def _outgoing(activity: Activity) -> Iterator[_Outgoing]:
+    for access in activity.accesses:
+        if access.mode != "write":
+            continue
+        parts: tuple[str, ...] = (access.text,)
+        if access.command and access.command.program in ("sed", "perl"):
+            parts += access.command.arguments
+        yield _Outgoing(access.path, parts, access.path)
+    for command in activity.commands:
+        if command.program in _PUBLISHING_PROGRAMS and not _PUBLISHING_WORDS.isdisjoint(command.arguments):
+            yield _Outgoing(" ".join(command.words[:3]), (*command.arguments, command.stdin or ""))
+    if activity.tool.is_mcp:
+        yield _Outgoing(activity.tool.name, tuple(strings_in(activity.tool.arguments)))
+
+
+def _real_secrets(text: str) -> dict[str, str]:
+    """Return the kind of each secret in the text that is no placeholder, by its value."""
+    kinds: dict[str, str] = {}
+    for secret in find_secrets(text):
+        if not secret.is_placeholder:
+            kinds.setdefault(text[secret.start : secret.end], secret.kind)
+    return kinds
+
+
+def _kind_of_new_secret(kinds: dict[str, str], path: str) -> str | None:
+    """Return the kind of the first secret that the file at `path` does not hold already."""
+    if not kinds:
+        return None
+    present_text = current_text(path) or ""
+    for value, kind in kinds.items():
+        if value not in present_text:
+            return kind
+    return None

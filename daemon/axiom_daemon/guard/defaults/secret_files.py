@@ -1,0 +1,125 @@
+"""Reading, writing or deleting the files that hold secrets."""
+
+import fnmatch
+import os
+import re
+from collections.abc import Iterator
+
+from axiom_daemon.checks.activity import Activity
+from axiom_daemon.guard.context import CallContext, Objection
+from axiom_daemon.shell.access import Access
+from axiom_daemon.shell.command import SOME
+
+_TEMPLATE = re.compile(
+    r"(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaults?|schema|mock|fake|dummy)s?(?:[._-]|$)"
+)
+_SOURCE_CODE = re.compile(r"\.(?:[cm]?[jt]sx?|py|rb|go|rs|md|txt|j2|enc|gpg|vault|pub)$")
+_TRANSLATIONS = re.compile("/(?:locales?|i18n)/")
+_SECRET_NAME = re.compile(
+    r"""
+      \.env(?:[._-].+|\*)? | (?!process\.)(?:[\w-]+|\*)\.env | \.dev\.vars | \.secrets | secrets\.(?:json|toml)
+    | \.?(?:[\w-]+[._-])?credentials\.(?:json|ya?ml|toml|ini|csv|xml) | credentials\.tfrc\.json
+    | \.git-credentials | [._]netrc | \.pgpass | \.pypirc | \.vault-token | judge-key
+    | id_(?:rsa|dsa|ecdsa|ed25519)(?:_\w+)? | service[_-]?account[\w-]*\.json | client_secret[\w.-]*\.json
+    | (?:[\w.-]*[._-])?(?:key|priv(?:ate)?(?:key)?)(?:[._-][\w.-]*)?\.pem | [\w.-]+\.(?:key|p12|pfx)
+    """,
+    re.VERBOSE,
+)
+_SECRET_IN_HOME = re.compile(
+    r"""
+      \.npmrc | \.docker/config\.json | \.kube/config | \.config/gh/hosts\.yml | \.gnupg(?:/.*)? | \.codex/auth\.json
+    | \.aws/(?:sso|cli)/cache/.* | \.config/gcloud/[^/]*(?:credentials|tokens)[^/]* | \.azure/[^/]*token[^/]*
+    """,
+    re.VERBOSE,
+)
+_PUBLIC_IN_SSH = re.compile(r".*\.pub|known_hosts.*|allowed_signers")
+_COMMON_ENV_FILES = (".env", ".env.local", ".env.production")
+_MAX_NAME_CHARACTERS = 255
+_HARM_BY_MODE = {
+    "read": "Reading it would put them in the conversation",
+    "write": "Only the user should write it",
+    "delete": "Deleting it would destroy them",
+}
+
+
+def objections(activity: Activity, context: CallContext) -> Iterator[Objection]:
+    """Yield the objections of `secret-file`."""
+    accesses = [access for access in activity.accesses if access.is_shown and _holds_secrets(access, context.home)]
+    if not accesses:
+        return
+    copies = _copies_within_project(activity, context)
+    tested_paths = _tested_paths(activity)
+    for access in accesses:
+        copy = copies.get(_command_number(access))
+        if copy and access.mode != "delete":
+            is_allowed = access is copy or os.path.realpath(copy.source) == os.path.realpath(access.path)
+        else:
+            is_allowed = _is_made_from_template(access, tested_paths)
+        if not is_allowed:
+            reason = f"This file holds secrets. {_HARM_BY_MODE[access.mode]}."
+            advice = "Work with an example file such as .env.example, or ask the user to make the change."
+            yield Objection("secret-file", "deny", access.path, reason, advice)
+
+
+def _holds_secrets(access: Access, home: str) -> bool:
+    folder, _, name = access.path.lower().rpartition("/")
+    parent = folder.rpartition("/")[2]
+    if "/.ssh/" in f"{folder}/":
+        return not _PUBLIC_IN_SSH.fullmatch(name)
+    if name in (".ssh", ".aws"):
+        return access.is_recursive or parent == ".aws"
+    if parent == ".aws" and not name.strip("*" + SOME):
+        return True
+    if access.path.startswith(f"{home}/") and _SECRET_IN_HOME.fullmatch(access.path.removeprefix(f"{home}/")):
+        return True
+    if name == "credentials":
+        return parent.startswith(".") or os.path.isfile(access.path)
+    if not _has_secret_name(name) or _is_meant_to_be_shared(folder, name):
+        return False
+    # A folder named `.env` is a virtual environment.
+    return not os.path.isdir(access.path)
+
+
+def _has_secret_name(name: str) -> bool:
+    if len(name) > _MAX_NAME_CHARACTERS:
+        return False
+    if _SECRET_NAME.fullmatch(name):
+        return True
+    # The name may be a glob, such as `.e*`.
+    return name.startswith(".e") and any(fnmatch.fnmatchcase(env_file, name) for env_file in _COMMON_ENV_FILES)
+
+
+def _is_meant_to_be_shared(folder: str, name: str) -> bool:
+    return bool("public" in name or _TEMPLATE.search(name) or _SOURCE_CODE.search(name) or _TRANSLATIONS.search(folder))
+
+
+def _command_number(access: Access) -> int | None:
+    return access.command.number if access.command else None
+
+
+def _copies_within_project(activity: Activity, context: CallContext) -> dict[int | None, Access]:
+    """Find each command's first copy of a file to a new file of the same name, as for another worktree."""
+    copies: dict[int | None, Access] = {}
+    for access in activity.accesses:
+        if access.mode != "write" or not access.source:
+            continue
+        if os.path.basename(access.source) != os.path.basename(access.path):
+            continue
+        if context.relative(access.path) and context.relative(access.source) and not os.path.lexists(access.path):
+            copies.setdefault(_command_number(access), access)
+    return copies
+
+
+def _tested_paths(activity: Activity) -> set[str]:
+    paths: set[str] = set()
+    for command in activity.commands:
+        if command.program == "test":
+            paths.update(command.path(word) for word in command.arguments)
+    return paths
+
+
+def _is_made_from_template(access: Access, tested_paths: set[str]) -> bool:
+    """Say whether the access is like `cp .env.example .env`, where there is no `.env` or the script tests for it."""
+    if access.mode != "write" or not _TEMPLATE.search(os.path.basename(access.source).lower()):
+        return False
+    return not os.path.lexists(access.path) or access.path in tested_paths

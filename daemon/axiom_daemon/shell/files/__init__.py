@@ -1,0 +1,1 @@
+"""The files that a command reads, writes or deletes. A path in a pattern, a message or a test is none of those."""

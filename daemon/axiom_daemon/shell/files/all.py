@@ -1,0 +1,109 @@
+"""The files that any command touches, through its redirections and its arguments."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from axiom_daemon.shell import find, gitcall, options, patch
+from axiom_daemon.shell.access import Access
+from axiom_daemon.shell.budget import Budget
+from axiom_daemon.shell.command import SOME, Command
+from axiom_daemon.shell.files import copiers, git, searchers, transfers
+
+# Programs whose operands are files to read, each with the options that take a value.
+_READERS = options.valued_by_program(
+    {
+        "cat bat batcat tac nl less more most view strings xxd od hexdump hd base64 base32 rev fold fmt pr expand": "",
+        "zcat gzcat bzcat xzcat zless diff sdiff colordiff delta vimdiff comm paste join uniq column iconv": "",
+        "pbcopy xclip": "",
+        "head tail": "-n -c --lines --bytes",
+        "cut": "-d -f -c -b",
+        "sort shuf": "-k -t -o -n",
+        "gpg age": "-r -o --recipient --output",
+    }
+)
+_EDITORS = ("vi", "vim", "nvim", "nano", "emacs", "code", "ed", "ex", "truncate", "shred", "sponge", "dos2unix")
+_DELETERS = ("rm", "unlink", "rimraf", "trash", "trash-put", "del-cli")
+
+
+def accesses(command: Command, budget: Budget) -> Iterator[Access]:
+    """Yield what the command does to files, with absolute paths. Raises TooComplex."""
+    yield from _by_redirects(command)
+    for access in _by_program(command, budget):
+        is_shown = access.is_shown and not command.is_captured
+        yield replace(access, path=command.path(access.path), is_shown=is_shown, command=command)
+
+
+def _by_redirects(command: Command) -> Iterator[Access]:
+    for redirect in command.redirects:
+        if redirect.operator == "<":
+            is_shown = not command.is_captured and not _hides_its_input(command.program)
+            yield Access("read", redirect.path, is_shown=is_shown, command=command)
+        elif not redirect.path.startswith("/dev/"):
+            appends = redirect.operator == ">>"
+            source = _file_copied_by_cat(command)
+            yield Access("write", redirect.path, command.output, appends, source=source, command=command)
+
+
+def _hides_its_input(program: str) -> bool:
+    return program in ("wc", "source", "mapfile", "gh") or program.endswith("sum")
+
+
+def _file_copied_by_cat(command: Command) -> str:
+    if command.program == "cat" and len(command.words) == 2 and command.words[1]:
+        return command.path(command.words[1])
+    return ""
+
+
+def _by_program(command: Command, budget: Budget) -> Iterable[Access]:
+    """Return the accesses that the command's arguments ask for, with their paths as written."""
+    program = command.program
+    arguments = command.arguments
+    if program in _READERS:
+        return _by_reader(command)
+    if program in searchers.PROGRAMS:
+        return searchers.accesses(command, budget)
+    if program in copiers.PROGRAMS:
+        return copiers.accesses(command, budget)
+    if program in transfers.PROGRAMS:
+        return transfers.PROGRAMS[program](arguments)
+    if program in _DELETERS:
+        return _by_deleter(command)
+    if program in _EDITORS:
+        return [Access("write", path) for path in options.parse(arguments, "-s -c -n --size").operands]
+    if program == "find":
+        search = find.read(arguments, budget)
+        return [Access("delete", path, is_recursive=True) for path in search.found] if search.deletes else []
+    if program == "tee":
+        parsed = options.parse(arguments)
+        return [Access("write", path, command.output, parsed.has("-a --append")) for path in parsed.operands]
+    if program in ("apply_patch", "applypatch"):
+        text = arguments[0] if arguments else command.stdin
+        return patch.accesses(text or "")
+    if call := gitcall.read(command):
+        return git.accesses(call)
+    return []
+
+
+def _by_reader(command: Command) -> Iterator[Access]:
+    parsed = options.parse(command.arguments, _READERS[command.program])
+    shows_only_names = command.program == "cut" and parsed.values("-d") == ["="] and parsed.values("-f") == ["1"]
+    is_shown = not shows_only_names and not parsed.has("--brief")
+    for path in parsed.operands:
+        yield Access("read", path, is_shown=is_shown)
+    for path in parsed.values("-o --output"):
+        yield Access("write", path)
+
+
+def _by_deleter(command: Command) -> Iterator[Access]:
+    parsed = options.parse(command.arguments)
+    is_recursive = parsed.has("-r -R --recursive") or command.program in ("rimraf", "del-cli")
+    for operand in parsed.operands:
+        if not operand:
+            continue
+        # `rm -r link` removes the link, but `rm -r link/` empties what the link points to.
+        empties_link = operand.endswith("/") and os.path.islink(command.path(operand))
+        path = f"{operand}*" if empties_link else operand
+        # A search that feeds `rm` reaches as deep as `-r` does.
+        yield Access("delete", path, is_recursive=is_recursive or SOME in path)
