@@ -15,7 +15,7 @@ _BRACES = re.compile(r"\{([^{},]*,[^{}]*)\}")
 _EXTENSION = re.compile(r"\*(\.\w+)$")
 _INNER_FOLDER = re.compile(r"\*/([\w-]+)/")
 _MAX_EXPANSIONS = 256
-_MAX_GLOB_CHARACTERS = 4096
+MAX_GLOB_CHARACTERS = 4096
 # For all of a record's globs, with their braces expanded. Past these, compiling or comparing them stalls a hook.
 _MAX_EXPANDED_GLOBS = 1000
 _MAX_EXPANDED_CHARACTERS = 50_000
@@ -26,7 +26,7 @@ _ANYTHING = ""
 
 def expand_braces(glob: str) -> list[str]:
     """Turn `a.{ts,tsx}` into two globs. Gitignore has no braces, but people and agents write them."""
-    if len(glob) > _MAX_GLOB_CHARACTERS:
+    if len(glob) > MAX_GLOB_CHARACTERS:
         return [glob]
     done: list[str] = []
     waiting = deque([glob])
@@ -59,8 +59,8 @@ def check_globs(field: str, globs: tuple[str, ...]) -> None:
     expanded_count = 0
     expanded_characters = 0
     for glob in globs:
-        if len(glob) > _MAX_GLOB_CHARACTERS:
-            raise FieldError(field, f"A glob in `{field}` is over {_MAX_GLOB_CHARACTERS:,} characters. Shorten it.")
+        if len(glob) > MAX_GLOB_CHARACTERS:
+            raise FieldError(field, f"A glob in `{field}` is over {MAX_GLOB_CHARACTERS:,} characters. Shorten it.")
         if ".." in glob.split("/"):
             raise FieldError(field, f"`{glob}` in `{field}` leaves the project. Give it from the project's root.")
         expansions = expand_braces(glob)

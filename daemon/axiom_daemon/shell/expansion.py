@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from axiom_daemon.records.scope import expand_braces
-from axiom_daemon.shell.budget import Budget
+from axiom_daemon.records.scope import MAX_GLOB_CHARACTERS, expand_braces
+from axiom_daemon.shell.budget import Budget, TooComplex
 from axiom_daemon.shell.command import UNKNOWN, as_number, is_known
 from axiom_daemon.shell.syntax import Script
 
@@ -82,6 +82,8 @@ class Expander:
     def _expand_braces(self, text: str) -> list[str]:
         if "{" not in text or "," not in text:
             return [text]
+        if len(text) > MAX_GLOB_CHARACTERS:  # `expand_braces` would leave the words hidden in the braces.
+            raise TooComplex
         copies = 2 ** min(text.count("{"), _MAX_EXPANDED_BRACES)
         self._budget.spend_characters(len(text) * text.count(",") * copies)
         alternatives = expand_braces(text)

@@ -113,6 +113,7 @@ REFUSED = {
     "unclosed expansions": "${" * 40_000,
     "unclosed expansions in a here-document": "cat <<E\n" + "${" * MEGABYTE + "\nE",
     "braces with many commas": "echo " + "a" * 400_000 + "{" + "," * 400_000 + "}",
+    "a long word with braces": "rm -rf {..," + "a" * 5000 + "}",
     "nested loops": f"for a in {NUMBERS}; do for b in {NUMBERS}; do for c in {NUMBERS}; do d=1; done; done; done",
     "functions that each call the next twice": "".join(f"f{n}() {{ f{n + 1}; f{n + 1}; }}; " for n in range(20)) + "f0",
     "trimming in loops": f"x={'a' * 900}; for a in {NUMBERS}; do for b in {NUMBERS}; do y=${{x##*b}}; done; done",
