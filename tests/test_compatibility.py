@@ -14,7 +14,7 @@ from axiom_client import chain, protocol
 from axiom_client.protocol.decisions import Content, Decision, Forbids
 from axiom_client.protocol.envelope import Request
 from axiom_client.protocol.memories import Memory, Note
-from axiom_daemon.projects.project import project_id
+from axiom_daemon.projects.registry import project_id
 from axiom_daemon.records import decision, ids, memory, ruling
 from axiom_shims import hook
 from axiom_shims.home import socket_path

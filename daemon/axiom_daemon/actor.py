@@ -4,6 +4,8 @@ from msgspec import Struct
 
 
 class Actor(Struct, frozen=True):
+    """A person, an agent, or a part of Axiom itself. Its text form is hashed into the audit trail."""
+
     host: str = ""
     """The agent's host; empty for a person, or for the daemon itself."""
     session: str = ""
@@ -13,7 +15,7 @@ class Actor(Struct, frozen=True):
     def __str__(self) -> str:
         if self.is_person:
             return "person"
-        return "/".join(filter(None, (self.host, self.subagent))) or "axiom"
+        return "/".join(part for part in (self.host, self.subagent) if part) or "axiom"
 
 
 PERSON = Actor(is_person=True)

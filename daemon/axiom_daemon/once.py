@@ -1,51 +1,119 @@
-"""`axiomd --once`: judge one hook's call with no socket, lock or database, when the daemon does not answer."""
+"""`axiomd --once`: answer one hook with no socket or lock, when the daemon does not.
 
-import functools
+It gives the daemon's verdict from the same files and the same code. What only a running daemon knows is named as unchecked.
+"""
+
 import sys
 
+from axiom_client.errors import AxiomError
 from axiom_client.folders import current_folders
-from axiom_daemon.checks import check_set
-from axiom_daemon.checks.calls import check_call
-from axiom_daemon.guard import blocks
-from axiom_daemon.guard.context import Objection
-from axiom_daemon.guard.decisions import objection_to
-from axiom_daemon.guard.verdict import Guard
-from axiom_daemon.hosts import delivery, installed, translation
-from axiom_daemon.sessions.events import SILENCE, Response
-from axiom_daemon.sessions.judging import case_of, stopping, verdict_on
-from axiom_shims.location import find_project, registered_projects
-from axiom_shims.recovery import is_first_warning
+from axiom_daemon import clock
+from axiom_daemon.guard import blocks, reflexes, shell_calls
+from axiom_daemon.guard.guard import Guard
+from axiom_daemon.guard.parsed_call import ParsedCall
+from axiom_daemon.guard.verdict import Verdict
+from axiom_daemon.hosts import delivery, git_hooks, translation
+from axiom_daemon.services import commits, verdicts
+from axiom_daemon.sessions import restoring
+from axiom_daemon.sessions.events import SILENCE, Event, Response
+from axiom_daemon.sessions.process import host_behind
+from axiom_daemon.sessions.responses import stop_response, verdict_on
+from axiom_shims.hook import HEADER_BYTES
+from axiom_shims.outage import note_outage
 
-_NOTICE = (
-    "Axiom's daemon is not answering. The guard's rules still apply; briefings, gates and reflexes are skipped. "
+_NOT_ANSWERING = "Axiom's daemon is not answering."
+_WHAT_STILL_HOLDS = (
+    "Rules, decisions and gates still apply. Leases, reflexes and the context gate are unchecked, and nothing is briefed. "
     "See `axiomctl logs`."
 )
 
 
 def main() -> None:
-    """Reads the shim's message from standard input, and writes the reply that the daemon would."""
-    event = translation.read(delivery.unpack(sys.stdin.buffer.read()[5:]))
-    assert event is not None
-    projects = registered_projects()
-    location = next(
-        filter(None, (find_project(each, projects) for each in (event.cwd, *event.launch_folders) if each)), None
-    )
-    response = SILENCE
+    """Read the shim's message from standard input, and write the reply that the daemon would."""
+    message = delivery.unpack(sys.stdin.buffer.read()[HEADER_BYTES:])
+    guard = Guard(current_folders(), may_write=False)
+    if message.host == git_hooks.HOST:
+        reply = _before_commit(guard, git_hooks.read(message))
+    elif event := translation.read(message):
+        handler = _on_prompt if event.moment == "prompt" else _before_tool
+        reply = translation.write(event, handler(guard, event))
+    else:
+        reply = delivery.pack({})
+    sys.stdout.buffer.write(reply)
 
-    @functools.cache
-    def find_checks(folder: str) -> tuple[str, check_set.CheckSet] | None:
-        holder = find_project(folder, projects)
-        return (holder.root, check_set.saved(holder.root)) if holder else None
 
-    if location and not event.tool.is_exempt:
-        case = case_of(Guard(current_folders(), may_write=False), event, location, installed.current().files)
-        result = check_call(case.activity, find_checks)
-        unchecked = [Objection("unchecked", "warn", problem.path, problem.message) for problem in result.unchecked]
-        verdict = verdict_on(case, event, [*case.objections(), *map(objection_to, result.breaches), *unchecked])
-        if verdict.stopping:
-            blocks.keep(blocks.block_of(case, verdict, event.actor))
-            response = stopping(verdict)
-        else:
-            warnings = "\n".join(f"Axiom warns: {each}" for each in verdict.objections)
-            response = Response(warnings * event.carries_context, _NOTICE * is_first_warning())
-    sys.stdout.buffer.write(translation.write(event, response))
+def _before_tool(guard: Guard, event: Event) -> Response:
+    stored = restoring.load(guard.enforcer.readers.database_path, event.session, 0)
+    # A session stays in its project when the agent changes to a folder outside it.
+    other_folders = [stored.handoff.root] if stored.handoff else event.launch_folders
+    location = guard.registry.locate_first([event.cwd, *other_folders])
+    if location is None:
+        return SILENCE
+    call = verdicts.parse_event(guard, event, location)
+    started = stored.handoff.started if stored.handoff else clock.now()
+    verdict = verdict_on(call, event, verdicts.objections(guard, event, call, started))
+    if verdict.stopping and not guard.allowances.use(call.code):
+        blocks.keep(blocks.blocked(call, verdict, event.actor))
+        if verdict.action == "ask":  # The person may yet let it run.
+            _mark_as_agents(guard, event, call)
+        return stop_response(verdict)
+
+    if verdict.stopping:
+        blocks.keep(blocks.let_through(call, event.actor))
+    if not verdicts.acts_for_a_person(call, verdict.stopping):
+        _mark_as_agents(guard, event, call)
+    return _pass_response(event, call, verdict)
+
+
+def _pass_response(event: Event, call: ParsedCall, verdict: Verdict) -> Response:
+    """Tell the person of the outage once, and the agent, at each call, of what that call was not checked against."""
+    for_agent = [f"Axiom warns: {warning}" for warning in verdict.warnings]
+    for_person = [f"Axiom warns: {warning}" for warning in verdict.warnings if warning.rule == "unchecked"]
+    if note_outage():
+        for_person.insert(0, f"{_NOT_ANSWERING} {_WHAT_STILL_HOLDS}")
+    if unchecked := _needs_the_daemon(call):
+        sentence = f"{_NOT_ANSWERING} This call is unchecked against {' and '.join(unchecked)}."
+        for_agent.append(sentence)
+        if not event.carries_context and not for_person:
+            for_person.append(sentence)
+    return Response(context="\n".join(for_agent) if event.carries_context else "", notice=" ".join(for_person))
+
+
+def _mark_as_agents(guard: Guard, event: Event, call: ParsedCall) -> None:
+    if verdicts.leaves_a_mark(call):
+        shell_call = shell_calls.shell_call(
+            call.activity, event.actor, host_behind(event.parent_pid).pid, event.call_key
+        )
+        verdicts.mark_as_agents(guard, event, call, shell_call)
+
+
+def _needs_the_daemon(call: ParsedCall) -> list[str]:
+    """Return a phrase for each thing that could have stopped the call, and that only a running daemon knows."""
+    as_new_session = reflexes.objections(reflexes.History(), call.activity, call.context, call.policy)
+    reflex_ids = dict.fromkeys(objection.rule for objection in as_new_session if objection.rule not in call.off)
+    phrases = [f"the reflex {reflex_id}" for reflex_id in reflex_ids]
+    changed_paths = [access.path for access in call.activity.accesses if access.mode != "read"]
+    if "file-lease" not in call.off and any(call.context.relative(path) for path in changed_paths):
+        phrases.append("other sessions' leases")
+    return phrases
+
+
+def _on_prompt(guard: Guard, event: Event) -> Response:
+    """Let a session that a person has ended use tools again, so that a silent daemon locks nobody out."""
+    from axiom_daemon.capture import cues
+
+    if not event.subagent and cues.typed_by_person(event.text):
+        guard.ended_sessions.reopen(event.session)
+    return Response(notice=f"{_NOT_ANSWERING} {_WHAT_STILL_HOLDS}") if note_outage() else SILENCE
+
+
+def _before_commit(guard: Guard, hook: git_hooks.GitHook) -> bytes:
+    location = commits.locate(guard, hook)
+    if location is None:
+        return git_hooks.reply()
+    try:
+        check = commits.check_commit(guard, location, hook.index_in(location))
+    except AxiomError as error:
+        return git_hooks.reply(messages=[f"axiom: this commit was not checked: {error}"])
+    lines = [*check.lines, f"axiom: {_NOT_ANSWERING} The commit was checked without it. See `axiomctl logs`."]
+    return git_hooks.reply(git_hooks.REFUSED if check.is_refused else git_hooks.PASSED, messages=lines)

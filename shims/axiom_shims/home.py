@@ -8,6 +8,7 @@ import zlib
 
 # `sun_path` holds 104 bytes on macOS and 108 on Linux.
 MAX_SOCKET_PATH_BYTES = 100
+ENDED_SESSIONS = "ended-sessions.json"
 
 
 class DamagedState(OSError):

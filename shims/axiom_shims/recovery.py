@@ -1,4 +1,4 @@
-"""What the hook does when the daemon does not answer. Memory fails open; the guard does not."""
+"""What the hook does when the daemon does not answer. Memory fails open; a verdict does not."""
 
 import contextlib
 import json
@@ -6,106 +6,121 @@ import os
 import signal
 import subprocess
 import time
+from typing import NamedTuple
 
-from axiom_shims.home import DamagedState, socket_path, state_file
-from axiom_shims.hook import FORWARDED, ask
+from axiom_shims.home import ENDED_SESSIONS, DamagedState, socket_path, state_file
+from axiom_shims.hook import DEADLINE_SECONDS, FORWARDED, HEADER_BYTES, Exchange, silence_seconds_at
 from axiom_shims.launch import daemon_command, start_daemon
 from axiom_shims.location import find_project, registered_projects
 from axiom_shims.lock import has_gone, running_pid
+from axiom_shims.outage import SignsOfLife, count_miss, note_outage
 
-_MISSES, _WARNED, _STARTING = "missed-deadlines", "warned", "starting"
-_MISSES_BEFORE_REPLACING = 3
-# It usually takes a third of a second. On a machine that is swapping, a late verdict is better than none.
-_ONCE_SECONDS = 10
-_SILENCE = b"\0{}\0"
+# From the hook's start. The fallback usually takes a third of a second, and hosts give up on a hook at 20.
+_FALLBACK_DEADLINE_SECONDS = 19.0
+_MOMENTS_WITH_A_VERDICT = ("pre-tool", "pre-commit")
+_SAY_NOTHING = b"\0{}\0"
 
 
-def recover(error: OSError, message: bytes, moment: str, deadline: float) -> bytes:
-    """The reply for a hook `message` whose first delivery failed with `error`. `deadline` is on the monotonic clock."""
+class Recovered(NamedTuple):
+    reply: bytes
+    connection: Exchange | None = None
+    """If the reply is the daemon's after all, where to confirm that it was passed on."""
+
+
+def recover(error: OSError, connection: Exchange | None, message: bytes, moment: str, began: float) -> Recovered:
+    """Get a reply for a hook whose first try failed with `error`. `began` is on the monotonic clock."""
     try:
         if moment == "session-end" or not _is_in_a_project(message):
-            return _SILENCE
+            return Recovered(_SAY_NOTHING)
     except DamagedState as damage:
-        return _warning(f"Axiom is off, and checked nothing. {damage}")
-    if not isinstance(error, TimeoutError | BlockingIOError) and time.monotonic() < deadline:
-        try:
-            if isinstance(error, ConnectionAbortedError):
-                _retire_daemon(deadline)
-            start_daemon(deadline - time.monotonic())
-            return ask(socket_path(), message, max(deadline - time.monotonic(), 0.2))
-        except OSError as second:
-            error = second
-    elif isinstance(error, TimeoutError | BlockingIOError):
-        with contextlib.suppress(OSError):
-            _count_miss()
-    if moment != "pre-tool":
-        return (
-            _warning(f"Axiom's daemon is not answering ({error}). See `axiomctl logs`.")
-            if moment == "pre-commit" or is_first_warning()
-            else _SILENCE
-        )
+        return Recovered(_warning(f"Axiom is off, and checked nothing. {damage}"))
     try:
-        once = subprocess.run(
-            daemon_command("--once"), input=message, capture_output=True, timeout=_ONCE_SECONDS, check=True
-        )
-    except (OSError, subprocess.SubprocessError):
+        if connection and isinstance(error, TimeoutError):
+            return _wait_while_it_works(connection, began, error)
+        return _start_and_ask(message, moment, began, is_outdated=isinstance(error, ConnectionAbortedError))
+    except OSError as last_error:
+        return Recovered(_without_the_daemon(last_error, message, moment, began))
+
+
+def _wait_while_it_works(connection: Exchange, began: float, silence: TimeoutError) -> Recovered:
+    """Keep waiting for a silent daemon that is only busy. Raises OSError for one that is frozen or gone."""
+    deadline = began + DEADLINE_SECONDS
+    signs_of_life = SignsOfLife()
+    try:
+        while time.monotonic() < deadline and signs_of_life.look():
+            with contextlib.suppress(TimeoutError):
+                return Recovered(connection.hook_reply(deadline), connection)
+        count_miss(began)
+        raise silence
+    except OSError:
+        connection.close()  # A daemon that wakes later learns from this that its reply was not delivered.
+        raise
+
+
+def _start_and_ask(message: bytes, moment: str, began: float, *, is_outdated: bool) -> Recovered:
+    """Start a daemon, in place of an outdated one if need be, and ask it. Raises OSError."""
+    silence_seconds = silence_seconds_at(moment)
+    started_by = began + silence_seconds
+    # The launcher runs the newest installation's hook, so a daemon that cannot read it is the older one.
+    outdated_pid = running_pid() if is_outdated else None
+    if outdated_pid:
+        os.kill(outdated_pid, signal.SIGTERM)
+        has_gone(outdated_pid, started_by - time.monotonic())
+    start_daemon(started_by - time.monotonic())
+    connection = Exchange(socket_path(), message, silence_seconds)
+    try:
+        return Recovered(connection.hook_reply(began + DEADLINE_SECONDS), connection)
+    except TimeoutError as silence:
+        return _wait_while_it_works(connection, began, silence)
+
+
+def _without_the_daemon(error: OSError, message: bytes, moment: str, began: float) -> bytes:
+    """Have `axiomd --once` give a verdict or reopen an ended session. Any other hook is skipped, with one warning."""
+    has_verdict = moment in _MOMENTS_WITH_A_VERDICT
+    if has_verdict or (moment == "prompt" and _is_any_session_ended()):
+        seconds = began + _FALLBACK_DEADLINE_SECONDS - time.monotonic()
+        with contextlib.suppress(OSError, subprocess.SubprocessError):
+            once = subprocess.run(
+                daemon_command("--once"), input=message, capture_output=True, timeout=seconds, check=True
+            )
+            return once.stdout
+    if has_verdict:
         return _warning(f"Axiom could not check this call, and let it through ({error}). See `axiomctl logs`.")
-    return once.stdout
+    if note_outage():
+        return _warning(f"Axiom's daemon is not answering ({error}). See `axiomctl logs`.")
+    return _SAY_NOTHING
 
 
-def is_first_warning() -> bool:
-    """True once in each outage."""
+def _is_any_session_ended() -> bool:
     try:
-        os.close(os.open(state_file(_WARNED), os.O_CREAT | os.O_EXCL, 0o600))
-    except OSError as error:
-        return not isinstance(error, FileExistsError)
-    return True
-
-
-def note_start() -> None:
-    """systemd's socket takes connections before the daemon can answer, and a migration must not be killed as frozen."""
-    with contextlib.suppress(OSError):
-        os.close(os.open(state_file(_STARTING), os.O_CREAT, 0o600))
-
-
-def end_outage() -> None:
-    """The daemon calls this while it is healthy."""
-    for name in (_MISSES, _WARNED, _STARTING):
-        with contextlib.suppress(OSError):
-            os.unlink(state_file(name))
+        return os.path.getsize(state_file(ENDED_SESSIONS)) > len("{}")
+    except OSError:
+        return False
 
 
 def _is_in_a_project(message: bytes) -> bool:
-    """By any folder that the message names, in whichever host's format."""
-    *header, payload = message[5:].split(b"\0", 3 + len(FORWARDED))
-    variables = dict(zip(FORWARDED, header[3:], strict=True))
-    folders = [os.curdir, *(os.fsdecode(value) for name, value in variables.items() if name.endswith(b"_PROJECT_DIR"))]
-    with contextlib.suppress(ValueError, AttributeError, TypeError, RecursionError):
-        fields = json.loads(payload)
-        info = fields.get("tool_info") or {}
-        named = [fields.get("cwd"), info.get("cwd"), os.path.dirname(info.get("file_path", ""))]
-        named += fields.get("workspace_roots") or fields.get("workspaceRoots") or []
-        folders += [each for each in named if isinstance(each, str)]
+    """Say whether the working directory, or any folder that the message names, is in a project."""
+    _host, _moment, _pid, *values, payload = message[HEADER_BYTES:].split(b"\0", 3 + len(FORWARDED))
+    folders = [os.curdir, *_folders_in(payload)]
+    for name, value in zip(FORWARDED, values, strict=True):
+        if name.endswith(b"_PROJECT_DIR"):
+            folders.append(os.fsdecode(value))
     projects = registered_projects()
     return any(os.path.isdir(folder) and find_project(folder, projects) for folder in folders)
 
 
-def _retire_daemon(deadline: float) -> None:
-    """The launcher runs the newest installation's hook, so a daemon that cannot read it is the older one."""
-    if pid := running_pid():
-        os.kill(pid, signal.SIGTERM)
-        has_gone(pid, deadline - time.monotonic())
-
-
-def _count_miss() -> None:
-    """Kill a daemon that keeps missing deadlines, so that the next hook starts another."""
-    if (pid := running_pid()) and not os.path.exists(state_file(_STARTING)):
-        with open(state_file(_MISSES), "a+", encoding="ascii") as misses:
-            misses.write(f"{pid}\n")
-            misses.seek(0)
-            if misses.read().split().count(str(pid)) >= _MISSES_BEFORE_REPLACING:
-                os.kill(pid, signal.SIGKILL)
+def _folders_in(payload: bytes) -> list[str]:
+    """Return the folders that a payload names, in whichever host's format."""
+    try:
+        fields = json.loads(payload)
+        tool_info = fields.get("tool_info") or {}
+        named = [fields.get("cwd"), tool_info.get("cwd"), os.path.dirname(tool_info.get("file_path", ""))]
+        named += fields.get("workspace_roots") or fields.get("workspaceRoots") or []
+    except (ValueError, AttributeError, TypeError, RecursionError):
+        return []
+    return [folder for folder in named if isinstance(folder, str)]
 
 
 def _warning(text: str) -> bytes:
+    """Return the reply that shows the person a text, and lets the agent go on."""
     return b"\0" + json.dumps({"systemMessage": text}).encode() + b"\0" + text.encode(errors="replace") + b"\n"

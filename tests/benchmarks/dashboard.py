@@ -15,7 +15,7 @@ from axiom_client.protocol.decisions import Draft
 from axiom_client.protocol.envelope import AgentCall
 from axiom_client.protocol.tools import AddDecision, Contradiction, ReviewDecision
 from axiom_daemon.actor import Actor
-from axiom_daemon.projects.project import project_id
+from axiom_daemon.projects.registry import project_id
 from axiom_daemon.store import audit
 from axiom_daemon.store.database import Database
 from tests.benchmarks import corpus

@@ -1,6 +1,5 @@
 import os
 import sys
-import sysconfig
 from pathlib import Path
 
 import psutil
@@ -24,7 +23,7 @@ def test_a_built_wheel_runs_the_demo_and_leaves_nothing_behind(box):
     (wheel,) = box.folder.glob("*.whl")
     box.run(sys.executable, "-m", "pip", "--python", venv / "bin/python", "install", "--no-deps", "--no-index", wheel)
     # Borrows the dependencies. A folder named in a .pth file does not have its own .pth files read, so not the checkout.
-    (next(venv.glob("lib/*/site-packages")) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    (next(venv.glob("lib/*/site-packages")) / "borrowed.pth").write_text(str(Path(psutil.__file__).parents[1]))
     (scratch := box.folder / "tmp").mkdir()
     os.environ["TMPDIR"] = str(scratch)
     before = sorted(box.home.rglob("*"))

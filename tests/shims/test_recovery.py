@@ -50,6 +50,7 @@ def test_without_the_daemon_the_last_good_rules_apply_reflexes_do_not_and_it_war
     results = [axiom.bash(each) for each in ("make deploy", "npm publish", "git push origin topic")]
     assert [each.verdict for each in results] == ["deny", "pass", "pass"]
     assert [bool(each.notice) for each in results] == [False, True, False]
+    assert "unchecked against the reflex tests-before-push" in results[2].context
 
 
 def test_a_block_made_without_the_daemon_reaches_the_audit_trail(axiom):

@@ -3,7 +3,7 @@
 import json
 
 from axiom_client.folders import current_folders
-from axiom_daemon.guard.verdict import Guard
+from axiom_daemon.guard.guard import Guard
 from axiom_daemon.hosts.tools import tool_call
 from axiom_shims.location import find_repository
 from tests.support.sandbox import DATA
@@ -48,5 +48,5 @@ def cases(box, path):
 def judge(box, command, tool="Bash"):
     """The verdict of the guard's code in this process, for tests with too many cases to start a hook for each."""
     call = tool_call(tool, {"command": command} if isinstance(command, str) else command)
-    case = Guard(current_folders(), may_write=False).case(call, find_repository(str(box.project)), str(box.project))
+    case = Guard(current_folders(), may_write=False).parse(call, find_repository(str(box.project)), str(box.project))
     return case.verdict(case.objections())

@@ -3,9 +3,9 @@
 import json
 
 from axiom_client.protocol.decisions import Decision
-from axiom_daemon.catalogue.model import built_in
 from axiom_daemon.conflicts.rules import ConflictRules
 from axiom_daemon.projects.record import decision_record
+from axiom_daemon.projects.stances import Stances
 from tests.support.sandbox import DATA
 
 FOLDER = DATA / "contradictions"
@@ -25,7 +25,7 @@ def fields_of(decision):
 
 def replay(decisions):
     """Each decision's id, with the flags that it raises against those before it."""
-    rules, live = ConflictRules(built_in()), {}
+    rules, live = ConflictRules(Stances()), {}
     for number, fields in enumerate(decisions):
         held = decision_record(
             Decision(id=fields.get("id", f"d{number}"), created=f"{number:04}", **fields_of(fields)), "", ""

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import axiom_shims
-from axiom_daemon.projects.project import project_id
+from axiom_daemon.projects.registry import project_id
 from axiom_shims.home import socket_path
 from tests.support.sandbox import DATA
 

@@ -56,7 +56,11 @@ def typed_by_person(prompt: str) -> str:
     return typed[:_MAX_TYPED_CHARACTERS]
 
 
-def statements(typed: str) -> Iterator[tuple[ProposalKind, str]]:
+# A sentence that reads as a correction or a decision, with the kind of proposal that it would make.
+Statement = tuple[ProposalKind, str]
+
+
+def statements(typed: str) -> Iterator[Statement]:
     """Yield each sentence that reads as a lasting correction or decision, after its kind."""
     own_words = _QUOTED.sub("", typed).replace("’", "'")
     for piece in _SENTENCE_BREAK.split(own_words):

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from axiom_daemon.git.run import GitError
+from axiom_daemon.git.errors import GitError
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.budget import Budget, TooComplex
 from axiom_daemon.shell.command import MARKERS, Command, absolute, is_known

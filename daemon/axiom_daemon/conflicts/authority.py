@@ -1,33 +1,40 @@
 """What an agent may do about a conflict without a person."""
 
+from collections.abc import Mapping
+
 from axiom_client.protocol.decisions import ConflictInfo
-from axiom_daemon.actor import Actor
-from axiom_daemon.decisions.recording import is_own_draft
-from axiom_daemon.projects.project import Project
+from axiom_daemon.decisions.ownership import Ownership
+from axiom_daemon.projects.view import View
 
 
-def may_defer(project: Project, root: str, conflict: ConflictInfo, agent: Actor) -> bool:
-    """Unless it would leave a required decision, other than its own draft, in doubt."""
-    view = project.views[root]
-    required = (side for side in (conflict.a, conflict.b) if view.find(side).decision.enforcement == "required")
-    return all(is_own_draft(project, root, side, agent) for side in required)
+def may_defer(ownership: Ownership, conflict: ConflictInfo) -> bool:
+    """Say whether deferring would leave no required decision in doubt, other than the session's own drafts."""
+    required = [side for side in (conflict.a, conflict.b) if ownership.view.find(side).is_required]
+    return all(ownership.is_own_draft(side) for side in required)
 
 
-def ways_out(project: Project, root: str, conflict: ConflictInfo, agent: Actor) -> list[str]:
-    ways = [
-        f'resolve_contradiction(id="{conflict.id}", keep="{kept}") withdraws your {own}'
-        for own, kept in ((conflict.b, conflict.a), (conflict.a, conflict.b))
-        if is_own_draft(project, root, own, agent)
-    ][:1]
-    return ways + [f'resolve_contradiction(id="{conflict.id}") defers it'] * may_defer(project, root, conflict, agent)
+def may_withdraw(ownership: Ownership, loser: str, *, in_favour_of: str) -> bool:
+    """Say whether the session may give up its own draft for the conflict's other side.
 
-
-def gate_exit(project: Project, root: str, conflict: ConflictInfo, agent: Actor) -> str:
-    """How the session gets past the commit gate, or nothing if this conflict does not hold its commits.
-
-    Only the session that made the later decision is held, and never one that has no way out of its own.
+    Keeping a proposal puts it in force, with all that it supersedes, so that takes a person.
     """
-    if project.views[root].find(conflict.b).decision.session != agent.session:
-        return ""
-    ways = ways_out(project, root, conflict, agent)
-    return f"Ask the user which to keep; or {'; or '.join(ways)}." if ways else ""
+    return ownership.is_own_draft(loser) and ownership.view.status(in_favour_of) != "proposed"
+
+
+def ways_out(ownership: Ownership, conflict: ConflictInfo) -> list[str]:
+    """Return a sentence for each call with which the session can close a conflict by itself."""
+    ways = []
+    for own, kept in ((conflict.b, conflict.a), (conflict.a, conflict.b)):
+        if may_withdraw(ownership, own, in_favour_of=kept):
+            ways.append(f'resolve_contradiction(id="{conflict.id}", keep="{kept}") withdraws your {own}')
+            break
+    if may_defer(ownership, conflict):
+        ways.append(f'resolve_contradiction(id="{conflict.id}") defers it')
+    return ways
+
+
+def made_the_later_side(view: View, conflict: ConflictInfo, made_at: Mapping[str, str]) -> bool:
+    """Say whether a session must answer for a conflict. `made_at` gives the time of each of its decisions, by id."""
+    if conflict.b in made_at:
+        return True
+    return conflict.a in made_at and made_at[conflict.a] > view.find(conflict.b).decision.created

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from axiom_client.errors import UsageError
 from axiom_client.text import one_line
 from axiom_daemon.actor import Actor
-from axiom_daemon.conflicts.log import ConflictLog, finding
+from axiom_daemon.conflicts.findings import REVIEW_VARIANT, finding
+from axiom_daemon.conflicts.log import ConflictLog
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.view import View
 from axiom_daemon.secrets import redact
@@ -14,21 +15,25 @@ _MAX_REASON_BYTES = 600
 
 
 def submit(
-    conflict_log: ConflictLog, view: View, held: DecisionRecord, verdicts: Iterable[tuple[str, str]], reviewer: Actor
+    conflict_log: ConflictLog, view: View, record: DecisionRecord, claims: Iterable[tuple[str, str]], reviewer: Actor
 ) -> None:
-    """Record which decisions `held` contradicts, each with a reason. One bad id refuses the whole verdict."""
+    """Record which decisions a decision contradicts, each with a reason. One bad id refuses the whole review."""
     findings = []
-    for prefix, reason in verdicts:
+    against = []
+    for prefix, reason in claims:
         other = view.find(prefix)
-        if other.id == held.id:
-            raise UsageError(f"{held.id} cannot contradict itself. Name the other decision in `with`.")
+        if other.id == record.id:
+            raise UsageError(f"{record.id} cannot contradict itself. Name the other decision in `with`.")
         if not reason.strip():
             raise UsageError(f"The reason for {other.id} is empty. Say in one sentence why both cannot hold.")
-        findings.append(finding(held, other, "judged", one_line(redact(reason), _MAX_REASON_BYTES), str(reviewer)))
-    # A review clears what an earlier one said of an earlier revision. It never clears a claim about this one.
+        findings.append(finding(record, other, "judged", one_line(redact(reason), _MAX_REASON_BYTES), str(reviewer)))
+        against.append(other.id)
+    # A review clears what an earlier one said of an earlier revision. It never clears a claim about this revision.
     outdated = [
-        each for each in conflict_log.findings(held.id) if each.variant == "review" and held.key not in (each.a, each.b)
+        found
+        for found in conflict_log.findings(record.id)
+        if found.variant == REVIEW_VARIANT and record.key not in (found.a, found.b)
     ]
     conflict_log.withdraw(outdated)
     conflict_log.add(findings, reviewer)
-    conflict_log.mark_reviewed(held, reviewer, [side for each in findings for side in each.pair if side != held.id])
+    conflict_log.mark_reviewed(record, reviewer, against)

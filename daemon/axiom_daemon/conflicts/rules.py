@@ -1,21 +1,24 @@
-"""Finding the decisions that the rules should compare a decision with."""
+"""Finding the decisions that the conflict rules should compare a decision with."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from axiom_daemon.catalogue import words
-from axiom_daemon.catalogue.model import Catalogue, Technology
-from axiom_daemon.catalogue.stance import Stance, read_stance
+from axiom_daemon.catalogue.model import Technology
+from axiom_daemon.catalogue.stance import Stance
 from axiom_daemon.conflicts.pairs import Pair, Side
-from axiom_daemon.projects.record import DecisionRecord
+from axiom_daemon.projects.record import DecisionRecord, by_age
+from axiom_daemon.projects.stances import Stances
 from axiom_daemon.records.scope import overlap, stems
 
 # Raise this with any change to the rules, so that stored verdicts are made again.
 _VERSION = 4
 # A word or folder that this many decisions share picks out nothing.
 _COMMON_WORD_DECISIONS = 200
+_MAX_QUERY_CHARACTERS = 1000
 
+# What a decision is indexed under: a kind, such as "chosen", and a value, such as "PostgreSQL".
 Term = tuple[str, str]
 
 
@@ -26,79 +29,114 @@ class Flag(NamedTuple):
 
 
 class ConflictRules:
-    """Keeps each decision's stance, indexed so that a check looks only at decisions that could clash with it."""
+    """Indexes decisions by their stances, so that a check looks only at those that could clash with its subject."""
 
-    def __init__(self, catalogue: Catalogue) -> None:
-        self.catalogue = catalogue
-        self.fingerprint = f"{_VERSION}-{catalogue.fingerprint}"
+    def __init__(self, source: Stances) -> None:
+        self.source = source
+        self.catalogue = source.catalogue
+        self.fingerprint = f"{_VERSION}-{self.catalogue.fingerprint}"
         self.stances: dict[str, Stance] = {}
+        """By key, the stance of each decision in the index."""
         self._index: defaultdict[str, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
 
-    def learn(self, held: DecisionRecord) -> Stance:
-        if held.key not in self.stances:
-            stance = self.stances[held.key] = read_stance(held.decision, self.catalogue)
-            terms = {("chosen", each.name) for each in stance.chosen} | {("role", role) for role, _ in stance.roles}
-            terms |= {("rejected", each.name) for rejection in stance.rejected for each in rejection.technologies}
-            terms |= {("refused", root) for each in stance.rejected if not each.technologies for root in each.rest}
-            terms |= {("trait", trait) for trait in stance.traits} | {("word", root) for root in stance.topic}
-            terms |= {("area", stem) for stem in stems(held.decision.paths) if stem}
-            for kind, value in terms | {("supersedes", old) for old in held.decision.supersedes}:
-                self._index[kind][value].append(held.key)
-        return self.stances[held.key]
+    def learn(self, record: DecisionRecord) -> Stance:
+        """Put a decision in the index, unless it is there, and return its stance."""
+        if record.key not in self.stances:
+            stance = self.source.of(record)
+            self.stances[record.key] = stance
+            for kind, value in _own_terms(record, stance):
+                self._index[kind][value].append(record.key)
+        return self.stances[record.key]
 
     def having(self, terms: Iterable[Term], live: Mapping[str, DecisionRecord]) -> list[DecisionRecord]:
-        """The live decisions that were indexed under any of the terms, oldest first."""
+        """Return the live decisions that are indexed under any of the terms, oldest first."""
         found: dict[str, DecisionRecord] = {}
         for kind, value in terms:
             keys = self._index[kind].get(value, [])
-            if kind not in ("word", "refused", "area") or len(keys) <= _COMMON_WORD_DECISIONS:
-                found.update((key, live[key]) for key in keys if key in live)
-        return sorted(found.values(), key=lambda held: held.age)
+            if kind in ("word", "refused", "area") and len(keys) > _COMMON_WORD_DECISIONS:
+                continue
+            found.update((key, live[key]) for key in keys if key in live)
+        return sorted(found.values(), key=by_age)
 
     def filling_roles_in(self, query: str, among: Mapping[str, DecisionRecord]) -> list[DecisionRecord]:
-        """Newest first. "Which database?" shares no word with "Keep the readings in PostgreSQL", and little meaning."""
-        roots = words.content(words.folded(query[:1000]))
-        roles = [role for role in list(self._index["role"]) if self.catalogue.is_cued(role, roots)]
-        return self.having((("role", role) for role in roles), among)[::-1]
+        """Return the decisions whose choice fills a role that the query names, newest first.
+
+        "Which database?" shares no word with "Keep the readings in PostgreSQL", and little meaning.
+        """
+        roots = words.content(words.folded(query[:_MAX_QUERY_CHARACTERS]))
+        terms = [("role", role) for role in self._index["role"] if self.catalogue.is_cued(role, roots)]
+        return list(reversed(self.having(terms, among)))
 
     def opposing_terms(self, stance: Stance) -> list[Term]:
-        """The terms under which a decision that clashes with this stance would be found."""
-        terms = [("role", role) for role, _ in stance.roles] + [("rejected", each.name) for each in stance.chosen]
-        terms += [("chosen", each.name) for rejection in stance.rejected for each in rejection.technologies]
-        terms += [
-            ("trait", partner) for trait in stance.traits for _, partner in self.catalogue.partners.get(trait, ())
-        ]
+        """Return the terms under which a decision that clashes with this stance would be found."""
+        terms = [("role", role) for role, _ in stance.roles]
+        terms += [("rejected", technology.name) for technology in stance.chosen]
+        for rejection in stance.rejected:
+            terms += [("chosen", technology.name) for technology in rejection.technologies]
+        for trait in stance.traits:
+            terms += [("trait", partner) for _, partner in self.catalogue.partners.get(trait, ())]
         return terms
 
     def pair(self, one: DecisionRecord, other: DecisionRecord, live: Mapping[str, DecisionRecord]) -> Pair:
-        older, newer = sorted((one, other), key=lambda held: held.age)
+        """Set two decisions side by side, for the rules to judge."""
+        older, newer = sorted((one, other), key=by_age)
 
         def is_established(technology: Technology, anywhere: bool) -> bool:
-            choosers = (live.get(key) for key in self._index["chosen"].get(technology.name, ()))
-            earlier = (each for each in choosers if each and each.age < newer.age and each.key != older.key)
-            return any(anywhere or overlap(each.decision.paths, newer.decision.paths) for each in earlier)
+            """Say whether a third decision chose the technology before the newer of the two did."""
+            for key in self._index["chosen"].get(technology.name, ()):
+                third = live.get(key)
+                if third is None or third.key == older.key or third.age >= newer.age:
+                    continue
+                if anywhere or overlap(third.decision.paths, newer.decision.paths):
+                    return True
+            return False
 
-        return Pair(
-            Side(older.decision, self.learn(older)),
-            Side(newer.decision, self.learn(newer)),
-            self.catalogue,
-            is_established,
-        )
+        older_side = Side(older.decision, self.learn(older))
+        newer_side = Side(newer.decision, self.learn(newer))
+        return Pair(older_side, newer_side, self.catalogue, is_established)
 
-    def flags(self, held: DecisionRecord, live: Mapping[str, DecisionRecord]) -> Iterator[Flag]:
-        """What the rules say of `held` and the live decisions that have been learnt. Each cause is raised once."""
-        stance = self.learn(held)
-        terms = self.opposing_terms(stance) + [("supersedes", old) for old in held.decision.supersedes]
-        terms += [("refused", root) for root in stance.topic] + self._rarest_words(stance.topic)
-        terms += [("area", stem) for stem in stems(held.decision.paths) if stem]
-        for rejection in (each for each in stance.rejected if not each.technologies):
-            terms += self._rarest_words(rejection.rest)
+    def flags(self, record: DecisionRecord, live: Mapping[str, DecisionRecord]) -> Iterator[Flag]:
+        """Yield what the rules say of a decision and the live ones in the index. Each cause is raised once."""
         causes = set()
-        for other in self.having(terms, live):
-            verdict = self.pair(held, other, live).verdict() if other.id != held.id else None
-            if verdict and verdict.cause not in causes:
-                causes.update([verdict.cause] * bool(verdict.cause))
-                yield Flag(other, verdict.kind, verdict.reason)
+        for other in self.having(self._terms_to_compare(record), live):
+            if other.id == record.id:
+                continue
+            verdict = self.pair(record, other, live).verdict()
+            if verdict is None or verdict.cause in causes:
+                continue
+            if verdict.cause:
+                causes.add(verdict.cause)
+            yield Flag(other, verdict.kind, verdict.reason)
+
+    def _terms_to_compare(self, record: DecisionRecord) -> list[Term]:
+        stance = self.learn(record)
+        terms = self.opposing_terms(stance) + _place_terms(record) + self._rarest_words(stance.topic)
+        terms += [("refused", root) for root in stance.topic]
+        for rejection in stance.rejected:
+            if not rejection.technologies:
+                terms += self._rarest_words(rejection.rest)
+        return terms
 
     def _rarest_words(self, roots: tuple[str, ...]) -> list[Term]:
-        return [("word", root) for root in sorted(roots, key=lambda root: len(self._index["word"].get(root, ())))[:2]]
+        rarest_first = sorted(roots, key=lambda root: len(self._index["word"].get(root, ())))
+        return [("word", root) for root in rarest_first[:2]]
+
+
+def _own_terms(record: DecisionRecord, stance: Stance) -> set[Term]:
+    terms = set(_place_terms(record))
+    terms.update(("chosen", technology.name) for technology in stance.chosen)
+    terms.update(("role", role) for role, _ in stance.roles)
+    terms.update(("trait", trait) for trait in stance.traits)
+    terms.update(("word", root) for root in stance.topic)
+    for rejection in stance.rejected:
+        if rejection.technologies:
+            terms.update(("rejected", technology.name) for technology in rejection.technologies)
+        else:
+            terms.update(("refused", root) for root in rejection.rest)
+    return terms
+
+
+def _place_terms(record: DecisionRecord) -> list[Term]:
+    """Return the terms for the folders that a decision binds, and for the decisions whose place it takes."""
+    areas = [("area", stem) for stem in stems(record.decision.paths) if stem]
+    return areas + [("supersedes", old_id) for old_id in record.decision.supersedes]

@@ -65,7 +65,7 @@ class Holders:
 
     def snapshot(self) -> "Holders":
         """Copy the sessions as they are now, for another thread to ask about. Call this on the event loop."""
-        sessions = {session.id: _last_seen(session) for session in self._table._sessions.values()}
+        sessions = {session.id: _last_seen(session) for session in self._table.all()}
         return _Snapshot(sessions, self._daemon_started)
 
     def is_older_than(self, moment: str) -> bool:

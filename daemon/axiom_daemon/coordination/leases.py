@@ -142,11 +142,6 @@ class Leases:
         """Return the targets of the locks on globs, which another thread may then read. Some may have lapsed."""
         return [lock.target for lock in self._locks.values() if not lock.target.is_file]
 
-    def globs_over(self, folder: str) -> list[Target]:
-        """Return the targets of the locks on globs in the checkout that holds `folder`. Any thread may ask."""
-        targets = [lock.target for lock in list(self._locks.values())]
-        return [target for target in targets if not target.is_file and is_inside(target.root, folder)]
-
     def take(self, target: Target, holder: Holder, intent: str, subagent: str = "") -> None:
         """Take the lease for an edit. The caller has checked that no lease stands against it."""
         lease = self._edits.get(target.key)

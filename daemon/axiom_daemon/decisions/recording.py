@@ -1,6 +1,6 @@
-"""Turning drafts into decision files."""
+"""Turning drafts into decision files, and changing those files. All of it runs on the store's thread."""
 
-from typing import Any
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import asdict, replace
@@ -9,14 +9,19 @@ from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Content, Decision, Draft, Status
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
-from axiom_daemon.git import run as git
-from axiom_daemon.projects.project import Project
+from axiom_daemon.decisions.ownership import Ownership
+from axiom_daemon.projects.project import Checkout, Project
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import editing, ids
 from axiom_daemon.records.reading import check_storable
-from axiom_daemon.store import audit
+
+
+class Recorded(NamedTuple):
+    id: str
+    is_new: bool
+    """False if an identical decision was there already."""
 
 
 def prepare(view: View, draft: Draft) -> Draft:
@@ -24,84 +29,98 @@ def prepare(view: View, draft: Draft) -> Draft:
     check_storable(msgspec.json.encode(draft), draft.rationale)
     paths = tuple(path.strip().removeprefix(view.root + "/") for path in draft.paths)
     draft = decision_file.tidy(replace(draft, paths=paths))
-    return replace(draft, supersedes=tuple(dict.fromkeys(view.find(old).id for old in draft.supersedes)))
+    superseded_ids = dict.fromkeys(view.find(prefix).id for prefix in draft.supersedes)
+    return replace(draft, supersedes=tuple(superseded_ids))
 
 
-def record(project: Project, root: str, drafts: list[Draft], actor: Actor) -> list[tuple[str, bool]]:
-    """Write prepared drafts. Returns each one's id and whether it is new; an identical decision is not written again."""
-    view, checkout = project.views[root], project.checkouts[root]
+def record(
+    project: Project, root: str, drafts: list[Draft], actor: Actor, ownership: Ownership | None = None
+) -> list[Recorded]:
+    """Write prepared drafts, but none that is identical to a decision already there.
+
+    An agent's draft that supersedes any decision which `ownership` does not show to be its own is only proposed.
+    """
+    view = project.views[root]
+    checkout = project.checkouts[root]
     titles = {draft.title for draft in drafts}
-    known = {held.revision: held.id for held in view.decisions.values() if held.decision.title in titles}
+    id_by_revision = {known.revision: known.id for known in view.decisions.values() if known.decision.title in titles}
     added: dict[str, Decision] = {}
     files: dict[str, str] = {}
     results = []
     for draft in drafts:
         revision = decision_file.revision_of(draft)
-        if revision in known:
-            results.append((known[revision], False))
+        if revision in id_by_revision:
+            results.append(Recorded(id_by_revision[revision], is_new=False))
             continue
-        while view.get(new_id := ids.random_id()) or new_id in added:
-            pass
-        is_allowed = actor.is_person or all(is_own_draft(project, root, old, actor) for old in draft.supersedes)
-        provenance: dict[str, Any] = {
-            "created": draft.created or clock.now(),
-            "author": draft.author or checkout.author,
-            "status": draft.status if is_allowed else "proposed",
-        }
-        added[new_id] = decision = Decision(
-            **asdict(draft) | provenance,
-            id=new_id,
-            agent=str(actor) if actor.host else "",
-            session=actor.session,
-            branch=git.branch(checkout.git_dir),
-        )
+        decision = _decision_from(draft, _free_id(view, added), checkout, actor)
+        if not _may_supersede(draft, actor, ownership):
+            decision = replace(decision, status="proposed")
+        added[decision.id] = decision
+        id_by_revision[revision] = decision.id
         files[decision_file.file_name(decision)] = decision_file.render(decision)
-        if decision.status == "active":
-            for old in filter(view.active.__contains__, decision.supersedes):
-                files |= marked(project, root, view.active[old], "superseded")
-        known[revision] = new_id
-        results.append((new_id, True))
+        for old_id in decision.supersedes:
+            if decision.status == "active" and old_id in view.active:
+                files |= with_status(project, root, view.active[old_id], "superseded")
+        results.append(Recorded(decision.id, is_new=True))
 
     def log() -> None:
-        for each in added.values():
-            audit.record(project.db, project.id, "decision.added", actor, each.id, title=each.title, status=each.status)
+        for decision in added.values():
+            project.audit("decision.added", actor, decision.id, title=decision.title, status=decision.status)
 
     if files:
         project.write(root, files, log)
     return results
 
 
-def edit(project: Project, root: str, held: DecisionRecord, revision: str, content: Content, actor: Actor) -> None:
-    """Rewrite what a decision says. Its status, its provenance and other tools' fields stay."""
-    if held.name not in project.checkouts[root].records:
-        raise AxiomError(f"{held.id} belongs to another checkout. Edit it there.")
-    if held.revision != revision:
-        raise AxiomError(f"{held.id} has changed since you opened it. Nothing was saved; open it again.")
+def _free_id(view: View, added: dict[str, Decision]) -> str:
+    while True:
+        new_id = ids.random_id()
+        if not view.get(new_id) and new_id not in added:
+            return new_id
+
+
+def _decision_from(draft: Draft, decision_id: str, checkout: Checkout, actor: Actor) -> Decision:
+    """Add to a draft its id, and who made it, where and when."""
+    decision = Decision(**asdict(draft), id=decision_id, session=actor.session, branch=checkout.branch)
+    decision = replace(decision, author=draft.author or checkout.author, created=draft.created or clock.now())
+    if actor.host:
+        # The later side of a conflict is the one that must answer for it, so an agent does not choose the time.
+        decision = replace(decision, agent=str(actor), created=clock.now())
+    return decision
+
+
+def _may_supersede(draft: Draft, actor: Actor, ownership: Ownership | None) -> bool:
+    if actor.is_person or not draft.supersedes:
+        return True
+    return ownership is not None and all(ownership.is_own_draft(old_id) for old_id in draft.supersedes)
+
+
+def edit(project: Project, root: str, record: DecisionRecord, revision: str, content: Content, actor: Actor) -> None:
+    """Rewrite what a decision says, if it is still at `revision`. Its status, provenance and other tools' fields stay."""
+    if record.name not in project.checkouts[root].records:
+        raise AxiomError(f"{record.id} belongs to another checkout. Edit it there.")
+    if record.revision != revision:
+        raise AxiomError(f"{record.id} has changed since you opened it. Nothing was saved; open it again.")
     draft = prepare(project.views[root], replace(Draft(**asdict(content)), supersedes=()))
-    said = {name: getattr(draft, name) for name in Content.__struct_fields__ if name != "supersedes"}
-    files = editing.rewritten(root, held.name, replace(held.decision, **said))
-    project.write(
-        root, files, lambda: audit.record(project.db, project.id, "decision.edited", actor, held.id, title=draft.title)
-    )
+    new_content = {name: getattr(draft, name) for name in Content.__struct_fields__ if name != "supersedes"}
+    files = editing.rewritten(root, record.name, replace(record.decision, **new_content))
+    project.write(root, files, lambda: project.audit("decision.edited", actor, record.id, title=draft.title))
 
 
-def is_own_draft(project: Project, root: str, decision_id: str, actor: Actor) -> bool:
-    """Whether this session recorded the decision, and nobody has made it standing by a commit, an approval or a ruling."""
-    view, checkout = project.views[root], project.checkouts[root]
-    held = view.decisions.get(decision_id)
-    return (
-        held is not None
-        and held.name in checkout.records
-        and actor.session != ""
-        and audit.recording_session(project.db, project.id, decision_id) == actor.session
-        and held.name not in checkout.committed()
-        and audit.latest_payload(project.db, project.id, "decision.status", decision_id) is None
-        and not any(ruling.winner == decision_id and not ruling.agent for ruling in view.rulings.values())
-    )
+def set_status(project: Project, root: str, record: DecisionRecord, status: Status, actor: Actor) -> None:
+    """Approve, reject or retire a decision. The caller has checked that the actor may."""
+    if record.name not in project.checkouts[root].records:
+        raise AxiomError(f"{record.id} belongs to another checkout. Run this there.")
+
+    def log() -> None:
+        project.audit("decision.status", actor, record.id, title=record.decision.title, status=status)
+
+    # Approving a decision that is in force changes no file, but the event makes it a standing decision.
+    project.write(root, with_status(project, root, record, status), log)
 
 
-def marked(project: Project, root: str, held: DecisionRecord, status: Status) -> dict[str, str]:
-    """The decision's file with a new status, ready for `Project.write`; nothing if this checkout lacks the file."""
-    if held.name not in project.checkouts[root].records or held.decision.status == status:
+def with_status(project: Project, root: str, record: DecisionRecord, status: Status) -> dict[str, str]:
+    """Return the decision's file with a new status, for `Project.write`; nothing if this checkout lacks the file."""
+    if record.name not in project.checkouts[root].records or record.decision.status == status:
         return {}
-    return editing.with_fields(root, held.name, decision_file.parse, status=status)
+    return editing.with_fields(root, record.name, decision_file.parse, status=status)

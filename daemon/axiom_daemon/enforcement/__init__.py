@@ -1,1 +1,1 @@
-"""Turning decisions into checks on code: at the edit, at the commit and in CI."""
+"""Turning a project's decisions and `rules.toml` into the checks and gates that are in force."""

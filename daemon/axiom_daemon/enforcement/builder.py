@@ -1,70 +1,90 @@
-"""Keeping each checkout's book of bans in step with its decisions."""
+"""Building a checkout's set of checks from its decisions."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
-from axiom_client.protocol.decisions import ConflictInfo
 from axiom_daemon.checks.check import CodeCheck
 from axiom_daemon.checks.check_set import CheckSet, Choice
-from axiom_daemon.conflicts.rules import ConflictRules
+from axiom_daemon.conflicts.findings import is_about_these_revisions
 from axiom_daemon.enforcement.derivation import chosen_packages, derive
 from axiom_daemon.projects.record import DecisionRecord
+from axiom_daemon.projects.snapshot import Snapshot
+from axiom_daemon.projects.stances import Stances
 from axiom_daemon.projects.view import View
 
 
 class CheckBuilder:
-    """Remembers what it worked out for each revision."""
+    """Keeps what it has worked out for each revision under one catalogue.
 
-    def __init__(self) -> None:
-        self._rules: ConflictRules | None = None
-        self._derived: dict[tuple[str, ...], tuple[CodeCheck, ...]] = {}
-        self._chosen: dict[str, tuple[str, ...]] = {}
-        self._shared: dict[tuple[str, ...], tuple[str, ...]] = {}
+    Any thread may use it, since two that work out the same thing at once get the same result.
+    """
 
-    def bans_of(self, held: DecisionRecord, view: View, rules: ConflictRules) -> tuple[CodeCheck, ...]:
-        if rules is not self._rules:
-            self._rules, self._derived, self._chosen = rules, {}, {}
-        replaced = view.replaced_by.get(held.id, ())
-        key = (held.key, *(old.key for old in replaced))
-        if key not in self._derived:
-            pasts = [(old.decision, rules.learn(old)) for old in replaced]
-            checks = derive(held.decision, rules.learn(held), pasts, rules.catalogue)
-            self._derived[key] = tuple(replace(check, keys=self._share(check.keys)) for check in checks)
-        return self._derived[key]
+    def __init__(self, stances: Stances) -> None:
+        self.stances = stances
+        self._checks: dict[tuple[str, ...], tuple[CodeCheck, ...]] = {}
+        self._chosen_keys: dict[str, tuple[str, ...]] = {}
+        self._shared_keys: dict[tuple[str, ...], tuple[str, ...]] = {}
 
-    def keys_chosen_by(self, held: DecisionRecord, rules: ConflictRules) -> tuple[str, ...]:
-        if held.key not in self._chosen:
-            keys = set[str]().union(*chosen_packages(held.decision, rules.learn(held)).values())
-            self._chosen[held.key] = self._share(tuple(sorted(keys)))
-        return self._chosen[held.key]
+    def build(self, snapshot: Snapshot, root: str, only: Collection[DecisionRecord] | None = None) -> CheckSet:
+        """Return the checks of all of a checkout's active decisions, or of the given ones."""
+        view = snapshot.views[root]
+        checks: list[CodeCheck] = []
+        for record in view.active.values() if only is None else only:
+            checks += self.checks_of(record, view)
+        return CheckSet(checks, self._choices(snapshot, view, checks))
+
+    def checks_of(self, record: DecisionRecord, view: View) -> tuple[CodeCheck, ...]:
+        """Return what one decision forbids, whatever other decisions choose."""
+        replaced = view.replaced_by.get(record.id, ())
+        cache_key = (record.key, *(old.key for old in replaced))
+        if cache_key not in self._checks:
+            predecessors = [(old.decision, self.stances.of(old)) for old in replaced]
+            checks = derive(record.decision, self.stances.of(record), predecessors, self.stances.catalogue)
+            self._checks[cache_key] = tuple(replace(check, keys=self._share(check.keys)) for check in checks)
+        return self._checks[cache_key]
+
+    def keys_chosen_by(self, record: DecisionRecord) -> tuple[str, ...]:
+        """Return the keys of the packages that a decision chooses."""
+        if record.key not in self._chosen_keys:
+            packages = chosen_packages(record.decision, self.stances.of(record))
+            keys = set[str]().union(*packages.values())
+            self._chosen_keys[record.key] = self._share(tuple(sorted(keys)))
+        return self._chosen_keys[record.key]
 
     def _share(self, keys: tuple[str, ...]) -> tuple[str, ...]:
-        return self._shared.setdefault(keys, keys)
+        """Return the one copy in memory of an equal tuple. Thousands of decisions name the same few packages."""
+        return self._shared_keys.setdefault(keys, keys)
 
-    def check_set(
-        self,
-        view: View,
-        rules: ConflictRules,
-        open_conflicts: list[ConflictInfo],
-        only: Collection[DecisionRecord] | None = None,
-    ) -> CheckSet:
-        """The whole checkout's book, or that of a few of its decisions."""
-        checks = [
-            check
-            for held in (view.active.values() if only is None else only)
-            for check in self.bans_of(held, view, rules)
-        ]
-        banned = {key for check in checks if check.is_derived for key in check.keys}
-        disputes: defaultdict[str, tuple[str, ...]] = defaultdict(tuple)
-        for conflict in open_conflicts:
-            if view.find(conflict.b).decision.agent and view.find(conflict.a).decision.enforcement == "required":
-                disputes[conflict.b] += (conflict.a,)
+    def _choices(self, snapshot: Snapshot, view: View, checks: Iterable[CodeCheck]) -> dict[str, list[Choice]]:
+        """Return, by key, the decisions that choose a package which one of the checks forbids."""
+        forbidden: set[str] = set()
+        for check in checks:
+            if check.is_derived:
+                forbidden.update(check.keys)
+        if not forbidden:
+            return {}
+        permitted = _pairs_permitted_by_a_person(view)
         choices = defaultdict(list)
-        for held in view.active.values() if banned else ():
-            if not banned.isdisjoint(keys := self.keys_chosen_by(held, rules)):
-                choice = Choice(held.id, held.decision.paths, disputes.get(held.id, ()))
-                for key in banned.intersection(keys):
+        for record in view.active.values():
+            if keys := forbidden.intersection(self.keys_chosen_by(record)):
+                is_by_agent = snapshot.is_by_agent(record)
+                choice = Choice(record.id, record.decision.paths, is_by_agent, permitted.get(record.id, ()))
+                for key in keys:
                     choices[key].append(choice)
-        return CheckSet(checks, dict(sorted(choices.items())))
+        return dict(sorted(choices.items()))
+
+
+def _pairs_permitted_by_a_person(view: View) -> dict[str, tuple[str, ...]]:
+    """Return, by decision, the others that it had a conflict with which a person dismissed."""
+    permitted: defaultdict[str, tuple[str, ...]] = defaultdict(tuple)
+    for ruling in view.rulings.values():
+        if ruling.outcome != "dismiss" or ruling.agent:
+            continue
+        a = view.active.get(ruling.a)
+        b = view.active.get(ruling.b)
+        if a and b and is_about_these_revisions(ruling, a, b):
+            permitted[a.id] += (b.id,)
+            permitted[b.id] += (a.id,)
+    return permitted

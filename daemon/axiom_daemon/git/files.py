@@ -4,6 +4,7 @@ import os
 from typing import NamedTuple
 
 from axiom_daemon.git import run
+from axiom_daemon.git.errors import GitError
 
 _DELETED_TAG = "R"
 
@@ -43,7 +44,7 @@ def changed_since(root: str, base: str, index: str | None = None) -> list[Change
         diff.append("--cached")
     try:
         fields = iter(_fields(root, *diff, base, "--", index=index))
-    except run.GitError:
+    except GitError:
         if _is_commit(root, base):
             raise
         fields = iter(_fields(root, *diff, _empty_tree(root), "--", index=index))  # There is no commit yet.
@@ -79,5 +80,5 @@ def _fields(root: str, *arguments: str, index: str | None = None) -> list[str]:
     """Run a command that ends each field with a NUL. A name that is not UTF-8 is kept so that it still opens its file."""
     output = run.raw(root, *arguments, index=index)
     if output is None:
-        raise run.GitError(f"`git {arguments[0]}` failed in {root}. Check that git works there.")
+        raise GitError(f"`git {arguments[0]}` failed in {root}. Check that git works there.")
     return os.fsdecode(output).split("\0")[:-1]

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from axiom_client.errors import UsageError
 from axiom_client.protocol.rules import Reflex, Rule
 from axiom_daemon.enforcement.builtin import DEFAULT_RULES, RECIPES
-from axiom_daemon.enforcement.policy import RULES_FILE, Policy, home_of_rules
+from axiom_daemon.enforcement.policies import home_of_rules
+from axiom_daemon.enforcement.policy import RULES_FILE, Policy
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import MAX_RECORD_BYTES, Unreadable, read_text
 from axiom_shims.location import Location

@@ -1,6 +1,10 @@
-"""Auditing blocks. One made while the daemon or its database is away waits in a file."""
+"""Auditing what the guard stops. Each event waits in a file until the store's thread takes it in.
+
+So no verdict waits for the database, and an event is not lost when there is no daemon, or it is killed.
+"""
 
 import contextlib
+import fcntl
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,58 +15,91 @@ from msgspec import Struct
 
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
-from axiom_daemon.guard.verdict import ParsedCall, Verdict
-from axiom_daemon.projects.project import project_id
+from axiom_daemon.guard.parsed_call import ParsedCall
+from axiom_daemon.guard.verdict import Verdict
+from axiom_daemon.projects.registry import project_id
 from axiom_daemon.secrets import redact
 from axiom_daemon.store import audit
 from axiom_daemon.store.database import Database
 from axiom_shims.home import state_file
 
-_FILE = "unaudited.jsonl"
+_WAITING = "unaudited.jsonl"
+_BEING_TAKEN = f"{_WAITING}.taken"
+_MOST_OBJECTIONS = 10
 
 
-class Block(Struct, frozen=True):
+class GuardEvent(Struct, frozen=True):
     project: str
     actor: Actor
     code: str
     details: dict[str, Any]
-
-    def audit(self, db: Database) -> None:
-        audit.record(db, self.project, "guard.blocked", self.actor, self.code, **self.details)
+    kind: str = "guard.blocked"
 
 
-def block_of(case: ParsedCall, verdict: Verdict, actor: Actor) -> Block:
+def blocked(call: ParsedCall, verdict: Verdict, actor: Actor) -> GuardEvent:
     details = {
         "action": verdict.action,
-        "tool": case.activity.tool.name,
-        "rules": list(dict.fromkeys(each.rule for each in verdict.stopping)),
-        "objections": [redact(str(each)) for each in verdict.stopping[:10]],
+        "tool": call.activity.tool.name,
+        "rules": list(dict.fromkeys(objection.rule for objection in verdict.stopping)),
+        "objections": [redact(str(objection)) for objection in verdict.stopping[:_MOST_OBJECTIONS]],
         "at": clock.now(),
     }
-    return Block(project_id(case.context.location.project), actor, verdict.code, details)
+    return GuardEvent(project_id(call.context.location.project), actor, verdict.code, details)
 
 
-def keep(block: Block) -> None:
-    with contextlib.suppress(OSError), open(state_file(_FILE), "ab", buffering=0) as file:
-        file.write(b"\n" + msgspec.json.encode(block))
+def let_through(call: ParsedCall, actor: Actor) -> GuardEvent:
+    return GuardEvent(project_id(call.context.location.project), actor, call.code, {}, "guard.let-through")
+
+
+def commit_blocked(project: str, decision_ids: list[str]) -> GuardEvent:
+    return GuardEvent(project_id(project), Actor("git"), "", {"decisions": decision_ids}, "commit.blocked")
+
+
+def keep(event: GuardEvent) -> None:
+    """Add an event to the waiting file. A disk that is full loses the event, and never the verdict."""
+    line = b"\n" + msgspec.json.encode(event)
+    with contextlib.suppress(OSError):
+        while not _append(line):
+            pass
+
+
+def _append(line: bytes) -> bool:
+    """Append to the waiting file. Returns False if `take_in` took that file away after it was opened here."""
+    with open(state_file(_WAITING), "ab", buffering=0) as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        if os.fstat(file.fileno()).st_nlink == 0:
+            return False
+        file.write(line)
+    return True
 
 
 def are_waiting() -> bool:
-    return any(os.path.exists(state_file(name)) for name in (_FILE, f"{_FILE}.taken"))
+    return os.path.exists(state_file(_WAITING)) or os.path.exists(state_file(_BEING_TAKEN))
 
 
 def take_in(db: Database) -> None:
-    taken = Path(state_file(f"{_FILE}.taken"))
+    """Move the waiting events into the audit trail, beginning with any that a killed daemon had taken."""
+    taken = Path(state_file(_BEING_TAKEN))
+    if taken.exists():
+        _audit_file(db, taken)
     with contextlib.suppress(FileNotFoundError):
-        if not taken.exists():
-            os.rename(state_file(_FILE), taken)
+        os.rename(state_file(_WAITING), taken)
+        _audit_file(db, taken)
+
+
+def _audit_file(db: Database, path: Path) -> None:
+    with path.open("rb") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
         with db.transaction():
-            for block in _whole_lines(taken.read_bytes()):
-                block.audit(db)
-        taken.unlink()
+            for event in _whole_lines(file.read()):
+                audit.record(db, event.project, event.kind, event.actor, event.code, **event.details)
+        path.unlink()
 
 
-def _whole_lines(content: bytes) -> Iterator[Block]:
+def _whole_lines(content: bytes) -> Iterator[GuardEvent]:
     for line in content.splitlines():
-        with contextlib.suppress(msgspec.DecodeError):  # Cut short by a full disk.
-            yield msgspec.json.decode(line, type=Block)
+        with contextlib.suppress(msgspec.DecodeError):  # It was cut short by a full disk.
+            yield msgspec.json.decode(line, type=GuardEvent)

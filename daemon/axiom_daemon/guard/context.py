@@ -1,6 +1,7 @@
-"""Where a call is made, and what the guard says of it."""
+"""Where a call is made, and one thing that the guard says against it."""
 
 import os
+from collections.abc import Callable
 
 from msgspec import Struct
 
@@ -21,19 +22,20 @@ class CallContext(Struct, frozen=True, kw_only=True):
     """Axiom's own state, data, configuration and code."""
     host_files: frozenset[str] = frozenset()
     """The agent hosts' files that hold Axiom's hooks."""
-    own_decisions: frozenset[str] = frozenset()
-    """The paths of the decision files that this session wrote."""
+    is_own_draft: Callable[[str], bool] = lambda path: False
+    """Says whether the decision in a file is one that the session may still change."""
 
     def relative(self, path: str) -> str | None:
-        """The path from the top of whichever of this project's checkouts holds it."""
+        """Return the path from the top of whichever of this project's checkouts holds it, or None if none does."""
         if not path.startswith("/"):
             return None
         root = self.location.root
-        if not is_inside(root, path) or "/worktrees/" in path:
+        is_plainly_here = path == root or (is_inside(root, path) and "/worktrees/" not in path)
+        if not is_plainly_here:
             holder = find_project(os.path.dirname(path), (self.location.project,))
-            if holder is None and path != root:
+            if holder is None:
                 return None
-            root = holder.root if holder and path != root else root
+            root = holder.root
         return os.path.relpath(path, root)
 
 
@@ -43,6 +45,7 @@ class Objection(Struct, frozen=True):
     target: str
     reason: str
     way_on: str = ""
+    """What the agent should do instead."""
     topic: str = ""
     """What a warning is about, if not its target. Each is given once."""
 

@@ -1,8 +1,16 @@
 """What the guard says of a call that breaks a decision."""
 
+import functools
+
+from axiom_client.protocol.decisions import Problem
 from axiom_client.protocol.rules import Action
 from axiom_daemon.checks.breaches import Breach
+from axiom_daemon.checks.calls import check_call
+from axiom_daemon.checks.check_set import CheckSet
+from axiom_daemon.checks.result import CheckResult
 from axiom_daemon.guard.context import Objection
+from axiom_daemon.guard.guard import Guard
+from axiom_daemon.guard.parsed_call import ParsedCall
 
 _WAYS_ON = {
     "required": "Follow the decision, or ask the user to change it.",
@@ -11,8 +19,32 @@ _WAYS_ON = {
 }
 
 
+def objections(guard: Guard, call: ParsedCall) -> list[Objection]:
+    """Return what the decisions of each checkout that the call touches say against it."""
+
+    @functools.cache
+    def checks_for(folder: str) -> tuple[str, CheckSet] | None:
+        location = guard.registry.locate(folder)
+        if location is None:
+            return None
+        return location.root, guard.enforcer.checks(location)
+
+    return objections_in(check_call(call.activity, checks_for))
+
+
+def objections_in(result: CheckResult) -> list[Objection]:
+    breaches = [objection_to(breach) for breach in result.breaches]
+    return breaches + [unchecked(problem) for problem in result.unchecked]
+
+
 def objection_to(breach: Breach) -> Objection:
-    action: Action = "deny" if breach.check.enforcement == "required" else "warn"
+    check = breach.check
+    action: Action = "deny" if check.enforcement == "required" else "warn"
+    return Objection(check.decision, action, breach.path, str(breach), _WAYS_ON[check.enforcement], topic=str(check))
+
+
+def unchecked(problem: Problem) -> Objection:
+    """Return the warning that something could not be checked against the decisions."""
     return Objection(
-        breach.check.decision, action, breach.path, str(breach), _WAYS_ON[breach.check.enforcement], str(breach.check)
+        "unchecked", "warn", problem.path, f"This was not checked against the decisions: {problem.message}"
     )

@@ -1,37 +1,46 @@
 """When each host's hook last fired, and how long the daemon takes over a pre-tool answer."""
 
+import time
 from collections import deque
 
 from axiom_client.protocol.daemon import HookTimes, HostInfo
 from axiom_client.protocol.hosts import TITLES
 from axiom_daemon import clock
 from axiom_daemon.hosts import installed
-from axiom_daemon.store.database import Database
 
 _TIMES_KEPT = 10_000
-_MINUTE = slice(len("2000-01-01T00:00"))
+_SAVE_SECONDS = 60
 
 
 class HookStats:
-    def __init__(self, db: Database) -> None:
-        self._fired: dict[str, str] = dict(db.run("SELECT name, last_fired FROM hosts"))
+    """Used only on the event loop."""
+
+    def __init__(self, last_fired: dict[str, str]) -> None:
+        self.last_fired = last_fired
         self.pre_tool_seconds: deque[float] = deque(maxlen=_TIMES_KEPT)
+        self._saved_at: dict[str, float] = {}
 
-    def beat(self, host: str) -> bool:
-        """True when it is worth storing, which is once a minute."""
-        before, self._fired[host] = self._fired.get(host, ""), clock.now()
-        return before[_MINUTE] != self._fired[host][_MINUTE]
+    def record_hook(self, host: str) -> None:
+        self.last_fired[host] = clock.now()
 
-    def store(self, db: Database) -> None:
-        db.run_many("INSERT OR REPLACE INTO hosts VALUES (?, ?)", list(self._fired.items()))
+    def is_save_due(self, host: str) -> bool:
+        return host not in self._saved_at or time.monotonic() - self._saved_at[host] > _SAVE_SECONDS
+
+    def mark_saved(self, host: str) -> None:
+        self._saved_at[host] = time.monotonic()
 
     def hosts(self) -> list[HostInfo]:
-        """Those that `init` set up, and any other that has run their hooks."""
-        known = installed.current().hosts | self._fired.keys()
-        return [HostInfo(name, self._fired.get(name)) for name in TITLES if name in known]
+        """Return the hosts that `init` set up, and any other that has run their hooks."""
+        known = installed.current().hosts | self.last_fired.keys()
+        return [HostInfo(name, self.last_fired.get(name)) for name in TITLES if name in known]
 
     def times(self) -> HookTimes | None:
-        ordered = sorted(self.pre_tool_seconds.copy())
+        """Return the median and the 99th percentile of the recent pre-tool answers."""
+        ordered = sorted(self.pre_tool_seconds)
         if not ordered:
             return None
-        return HookTimes(len(ordered), *(round(ordered[int(len(ordered) * share)] * 1000, 2) for share in (0.5, 0.99)))
+
+        def milliseconds_at(share: float) -> float:
+            return round(ordered[int(len(ordered) * share)] * 1000, 2)
+
+        return HookTimes(len(ordered), milliseconds_at(0.5), milliseconds_at(0.99))

@@ -16,8 +16,7 @@ from axiom_client.protocol.decisions import Content, Decision
 from axiom_client.protocol.exchange import Change, Taken
 from axiom_client.protocol.memories import Memory
 from axiom_daemon.imports.batch import ImportBatch, Position
-from axiom_daemon.projects.checkout import Checkout
-from axiom_daemon.projects.project import Project
+from axiom_daemon.projects.project import Checkout, Project
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import editing

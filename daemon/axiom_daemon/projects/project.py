@@ -1,110 +1,112 @@
-"""A project: its checkouts, and the view that each has of all their records."""
+"""A project as the store's thread has it: the records that are in the database too."""
 
-import os
-from collections.abc import Callable, Iterable
-from itertools import chain
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from axiom_client.errors import AxiomError
-from axiom_daemon.projects import revisions, vanished
-from axiom_daemon.projects.checkout import Checkout
-from axiom_daemon.projects.record import Record, RulingRecord
-from axiom_daemon.projects.view import View, latest_rulings
-from axiom_daemon.records import ids, layout
+from axiom_daemon.actor import DAEMON, Actor
+from axiom_daemon.projects import revisions
+from axiom_daemon.projects.files import FileChange
+from axiom_daemon.projects.git_cache import Identity
+from axiom_daemon.projects.reader import RecordReader
+from axiom_daemon.projects.record import Record
+from axiom_daemon.projects.view import View
+from axiom_daemon.records import layout
+from axiom_daemon.store import audit
 from axiom_daemon.store.database import Database
-from axiom_shims.location import Location, find_project
+from axiom_daemon.store.revisions import forget_file, note_file
+from axiom_shims.location import Location
 
 
-def project_id(path: str) -> str:
-    return ids.derived_id(path)
+class Checkout(NamedTuple):
+    location: Location
+    records: dict[str, Record]
+    """By name under `.axiom/`, the records of this checkout's own files."""
+    author: str
+    branch: str
 
 
 class Project:
-    """Changed only on the store's thread. `views` is replaced whole, so other threads may read it."""
+    """Changed only on the store's thread. Its snapshot is replaced whole, so other threads may read that."""
 
-    def __init__(self, db: Database, path: str) -> None:
-        self.db, self.path, self.id = db, path, project_id(path)
-        self.checkouts: dict[str, Checkout] = {}
-        self.views: dict[str, View] = {}
-        self.version = 0
-        self._lent: frozenset[str] = frozenset()
-        for root in {self.path, *revisions.known_roots(db, self.id)}:
-            if (location := self._locate(root)) or root != self.path:
-                self.add(location or Location(path, root))
+    def __init__(self, db: Database, reader: RecordReader, on_change: Callable[[], None] = lambda: None) -> None:
+        self.db = db
+        self.reader = reader
+        self.path = reader.path
+        self.id = reader.id
+        self.snapshot = reader.snapshot
+        self.identities: dict[str, Identity] = {}
+        """By root, as git last gave them to a request."""
+        self._on_change = on_change
+        self._removed: dict[str, Record] = {}
 
-    def add(self, location: Location) -> None:
-        if location.root not in self.checkouts:
-            checkout = Checkout(self.db, self.id, location, self.checkouts)
-            self.checkouts[location.root] = checkout
+    @property
+    def has_removed_records(self) -> bool:
+        """Whether `take_lost` may have something to return."""
+        return bool(self._removed)
 
-    def refresh(self, *, reconcile: bool = True) -> bool:
-        """Read what changed in every checkout, and say whether anything did."""
-        changed = self.views.keys() != self.checkouts.keys()
-        lost: list[Record] = []
-        try:
-            for root, checkout in list(self.checkouts.items()):
-                before = checkout.records
-                if self._locate(root):
-                    changed |= checkout.refresh(reconcile=reconcile)
-                else:
-                    checkout.read(before)
-                    del self.checkouts[root]
-                    changed = True
-                if checkout.records is not before:
-                    lost += [before[name] for name in before.keys() - checkout.records.keys()]
-            changed |= self._lent != self._main_committed()
-        except AxiomError:
-            self._publish()
-            raise
-        if changed:
-            self._publish()
-        if lost and self.views:
-            vanished.note(self.db, self.id, list(self.views.values()), lost)
-        return changed
+    @property
+    def views(self) -> dict[str, View]:
+        """Each checkout's view, by root."""
+        return self.snapshot.views
+
+    @property
+    def checkouts(self) -> dict[str, Checkout]:
+        """Each checkout, by root."""
+        return {
+            root: Checkout(checkout.location, checkout.on_disk, *self.identities.get(root, Identity()))
+            for root, checkout in self.snapshot.checkouts.items()
+        }
+
+    def take_in(self, log: Callable[[], None] | None = None) -> None:
+        """Store what the reader has read, then adopt its snapshot.
+
+        `log` joins the transaction. Raises StoreError, after which the next call tries the same changes again.
+        """
+        snapshot, changes = self.reader.unsaved()
+        if changes or log:
+            with self.db.transaction():
+                if log:
+                    log()
+                for root, files in changes.items():
+                    self._save(root, files)
+            self.reader.mark_saved(changes)
+        if snapshot is not self.snapshot or log:
+            self.snapshot = snapshot
+            self._on_change()
 
     def write(self, root: str, files: dict[str, str], log: Callable[[], None]) -> None:
         """Write files under `.axiom/` and take them in as any other change. `log` joins that transaction."""
-        checkout = self.checkouts[root]
-        if checkout.format_problem:
-            raise AxiomError(str(checkout.format_problem))
-        layout.write(root, files, main_root=self.path)
+        self.reader.write(root, files)
         try:
-            checkout.read_own_writes(files, log)
+            self.take_in(log)
         except AxiomError as error:
-            raise AxiomError(
-                f"{error} What was written under {layout.path_of(root)} is safe, and counts from then."
-            ) from error
-        self._publish()
+            raise AxiomError(f"{error} What was written under {layout.path_of(root)} is safe.") from error
 
-    def _locate(self, root: str) -> Location | None:
-        location = find_project(root, (self.path,)) if os.path.isdir(root) else None
-        return location if location and location.root == root else None
+    def audit(self, kind: str, actor: Actor, subject: str = "", /, **payload: Any) -> None:
+        """Add an event of this project's to the audit trail."""
+        audit.record(self.db, self.id, kind, actor, subject, **payload)
 
-    def _main_committed(self) -> frozenset[str]:
-        main = self.checkouts.get(self.path)
-        return main.committed() if main and len(self.checkouts) > 1 else frozenset()
+    def take_lost(self) -> list[Record]:
+        """Return, once each, the records whose files have been removed and that no checkout has any more."""
+        removed, self._removed = self._removed, {}
+        views = self.views.values()
+        return [record for record in removed.values() if not any(view.has_record(record.id) for view in views)]
 
-    def _records_for(self, checkout: Checkout) -> Iterable[Record]:
-        """A worktree is also bound by the records that the main checkout has not committed yet."""
-        main = self.checkouts.get(self.path)
-        if main is None or main is checkout:
-            return checkout.records.values()
-        lent = sorted(main.records.keys() - self._lent - checkout.records.keys())
-        return chain(checkout.records.values(), (main.records[name] for name in lent))
+    def _save(self, root: str, changes: dict[str, FileChange]) -> None:
+        removed_names = []
+        for name, change in changes.items():
+            if change.record is None:
+                self._note_removed(root, name)
+                removed_names.append(name)
+            else:
+                if revisions.keep(self.db, self.id, change.record, change.text):
+                    self.audit("record.seen", DAEMON, change.record.id, file=name, digest=change.record.digest)
+                note_file(self.db, self.id, root, name, change.stamp, change.record.digest)
+        if removed_names:
+            self.audit("records.removed", DAEMON, checkout=root, files=sorted(removed_names))
 
-    def _publish(self) -> None:
-        self._lent = self._main_committed()
-        ruled = [r for each in self.checkouts.values() for r in each.records.values() if isinstance(r, RulingRecord)]
-        rulings = latest_rulings(each.ruling for each in ruled)
-        views = {
-            root: View(root, self._records_for(each), rulings, each.problems) for root, each in self.checkouts.items()
-        }
-        for view in views.values():
-            view.ruling_ids = frozenset(each.id for each in ruled)
-            for other in (other for other in views.values() if other is not view):
-                for decision_id in other.active.keys() - view.decisions.keys():
-                    view.elsewhere.setdefault(decision_id, (other.active[decision_id], other.root))
-                for loser in (ruling.loser for ruling in rulings.values() if ruling.outcome == "keep"):
-                    if loser in other.decisions and not view.get(loser):
-                        view.lost_elsewhere[loser] = other.decisions[loser]
-        self.views = views
-        self.version += 1
+    def _note_removed(self, root: str, name: str) -> None:
+        if record := revisions.last_in_file(self.db, self.id, root, name):
+            self._removed[record.id] = record
+        forget_file(self.db, self.id, root, name)

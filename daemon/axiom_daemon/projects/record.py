@@ -1,9 +1,17 @@
-"""One revision of a record, and the file that has it."""
+"""One revision of a record, with the name and digest of the file that holds it.
 
+A new kind of record needs a module in `records/` for its file, a struct and a line of `_KINDS` here, and a place in `View`.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import msgspec
 from msgspec import Struct
 
 from axiom_client.protocol.decisions import Decision
 from axiom_client.protocol.memories import Memory
+from axiom_daemon.catalogue import project as catalogue_file
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import memory as memory_file
 from axiom_daemon.records import ruling as ruling_file
@@ -16,7 +24,9 @@ class DecisionRecord(Struct, frozen=True, gc=False):
     key: str
     """`ID:REVISION`."""
     name: str
+    """The file's path under `.axiom/`."""
     digest: str
+    """A hash of the file's name and text."""
 
     @property
     def id(self) -> str:
@@ -28,15 +38,21 @@ class DecisionRecord(Struct, frozen=True, gc=False):
 
     @property
     def age(self) -> tuple[str, str]:
-        """Sorts the oldest first."""
+        """A key that sorts the oldest first."""
         return self.decision.created, self.key
+
+    @property
+    def is_required(self) -> bool:
+        return self.decision.enforcement == "required"
 
     @property
     def searched(self) -> tuple[str, str]:
         """The title, and all else that search matches."""
         decision = self.decision
-        rejected = f"Rejected: {'; '.join(decision.alternatives)}" if decision.alternatives else ""
-        return decision.title, "\n".join(filter(None, (decision.rationale, *decision.constraints, rejected)))
+        parts = [decision.rationale, *decision.constraints]
+        if decision.alternatives:
+            parts.append(f"Rejected: {'; '.join(decision.alternatives)}")
+        return decision.title, "\n".join(part for part in parts if part)
 
 
 class MemoryRecord(Struct, frozen=True, gc=False):
@@ -51,10 +67,10 @@ class MemoryRecord(Struct, frozen=True, gc=False):
 
     @property
     def searched(self) -> tuple[str, str]:
+        """The title, and all else that search matches."""
         memory = self.memory
-        return memory.title, "\n".join(
-            filter(None, (memory.body, " ".join((*memory.tags, memory.reference_type)).strip(), memory.url))
-        )
+        labels = " ".join((*memory.tags, memory.reference_type)).strip()
+        return memory.title, "\n".join(part for part in (memory.body, labels, memory.url) if part)
 
 
 class RulingRecord(Struct, frozen=True, gc=False):
@@ -77,27 +93,98 @@ class SoulRecord(Struct, frozen=True, gc=False):
         return self.name
 
 
+class CatalogueRecord(Struct, frozen=True, gc=False):
+    """A project's additions to the catalogue."""
+
+    text: str
+    name: str
+    digest: str
+
+    @property
+    def id(self) -> str:
+        return self.name
+
+
 Searchable = DecisionRecord | MemoryRecord
-Record = DecisionRecord | MemoryRecord | RulingRecord | SoulRecord
-FOLDERS = (decision_file.FOLDER, ruling_file.FOLDER, memory_file.FOLDER, memory_file.SOUL_FOLDER)
+Record = DecisionRecord | MemoryRecord | RulingRecord | SoulRecord | CatalogueRecord
+
+
+def id_in(key: str) -> str:
+    """Return the id of the record that a key names a revision of."""
+    return key.partition(":")[0]
+
+
+def by_age(record: DecisionRecord) -> tuple[str, str]:
+    """Sort decisions with the oldest first."""
+    return record.age
 
 
 def decision_record(decision: Decision, name: str, digest: str) -> DecisionRecord:
     return DecisionRecord(decision, f"{decision.id}:{decision_file.revision_of(decision)}", name, digest)
 
 
-def parse(name: str, text: str, digest: str) -> Record:
-    """Raises Unreadable."""
-    folder = name.partition("/")[0]
-    if folder == decision_file.FOLDER:
-        return decision_record(decision_file.parse(name, text), name, digest)
-    if folder == memory_file.FOLDER:
-        memory = memory_file.parse(name, text)
-        return MemoryRecord(memory, f"{memory.id}:{memory_file.revision_of(memory)}", name, digest)
-    if folder == ruling_file.FOLDER:
-        return RulingRecord(ruling_file.parse(name, text), name, digest)
+def _parse_decision(name: str, text: str, digest: str) -> Record:
+    return decision_record(decision_file.parse(name, text), name, digest)
+
+
+def _parse_ruling(name: str, text: str, digest: str) -> Record:
+    return RulingRecord(ruling_file.parse(name, text), name, digest)
+
+
+def _parse_memory(name: str, text: str, digest: str) -> Record:
+    memory = memory_file.parse(name, text)
+    return MemoryRecord(memory, f"{memory.id}:{memory_file.revision_of(memory)}", name, digest)
+
+
+def _parse_soul(name: str, text: str, digest: str) -> Record:
     return SoulRecord(redact(text), name, digest)
 
 
+def _parse_catalogue(name: str, text: str, digest: str) -> Record:
+    text = redact(text)
+    catalogue_file.with_additions(text)  # Raises Unreadable for a file with a mistake.
+    return CatalogueRecord(text, name, digest)
+
+
+class _Kind(NamedTuple):
+    type: type[Record]
+    parse: Callable[[str, str, str], Record]
+
+
+# By the first part of the file's name under `.axiom/`.
+_KINDS = {
+    decision_file.FOLDER: _Kind(DecisionRecord, _parse_decision),
+    ruling_file.FOLDER: _Kind(RulingRecord, _parse_ruling),
+    memory_file.FOLDER: _Kind(MemoryRecord, _parse_memory),
+    memory_file.SOUL_FOLDER: _Kind(SoulRecord, _parse_soul),
+    catalogue_file.FILE: _Kind(CatalogueRecord, _parse_catalogue),
+}
+FOLDERS = tuple(name for name in _KINDS if name != catalogue_file.FILE)
+
+
+def is_record_name(name: str) -> bool:
+    """Say whether a name under `.axiom/` is a record's, and not an editor's lock file or a note to readers."""
+    if name == catalogue_file.FILE:
+        return True
+    folder = name.partition("/")[0]
+    if folder not in FOLDERS or not name.isprintable():
+        return False
+    if folder == memory_file.SOUL_FOLDER:
+        return name in memory_file.SOUL_NAMES
+    file = name.rpartition("/")[2].lower()
+    return file.endswith(".md") and not file.startswith((".", "#")) and file != "readme.md"
+
+
+def parse(name: str, text: str, digest: str) -> Record:
+    """Read the text of the file `name` under `.axiom/`. Raises Unreadable."""
+    return _KINDS[name.partition("/")[0]].parse(name, text, digest)
+
+
+def decode(name: str, encoded: bytes | str) -> Record:
+    """Read a record that was stored as JSON."""
+    return msgspec.json.decode(encoded, type=_KINDS[name.partition("/")[0]].type)
+
+
 def embedded_text(record: Searchable) -> str:
+    """Return the text that the embedding model is given for a record."""
     return "\n".join(record.searched).strip()

@@ -2,116 +2,174 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from axiom_client.protocol.decisions import Problem, Status
-from axiom_daemon.projects.record import DecisionRecord, MemoryRecord, Record, SoulRecord
+from axiom_daemon.projects.record import CatalogueRecord, DecisionRecord, MemoryRecord, Record, SoulRecord, by_age
 from axiom_daemon.records import ids, layout
 from axiom_daemon.records.ruling import DISPUTED, Ruling, conflict_id
 from axiom_daemon.records.scope import covers, stems
 
+_LOST = ("superseded", "rejected")
+
+
+class Pending(NamedTuple):
+    """A decision that is active in another worktree, and absent from this one."""
+
+    record: DecisionRecord
+    root: str
+
+
+class _Overruled(NamedTuple):
+    """The status that a ruling or a later decision gives a decision, whatever its own file says."""
+
+    status: Status
+    winner: str | None = None
+
 
 def latest_rulings(rulings: Iterable[Ruling]) -> dict[str, Ruling]:
-    """The ruling that stands on each conflict. Two that were made in ignorance of each other, and differ, reopen it."""
+    """Return the ruling that stands on each conflict. Two of one round that differ reopen the conflict."""
     latest: dict[str, Ruling] = {}
-    for ruling in sorted(rulings, key=lambda each: each.order):
-        before = latest.get(conflict := conflict_id(ruling.a, ruling.b))
-        is_disputed = (
-            before is not None
-            and before.round == ruling.round
-            and (before.winner != ruling.winner or before.is_disputed)
-        )
-        reason = "Two branches ruled on this conflict differently."
-        latest[conflict] = replace(ruling, outcome="undo", winner=DISPUTED, reason=reason) if is_disputed else ruling
+    for ruling in sorted(rulings, key=lambda ruling: ruling.order):
+        conflict = conflict_id(ruling.a, ruling.b)
+        before = latest.get(conflict)
+        if before and before.round == ruling.round and (before.winner != ruling.winner or before.is_disputed):
+            reason = "Two branches ruled on this conflict differently."
+            latest[conflict] = replace(ruling, outcome="undo", winner=DISPUTED, reason=reason)
+        else:
+            latest[conflict] = ruling
     return latest
 
 
+def loser_status(loser: DecisionRecord, winner: DecisionRecord) -> Status:
+    """Return "superseded" for a decision that gives way to a later one, and "rejected" if to an earlier one."""
+    if loser.id in winner.decision.supersedes or loser.age < winner.age:
+        return "superseded"
+    return "rejected"
+
+
 class View:
-    """A snapshot. It does not change once the project has published it, so any thread may read it."""
+    """It does not change once its snapshot has been published, so any thread may read it."""
 
     def __init__(
-        self, root: str, records: Iterable[Record], rulings: dict[str, Ruling], problems: list[Problem]
+        self,
+        root: str,
+        records: Iterable[Record],
+        rulings: dict[str, Ruling],
+        ruling_ids: frozenset[str],
+        problems: list[Problem],
     ) -> None:
-        self.root, self.rulings, self.problems = root, rulings, list(problems)
+        self.root = root
+        self.rulings = rulings
+        """By conflict id, the rulings that stand."""
+        self.ruling_ids = ruling_ids
+        """The ids of all the project's rulings, whether or not they still stand."""
+        self.problems = list(problems)
         self.decisions: dict[str, DecisionRecord] = {}
-        self.ruling_ids: frozenset[str] = frozenset()
-        """Those of all the project's rulings, whether or not they still stand."""
-        self.elsewhere: dict[str, tuple[DecisionRecord, str]] = {}
-        """Decisions that are active in another worktree and absent here, each with that worktree's root."""
-        self.lost_elsewhere: dict[str, DecisionRecord] = {}
-        """Decisions of other worktrees that a ruling took out of force."""
+        """By id, whatever their status."""
+        self.elsewhere: dict[str, Pending] = {}
         self.memories: dict[str, MemoryRecord] = {}
         self.soul: dict[str, str] = {}
+        self._catalogue: CatalogueRecord | None = None
+        self._lost_elsewhere: dict[str, DecisionRecord] = {}
+        self._overruled: dict[str, _Overruled] = {}
         for record in records:
-            first: Record = record
-            if isinstance(record, DecisionRecord):
-                first = self.decisions.setdefault(record.decision.id, record)
-            elif isinstance(record, MemoryRecord):
-                first = self.memories.setdefault(record.id, record)
-            elif isinstance(record, SoulRecord):
-                self.soul[record.name] = record.text
-            if first is not record:
-                message = f"its id, {record.id}, is also that of {first.name}. Remove the `id` line from the copy."
-                self.problems.append(Problem(f"{layout.FOLDER}/{record.name}", None, message))
-        self._overruled: dict[str, tuple[Status, str | None]] = {}
+            self._add(record)
+        self._reopen_disputed_rulings()
         self._apply_rulings()
         self._apply_supersedes()
 
+    def note_other_worktree(self, other: "View") -> None:
+        """Take in the decisions that only another worktree has. Called before the view is published."""
+        for decision_id in other.active.keys() - self.decisions.keys():
+            self.elsewhere.setdefault(decision_id, Pending(other.active[decision_id], other.root))
+        for ruling in self.rulings.values():
+            if ruling.outcome == "keep" and ruling.loser in other.decisions and not self.get(ruling.loser):
+                self._lost_elsewhere[ruling.loser] = other.decisions[ruling.loser]
+
+    def _add(self, record: Record) -> None:
+        first = record
+        if isinstance(record, DecisionRecord):
+            first = self.decisions.setdefault(record.decision.id, record)
+        elif isinstance(record, MemoryRecord):
+            first = self.memories.setdefault(record.id, record)
+        elif isinstance(record, SoulRecord):
+            self.soul[record.name] = record.text
+        elif isinstance(record, CatalogueRecord):
+            self._catalogue = record
+        if first is not record:
+            message = f"its id, {record.id}, is also that of {first.name}. Remove the `id` line from the copy."
+            self.problems.append(Problem(layout.shown(record.name), None, message))
+
+    def _reopen_disputed_rulings(self) -> None:
+        """Put both sides back in force where two branches each marked their own loser."""
+        for ruling in self.rulings.values():
+            if not ruling.is_disputed:
+                continue
+            for side in (ruling.a, ruling.b):
+                if side in self.decisions and self.decisions[side].decision.status in _LOST:
+                    self._overruled[side] = _Overruled("active")
+
     def _apply_rulings(self) -> None:
-        for ruling in (ruling for ruling in self.rulings.values() if ruling.is_disputed):
-            for side in filter(self.decisions.__contains__, (ruling.a, ruling.b)):  # Each branch marked its own loser.
-                if self.decisions[side].decision.status in ("superseded", "rejected"):
-                    self._overruled[side] = "active", None
         kept = [
             ruling for ruling in self.rulings.values() if ruling.outcome == "keep" and ruling.winner in self.decisions
         ]
         for ruling in kept:
             # After a reversal in another checkout, the winner's file here still has the first ruling's mark.
-            own = self.decisions[ruling.winner].decision.status
-            if own == "proposed" or (ruling.round > 1 and own in ("superseded", "rejected")):
-                self._overruled[ruling.winner] = "active", None
+            status_in_file = self.decisions[ruling.winner].decision.status
+            if status_in_file == "proposed" or (ruling.round > 1 and status_in_file in _LOST):
+                self._overruled[ruling.winner] = _Overruled("active")
         for ruling in kept:
-            if ruling.loser in self.decisions:
-                self._overrule(
-                    ruling.loser,
-                    loser_status(self.decisions[ruling.loser], self.decisions[ruling.winner]),
-                    ruling.winner,
-                )
+            if loser := self.decisions.get(ruling.loser):
+                self._overrule(loser, loser_status(loser, self.decisions[ruling.winner]), ruling.winner)
 
     def _apply_supersedes(self) -> None:
+        superseding = [record for record in self.decisions.values() if record.decision.supersedes]
         # Newest first, so that of two decisions that name each other, the newer stands.
-        for held in sorted(
-            (h for h in self.decisions.values() if h.decision.supersedes), key=lambda h: h.age, reverse=True
-        ):
-            if self.status(held.id) in ("proposed", "rejected"):
+        for record in sorted(superseding, key=by_age, reverse=True):
+            if self.status(record.id) in ("proposed", "rejected"):
                 continue
-            for old in held.decision.supersedes:
-                ruling = self.rulings.get(conflict_id(old, held.id))
-                is_overruled = ruling and ruling.outcome != "defer" and ruling.winner != held.id
-                if old in self.decisions and old != held.id and not is_overruled and self.lost_to(held.id) != old:
-                    self._overrule(old, "superseded", held.id)
+            for old_id in record.decision.supersedes:
+                if self._supersedes(record.id, old_id):
+                    self._overrule(self.decisions[old_id], "superseded", record.id)
 
-    def _overrule(self, loser: str, status: Status, winner: str) -> None:
-        own = self.decisions[loser].decision.status
-        self._overruled[loser] = status if own in ("active", "proposed") else own, winner
+    def _supersedes(self, new_id: str, old_id: str) -> bool:
+        """Say whether one decision's claim to supersede another holds."""
+        if old_id not in self.decisions or old_id == new_id or self.lost_to(new_id) == old_id:
+            return False
+        ruling = self.rulings.get(conflict_id(old_id, new_id))
+        return ruling is None or ruling.outcome == "defer" or ruling.winner == new_id
+
+    def _overrule(self, loser: DecisionRecord, status: Status, winner: str) -> None:
+        if loser.decision.status not in ("active", "proposed"):
+            status = loser.decision.status
+        self._overruled[loser.id] = _Overruled(status, winner)
 
     def status(self, decision_id: str) -> Status:
-        if overruled := self._overruled.get(decision_id):
-            return overruled[0]
+        """Return a decision's status here, after rulings and later decisions."""
+        if decision_id in self._overruled:
+            return self._overruled[decision_id].status
         if decision_id in self.decisions:
             return self.decisions[decision_id].decision.status
-        return "active" if decision_id in self.elsewhere else "rejected"
+        if decision_id in self.elsewhere:
+            return "active"
+        return "rejected"
 
     def lost_to(self, decision_id: str) -> str | None:
-        return self._overruled.get(decision_id, ("active", None))[1]
+        """Return the id of the decision that superseded this one, or was kept over it."""
+        overruled = self._overruled.get(decision_id)
+        return overruled.winner if overruled else None
 
     @cached_property
     def active(self) -> dict[str, DecisionRecord]:
-        """The decisions that bind this checkout."""
-        active = {key: held for key, held in self.decisions.items() if held.decision.status == "active"}
-        for decision_id, (status, _) in self._overruled.items():
-            if status == "active":
+        """By id, the decisions that bind this checkout."""
+        active = {
+            decision_id: record for decision_id, record in self.decisions.items() if record.decision.status == "active"
+        }
+        for decision_id, overruled in self._overruled.items():
+            if overruled.status == "active":
                 active[decision_id] = self.decisions[decision_id]
             else:
                 active.pop(decision_id, None)
@@ -119,69 +177,82 @@ class View:
 
     @cached_property
     def active_memories(self) -> dict[str, MemoryRecord]:
-        """By key."""
-        return {held.key: held for held in self.memories.values() if held.memory.status == "active"}
+        """By key, the memories that have not been retired."""
+        return {record.key: record for record in self.memories.values() if record.memory.status == "active"}
 
     @cached_property
     def live(self) -> dict[str, DecisionRecord]:
-        """By key, the decisions that a new one could contradict: those active here or waiting in another worktree."""
-        live = {held.key: held for held in self.active.values()}
-        live.update((held.key, held) for held, _ in self.elsewhere.values())
+        """By key, the decisions that a new one could contradict: those active here or pending in another worktree."""
+        live = {record.key: record for record in self.active.values()}
+        for pending in self.elsewhere.values():
+            live[pending.record.key] = pending.record
         return live
+
+    @cached_property
+    def by_key(self) -> dict[str, DecisionRecord]:
+        """By key, this checkout's decisions of any status, and those pending in another worktree."""
+        return {record.key: record for record in self.decisions.values()} | self.live
 
     @cached_property
     def replacements(self) -> frozenset[tuple[str, str]]:
         """The ids, old then new, of each active decision that a proposed one asks to supersede."""
-        proposed = (
-            held for held in self.decisions.values() if held.decision.supersedes and self.status(held.id) == "proposed"
-        )
-        return frozenset((old, held.id) for held in proposed for old in held.decision.supersedes if old in self.active)
+        pairs: set[tuple[str, str]] = set()
+        for record in self.decisions.values():
+            if record.decision.supersedes and self.status(record.id) == "proposed":
+                pairs.update((old_id, record.id) for old_id in record.decision.supersedes if old_id in self.active)
+        return frozenset(pairs)
 
     @cached_property
     def replaced_by(self) -> dict[str, list[DecisionRecord]]:
-        """For each decision that has superseded others, those others."""
+        """By the id of each decision that has superseded others, those others."""
         replaced: dict[str, list[DecisionRecord]] = {}
-        for loser, (status, winner) in self._overruled.items():
-            if winner and status == "superseded":
-                replaced.setdefault(winner, []).append(self.decisions[loser])
+        for loser_id, overruled in self._overruled.items():
+            if overruled.winner and overruled.status == "superseded":
+                replaced.setdefault(overruled.winner, []).append(self.decisions[loser_id])
         return replaced
 
     @cached_property
     def _by_folder(self) -> dict[str, list[DecisionRecord]]:
+        """The active decisions that have paths, by the last folder that each path names before a wildcard."""
         by_folder: dict[str, list[DecisionRecord]] = {}
-        for held in (held for held in self.active.values() if held.decision.paths):
-            for name in {stem.rstrip("/").rpartition("/")[2] for stem in stems(held.decision.paths)}:
-                by_folder.setdefault(name, []).append(held)
+        for record in self.active.values():
+            if not record.decision.paths:
+                continue
+            folders = {stem.rstrip("/").rpartition("/")[2] for stem in stems(record.decision.paths)}
+            for folder in folders:
+                by_folder.setdefault(folder, []).append(record)
         return by_folder
 
     def scoped_to(self, path: str) -> list[DecisionRecord]:
-        """The active decisions that have paths, and whose paths select this file."""
-        nearby = {held.key: held for name in ("", *path.split("/")) for held in self._by_folder.get(name, ())}
-        return [held for held in nearby.values() if covers(held.decision.paths, path)]
-
-    @cached_property
-    def by_key(self) -> dict[str, DecisionRecord]:
-        return {held.key: held for held in self.decisions.values()} | self.live
+        """Return the active decisions that have paths, and whose paths select this file."""
+        nearby = {}
+        for folder in ("", *path.split("/")):
+            for record in self._by_folder.get(folder, ()):
+                nearby[record.key] = record
+        return [record for record in nearby.values() if covers(record.decision.paths, path)]
 
     def get(self, decision_id: str) -> DecisionRecord | None:
-        pending = self.elsewhere.get(decision_id)
-        return self.decisions.get(decision_id) or (pending[0] if pending else self.lost_elsewhere.get(decision_id))
-
-    def worktree_of(self, decision_id: str) -> str | None:
-        """The other worktree that holds a decision which this checkout lacks."""
-        return self.elsewhere[decision_id][1] if decision_id in self.elsewhere else None
+        """Return a decision of this checkout or of another worktree."""
+        if decision_id in self.decisions:
+            return self.decisions[decision_id]
+        if decision_id in self.elsewhere:
+            return self.elsewhere[decision_id].record
+        return self._lost_elsewhere.get(decision_id)
 
     def find(self, prefix: str) -> DecisionRecord:
-        """The decision whose id starts with `prefix`. Raises AxiomError if there is none, or several."""
+        """Return the decision whose id starts with `prefix`. Raises AxiomError if there is none, or several."""
+        if record := self.get(prefix):
+            return record
         listing = "`axiomctl decisions --all` or the query_decisions tool lists them."
-        held = self.get(prefix) or self.get(
-            ids.complete(prefix, {*self.decisions, *self.elsewhere}, "decision", listing)
-        )
-        assert held is not None
-        return held
+        return self.find(ids.complete(prefix, {*self.decisions, *self.elsewhere}, "decision", listing))
 
+    def has_record(self, record_id: str) -> bool:
+        """Say whether a record of any kind has this id."""
+        if self.get(record_id) or (self._catalogue and self._catalogue.id == record_id):
+            return True
+        return record_id in self.ruling_ids or record_id in self.memories or record_id in self.soul
 
-def loser_status(loser: DecisionRecord, winner: DecisionRecord) -> Status:
-    """A decision that gives way to a later one was superseded; one that fails against an earlier one was rejected."""
-    is_replaced = loser.id in winner.decision.supersedes or loser.age < winner.age
-    return "superseded" if is_replaced else "rejected"
+    def worktree_of(self, decision_id: str) -> str | None:
+        """Return the other worktree that holds a decision which this checkout lacks."""
+        pending = self.elsewhere.get(decision_id)
+        return pending.root if pending else None

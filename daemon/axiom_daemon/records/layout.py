@@ -22,6 +22,11 @@ def path_of(root: str, name: str = "") -> str:
     return f"{root}/{FOLDER}/{name}"
 
 
+def shown(name: str) -> str:
+    """Return the path of a file in the folder of records, from the top of the checkout."""
+    return f"{FOLDER}/{name}"
+
+
 def check_format(root: str) -> None:
     """Raise Unreadable unless this release understands the checkout's files."""
     path = path_of(root, CONFIG)

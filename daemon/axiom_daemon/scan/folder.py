@@ -2,7 +2,6 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Set
 from typing import Any
 
@@ -11,6 +10,7 @@ from msgspec.structs import replace
 
 from axiom_client.protocol.decisions import Problem
 from axiom_daemon.checks.tree import content_of
+from axiom_daemon.records.reading import Unreadable, parse_toml
 
 # Strings are matched too, as the group, so that nothing inside one is taken for a comment.
 _COMMENT_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/|,(?=\s*[}\]])', re.DOTALL)
@@ -56,10 +56,12 @@ class Folder(Struct, frozen=True):
         """Parse a TOML file, or JSON with comments. A file that does not parse is reported, and counts as empty."""
         text = self.read_text(name)
         try:
-            parsed = tomllib.loads(text) if name.endswith(".toml") else _parse_json_with_comments(text)
-        except (ValueError, RecursionError) as error:
-            line = getattr(error, "lineno", None)
-            problem = Problem(self._path_of(name), line, f"it does not parse ({error}), so it was not scanned.")
+            parsed = parse_toml(text) if name.endswith(".toml") else _parse_json_with_comments(text)
+        except (Unreadable, ValueError, RecursionError) as error:
+            line = error.line if isinstance(error, Unreadable) else getattr(error, "lineno", None)
+            problem = Problem(
+                self._path_of(name), line, f"it does not parse ({error.__cause__ or error}), so it was not scanned."
+            )
             if problem not in self.problems:
                 self.problems.append(problem)
             return {}

@@ -8,6 +8,7 @@ import anyio
 from axiom_daemon.projects import revisions
 from axiom_daemon.projects.record import embedded_text
 from axiom_daemon.store import queue, vectors
+from axiom_daemon.store import revisions as stored_revisions
 from axiom_daemon.store.thread import Store
 from axiom_daemon.worker.messages import Compact, Inventory, Row, Upsert
 from axiom_daemon.worker.supervisor import Worker, WorkerFailed
@@ -119,7 +120,7 @@ class Indexer:
             queue.finish(self._db, "index", collection, keys)
 
     def _queue_missing(self, collection: str, indexed: set[str]) -> None:
-        if missing := revisions.keys(self._db, collection) - indexed:
+        if missing := stored_revisions.keys(self._db, collection) - indexed:
             queue.put(self._db, "index", collection, missing)
 
 

@@ -7,10 +7,9 @@ from typing import Generic, NamedTuple, TypeVar
 
 import anyio
 
-from axiom_daemon.projects import revisions
 from axiom_daemon.projects.record import DecisionRecord, MemoryRecord
 from axiom_daemon.search.indexer import Indexer
-from axiom_daemon.store import keywords
+from axiom_daemon.store import keywords, revisions
 from axiom_daemon.store.thread import Store
 from axiom_daemon.worker.messages import Query
 from axiom_daemon.worker.supervisor import Worker, WorkerFailed

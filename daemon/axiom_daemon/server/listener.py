@@ -1,25 +1,43 @@
-"""The socket: one request and one reply on each connection, for this user alone."""
+"""The socket: one message and one reply on each connection, for this user alone."""
 
+import asyncio
 import contextlib
 import os
 import socket
 import struct
 import sys
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import anyio
 from anyio.abc import SocketAttribute, SocketListener, SocketStream
 from anyio.streams.buffered import BufferedByteReceiveStream
 
 from axiom_client.protocol.envelope import MAX_REQUEST_BYTES
-from axiom_daemon.api.core import Core
-from axiom_daemon.api.dispatch import answer_request, failure
-from axiom_daemon.api.hooks import answer_hook, warning
+from axiom_daemon.hooks.dispatch import HookDispatcher, skipped
+from axiom_daemon.requests.dispatch import RequestDispatcher, failure
+from axiom_daemon.runtime.answers import Answer
+from axiom_daemon.runtime.tasks import Tasks
 from axiom_shims.home import make_private_folder, socket_path
-from axiom_shims.hook import HOOK, MAX_PAYLOAD_BYTES
+from axiom_shims.hook import HEADER_BYTES, HEARTBEAT, HOOK, MAX_PAYLOAD_BYTES, PASSED_ON, REQUEST
 
 # A client that stops in mid-message, or never reads its reply, holds nothing for longer than this.
 _TRANSFER_SECONDS = 30
-_SOL_LOCAL, _LOCAL_PEERCRED, _XUCRED_BYTES = 0, 1, 76
+# A third of the time for which a shim puts up with silence.
+_HEARTBEAT_SECONDS = 0.5
+_DISCARD_BYTES = 1 << 20
+_CONNECTION_LOST = (OSError, anyio.IncompleteRead, anyio.EndOfStream, anyio.BrokenResourceError)
+# macOS's socket options for the peer's user and process, which Python does not name.
+_SOL_LOCAL = 0
+_LOCAL_PEERCRED = 1
+_LOCAL_PEERPID = 2
+_XUCRED_BYTES = 76
+
+
+class Peer(NamedTuple):
+    uid: int
+    pid: int
+    """Zero for a process in a container whose pids the daemon cannot see."""
 
 
 async def listen() -> SocketListener:
@@ -28,35 +46,91 @@ async def listen() -> SocketListener:
     return await anyio.create_unix_listener(socket_path(), mode=0o600, backlog=1024)
 
 
-def peer_uid(connection: socket.socket) -> int:
+def peer_of(connection: socket.socket) -> Peer:
+    """Return who is at the other end, as the kernel knows it."""
     if sys.platform == "linux":
         credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, struct.calcsize("iII"))
+        pid, uid, _ = struct.unpack("iII", credentials)
     else:
-        credentials = connection.getsockopt(_SOL_LOCAL, _LOCAL_PEERCRED, _XUCRED_BYTES)
-    return int(struct.unpack_from("iI", credentials)[1])  # The second field of both `ucred` and `xucred`.
+        _, uid = struct.unpack_from("II", connection.getsockopt(_SOL_LOCAL, _LOCAL_PEERCRED, _XUCRED_BYTES))
+        pid = connection.getsockopt(_SOL_LOCAL, _LOCAL_PEERPID)
+    return Peer(uid, pid)
 
 
-async def serve_connection(core: Core, stream: SocketStream) -> None:
-    with contextlib.suppress(OSError, anyio.IncompleteRead, anyio.BrokenResourceError):
-        async with stream:
-            if peer_uid(stream.extra(SocketAttribute.raw_socket)) == os.geteuid():
-                reply = await _reply_to(core, BufferedByteReceiveStream(stream))
-                with anyio.fail_after(_TRANSFER_SECONDS):
-                    await stream.send(len(reply).to_bytes(4) + reply)
+class Connections:
+    """Hands each connection's message to the dispatcher for its kind, and sends back the answer."""
+
+    def __init__(self, hooks: HookDispatcher, requests: RequestDispatcher, tasks: Tasks) -> None:
+        self._hooks = hooks
+        self._requests = requests
+        self._tasks = tasks
+
+    async def serve(self, stream: SocketStream) -> None:
+        with contextlib.suppress(*_CONNECTION_LOST):
+            async with stream:
+                peer = peer_of(stream.extra(SocketAttribute.raw_socket))
+                if peer.uid == os.geteuid():
+                    await self._serve(stream, peer)
+
+    async def _serve(self, stream: SocketStream, peer: Peer) -> None:
+        with anyio.fail_after(_TRANSFER_SECONDS):
+            kind, message = await _receive(BufferedByteReceiveStream(stream))
+        if isinstance(message, Answer):
+            await _send(stream, message, awaits_receipt=False)
+            return
+        with self._tasks.handling_request():
+            if kind == HOOK:
+                with _heartbeats(stream.extra(SocketAttribute.raw_socket)):
+                    answer = await self._hooks.answer(message)
+            else:
+                answer = await self._requests.answer(message, peer.pid)
+            await _send(stream, answer, awaits_receipt=kind == HOOK)
 
 
-async def _reply_to(core: Core, stream: BufferedByteReceiveStream) -> bytes:
-    with anyio.fail_after(_TRANSFER_SECONDS):
-        header = await stream.receive_exactly(5)
-        kind, length = header[:1], int.from_bytes(header[1:])
-        if kind not in (HOOK, b"R"):
-            return failure("This is not Axiom's protocol.", usage=True)
-        if kind == b"R" and length > MAX_REQUEST_BYTES:
-            return failure(f"The request is over the limit of {MAX_REQUEST_BYTES >> 20} MB.", usage=True)
-        if kind == HOOK and length > MAX_PAYLOAD_BYTES:
-            while length > 0:  # The shim reads its reply only once it has sent everything.
-                length -= len(await stream.receive_exactly(min(length, 1 << 20)))
-            return warning(f"the host's message is over the limit of {MAX_PAYLOAD_BYTES >> 20} MB.")
-        body = await stream.receive_exactly(length)
-    with core.traffic.counting():
-        return await (answer_hook if kind == HOOK else answer_request)(core, body)
+async def _receive(stream: BufferedByteReceiveStream) -> tuple[bytes, bytes | Answer]:
+    """Return a message's kind, and either its body or the answer that refuses it."""
+    header = await stream.receive_exactly(HEADER_BYTES)
+    kind = header[:1]
+    length = int.from_bytes(header[1:])
+    if kind not in (HOOK, REQUEST):
+        return kind, failure("This is not Axiom's protocol.", usage=True)
+    if kind == REQUEST and length > MAX_REQUEST_BYTES:
+        return kind, failure(f"The request is over the limit of {MAX_REQUEST_BYTES >> 20} MB.", usage=True)
+    if kind == HOOK and length > MAX_PAYLOAD_BYTES:
+        while length > 0:  # The shim reads its reply only once it has sent everything.
+            length -= len(await stream.receive_exactly(min(length, _DISCARD_BYTES)))
+        return kind, skipped(f"the host's message is over the limit of {MAX_PAYLOAD_BYTES >> 20} MB.")
+    return kind, await stream.receive_exactly(length)
+
+
+@contextlib.contextmanager
+def _heartbeats(connection: socket.socket) -> Iterator[None]:
+    """Keep telling a shim that its hook is being worked on, so that it does not take a busy daemon for a frozen one."""
+    loop = asyncio.get_running_loop()
+    timer: asyncio.TimerHandle
+
+    def beat() -> None:
+        nonlocal timer
+        with contextlib.suppress(OSError):  # The shim has gone.
+            connection.send(HEARTBEAT)
+        timer = loop.call_later(_HEARTBEAT_SECONDS, beat)
+
+    timer = loop.call_later(_HEARTBEAT_SECONDS, beat)
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+async def _send(stream: SocketStream, answer: Answer, *, awaits_receipt: bool) -> None:
+    """Send an answer and settle it. With `awaits_receipt`, it is delivered only once the shim says it has passed it on."""
+    is_delivered = False
+    try:
+        with anyio.fail_after(_TRANSFER_SECONDS):
+            await stream.send(len(answer.body).to_bytes(4) + answer.body)
+            if answer.settle and awaits_receipt and await stream.receive(1) != PASSED_ON:
+                return
+            is_delivered = True
+    finally:
+        if answer.settle:
+            answer.settle(is_delivered)

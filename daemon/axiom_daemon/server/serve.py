@@ -5,7 +5,7 @@ import logging
 import os
 import signal
 import socket
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 
 import anyio
 from anyio.abc import SocketListener, TaskGroup
@@ -13,30 +13,19 @@ from anyio.abc import SocketListener, TaskGroup
 from axiom_client import __version__
 from axiom_client.errors import AxiomError
 from axiom_client.folders import Folders
-from axiom_daemon.actor import DAEMON
-from axiom_daemon.api import github, judging
-from axiom_daemon.api.core import Core
-from axiom_daemon.guard import blocks
 from axiom_daemon.records.reading import stamp_of
-from axiom_daemon.server import heap
-from axiom_daemon.server.listener import listen, serve_connection
+from axiom_daemon.server.assembly import Daemon, assemble
+from axiom_daemon.server.listener import listen
 from axiom_daemon.server.lock import LifetimeLock
-from axiom_daemon.server.shutdown import ShutdownWatch
-from axiom_daemon.sessions import retention
-from axiom_daemon.store import audit
 from axiom_daemon.store.database import Database
 from axiom_daemon.worker.supervisor import WorkerFailed
 from axiom_shims.home import socket_path
-from axiom_shims.recovery import end_outage
+from axiom_shims.outage import end_outage
 
 _log = logging.getLogger(__name__)
-_FIRST_EXPIRY_SECONDS, _EXPIRY_SECONDS = 3, 6 * 3600
 _DRAIN_SECONDS = 3.0
-_PATROL_SECONDS = 1.0
-# An editor's save or a branch switch is a burst of events.
-_SETTLE_SECONDS = 0.05
-# Work that the next change would undo waits for a lull. A hook that needs it sooner does it.
-_QUIET_SECONDS = 0.3
+_WATCH_SECONDS = 1.0
+_LAST_CLIENTS_SECONDS = 0.02
 _PAUSE_AFTER_FAILURE_SECONDS = 2.0
 
 
@@ -48,104 +37,74 @@ async def serve(
     inherited: socket.socket | None,
     is_service: bool,
 ) -> None:
-    stopping = anyio.Event()
+    """Serve until told to stop, or until there is a reason to. `inherited` is systemd's socket, if it made one."""
     with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
         listener = await SocketListener.from_socket(inherited) if inherited else await listen()
-
-        async def stop_on_signal() -> None:
-            await anext(signals)
-            stopping.set()
-
         async with anyio.create_task_group() as background:
-            with contextlib.closing(Core(db, folders, stopping, background)) as core:
+            daemon = assemble(db, folders, lock, background, is_service=is_service)
+            with contextlib.closing(daemon.shutdown):
                 _log.info("axiomd %s is listening, pid %d", __version__, os.getpid())
                 end_outage()
                 on_ready()
-                background.start_soon(stop_on_signal)
-                for step in (
-                    core.worker.run,
-                    core.indexer.step,
-                    lambda: _upkeep(core),
-                    lambda: judging.step(core),
-                    lambda: github.step(core),
-                    lambda: _expire(core),
-                ):
+                background.start_soon(_stop_on_signal, daemon, signals)
+                for step in daemon.background_steps:
                     background.start_soon(_forever, step)
-                async with anyio.create_task_group() as requests:
-                    patrol = ShutdownWatch(core, lock, is_service=is_service)
-                    while await _accept_until(stopping, core, listener, requests, patrol, owns_socket=not inherited):
-                        _log.warning("The socket was deleted; making it again")
-                        listener = await listen()
-                    requests.cancel_scope.deadline = anyio.current_time() + _DRAIN_SECONDS
-                with anyio.move_on_after(_DRAIN_SECONDS), contextlib.suppress(AxiomError):
-                    await core.store.run(core.save_books)
-                    await core.store.run(core.pulse.store, db)
-                    await core.store.run(audit.anchor, db)
+                await _serve_requests(daemon, listener, owns_socket=not inherited)
+                await daemon.shutdown.save()
                 background.cancel_scope.cancel()
     _log.info("axiomd has stopped")
 
 
-async def _accept_until(
-    stopping: anyio.Event,
-    core: Core,
-    listener: SocketListener,
-    requests: TaskGroup,
-    patrol: ShutdownWatch,
-    *,
-    owns_socket: bool,
-) -> bool:
-    """True if it must go on with a new socket. systemd's socket stays, and holds new clients for the next daemon."""
+async def _stop_on_signal(daemon: Daemon, signals: AsyncIterator[signal.Signals]) -> None:
+    await anext(signals)
+    daemon.tasks.stopping.set()
+
+
+async def _serve_requests(daemon: Daemon, listener: SocketListener, *, owns_socket: bool) -> None:
+    """Accept connections until the daemon must stop, then give those in hand a little time to finish."""
+    async with anyio.create_task_group() as requests:
+        await _accept_on(listener, daemon, requests, owns_socket=owns_socket)
+        # systemd's socket is its own to make again, and holds new clients for the next daemon.
+        while owns_socket and not daemon.tasks.stopping.is_set():
+            _log.warning("The socket was deleted; making it again")
+            await _accept_on(await listen(), daemon, requests, owns_socket=True)
+        daemon.tasks.stopping.set()
+        requests.cancel_scope.deadline = anyio.current_time() + _DRAIN_SECONDS
+
+
+async def _accept_on(listener: SocketListener, daemon: Daemon, requests: TaskGroup, *, owns_socket: bool) -> None:
+    """Accept connections until the daemon must stop, or the socket's file is gone."""
+
+    async def accept() -> None:
+        requests.start_soon(daemon.connections.serve, await listener.accept())
+
     async with listener, anyio.create_task_group() as accepting:
-        accepting.start_soon(_forever, lambda: _accept(core, listener, requests))
-        await _patrol(stopping, core, patrol)
-        if not owns_socket:
-            stopping.set()
-        elif stopping.is_set() and patrol.lock.is_intact():
+        accepting.start_soon(_forever, accept)
+        await _watch(daemon)
+        if owns_socket and daemon.tasks.stopping.is_set() and daemon.watch.lock.is_intact():
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(socket_path())
-            await anyio.sleep(0.02)  # Clients that connected just before are still served.
+            await anyio.sleep(_LAST_CLIENTS_SECONDS)  # Clients that connected just before are still served.
         accepting.cancel_scope.cancel()
-    return not stopping.is_set()
 
 
-async def _accept(core: Core, listener: SocketListener, requests: TaskGroup) -> None:
-    requests.start_soon(serve_connection, core, await listener.accept())
-
-
-async def _patrol(stopping: anyio.Event, core: Core, patrol: ShutdownWatch) -> None:
-    """Return when the daemon must stop, or its socket is gone."""
-    while stamp_of(socket_path()) and not stopping.is_set():
-        with anyio.move_on_after(_PATROL_SECONDS):
+async def _watch(daemon: Daemon) -> None:
+    """Return when the daemon must stop, or its socket's file is gone."""
+    stopping = daemon.tasks.stopping
+    while stamp_of(socket_path()):
+        with anyio.move_on_after(_WATCH_SECONDS):
             await stopping.wait()
-        end_outage()  # Getting here shows that the loop is not frozen.
-        if blocks.are_waiting():
-            core.upkeep.set()
-        if not stopping.is_set() and (reason := await patrol.reason_to_stop()):
+        end_outage()  # Getting here shows that the event loop is not frozen.
+        if stopping.is_set():
+            return
+        if reason := await daemon.watch.look():
             _log.warning("%s; stopping", reason)
             stopping.set()
-
-
-async def _upkeep(core: Core) -> None:
-    await core.upkeep.wait()
-    is_busy = True
-    while is_busy:
-        await anyio.sleep(_SETTLE_SECONDS)
-        while not await core.store.run(core.tend):
-            pass
-        is_busy = await core.upkeep.wait(_QUIET_SECONDS)
-    await core.store.run(core.save_books)
-    await core.store.run(audit.anchor, core.db)
-    await core.store.run(core.db.run, "PRAGMA shrink_memory")
-    heap.release()
-
-
-async def _expire(core: Core) -> None:
-    await anyio.sleep(_FIRST_EXPIRY_SECONDS)  # Whoever started the daemon goes first.
-    await core.store.run(retention.purge, core.db, DAEMON, days=core.settings.values.retention_days)
-    await anyio.sleep(_EXPIRY_SECONDS)
+            return
 
 
 async def _forever(step: Callable[[], Awaitable[None]]) -> None:
+    """Repeat a step. One that fails is logged, and tried again after a pause."""
     while True:
         try:
             await step()

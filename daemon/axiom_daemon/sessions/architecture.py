@@ -3,63 +3,90 @@
 import os
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from axiom_daemon.checks import installs, manifests
 from axiom_daemon.checks.activity import Activity
 from axiom_daemon.checks.edits import text_after
-from axiom_daemon.git import run as git
+from axiom_daemon.git import files as git_files
 from axiom_daemon.guard.context import CallContext
 from axiom_daemon.records.reading import current_text
 from axiom_daemon.shell.access import Access
 
-# By file name, what must be in the added text, and what to call it.
-_SIGNS = [
-    (re.compile(path), re.compile(text, re.MULTILINE | re.IGNORECASE), name)
-    for path, text, name in (
-        (r"(?:^|/)(?:docker-)?compose[\w.-]*\.ya?ml$", r"^\s*(?:image|build):", "a service"),
-        (r"(?:^|/)Dockerfile[\w.-]*$", r"^FROM ", "a service"),
-        (r"\.ya?ml$", r"^kind: (?:Deployment|StatefulSet|CronJob)", "a service"),
-        (r"\.tf$", r"^(?:resource|module) ", "infrastructure"),
-        (r"\.sql$|(?:^|/)(?:migrations?|migrate|alembic)/", r"create[ _]?(?:table|model)", "a schema"),
-        (r"\.prisma$", r"^model ", "a schema"),
-        (r"\.proto$", r"^service ", "a service"),
-    )
-]
+
+class _Sign(NamedTuple):
+    path: re.Pattern[str]
+    added_text: re.Pattern[str]
+    name: str
 
 
-def new_dependencies(activity: Activity, context: CallContext) -> Iterator[str]:
-    """The packages that a finished call has installed or declared, which the last commit's manifest lacks."""
-    for install in filter(None, map(installs.install_of, activity.commands)):
-        for use in install.uses:
-            manifest = context.relative(f"{install.folder}/{manifests.MANIFEST_OF[use.ecosystem]}")
-            yield from [use.name] * bool(manifest and use.name not in _committed(context, manifest))
-    for access, path in _writes(activity, context):
-        if manifests.is_manifest(path):
-            now = current_text(access.path) or ""
-            is_applied = access.text in now and bool(now)
-            declared = manifests.dependencies_in(path, now if is_applied else text_after(access, now) or now)
-            old = (
-                _committed(context, path)
-                if not access.replacements
-                else " ".join(each.old for each in access.replacements).split('"')
-            )
-            yield from (use.name for use in declared if use.name not in old and use.name in access.text)
+def _sign(path: str, added_text: str, name: str) -> _Sign:
+    return _Sign(re.compile(path), re.compile(added_text, re.MULTILINE | re.IGNORECASE), name)
+
+
+_SIGNS = (
+    _sign(r"(?:^|/)(?:docker-)?compose[\w.-]*\.ya?ml$", r"^[ \t]*(?:image|build):", "a service"),
+    _sign(r"(?:^|/)Dockerfile[\w.-]*$", r"^FROM ", "a service"),
+    _sign(r"\.ya?ml$", r"^kind: (?:Deployment|StatefulSet|CronJob)", "a service"),
+    _sign(r"\.tf$", r"^(?:resource|module) ", "infrastructure"),
+    _sign(r"\.sql$|(?:^|/)(?:migrations?|migrate|alembic)/", r"create[ _]?(?:table|model)", "a schema"),
+    _sign(r"\.prisma$", r"^model ", "a schema"),
+    _sign(r"\.proto$", r"^service ", "a service"),
+)
 
 
 def new_structure(activity: Activity, context: CallContext) -> Iterator[str]:
+    """Yield a phrase for each service, schema or piece of infrastructure that a finished call has added."""
     for access, path in _writes(activity, context):
-        old = "\n".join(each.old for each in access.replacements)
-        for name_pattern, text_pattern, name in _SIGNS:
-            if name_pattern.search(path) and len(text_pattern.findall(access.text)) > len(text_pattern.findall(old)):
-                yield f"{name} in {os.path.basename(path)}"
+        replaced = "\n".join(replacement.old for replacement in access.replacements)
+        for sign in _SIGNS:
+            if not sign.path.search(path):
+                continue
+            if len(sign.added_text.findall(access.text)) > len(sign.added_text.findall(replaced)):
+                yield f"{sign.name} in {os.path.basename(path)}"
+
+
+def new_dependencies(activity: Activity, context: CallContext) -> Iterator[str]:
+    """Yield the packages that a finished call has installed or declared, which the last commit lacks. It runs git."""
+    for command in activity.commands:
+        if install := installs.install_of(command):
+            yield from _newly_installed(install, context)
+    for access, path in _writes(activity, context):
+        if manifests.is_manifest(path):
+            yield from _newly_declared(access, path, context)
+
+
+def _newly_installed(install: installs.Install, context: CallContext) -> list[str]:
+    if not install.uses:
+        return []
+    manifest = context.relative(f"{install.folder}/{manifests.MANIFEST_OF[install.uses[0].ecosystem]}")
+    if not manifest:
+        return []
+    committed = _committed_dependencies(context, manifest)
+    return [use.name for use in install.uses if use.name not in committed]
+
+
+def _newly_declared(access: Access, path: str, context: CallContext) -> list[str]:
+    text = current_text(access.path) or ""
+    is_written_yet = bool(text) and access.text in text
+    if not is_written_yet:
+        text = text_after(access, text) or text
+    if access.replacements:
+        earlier = " ".join(replacement.old for replacement in access.replacements).split('"')
+    else:
+        earlier = _committed_dependencies(context, path)
+    declared = [use.name for use in manifests.dependencies_in(path, text)]
+    return [name for name in declared if name not in earlier and name in access.text]
 
 
 def _writes(activity: Activity, context: CallContext) -> Iterator[tuple[Access, str]]:
-    return (
-        (each, path) for each in activity.accesses if each.mode == "write" and (path := context.relative(each.path))
-    )
+    """Yield each write inside the project, with its path from the top of the checkout."""
+    for access in activity.accesses:
+        path = context.relative(access.path) if access.mode == "write" else None
+        if path:
+            yield access, path
 
 
-def _committed(context: CallContext, path: str) -> list[str]:
-    text = git.ask(context.location.root, "cat-file", "blob", f"HEAD:{path}", seconds=0.5) or ""
+def _committed_dependencies(context: CallContext, path: str) -> list[str]:
+    text = git_files.blob(context.location.root, f"HEAD:{path}").decode(errors="replace")
     return [use.name for use in manifests.dependencies_in(path, text)]

@@ -7,17 +7,24 @@ from typing import NamedTuple
 from axiom_client.protocol.decisions import ConflictInfo
 from axiom_client.text import counted, one_line
 from axiom_daemon.decisions.lines import conflict_line, fitting, full_line, headline, size
-from axiom_daemon.projects.record import DecisionRecord
+from axiom_daemon.projects.record import DecisionRecord, by_age, id_in
 from axiom_daemon.projects.view import View
+from axiom_daemon.records import layout
 from axiom_daemon.records.scope import covers
-from axiom_daemon.sessions.inbox import LastBriefing, digests
+from axiom_daemon.sessions.inbox import LastBriefing, soul_digests
 
 # Hosts cut context that passes 10,000 bytes, some of them silently.
 SESSION_BYTES = 8000
 SUBAGENT_BYTES = 2000
 _SHORTEST_LINE_BYTES = 16
 _LEAST_SOUL_BYTES = 600
-_FOOTER_BYTES = 170
+# Room that is kept for the words around a list: its heading, and the line that says what was left out.
+_HEADING_BYTES = 30
+_SOUL_FRAME_BYTES = 80
+_SECTION_FOOTER_BYTES = 50
+_DECISIONS_FOOTER_BYTES = 170
+_DETAIL_BYTES = (700, 300, 140)
+_MOST_PENDING = 10
 _ENFORCEMENT_RANK = {"required": 2, "advisory": 1, "informational": 0}
 _TYPE_RANK = {"constraint": 2, "architectural": 2, "product": 1, "technical": 1}
 
@@ -33,21 +40,23 @@ _PENDING = "## Pending in other worktrees, not binding here"
 class Composed(NamedTuple):
     text: str
     shown: list[DecisionRecord]
-    left_out: int
+    left_out: int = 0
 
 
 class Background(NamedTuple):
+    """The parts of a briefing besides the decisions."""
+
     fixed: list[str]
-    """Already cut to size."""
+    """Lines that are already cut to size."""
     soul: list[str]
-    """It gets a little room for certain, and whatever the decisions leave."""
+    """Lines that get a little room for certain, and whatever the decisions leave."""
     memories: list[str]
-    """The keys of those in `fixed`."""
+    """The keys of the memories in `fixed`."""
 
 
-def importance(held: DecisionRecord) -> tuple[int, int, bool, str]:
-    """Hard rules first, then the shape of the system, then what holds everywhere, then the newest."""
-    decision = held.decision
+def importance(record: DecisionRecord) -> tuple[int, int, bool, str]:
+    """Rank hard rules highest, then the shape of the system, then what holds everywhere, then the newest."""
+    decision = record.decision
     return _ENFORCEMENT_RANK[decision.enforcement], _TYPE_RANK[decision.type], not decision.paths, decision.created
 
 
@@ -59,120 +68,151 @@ def compose(
     closing: list[str],
     budget: int,
 ) -> Composed:
-    lines = [_OPENING]
-    warnings = [*notices, *(f"Could not read {problem}" for problem in view.problems)]
-    lines += _section(
-        "## Needs attention", [f"- {one_line(each, 500)}" for each in warnings], budget // 10, "axiomctl status"
-    )
-    open_now = [conflict for conflict in reversed(conflicts) if conflict.state == "open"]
-    lines += _section(_CONFLICTS, map(conflict_line, open_now), budget // 5, "axiomctl conflicts", len(open_now))
-    if deferred := sum(conflict.state == "deferred" for conflict in conflicts):
-        lines.append(f"{counted(deferred, 'deferred conflict')} not shown.")
-    waiting = [
-        headline(held.decision) for held, _ in heapq.nlargest(10, view.elsewhere.values(), key=lambda e: e[0].age)
-    ]
-    pending = _section(_PENDING, waiting, budget // 16, "query_decisions", len(view.elsewhere)) + closing
-    room = budget - size([*lines, *pending, *background.fixed]) - 30
-    binding = Composed("No decision is in force here yet.", [], 0)
+    """Return a whole briefing of at most `budget` bytes."""
+    warnings = [f"- {one_line(notice, 500)}" for notice in notices]
+    opening = [_OPENING, *_section("## Needs attention", warnings, budget // 10, "axiomctl status")]
+    latest_first = [conflict for conflict in reversed(conflicts) if conflict.state == "open"]
+    opening += _conflicts_section(latest_first, budget // 5)
+    if deferred := [conflict for conflict in conflicts if conflict.state == "deferred"]:
+        opening.append(f"{counted(len(deferred), 'deferred conflict')} not shown.")
+
+    pending = heapq.nlargest(_MOST_PENDING, (pending.record for pending in view.elsewhere.values()), key=by_age)
+    pending_lines = [headline(record.decision) for record in pending]
+    ending = _section(_PENDING, pending_lines, budget // 16, "query_decisions", len(view.elsewhere)) + closing
+
+    room = budget - size([*opening, *ending, *background.fixed]) - _HEADING_BYTES
+    binding = Composed("No decision is in force here yet.", [])
     if view.active:
-        lines.append("## Binding decisions")
-        binding = _decisions(
-            list(view.active.values()),
-            room - min(size(background.soul) + 80, _LEAST_SOUL_BYTES) * bool(background.soul),
-        )
+        opening.append("## Binding decisions")
+        kept_for_soul = min(size(background.soul) + _SOUL_FRAME_BYTES, _LEAST_SOUL_BYTES) if background.soul else 0
+        binding = _list_decisions(list(view.active.values()), room - kept_for_soul)
     soul = _section("## Soul", background.soul, room - size([binding.text]), "get_project_context")
-    return binding._replace(text="\n".join([*lines, binding.text, *background.fixed, *soul, *pending]))
+    return binding._replace(text="\n".join([*opening, binding.text, *background.fixed, *soul, *ending]))
 
 
-def compose_changes(view: View, conflicts: list[ConflictInfo], told: LastBriefing, budget: int) -> Composed:
-    """What differs from an earlier briefing. Its text is empty if nothing does."""
-    known = {key.partition(":")[0] for key in told.decisions}
-    leading = {held.key for held in _decisions(list(view.active.values()), budget // 2).shown}
-    changed = [
-        held
-        for held in view.active.values()
-        if held.key not in told.decisions
-        and (held.id in known or held.key in leading or held.decision.created > told.at)
+def compose_changes(view: View, conflicts: list[ConflictInfo], last: LastBriefing, budget: int) -> Composed:
+    """Return what differs from an earlier briefing. Its text is empty if nothing does."""
+    known_ids = {id_in(key) for key in last.decisions}
+    new_conflicts = [
+        conflict for conflict in conflicts if conflict.state == "open" and conflict.id not in last.conflicts
     ]
-    fresh = [conflict for conflict in conflicts if conflict.state == "open" and conflict.id not in told.conflicts]
-    gone = [
-        headline(held.decision, view.status(each)) if (held := view.decisions.get(each)) else f"- {each}"
-        for each in sorted(known - view.active.keys() - view.elsewhere.keys())
+    gone_ids = sorted(known_ids - view.active.keys() - view.elsewhere.keys())
+    newly_pending = [
+        headline(record.decision)
+        for record, _ in view.elsewhere.values()
+        if record.decision.created > last.at and record.id not in known_ids
     ]
-    pending = [
-        headline(e.decision) for e, _ in view.elsewhere.values() if e.decision.created > told.at and e.id not in known
+    lines = _conflicts_section(new_conflicts, budget // 4)
+    lines += _section(
+        "## No longer in force", [_gone_line(view, gone) for gone in gone_ids], budget // 4, "query_decisions"
+    )
+    lines += _section(_PENDING, newly_pending, budget // 8, "query_decisions")
+    changed_soul = [
+        layout.shown(name) for name, digest in soul_digests(view.soul).items() if last.soul.get(name) != digest
     ]
-    soul = [f".axiom/{name}" for name, digest in digests(view.soul).items() if told.soul.get(name) != digest]
-    if not (changed or fresh or gone or pending or soul):
-        return Composed("", [], 0)
-    lines = ["# Axiom: what has changed since your briefing"]
-    lines += _section(_CONFLICTS, map(conflict_line, fresh), budget // 4, "axiomctl conflicts", len(fresh))
-    lines += _section("## No longer in force", gone, budget // 4, "query_decisions")
-    lines += _section(_PENDING, pending, budget // 8, "query_decisions")
-    lines += [f"The soul has changed. Read {' and '.join(soul)}, or call get_project_context."] * bool(soul)
+    if changed_soul:
+        lines.append(f"The soul has changed. Read {' and '.join(changed_soul)}, or call get_project_context.")
+
+    changed = _new_or_changed(view, last, known_ids, budget)
+    if not lines and not changed:
+        return Composed("", [])
+    lines.insert(0, "# Axiom: what has changed since your briefing")
     if not changed:
-        return Composed("\n".join(lines), [], 0)
+        return Composed("\n".join(lines), [])
     lines.append("## New or changed, and binding")
-    binding = _decisions(changed, budget - size(lines))
+    binding = _list_decisions(changed, budget - size(lines))
     return binding._replace(text="\n".join([*lines, binding.text]))
 
 
-def review_offer(batch: list[DecisionRecord]) -> list[str]:
-    if not batch:
+def _new_or_changed(view: View, last: LastBriefing, known_ids: set[str], budget: int) -> list[DecisionRecord]:
+    """Return the unseen decisions that are edits of known ones, are newer than the briefing, or would lead a new one."""
+    leading = {record.key for record in _list_decisions(list(view.active.values()), budget // 2).shown}
+    unseen = [record for record in view.active.values() if record.key not in last.decisions]
+    return [
+        record
+        for record in unseen
+        if record.id in known_ids or record.decision.created > last.at or record.key in leading
+    ]
+
+
+def _gone_line(view: View, decision_id: str) -> str:
+    if record := view.decisions.get(decision_id):
+        return headline(record.decision, view.status(decision_id))
+    return f"- {decision_id}"
+
+
+def review_offer(records: list[DecisionRecord]) -> list[str]:
+    if not records:
         return []
-    ask = "Nobody has reviewed these. For each, call review_decision with only its id, then again with your verdict."
-    return ["## To review", ask, *(f"- {held.id}: {one_line(held.decision.title, 120)}" for held in batch)]
+    request = (
+        "Nobody has reviewed these. For each, call review_decision with only its id, then again with your verdict."
+    )
+    return ["## To review", request, *(f"- {record.id}: {one_line(record.decision.title, 120)}" for record in records)]
 
 
 def for_path(view: View, path: str, budget: int) -> Composed:
-    """The decisions that bind one file or folder, those written for it ahead of those that hold everywhere."""
-    binding = [held for held in view.active.values() if covers(held.decision.paths, path)]
+    """Return the decisions that bind one file or folder, those written for it ahead of those that hold everywhere."""
+    binding = [record for record in view.active.values() if covers(record.decision.paths, path)]
     heading = f"# Axiom: decisions that bind {one_line(path, 300)}"
-    unread = _section(
-        "## Could not be read",
-        [f"- {one_line(str(each), 300)}" for each in view.problems],
-        budget // 8,
-        "axiomctl status",
-    )
-    composed = _decisions(binding, budget - size([heading, *unread]), scoped_first=True)
+    problems = [f"- {one_line(str(problem), 300)}" for problem in view.problems]
+    unread = _section("## Could not be read", problems, budget // 8, "axiomctl status")
+    composed = _list_decisions(binding, budget - size([heading, *unread]), scoped_first=True)
     return composed._replace(text="\n".join([heading, composed.text or "None.", *unread]))
 
 
-def _section(heading: str, lines: Iterable[str], budget: int, where: str, total: int | None = None) -> list[str]:
-    if total is None:
-        lines = list(lines)
-        total = len(lines)
-    shown = fitting(lines, budget - size([heading]) - 50)
-    more = [f"- {total - len(shown):,} not shown: see {where}"] if total > len(shown) else []
-    return [heading, *shown, *more] if total else []
+def _conflicts_section(conflicts: list[ConflictInfo], budget: int) -> list[str]:
+    lines = (conflict_line(conflict) for conflict in conflicts)
+    return _fitted_section(_CONFLICTS, lines, len(conflicts), budget, "axiomctl conflicts")
 
 
-def _decisions(decisions: list[DecisionRecord], budget: int, *, scoped_first: bool = False) -> Composed:
-    """As many titles as fit, and as much detail as is left room for: with many, only the leading ones get any."""
-    ranked = heapq.nlargest(
-        budget // _SHORTEST_LINE_BYTES,
-        decisions,
-        key=lambda held: (scoped_first and bool(held.decision.paths), importance(held)),
-    )
-    budget -= _FOOTER_BYTES
-    for detail_bytes in (700, 300, 140):
-        lines = fitting((full_line(held.decision, detail_bytes) for held in ranked), budget)
-        if len(lines) == len(decisions):
-            return Composed("\n".join(lines), ranked, 0)
-    titles = fitting((headline(held.decision) for held in ranked), budget)
-    spare = budget - size(titles) if len(titles) == len(decisions) else budget // 5
-    lines = []
-    for held in ranked:
-        short, long = headline(held.decision), full_line(held.decision, 140)
-        spare -= size([long]) - size([short])
-        lines.append(long if spare >= 0 else short)
-    lines = fitting(lines, budget)
-    shown, left_out = ranked[: len(lines)], len(decisions) - len(lines)
+def _section(heading: str, lines: list[str], budget: int, where: str, total: int | None = None) -> list[str]:
+    return _fitted_section(heading, lines, len(lines) if total is None else total, budget, where)
+
+
+def _fitted_section(heading: str, lines: Iterable[str], total: int, budget: int, where: str) -> list[str]:
+    """Return a heading with as many of `total` lines as fit, and where to see the rest; or nothing if there are none."""
+    if not total:
+        return []
+    shown = fitting(lines, budget - size([heading]) - _SECTION_FOOTER_BYTES)
+    if len(shown) < total:
+        shown.append(f"- {total - len(shown):,} not shown: see {where}")
+    return [heading, *shown]
+
+
+def _list_decisions(records: list[DecisionRecord], budget: int, *, scoped_first: bool = False) -> Composed:
+    """List as many titles as fit, with as much detail as there is room left for."""
+
+    def rank(record: DecisionRecord) -> tuple[bool, tuple[int, int, bool, str]]:
+        return scoped_first and bool(record.decision.paths), importance(record)
+
+    ranked = heapq.nlargest(budget // _SHORTEST_LINE_BYTES, records, key=rank)
+    budget -= _DECISIONS_FOOTER_BYTES
+    for detail_bytes in _DETAIL_BYTES:
+        lines = fitting((full_line(record.decision, detail_bytes) for record in ranked), budget)
+        if len(lines) == len(records):
+            return Composed("\n".join(lines), ranked)
+
+    lines = _detail_for_the_leading(ranked, len(records), budget)
+    shown = ranked[: len(lines)]
+    left_out = len(records) - len(shown)
     if left_out:
         lines.append(
-            f"Left out for space: {left_out:,} more of {len(decisions):,}. "
+            f"Left out for space: {left_out:,} more of {len(records):,}. "
             "Use query_decisions for a topic, or get_project_context with a path."
         )
     else:
         lines.append("Some details are left out for space; query_decisions has them.")
     return Composed("\n".join(lines), shown, left_out)
+
+
+def _detail_for_the_leading(ranked: list[DecisionRecord], total: int, budget: int) -> list[str]:
+    """Return a line for each decision that fits: with a little detail for the first few, and only a title after them."""
+    titles = fitting((headline(record.decision) for record in ranked), budget)
+    spare = budget - size(titles) if len(titles) == total else budget // 5
+    lines = []
+    for record in ranked:
+        short = headline(record.decision)
+        detailed = full_line(record.decision, _DETAIL_BYTES[-1])
+        spare -= size([detailed]) - size([short])
+        lines.append(detailed if spare >= 0 else short)
+    return fitting(lines, budget)

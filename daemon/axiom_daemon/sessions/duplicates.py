@@ -1,4 +1,4 @@
-"""A host that runs another's hook file as well as its own delivers each event twice. The second is an echo."""
+"""A host that runs another's hook file as well as its own delivers each event twice."""
 
 import time
 from collections.abc import Awaitable, Callable
@@ -8,39 +8,55 @@ import anyio
 from axiom_daemon.sessions.events import SILENCE, Event, Response
 
 # The host runs both hooks for one event before it goes on, and each has a deadline shorter than this.
-_ECHO_SECONDS = 15.0
-_BORROWERS = ("copilot", "cursor", "devin", "vscode", "gemini")
+_DUPLICATE_SECONDS = 20.0
+_HOSTS_WITH_TWO_ROUTES = ("copilot", "cursor", "devin", "vscode", "gemini")
 
 
-class _Original:
+class _FirstDelivery:
     def __init__(self, route: str) -> None:
-        self.route, self.at = route, time.monotonic()
-        self.response, self.answered = SILENCE, anyio.Event()
+        self.route = route
+        self.at = time.monotonic()
+        self.response = SILENCE
+        self.answered = anyio.Event()
 
 
 class DuplicateHooks:
     """Used only on the event loop."""
 
     def __init__(self) -> None:
-        self._recent: dict[int, _Original] = {}
+        self._recent: dict[int, _FirstDelivery] = {}
 
-    async def once(self, event: Event, handle: Callable[[], Awaitable[Response]]) -> Response:
-        """An echo is not handled again. It repeats only a verdict, since a host may heed just the last hook's."""
-        if event.host not in _BORROWERS:
+    async def handle_once(self, event: Event, handle: Callable[[], Awaitable[Response]]) -> Response:
+        """Handle an event unless it is a duplicate. That gets only the verdict, since a host may heed its last hook alone."""
+        if event.host not in _HOSTS_WITH_TWO_ROUTES:
             return await handle()
-        tool, now = event.tool, time.monotonic()
-        call = (tool.name, tool.use_id or tool.script or repr(tool.files or tool.arguments))
-        key = hash((event.session, event.subagent, event.moment, call, event.text if event.moment == "prompt" else ""))
-        while self._recent and now - self._recent[oldest := next(iter(self._recent))].at > _ECHO_SECONDS:
-            del self._recent[oldest]
-        original = self._recent.pop(key, None)
-        if original and original.route != event.route:
-            await original.answered.wait()
-            stop = original.response.stop
-            return Response(stop=stop, reason=original.response.reason) if stop in ("deny", "ask") else SILENCE
-        original = self._recent[key] = _Original(event.route)
+        self._forget_old()
+        key = _key_of(event)
+        first = self._recent.pop(key, None)
+        if first and first.route != event.route:
+            await first.answered.wait()
+            if first.response.stop in ("deny", "ask"):
+                return Response(stop=first.response.stop, reason=first.response.reason)
+            return SILENCE
+
+        first = _FirstDelivery(event.route)
+        self._recent[key] = first
         try:
-            original.response = await handle()
+            first.response = await handle()
         finally:
-            original.answered.set()
-        return original.response
+            first.answered.set()
+        return first.response
+
+    def _forget_old(self) -> None:
+        while self._recent:
+            key, oldest = next(iter(self._recent.items()))
+            if time.monotonic() - oldest.at <= _DUPLICATE_SECONDS:
+                return
+            del self._recent[key]
+
+
+def _key_of(event: Event) -> int:
+    tool = event.tool
+    call = tool.use_id or tool.script or repr(tool.files or tool.arguments)
+    prompt = event.text if event.moment == "prompt" else ""
+    return hash((event.session, event.subagent, event.moment, tool.name, call, prompt))

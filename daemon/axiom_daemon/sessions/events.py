@@ -7,6 +7,7 @@ from msgspec import Struct
 from axiom_client.protocol.hosts import Moment
 from axiom_daemon.actor import Actor
 from axiom_daemon.checks.activity import ToolCall
+from axiom_daemon.records.ids import derived_id
 
 
 class Abilities(Struct, frozen=True, kw_only=True):
@@ -20,7 +21,7 @@ class Abilities(Struct, frozen=True, kw_only=True):
     starts_after_compaction: bool = False
     reports_exit_codes: bool = True
     is_one_process: bool = True
-    """Its hooks and its MCP servers are known to descend from the same process."""
+    """Whether its hooks and its MCP servers are known to descend from the same process."""
 
 
 NO_HOOKS = Abilities(context_at=frozenset(), can_extend_turn=False)
@@ -51,7 +52,7 @@ class Event(Struct, frozen=True, kw_only=True):
     agent_type: str = ""
     transcript: str = ""
     is_extended: bool = False
-    """The turn is ending for a second time, after a hook made it go on."""
+    """Whether the turn is ending for a second time, after a hook made it go on."""
 
     @property
     def actor(self) -> Actor:
@@ -59,7 +60,13 @@ class Event(Struct, frozen=True, kw_only=True):
 
     @property
     def carries_context(self) -> bool:
+        """Whether text in the reply to this hook reaches the model."""
         return self.moment in self.abilities.context_at
+
+    @property
+    def call_key(self) -> str:
+        """The same at a call's pre-tool and post-tool hooks, even if the call changed the working directory."""
+        return derived_id(ascii((self.subagent, self.tool.script or self.tool.name)))
 
 
 class Response(Struct, frozen=True):

@@ -1,27 +1,28 @@
-"""One agent's context window: what it has been told, and what is waiting to be told to it."""
+"""What one agent has been told, and what is waiting to be told to it."""
 
 import time
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from axiom_daemon.actor import Actor
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.records.reading import Stamp, stamp_of
-from axiom_daemon.store.database import Database
 from axiom_shims.location import Location
 
 IDLE_SECONDS = 30 * 60
 # Hosts cut a hook's context at 10,000 bytes.
 _DELIVERY_BYTES = 9500
 _MOST_WAITING = 100
+_SEPARATOR = "\n\n"
 
 
 class LastBriefing(Struct, frozen=True):
+    """What an agent's briefing, and the news since, have shown it."""
+
     at: str
     decisions: frozenset[str]
     """The keys of those that were shown."""
@@ -30,91 +31,142 @@ class LastBriefing(Struct, frozen=True):
     """A digest of each file."""
 
 
+class Message(NamedTuple):
+    text: str
+    on_delivery: Callable[[], None] = lambda: None
+    """Called on the event loop once the text has reached the host, and not before."""
+
+
 class Inbox:
-    """A session's main agent, or one of its subagents."""
+    """For a session's main agent, or one of its subagents. Used only on the event loop."""
 
     def __init__(self) -> None:
-        self.told: LastBriefing | None = None
-        self.is_restored = False
-        """Whether `told` takes in what an earlier daemon told it."""
-        self.is_lapsed = self.is_catching_up = False
-        self.is_writing = False
-        """A call of its own that may change files has begun, and no hook has followed."""
+        self.last_briefing: LastBriefing | None = None
         self.version: object = None
-        """The state of the project when it last caught up."""
+        """The state of the project when the agent was last brought up to date."""
+        self.is_lapsed = False
+        self.is_being_updated = False
+        self.is_writing = False
+        """Whether a call of the agent's that may change files has begun, and no hook has followed."""
         self.owed_reviews: dict[str, DecisionRecord] = {}
-        """By key, the decisions that it recorded and was asked to review."""
-        self._outbox: deque[str] = deque(maxlen=_MOST_WAITING)
-        self.unread_briefing = ""
-        """Kept apart from other news, since a later briefing makes it needless."""
-        self._said: set[str] = set()
+        """By key, the decisions that the agent recorded and was asked to review."""
         self.active_at = time.time()  # Not the monotonic clock, which stands still while a laptop sleeps.
+        self._waiting: deque[Message] = deque(maxlen=_MOST_WAITING)
+        self._briefing: Message | None = None
+        self._is_briefing_waiting = False
+        self._topics_told: set[str] = set()
         self._head: Stamp | None = None
 
     @property
     def is_briefed(self) -> bool:
-        return self.told is not None and not self.is_lapsed
+        return self.last_briefing is not None and not self.is_lapsed
+
+    @property
+    def has_undelivered_briefing(self) -> bool:
+        return self._briefing is not None
 
     def note_activity(self, location: Location) -> None:
-        """A briefing lapses after a long pause, and when the checkout moves to another commit."""
+        """Note a hook or call. A briefing lapses after a long pause, and when the checkout moves to another commit."""
         now = time.time()
-        self.is_lapsed |= now - self.active_at > IDLE_SECONDS or (self.is_restored and self._head != head_of(location))
+        if now - self.active_at > IDLE_SECONDS or self._head != head_stamp(location):
+            self.is_lapsed = True
         self.active_at = now
 
-    def remember(self, told: LastBriefing | None, location: Location) -> None:
-        self.told, self.is_restored, self.is_lapsed, self._head = told, True, False, head_of(location)
+    def note_briefing(self, briefing: LastBriefing | None, location: Location) -> None:
+        """Note what the agent now knows, or with None that it must be briefed again."""
+        self.last_briefing = briefing
+        self.is_lapsed = False
+        self._head = head_stamp(location)
 
-    def knows(self, decisions: Iterable[str] = (), conflicts: Iterable[str] = ()) -> None:
-        """It learnt of these from a tool's reply, so they are no news to it."""
-        if self.told:
-            self.told = replace(
-                self.told,
-                decisions=self.told.decisions.union(decisions),
-                conflicts=self.told.conflicts.union(conflicts),
+    def note_seen(self, decisions: Iterable[str] = (), conflicts: Iterable[str] = ()) -> None:
+        """Note decisions and conflicts that a tool's reply has shown, so that they are not sent as news."""
+        if last := self.last_briefing:
+            self.last_briefing = replace(
+                last, decisions=last.decisions.union(decisions), conflicts=last.conflicts.union(conflicts)
             )
 
-    def knows_soul(self, name: str, text: str) -> None:
-        if self.told:
-            self.told = replace(self.told, soul=self.told.soul | digests({name: text}))
+    def note_soul_seen(self, name: str, text: str) -> None:
+        if last := self.last_briefing:
+            self.last_briefing = replace(last, soul=last.soul | soul_digests({name: text}))
 
-    def forget(self) -> None:
-        """Its context was compacted or cleared."""
-        self._said.clear()
+    def has_been_told(self, topic: str) -> bool:
+        return topic in self._topics_told
 
-    def send(self, text: str) -> None:
-        if text:
-            self._outbox.append(text)
+    def mark_told(self, *topics: str) -> None:
+        self._topics_told.update(topics)
 
-    def has_heard(self, topic: str) -> bool:
-        return topic in self._said
+    def forget_topics(self) -> None:
+        """Let each topic be told again, because the agent's context was compacted or cleared."""
+        self._topics_told.clear()
 
-    def is_new(self, topic: str) -> bool:
-        """True only the first time that it is asked about `topic`."""
-        is_new = not self.has_heard(topic)
-        self._said.add(topic)
-        return is_new
+    def send(self, text: str, on_delivery: Callable[[], None] = lambda: None) -> None:
+        """Queue a text for the agent's next hook."""
+        self._waiting.append(Message(text, on_delivery))
 
-    def take(self) -> str:
-        """As much of what is waiting as one hook can carry."""
-        taken = [self.unread_briefing] * bool(self.unread_briefing)
-        self.unread_briefing = ""
-        while self._outbox and (not taken or len("\n\n".join([*taken, self._outbox[0]]).encode()) <= _DELIVERY_BYTES):
-            taken.append(self._outbox.popleft())
-        return "\n\n".join(taken)
+    def send_once(self, topic: str, text: str) -> None:
+        if not self.has_been_told(topic):
+            self.mark_told(topic)
+            self.send(text)
+
+    def send_briefing(self, message: Message | None) -> None:
+        """Queue a briefing in place of any earlier one. None drops the earlier one, for an agent that has asked."""
+        self._briefing = message
+        self._is_briefing_waiting = message is not None
+
+    def take(self) -> "Parcel":
+        """Remove as much of what is waiting as one hook can carry."""
+        briefing = self._briefing if self._is_briefing_waiting else None
+        self._is_briefing_waiting = False
+        others: list[Message] = []
+        used = len(briefing.text.encode()) if briefing else 0
+        while self._waiting:
+            needed = len(self._waiting[0].text.encode()) + len(_SEPARATOR)
+            if used and used + needed > _DELIVERY_BYTES:
+                break
+            others.append(self._waiting.popleft())
+            used += needed
+        return Parcel(briefing, others)
+
+    def settle(self, parcel: "Parcel", *, is_delivered: bool) -> None:
+        """Finish with a parcel from `take`: count it as told, or put it back for the next hook."""
+        is_latest_briefing = parcel.briefing is not None and parcel.briefing is self._briefing
+        if not is_delivered:
+            self._waiting.extendleft(reversed(parcel.others))
+            if is_latest_briefing:
+                self._is_briefing_waiting = True
+            return
+        if is_latest_briefing:
+            self._briefing = None
+        for message in parcel.messages:
+            message.on_delivery()
 
 
-def digests(soul: dict[str, str]) -> dict[str, str]:
+class Parcel(NamedTuple):
+    """The messages that one reply carries."""
+
+    briefing: Message | None
+    others: list[Message]
+
+    @property
+    def messages(self) -> list[Message]:
+        return [self.briefing, *self.others] if self.briefing else self.others
+
+    @property
+    def text(self) -> str:
+        return _SEPARATOR.join(message.text for message in self.messages)
+
+
+def shown_topic(key: str) -> str:
+    """Return the topic under which an agent has been pointed to a revision of a record."""
+    return f"shown {key}"
+
+
+def soul_digests(soul: dict[str, str]) -> dict[str, str]:
     return {name: derived_id(text) for name, text in soul.items()}
 
 
-def head_of(location: Location) -> Stamp | None:
-    return stamp_of(f"{location.git_dir}/logs/HEAD") if location.git_dir else None
-
-
-def store_told(db: Database, actor: Actor, told: LastBriefing) -> None:
-    db.run("INSERT OR REPLACE INTO told VALUES (?, ?, ?)", actor.session, actor.subagent, msgspec.json.encode(told))
-
-
-def stored_told(db: Database, actor: Actor) -> LastBriefing | None:
-    rows = db.run("SELECT told FROM told WHERE session = ? AND subagent = ?", actor.session, actor.subagent)
-    return msgspec.json.decode(rows[0][0], type=LastBriefing) if rows else None
+def head_stamp(location: Location) -> Stamp | None:
+    """Return something that changes whenever the checkout moves to another commit."""
+    if location.git_dir:
+        return stamp_of(f"{location.git_dir}/logs/HEAD")
+    return None

@@ -3,37 +3,66 @@
 import time
 from collections import defaultdict
 
+import anyio
+
 from axiom_client.protocol.sessions import Handoff
 from axiom_client.text import one_line
 from axiom_daemon import clock
+from axiom_daemon.enforcement.tampering import Baseline
+from axiom_daemon.guard import shell_calls
 from axiom_daemon.guard.reflexes import History
+from axiom_daemon.guard.shell_calls import ShellCall
 from axiom_daemon.sessions.events import NO_HOOKS
 from axiom_daemon.sessions.inbox import Inbox
 from axiom_daemon.sessions.process import HostProcess
 from axiom_shims.location import Location
 
+# Enough for the calls that run at once, and for those that left something running in the background.
+_CALLS_KEPT = 20
+
 
 class Session:
+    """Used only on the event loop."""
+
     def __init__(self, session_id: str, host: str, location: Location) -> None:
-        self.id, self.host = session_id, host
+        self.id = session_id
+        self.host = host
         self.location = location
         """The checkout where it last worked."""
-        self.abilities, self.process, self.parent_pid = NO_HOOKS, HostProcess(), 0
-        self.started_ns, self.active_at = time.time_ns(), time.time()
-        self.has_acted = self.is_reminded = self.is_restored = False
-        self.handoff = Handoff(session=session_id, host=host, root=location.root, started=clock.now())
+        self.abilities = NO_HOOKS
+        self.process = HostProcess()
+        self.parent_pid = 0
+        """The parent of its hooks' processes; zero if no hook of its has fired."""
         self.transcript = ""
-        self.is_halted = False
-        """A person ended it from outside its host."""
-        self.may_have_news, self.is_in_turn = True, False
+        self.active_at = time.time()
+        self.is_in_turn = False
+        self.has_acted = False
+        """Whether it may have changed files in this turn."""
+        self.was_reminded_to_record = False
+
+        self.is_restored = False
+        """Whether it has taken up what the database holds of it."""
+        self.is_stored_as_running = False
+        self.handoff = Handoff(session=session_id, host=host, root=location.root, started=clock.now())
+        self.knows_head = False
+        """Whether the handoff names the commit from which the session's own commits are counted."""
+        self.reading_git = anyio.Lock(fast_acquire=True)
+
+        self.may_have_news = True
+        self.news_start = 0
+        """The number of the last audit event that it was owed no news of when this daemon met it."""
         self.news_read: dict[str, int] = {}
-        """By project, the last audit event that it has been told of. Under "" is where it stood when this daemon met it."""
-        self.tolerated: set[str] = set()
-        """The bans that it was warned of, or that a person let it break."""
+        """By project, the number of the last audit event that it has been sent news of."""
+        self.undelivered_notices: list[str] = []
+
+        self.tolerated: set[tuple[str, str]] = set()
+        """The decision and check of each breach that it was warned of, or that a person allowed."""
+        self.may_call_axiom_once = False
+        """Whether a person has allowed one call to Axiom's tools, although they had ended the session."""
         self.history = History()
-        self.own_decisions: set[str] = set()
-        """The paths of the decision files that it wrote."""
-        self._audiences: defaultdict[str, Inbox] = defaultdict(Inbox)
+        self.shell_calls: list[ShellCall] = []
+        self._baselines: dict[str, Baseline] = {}
+        self._inboxes: defaultdict[str, Inbox] = defaultdict(Inbox)
 
     @property
     def task(self) -> str:
@@ -41,23 +70,40 @@ class Session:
 
     @property
     def is_writing(self) -> bool:
-        return any(each.is_writing for each in list(self._audiences.values()))
+        return any(inbox.is_writing for inbox in self._inboxes.values())
+
+    def inbox(self, subagent: str = "") -> Inbox:
+        """Return a subagent's inbox, or by default the main agent's."""
+        return self._inboxes[subagent]
 
     def note_activity(self, subagent: str) -> None:
         self.active_at = time.time()
-        self.audience(subagent).note_activity(self.location)
-
-    def reopen(self) -> None:
-        """A person has spoken to it again."""
-        if self.is_halted:
-            self.is_halted = self.is_restored = False
+        self.inbox(subagent).note_activity(self.location)
 
     def subagents_active_within(self, seconds: float) -> set[str]:
-        return {name for name, each in self._audiences.items() if name and time.time() - each.active_at < seconds}
+        earliest = time.time() - seconds
+        return {name for name, inbox in self._inboxes.items() if name and inbox.active_at > earliest}
 
     def dismiss(self, subagent: str) -> None:
+        """Forget a subagent that has finished."""
         if subagent:
-            self._audiences.pop(subagent, None)
+            self._inboxes.pop(subagent, None)
 
-    def audience(self, subagent: str) -> Inbox:
-        return self._audiences[subagent]
+    def begin_call(self, key: str, baseline: Baseline, shell_call: ShellCall | None) -> None:
+        """Note a call that the guard has let through, and that may change files."""
+        self._baselines.pop(key, None)
+        self._baselines[key] = baseline
+        if len(self._baselines) > _CALLS_KEPT:
+            del self._baselines[next(iter(self._baselines))]
+        if shell_call:
+            self.shell_calls = [*self.shell_calls, shell_call][-_CALLS_KEPT:]
+
+    def finish_call(self, key: str) -> Baseline | None:
+        """Note that a call has finished, and return how the records stood before it."""
+        self.shell_calls = shell_calls.finished(self.shell_calls, self.id, key)
+        return self._baselines.pop(key, None)
+
+    def finish_all_calls(self) -> None:
+        """Forget the calls that no hook reported the end of, such as those that the person declined."""
+        self.shell_calls = shell_calls.finished(self.shell_calls, self.id)
+        self._baselines.clear()

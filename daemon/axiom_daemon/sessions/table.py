@@ -23,18 +23,26 @@ _MAX_REMEMBERED = 1000
 SILENT_SECONDS = 2 * 3600
 # A host may be restarted into the same session, so an ended process alone is not proof.
 _GONE_SECONDS = 60
-_CLIENTS = {"claude-code": "claude", "codex-mcp-client": "codex", "gemini-cli-mcp-client": "gemini"}
-_CLIENTS |= {"copilot-cli": "copilot", "@cline/core": "cline"}
+# By the name that each gives itself to an MCP server.
+_HOSTS = {
+    "claude-code": "claude",
+    "codex-mcp-client": "codex",
+    "gemini-cli-mcp-client": "gemini",
+    "copilot-cli": "copilot",
+    "@cline/core": "cline",
+}
 
 
 class _Announced(NamedTuple):
+    """A call to one of Axiom's tools, as its pre-tool hook saw it."""
+
     use_id: str
     signature: str
     actor: Actor
 
 
 class SessionTable:
-    """Changed only on the event loop."""
+    """Used only on the event loop."""
 
     def __init__(self) -> None:
         self._sessions: OrderedDict[str, Session] = OrderedDict()
@@ -44,20 +52,27 @@ class SessionTable:
     def get(self, session_id: str) -> Session | None:
         return self._sessions.get(session_id)
 
-    def audience_of(self, actor: Actor) -> Inbox | None:
-        session = self._sessions.get(actor.session)
-        return session.audience(actor.subagent) if session else None
+    def all(self) -> list[Session]:
+        return list(self._sessions.values())
 
     def in_project(self, project: str) -> list[Session]:
-        """Some may have been killed. Any thread may ask."""
-        return [each for each in list(self._sessions.values()) if each.location.project == project]
+        """Return a project's sessions. Some may have been killed."""
+        return [session for session in self._sessions.values() if session.location.project == project]
+
+    def inbox_of(self, actor: Actor) -> Inbox | None:
+        session = self._sessions.get(actor.session)
+        return session.inbox(actor.subagent) if session else None
+
+    def subagents_of(self, session_id: str) -> list[str]:
+        return [subagent for subagent, parent in self._parents.items() if parent == session_id]
 
     def is_live(self, session: Session, silent_seconds: float = SILENT_SECONDS) -> bool:
+        """Say whether a session has not ended, has been heard from lately, and still has its host's process."""
         is_recent = time.time() - session.active_at < silent_seconds
         return is_recent and self.get(session.id) is session and not session.process.has_ended()
 
     def attribute(self, event: Event) -> Event:
-        """Some hosts name a subagent, or its parent that is itself one, as if it were a session."""
+        """Return the event under its top session's id. Some hosts name a subagent as if it were a session."""
         if parent := self._parents.get(event.session):
             event = replace(event, session=parent, subagent=event.subagent or event.session)
         if event.subagent not in ("", event.session):
@@ -66,77 +81,105 @@ class SessionTable:
                 self._parents.popitem(last=False)
         return event
 
-    def note(self, event: Event, location: Location) -> Session:
-        session = self.seat(event.session, event.host, location)
+    def note_event(self, event: Event, location: Location) -> Session:
+        """Return the session that a hook's event belongs to, brought up to date with it."""
+        session = self.get_or_add(event.session, event.host, location)
         if session.parent_pid != event.parent_pid:
-            session.parent_pid, session.process = event.parent_pid, host_behind(event.parent_pid)
-        session.may_have_news |= location.project != session.location.project
-        session.is_in_turn = session.is_in_turn if event.subagent else event.moment != "turn-end"
-        session.location, session.abilities = location, event.abilities
+            session.parent_pid = event.parent_pid
+            session.process = host_behind(event.parent_pid)
+        if location.project != session.location.project:
+            session.may_have_news = True
+        if not event.subagent:
+            session.is_in_turn = event.moment != "turn-end"
+        session.location = location
+        session.abilities = event.abilities
         session.transcript = session.transcript or event.transcript
         session.note_activity(event.subagent)
-        if event.moment == "pre-tool" and (tool := event.tool).axiom_tool:
+        tool = event.tool
+        if event.moment == "pre-tool" and tool.axiom_tool:
             self._announced.appendleft(_Announced(tool.use_id, signature(tool.axiom_tool, tool.arguments), event.actor))
         return session
 
-    def seat(self, session_id: str, host: str, location: Location) -> Session:
-        if (session := self.get(session_id)) is None:
-            self._forget_the_gone()
-            session = self._sessions[session_id] = Session(session_id, host, location)
+    def get_or_add(self, session_id: str, host: str, location: Location) -> Session:
+        session = self.get(session_id)
+        if session is None:
+            self._forget_killed()
+            session = Session(session_id, host, location)
+            self._sessions[session_id] = session
         self._sessions.move_to_end(session_id)
         if len(self._sessions) > _MAX_SESSIONS:
             self._sessions.popitem(last=False)
         return session
 
-    def _forget_the_gone(self) -> None:
-        """A killed host sends no last hook. What its session leaves for the next one is in the database."""
-        for session in list(self._sessions.values()):
-            if time.time() - session.active_at > _GONE_SECONDS and session.process.has_ended():
-                del self._sessions[session.id]
-
-    def forget(self, project: str | None) -> None:
-        """Drop what one project's sessions, or all, have said and done. They keep their leases and jobs."""
-        for old in [each for each in self._sessions.values() if project in (None, each.location.project)]:
-            new = self._sessions[old.id] = Session(old.id, old.host, old.location)
-            new.process, new.parent_pid, new.abilities = old.process, old.parent_pid, old.abilities
-            new.active_at, new.is_in_turn, new.is_halted = old.active_at, old.is_in_turn, old.is_halted
-
-    def end(self, session_id: str) -> None:
+    def remove(self, session_id: str) -> None:
         self._sessions.pop(session_id, None)
 
+    def purge(self, project: str | None) -> None:
+        """Drop what one project's sessions, or all, have said and done. They keep their leases and jobs."""
+        for old in self.all():
+            if project not in (None, old.location.project):
+                continue
+            new = Session(old.id, old.host, old.location)
+            new.process = old.process
+            new.parent_pid = old.parent_pid
+            new.abilities = old.abilities
+            new.active_at = old.active_at
+            new.is_in_turn = old.is_in_turn
+            self._sessions[old.id] = new
+
     def identify(self, call: AgentCall, locate: Callable[[], Location]) -> tuple[Actor, Session]:
-        """Who makes an MCP call. An agent whose host runs no hooks gets a session of its own, in the checkout `locate()`."""
-        actor = self._announcer(call) or self._host_of(call)
-        if actor and (session := self.get(actor.session)) and session.parent_pid:
+        """Return who makes an MCP call. An agent whose host runs no hooks gets a session in the checkout `locate()`."""
+        actor = self._announcer_of(call) or self._host_of(call)
+        if actor is None:
+            host = _HOSTS.get(call.client, call.client[:40] or "agent")
+            actor = Actor(host, call.session or f"mcp-{call.bridge}")
+        session = self.get(actor.session)
+        if session and session.parent_pid:
             return actor, session
-        actor = actor or Actor(
-            _CLIENTS.get(call.client, call.client[:40] or "agent"), call.session or f"mcp-{call.bridge}"
-        )
-        session = self.seat(actor.session, actor.host, location := locate())
+
+        location = locate()
+        session = self.get_or_add(actor.session, actor.host, location)
         session.location = location
         if not session.process.pid:
-            session.process, session.handoff.is_mid_turn = process_of(call.pid), False
+            session.process = process_of(call.pid)
+            session.handoff.is_mid_turn = False
         session.note_activity(actor.subagent)
         return actor, session
 
-    def _announcer(self, call: AgentCall) -> Actor | None:
-        """The pre-tool hook saw the call first: under the same id or, failing that, with the same arguments."""
+    def _forget_killed(self) -> None:
+        """Drop the sessions whose host is gone. A killed host sends no last hook, and its handoff is in the database."""
+        for session in self.all():
+            if time.time() - session.active_at > _GONE_SECONDS and session.process.has_ended():
+                del self._sessions[session.id]
+
+    def _announcer_of(self, call: AgentCall) -> Actor | None:
+        """Return whose pre-tool hook saw the call: under the same id or, failing that, with the same arguments."""
         if call.tool_use_id:
-            return next((each.actor for each in self._announced if each.use_id == call.tool_use_id), None)
-        alike = [(each, self.get(each.actor.session)) for each in self._announced if each.signature == call.signature]
-        ours = [each for each, session in alike if session and session.process.pid in call.ancestors]
-        ours += [each for each, session in alike if session and not session.abilities.is_one_process]
-        if ours:
-            self._announced.remove(ours[0])
-        return ours[0].actor if ours else None
+            return next((seen.actor for seen in self._announced if seen.use_id == call.tool_use_id), None)
+        from_this_host = []
+        from_any_process = []
+        for seen in self._announced:
+            session = self.get(seen.actor.session)
+            if session is None or seen.signature != call.signature:
+                continue
+            if session.process.pid in call.ancestors:
+                from_this_host.append(seen)
+            elif not session.abilities.is_one_process:
+                from_any_process.append(seen)
+        candidates = from_this_host or from_any_process
+        if not candidates:
+            return None
+        self._announced.remove(candidates[0])
+        return candidates[0].actor
 
     def _host_of(self, call: AgentCall) -> Actor | None:
-        """The session that the call names, or else the latest of the host process that the bridge descends from.
+        """Return the session that the call names, or else the latest of the host that the bridge descends from.
 
         The session id in the bridge's environment is no use: it goes stale after `/clear` and is wrong after `--continue`.
         """
         if call.session:
-            return Actor(named.host, named.id, call.subagent) if (named := self.get(call.session)) else None
+            named = self.get(call.session)
+            return Actor(named.host, named.id, call.subagent) if named else None
         for pid in call.ancestors:
             for session in reversed(self._sessions.values()):
                 if session.process.pid == pid and session.parent_pid:

@@ -4,8 +4,8 @@ import os
 import re
 from typing import NamedTuple
 
+from axiom_daemon.git import head
 from axiom_daemon.git import repository as git_repository
-from axiom_daemon.git import run as git
 from axiom_daemon.shell import options
 from axiom_daemon.shell.budget import Budget
 from axiom_daemon.shell.command import DOWNLOADED, SOME, UNKNOWN, Command, absolute, is_known
@@ -80,7 +80,7 @@ def branch_at(call: GitCall, switched_to: str | None) -> str:
     if switched_to is not None:
         return switched_to
     repository = call.repository
-    return git.branch(repository.git_dir) if repository else UNKNOWN
+    return head.branch(repository.git_dir) if repository else UNKNOWN
 
 
 def branch_after(call: GitCall) -> str | None:

@@ -139,10 +139,3 @@ def latest_payload(db: Database, project: str, kind: str, subject: str) -> Any:
     rows = db.run(statement, project, subject, kind)
     payload = rows[0][0] if rows else None
     return msgspec.json.decode(payload) if payload else None
-
-
-def recording_session(db: Database, project: str, decision_id: str) -> str:
-    """Return the session that recorded a decision on this machine. Unlike the file's field, no edit can change this."""
-    statement = "SELECT session FROM audit WHERE project = ? AND subject = ? AND kind = 'decision.added'"
-    rows = db.run(statement, project, decision_id)
-    return str(rows[0][0]) if rows else ""

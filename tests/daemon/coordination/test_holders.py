@@ -57,7 +57,7 @@ def test_an_old_snapshot_does_not_take_a_job_from_a_session_that_began_after_it(
     Board(db, "project", holders.snapshot()).change(ChangeJob("claim"), actor)
     assert [job.state for job in old_board.listing()] == ["claimed"]
 
-    table.end(actor.session)
+    table.remove(actor.session)
     assert [job.state for job in Board(db, "project", holders.snapshot()).listing()] == ["ready"]
 
 

@@ -98,7 +98,7 @@ def test_a_pattern_that_cannot_work_is_refused(axiom):
 
 
 @pytest.mark.parametrize("when", ["turn end", "commit"])
-def test_a_change_that_slipped_in_is_raised_once_and_old_breaches_are_not(zod, when):
+def test_a_change_that_slipped_in_extends_one_turn_and_stops_every_commit(zod, when):
     zod.write("old.js", "require('joi')\n")
     zod.commit()
     zod.bash("node generate.js")
@@ -111,7 +111,7 @@ def test_a_change_that_slipped_in_is_raised_once_and_old_breaches_are_not(zod, w
     first = raised()
     assert ("gen/new.js" in first, "old.js" in first) == (True, False)
     zod.bash("ls")
-    assert raised() == ""
+    assert raised() == ("" if when == "turn end" else first)
 
 
 def test_the_first_touch_of_a_file_brings_the_few_decisions_written_for_it(zod):

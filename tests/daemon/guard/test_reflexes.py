@@ -4,7 +4,7 @@ import pytest
 
 from axiom_client.folders import current_folders
 from axiom_daemon.guard import reflexes
-from axiom_daemon.guard.verdict import Guard
+from axiom_daemon.guard.guard import Guard
 from axiom_daemon.hosts.tools import tool_call
 from axiom_shims.location import find_repository
 
@@ -79,7 +79,7 @@ def test_a_success_counts_for_its_argument_within_its_window(dirty, monkeypatch,
 
     def parts(command):
         call = tool_call("Bash", {"command": command})
-        return Guard(current_folders(), may_write=False).case(call, find_repository("."), ".")[:3]
+        return Guard(current_folders(), may_write=False).parse(call, find_repository("."), ".")[:3]
 
     history = reflexes.History()
     reflexes.record(history, *parts("./backup prod"), succeeded=True)

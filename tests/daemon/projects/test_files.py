@@ -10,8 +10,7 @@ from axiom_client.errors import AxiomError
 from axiom_client.folders import current_folders
 from axiom_client.protocol.decision_requests import AddDecisions, Resolve
 from axiom_client.protocol.decisions import Draft
-from axiom_daemon.projects.project import Project
-from axiom_daemon.store.database import Database
+from axiom_daemon.projects.reader import RecordReader
 from tests.support.sandbox import CELERY, SQLITE, eventually
 
 
@@ -36,13 +35,14 @@ def test_the_watcher_takes_in_a_hand_edit_with_no_request_to_prompt_it(axiom):
 
 def test_the_reconcile_finds_an_edit_that_no_watcher_reported(repo, monkeypatch):
     path = repo.write(".axiom/decisions/a.md", "---\ntitle: Before\n---\n")
-    project = Project(Database(str(repo.folder / "test.db")), str(repo.project))
-    project.refresh()
+    root = str(repo.project)
+    reader = RecordReader(root, edits=None)
+    reader.add_checkout(reader.locate(root))
+    reader.read()
     path.write_text("---\ntitle: Behind\n---\n")
     monkeypatch.setattr("time.monotonic", lambda: 1e12)
 
-    assert project.refresh()
-    assert [held.decision.title for held in project.views[str(repo.project)].active.values()] == ["Behind"]
+    assert [record.decision.title for record in reader.read().views[root].active.values()] == ["Behind"]
 
 
 def test_branch_switches_and_pulls_show_up(axiom):

@@ -1,11 +1,12 @@
 import shutil
-import site
 import sqlite3
 import subprocess
 import sys
 import venv
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import click
 import pytest
 
 from axiom_client import __version__
@@ -25,7 +26,7 @@ def other(box):
     (packages,) = folder.glob("lib/*/site-packages")
     for package in REPOSITORY.glob("*/axiom_*"):
         shutil.copytree(package, packages / package.name)
-    (packages / "libraries.pth").write_text(site.getsitepackages()[0])
+    (packages / "libraries.pth").write_text(str(Path(click.__file__).parents[1]))
 
     def ctl(*arguments, **options):
         return box.run(folder / "bin/python", "-m", "axiom_client.cli", *arguments, **options)

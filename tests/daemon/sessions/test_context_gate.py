@@ -58,9 +58,9 @@ def test_strict_mode_blocks_all_but_axiom_and_tool_search_until_the_context_is_l
 
 def test_a_briefing_lapses_after_30_idle_minutes_and_not_30_busy_ones(monkeypatch):
     now, location = time.time(), Location("/p", "/p")
-    audience = Inbox()
-    audience.remember(LastBriefing("", frozenset(), frozenset()), location)
+    inbox = Inbox()
+    inbox.note_briefing(LastBriefing("", frozenset(), frozenset()), location)
     for minutes, is_briefed in ((29, True), (58, True), (89, False)):
         monkeypatch.setattr(time, "time", lambda minutes=minutes: now + minutes * 60)
-        audience.note_activity(location)
-        assert audience.is_briefed is is_briefed
+        inbox.note_activity(location)
+        assert inbox.is_briefed is is_briefed

@@ -11,15 +11,15 @@ def test_a_killed_session_is_forgotten_and_an_idle_one_is_not():
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as host:
         processes = {"killed": process_of(host.pid), "idle": process_of(os.getpid())}
     for name, process in processes.items():
-        table.seat(name, "claude", here).process = process
+        table.get_or_add(name, "claude", here).process = process
     for session in table.in_project("/project"):
         session.active_at -= 3600
-    table.seat("new", "claude", here)
+    table.get_or_add("new", "claude", here)
     assert [each.id for each in table.in_project("/project")] == ["idle", "new"]
 
 
 def test_a_purge_erases_a_sessions_words_and_leaves_it_alive():
     table = SessionTable()
-    table.seat("working", "claude", Location("/project", "/project")).handoff.task = "Private"
-    table.forget(None)
+    table.get_or_add("working", "claude", Location("/project", "/project")).handoff.task = "Private"
+    table.purge(None)
     assert (table.get("working").task, table.is_live(table.get("working"))) == ("", True)

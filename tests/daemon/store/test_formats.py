@@ -15,7 +15,7 @@ from axiom_client.folders import current_folders
 from axiom_client.protocol.coordination import ChangeJob
 from axiom_client.protocol.decision_requests import Search
 from axiom_client.protocol.memories import ListMemories, SoulHistory
-from axiom_daemon.projects.project import project_id
+from axiom_daemon.projects.registry import project_id
 from tests.support import released
 from tests.support.released import WRITTEN_IN
 from tests.support.sandbox import DATA, eventually
@@ -237,7 +237,6 @@ def test_the_installed_hooks_deny_and_pass_with_no_new_init(upgraded):
     assert "[tests-before-push]" in upgraded.bash("git push origin topic").reason
 
 
-@pytest.mark.xfail(strict=True, reason="`CheckSet.checks` must be stored under the name `bans`")
 def test_the_stored_rules_and_bans_apply_before_any_daemon_has_run(upgraded):
     query(upgraded, "PRAGMA user_version = 999")  # No daemon can start.
     (upgraded.project / ".axiom/rules.toml").write_text("torn [")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from axiom_daemon.checks.activity import Activity
-from axiom_daemon.git.run import GitError
+from axiom_daemon.git.errors import GitError
 from axiom_daemon.guard.context import CallContext, Objection
 from axiom_daemon.guard.defaults import (
     deletes,

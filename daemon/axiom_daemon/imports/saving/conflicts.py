@@ -4,7 +4,8 @@ from msgspec.structs import replace
 
 from axiom_client.protocol.exchange import Change, Taken
 from axiom_client.text import one_line
-from axiom_daemon.conflicts.log import ConflictLog, finding
+from axiom_daemon.conflicts.findings import finding
+from axiom_daemon.conflicts.log import ConflictLog
 from axiom_daemon.imports.batch import ImportedConflict, id_for
 from axiom_daemon.imports.saving.context import SaveContext
 from axiom_daemon.projects.record import DecisionRecord

@@ -5,19 +5,18 @@ from msgspec.structs import replace
 from axiom_client.protocol.exchange import Change, Taken
 from axiom_client.protocol.sessions import Handoff
 from axiom_daemon import clock
-from axiom_daemon.git import run as git
 from axiom_daemon.imports.saving.context import SaveContext
 from axiom_daemon.secrets import without_secrets
-from axiom_daemon.sessions import handoffs
+from axiom_daemon.store import handoffs
 
 
 def save_handoffs(context: SaveContext) -> list[Taken]:
     """Store each new or changed handoff as one of the current branch, and return the report's lines."""
     report = []
     for imported, position in context.batch.handoffs:
-        branch = git.branch(context.project.checkouts[context.root].git_dir)
+        branch = context.project.checkouts[context.root].branch
         handoff = without_secrets(replace(imported, branch=branch, started=imported.started or clock.now()))
-        change = _change(handoffs.stored(context.db, imported.session), handoff)
+        change = _change(handoffs.of_session(context.db, imported.session), handoff)
         if change != "unchanged" and not context.is_dry_run:
             handoffs.save(context.db, context.project.id, handoff)
         report.append(context.report_line("handoff", imported.session, imported.task, "", change, position))

@@ -1,1 +1,0 @@
-"""One handler a request. Every client reaches an operation through here."""

@@ -1,0 +1,166 @@
+"""What is in force in each checkout right now, worked out on the caller's own thread.
+
+Nothing here waits for the store's thread. It reads the record files itself, runs git itself, and reads the database on
+a connection of its own. The daemon's hooks and `axiomd --once` therefore get the same answers, however busy either is.
+"""
+
+import contextlib
+import threading
+from collections import Counter
+from collections.abc import Collection
+from typing import NamedTuple
+
+from axiom_client.protocol.decisions import ConflictInfo
+from axiom_daemon.checks.check_set import CheckSet
+from axiom_daemon.conflicts import authority
+from axiom_daemon.conflicts.finder import current_findings
+from axiom_daemon.decisions.ownership import Ownership, decisions_of
+from axiom_daemon.enforcement import disputes, saved
+from axiom_daemon.enforcement.builder import CheckBuilder
+from axiom_daemon.projects.readers import Readers
+from axiom_daemon.projects.record import DecisionRecord
+from axiom_daemon.projects.snapshot import Snapshot
+from axiom_daemon.store.database import StoreError, reading
+from axiom_shims.location import Location
+
+# Comparing this many files with what was last read takes about a fifth of a millisecond, so every hook can.
+_FILES_COMPARED_AT_EACH_CALL = 64
+EVERY_FILE = float("inf")
+
+
+class BlockingConflict(NamedTuple):
+    conflict: ConflictInfo
+    ways_out: list[str]
+
+
+class _CheckoutChecks:
+    """One checkout's checks, with what they were made from. Used under its lock."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.snapshot: Snapshot | None = None
+        self.built = CheckSet()
+        self.is_saved = False
+        self.is_contested = False
+        self.in_force = CheckSet()
+        self.findings_version: int | None = None
+
+
+class Enforcer:
+    """Any thread that may run git may use it."""
+
+    def __init__(self, readers: Readers) -> None:
+        self.readers = readers
+        self._builders: dict[str, CheckBuilder] = {}
+        self._checkouts: dict[str, _CheckoutChecks] = {}
+        self._findings_versions: Counter[str] = Counter()
+
+    def snapshot(self, location: Location, compare_up_to: float = _FILES_COMPARED_AT_EACH_CALL) -> Snapshot:
+        """Return the project's records as they are on disk now."""
+        return self.readers.of(location).read(compare_up_to=compare_up_to)
+
+    def builder(self, snapshot: Snapshot) -> CheckBuilder:
+        builder = self._builders.get(snapshot.project_id)
+        if builder is None or builder.stances is not snapshot.stances:
+            builder = CheckBuilder(snapshot.stances)
+            self._builders[snapshot.project_id] = builder
+        return builder
+
+    def checks(self, location: Location) -> CheckSet:
+        """Return the checks that are in force in a checkout."""
+        return self.checks_in(self.snapshot(location), location.root)
+
+    def checks_in(self, snapshot: Snapshot, root: str) -> CheckSet:
+        if root not in snapshot.views:  # The checkout has just been removed.
+            return CheckSet()
+        kept = self._checkouts.get(root) or self._checkouts.setdefault(root, _CheckoutChecks())
+        with kept.lock:
+            if kept.snapshot is not snapshot:
+                self._rebuild(kept, snapshot, root)
+            findings_version = self._findings_versions[snapshot.project_id]
+            if kept.is_contested and kept.findings_version != findings_version:
+                kept.in_force = self._with_undisputed_choices(kept.built, snapshot, root)
+                kept.findings_version = findings_version
+            return kept.in_force
+
+    def checks_of(self, snapshot: Snapshot, root: str, records: Collection[DecisionRecord]) -> CheckSet:
+        """Return the checks of only these decisions."""
+        check_set = self.builder(snapshot).build(snapshot, root, records)
+        if disputes.contested_pairs(check_set):
+            return self._with_undisputed_choices(check_set, snapshot, root)
+        return check_set
+
+    def note_findings_changed(self, project_id: str) -> None:
+        """Note that a project's findings or reviews have changed. Only the store's thread calls this."""
+        self._findings_versions[project_id] += 1
+
+    def blocking_conflicts(self, location: Location, session: str) -> list[BlockingConflict]:
+        """Return the open conflicts that hold a session's commits. Raises AxiomError if git or the database fails.
+
+        Only the session that made the later decision is held, and never one that has no way out of its own.
+        """
+        snapshot = self.snapshot(location)
+        view = snapshot.views[location.root]
+        made_at = decisions_of(snapshot, location.root, session)
+        if not made_at:
+            return []
+        with reading(self.readers.database_path) as db:
+            index = current_findings(db, snapshot, location.root, [view.find(made) for made in made_at])
+            conflicts = index.open_conflicts(view)
+            conflicts = [conflict for conflict in conflicts if authority.made_the_later_side(view, conflict, made_at)]
+            if not conflicts:
+                return []
+            committed = self.readers.of(location).git.committed(location)
+            ownership = Ownership(db, snapshot, location.root, session, committed)
+            blocking = [BlockingConflict(conflict, authority.ways_out(ownership, conflict)) for conflict in conflicts]
+        return [held for held in blocking if held.ways_out]
+
+    def own_drafts(self, location: Location, snapshot: Snapshot, session: str, ids: Collection[str]) -> set[str]:
+        """Return those of the decisions that the session may still change or withdraw."""
+        committed = self.readers.of(location).git.committed(location)
+        with contextlib.suppress(StoreError), reading(self.readers.database_path) as db:
+            ownership = Ownership(db, snapshot, location.root, session, committed)
+            return {decision_id for decision_id in ids if ownership.is_own_draft(decision_id)}
+        return set()  # Without the database, nothing shows that a decision is the session's own.
+
+    def save_all(self) -> None:
+        """Bring every checkout's checks up to date, in memory and in their files, and forget removed checkouts."""
+        snapshots = [reader.snapshot for reader in self.readers.loaded()]
+        roots: set[str] = set()
+        for snapshot in snapshots:
+            roots.update(snapshot.views)
+            for root in snapshot.views:
+                self._save(snapshot, root)
+        for root in self._checkouts.keys() - roots:
+            del self._checkouts[root]
+            saved.forget(root)
+        for project_id in self._builders.keys() - {snapshot.project_id for snapshot in snapshots}:
+            del self._builders[project_id]
+
+    def _save(self, snapshot: Snapshot, root: str) -> None:
+        self.checks_in(snapshot, root)
+        kept = self._checkouts[root]
+        with kept.lock:
+            if kept.is_saved or kept.snapshot is not snapshot:
+                return
+            kept.is_saved = True
+            check_set = kept.built
+        saved.save(snapshot, root, check_set)
+
+    def _rebuild(self, kept: _CheckoutChecks, snapshot: Snapshot, root: str) -> None:
+        check_set = saved.load(snapshot, root) if kept.snapshot is None else None
+        kept.is_saved = check_set is not None
+        if check_set is None:
+            check_set = self.builder(snapshot).build(snapshot, root)
+        if check_set != kept.built:  # An equal set stays, since it has its indexes built.
+            kept.built = check_set
+            kept.is_contested = bool(disputes.contested_pairs(check_set))
+        kept.in_force = kept.built
+        kept.findings_version = None
+        kept.snapshot = snapshot
+
+    def _with_undisputed_choices(self, check_set: CheckSet, snapshot: Snapshot, root: str) -> CheckSet:
+        # Without the database no review is known, so nothing is lifted.
+        with contextlib.suppress(StoreError), reading(self.readers.database_path) as db:
+            return disputes.with_undisputed_choices(check_set, db, snapshot, root)
+        return check_set

@@ -1,0 +1,99 @@
+"""The `rules.toml` that is in force in each checkout, which is the last good one while the file is broken."""
+
+import contextlib
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from axiom_client.errors import AxiomError
+from axiom_client.files import write_atomically
+from axiom_client.protocol.decisions import Problem
+from axiom_daemon.enforcement.policy import RULES_FILE, Policy
+from axiom_daemon.git import history
+from axiom_daemon.records import layout
+from axiom_daemon.records.ids import derived_id
+from axiom_daemon.records.reading import Stamp, Unreadable, read_text, stamp_of
+from axiom_daemon.secrets import redact
+from axiom_shims.home import state_file
+from axiom_shims.location import Location
+
+
+class LoadedPolicy(NamedTuple):
+    policy: Policy
+    problems: list[Problem]
+
+
+class Policies:
+    """Reads each checkout's policy again whenever its file changes. Any thread that may run git may use it."""
+
+    def __init__(self, *, may_write: bool) -> None:
+        self._may_write = may_write
+        self._loaded: dict[str, tuple[Stamp | None, LoadedPolicy]] = {}
+
+    def of(self, location: Location) -> LoadedPolicy:
+        root = home_of_rules(location)
+        stamp = stamp_of(layout.path_of(root, RULES_FILE))
+        loaded = self._loaded.get(root)
+        if loaded is None or loaded[0] != stamp:
+            loaded = (stamp, self._read(root, exists=stamp is not None))
+            self._loaded[root] = loaded
+        return loaded[1]
+
+    def _read(self, root: str, *, exists: bool) -> LoadedPolicy:
+        try:
+            text = _current_text(root, exists=exists)
+            policy = Policy(text)
+        except Unreadable as error:
+            message = redact(f"{error} The last good rules stay in force until it is mended.")
+            return LoadedPolicy(Policy(_last_good(root)), [Problem(layout.shown(RULES_FILE), error.line, message)])
+        if self._may_write and redact(text) != _last_good(root):
+            with contextlib.suppress(AxiomError):  # A full disk must not switch the rules off.
+                write_atomically(_last_good_path(root), redact(text).encode())
+        return LoadedPolicy(policy, [])
+
+
+def home_of_rules(location: Location) -> str:
+    """Return the checkout whose rules file counts. A worktree with none of its own follows the main checkout's."""
+    if location.project == location.root or os.path.lexists(layout.path_of(location.root, RULES_FILE)):
+        return location.root
+    if os.path.lexists(layout.path_of(location.project, RULES_FILE)):
+        return location.project
+    return location.root
+
+
+def weakens(root: str, before: str | None, after: str | None) -> bool:
+    """Say whether a change to the file does anything but add to it. None stands for text that is not known.
+
+    Mending a broken file is judged against the last good one.
+    """
+    if after is None:
+        return True
+    try:
+        old = Policy(before or _last_good(root))
+    except Unreadable:
+        old = Policy(_last_good(root))
+    try:
+        return not Policy(after).file.keeps_all_of(old.file)
+    except Unreadable:
+        return True
+
+
+def _current_text(root: str, *, exists: bool) -> str:
+    """Return the file's text, or nothing if the checkout has none. Raises Unreadable."""
+    if exists:
+        return read_text(root, layout.path_of(root, RULES_FILE))
+    if _last_good(root).strip() and RULES_FILE not in history.ever_committed_names(root, layout.FOLDER):
+        raise Unreadable(
+            f"it vanished before it was committed. Copy it back from {_last_good_path(root)}, "
+            "or leave an empty file to drop its rules."
+        )
+    return ""
+
+
+def _last_good_path(root: str) -> Path:
+    return Path(state_file(f"policies/{derived_id(root)}.toml"))
+
+
+def _last_good(root: str) -> str:
+    path = _last_good_path(root)
+    return path.read_text(encoding="utf-8") if path.exists() else ""

@@ -1,0 +1,60 @@
+"""What a repository's commits hold, and what is not committed yet."""
+
+from axiom_daemon.git import run
+
+_MOST_COMMITS_LISTED = 200
+_MOST_DELETING_COMMITS = 2000
+
+
+def committed_names(root: str, folder: str) -> frozenset[str]:
+    """Return the files under `folder` in HEAD, relative to `folder`."""
+    listing = run.ask(root, "ls-tree", "-r", "-z", "--name-only", "HEAD", "--", folder)
+    return _names(listing, folder)
+
+
+def ever_committed_names(root: str, folder: str) -> frozenset[str]:
+    """Return the files under `folder` in any commit that a branch, tag or HEAD reaches. Stashes do not count."""
+    options = ("--exclude=refs/stash", "--all", "--format=", "-z", "--name-only", "--no-renames")
+    return _names(run.ask(root, "log", *options, "--", folder), folder)
+
+
+def _names(listing: str | None, folder: str) -> frozenset[str]:
+    paths = (listing or "").split("\0")
+    return frozenset(path.strip("\n").removeprefix(f"{folder}/") for path in paths)
+
+
+def deleted_paths(root: str) -> set[str]:
+    """Return the files that recent commits deleted."""
+    options = ("--diff-filter=D", "--no-renames", "--name-only", "-z", "--format=")
+    listing = run.ask(root, "log", "-n", str(_MOST_DELETING_COMMITS), *options) or ""
+    return {path.strip() for path in listing.split("\0")} - {""}
+
+
+def commits_after(root: str, commit: str, *, made_since: str = "") -> list[str]:
+    """Return the short id and subject of each commit after `commit`, the latest first.
+
+    With `made_since`, a time, leave out the older commits that a pull or a switch of branch brought.
+    """
+    options = ["--format=%h %s", "-n", str(_MOST_COMMITS_LISTED)]
+    if made_since:
+        options += ["--first-parent", f"--since={made_since[:19]}Z"]
+    span = f"{commit}..HEAD" if commit else "HEAD"
+    return (run.ask(root, "log", *options, span, "--") or "").splitlines()
+
+
+def merge_base(root: str, revision: str) -> str:
+    """Return the last commit that HEAD shares with `revision`, or nothing if there is none."""
+    return (run.ask(root, "merge-base", "--end-of-options", revision, "HEAD") or "").strip()
+
+
+def uncommitted_paths(root: str, folder: str = ".") -> list[str]:
+    """Return the files under `folder` that differ from HEAD, untracked ones included. Raises GitError."""
+    status = run.required(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", folder)
+    return [entry[3:] for entry in status.split("\0") if entry]
+
+
+def staged_diff(root: str, index: str, excluded: tuple[str, ...]) -> str:
+    """Return the patch that committing `index` would make, without the files that match `excluded`."""
+    options = ("--cached", "--no-ext-diff", "--no-textconv", "--no-color")
+    exclusions = [f":!{pattern}" for pattern in excluded]
+    return run.required(root, "diff", *options, "--", ".", *exclusions, index=index)

@@ -1,0 +1,78 @@
+"""Protecting the decisions, rulings and rules under `.axiom/` from an agent's own edits."""
+
+import fnmatch
+import os
+from typing import NamedTuple
+
+from axiom_daemon.checks.edits import text_after
+from axiom_daemon.enforcement.policies import home_of_rules, weakens
+from axiom_daemon.enforcement.policy import RULES_FILE
+from axiom_daemon.guard.context import CallContext
+from axiom_daemon.records import decision, layout, ruling
+from axiom_daemon.records.ids import derived_id
+from axiom_daemon.records.reading import Unreadable, current_text, merge_marker_line
+from axiom_daemon.shell.access import Access
+from axiom_daemon.shell.command import SOME
+
+_PROTECTED = (decision.FOLDER, ruling.FOLDER, layout.CONFIG, RULES_FILE)
+_WEAKENS_RULES = (
+    "This could weaken the project's rules.",
+    "Add a rule with the add_rule tool. To loosen one, ask the user.",
+)
+_NEEDS_CONSENT = (
+    "Standing decisions and rulings change only with a person's consent.",
+    "Call add_decision with `supersedes`, and the user will be asked.",
+)
+
+
+class RecordFile(NamedTuple):
+    root: str
+    name: str
+    """The path under `.axiom/`, which may be a glob. It is empty for that folder itself."""
+
+
+def record_file_at(path: str) -> RecordFile | None:
+    """Split a path that lies in an existing `.axiom/` folder."""
+    root, marker, name = f"{path}/".rpartition(f"/{layout.FOLDER}/")
+    if marker and os.path.isdir(root + marker):
+        return RecordFile(root, name.rstrip("/"))
+    return None
+
+
+def complaint_about(access: Access, file: RecordFile, context: CallContext) -> tuple[str, str] | None:
+    """Return why an agent may not write or delete a file, and what to do instead; or None if it may."""
+    is_glob = SOME in file.name or "*" in file.name
+    before = None if is_glob else current_text(access.path)
+    if access.mode == "write" and merge_marker_line(before or ""):
+        return None
+    if file.name == RULES_FILE:
+        source = home_of_rules(context.location._replace(root=file.root))
+        rules_now = current_text(layout.path_of(source, RULES_FILE))
+        return _WEAKENS_RULES if weakens(source, rules_now, text_after(access, before)) else None
+    top = file.name.partition("/")[0]
+    if top == decision.FOLDER and _may_change_decision(access, file.name, before, context):
+        return None
+    if top in ("", SOME) or any(fnmatch.fnmatchcase(name, top) for name in _PROTECTED):
+        return _NEEDS_CONSENT
+    return None
+
+
+def _may_change_decision(access: Access, name: str, before: str | None, context: CallContext) -> bool:
+    """Say whether the access writes a new decision, or changes the session's own draft, and overturns no other."""
+    if before is None:
+        return False
+    if os.path.lexists(access.path) and not context.is_own_draft(access.path):
+        return False
+    if access.mode == "delete":
+        return True
+    try:
+        old = decision.parse(name, before) if before else None
+        new = decision.parse(name, text_after(access, before) or "")
+    except Unreadable:
+        return False
+    if old is None:
+        # An id of its own choosing could be a standing decision's.
+        return not new.supersedes and new.id == derived_id(name)
+    if (new.id, new.supersedes) != (old.id, old.supersedes):
+        return False
+    return new.status == old.status or not new.supersedes

@@ -1,0 +1,113 @@
+"""The guard: all that a verdict needs, other than a live session. The daemon and `axiomd --once` each have one."""
+
+import os
+from functools import partial
+from pathlib import Path
+
+import msgspec
+
+import axiom_client
+import axiom_daemon
+import axiom_shims
+from axiom_client.folders import Folders
+from axiom_daemon.checks.activity import ToolCall, analyse
+from axiom_daemon.enforcement.enforcer import Enforcer
+from axiom_daemon.enforcement.policies import Policies
+from axiom_daemon.guard.context import CallContext
+from axiom_daemon.guard.loosening import Loosening
+from axiom_daemon.guard.overrides import Allowances, EndedSessions
+from axiom_daemon.guard.parsed_call import ParsedCall
+from axiom_daemon.guard.shell_calls import AxiomctlCalls
+from axiom_daemon.projects.readers import Readers
+from axiom_daemon.projects.record import DecisionRecord
+from axiom_daemon.projects.registry import Registry
+from axiom_daemon.records import layout
+from axiom_daemon.records.ids import derived_id
+from axiom_daemon.records.reading import is_inside
+from axiom_daemon.store import database
+from axiom_shims.home import socket_path, state_folder
+from axiom_shims.location import Location
+
+
+class Guard:
+    """Any thread that may run git may use it. All that it knows is in files, so it never waits for the store."""
+
+    def __init__(self, folders: Folders, *, may_write: bool) -> None:
+        self.registry = Registry()
+        self.enforcer = Enforcer(Readers(os.path.join(folders.data, database.FILE)))
+        self.policies = Policies(may_write=may_write)
+        self.loosening = Loosening(folders.config)
+        self.allowances = Allowances()
+        self.ended_sessions = EndedSessions()
+        self.axiomctl_calls = AxiomctlCalls()
+        self._home = os.path.realpath(Path.home())
+        state = (state_folder(), os.path.dirname(socket_path()), folders.data, folders.config)
+        self._state_folders = tuple(os.path.realpath(folder) for folder in state)
+        packages = (axiom_shims, axiom_client, axiom_daemon)
+        self._code_folders = tuple(os.path.realpath(Path(package.__file__ or "").parent) for package in packages)
+
+    def parse(
+        self,
+        tool: ToolCall,
+        location: Location,
+        cwd: str,
+        *,
+        session: str = "",
+        temp: str = "",
+        host_files: frozenset[str] = frozenset(),
+    ) -> ParsedCall:
+        """Work out what a call would do, when made from `cwd` by a session in the checkout `location`."""
+        context = CallContext(
+            location=location,
+            home=self._home,
+            temp=temp or "/tmp",
+            private_folders=self._private_folders(location),
+            host_files=host_files,
+            is_own_draft=partial(self._is_own_draft, session),
+        )
+        variables = {
+            "HOME": self._home,
+            "USER": os.path.basename(self._home),
+            "TMPDIR": context.temp,
+            "CLAUDE_PROJECT_DIR": location.root,
+        }
+        if tool.folder:
+            cwd = os.path.join(cwd, tool.folder.replace("\0", ""))
+        activity = analyse(tool, os.path.realpath(cwd), variables)
+        policy, problems = self.policies.of(location)
+        off = self.loosening.off(location.project)
+        return ParsedCall(activity, context, policy, problems, off, _code_for(tool, location, cwd))
+
+    def state_problems(self) -> list[str]:
+        """Say what is wrong with each of the guard's own files that cannot be read."""
+        problems = [
+            self.loosening.problem,
+            self.allowances.problem,
+            self.ended_sessions.problem,
+            self.axiomctl_calls.problem,
+        ]
+        problems += [reader.edits.problem for reader in self.enforcer.readers.loaded() if reader.edits]
+        return [problem for problem in problems if problem]
+
+    def _private_folders(self, location: Location) -> tuple[str, ...]:
+        # Axiom's code is fair game for an agent that is working on Axiom.
+        code = [
+            folder for folder in self._code_folders if "-packages/" in folder or not is_inside(location.root, folder)
+        ]
+        return (*self._state_folders, *code)
+
+    def _is_own_draft(self, session: str, path: str) -> bool:
+        location = self.registry.locate(os.path.dirname(path))
+        if location is None or not session:
+            return False
+        snapshot = self.enforcer.snapshot(location)
+        record = snapshot.checkouts[location.root].in_force.get(path.removeprefix(layout.path_of(location.root)))
+        if not isinstance(record, DecisionRecord) or snapshot.views[location.root].get(record.id) is not record:
+            return False
+        return bool(self.enforcer.own_drafts(location, snapshot, session, [record.id]))
+
+
+def _code_for(tool: ToolCall, location: Location, cwd: str) -> str:
+    # A shell tool's other arguments, such as its description, change from one try to the next.
+    identity = [location.project, cwd, tool.name, tool.script or tool.arguments]
+    return derived_id(msgspec.json.encode(identity, order="sorted").decode())

@@ -1,0 +1,54 @@
+"""One tool call, parsed, with all that is needed to judge it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from axiom_client.protocol.decisions import Problem
+from axiom_daemon.checks.activity import Activity
+from axiom_daemon.enforcement.policy import Policy
+from axiom_daemon.guard import project_rules
+from axiom_daemon.guard.context import CallContext, Objection
+from axiom_daemon.guard.defaults import all as defaults
+from axiom_daemon.guard.verdict import Verdict
+from axiom_daemon.shell import gitcall
+
+_GRAVEST_FIRST = ("deny", "ask", "warn")
+
+
+class ParsedCall(NamedTuple):
+    activity: Activity
+    context: CallContext
+    policy: Policy
+    problems: list[Problem]
+    """What is wrong with `rules.toml`."""
+    off: frozenset[str]
+    """The rules that the user has switched off in this project."""
+    code: str
+    """The same for the same call in the same folder, so that a person can allow it."""
+
+    def objections(self) -> list[Objection]:
+        """Return what the default policy and the project's rules say against the call."""
+        return [
+            *defaults.objections(self.activity, self.context, self.policy.file.protected_branches),
+            *project_rules.objections(self.activity, self.context, self.policy),
+        ]
+
+    def verdict(self, objections: Iterable[Objection]) -> Verdict:
+        """Put objections together, leaving out repeats and the rules that are off."""
+        in_force = dict.fromkeys(objection for objection in objections if objection.rule not in self.off)
+        return Verdict(sorted(in_force, key=lambda objection: _GRAVEST_FIRST.index(objection.action)), self.code)
+
+    def is_commit(self) -> bool:
+        """Say whether the call runs `git commit` in the session's project."""
+        location = self.context.location
+        for command in self.activity.commands:
+            git_call = gitcall.read(command)
+            if git_call and git_call.subcommand == "commit":
+                repository = git_call.repository or location
+                if repository.project == location.project:
+                    return True
+        return False
+
+    def is_strict(self) -> bool:
+        """Say whether the project wants its decisions read before any other tool is used."""
+        return self.policy.file.strict_context and "context-gate" not in self.off

@@ -1,0 +1,130 @@
+"""The post-tool hook: taking in what a call did."""
+
+import contextlib
+from typing import NamedTuple
+
+import anyio
+from msgspec.structs import replace
+
+from axiom_client.errors import AxiomError
+from axiom_client.text import one_line
+from axiom_daemon.coordination.leases import Target
+from axiom_daemon.enforcement import tampering
+from axiom_daemon.guard import reflexes, shell_calls
+from axiom_daemon.guard.guard import Guard
+from axiom_daemon.guard.parsed_call import ParsedCall
+from axiom_daemon.hooks import leases
+from axiom_daemon.hooks.hook import Hook
+from axiom_daemon.projects.agent_edits import Refusal
+from axiom_daemon.records import layout
+from axiom_daemon.runtime.pool import in_pool
+from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.runtime.tasks import Tasks
+from axiom_daemon.services import verdicts
+from axiom_daemon.services.handoffs import update_from_git
+from axiom_daemon.services.updates import Updates
+from axiom_daemon.sessions import architecture, handoffs
+from axiom_daemon.sessions.events import Event, Response
+from axiom_shims.location import Location
+
+_MOST_NAMED = 3
+
+
+class _Outcome(NamedTuple):
+    call: ParsedCall
+    targets: list[Target]
+    work: handoffs.ToolWork
+    has_committed: bool
+    refusals: list[Refusal]
+    choices: list[str]
+    """A phrase for each thing that the call added which looks like an architectural choice."""
+
+
+async def after_tool(hook: Hook, guard: Guard, sessions: LiveSessions, updates: Updates, tasks: Tasks) -> Response:
+    """Note a finished call in the session's leases, reflexes and handoff, and queue what the agent should know."""
+    session = hook.session
+    session.has_acted = True
+    taken_in = tasks.spawn(_take_in, hook, guard, sessions, tasks)
+    with anyio.CancelScope(deadline=hook.deadline):  # The next call's verdict may depend on this.
+        await taken_in.wait()
+    if not hook.event.tool.is_exempt:
+        updates.remind_of_reviews(session, hook.inbox)
+    await hook.wait_briefly(updates.start(session, hook.event.actor, may_brief=hook.event.carries_context))
+    return Response()
+
+
+async def _take_in(hook: Hook, guard: Guard, sessions: LiveSessions, tasks: Tasks) -> None:
+    event = hook.event
+    session = hook.session
+    baseline = session.finish_call(event.call_key)
+    may_remind = event.succeeded and not session.was_reminded_to_record and not session.handoff.decisions
+    glob_locks = sessions.leases.glob_locks()
+    outcome = await in_pool(_examine, guard, event, session.location, baseline, glob_locks, may_remind=may_remind)
+
+    call = outcome.call
+    reflexes.record(session.history, call.activity, call.context, call.policy, succeeded=event.succeeded)
+    if not hook.is_ended:
+        leases.confirm(sessions, hook, outcome.targets)
+    leases.notice_changes(sessions, hook)
+    _report_refusals(hook, outcome.refusals)
+    if outcome.choices and not session.was_reminded_to_record:
+        session.was_reminded_to_record = True
+        hook.inbox.send(
+            f"Axiom: you added {one_line(', '.join(outcome.choices[:_MOST_NAMED]), 200)}, and this session has recorded "
+            "no decision. If later sessions should keep to this choice, call add_decision."
+        )
+
+    before = replace(session.handoff)
+    if event.tool.may_change_things:
+        handoffs.note_tool_work(session.handoff, outcome.work)
+    if outcome.has_committed:
+        sessions.leases.end_edits(session.id)
+        hook.inbox.is_lapsed = True
+        await hook.wait_briefly(tasks.spawn(update_from_git, sessions, session))
+    elif session.handoff != before:
+        await hook.wait_briefly(tasks.spawn(sessions.save_handoff, session))
+
+
+def _examine(
+    guard: Guard,
+    event: Event,
+    location: Location,
+    baseline: tampering.Baseline | None,
+    glob_locks: list[Target],
+    *,
+    may_remind: bool,
+) -> _Outcome:
+    refusals = tampering.account_for_call(guard.enforcer, location, event.session, baseline) if baseline else []
+    call = verdicts.parse_event(guard, event, location)
+    if shell_calls.runs_axiomctl(call.activity):
+        guard.axiomctl_calls.finish(event.session, event.call_key)
+    return _Outcome(
+        call,
+        targets=leases.targets_of(guard.registry, glob_locks, call),
+        work=handoffs.read_tool_work(call, event),
+        has_committed=event.succeeded and call.is_commit(),
+        refusals=refusals,
+        choices=_unrecorded_choices(guard, call) if may_remind else [],
+    )
+
+
+def _unrecorded_choices(guard: Guard, call: ParsedCall) -> list[str]:
+    """Return the services and schemas that a call added, and the dependencies that no decision's title names."""
+    choices = list(architecture.new_structure(call.activity, call.context))
+    packages = []
+    with contextlib.suppress(AxiomError):  # It is only a reminder.
+        packages = list(architecture.new_dependencies(call.activity, call.context))
+    if packages:
+        location = call.context.location
+        view = guard.enforcer.snapshot(location).views[location.root]
+        titles = "\n".join(record.decision.title for record in view.active.values()).lower()
+        choices += [f"the dependency {name}" for name in packages if name.rpartition("/")[2].lower() not in titles]
+    return choices
+
+
+def _report_refusals(hook: Hook, refusals: list[Refusal]) -> None:
+    """Tell the agent, and the person, of each change that does not count."""
+    for refusal in refusals[:_MOST_NAMED]:
+        text = f"Axiom: {one_line(layout.shown(refusal.name), 200)}: {refusal.message}"
+        hook.inbox.send(text)
+        hook.session.undelivered_notices.append(text)

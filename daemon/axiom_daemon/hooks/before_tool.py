@@ -1,0 +1,200 @@
+"""The pre-tool hook: the verdict on a call, and what the agent should know before it makes it."""
+
+import logging
+from collections.abc import Set
+from functools import partial
+
+import anyio
+
+from axiom_daemon.coordination.leases import Target
+from axiom_daemon.enforcement import tampering
+from axiom_daemon.guard import blocks, gates, reflexes, shell_calls
+from axiom_daemon.guard.context import Objection
+from axiom_daemon.guard.guard import Guard
+from axiom_daemon.guard.parsed_call import ParsedCall
+from axiom_daemon.guard.verdict import Verdict
+from axiom_daemon.hooks import leases
+from axiom_daemon.hooks.hook import Hook
+from axiom_daemon.runtime.pool import in_pool
+from axiom_daemon.runtime.projects import OpenProjects
+from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.runtime.tasks import Tasks
+from axiom_daemon.services import injections, locks, verdicts
+from axiom_daemon.services.updates import Updates
+from axiom_daemon.sessions.events import SILENCE, Event, Response
+from axiom_daemon.sessions.responses import stop_response, verdict_on
+from axiom_daemon.shell.command import is_known
+from axiom_daemon.store.thread import Store
+from axiom_shims.hook import DAEMON_DEADLINE_SECONDS
+from axiom_shims.location import Location
+
+_log = logging.getLogger(__name__)
+_MOST_FILES_TOLD_OF = 20
+_TOO_SLOW = f"Axiom could not finish checking this call in {DAEMON_DEADLINE_SECONDS:.0f} seconds."
+
+
+class _Examination:
+    """What a thread of the pool finds out about a call. It fills this in as it goes, in case the deadline comes first."""
+
+    def __init__(self) -> None:
+        self.call: ParsedCall | None = None
+        self.objections: list[Objection] = []
+        self.targets: list[Target] = []
+        self.baseline: tampering.Baseline | None = None
+
+    def run(
+        self,
+        guard: Guard,
+        event: Event,
+        location: Location,
+        session_started: str,
+        tolerated: Set[tuple[str, str]],
+        glob_locks: list[Target],
+    ) -> None:
+        call = verdicts.parse_event(guard, event, location)
+        self.call = call
+        self.targets = leases.targets_of(guard.registry, glob_locks, call)
+        for objection in verdicts.objections(guard, event, call, session_started, tolerated):
+            self.objections.append(objection)
+        if event.tool.may_change_things:
+            self.baseline = tampering.baseline(guard.enforcer, location)
+
+
+async def before_tool(
+    hook: Hook, guard: Guard, sessions: LiveSessions, projects: OpenProjects, updates: Updates, tasks: Tasks
+) -> Response:
+    """Stop a call, or let it through with whatever is waiting for the agent."""
+    event = hook.event
+    session = hook.session
+    leases.notice_changes(sessions, hook)
+    if event.tool.is_exempt and not hook.is_ended:
+        if event.tool.axiom_tool != "get_project_context":
+            await hook.wait_briefly(updates.start(session, event.actor, may_brief=event.carries_context))
+        return SILENCE
+
+    # All that can stop the call comes from files, from git, or from this event loop's memory.
+    found = _Examination()
+    with anyio.CancelScope(deadline=hook.deadline) as examining:
+        tolerated = frozenset(session.tolerated)
+        glob_locks = sessions.leases.glob_locks()
+        await in_pool(found.run, guard, event, session.location, session.handoff.started, tolerated, glob_locks)
+        await locks.end_committed(sessions, locks.leases_against(sessions, found.targets, session.id))
+    call = found.call
+    if call is None:
+        return _too_slow(hook, guard)
+
+    # Nothing is awaited between looking at the leases and taking them.
+    verdict = verdict_on(call, event, [*found.objections, *_live_objections(sessions, hook, call, found.targets)])
+    if examining.cancelled_caught and not verdict.stopping:
+        return _too_slow(hook, guard)
+    is_allowed = False
+    if verdict.stopping and guard.allowances.has(call.code):
+        is_allowed = await in_pool(guard.allowances.use, call.code)
+    if is_allowed or verdict.action != "deny":
+        leases.take(sessions, hook, found.targets)
+        await _note_call(guard, hook, call, found.baseline, verdict.stopping if is_allowed else [])
+
+    # Nothing from here on changes the verdict, so it waits only briefly for the store.
+    updates.remind_of_reviews(session, hook.inbox)
+    updates.remind_to_leave_a_note(session, event.actor)
+    updated = updates.start(session, event.actor, may_brief=event.carries_context)
+    notice = _report_problems(hook, call, verdict)
+    if verdict.stopping and not is_allowed:
+        hook.on_delivery.append(partial(_audit, sessions.store, blocks.blocked(call, verdict, event.actor)))
+        if event.abilities.denial_ends_run:  # The model is not given the reason, and would try the same again.
+            hook.inbox.send(verdict.message)
+        return stop_response(verdict, notice)
+
+    if is_allowed:
+        _audit(sessions.store, blocks.let_through(call, event.actor))
+        session.may_call_axiom_once = event.tool.is_exempt
+    _warn(hook, verdict)
+    await hook.wait_briefly(updated)
+    await hook.wait_briefly(_tell_about_files(projects, tasks, hook, call))
+    return Response(notice=notice)
+
+
+def answer_probe(guard: Guard, event: Event) -> Response:
+    """Return the guard's own verdict on `doctor`'s test call, whatever has been switched off."""
+    call = verdicts.parse_event(guard, event, guard.registry.require(event.cwd))._replace(off=frozenset())
+    verdict = verdict_on(call, event, call.objections())
+    return stop_response(verdict) if verdict.stopping else SILENCE
+
+
+def _live_objections(sessions: LiveSessions, hook: Hook, call: ParsedCall, targets: list[Target]) -> list[Objection]:
+    """Return the objections that need a live session: those of reflexes, of the context gate, and of leases."""
+    event = hook.event
+    if event.tool.is_exempt:
+        return []
+    sees_commands = event.abilities.reports_exit_codes
+    objections = list(
+        reflexes.objections(hook.session.history, call.activity, call.context, call.policy, sees_commands=sees_commands)
+    )
+    if call.is_strict() and not hook.inbox.is_briefed:
+        objections.append(gates.not_briefed(event.tool.name))
+    return objections + leases.objections(sessions, event, targets)
+
+
+def _too_slow(hook: Hook, guard: Guard) -> Response:
+    """Return the response when the deadline has come before a verdict. The call is not passed as if it had been checked."""
+    _log.warning("%s", _TOO_SLOW)
+    if "unchecked" in guard.loosening.off(hook.session.location.project):
+        return Response(notice=_TOO_SLOW)
+    reason = f"[unchecked] {_TOO_SLOW} Try it again. A person can let such calls through with `axiomctl rules off unchecked`."
+    return Response(stop="ask" if hook.event.abilities.can_ask else "deny", reason=reason)
+
+
+async def _note_call(
+    guard: Guard, hook: Hook, call: ParsedCall, baseline: tampering.Baseline | None, overridden: list[Objection]
+) -> None:
+    """Note a call that may now run, so that what it does to the records, and asks of the daemon, counts as the agent's."""
+    event = hook.event
+    session = hook.session
+    if baseline is None:
+        return
+    session.has_acted = True
+    if verdicts.acts_for_a_person(call, overridden):
+        return
+    shell_call = None
+    if event.tool.script:
+        shell_call = shell_calls.shell_call(call.activity, event.actor, session.process.pid, event.call_key)
+    session.begin_call(event.call_key, baseline, shell_call)
+    if verdicts.leaves_a_mark(call):
+        await in_pool(verdicts.mark_as_agents, guard, event, call, shell_call)
+
+
+def _report_problems(hook: Hook, call: ParsedCall, verdict: Verdict) -> str:
+    """Tell the agent of a broken rules file, and return a notice of that, and of what was not checked, for the person."""
+    notices = [f"Axiom could not read {problem}" for problem in call.problems]
+    for notice in notices:
+        hook.inbox.send_once(notice, notice)
+    notices += [f"Axiom warns: {warning}" for warning in verdict.warnings if warning.rule == "unchecked"]
+    main_inbox = hook.session.inbox()
+    unseen = [notice for notice in notices if not main_inbox.has_been_told(f"person {notice}")]
+    main_inbox.mark_told(*(f"person {notice}" for notice in unseen))
+    return " ".join(unseen)
+
+
+def _warn(hook: Hook, verdict: Verdict) -> None:
+    """Queue each warning once. What the agent was warned of, or allowed, is not raised again at the commit."""
+    hook.session.tolerated.update(
+        (objection.rule, objection.topic) for objection in verdict.objections if objection.topic
+    )
+    for warning in verdict.warnings:
+        hook.inbox.send_once(f"{warning.rule} {warning.topic or warning.target[:200]}", f"Axiom warns: {warning}")
+
+
+def _tell_about_files(projects: OpenProjects, tasks: Tasks, hook: Hook, call: ParsedCall) -> anyio.Event | None:
+    """Start to queue what bears on the files that the agent touches for the first time."""
+    if not hook.event.abilities.context_at:
+        return None
+    accesses = call.activity.accesses[:_MOST_FILES_TOLD_OF]
+    paths = injections.untouched(hook.inbox, (access.path for access in accesses if is_known(access.path)))
+    if not paths:
+        return None
+    return tasks.spawn(injections.tell_about_files, projects, hook.event.actor, hook.inbox, paths)
+
+
+def _audit(store: Store, event: blocks.GuardEvent) -> None:
+    blocks.keep(event)
+    store.submit(blocks.take_in, store.db)

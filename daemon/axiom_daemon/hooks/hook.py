@@ -1,0 +1,32 @@
+"""One hook that is being answered."""
+
+from collections.abc import Callable
+
+import anyio
+
+from axiom_daemon.services.updates import NEWS_SECONDS
+from axiom_daemon.sessions.events import Event
+from axiom_daemon.sessions.session import Session
+
+
+class Hook:
+    def __init__(self, event: Event, session: Session, deadline: float, *, is_ended: bool) -> None:
+        self.event = event
+        self.session = session
+        self.inbox = session.inbox(event.subagent)
+        self.deadline = deadline
+        """When the reply must be sent, on the event loop's clock, whatever is unfinished."""
+        self.is_ended = is_ended
+        """Whether a person has ended the session."""
+        self.on_delivery: list[Callable[[], None]] = []
+        """What to do once the host has been given the reply."""
+        self._patient_until: float | None = None
+
+    async def wait_briefly(self, finished: anyio.Event | None) -> None:
+        """Wait a moment for work that no verdict depends on. All of a hook's waits share that one moment."""
+        if finished is None:
+            return
+        if self._patient_until is None:
+            self._patient_until = min(anyio.current_time() + NEWS_SECONDS, self.deadline)
+        with anyio.CancelScope(deadline=self._patient_until):
+            await finished.wait()

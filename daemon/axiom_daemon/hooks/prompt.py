@@ -1,0 +1,51 @@
+"""The prompt hook: noting the person's request, and recalling what bears on it."""
+
+from axiom_daemon.capture import cues
+from axiom_daemon.hooks import leases
+from axiom_daemon.hooks.hook import Hook
+from axiom_daemon.runtime.pool import in_pool
+from axiom_daemon.runtime.projects import OpenProjects
+from axiom_daemon.runtime.search import Search
+from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.runtime.tasks import Tasks
+from axiom_daemon.secrets import redact
+from axiom_daemon.services import injections
+from axiom_daemon.services.updates import Updates
+from axiom_daemon.sessions import handoffs
+from axiom_daemon.sessions.events import SILENCE, Response
+from axiom_daemon.store import sessions as stored_sessions
+
+
+async def on_prompt(
+    hook: Hook, sessions: LiveSessions, projects: OpenProjects, search: Search, updates: Updates, tasks: Tasks
+) -> Response:
+    event = hook.event
+    session = hook.session
+    leases.notice_changes(sessions, hook)
+    updates.remind_of_reviews(session, hook.inbox)
+    await hook.wait_briefly(updates.start(session, event.actor, may_brief=event.carries_context))
+    if event.subagent:
+        return SILENCE
+    typed, statements = await in_pool(_read_prompt, event.text)
+    if not typed:
+        return SILENCE
+
+    # A turn that the person interrupts has no hook at its end.
+    leases.end_turn(sessions, session)
+    session.finish_all_calls()
+    handoffs.note_prompt(session.handoff, typed)
+    store = sessions.store
+    if statements:
+        store.submit(stored_sessions.add_statements, store.db, session.id, statements)
+    saved = tasks.spawn(sessions.save_step, session, "prompt", event.actor, text=handoffs.clip(typed, 200))
+    checkout = projects.cached(session.location)
+    if checkout and event.abilities.context_at:
+        await injections.recall_for_prompt(projects, search, checkout, event.actor, hook.inbox, typed)
+    await hook.wait_briefly(saved)
+    return SILENCE
+
+
+def _read_prompt(text: str) -> tuple[str, list[str]]:
+    """Return what the person typed, without secrets, and its sentences that read as a correction or a decision."""
+    typed = redact(cues.typed_by_person(text))
+    return typed, [sentence for _, sentence in cues.statements(typed)]

@@ -1,0 +1,191 @@
+"""One checkout's record files, as last read from disk."""
+
+import hashlib
+import os
+import time
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from axiom_client.protocol.decisions import Problem
+from axiom_daemon.catalogue import project as catalogue_file
+from axiom_daemon.projects.record import FOLDERS, Record, is_record_name, parse
+from axiom_daemon.records import layout
+from axiom_daemon.records.reading import Stamp, Unreadable, is_inside, read_text, stamp_of
+from axiom_daemon.secrets import redact
+from axiom_shims.location import Location
+
+# The watcher can drop events silently, so a scan of every file is due once the last is older than this.
+# A huge project waits longer, so that scanning takes at most a fiftieth of the time.
+_SCAN_SECONDS = 1.0
+_SCAN_SHARE = 50
+
+# Given a file's name and digest, returns the record if some checkout has already parsed that file.
+RecordFinder = Callable[[str, str], Record | None]
+
+
+class FileChange(NamedTuple):
+    """A file that was read, or found gone, and that the database has not been told of yet."""
+
+    record: Record | None
+    stamp: int = 0
+    text: str = ""
+
+
+class CheckoutFiles:
+    """Used only under the lock of the project's `RecordReader`, but for `touched` and `is_watched`."""
+
+    def __init__(self, location: Location, known: Iterable[tuple[int, Record]], find_parsed: RecordFinder) -> None:
+        self.location = location
+        self.root = location.root
+        self.records: dict[str, Record] = {}
+        """By name under `.axiom/`. It is replaced on a change and never mutated, so snapshots share it."""
+        self.stamps: dict[str, int] = {}
+        self.unsaved: dict[str, FileChange] = {}
+        self.format_problem: Problem | None = None
+        self.touched: set[str] = set()
+        """The names that the watcher has reported. It adds to this from its own thread."""
+        self.is_watched = False
+        self._find_parsed = find_parsed
+        self._problems: dict[str, Problem] = {}
+        self._outline_paths = [
+            layout.path_of(self.root, name) for name in (layout.CONFIG, catalogue_file.FILE, *FOLDERS)
+        ]
+        self._outline: list[Stamp | None] = []
+        self._scan_due_at = 0.0
+        for stamp, record in known:
+            self.records[record.name] = find_parsed(record.name, record.digest) or record
+            self.stamps[record.name] = stamp
+
+    @property
+    def problems(self) -> list[Problem]:
+        if self.format_problem:
+            return [self.format_problem]
+        return [self._problems[name] for name in sorted(self._problems)]
+
+    @property
+    def is_scan_due(self) -> bool:
+        return time.monotonic() >= self._scan_due_at
+
+    def has_outline_changed(self) -> bool:
+        """Say whether a file has been created, deleted or renamed, by the timestamps of the record folders."""
+        return self._read_outline() != self._outline
+
+    def has_any_file_changed(self) -> bool:
+        """Say whether a known file has been edited in place, which the folders' timestamps do not show."""
+        return any(self._stamp_of(name) != stamp for name, stamp in self.stamps.items())
+
+    def scan_soon(self) -> None:
+        """Make the next read compare every file."""
+        self._outline = []
+
+    def scan(self) -> bool:
+        """Compare every file with what was last read, read those that differ, and say whether anything changed."""
+        began = time.monotonic()
+        self.touched.clear()
+        self._outline = self._read_outline()
+        earlier_problem = self.format_problem
+        self.format_problem = self._find_format_problem()
+        if self.format_problem:
+            return self.format_problem != earlier_problem
+        on_disk = self._list_files()
+        names = {name for name, stamp in on_disk.items() if self.stamps.get(name) != stamp}
+        names.update(self.stamps.keys() - on_disk.keys())
+        self._scan_due_at = began + max(_SCAN_SECONDS, (time.monotonic() - began) * _SCAN_SHARE)
+        return self.read(names) or earlier_problem is not None
+
+    def read_touched(self) -> bool:
+        """Read the files that the watcher reported, and say whether anything changed."""
+        names = []
+        while self.touched:
+            names.append(self.touched.pop())
+        if self.format_problem:
+            return False
+        return self.read(name for name in names if self._stamp_of(name) != self.stamps.get(name))
+
+    def read_written(self, names: Iterable[str]) -> None:
+        """Read files that the daemon has just written, sparing the next read a scan of all the others."""
+        self._outline = self._read_outline()
+        self.read(names)
+
+    def read(self, names: Iterable[str]) -> bool:
+        """Read these files, and say whether anything changed. One that is unreadable keeps its last good record."""
+        earlier_problems = dict(self._problems)
+        changed: dict[str, Record | None] = {}
+        for name in sorted(names):
+            if not is_record_name(name):
+                continue
+            record = self._read_file(name)
+            if record is not self.records.get(name):
+                changed[name] = record
+        if changed:
+            self.records = with_changes(self.records, changed)
+        return bool(changed) or self._problems != earlier_problems
+
+    def forget_all(self) -> None:
+        """Note that every file is gone, because the checkout is."""
+        self.unsaved = dict.fromkeys(self.stamps.keys() | self.unsaved.keys(), FileChange(None))
+
+    def _read_file(self, name: str) -> Record | None:
+        """Return the record that stands for a file, or None if there is none."""
+        path = layout.path_of(self.root, name)
+        self._problems.pop(name, None)
+        if not os.path.lexists(path):
+            if self.stamps.pop(name, None) is not None:
+                self.unsaved[name] = FileChange(None)
+            return None
+        earlier = self.records.get(name)
+        stamp = self._stamp_of(name)
+        is_restamped = stamp != self.stamps.get(name)
+        self.stamps[name] = stamp
+        try:
+            text = read_text(self.root, path)
+            digest = hashlib.sha256(f"{name}\0{text}".encode()).hexdigest()[:24]
+            record = self._find_parsed(name, digest) or parse(name, text, digest)
+        except Unreadable as error:
+            message = f"{error} Its last good version stays in force." if earlier else str(error)
+            self._problems[name] = Problem(layout.shown(name), error.line, redact(message))
+            return earlier
+        if is_restamped or record is not earlier:
+            self.unsaved[name] = FileChange(record, stamp, text)
+        return record
+
+    def _stamp_of(self, name: str) -> int:
+        return hash(stamp_of(layout.path_of(self.root, name)) or 0)
+
+    def _read_outline(self) -> list[Stamp | None]:
+        return [stamp_of(path) for path in self._outline_paths]
+
+    def _list_files(self) -> dict[str, int]:
+        """Return the stamp of each record file on disk, by name."""
+        top = layout.path_of(self.root)
+        names = []
+        for folder in FOLDERS:
+            for parent, _, files in os.walk(top + folder):
+                names += [f"{parent.removeprefix(top)}/{file}" for file in files]
+        if os.path.lexists(top + catalogue_file.FILE):
+            names.append(catalogue_file.FILE)
+        return {name: self._stamp_of(name) for name in names if name in self.stamps or is_record_name(name)}
+
+    def _find_format_problem(self) -> Problem | None:
+        """Return what keeps the whole of `.axiom/` from being read, if anything does."""
+        for folder in FOLDERS:
+            if not is_inside(self.root, os.path.realpath(layout.path_of(self.root, folder))):
+                message = "a symbolic link leads out of the checkout. Replace it with a folder."
+                return Problem(layout.shown(folder), None, message)
+        try:
+            layout.check_format(self.root)
+        except Unreadable as error:
+            message = f"{error} Until then the last good records stay in force, and none is read or written."
+            return Problem(layout.shown(layout.CONFIG), error.line, redact(message))
+        return None
+
+
+def with_changes(records: dict[str, Record], changes: dict[str, Record | None]) -> dict[str, Record]:
+    """Return a copy of `records` with these replaced or added, and those that are None removed."""
+    changed = dict(records)
+    for name, record in changes.items():
+        if record is None:
+            changed.pop(name, None)
+        else:
+            changed[name] = record
+    return changed

@@ -1,0 +1,67 @@
+"""All of a project's records at one moment, and each checkout's view of them."""
+
+from typing import NamedTuple
+
+from axiom_client.protocol.decisions import Problem
+from axiom_daemon.projects.agent_edits import Author, Refusal
+from axiom_daemon.projects.record import DecisionRecord, Record, RulingRecord
+from axiom_daemon.projects.stances import Stances
+from axiom_daemon.projects.view import View, latest_rulings
+from axiom_shims.location import Location
+
+
+class CheckoutRecords(NamedTuple):
+    location: Location
+    on_disk: dict[str, Record]
+    """By name under `.axiom/`, the last good record of each file."""
+    in_force: dict[str, Record]
+    """The same, without the changes in `refusals`."""
+    refusals: list[Refusal]
+    problems: list[Problem]
+    format_problem: Problem | None
+
+
+class Snapshot(NamedTuple):
+    """Nothing in it changes, so any thread may read it."""
+
+    project_id: str
+    version: int
+    checkouts: dict[str, CheckoutRecords]
+    """By root."""
+    views: dict[str, View]
+    stances: Stances
+    authors: dict[str, Author]
+
+    def author_of(self, record: DecisionRecord) -> Author | None:
+        """Return the session that wrote a decision's file itself, if one did."""
+        author = self.authors.get(record.name)
+        if author and author.digest in ("", record.digest):
+            return author
+        return None
+
+    def is_by_agent(self, record: DecisionRecord) -> bool:
+        return bool(record.decision.agent) or self.author_of(record) is not None
+
+
+def build_views(checkouts: dict[str, CheckoutRecords], main_root: str, committed: frozenset[str]) -> dict[str, View]:
+    """Return each checkout's view. `committed` names the records that the main checkout has committed."""
+    all_rulings = []
+    for checkout in checkouts.values():
+        all_rulings += [record.ruling for record in checkout.in_force.values() if isinstance(record, RulingRecord)]
+    standing_rulings = latest_rulings(all_rulings)
+    ruling_ids = frozenset(ruling.id for ruling in all_rulings)
+
+    views = {}
+    for root, checkout in checkouts.items():
+        records = list(checkout.in_force.values())
+        if root != main_root and main_root in checkouts:
+            # A worktree is also bound by the records that the main checkout has not committed yet.
+            in_main = checkouts[main_root].in_force
+            records += [in_main[name] for name in sorted(in_main.keys() - committed - checkout.in_force.keys())]
+        views[root] = View(root, records, standing_rulings, ruling_ids, checkout.problems)
+
+    for view in views.values():
+        for other in views.values():
+            if other is not view:
+                view.note_other_worktree(other)
+    return views

@@ -1,0 +1,191 @@
+"""The MCP tools that record a decision and review it."""
+
+from typing import NamedTuple
+
+from msgspec.structs import asdict, replace
+
+from axiom_client.protocol.decision_requests import Added
+from axiom_client.protocol.decisions import ConflictInfo, Draft
+from axiom_client.protocol.tools import AddDecision, ReviewDecision, ToolReply, as_tuple
+from axiom_client.text import one_line
+from axiom_daemon.actor import DAEMON, Actor
+from axiom_daemon.conflicts import authority, candidates, review
+from axiom_daemon.conflicts.findings import SEARCH, finding
+from axiom_daemon.conflicts.pairs import DUPLICATE
+from axiom_daemon.decisions.lines import conflict_line, fitting, full_line, size
+from axiom_daemon.decisions.ownership import decisions_of
+from axiom_daemon.enforcement.enforcer import Enforcer
+from axiom_daemon.projects.record import DecisionRecord
+from axiom_daemon.records.scope import overlap
+from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.runtime.pool import in_pool
+from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
+from axiom_daemon.runtime.search import Search
+from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.search.retrieval import Hits
+from axiom_daemon.services.checks import what_it_forbids
+from axiom_daemon.services.decisions import add_decisions
+from axiom_daemon.services.search import candidates_for
+from axiom_daemon.sessions.inbox import Inbox
+
+REPLY_BYTES = 6000
+_COUNTING_SECONDS = 2.0
+_FOOTER_BYTES = 50
+_MOST_RESTATED = 5
+# Only near copies reach this. Below it, cosine cannot tell a restatement from a contradiction.
+_RESTATEMENT_COSINE = 0.8
+_EFFECTS = {"required": "stops", "advisory": "warns of", "informational": "notes"}
+
+
+class _Reviewer(NamedTuple):
+    """The agent that is asked to compare a decision with the others."""
+
+    actor: Actor
+    inbox: Inbox
+
+
+class _ConflictReport(NamedTuple):
+    lines: list[str]
+    shown: list[ConflictInfo]
+
+
+@route(Role.ANYONE)
+async def add_decision(
+    call: Call, request: AddDecision, projects: OpenProjects, sessions: LiveSessions, search: Search, enforcer: Enforcer
+) -> ToolReply:
+    """Record a decision, say what it conflicts with and forbids, and ask the agent to review it."""
+    draft = replace(Draft(**asdict(request)), supersedes=as_tuple(request.supersedes))
+    checkout = await projects.enter_to_write(call.cwd)
+    (added,) = await add_decisions(projects, sessions, checkout, [draft], call.actor)
+    record = checkout.view.decisions[added.id]
+    reviewer = _Reviewer(call.actor, sessions.inbox_of(call.actor))
+    reviewer.inbox.note_seen(decisions=[record.key])
+
+    lines = [_receipt(added)]
+    if forbidden := str(await in_pool(what_it_forbids, enforcer, checkout, record, _COUNTING_SECONDS)):
+        lines.append(one_line(f"From now on Axiom {_EFFECTS[added.enforcement]}: {forbidden}", 600))
+    report = await _report_conflicts(projects, checkout, reviewer, added.conflicts)
+    lines += report.lines
+    if added.status in ("active", "proposed") and added.checked != "reviewed":
+        flagged = {conflict.a for conflict in report.shown} | {conflict.b for conflict in report.shown}
+        lines += await _ask_for_review(projects, search, checkout, reviewer, record, flagged, REPLY_BYTES - size(lines))
+    return ToolReply("\n".join(lines), is_error=bool(added.conflicts))
+
+
+@route(Role.ANYONE)
+async def review_decision(
+    call: Call, request: ReviewDecision, projects: OpenProjects, sessions: LiveSessions, search: Search
+) -> ToolReply:
+    """Record an agent's verdict on a decision or, if it gives none, show it what to compare the decision with."""
+    checkout = await projects.enter(call.cwd)
+    record = checkout.view.find(request.id)
+    reviewer = _Reviewer(call.actor, sessions.inbox_of(call.actor))
+    if request.conflicts is None:
+        subject = full_line(record.decision, 1200)
+        lines = await _ask_for_review(
+            projects, search, checkout, reviewer, record, set(), REPLY_BYTES - size([subject])
+        )
+        return ToolReply("\n".join([subject, *lines]))
+
+    claims = [(contradiction.other, contradiction.reason) for contradiction in request.conflicts]
+
+    def submit() -> list[ConflictInfo]:
+        review.submit(checkout.conflict_log, checkout.view, record, claims, call.actor)
+        return checkout.conflict_log.open_conflicts(checkout.view, record.id)
+
+    report = await _report_conflicts(projects, checkout, reviewer, await projects.store.run(submit))
+    lines = report.lines or ["No conflict is open."]
+    return ToolReply("\n".join([f"Review of {record.id} recorded.", *lines]))
+
+
+def _receipt(added: Added) -> str:
+    if added.new:
+        sentences = [f"Saved as {added.id} in {added.file}; commit it with your work."]
+        if added.status == "proposed":
+            sentences.append("It is a proposal, and binds nobody until a person agrees.")
+    else:
+        sentences = [f"Already recorded as {added.id}; nothing was added."]
+        if added.status not in ("active", "proposed"):
+            sentences.append(f"It is {added.status}; only a person can restore it.")
+    if added.redacted:
+        sentences.append("A secret in it was redacted.")
+    return " ".join(sentences)
+
+
+async def _report_conflicts(
+    projects: OpenProjects, checkout: OpenCheckout, reviewer: _Reviewer, conflicts: list[ConflictInfo]
+) -> _ConflictReport:
+    """List a decision's open conflicts, with what the agent can do about the first."""
+    if not conflicts:
+        return _ConflictReport([], [])
+    lines = fitting((conflict_line(conflict) for conflict in conflicts), REPLY_BYTES // 4)
+    shown = conflicts[: len(lines)]
+    reviewer.inbox.note_seen(conflicts=[conflict.id for conflict in shown])
+    if len(shown) < len(conflicts):
+        lines.append(f"- and {len(conflicts) - len(shown)} more")
+
+    first = conflicts[0]
+    ownership = await projects.ownership(checkout, reviewer.actor)
+    ways_out = await projects.store.run(authority.ways_out, ownership, first)
+    ways = [f'resolve_contradiction(id="{first.id}", keep="ask") asks them', *ways_out]
+    advice = f"Tell the user. {'; '.join(ways)}."
+    made_at = await in_pool(decisions_of, checkout.project.snapshot, checkout.root, reviewer.actor.session)
+    if ways_out and authority.made_the_later_side(checkout.view, first, made_at):
+        advice += " Until then your `git commit` is stopped."
+    return _ConflictReport(
+        ["CONFLICT with what this project has decided (do not add it again):", *lines, advice], shown
+    )
+
+
+async def _ask_for_review(
+    projects: OpenProjects,
+    search: Search,
+    checkout: OpenCheckout,
+    reviewer: _Reviewer,
+    record: DecisionRecord,
+    flagged: set[str],
+    budget: int,
+) -> list[str]:
+    """List the decisions to compare one with, in `budget` bytes, other than those that are `flagged` already."""
+    likeliest, total, hits = await candidates_for(projects, search, checkout, record, flagged)
+    if not total:
+        if not flagged:
+            await projects.store.run(checkout.conflict_log.mark_reviewed, record, reviewer.actor, [])
+        return ["There is no other decision to compare it with."]
+
+    heading = []
+    if restated := await projects.store.run(_note_review_asked, checkout, record, hits):
+        heading.append(
+            f"It looks like a restatement of {', '.join(restated[:_MOST_RESTATED])}. Both are kept, and linked."
+        )
+    reviewer.inbox.owed_reviews[record.key] = record
+    heading.append(
+        f'Its review is pending. Call review_decision(id="{record.id}", conflicts=[…]) with those below that cannot '
+        "hold together with it, directly or through their consequences, or [] if none:"
+    )
+    lines = candidates.lines_for(likeliest, total, budget - size(heading))
+    if len(lines) == total:
+        return heading + lines
+    lines = fitting(lines, budget - size([*heading, hits.caveat]) - _FOOTER_BYTES)
+    return [*heading, *lines, f"These are the likeliest {len(lines)} of {total:,}. {hits.caveat}".strip()]
+
+
+def _note_review_asked(checkout: OpenCheckout, record: DecisionRecord, hits: Hits[DecisionRecord]) -> list[str]:
+    """Mark a review as asked for, and link a restatement that only the model could see. Runs on the store's thread.
+
+    Returns the ids of the decisions that this one restates.
+    """
+    conflict_log = checkout.conflict_log
+    conflict_log.mark_asked([record.key])
+    if hits.nearest:
+        nearest, cosine = hits.nearest[0]
+        if cosine >= _RESTATEMENT_COSINE and _could_restate(checkout, record, nearest):
+            conflict_log.add([finding(record, nearest, DUPLICATE, "They seem to say the same thing.", SEARCH)], DAEMON)
+    duplicates = conflict_log.duplicates(checkout.view, record.id)
+    return [link.a if link.b == record.id else link.b for link in duplicates]
+
+
+def _could_restate(checkout: OpenCheckout, record: DecisionRecord, other: DecisionRecord) -> bool:
+    if not overlap(record.decision.paths, other.decision.paths):
+        return False
+    return checkout.finder.rules.pair(record, other, checkout.view.live).could_be_restatement()

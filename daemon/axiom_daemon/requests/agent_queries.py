@@ -1,0 +1,99 @@
+"""The MCP tools that read."""
+
+from axiom_client.protocol.tools import GetProjectContext, QueryDecisions, ToolReply
+from axiom_client.text import counted, one_line
+from axiom_daemon.conflicts import history
+from axiom_daemon.decisions.lines import fitting, full_line, size
+from axiom_daemon.memory import recall
+from axiom_daemon.projects.record import DecisionRecord, MemoryRecord
+from axiom_daemon.projects.view import View
+from axiom_daemon.records import layout
+from axiom_daemon.requests.agent_decisions import REPLY_BYTES
+from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.runtime.pool import in_pool
+from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
+from axiom_daemon.runtime.search import Search
+from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.services import briefing
+from axiom_daemon.services.search import checked_query, search_decisions, search_memories
+
+_MOST_DECISIONS = 10
+_DECISIONS_IN_FULL = 3
+_MOST_MEMORIES = 5
+
+
+@route(Role.ANYONE)
+async def get_project_context(
+    call: Call, request: GetProjectContext, projects: OpenProjects, sessions: LiveSessions
+) -> ToolReply:
+    """Give the briefing with the whole soul; or only what has changed, after a lapse; or what binds one path."""
+    checkout = await projects.enter(call.cwd)
+    if request.path:
+        composed = await briefing.brief_on_path(projects, sessions, checkout.root, request.path, call.actor)
+        return ToolReply(composed.text)
+
+    inbox = sessions.inbox_of(call.actor)
+    if inbox.last_briefing and inbox.is_lapsed and not inbox.has_undelivered_briefing:
+        text = "Nothing has changed since your briefing."
+        if changes := await briefing.catch_up(projects, sessions, checkout, call.actor, inbox):
+            text = changes.text
+            changes.on_delivery()
+        return ToolReply(f"{text}\nCall again for the whole briefing.")
+
+    await in_pool(projects.scans.of, checkout.location)
+    composed = await briefing.brief(projects, sessions, checkout, call.actor, briefing.ASKED)
+    soul = [f"--- {layout.shown(name)}\n{text.strip()}" for name, text in sorted(checkout.view.soul.items())]
+    return ToolReply("\n\n".join([composed.text, *soul]))
+
+
+@route(Role.ANYONE)
+async def query_decisions(call: Call, request: QueryDecisions, projects: OpenProjects, search: Search) -> ToolReply:
+    """Search the decisions and memories, and warn of a plan that resembles something rejected."""
+    query = checked_query(request.query)
+    checkout = await projects.enter(call.cwd)
+    view = checkout.view
+    hits = await search_decisions(projects, search, checkout, view.by_key, query)
+    found = hits.ranked()[:_MOST_DECISIONS]
+    memories, memory_caveat = await search_memories(projects, search, checkout, query)
+    closing = _closing(view, memories, hits.caveat or memory_caveat)
+
+    def describe() -> tuple[list[str], list[str]]:
+        warnings = history.warnings(checkout.finder.rules, view, query, hits.nearest, found)
+        lines = []
+        for rank, record in enumerate(found):
+            detail_bytes = 900 if rank < _DECISIONS_IN_FULL else 300
+            lines.append(full_line(record.decision, detail_bytes, _standing(checkout, record)))
+        return fitting(warnings, REPLY_BYTES // 3), lines
+
+    warnings, lines = await projects.store.run(describe)
+    lines = fitting(lines, REPLY_BYTES - size([*warnings, *closing]))
+    projects.audit_later(checkout, "query", call.actor, shown=[record.key for record in found[: len(lines)]])
+    return ToolReply("\n".join([*warnings, *(lines or ["No decision matches."]), *closing]))
+
+
+def _closing(view: View, memories: list[MemoryRecord], caveat: str) -> list[str]:
+    """Return the lines that follow the decisions: the memories, and whatever makes the answer incomplete."""
+    lines = []
+    if memories:
+        lines.append("Memories:")
+        lines += fitting((recall.line_for(record, 400) for record in memories[:_MOST_MEMORIES]), REPLY_BYTES // 3)
+    if caveat:
+        lines.append(caveat)
+    if view.problems:
+        lines.append(
+            f"{counted(len(view.problems), 'file')} could not be read, such as {one_line(str(view.problems[0]), 300)}"
+        )
+    return lines
+
+
+def _standing(checkout: OpenCheckout, record: DecisionRecord) -> str:
+    """Return whether a decision binds, and how strongly, in a few words."""
+    view = checkout.view
+    if view.worktree_of(record.id):
+        return "pending in another worktree"
+    status = view.status(record.id)
+    if status == "active":
+        return f"{record.decision.enforcement}; {checkout.conflict_log.how_checked(view, record)}"
+    if winner := view.lost_to(record.id):
+        return f"{status.upper()}, not in force; see {winner}"
+    return f"{status.upper()}, not in force"

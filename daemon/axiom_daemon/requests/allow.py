@@ -1,0 +1,56 @@
+"""`axiomctl allow`: a person lets through one call that was stopped, or accepts a change that was refused."""
+
+from axiom_client.errors import AxiomError
+from axiom_client.protocol.rules import Allow
+from axiom_client.text import one_line
+from axiom_daemon.actor import Actor
+from axiom_daemon.guard import blocks
+from axiom_daemon.guard.guard import Guard
+from axiom_daemon.projects.agent_edits import AgentEditsFile, Refusal
+from axiom_daemon.projects.registry import project_id
+from axiom_daemon.records import layout
+from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.runtime.pool import in_pool
+from axiom_daemon.runtime.projects import OpenProjects
+from axiom_daemon.store import audit
+from axiom_daemon.store.database import Database
+
+
+@route(Role.PERSON)
+async def allow(call: Call, request: Allow, projects: OpenProjects, guard: Guard) -> str:
+    """Act on a code from any folder, since a code is unique to its project."""
+    code = request.code.strip().lower()
+    project_ids = [project_id(path) for path in call.registry.paths]
+    if refusal := await in_pool(_find_refusal, project_ids, code):
+        return await _accept(projects, refusal, call.actor)
+    stopped_for = await projects.store.run(_audit_allowance, projects.store.db, project_ids, code, call.actor)
+    await in_pool(guard.allowances.grant, code)
+    return stopped_for
+
+
+def _audit_allowance(db: Database, project_ids: list[str], code: str, actor: Actor) -> str:
+    """Record that a stopped call is allowed, and return what it was stopped for. Raises AxiomError for an unknown code."""
+    blocks.take_in(db)
+    for project in project_ids:
+        if block := audit.latest_payload(db, project, "guard.blocked", code):
+            audit.record(db, project, "guard.allowed", actor, code)
+            return "\n".join(block["objections"])
+    raise AxiomError(f"No blocked call has the code `{one_line(code, 40)}`. Copy it from the denial.")
+
+
+def _find_refusal(project_ids: list[str], code: str) -> Refusal | None:
+    for project in project_ids:
+        if refusal := AgentEditsFile(project).read().refusals.get(code):
+            return refusal
+    return None
+
+
+async def _accept(projects: OpenProjects, refusal: Refusal, actor: Actor) -> str:
+    checkout = await projects.enter(refusal.root)
+    reader = checkout.project.reader
+    assert reader.edits is not None
+    await projects.store.run(checkout.project.audit, "change.accepted", actor, refusal.code, file=refusal.name)
+    reader.note_permitted([refusal.name])  # Or an agent's call that is running now would be blamed for the change.
+    await in_pool(reader.edits.drop_refusals, {refusal.code})
+    await projects.enter(refusal.root)
+    return f"The agent's change to {layout.shown(refusal.name)} now counts."

@@ -1,0 +1,119 @@
+"""Requests that make proposals, from git or from GitHub, and that decide them."""
+
+import re
+
+from axiom_client.errors import AxiomError, UsageError
+from axiom_client.protocol.capture import Captured, CaptureGit, CaptureGitHub, DecideProposal, Proposal
+from axiom_client.protocol.memories import Note
+from axiom_daemon.actor import Actor
+from axiom_daemon.capture import commits, proposals
+from axiom_daemon.capture.github import cursor as cursors
+from axiom_daemon.git import head
+from axiom_daemon.guard.guard import Guard
+from axiom_daemon.memory import soul
+from axiom_daemon.records.tidying import tidy_time
+from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.runtime.pool import in_pool
+from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
+from axiom_daemon.runtime.tasks import Tasks
+from axiom_daemon.services import rules
+from axiom_daemon.services.decisions import record_and_check
+from axiom_daemon.services.github import GitHubCapture
+from axiom_daemon.services.memories import save_memory
+from axiom_daemon.settings import Settings
+
+_OWNER_AND_NAME = re.compile(r"(?:^|[/:])([\w-][\w.-]*/[\w.-]*[\w-])/?$")
+
+
+@route(Role.ANYONE)
+async def capture_git(call: Call, request: CaptureGit, projects: OpenProjects) -> Captured:
+    checkout = await projects.enter(call.cwd)
+    if not checkout.location.git_dir:
+        raise AxiomError(f"{checkout.root} is not a git repository, so it has no history to read.")
+    drafts = await in_pool(lambda: list(commits.from_trailers(checkout.root, request.since)))
+
+    def propose() -> Captured:
+        project = checkout.project
+        recorded_titles = {record.decision.title.casefold() for record in checkout.view.decisions.values()}
+        unrecorded = [draft for draft in drafts if draft.title.casefold() not in recorded_titles]
+        proposed = 0
+        with project.db.transaction():
+            for draft in unrecorded:
+                if proposals.propose(project.db, project.id, draft, f"Axiom-Decision: {draft.title}", call.actor):
+                    proposed += 1
+        return Captured(len(drafts), proposed)
+
+    return await projects.store.run(propose)
+
+
+@route(Role.ANYONE)
+async def capture_github(
+    call: Call, request: CaptureGitHub, projects: OpenProjects, settings: Settings, tasks: Tasks
+) -> Captured:
+    store = projects.store
+    checkout = await projects.enter(call.cwd)
+    since = tidy_time(request.since, "--since")
+    api_url = settings.values.github_url
+    repository = await in_pool(_repository, checkout.root, request.repository, api_url)
+    source = f"{api_url.rstrip('/')}/repos/{repository}"
+    async with tasks.capturing:
+        cursor = await store.run(cursors.load, store.db, checkout.project.id, source)
+        if request.every_hours is not None:
+            cursor.every_hours = request.every_hours
+            cursor.since = since
+            cursor.root = checkout.root
+            await store.run(cursors.save, store.db, checkout.project.id, source, cursor)
+        if request.every_hours == 0:  # That only ends the schedule.
+            return Captured(0, 0)
+        with tasks.reporting(checkout.root) as report:
+            return await GitHubCapture(projects, checkout, source, cursor, since).run(
+                api_url, request.variables, report
+            )
+
+
+def _repository(root: str, named: str, api_url: str) -> str:
+    """Return OWNER/NAME from what the person named, or else from the remote `origin`. Raises UsageError."""
+    address = named or head.origin_url(root)
+    match = _OWNER_AND_NAME.search(address.removesuffix("/").removesuffix(".git"))
+    if named:
+        if not match:
+            raise UsageError("Give --repo OWNER/NAME.")
+        return match[1]
+    is_on_another_host = api_url.startswith("https://api.github.com") and "github" not in address
+    if not match or is_on_another_host:
+        raise UsageError("Give --repo OWNER/NAME. The remote `origin` does not name a repository on GitHub.")
+    return match[1]
+
+
+@route(Role.PERSON)
+async def decide_proposal(call: Call, request: DecideProposal, projects: OpenProjects, guard: Guard) -> str | None:
+    """Approve or reject a proposal. Returns the id or name of what approving it made."""
+    store = projects.store
+    checkout = await projects.enter_to_write(call.cwd)
+    proposal = await store.run(proposals.find, store.db, checkout.project.id, request.id)
+    if request.approve and proposal.rule:
+        await in_pool(rules.try_out, guard, checkout.location, proposal.rule)
+
+    def decide() -> str | None:
+        # It is looked up again, so that of two requests at once, only the first carries it out.
+        waiting = proposals.find(store.db, checkout.project.id, proposal.id)
+        made = _carry_out(checkout, waiting, call.actor) if request.approve else None
+        proposals.close(store.db, checkout.project.id, waiting, call.actor, is_approved=request.approve)
+        return made
+
+    return await store.run(decide)
+
+
+def _carry_out(checkout: OpenCheckout, proposal: Proposal, actor: Actor) -> str:
+    draft = proposal.draft
+    if proposal.kind == "rule":
+        assert proposal.rule
+        return rules.write_entry(checkout.project.db, checkout.location, proposal.rule, actor).id
+    if proposal.kind == "decision":
+        return record_and_check(checkout, [draft], actor)[0].id
+    if proposal.kind == "glossary":
+        text = soul.with_glossary_entry(checkout.view.soul.get(soul.CONTEXT, ""), draft.title)
+        soul.write(checkout.project, checkout.root, {soul.CONTEXT: text}, actor)
+        return soul.CONTEXT
+    note = Note(kind=proposal.kind, title=draft.title, body=draft.rationale)
+    return save_memory(checkout, note, actor, draft.origin).record.id

@@ -1,0 +1,97 @@
+"""The CLI's and the dashboard's requests to list conflicts and settle them."""
+
+from axiom_client.protocol.coordination import Settled
+from axiom_client.protocol.decision_requests import Agenda, ConflictList, GetAgenda, ListConflicts, Merge, Resolve
+from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo
+from axiom_daemon.capture import proposals
+from axiom_daemon.conflicts import settling
+from axiom_daemon.enforcement.enforcer import Enforcer
+from axiom_daemon.memory import keeping, recall
+from axiom_daemon.projects.record import DecisionRecord, by_age
+from axiom_daemon.projects.view import View
+from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.runtime.projects import OpenProjects
+from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.services.decisions import describe
+from axiom_daemon.services.memories import describe_memory
+from axiom_daemon.services.rulings import follow_up
+
+
+@route(Role.ANYONE)
+async def list_conflicts(call: Call, request: ListConflicts, projects: OpenProjects) -> ConflictList:
+    checkout = await projects.enter(call.cwd)
+    await projects.finish_checking(checkout)
+
+    def gather() -> ConflictList:
+        log = checkout.conflict_log
+        view = checkout.view
+        conflicts = log.conflicts(view) if request.all else log.open_conflicts(view)
+        return ConflictList(conflicts, view.problems, log.tally(view))
+
+    return await projects.store.run(gather)
+
+
+@route(Role.ANYONE)
+async def agenda(call: Call, request: GetAgenda, projects: OpenProjects) -> Agenda:
+    """List all that waits for a person."""
+    checkout = await projects.enter(call.cwd)
+    personal = await projects.open(projects.personal_location)
+    await projects.finish_checking(checkout)
+
+    def gather() -> Agenda:
+        view = checkout.view
+        alike = []
+        due = []
+        for owner in (checkout, personal):
+            memories = owner.view.active_memories.values()
+            for older, newer in recall.look_alikes(memories):
+                alike.append((describe_memory(projects, checkout, older), describe_memory(projects, checkout, newer)))
+            due += [describe_memory(projects, checkout, record) for record in memories if keeping.is_due(record.memory)]
+        states = ("open", "deferred") if request.deferred else ("open",)
+        return Agenda(
+            [conflict for conflict in checkout.conflict_log.conflicts(view) if conflict.state in states],
+            checkout.conflict_log.duplicates(view),
+            [describe(checkout, record) for record in _proposed_on_their_own(view)],
+            proposals.waiting(projects.store.db, checkout.project.id),
+            alike,
+            due,
+        )
+
+    return await projects.store.run(gather)
+
+
+def _proposed_on_their_own(view: View) -> list[DecisionRecord]:
+    """Return the proposed decisions, oldest first, but not those that would replace another: each of those is a conflict."""
+    replacing = {new_id for _, new_id in view.replacements}
+    proposed = [record for record in view.decisions.values() if view.status(record.id) == "proposed"]
+    return sorted((record for record in proposed if record.id not in replacing), key=by_age)
+
+
+@route(Role.PERSON)
+async def merge(call: Call, request: Merge, projects: OpenProjects) -> DecisionInfo:
+    checkout = await projects.enter_to_write(call.cwd)
+
+    def merge_pair() -> DecisionInfo:
+        pair = checkout.conflict_log.find(checkout.view, request.id)
+        kept_id = settling.side_of(pair, request.keep)
+        merged_id = settling.merge(checkout.conflict_log, checkout.root, pair, kept_id, call.actor)
+        return describe(checkout, checkout.view.find(merged_id))
+
+    return await projects.store.run(merge_pair)
+
+
+@route(Role.PERSON)
+async def resolve(
+    call: Call, request: Resolve, projects: OpenProjects, sessions: LiveSessions, enforcer: Enforcer
+) -> Settled:
+    checkout = await projects.enter_to_write(call.cwd)
+
+    def rule() -> ConflictInfo:
+        conflict = checkout.conflict_log.find(checkout.view, request.id)
+        winner = settling.side_of(conflict, request.keep or "") if request.outcome == "keep" else ""
+        return settling.settle(
+            checkout.conflict_log, checkout.root, conflict, request.outcome, winner, request.note, call.actor
+        )
+
+    settled = await projects.store.run(rule)
+    return await follow_up(sessions, enforcer, checkout, settled, call.actor)

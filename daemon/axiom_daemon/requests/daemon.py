@@ -1,0 +1,116 @@
+"""Requests about the daemon, its settings and its projects."""
+
+import re
+
+from axiom_client.errors import AxiomError, UsageError
+from axiom_client.files import write_atomically
+from axiom_client.protocol.daemon import (
+    ChangeSetting,
+    ExamineDatabase,
+    ExamineIndex,
+    GetSettings,
+    Register,
+    Registered,
+    SaveJudgeKey,
+    Setting,
+    Stop,
+    Unregister,
+    Unregistered,
+)
+from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.runtime.judge_queue import JudgeQueue
+from axiom_daemon.runtime.projects import OpenProjects
+from axiom_daemon.runtime.search import Search
+from axiom_daemon.runtime.tasks import Tasks
+from axiom_daemon.settings import Settings
+from axiom_daemon.store import audit, queue
+from axiom_daemon.store.database import Database
+from axiom_daemon.store.thread import Store
+from axiom_daemon.worker.supervisor import WorkerFailed
+
+_INVENTORY_SECONDS = 60
+_API_KEY = re.compile(r"[!-~]{0,500}")
+
+
+@route(Role.ANYONE)
+async def stop(call: Call, request: Stop, tasks: Tasks) -> None:
+    tasks.stopping.set()
+
+
+@route(Role.ANYONE)
+async def register(call: Call, request: Register, projects: OpenProjects) -> Registered:
+    registered = await projects.store.run(
+        call.registry.register, call.cwd, private=request.private, dry_run=request.dry_run
+    )
+    if not request.dry_run:
+        await projects.enter(call.cwd)
+    return registered
+
+
+@route(Role.PERSON)
+async def unregister(call: Call, request: Unregister, projects: OpenProjects) -> Unregistered:
+    if request.missing:
+        leaving = frozenset(call.registry.missing())
+    elif location := call.registry.locate(call.cwd):
+        leaving = frozenset([location.project])
+    else:
+        leaving = frozenset()
+    remaining = await projects.store.run(call.registry.unregister, leaving, dry_run=request.dry_run)
+    projects.needs_upkeep.set()
+    return Unregistered(sorted(leaving), remaining)
+
+
+@route(Role.ANYONE)
+async def get_settings(call: Call, request: GetSettings, settings: Settings) -> list[Setting]:
+    return settings.describe()
+
+
+@route(Role.PERSON)
+async def change_setting(
+    call: Call, request: ChangeSetting, settings: Settings, store: Store, search: Search, judge: JudgeQueue
+) -> Setting:
+    def change() -> Setting:
+        setting = settings.change(request.key, request.value)
+        value = "" if setting.key == "slack_webhook" else setting.value  # That address is a secret.
+        audit.record(store.db, "", "setting.changed", call.actor, setting.key, value=value)
+        queue.retry_now(store.db)
+        return setting
+
+    setting = await store.run(change)
+    search.indexer.wake()
+    judge.wakeup.set()
+    return setting
+
+
+@route(Role.PERSON)
+async def save_judge_key(
+    call: Call, request: SaveJudgeKey, settings: Settings, store: Store, judge: JudgeQueue
+) -> None:
+    key = request.key.strip()
+    if not _API_KEY.fullmatch(key):
+        raise UsageError("That is not an API key: it should be one word of plain characters.")
+    await store.run(write_atomically, settings.key_path, key.encode(), mode=0o600)
+    await store.run(queue.retry_now, store.db)
+    judge.wakeup.set()
+
+
+@route(Role.ANYONE)
+async def examine_database(call: Call, request: ExamineDatabase, store: Store) -> str:
+    def examine(db: Database) -> str:
+        db.check_integrity()
+        verdict = audit.verify(db)
+        return str(verdict) if verdict.fault else ""
+
+    return await store.read(examine)
+
+
+@route(Role.ANYONE)
+async def examine_index(call: Call, request: ExamineIndex, projects: OpenProjects, search: Search) -> int | None:
+    checkout = await projects.enter(call.cwd)
+    if not search.worker.is_ready:
+        return None
+    try:
+        indexed = await search.indexer.indexed(checkout.project.id, _INVENTORY_SECONDS)
+    except WorkerFailed as error:
+        raise AxiomError(f"The index could not be opened: {error}.") from error
+    return len(checkout.view.live.keys() - indexed)

@@ -1,0 +1,159 @@
+"""The CLI's and the dashboard's requests to record, change and read decisions."""
+
+from msgspec.structs import replace
+
+from axiom_client.protocol.browsing import EditDecision
+from axiom_client.protocol.decision_requests import (
+    AddDecisions,
+    Added,
+    Briefing,
+    Decide,
+    Detail,
+    GetContext,
+    History,
+    ListDecisions,
+    Listing,
+    Restore,
+    Search,
+    ShowDecision,
+    Timeline,
+)
+from axiom_client.protocol.decisions import DecisionInfo
+from axiom_daemon.actor import PERSON
+from axiom_daemon.conflicts import history, restoring
+from axiom_daemon.decisions import recording
+from axiom_daemon.enforcement.enforcer import Enforcer
+from axiom_daemon.projects.record import by_age
+from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.runtime.pool import in_pool
+from axiom_daemon.runtime.projects import OpenProjects
+from axiom_daemon.runtime.search import Search as SearchIndex
+from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.services import briefing
+from axiom_daemon.services.checks import stale_ids, what_it_forbids
+from axiom_daemon.services.decisions import add_decisions, describe, describe_with_links, prepare_all
+from axiom_daemon.services.search import checked_query, search_decisions
+
+_COUNTING_SECONDS = 10.0
+_TIMELINE_DECISIONS = 25
+_TIMELINE_COSINE = 0.3
+
+
+@route(Role.ANYONE)
+async def add(
+    call: Call, request: AddDecisions, projects: OpenProjects, sessions: LiveSessions, enforcer: Enforcer
+) -> list[Added]:
+    checkout = await projects.enter_to_write(call.cwd)
+    if request.validate_only:
+        await in_pool(prepare_all, checkout.view, request.drafts, request.labels)
+        return []
+    added = await add_decisions(projects, sessions, checkout, request.drafts, call.actor, request.labels)
+    if len(added) != 1:
+        return added
+    forbidden = await in_pool(what_it_forbids, enforcer, checkout, checkout.view.find(added[0].id), _COUNTING_SECONDS)
+    return [replace(added[0], derived=forbidden)]
+
+
+@route(Role.PERSON)
+async def edit(call: Call, request: EditDecision, projects: OpenProjects) -> DecisionInfo:
+    checkout = await projects.enter(call.cwd)
+
+    def rewrite() -> DecisionInfo:
+        record = checkout.view.find(request.id)
+        recording.edit(checkout.project, checkout.root, record, request.revision, request.content, call.actor)
+        checkout.check_some()
+        return describe(checkout, checkout.view.find(record.id))
+
+    return await projects.store.run(rewrite)
+
+
+@route(Role.PERSON)
+async def decide(call: Call, request: Decide, projects: OpenProjects) -> DecisionInfo:
+    checkout = await projects.enter(call.cwd)
+
+    def set_status() -> DecisionInfo:
+        record = checkout.view.find(request.id)
+        recording.set_status(checkout.project, checkout.root, record, request.status, call.actor)
+        return describe(checkout, checkout.view.find(record.id))
+
+    return await projects.store.run(set_status)
+
+
+@route(Role.PERSON)
+async def restore(call: Call, request: Restore, projects: OpenProjects) -> list[DecisionInfo]:
+    checkout = await projects.enter_to_write(call.cwd)
+
+    def bring_back() -> list[DecisionInfo]:
+        if request.id:
+            ids = [restoring.restore(checkout.project, checkout.root, request.id, call.actor)]
+        else:
+            ids = restoring.restore_vanished(checkout.project, checkout.root, call.actor)
+        view = checkout.view
+        checkout.finder.advance(view)
+        return [describe(checkout, view.decisions[record_id]) for record_id in ids if record_id in view.decisions]
+
+    return await projects.store.run(bring_back)
+
+
+@route(Role.ANYONE)
+async def list_decisions(call: Call, request: ListDecisions, projects: OpenProjects) -> Listing:
+    checkout = await projects.enter(call.cwd)
+    stale = await stale_ids(projects, checkout)
+
+    def gather() -> Listing:
+        view = checkout.view
+        records = view.by_key.values() if request.all else view.active.values()
+        decisions = [describe(checkout, record, is_stale=record.id in stale) for record in sorted(records, key=by_age)]
+        return Listing(decisions, view.problems, projects.store_problem)
+
+    return await projects.store.run(gather)
+
+
+@route(Role.ANYONE)
+async def show(call: Call, request: ShowDecision, projects: OpenProjects, enforcer: Enforcer) -> Detail:
+    checkout = await projects.enter(call.cwd)
+    record = checkout.view.find(request.id)
+    is_stale = False
+    if request.counts_breaches and record.decision.paths:
+        is_stale = record.id in await stale_ids(projects, checkout)
+    seconds = _COUNTING_SECONDS if request.counts_breaches else 0
+    forbidden = await in_pool(what_it_forbids, enforcer, checkout, record, seconds)
+    detail = await projects.store.run(describe_with_links, checkout, record)
+    return replace(detail, stale=is_stale, derived=forbidden)
+
+
+@route(Role.ANYONE)
+async def timeline(call: Call, request: Timeline, projects: OpenProjects, index: SearchIndex) -> History:
+    topic = checked_query(request.topic)
+    checkout = await projects.enter(call.cwd)
+    view = checkout.view
+    hits = await search_decisions(projects, index, checkout, view.by_key, topic)
+    found = hits.ranked(least_cosine=_TIMELINE_COSINE)[:_TIMELINE_DECISIONS]
+
+    def gather() -> list[Detail]:
+        return [describe_with_links(checkout, record) for record in history.lineage(checkout.conflict_log, view, found)]
+
+    return History(await projects.store.run(gather), hits.caveat)
+
+
+@route(Role.ANYONE)
+async def search(call: Call, request: Search, projects: OpenProjects, index: SearchIndex) -> Listing:
+    query = checked_query(request.query)
+    checkout = await projects.enter(call.cwd)
+    view = checkout.view
+    hits = await search_decisions(projects, index, checkout, view.by_key if request.all else view.live, query)
+    found = hits.ranked()[: request.limit]
+    decisions = await projects.store.run(lambda: [describe(checkout, record) for record in found])
+    return Listing(decisions, view.problems, hits.caveat)
+
+
+@route(Role.ANYONE)
+async def context(call: Call, request: GetContext, projects: OpenProjects, sessions: LiveSessions) -> Briefing:
+    """Show the briefing as a person sees it, whoever asks: a command's output may never reach an agent's model."""
+    if request.path:
+        composed = await briefing.brief_on_path(projects, sessions, call.cwd, request.path, PERSON)
+    else:
+        checkout = await projects.enter(call.cwd)
+        await in_pool(projects.scans.of, checkout.location)
+        composed = await briefing.brief(projects, sessions, checkout, PERSON, briefing.ASKED)
+    return Briefing(composed.text, [record.id for record in composed.shown], composed.left_out)

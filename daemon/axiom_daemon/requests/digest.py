@@ -1,0 +1,95 @@
+"""The digest: what happened in a project over the last days."""
+
+import os
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+
+from axiom_client.protocol.audit import AuditEvent, Digest, GetDigest
+from axiom_client.protocol.decisions import ConflictInfo
+from axiom_client.protocol.enforcement import Drift
+from axiom_client.text import counted
+from axiom_daemon import clock
+from axiom_daemon.enforcement.enforcer import Enforcer
+from axiom_daemon.projects.record import by_age
+from axiom_daemon.projects.view import View
+from axiom_daemon.records.ruling import Ruling
+from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
+from axiom_daemon.services.checks import find_drift
+from axiom_daemon.sessions.steps import payload_of
+from axiom_daemon.store import audit
+from axiom_daemon.store.database import Database
+
+
+@route(Role.ANYONE)
+async def digest(call: Call, request: GetDigest, projects: OpenProjects, enforcer: Enforcer) -> Digest:
+    checkout = await projects.enter(call.cwd)
+    await projects.finish_checking(checkout)
+    drift = await find_drift(projects, enforcer, checkout)
+    conflicts = await projects.store.run(checkout.conflict_log.conflicts, checkout.view)
+    return await projects.store.read(lambda db: _sum_up(db, checkout, request.days, conflicts, drift))
+
+
+def _sum_up(db: Database, checkout: OpenCheckout, days: int, conflicts: list[ConflictInfo], drift: Drift) -> Digest:
+    view = checkout.view
+    now = datetime.now(UTC)
+    since = clock.stamp(now - timedelta(days=days))
+
+    def events(kind: str) -> list[AuditEvent]:
+        return list(audit.since(db, checkout.project.id, kind, since))
+
+    blocked = events("guard.blocked")
+    briefings = events("briefing")
+    injections = events("injection")
+    blocks_by_rule: Counter[str] = Counter()
+    for event in blocked:
+        blocks_by_rule.update(_title(view, rule) for rule in payload_of(event).get("rules", ()))
+    found_ids = {event.subject for event in events("conflict.found")}
+
+    caveats = []
+    if purged := [event for event in (*blocked, *briefings, *injections) if event.payload is None]:
+        caveats.append(f"{counted(len(purged), 'event')} had been purged, so their rules and sizes are not counted.")
+    caveats += [f"Could not read {problem}" for problem in drift.problems]
+    return Digest(
+        project=os.path.basename(checkout.project.path),
+        since=since,
+        until=clock.stamp(now),
+        decisions=_decisions_since(view, since),
+        conflicts_found=len([conflict for conflict in conflicts if conflict.id in found_ids]),
+        rulings=[_describe_ruling(view, ruling) for ruling in view.rulings.values() if ruling.created >= since],
+        open_conflicts=[
+            f"“{conflict.a_title}” against “{conflict.b_title}”" for conflict in conflicts if conflict.state == "open"
+        ],
+        blocks=len(blocked) + len(events("commit.blocked")),
+        blocks_by_rule=dict(blocks_by_rule.most_common()),
+        overrides=len(events("guard.allowed")),
+        drift=dict(Counter(violation.title for violation in drift.violations).most_common()),
+        sessions=len({event.session for event in briefings}),
+        briefings=len(briefings),
+        injections=len(injections),
+        context_bytes=sum(payload_of(event).get("bytes", 0) for event in (*briefings, *injections)),
+        caveats=caveats,
+    )
+
+
+def _decisions_since(view: View, since: str) -> list[str]:
+    """Return the titles of the decisions made since a time, with the status of any that is not in force."""
+    titles = []
+    for record in sorted(view.decisions.values(), key=by_age):
+        if record.decision.created < since:
+            continue
+        status = "" if record.id in view.active else f" ({view.status(record.id)})"
+        titles.append(record.decision.title + status)
+    return titles
+
+
+def _describe_ruling(view: View, ruling: Ruling) -> str:
+    if ruling.outcome == "keep":
+        return f"“{_title(view, ruling.winner)}” was kept over “{_title(view, ruling.loser)}”"
+    return f"“{_title(view, ruling.a)}” and “{_title(view, ruling.b)}”: {ruling.outcome}"
+
+
+def _title(view: View, decision_id: str) -> str:
+    """Return a decision's title, or the id itself if it is a rule's or an unknown decision's."""
+    record = view.get(decision_id)
+    return record.decision.title if record else decision_id

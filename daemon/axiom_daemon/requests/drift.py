@@ -1,0 +1,32 @@
+"""Requests that compare today's code with the decisions."""
+
+from axiom_client.protocol.enforcement import Drift, GetCodeFor, GetDrift
+from axiom_daemon.checks import tree
+from axiom_daemon.enforcement.enforcer import Enforcer
+from axiom_daemon.records.scope import covers
+from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.runtime.pool import in_pool
+from axiom_daemon.runtime.projects import OpenProjects
+from axiom_daemon.services.checks import code_built_on, find_drift
+from axiom_shims.location import Location
+
+
+@route(Role.ANYONE)
+async def drift(call: Call, request: GetDrift, projects: OpenProjects, enforcer: Enforcer) -> Drift:
+    return await find_drift(projects, enforcer, await projects.enter(call.cwd))
+
+
+@route(Role.ANYONE)
+async def code_for(call: Call, request: GetCodeFor, projects: OpenProjects, enforcer: Enforcer) -> list[str]:
+    checkout = await projects.enter(call.cwd)
+    record = checkout.view.find(request.id)
+    uses = await in_pool(code_built_on, enforcer, checkout, record)
+    covered = await in_pool(_files_covered, record.decision.paths, checkout.location)
+    with_a_use = {use.path for use in uses}
+    return [f"{use.path}:{use.line}" for use in uses] + [path for path in covered if path not in with_a_use]
+
+
+def _files_covered(globs: tuple[str, ...], location: Location) -> list[str]:
+    if not globs:
+        return []
+    return [path for path in tree.files_of(location) if covers(globs, path)]

@@ -1,0 +1,59 @@
+"""The request behind every export: all of a checkout's records in one bundle."""
+
+import os
+
+import msgspec
+from msgspec.structs import replace
+
+from axiom_client.protocol.decisions import Problem
+from axiom_client.protocol.exchange import Bundle, GetBundle, OpenFinding
+from axiom_daemon.guard import authoring
+from axiom_daemon.projects.record import RulingRecord, by_age
+from axiom_daemon.records.reading import Unreadable
+from axiom_daemon.records.ruling import Ruling
+from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.runtime.pool import in_pool
+from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
+from axiom_daemon.secrets import redact
+from axiom_shims.location import Location
+
+
+@route(Role.ANYONE)
+async def bundle(call: Call, request: GetBundle, projects: OpenProjects) -> tuple[Bundle, list[Problem]]:
+    checkout = await projects.enter(call.cwd)
+    await projects.finish_checking(checkout)
+    scan = await in_pool(projects.scans.of, checkout.location)
+    rules = await in_pool(_rules_text, checkout.location)
+
+    def gather() -> Bundle:
+        view = checkout.view
+        records = sorted(view.decisions.values(), key=by_age)
+        conflicts = [conflict for conflict in checkout.conflict_log.open_conflicts(view) if not conflict.elsewhere]
+        return Bundle(
+            axiom_export=1,
+            project=os.path.basename(checkout.project.path),
+            decisions=[replace(record.decision, status=view.status(record.id)) for record in records],
+            rulings=[msgspec.to_builtins(ruling) for ruling in _rulings(checkout)],
+            open_conflicts=[OpenFinding(conflict.a, conflict.b, conflict.reason) for conflict in conflicts],
+            memories=[record.memory for record in view.memories.values()],
+            soul=view.soul,
+            rules=rules,
+            facts=scan.summary(),
+        )
+
+    return await projects.store.run(gather), await projects.problems(checkout)
+
+
+def _rules_text(location: Location) -> str:
+    try:
+        return redact(authoring.current_rules(location))
+    except Unreadable:  # It is named among the problems.
+        return ""
+
+
+def _rulings(checkout: OpenCheckout) -> list[Ruling]:
+    """Return the checkout's own rulings, and those of other worktrees that stand."""
+    records = checkout.project.snapshot.checkouts[checkout.root].in_force.values()
+    own = [record.ruling for record in records if isinstance(record, RulingRecord)]
+    by_id = {ruling.id: ruling for ruling in (*own, *checkout.view.rulings.values()) if not ruling.is_disputed}
+    return list(by_id.values())

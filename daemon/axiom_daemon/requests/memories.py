@@ -1,0 +1,94 @@
+"""Saving, listing and changing memories, for agents and for people."""
+
+from axiom_client.protocol.memories import AddMemory, ChangeMemory, ListMemories, MemoryInfo, MemoryList, Note
+from axiom_client.protocol.tools import Remember, ToolReply
+from axiom_daemon.actor import Actor
+from axiom_daemon.memory import keeping
+from axiom_daemon.projects.record import MemoryRecord
+from axiom_daemon.records import ids
+from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
+from axiom_daemon.runtime.search import Search
+from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.services.memories import SavedMemory, describe_memory, save_memory
+from axiom_daemon.services.search import checked_query, search_memories
+from axiom_daemon.sessions.inbox import shown_topic
+
+_MOST_ALIKE_NAMED = 3
+
+
+@route(Role.ANYONE)
+async def list_memories(call: Call, request: ListMemories, projects: OpenProjects, search: Search) -> MemoryList:
+    checkout = await projects.enter(call.cwd)
+    personal = await projects.open(projects.personal_location)
+    caveat = ""
+    if request.query:
+        found, caveat = await search_memories(projects, search, checkout, checked_query(request.query))
+    else:
+        every = (*checkout.view.memories.values(), *personal.view.memories.values())
+        found = [record for record in every if request.all or record.memory.status == "active"]
+        found.sort(key=lambda record: record.memory.created)
+    memories = [describe_memory(projects, checkout, record) for record in found]
+    return MemoryList(memories, checkout.view.problems + personal.view.problems, caveat)
+
+
+@route(Role.ANYONE)
+async def add_memory(call: Call, request: AddMemory, projects: OpenProjects) -> MemoryInfo:
+    _, info = await _save(call, projects, request.note, private=request.private)
+    return info
+
+
+@route(Role.ANYONE)
+async def remember(call: Call, request: Remember, projects: OpenProjects, sessions: LiveSessions) -> ToolReply:
+    note = Note(**{name: getattr(request, name) for name in Note.__struct_fields__})
+    saved, memory = await _save(call, projects, note, private=request.private)
+    if session := sessions.table.get(call.actor.session):
+        session.handoff.needs_no_reminder = True
+        session.inbox(call.actor.subagent).mark_told(shown_topic(saved.record.key))
+    if not saved.is_new:
+        outcome = "now verified" if memory.status == "active" else "retired by the user"
+        return ToolReply(f"Already remembered as {memory.id}, and {outcome}.")
+    if memory.private:
+        text = f"Saved as {memory.id} privately, for all of this user's projects."
+    else:
+        text = f"Saved as {memory.id} in {memory.file}; commit it with your work."
+    if saved.look_alikes:
+        text += f" It is much like {', '.join(saved.look_alikes[:_MOST_ALIKE_NAMED])}; the user can merge them."
+    return ToolReply(text)
+
+
+async def _save(call: Call, projects: OpenProjects, note: Note, *, private: bool) -> tuple[SavedMemory, MemoryInfo]:
+    checkout = await projects.enter_to_write(call.cwd)
+    owner = await projects.personal() if private else checkout
+    saved = await projects.store.run(save_memory, owner, note, call.actor)
+    return saved, describe_memory(projects, checkout, saved.record)
+
+
+@route(Role.ANYONE)
+async def change_memory(call: Call, request: ChangeMemory, projects: OpenProjects) -> MemoryInfo:
+    checkout = await projects.enter(call.cwd)
+    personal = await projects.open(projects.personal_location)
+
+    def change() -> MemoryInfo:
+        known_ids = {*checkout.view.memories, *personal.view.memories}
+        memory_id = ids.complete(request.id, known_ids, "memory", "`axiomctl memory list --all` lists them.")
+        owner = checkout if memory_id in checkout.view.memories else personal
+        _apply(request, owner, owner.view.memories[memory_id], call.actor)
+        return describe_memory(projects, checkout, owner.view.memories[memory_id])
+
+    return await projects.store.run(change)
+
+
+def _apply(request: ChangeMemory, owner: OpenCheckout, record: MemoryRecord, actor: Actor) -> None:
+    def other() -> MemoryRecord:
+        memories = owner.view.memories
+        return memories[ids.complete(request.other, memories, "memory", "Both must be private, or neither.")]
+
+    if request.change == "verify":
+        keeping.verify(owner.project, owner.root, record, actor)
+    elif request.change == "retire":
+        keeping.retire(owner.project, owner.root, record, actor)
+    elif request.change == "merge":
+        keeping.merge(owner.project, owner.root, record, other(), actor)
+    elif request.change == "separate":
+        keeping.separate(owner.project, owner.root, record, other(), actor)

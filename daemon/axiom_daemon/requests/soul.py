@@ -1,0 +1,85 @@
+"""Reading, writing and restoring the soul, and the scan that first writes it."""
+
+from axiom_client.errors import UsageError
+from axiom_client.protocol.browsing import GetSoul
+from axiom_client.protocol.memories import RestoreSoul, RunScan, Scanned, SoulHistory, SoulVersion
+from axiom_client.protocol.tools import ToolReply, UpdateProjectSoul
+from axiom_daemon.checks import imports, tree
+from axiom_daemon.judge.extraction import TEXT_BYTES
+from axiom_daemon.memory import soul
+from axiom_daemon.projects import revisions
+from axiom_daemon.records import ids, layout
+from axiom_daemon.records.memory import SOUL_FOLDER
+from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.runtime.pool import in_pool
+from axiom_daemon.runtime.projects import OpenProjects
+from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.secrets import redact
+from axiom_daemon.services.extraction import queue_extraction
+from axiom_shims.location import Location
+
+_SAMPLED_FILES = 12
+_SAMPLE_HEADING_BYTES = 200
+
+
+@route(Role.ANYONE)
+async def get_soul(call: Call, request: GetSoul, projects: OpenProjects) -> dict[str, str]:
+    checkout = await projects.enter(call.cwd)
+    return checkout.view.soul
+
+
+@route(Role.ANYONE)
+async def update_project_soul(
+    call: Call, request: UpdateProjectSoul, projects: OpenProjects, sessions: LiveSessions
+) -> ToolReply:
+    if not request.content.strip():
+        raise UsageError("The content is empty. Give the file's whole new text.")
+    checkout = await projects.enter(call.cwd)
+    name = f"{SOUL_FOLDER}/{request.filename}"
+    await projects.store.run(soul.write, checkout.project, checkout.root, {name: request.content}, call.actor)
+    sessions.inbox_of(call.actor).note_soul_seen(name, checkout.view.soul.get(name, ""))
+    return ToolReply(f"Wrote {layout.shown(name)}; commit it. `axiomctl soul history` has its earlier versions.")
+
+
+@route(Role.ANYONE)
+async def soul_history(call: Call, request: SoulHistory, projects: OpenProjects) -> list[SoulVersion]:
+    checkout = await projects.enter(call.cwd)
+    name = f"{SOUL_FOLDER}/{request.filename}"
+    current = checkout.view.soul.get(name)
+    versions = await projects.store.run(revisions.versions, projects.store.db, checkout.project.id, name)
+    return [SoulVersion(record.digest[:8], seen, text, text == current) for record, text, seen in versions]
+
+
+@route(Role.PERSON)
+async def restore_soul(call: Call, request: RestoreSoul, projects: OpenProjects) -> None:
+    texts = {
+        version.version: version.text for version in await soul_history(call, SoulHistory(request.filename), projects)
+    }
+    chosen = ids.complete(request.version, texts, "version", f"`axiomctl soul history {request.filename}` lists them.")
+    checkout = await projects.enter(call.cwd)
+    files = {f"{SOUL_FOLDER}/{request.filename}": texts[chosen]}
+    await projects.store.run(soul.write, checkout.project, checkout.root, files, call.actor)
+
+
+@route(Role.ANYONE)
+async def scan(call: Call, request: RunScan, projects: OpenProjects) -> Scanned:
+    checkout = await projects.enter(call.cwd)
+    found = await in_pool(projects.scans.of, checkout.location, afresh=True)
+    created = await projects.store.run(soul.seed, checkout.project, checkout.root, found, call.actor)
+    if projects.judge.is_on:
+        sample = await in_pool(_sample_of_code, checkout.location)
+        await projects.store.run(queue_extraction, projects.judge, checkout, "the project's code", sample)
+    return Scanned(found, [f"Create {layout.path_of(checkout.root, name)}" for name in created])
+
+
+def _sample_of_code(location: Location) -> str:
+    """Return the README, and the openings of source files from across the tree."""
+    sources = [path for path in tree.files_of(location) if imports.is_source(path)]
+    step = max(len(sources) // _SAMPLED_FILES, 1)
+    paths = ["README.md", *sources[::step][:_SAMPLED_FILES]]
+    share = TEXT_BYTES // len(paths) - _SAMPLE_HEADING_BYTES
+    sample = ""
+    for path in paths:
+        if text := redact(tree.content_of(location.root, path).decode(errors="replace")):
+            sample += f"--- {path}\n{text[:share]}\n"
+    return sample

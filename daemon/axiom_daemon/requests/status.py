@@ -1,0 +1,104 @@
+"""`axiomctl status`."""
+
+import os
+import time
+
+import psutil
+
+from axiom_client import __version__
+from axiom_client.protocol.daemon import DaemonInfo, GetStatus, ProjectInfo, StatusInfo
+from axiom_client.protocol.sessions import SessionInfo
+from axiom_daemon.capture.github import cursor as cursors
+from axiom_daemon.guard.guard import Guard
+from axiom_daemon.judge import usage
+from axiom_daemon.projects import vanished
+from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
+from axiom_daemon.runtime.search import Search
+from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.runtime.tasks import Tasks
+from axiom_daemon.services.sessions import recent_sessions
+from axiom_daemon.settings import Settings
+from axiom_daemon.store import queue, recovery
+from axiom_daemon.store.database import Database
+from axiom_shims.home import socket_path
+
+_SESSIONS_LOOKED_AT = 100
+
+
+@route(Role.ANYONE)
+async def status(
+    call: Call,
+    request: GetStatus,
+    projects: OpenProjects,
+    sessions: LiveSessions,
+    search: Search,
+    settings: Settings,
+    guard: Guard,
+    tasks: Tasks,
+) -> StatusInfo:
+    store = projects.store
+    if request.loads_model:
+        search.worker.warm(retry=True)
+    project = None
+    agents: list[SessionInfo] = []
+    warnings = []
+    if location := call.registry.locate(call.cwd):
+        checkout = await projects.open(location)
+        project = await _project_info(projects, checkout)
+        recent = await recent_sessions(sessions, location, _SESSIONS_LOOKED_AT)
+        agents = [session for session in recent if session.state == "running"]
+        warnings.append(await store.run(vanished.report, store.db, checkout.project.id, checkout.view))
+
+    judge = await store.run(usage.info, store.db, settings.values)
+    warnings += [settings.problem, *guard.state_problems(), projects.store_problem, projects.watcher.problem]
+    warnings += await store.run(_stored_warnings, store.db)
+    warnings += [_gone(path) for path in call.registry.missing()]
+    queued = await store.run(_count_queued, projects, is_indexing=not search.worker.is_off)
+    uptime = round(time.monotonic() - tasks.started_at, 1)
+    return StatusInfo(
+        daemon=DaemonInfo(os.getpid(), __version__, uptime, psutil.Process().memory_info().rss, socket_path()),
+        queue=queued + judge.waiting if judge else queued,
+        model=search.worker.info,
+        judge=judge,
+        project=project,
+        agents=agents,
+        hosts=sessions.stats.hosts(),
+        pre_tool=sessions.stats.times(),
+        warnings=[warning for warning in warnings if warning],
+    )
+
+
+async def _project_info(projects: OpenProjects, checkout: OpenCheckout) -> ProjectInfo:
+    problems = await projects.problems(checkout)
+
+    def gather() -> ProjectInfo:
+        view = checkout.view
+        log = checkout.conflict_log
+        return ProjectInfo(checkout.root, len(view.active), len(log.open_conflicts(view)), problems, log.tally(view))
+
+    return await projects.store.run(gather)
+
+
+def _stored_warnings(db: Database) -> list[str]:
+    warnings = [f"{count:,} could not be indexed yet: {error}" for error, count in queue.failures(db, "index").items()]
+    warnings += [f"{count:,} not judged yet: {error}" for error, count in queue.failures(db, "judge").items()]
+    for source, cursor in cursors.scheduled(db):
+        if cursor.problem:
+            warnings.append(f"The capture from {source} stopped: {cursor.problem}")
+    return [*warnings, recovery.report(db.path)]
+
+
+def _count_queued(projects: OpenProjects, *, is_indexing: bool) -> int:
+    """Count the decisions that wait for the conflict rules, and the records that wait for the index."""
+    queued = sum(checkout.finder.backlog(checkout.view) for checkout in projects.checkouts())
+    if is_indexing:
+        queued += queue.length(projects.store.db, "index")
+    return queued
+
+
+def _gone(path: str) -> str:
+    return (
+        f"The project {path} is gone. If it moved, run `axiomctl init` in its new place; "
+        "`axiomctl uninstall --missing` forgets this one."
+    )

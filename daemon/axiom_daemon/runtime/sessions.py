@@ -1,0 +1,121 @@
+"""The agent sessions that the daemon knows of, and what they hold."""
+
+from msgspec.structs import replace
+
+from axiom_client.protocol.sessions import Handoff
+from axiom_daemon import clock
+from axiom_daemon.actor import Actor
+from axiom_daemon.coordination.board import Board
+from axiom_daemon.coordination.holders import Holders
+from axiom_daemon.coordination.leases import Leases, stored_locks
+from axiom_daemon.hosts.stats import HookStats
+from axiom_daemon.projects.registry import project_id
+from axiom_daemon.runtime.pool import in_pool
+from axiom_daemon.sessions import restoring
+from axiom_daemon.sessions.duplicates import DuplicateHooks
+from axiom_daemon.sessions.inbox import Inbox
+from axiom_daemon.sessions.session import Session
+from axiom_daemon.sessions.table import SessionTable
+from axiom_daemon.store import audit, handoffs, hosts
+from axiom_daemon.store import sessions as stored_sessions
+from axiom_daemon.store.thread import Store
+from axiom_shims.location import Location
+
+
+class LiveSessions:
+    """Used only on the event loop. The store's thread is given copies."""
+
+    def __init__(self, store: Store) -> None:
+        """Make it before the store's thread has any work, since it reads the database directly."""
+        self.store = store
+        self.table = SessionTable()
+        self.duplicates = DuplicateHooks()
+        self.stats = HookStats(hosts.last_fired(store.db))
+        self.holders = Holders(self.table)
+        self.leases = Leases(self.holders, stored_locks(store.db))
+        self.being_audited: set[str] = set()
+        self.closing: dict[str, Handoff] = {}
+        """By session, the handoffs whose last save is still to come."""
+
+    def board(self, location: Location) -> Board:
+        """Return a project's job board, to be used once, on the store's thread."""
+        return Board(self.store.db, project_id(location.project), self.holders.snapshot())
+
+    def inbox_of(self, agent: Actor) -> Inbox:
+        """Return an agent's inbox, or a spare one if its session has ended since it made its call."""
+        return self.table.inbox_of(agent) or Inbox()
+
+    def note_news(self, location: Location) -> None:
+        """Have each of a project's sessions look at the notepad at its next hook."""
+        for session in self.table.in_project(location.project):
+            session.may_have_news = True
+
+    def record_hook(self, host: str) -> None:
+        self.stats.record_hook(host)
+        if self.stats.is_save_due(host):
+            self.stats.mark_saved(host)
+            self.save_stats()
+
+    def save_stats(self) -> None:
+        self.store.submit(hosts.save, self.store.db, dict(self.stats.last_fired))
+
+    async def restore(self, session: Session) -> None:
+        """Take up what an earlier daemon kept for a session: its handoff, and what its agents have been told."""
+        if session.is_restored:
+            return
+        stored = await in_pool(restoring.load, self.store.db.path, session.id, session.process.pid)
+        if session.is_restored:  # Another of its hooks got there first.
+            return
+        session.is_restored = True
+        session.news_start = stored.news_start
+        if handoff := self.closing.get(session.id) or stored.handoff:
+            session.handoff = handoff
+            session.knows_head = True
+        for subagent, briefing in stored.briefings.items():
+            session.inbox(subagent).note_briefing(briefing, session.location)
+
+    def store_as_running(self, session: Session) -> None:
+        """Store that a session has begun, or begun again."""
+        session.is_stored_as_running = True
+        session.handoff.ended = False
+        process = session.process
+        row = stored_sessions.SessionRow(
+            session.id,
+            session.host,
+            process.pid,
+            process.started,
+            session.location.root,
+            session.transcript,
+            session.news_start,
+        )
+        project = project_id(session.location.project)
+        handoff = _copy_to_store(session)
+
+        def save() -> None:
+            with self.store.db.transaction():
+                stored_sessions.note_start(self.store.db, row)
+                handoffs.save(self.store.db, project, handoff)
+
+        self.store.submit(save)
+
+    async def save_handoff(self, session: Session) -> None:
+        project = project_id(session.location.project)
+        await self.store.run(handoffs.save, self.store.db, project, _copy_to_store(session))
+
+    async def save_step(self, session: Session, kind: str, actor: Actor, **payload: str) -> None:
+        """Store a session's handoff together with an event of its trace."""
+        project = project_id(session.location.project)
+        handoff = _copy_to_store(session)
+
+        def save() -> None:
+            with self.store.db.transaction():
+                handoffs.save(self.store.db, project, handoff)
+                audit.record(self.store.db, project, kind, actor, **payload)
+
+        await self.store.run(save)
+
+
+def _copy_to_store(session: Session) -> Handoff:
+    """Return a copy of the handoff. A shallow one will do, since its lists are replaced and never changed in place."""
+    session.handoff.updated = clock.now()
+    return replace(session.handoff)

@@ -1,0 +1,211 @@
+"""Giving a briefing, or what has changed since one, and recording what it showed once it is delivered."""
+
+import heapq
+import os
+from collections.abc import Iterable, Set
+from typing import NamedTuple
+
+import msgspec
+
+from axiom_client.errors import UsageError
+from axiom_client.protocol.decisions import ConflictInfo, Problem
+from axiom_client.text import counted
+from axiom_daemon import clock
+from axiom_daemon.actor import Actor
+from axiom_daemon.projects import vanished
+from axiom_daemon.projects.record import DecisionRecord
+from axiom_daemon.runtime.pool import in_pool
+from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
+from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.services.briefing_context import background_for
+from axiom_daemon.sessions import briefing
+from axiom_daemon.sessions.briefing import Background, Composed
+from axiom_daemon.sessions.inbox import Inbox, LastBriefing, Message, shown_topic, soul_digests
+from axiom_daemon.store import recovery
+from axiom_daemon.store import sessions as stored_sessions
+from axiom_daemon.store import vanished as stored_vanished
+from axiom_daemon.store.thread import Store
+
+ASKED = "asked"
+_REVIEW_BATCH = 3
+_OFFER_BYTES = 600
+# An agent that is asked again and again, and never answers, is only being nagged.
+_MOST_OFFERS = 3
+
+
+class _Prepared(NamedTuple):
+    """A text that the store's thread has composed, with what an agent that has read it knows."""
+
+    composed: Composed
+    knows: LastBriefing
+    version: object
+    memories: tuple[str, ...] = ()
+    names_vanished: bool = False
+
+
+async def brief(
+    projects: OpenProjects, sessions: LiveSessions, checkout: OpenCheckout, actor: Actor, occasion: str
+) -> Composed:
+    """Compose a briefing, and queue it for the agent's next hook unless the occasion is `ASKED`.
+
+    A person's look at the briefing uses up no notice and is not logged.
+    """
+    background = await background_for(projects, sessions, checkout, actor, occasion)
+    problems = await projects.problems(checkout)
+    prepared = await projects.store.run(_prepare_briefing, projects, checkout, actor, occasion, background, problems)
+    inbox = sessions.table.inbox_of(actor)
+    if inbox is None:
+        return prepared.composed
+
+    _note_prepared(inbox, prepared, checkout)
+    message = _message(projects.store, checkout, actor, occasion, prepared)
+    if occasion == ASKED:
+        inbox.send_briefing(None)
+        message.on_delivery()
+    else:
+        inbox.send_briefing(message)
+    return prepared.composed
+
+
+async def catch_up(
+    projects: OpenProjects, sessions: LiveSessions, checkout: OpenCheckout, actor: Actor, inbox: Inbox
+) -> Message | None:
+    """Return what has changed since an agent's briefing, or None if nothing has."""
+    last = inbox.last_briefing
+    assert last is not None
+    live_sessions = {session.id for session in sessions.table.all()}
+    prepared = await projects.store.run(_prepare_changes, projects, checkout, actor, last, live_sessions)
+    _note_prepared(inbox, prepared, checkout)
+    if not prepared.composed.text:
+        return None
+    return _message(projects.store, checkout, actor, "changes", prepared)
+
+
+async def brief_on_path(projects: OpenProjects, sessions: LiveSessions, cwd: str, path: str, actor: Actor) -> Composed:
+    """Return the decisions that bind a file: those of the checkout that holds it, whichever project that is."""
+    target, is_folder = await in_pool(_resolve, cwd, path)
+    location = projects.registry.locate(target)
+    if location is None:
+        raise UsageError(f"{target} is not in an Axiom project, so no decision binds it.")
+    checkout = await projects.open(location)
+    if target == checkout.root:
+        return await brief(projects, sessions, checkout, actor, ASKED)
+    relative = target.removeprefix(f"{checkout.root}/")
+    if is_folder:
+        relative += "/"
+    composed = await in_pool(briefing.for_path, checkout.view, relative, briefing.SESSION_BYTES)
+    if not actor.is_person:
+        projects.store.submit(_audit, checkout, actor, "file", composed)
+    return composed
+
+
+def _resolve(cwd: str, path: str) -> tuple[str, bool]:
+    """Return the real path that a caller means, and whether it means a folder."""
+    target = os.path.realpath(os.path.join(cwd, path.replace("\0", "")))
+    return target, os.path.isdir(target) or path.endswith("/")
+
+
+def _note_prepared(inbox: Inbox, prepared: _Prepared, checkout: OpenCheckout) -> None:
+    """Count a text as known from now on, so that it is not composed twice. It waits in the inbox until delivered."""
+    inbox.note_briefing(prepared.knows, checkout.location)
+    inbox.version = prepared.version
+    inbox.mark_told(*map(shown_topic, prepared.memories))
+
+
+def _message(store: Store, checkout: OpenCheckout, actor: Actor, occasion: str, prepared: _Prepared) -> Message:
+    return Message(prepared.composed.text, lambda: store.submit(_record_delivery, checkout, actor, occasion, prepared))
+
+
+def _budget(actor: Actor, occasion: str) -> int:
+    if occasion == "subagent" or (actor.subagent and occasion != ASKED):
+        return briefing.SUBAGENT_BYTES
+    return briefing.SESSION_BYTES
+
+
+# The rest runs on the store's thread.
+
+
+def _prepare_briefing(
+    projects: OpenProjects,
+    checkout: OpenCheckout,
+    actor: Actor,
+    occasion: str,
+    background: Background,
+    problems: list[Problem],
+) -> _Prepared:
+    view = checkout.view
+    db = checkout.project.db
+    uses_notices = not (actor.is_person or actor.subagent or projects.store_problem)
+    vanished_notice = vanished.report(db, checkout.project.id, view)
+    notices = [projects.store_problem, vanished_notice]
+    if uses_notices:
+        notices.append(recovery.report(db.path))
+    if backlog := checkout.finder.backlog(view):
+        notices.append(f"The conflict check is pending for {counted(backlog, 'decision')}.")
+    notices += [f"Could not read {problem}" for problem in problems]
+
+    closing = []
+    if view.active and not actor.subagent:
+        closing.append(f"Checked for conflicts: {checkout.conflict_log.tally(view)}.")
+    if uses_notices and occasion != "compact" and not projects.judge.is_on:
+        closing += _offer_for_review(checkout, view.active.values())
+
+    conflicts = checkout.conflict_log.conflicts(view)
+    notices = [notice for notice in notices if notice]
+    composed = briefing.compose(view, conflicts, notices, background, closing, _budget(actor, occasion))
+    knows = _knowledge(checkout, {record.key for record in composed.shown}, conflicts)
+    return _Prepared(
+        composed, knows, checkout.version, tuple(background.memories), uses_notices and bool(vanished_notice)
+    )
+
+
+def _prepare_changes(
+    projects: OpenProjects, checkout: OpenCheckout, actor: Actor, last: LastBriefing, live_sessions: Set[str]
+) -> _Prepared:
+    view = checkout.view
+    conflicts = checkout.conflict_log.conflicts(view)
+    composed = briefing.compose_changes(view, conflicts, last, _budget(actor, "changes") - _OFFER_BYTES)
+    if not actor.subagent and not projects.judge.is_on:
+        # Another live session's decisions are that session's to review.
+        arrived = [record for record in composed.shown if record.decision.session not in live_sessions]
+        composed = composed._replace(text="\n".join([composed.text, *_offer_for_review(checkout, arrived)]))
+    known_keys = {record.key for record in composed.shown} | (last.decisions & view.live.keys())
+    return _Prepared(composed, _knowledge(checkout, known_keys, conflicts), checkout.version)
+
+
+def _knowledge(checkout: OpenCheckout, keys: Set[str], conflicts: list[ConflictInfo]) -> LastBriefing:
+    open_ids = frozenset(conflict.id for conflict in conflicts if conflict.state == "open")
+    return LastBriefing(clock.now(), frozenset(keys), open_ids, soul_digests(checkout.view.soul))
+
+
+def _offer_for_review(checkout: OpenCheckout, among: Iterable[DecisionRecord]) -> list[str]:
+    """Return the lines that offer a few unreviewed decisions, and count the offer."""
+    log = checkout.conflict_log
+    if len(checkout.view.live) < 2:
+        return []
+
+    def urgency(record: DecisionRecord) -> tuple[int, bool, tuple[str, str]]:
+        """Rank those offered least often highest, then those that an agent left unanswered, then the newest."""
+        return -log.offers[record.key], record.key in log.asked, record.age
+
+    waiting = (record for record in among if record.key not in log.reviewed and log.offers[record.key] < _MOST_OFFERS)
+    batch = heapq.nlargest(_REVIEW_BATCH, waiting, key=urgency)
+    log.offers.update(record.key for record in batch)
+    return briefing.review_offer(batch)
+
+
+def _record_delivery(checkout: OpenCheckout, actor: Actor, occasion: str, prepared: _Prepared) -> None:
+    """Store what an agent now knows, so that a later daemon does not brief it again."""
+    project = checkout.project
+    with project.db.transaction():
+        _audit(checkout, actor, occasion, prepared.composed, prepared.memories)
+        stored_sessions.save_briefing(project.db, actor.session, actor.subagent, msgspec.json.encode(prepared.knows))
+        if prepared.names_vanished:
+            stored_vanished.mark_reported(project.db, project.id)
+
+
+def _audit(
+    checkout: OpenCheckout, actor: Actor, occasion: str, composed: Composed, memories: Iterable[str] = ()
+) -> None:
+    shown = [*(record.key for record in composed.shown), *memories]
+    checkout.project.audit("briefing", actor, occasion=occasion, shown=shown, bytes=len(composed.text.encode()))

@@ -1,0 +1,77 @@
+"""Comparing a checkout's code, as it is today, with its decisions."""
+
+from msgspec.structs import replace
+
+from axiom_client.protocol.enforcement import Derived, Drift, Violation
+from axiom_daemon.checks import tree
+from axiom_daemon.checks.check import CodeCheck
+from axiom_daemon.checks.check_set import CheckSet
+from axiom_daemon.enforcement import staleness
+from axiom_daemon.enforcement.derivation import chosen_packages
+from axiom_daemon.enforcement.enforcer import Enforcer
+from axiom_daemon.projects.record import DecisionRecord
+from axiom_daemon.runtime.pool import in_pool
+from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
+from axiom_daemon.store import had_files
+
+
+def what_it_forbids(enforcer: Enforcer, checkout: OpenCheckout, record: DecisionRecord, seconds: float) -> Derived:
+    """Return an active decision's checks, and how many places break them, as far as can be counted in `seconds`.
+
+    Runs in the pool.
+    """
+    snapshot = checkout.project.snapshot
+    if record.id not in snapshot.views[checkout.root].active:
+        return Derived()
+    check_set = enforcer.checks_of(snapshot, checkout.root, [record])
+    names = tuple(str(check) for check in check_set.of(record.id))
+    if not names:
+        return Derived()
+    if not seconds:
+        return Derived(names, is_whole_count=False)
+    result = tree.check_tree(check_set, checkout.location, seconds)
+    return Derived(names, len(result.breaches), is_whole_count=result.is_complete and not result.unchecked)
+
+
+def code_built_on(enforcer: Enforcer, checkout: OpenCheckout, record: DecisionRecord) -> list[Violation]:
+    """Return the code that uses what a decision chose, and no other active decision chooses. Runs in the pool."""
+    snapshot = checkout.project.snapshot
+    builder = enforcer.builder(snapshot)
+    chosen_by_others: set[str] = set()
+    for other in checkout.view.active.values():
+        if other.id != record.id:
+            chosen_by_others.update(builder.keys_chosen_by(other))
+
+    decision = record.decision
+    checks = []
+    for name, keys in chosen_packages(decision, snapshot.stances.of(record)).items():
+        if only_its_own := tuple(keys - chosen_by_others):
+            checks.append(
+                CodeCheck(record.id, decision.title, decision.enforcement, (), "package", name, keys=only_its_own)
+            )
+    return [
+        replace(breach.violation(), message=f"{breach.what} rests on {record.id}, which is no longer in force.")
+        for breach in tree.check_tree(CheckSet(checks), checkout.location).breaches
+    ]
+
+
+async def stale_ids(projects: OpenProjects, checkout: OpenCheckout) -> set[str]:
+    """Return the ids of the active decisions whose paths once had files, and have none now."""
+    store = projects.store
+    view = checkout.view
+    if not any(record.decision.paths for record in view.active.values()):
+        return set()
+    have_files = await in_pool(staleness.with_files, view, checkout.location)
+    known = await store.run(had_files.ids, store.db, checkout.project.id)
+    await store.run(had_files.add, store.db, checkout.project.id, have_files - known)
+    return await in_pool(staleness.stale_ids, view, checkout.location, have_files, known)
+
+
+async def find_drift(projects: OpenProjects, enforcer: Enforcer, checkout: OpenCheckout) -> Drift:
+    """Return all the code that breaks a decision, the stale decisions, and the files that could not be read."""
+    view = checkout.view
+    check_set = await in_pool(enforcer.checks, checkout.location)
+    result = await in_pool(tree.check_tree, check_set, checkout.location)
+    stale = await stale_ids(projects, checkout)
+    titles = {decision_id: checkout.view.find(decision_id).decision.title for decision_id in sorted(stale)}
+    return Drift([breach.violation() for breach in result.breaches], titles, [*view.problems, *result.unchecked])

@@ -1,0 +1,53 @@
+"""Judging a staged commit for git's pre-commit hook. The daemon and `axiomd --once` both come through here."""
+
+from typing import NamedTuple
+
+from axiom_daemon.checks import tree
+from axiom_daemon.enforcement.enforcer import EVERY_FILE
+from axiom_daemon.git import head
+from axiom_daemon.guard import blocks
+from axiom_daemon.guard.guard import Guard
+from axiom_daemon.hosts.git_hooks import GitHook
+from axiom_shims.location import Location
+
+_MOST_LISTED = 20
+
+
+class CommitCheck(NamedTuple):
+    staged: list[tree.Change]
+    lines: list[str]
+    """What to print for whoever commits."""
+    is_refused: bool
+
+
+def locate(guard: Guard, hook: GitHook) -> Location | None:
+    """Return the checkout that is committing, or None if Axiom has nothing to say about this commit.
+
+    That is so outside a project, and for a commit that replays changes which were checked when they were first made.
+    """
+    location = guard.registry.locate(hook.cwd)
+    if location is None or location.root != hook.cwd or not location.git_dir or head.is_replaying(location.git_dir):
+        return None
+    return location
+
+
+def check_commit(guard: Guard, location: Location, index: str) -> CommitCheck:
+    """Check what is staged. Only a new breach of a required decision refuses the commit. Raises AxiomError."""
+    snapshot = guard.enforcer.snapshot(location, EVERY_FILE)
+    staged = tree.changes(location.root, index=index)
+    result = tree.check_changes(guard.enforcer.checks_in(snapshot, location.root), location.root, staged)
+    off = guard.loosening.off(location.project)
+    breaches = [breach for breach in result.breaches if breach.check.decision not in off]
+    required = [breach for breach in breaches if breach.check.enforcement == "required"]
+    advisory = [breach for breach in breaches if breach.check.enforcement == "advisory"]
+
+    lines = [f"axiom: {breach.path}:{breach.line}: {breach}" for breach in (required + advisory)[:_MOST_LISTED]]
+    lines += [f"axiom: could not check {problem}" for problem in result.unchecked[:_MOST_LISTED]]
+    if required:
+        blocks.keep(blocks.commit_blocked(location.project, sorted({breach.check.decision for breach in required})))
+        lines.append("axiom: nothing was committed. Change the code or the decision, or use --no-verify.")
+    else:
+        lines += [
+            f"axiom: could not read {problem}" for problem in snapshot.views[location.root].problems[:_MOST_LISTED]
+        ]
+    return CommitCheck(staged, lines, is_refused=bool(required))

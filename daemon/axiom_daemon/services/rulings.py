@@ -1,0 +1,60 @@
+"""What follows a ruling: a job for the code that is still built on the loser."""
+
+from msgspec.structs import asdict
+
+from axiom_client.protocol.coordination import ChangeJob, Settled
+from axiom_client.protocol.decisions import ConflictInfo
+from axiom_client.protocol.enforcement import Violation
+from axiom_client.text import counted, one_line
+from axiom_daemon.actor import DAEMON, Actor
+from axiom_daemon.coordination.board import Board
+from axiom_daemon.enforcement.enforcer import Enforcer
+from axiom_daemon.projects.view import View
+from axiom_daemon.runtime.pool import in_pool
+from axiom_daemon.runtime.projects import OpenCheckout
+from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.services.checks import code_built_on
+
+_MOST_PLACES = 50
+
+
+async def follow_up(
+    sessions: LiveSessions, enforcer: Enforcer, checkout: OpenCheckout, conflict: ConflictInfo, actor: Actor
+) -> Settled:
+    """Post a job for the code that still uses the loser's packages, and cancel one that an earlier ruling posted."""
+    leftovers = []
+    if conflict.loser:
+        leftovers = await in_pool(code_built_on, enforcer, checkout, checkout.view.find(conflict.loser))
+    board = sessions.board(checkout.location)
+    job = await sessions.store.run(_update_jobs, board, checkout.view, conflict, leftovers, actor)
+    return Settled(**asdict(conflict), built_on_loser=leftovers, job=job)
+
+
+def _update_jobs(
+    board: Board, view: View, conflict: ConflictInfo, leftovers: list[Violation], actor: Actor
+) -> str | None:
+    """Return the id of the job for the leftovers, if there are any."""
+    for side in {conflict.a, conflict.b} - {conflict.loser}:
+        for job in board.from_origin(_origin(conflict, side)):
+            board.change(ChangeJob("cancel", job.id, outcome="The ruling was changed."), DAEMON)
+    if not (conflict.winner and conflict.loser and leftovers):
+        return None
+    origin = _origin(conflict, conflict.loser)
+    if posted := board.from_origin(origin):
+        return posted[0].id
+
+    kept = one_line(view.find(conflict.winner).decision.title, 150)
+    lost = one_line(view.find(conflict.loser).decision.title, 150)
+    heading = (
+        f"{conflict.loser} “{lost}” lost to {conflict.winner} “{kept}”. {counted(len(leftovers), 'place')} built on it:"
+    )
+    places = [one_line(f"- {place.path}:{place.line}: {place.what}", 300) for place in leftovers[:_MOST_PLACES]]
+    request = ChangeJob(
+        "post", title=f"Move the code from “{lost}” to “{kept}”", description="\n".join([heading, *places])
+    )
+    new_job = board.change(request, actor, origin)
+    return new_job.id if new_job else None
+
+
+def _origin(conflict: ConflictInfo, loser: str) -> str:
+    return f"conflict {conflict.id}, lost by {loser}"

@@ -1,0 +1,32 @@
+"""What the audit trail says of who recorded a decision. Unlike the fields of its file, no edit can change this."""
+
+from axiom_daemon.store.database import Database
+
+
+def recording_session(db: Database, project: str, decision_id: str) -> str | None:
+    """Return the session that recorded a decision: nothing if a person did, and None if nobody on this machine did."""
+    statement = (
+        "SELECT session FROM audit WHERE project = ? AND subject = ?"
+        " AND +kind IN ('decision.added', 'decision.imported')"
+    )
+    rows = db.run(statement, project, decision_id)
+    return str(rows[0][0]) if rows else None
+
+
+def was_taken_up(db: Database, project: str, decision_id: str) -> bool:
+    """Say whether the decision has been approved, rejected, retired, restored or edited through Axiom."""
+    statement = (
+        "SELECT 1 FROM audit WHERE project = ? AND subject = ?"
+        " AND +kind IN ('decision.status', 'decision.restored', 'decision.edited') LIMIT 1"
+    )
+    return bool(db.run(statement, project, decision_id))
+
+
+def recorded_key(db: Database, project: str, decision_id: str) -> str | None:
+    """Return the key of the revision with which a request recorded a decision, if one did."""
+    if recording_session(db, project, decision_id) is None:
+        return None
+    rows = db.run(
+        "SELECT key FROM revisions WHERE project = ? AND id = ? ORDER BY +number LIMIT 1", project, decision_id
+    )
+    return str(rows[0][0]) if rows else None
