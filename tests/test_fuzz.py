@@ -19,7 +19,7 @@ from axiom_daemon.imports import sources
 from axiom_daemon.projects import record as held
 from axiom_daemon.records.reading import Unreadable
 from axiom_shims.home import socket_path
-from axiom_shims.hook import exchange, frame
+from axiom_shims.relay import exchange, frame
 from tests.daemon.imports.test_adrs import MADR, nygard
 from tests.daemon.imports.test_rulefiles import RULES
 from tests.support.sandbox import DATA

@@ -22,8 +22,8 @@ from axiom_client.protocol.envelope import (
     is_newer,
 )
 from axiom_shims.home import socket_path
-from axiom_shims.hook import exchange
 from axiom_shims.lock import has_gone, running_pid
+from axiom_shims.relay import exchange
 
 # A cold interpreter on a busy machine, or a daemon that is still finishing its last write.
 START_SECONDS = 20.0

@@ -18,8 +18,8 @@ from axiom_daemon.sessions import restoring
 from axiom_daemon.sessions.events import SILENCE, Event, Response
 from axiom_daemon.sessions.process import host_behind
 from axiom_daemon.sessions.responses import stop_response, verdict_on
-from axiom_shims.hook import HEADER_BYTES
 from axiom_shims.outage import note_outage
+from axiom_shims.relay import HEADER_BYTES
 
 _NOT_ANSWERING = "Axiom's daemon is not answering."
 _WHAT_STILL_HOLDS = (

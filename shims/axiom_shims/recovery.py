@@ -9,11 +9,11 @@ import time
 from typing import NamedTuple
 
 from axiom_shims.home import ENDED_SESSIONS, DamagedState, socket_path, state_file
-from axiom_shims.hook import DEADLINE_SECONDS, FORWARDED, HEADER_BYTES, Exchange, silence_seconds_at
 from axiom_shims.launch import daemon_command, start_daemon
 from axiom_shims.location import find_project, registered_projects
 from axiom_shims.lock import has_gone, running_pid
 from axiom_shims.outage import SignsOfLife, count_miss, note_outage
+from axiom_shims.relay import DEADLINE_SECONDS, FORWARDED, HEADER_BYTES, Exchange, silence_seconds_at
 
 # From the hook's start. The fallback usually takes a third of a second, and hosts give up on a hook at 20.
 _FALLBACK_DEADLINE_SECONDS = 19.0

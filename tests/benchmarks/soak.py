@@ -14,7 +14,7 @@ from axiom_client.protocol.daemon import Register
 from axiom_client.protocol.decision_requests import AddDecisions, Check
 from axiom_client.protocol.decisions import Draft
 from axiom_shims.home import socket_path
-from axiom_shims.hook import exchange, frame
+from axiom_shims.relay import exchange, frame
 from tests.benchmarks import corpus
 from tests.benchmarks.measuring import Report, scratch_project
 from tests.support.sandbox import eventually

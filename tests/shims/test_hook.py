@@ -19,14 +19,18 @@ from tests.support.sandbox import eventually, has_ended
 BASH = {"tool_name": "Bash", "tool_input": {"command": "ls"}}
 
 
-def test_the_usual_path_imports_nothing_but_the_socket_extension(axiom):
+def test_the_usual_path_imports_nothing_but_itself_and_the_socket_extension(axiom):
     def imported(*arguments):
         payload = json.dumps({"hook_event_name": "PreToolUse", "cwd": str(axiom.project), **BASH})
         timings = axiom.run(sys.executable, "-I", "-S", "-X", "importtime", *arguments, stdin=payload).stderr
         return {line.rpartition("|")[2].strip() for line in timings.splitlines()}
 
     shim = Path(axiom_shims.__file__).with_name("hook.py")
-    assert imported(shim, socket_path(), "claude", "pre-tool") - imported("-c", "pass") == {"_socket"}
+    assert imported(shim, socket_path(), "claude", "pre-tool") - imported("-c", "pass") == {
+        "_socket",
+        "axiom_shims",
+        "axiom_shims.relay",
+    }
 
 
 def test_with_no_objection_the_hook_says_nothing(axiom):

@@ -42,9 +42,12 @@ def _command_breaches(command: Command, find_checks: CheckSetFinder) -> Iterator
     if checkout is None:
         return
     root, check_set = checkout
+    forbidding = list(check_set.commands.matches(*gitcall.plain(command)))
+    if not forbidding and install is None:
+        return
     prefix = f"{os.path.relpath(os.path.realpath(folder), root)}/".removeprefix("./")
 
-    for check in check_set.commands.matches(*gitcall.plain(command)):
+    for check in forbidding:
         if _applies_to_command(check, command, root, prefix):
             yield Breach(check, " ".join(command.words), 0, f"Running `{check.name}`")
 

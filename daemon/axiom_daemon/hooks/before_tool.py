@@ -25,8 +25,8 @@ from axiom_daemon.sessions.events import SILENCE, Event, Response
 from axiom_daemon.sessions.responses import stop_response, verdict_on
 from axiom_daemon.shell.command import is_known
 from axiom_daemon.store.thread import Store
-from axiom_shims.hook import DAEMON_DEADLINE_SECONDS
 from axiom_shims.location import Location
+from axiom_shims.relay import DAEMON_DEADLINE_SECONDS
 
 _log = logging.getLogger(__name__)
 _MOST_FILES_TOLD_OF = 20

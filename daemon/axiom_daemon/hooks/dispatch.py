@@ -24,8 +24,8 @@ from axiom_daemon.secrets import redact
 from axiom_daemon.services import handoffs
 from axiom_daemon.sessions.events import SILENCE, Event, Response
 from axiom_daemon.sessions.inbox import Parcel
-from axiom_shims.hook import DAEMON_DEADLINE_SECONDS
 from axiom_shims.location import Location
+from axiom_shims.relay import DAEMON_DEADLINE_SECONDS
 
 _log = logging.getLogger(__name__)
 _HANDLERS: dict[Moment, Callable[..., Awaitable[Response]]] = {

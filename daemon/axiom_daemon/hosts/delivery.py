@@ -5,7 +5,7 @@ import os
 from typing import Any, NamedTuple
 
 from axiom_client.protocol.hosts import Moment
-from axiom_shims.hook import FORWARDED
+from axiom_shims.relay import FORWARDED
 
 # Hosts take this exit code to mean "block", so only a deliberate denial may carry it.
 DENIAL_EXIT_CODE = 2

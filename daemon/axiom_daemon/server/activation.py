@@ -5,7 +5,7 @@ import os
 import socket
 
 from axiom_daemon.requests.dispatch import failure
-from axiom_shims.hook import REQUEST
+from axiom_shims.relay import REQUEST
 
 _FIRST_DESCRIPTOR = 3
 

@@ -19,7 +19,7 @@ from axiom_daemon.requests.dispatch import RequestDispatcher, failure
 from axiom_daemon.runtime.answers import Answer
 from axiom_daemon.runtime.tasks import Tasks
 from axiom_shims.home import make_private_folder, socket_path
-from axiom_shims.hook import HEADER_BYTES, HEARTBEAT, HOOK, MAX_PAYLOAD_BYTES, PASSED_ON, REQUEST
+from axiom_shims.relay import HEADER_BYTES, HEARTBEAT, HOOK, MAX_PAYLOAD_BYTES, PASSED_ON, REQUEST
 
 # A client that stops in mid-message, or never reads its reply, holds nothing for longer than this.
 _TRANSFER_SECONDS = 30

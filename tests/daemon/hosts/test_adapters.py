@@ -9,7 +9,7 @@ from axiom_client.protocol.sessions import ListSessions
 from axiom_client.protocol.tools import AddDecision, GetProjectContext, QueryDecisions, signature
 from axiom_daemon.hosts import transcripts, translation
 from axiom_daemon.hosts.delivery import unpack
-from axiom_shims.hook import frame
+from axiom_shims.relay import frame
 from tests.support.sandbox import DATA, SQLITE
 
 FORCE, RELEASE = "git push --force origin main", "git push origin main"

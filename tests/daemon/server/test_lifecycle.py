@@ -13,7 +13,7 @@ import pytest
 
 from axiom_client.folders import current_folders
 from axiom_shims.home import socket_path, state_file
-from axiom_shims.hook import exchange
+from axiom_shims.relay import exchange
 from tests.support.sandbox import Sandbox, eventually, has_ended
 
 

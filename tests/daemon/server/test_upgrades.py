@@ -14,7 +14,7 @@ from axiom_client.install.launcher import write_launcher
 from axiom_client.protocol.coordination import ChangeJob
 from axiom_daemon.store import migrations
 from axiom_daemon.store.database import Database
-from axiom_shims.hook import HOOK
+from axiom_shims.relay import HOOK
 from tests.support.sandbox import DATA, REPOSITORY, eventually, has_ended
 
 
@@ -76,7 +76,7 @@ def test_a_daemon_whose_files_change_drains_and_exits_and_no_write_fails_or_is_l
 
 def test_a_hook_replaces_a_daemon_that_cannot_read_its_frame(axiom, other):
     axiom.ctl("stop")
-    shim = other.packages / "axiom_shims/hook.py"
+    shim = other.packages / "axiom_shims/relay.py"
     shim.write_text(shim.read_text().replace(f'HOOK = b"{HOOK.decode()}"', 'HOOK = b"?"'))
     other("decisions")
     older = axiom.pid
