@@ -16,6 +16,7 @@ from axiom_client.protocol.envelope import Request
 from axiom_client.protocol.memories import Memory, Note
 from axiom_daemon.projects.registry import project_id
 from axiom_daemon.records import decision, ids, memory, ruling
+from axiom_shims import hook
 from axiom_shims.home import socket_path
 
 FULL_DECISION = Content(

@@ -163,13 +163,13 @@ def test_host_configuration(text):
 
 def test_audit_exports(axiom):
     axiom.add("A")
-    text = b"".join(trail.exported()).decode()
+    text = b"".join(trail.export_events()).decode()
 
     @fuzz
     @given(edited(text))
     def check(changed):
-        rows = list(trail.rows_in(changed.encode().splitlines()))
-        original = list(trail.rows_in(text.encode().splitlines()))
+        rows = list(trail.read_rows(changed.encode().splitlines()))
+        original = list(trail.read_rows(text.encode().splitlines()))
         assert chain.verify(rows).fault or rows == original[: len(rows)]
 
     check()

@@ -49,7 +49,7 @@ def current_folders() -> Folders:
         raise DamagedState(_RECORD_NAME, "try again, with the XDG variables that you usually have") from error
 
 
-def settle_folders() -> Folders:
+def record_folders() -> Folders:
     """Create and record the folders, so that a daemon started with other variables finds the same database."""
     folders = current_folders()
     for folder in (state_folder(), folders.data, folders.logs):

@@ -89,7 +89,7 @@ def _mark_as_agents(guard: Guard, event: Event, call: ParsedCall) -> None:
 
 def _needs_the_daemon(call: ParsedCall) -> list[str]:
     """Return a phrase for each thing that could have stopped the call, and that only a running daemon knows."""
-    as_new_session = reflexes.objections(reflexes.History(), call.activity, call.context, call.policy)
+    as_new_session = reflexes.objections(reflexes.SuccessHistory(), call.activity, call.context, call.policy)
     reflex_ids = dict.fromkeys(objection.rule for objection in as_new_session if objection.rule not in call.off)
     phrases = [f"the reflex {reflex_id}" for reflex_id in reflex_ids]
     changed_paths = [access.path for access in call.activity.accesses if access.mode != "read"]

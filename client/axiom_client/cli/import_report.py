@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from axiom_client.cli.output import say, warn
 from axiom_client.cli.records import print_conflicts
 from axiom_client.cli.tables import print_table
-from axiom_client.protocol.exchange import Breached, Disagreements, ImportReport, Taken
+from axiom_client.protocol.exchange import BreachedRecord, Disagreements, ImportedRecord, ImportReport
 from axiom_client.text import counted, one_line
 
 _MOST_SHOWN = 10
@@ -26,7 +26,7 @@ def print_import_report(report: ImportReport, *, verbose: bool) -> None:
         say("Proposals bind nobody until you approve them in `axiomctl review`.")
 
 
-def _print_records(records: list[Taken]) -> None:
+def _print_records(records: list[ImportedRecord]) -> None:
     rows = []
     for record in records:
         origin = f"{record.path}:{record.line}" if record.line else record.path
@@ -50,7 +50,7 @@ def _print_summary(report: ImportReport) -> None:
         say("  Nothing to take.")
 
 
-def _summarise_kind(kind: str, records: list[Taken]) -> str:
+def _summarise_kind(kind: str, records: list[ImportedRecord]) -> str:
     """Return a line such as "3 decisions (2 active, 1 superseded): 3 added"."""
     total = counted(len(records), kind)
     changes = _tally([record.change for record in records])
@@ -80,7 +80,7 @@ def _print_disagreements(disagreements: Disagreements, *, verbose: bool) -> None
     warn([disagreements.caveat])
 
 
-def _describe_breach(breach: Breached) -> str:
+def _describe_breach(breach: BreachedRecord) -> str:
     record = f"{breach.origin or breach.id} (“{one_line(breach.title, 70)}”)"
     files = counted(len(breach.files), "file")
     return one_line(f"{record} rejects {breach.what}; it is in {files}, such as {breach.files[0]}")

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from axiom_client.cli.output import print_json, say, say_fields
 from axiom_client.cli.tables import print_table
-from axiom_client.protocol.decision_requests import Detail
+from axiom_client.protocol.decision_requests import DecisionDetail
 from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo
 from axiom_client.protocol.enforcement import Violation
 from axiom_client.protocol.memories import MemoryInfo
@@ -43,7 +43,7 @@ def _short_status(decision: DecisionInfo) -> str:
     return decision.status
 
 
-def describe_decision(decision: Detail) -> dict[str, str]:
+def describe_decision(decision: DecisionDetail) -> dict[str, str]:
     """Return the parts of a decision as text, by label. A part that the decision lacks is empty."""
     status: str = decision.status
     if decision.pending_from:
@@ -75,7 +75,7 @@ def describe_decision(decision: Detail) -> dict[str, str]:
     }
 
 
-def print_side_by_side(decisions: dict[str, Detail]) -> None:
+def print_side_by_side(decisions: dict[str, DecisionDetail]) -> None:
     """Print a column for each decision, headed by its key and then its id."""
     table = Table(box=box.ROUNDED, expand=True, border_style="dim")
     table.add_column(style="dim", no_wrap=True)

@@ -15,7 +15,7 @@ from starlette.staticfiles import StaticFiles
 from axiom_client.connection import call
 from axiom_client.errors import AxiomError, UsageError
 from axiom_client.export import trail
-from axiom_client.export.formats import WRITERS, zipped_madr
+from axiom_client.export.formats import WRITERS, madr_zip
 from axiom_client.protocol import (
     audit,
     browsing,
@@ -113,12 +113,12 @@ def _download(request: Request) -> Response:
         return JSONResponse({"error": "There is no such format."}, 404)
     headers = {"Content-Disposition": f'attachment; filename="{_FILE_NAMES[export_format]}"'}
     if export_format == "audit":
-        return StreamingResponse(trail.exported(), media_type="application/octet-stream", headers=headers)
+        return StreamingResponse(trail.export_events(), media_type="application/octet-stream", headers=headers)
     try:
         bundle, _problems = call(GetBundle(), cwd=_root_of(request))
     except AxiomError as error:
         return JSONResponse({"error": str(error)}, 409)
-    write = WRITERS.get(export_format, zipped_madr)
+    write = WRITERS.get(export_format, madr_zip)
     return Response(write(bundle), media_type="application/octet-stream", headers=headers)
 
 

@@ -92,7 +92,7 @@ def _check_host(
     if fault := probe_hook(host, root):
         return _repairable_failure(host, fault)
     if host == "codex" and not any("hooks.json:pre_tool_use" in text for text in settings.values()):
-        return Finding(title, "failed", "its hooks are not trusted yet", HOSTS[host].to_approve)
+        return Finding(title, "failed", "its hooks are not trusted yet", HOSTS[host].manual_step)
     return _check_hook_has_fired(host, last_fired)
 
 
@@ -103,7 +103,7 @@ def _check_hook_has_fired(host: str, last_fired: dict[str, str | None] | None) -
     if fired_at := last_fired.get(host):
         return Finding(title, "ok", f"a test call was denied; its last hook was {ago(fired_at)}")
     detail = "a test call was denied, but the host itself has never run the hook"
-    return Finding(title, "warning", detail, HOSTS[host].to_approve or "Start a session.")
+    return Finding(title, "warning", detail, HOSTS[host].manual_step or "Start a session.")
 
 
 def _read_settings(host: str, setup: Setup, root: str | None) -> dict[Path, str]:

@@ -22,7 +22,7 @@ def _pdf(bundle: Bundle) -> bytes:
     return decisions_pdf(bundle)
 
 
-def zipped_madr(bundle: Bundle) -> bytes:
+def madr_zip(bundle: Bundle) -> bytes:
     """Return a ZIP archive that has the MADR files in a folder `adr`."""
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:

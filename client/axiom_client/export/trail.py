@@ -10,7 +10,7 @@ from axiom_client.connection import call
 from axiom_client.protocol.audit import AuditEvent, ReadAudit
 
 
-def exported() -> Iterator[bytes]:
+def export_events() -> Iterator[bytes]:
     """Yield every project's events from the daemon as JSON lines, a page at a time."""
     encoder = msgspec.json.Encoder()
     last_seq = 0
@@ -19,7 +19,7 @@ def exported() -> Iterator[bytes]:
         last_seq = events[-1].seq
 
 
-def rows_in(lines: Iterable[bytes]) -> Iterator[tuple[Any, ...] | None]:
+def read_rows(lines: Iterable[bytes]) -> Iterator[tuple[Any, ...] | None]:
     """Yield the fields of each exported event, as `chain.verify` takes them, or None for an unreadable line."""
     decoder = msgspec.json.Decoder(AuditEvent)
     for line in lines:

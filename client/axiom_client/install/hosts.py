@@ -17,7 +17,7 @@ class Host(NamedTuple):
     programs: tuple[str, ...]
     marker_path: Callable[[], Path]
     """Gives a file or folder whose presence shows that the host has been used."""
-    to_approve: str = ""
+    manual_step: str = ""
     """What the user must still do. Axiom leaves trust decisions to them."""
     is_tested: bool = True
 
@@ -32,19 +32,19 @@ HOSTS = {
         entries.add_to_codex,
         programs=("codex",),
         marker_path=entries.codex_folder,
-        to_approve="start `codex`, type /hooks and trust each of Axiom's hooks. Until then it skips them without a word.",
+        manual_step="start `codex`, type /hooks and trust each of Axiom's hooks. Until then it skips them without a word.",
     ),
     "gemini": Host(
         entries.add_to_gemini,
         programs=("gemini",),
         marker_path=entries.gemini_settings,
-        to_approve="trust this folder when `gemini` asks.",
+        manual_step="trust this folder when `gemini` asks.",
     ),
     "copilot": Host(
         entries.add_to_copilot,
         programs=("copilot",),
         marker_path=lambda: entries.copilot_folder() / "config.json",
-        to_approve="allow Axiom's tools when `copilot` asks, or start it with --allow-tool axiom.",
+        manual_step="allow Axiom's tools when `copilot` asks, or start it with --allow-tool axiom.",
     ),
     "opencode": Host(entries.add_to_opencode, programs=("opencode",), marker_path=entries.opencode_folder),
     "cline": Host(entries.add_to_cline, programs=("cline",), marker_path=entries.cline_folder),
@@ -52,14 +52,14 @@ HOSTS = {
         entries.add_to_cursor,
         programs=("cursor", "cursor-agent"),
         marker_path=entries.cursor_folder,
-        to_approve="switch the `axiom` server on in its MCP settings.",
+        manual_step="switch the `axiom` server on in its MCP settings.",
         is_tested=False,
     ),
     "windsurf": Host(
         entries.add_to_windsurf,
         programs=("windsurf",),
         marker_path=entries.windsurf_folder,
-        to_approve="refresh its MCP servers.",
+        manual_step="refresh its MCP servers.",
         is_tested=False,
     ),
     "devin": Host(entries.add_to_devin, programs=("devin",), marker_path=entries.devin_folder, is_tested=False),
@@ -67,7 +67,7 @@ HOSTS = {
         entries.add_to_vscode,
         programs=(),
         marker_path=lambda: entries.vscode_folder() / "globalStorage/github.copilot-chat",
-        to_approve="trust and start the `axiom` server, under MCP: List Servers.",
+        manual_step="trust and start the `axiom` server, under MCP: List Servers.",
         is_tested=False,
     ),
 }

@@ -49,7 +49,7 @@ class VerifyAudit(Request[AuditVerdict], frozen=True):
     """Check the hash chain of the whole audit trail."""
 
 
-class Entry(Struct, frozen=True):
+class AuditEntry(Struct, frozen=True):
     """An audit event, with the `step` that describes it to a person."""
 
     seq: int
@@ -62,7 +62,7 @@ class Entry(Struct, frozen=True):
 class AuditPage(Struct, frozen=True):
     """A page of a project's audit events, with the kinds of event that the project has."""
 
-    entries: list[Entry]
+    entries: list[AuditEntry]
     has_more: bool
     kinds: list[str]
 
@@ -78,7 +78,7 @@ class QueryAudit(Request[AuditPage], frozen=True):
     limit: Annotated[int, Meta(ge=1, le=1000)] = 100
 
 
-class Known(Struct, frozen=True):
+class ShownRecord(Struct, frozen=True):
     """A decision or memory, at the revision that an agent was shown."""
 
     id: str
@@ -88,29 +88,29 @@ class Known(Struct, frozen=True):
     """The record has been edited since it was shown, or is no longer in force."""
 
 
-class Knowledge(Struct, frozen=True):
+class DecisionProvenance(Struct, frozen=True):
     """What Axiom had shown an agent before it recorded a decision."""
 
     recorded: Step | None
     steps: list[Step]
-    known: list[Known]
+    known: list[ShownRecord]
     is_purged: bool
 
 
-class ExplainDecision(Request[Knowledge], frozen=True):
+class ExplainDecision(Request[DecisionProvenance], frozen=True):
     """Find out what the agent that recorded a decision had been shown by then."""
 
     id: str
 
 
-class Stops(Struct, frozen=True):
+class StoppedCalls(Struct, frozen=True):
     """How many calls a rule or a decision has stopped, and the latest of those calls."""
 
     count: int
     latest: list[Step]
 
 
-class CountStops(Request[dict[str, Stops]], frozen=True):
+class CountStops(Request[dict[str, StoppedCalls]], frozen=True):
     """Count the calls that the guard stopped in this project, by the id of the rule or the decision."""
 
 

@@ -109,7 +109,7 @@ class ReadNotepad(Request[list[Step]], frozen=True):
     limit: int
 
 
-class Settled(ConflictInfo, frozen=True, kw_only=True):
+class SettledConflict(ConflictInfo, frozen=True, kw_only=True):
     """A conflict after a ruling, with the code that still relies on the decision that lost."""
 
     built_on_loser: list[Violation]

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from axiom_client.protocol.decisions import Problem, Tally
+from axiom_client.protocol.decisions import CheckTally, Problem
 from axiom_client.protocol.envelope import Request
 from axiom_client.protocol.sessions import SessionInfo
 from axiom_shims.location import Location
@@ -35,7 +35,7 @@ class ProjectInfo(Struct, frozen=True):
     decisions: int
     open_conflicts: int
     problems: list[Problem]
-    checked: Tally
+    checked: CheckTally
 
 
 class JudgeInfo(Struct, frozen=True):

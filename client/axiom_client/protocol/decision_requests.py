@@ -5,14 +5,14 @@ from typing import Literal
 from msgspec import Struct
 
 from axiom_client.protocol.capture import Proposal
-from axiom_client.protocol.coordination import Settled
-from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo, Draft, Outcome, Problem, Tally
-from axiom_client.protocol.enforcement import Derived
+from axiom_client.protocol.coordination import SettledConflict
+from axiom_client.protocol.decisions import CheckTally, ConflictInfo, DecisionInfo, Draft, Outcome, Problem
+from axiom_client.protocol.enforcement import DerivedChecks
 from axiom_client.protocol.envelope import Request
 from axiom_client.protocol.memories import MemoryInfo
 
 
-class Added(DecisionInfo, frozen=True, kw_only=True):
+class AddedDecision(DecisionInfo, frozen=True, kw_only=True):
     """A decision that was just recorded, with what checking it found."""
 
     new: bool
@@ -20,10 +20,10 @@ class Added(DecisionInfo, frozen=True, kw_only=True):
     conflicts: list[ConflictInfo]
     duplicates: list[ConflictInfo]
     redacted: bool
-    derived: Derived = Derived()
+    derived: DerivedChecks = DerivedChecks()
 
 
-class AddDecisions(Request[list[Added]], frozen=True):
+class AddDecisions(Request[list[AddedDecision]], frozen=True):
     """Record decisions for a person. All are validated before any is written."""
 
     drafts: list[Draft]
@@ -58,18 +58,18 @@ class Edge(Struct, frozen=True):
     title: str
 
 
-class Detail(DecisionInfo, frozen=True, kw_only=True):
+class DecisionDetail(DecisionInfo, frozen=True, kw_only=True):
     """A decision with its conflicts, its links and what it forbids."""
 
     conflicts: list[ConflictInfo]
     edges: list[Edge]
-    derived: Derived = Derived()
+    derived: DerivedChecks = DerivedChecks()
 
 
 class History(Struct, frozen=True):
     """The decisions on a topic, with all that they replaced, gave way to or conflicted with. The oldest come first."""
 
-    decisions: list[Detail]
+    decisions: list[DecisionDetail]
     caveat: str
 
 
@@ -79,7 +79,7 @@ class Timeline(Request[History], frozen=True):
     topic: str
 
 
-class ShowDecision(Request[Detail], frozen=True):
+class ShowDecision(Request[DecisionDetail], frozen=True):
     """Get one decision in detail."""
 
     id: str
@@ -112,7 +112,7 @@ class GetContext(Request[Briefing], frozen=True):
 class ConflictList(Struct, frozen=True):
     conflicts: list[ConflictInfo]
     problems: list[Problem]
-    tally: Tally
+    tally: CheckTally
 
 
 class ListConflicts(Request[ConflictList], frozen=True):
@@ -126,7 +126,7 @@ class CheckReport(Struct, frozen=True):
 
     conflicts: list[ConflictInfo]
     problems: list[Problem]
-    tally: Tally
+    tally: CheckTally
     incomplete: list[str]
     """Each part of the check that could not be done, and why."""
 
@@ -142,7 +142,7 @@ class Check(Request[CheckReport], frozen=True):
     """The judge's model, for this check only."""
 
 
-class Resolve(Request[Settled], frozen=True):
+class Resolve(Request[SettledConflict], frozen=True):
     """Rule on a conflict, or undo a ruling. `keep` is the winning decision's id, for the outcome "keep"."""
 
     id: str

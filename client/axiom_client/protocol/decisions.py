@@ -98,7 +98,7 @@ class ConflictInfo(Struct, frozen=True, kw_only=True):
         return None
 
 
-class Tally(Struct, frozen=True):
+class CheckTally(Struct, frozen=True):
     """How far the active decisions have been checked."""
 
     reviewed: int = 0

@@ -19,7 +19,7 @@ class Violation(Struct, frozen=True):
     message: str
 
 
-class Derived(Struct, frozen=True):
+class DerivedChecks(Struct, frozen=True):
     """What a decision forbids, and how many places in today's code break it."""
 
     bans: tuple[str, ...] = ()

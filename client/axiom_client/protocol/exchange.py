@@ -22,7 +22,7 @@ class FindSources(Request[list[Source]], frozen=True):
     """List what this checkout has that could be imported, with paths from its root."""
 
 
-class Taken(Struct, frozen=True):
+class ImportedRecord(Struct, frozen=True):
     """A record that an import read, and what the import did with it."""
 
     kind: str
@@ -34,7 +34,7 @@ class Taken(Struct, frozen=True):
     line: int | None
 
 
-class Breached(Struct, frozen=True):
+class BreachedRecord(Struct, frozen=True):
     """Something that a record rules out, and the files that have it."""
 
     id: str
@@ -50,7 +50,7 @@ class Disagreements(Struct, frozen=True):
     conflicts: list[ConflictInfo] = []
     proposals: list[str] = []
     """One line for each proposal that would conflict if it were approved."""
-    code: list[Breached] = []
+    code: list[BreachedRecord] = []
     caveat: str = ""
 
 
@@ -59,7 +59,7 @@ class ImportReport(Struct, frozen=True):
 
     dry_run: bool
     sources: list[Source]
-    taken: list[Taken]
+    taken: list[ImportedRecord]
     skipped: list[Problem]
     warnings: list[Problem]
     unreadable: list[Problem]

@@ -9,7 +9,7 @@ from axiom_daemon.background.judge_calls import JudgeFailed, ask_judge
 from axiom_daemon.capture import proposals
 from axiom_daemon.conflicts import review
 from axiom_daemon.conflicts.log import JUDGE
-from axiom_daemon.judge import asking, extraction
+from axiom_daemon.judge import client, extraction
 from axiom_daemon.judge.question import INSTRUCTIONS, SCHEMA, Outcome, Verdict, prompt_for
 from axiom_daemon.projects.record import DecisionRecord, id_in
 from axiom_daemon.projects.registry import project_id
@@ -57,11 +57,11 @@ async def _try_later(projects: OpenProjects, project: str, keys: list[str], outc
     if not outcome.pause_seconds:
         await store.run(queue.postpone, store.db, "judge", project, keys, cause, _RETRY_SECONDS)
         return
-    await store.run(queue.hold_all, store.db, "judge", cause, outcome.pause_seconds)
+    await store.run(queue.postpone_all, store.db, "judge", cause, outcome.pause_seconds)
     # New work must not cut the pause short. A `check` or a change of settings does, by clearing the failures.
     with anyio.move_on_after(outcome.pause_seconds):
         while await store.run(queue.failures, store.db, "judge"):
-            await store.run(queue.hold_all, store.db, "judge", cause, 0)
+            await store.run(queue.postpone_all, store.db, "judge", cause, 0)
             await projects.judge.wakeup.wait()
 
 
@@ -97,7 +97,7 @@ async def _review(
 
     verdict = Verdict([])
     if shown_ids:
-        question = asking.question_for(settings, INSTRUCTIONS, SCHEMA, prompt, projects.judge.model)
+        question = client.question_for(settings, INSTRUCTIONS, SCHEMA, prompt, projects.judge.model)
         verdict = await ask_judge(projects.store, settings, question, Verdict, is_sound)
 
     def submit() -> None:
@@ -116,7 +116,7 @@ async def _extract(projects: OpenProjects, settings: Settings, project: str, pro
     """Have the judge search a text for what nobody recorded, and make a proposal of each finding."""
     store = projects.store
     source = msgspec.json.decode(prompt, type=extraction.Source)
-    question = asking.question_for(settings, extraction.INSTRUCTIONS, extraction.SCHEMA, prompt, projects.judge.model)
+    question = client.question_for(settings, extraction.INSTRUCTIONS, extraction.SCHEMA, prompt, projects.judge.model)
     answer = await ask_judge(store, settings, question, extraction.Findings, is_sound=lambda findings: True)
     for found in answer.findings[: extraction.MOST_FINDINGS]:
         quote = one_line(found.quote)

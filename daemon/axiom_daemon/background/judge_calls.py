@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import msgspec
 
-from axiom_daemon.judge import asking, usage
+from axiom_daemon.judge import client, usage
 from axiom_daemon.judge.question import Outcome, Question
 from axiom_daemon.secrets import without_secrets
 from axiom_daemon.settings import Settings
@@ -23,7 +23,7 @@ async def ask_judge(
     store: Store, settings: Settings, question: Question, form: type[Answer], is_sound: Callable[[Answer], bool]
 ) -> Answer:
     """Return the judge's answer in the given form. Raises JudgeFailed, also for an answer that is not sound."""
-    if cached := await store.run(usage.cached, store.db, question.digest):
+    if cached := await store.run(usage.cached_answer, store.db, question.digest):
         return msgspec.json.decode(cached, type=form)
     outcome = await _call_within_cap(store, settings, question)
     if outcome.error:
@@ -34,7 +34,7 @@ async def ask_judge(
         raise JudgeFailed(Outcome(error="the model gave no verdict in the form asked for")) from error
     if not is_sound(answer):
         raise JudgeFailed(Outcome(error="the judge named a decision that it was not shown, or gave no reason"))
-    await store.run(usage.keep, store.db, question.digest, msgspec.json.encode(answer).decode())
+    await store.run(usage.store_answer, store.db, question.digest, msgspec.json.encode(answer).decode())
     return answer
 
 
@@ -45,6 +45,6 @@ async def _call_within_cap(store: Store, settings: Settings, question: Question)
             error="today's calls are used up (`judge_daily_calls`)", pause_seconds=usage.seconds_until_tomorrow()
         )
     await store.run(usage.spend, store.db, calls=1)  # Before the call, which a kill would not unmake.
-    outcome = await asking.ask(question)
+    outcome = await client.ask(question)
     await store.run(usage.spend, store.db, input_tokens=outcome.input_tokens, output_tokens=outcome.output_tokens)
     return outcome

@@ -100,7 +100,7 @@ def _dependencies_in(path: str, content: bytes) -> list[Use]:
 
 def from_dependencies(added: list[tuple[str, Use]], catalogue: Catalogue, decided: str) -> Iterator[tuple[Draft, str]]:
     """Yield a draft and its evidence for each new dependency that no title in `decided` names."""
-    decided_words = set(words.folded(decided))
+    decided_words = set(words.split_lower(decided))
     is_scaffolding = len(added) > _MOST_UNKNOWN_DEPENDENCIES
     for path, use in added:
         technology, role = catalogue.package_owner(use.ecosystem, use.name) or (None, "")
@@ -110,7 +110,9 @@ def from_dependencies(added: list[tuple[str, Use]], catalogue: Catalogue, decide
         if name.startswith(_TYPE_STUB_PREFIXES):
             continue
         unscoped_name = use.name.rpartition("/")[2]
-        if decided_words.issuperset(words.folded(name)) or decided_words.issuperset(words.folded(unscoped_name)):
+        if decided_words.issuperset(words.split_lower(name)) or decided_words.issuperset(
+            words.split_lower(unscoped_name)
+        ):
             continue
         title = f"Use {name} as the {role}" if role else f"Use {name}"
         folder = path.rpartition("/")[0]

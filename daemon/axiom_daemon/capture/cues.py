@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from axiom_client.protocol.capture import ProposalKind
 from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.model import Technology, built_in
-from axiom_daemon.memory.recall import roots
+from axiom_daemon.memory.recall import word_roots
 
 _HOST_TEXT = re.compile(
     r"(?s)<(system-reminder|hook_context|session_context|task-notification|local-command-\w+|command-\w+|bash-\w+|ide_\w+)\b.*?(?:</\1>|\Z)"
@@ -82,7 +82,7 @@ def _kind_of(sentence: str) -> ProposalKind | None:
 
 def names_technology(text: str) -> bool:
     """Say whether the text names a technology in the catalogue."""
-    mentions = built_in().mentions(words.folded(text))
+    mentions = built_in().mentions(words.split_lower(text))
     return any(_is_meant(technology, text) for _, _, technology in mentions)
 
 
@@ -103,9 +103,9 @@ def title_of(sentence: str) -> str:
 
 def is_recorded(sentence: str, records: Iterable[str]) -> bool:
     """Say whether one of the records' texts already has most of the sentence's words."""
-    topic = roots(title_of(sentence)) - roots(_CUE_WORDS)
+    topic = word_roots(title_of(sentence)) - word_roots(_CUE_WORDS)
     if not topic:
         return True
     fewest = min(len(topic), 3)  # Two words in common can be chance.
     needed = max(_RECORDED_SHARE * len(topic), fewest)
-    return any(len(topic & roots(text)) >= needed for text in records)
+    return any(len(topic & word_roots(text)) >= needed for text in records)

@@ -35,7 +35,7 @@ class AdoptedTitle:
         self._catalogue = catalogue
         self._written = words.split(text)
         self._folded = tuple(word.lower() for word in self._written)
-        self.topic = words.content(self._folded)
+        self.topic = words.roots_of_words(self._folded)
         """The roots of its words."""
 
     def choices(self) -> tuple[Technology, ...]:
@@ -59,7 +59,7 @@ class AdoptedTitle:
         if self._is_only_mentioned(mention):
             return False
         technology = mention.technology
-        if technology.is_word and self._folded[mention.start : mention.end] == words.folded(technology.name):
+        if technology.is_word and self._folded[mention.start : mention.end] == words.split_lower(technology.name):
             return self._is_meant_as_name(mention)
         return True
 

@@ -56,7 +56,7 @@ class Catalogue:
             self.hazards.update(source.hazards)
             for key, role in source.roles.items():
                 self._add_role(key, role)
-        self.partners = _partners_by_trait(self.hazards)
+        self.hazards_by_trait = _partners_by_trait(self.hazards)
         """For each trait, the hazards that it is in, each with its other trait."""
         self.trait_matcher = TraitMatcher(self.traits, matcher_bytes)
         self._first_words = {spelling[0] for spelling in self._spellings}
@@ -71,12 +71,12 @@ class Catalogue:
     def _add_choice(self, role: str, name: str, choice: Choice) -> None:
         technology = self.technologies.setdefault(name.lower(), Technology(name))
         technology.roles[role] = choice
-        own_spelling = words.folded(name) or (name,)
+        own_spelling = words.split_lower(name) or (name,)
         self._spellings[own_spelling] = technology
         for alias in choice.also:
-            if spelling := words.folded(alias):
+            if spelling := words.split_lower(alias):
                 self._spellings.setdefault(spelling, technology)
-                technology.roots |= words.content(spelling)
+                technology.roots |= words.roots_of_words(spelling)
 
     def mentions(self, folded: Sequence[str]) -> Iterator[Mention]:
         """Yield the technologies named among lower-case words, preferring the longest name at each point."""

@@ -67,7 +67,7 @@ def _units_by_name() -> dict[str, Amount]:
 
 
 _UNITS_BY_NAME = _units_by_name()
-UNIT_WORDS = words.content([*_UNITS_BY_NAME, *_NUMBER_WORDS, *_PERIOD_SECONDS])
+UNIT_WORDS = words.roots_of_words([*_UNITS_BY_NAME, *_NUMBER_WORDS, *_PERIOD_SECONDS])
 
 
 def amounts(title: str) -> tuple[Amount, ...]:
@@ -95,7 +95,7 @@ def _read_number(number: str) -> float:
 
 def counted_things(text: str) -> frozenset[str]:
     """Return the roots of the words that follow the text's numbers."""
-    return words.content(unit for _, unit in _NUMBER_AND_UNIT.findall(text.lower()) if unit)
+    return words.roots_of_words(unit for _, unit in _NUMBER_AND_UNIT.findall(text.lower()) if unit)
 
 
 def differ(ours: tuple[Amount, ...], theirs: tuple[Amount, ...]) -> bool:

@@ -69,7 +69,7 @@ def _is_preference(match: re.Match[str], catalogue: Catalogue) -> bool:
 
 
 def _technologies_in(text: str, catalogue: Catalogue) -> set[Technology]:
-    return {mention.technology for mention in catalogue.mentions(words.folded(text))}
+    return {mention.technology for mention in catalogue.mentions(words.split_lower(text))}
 
 
 def banned_phrases(constraint: str) -> Iterator[str]:

@@ -37,7 +37,7 @@ class Rejection(Struct, frozen=True, gc=False):
     name: str
     why: str
     technologies: tuple[Technology, ...]
-    rest: tuple[str, ...]
+    other_roots: tuple[str, ...]
     """The roots of the name's other words."""
     is_ban: bool
     """Said in the title or a constraint, not merely listed among the alternatives."""
@@ -106,13 +106,13 @@ def _rejections(content: Content, refused_in_title: list[str], catalogue: Catalo
         for phrase in refusals.banned_phrases(constraint):
             ban = _read_rejection(phrase, "", catalogue, is_ban=True)
             # One everyday word out of a constraint, such as "screen" or "update", would match half the log.
-            if ban.technologies or len(ban.rest) > 1:
+            if ban.technologies or len(ban.other_roots) > 1:
                 rejections.append(ban)
     return tuple(rejections)
 
 
 def _read_rejection(name: str, why: str, catalogue: Catalogue, *, is_ban: bool) -> Rejection:
-    folded = words.folded(name[:_MAX_NAME_CHARACTERS])
+    folded = words.split_lower(name[:_MAX_NAME_CHARACTERS])
     mentions = [mention for mention in catalogue.mentions(folded) if _names_technology(mention, name, len(folded))]
     starts = {mention.start for mention in mentions}
     technologies = []
@@ -122,8 +122,8 @@ def _read_rejection(name: str, why: str, catalogue: Catalogue, *, is_ban: bool) 
         if mention.end not in starts:
             technologies.append(mention.technology)
             named_positions.update(range(mention.start, mention.end))
-    rest = words.content(word for position, word in enumerate(folded) if position not in named_positions)
-    return Rejection(name, why, tuple(technologies), tuple(rest), is_ban)
+    other_roots = words.roots_of_words(word for position, word in enumerate(folded) if position not in named_positions)
+    return Rejection(name, why, tuple(technologies), tuple(other_roots), is_ban)
 
 
 def _names_technology(mention: Mention, phrase: str, phrase_words: int) -> bool:

@@ -23,7 +23,7 @@ def split(text: str) -> list[str]:
     return [token.replace("’", "'").removesuffix("'s") for token in _TOKEN.findall(text)]
 
 
-def folded(text: str) -> tuple[str, ...]:
+def split_lower(text: str) -> tuple[str, ...]:
     """Split text as `split` does, in lower case."""
     return tuple(token.lower() for token in split(text))
 
@@ -42,14 +42,14 @@ def stem(word: str) -> str:
     return sys.intern(word)
 
 
-def content(words: Iterable[str]) -> frozenset[str]:
+def roots_of_words(words: Iterable[str]) -> frozenset[str]:
     """Return the roots of those lower-case words that carry meaning."""
     return frozenset(stem(word) for word in words if word not in FILLER and not _is_punctuation(word))
 
 
 def roots(text: str) -> frozenset[str]:
     """Return the roots of the text's words that carry meaning."""
-    return content(folded(text))
+    return roots_of_words(split_lower(text))
 
 
 def _is_punctuation(token: str) -> bool:

@@ -42,7 +42,7 @@ def _command_breaches(command: Command, find_checks: CheckSetFinder) -> Iterator
     if checkout is None:
         return
     root, check_set = checkout
-    forbidding = list(check_set.commands.matches(*gitcall.plain(command)))
+    forbidding = list(check_set.commands.matches(*gitcall.program_and_arguments(command)))
     if not forbidding and install is None:
         return
     prefix = f"{os.path.relpath(os.path.realpath(folder), root)}/".removeprefix("./")

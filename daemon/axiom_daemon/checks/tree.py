@@ -34,7 +34,7 @@ class Change(NamedTuple):
     """Raises OSError if the content cannot be read, or is staged and too large to check."""
 
 
-def files_of(location: Location) -> list[str]:
+def list_files(location: Location) -> list[str]:
     """List the files that git tracks or would track, without vendored code or Axiom's records."""
     return [printable_path(name) for name in _names_on_disk(location)]
 

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 
 from axiom_daemon.catalogue import quantities
 from axiom_daemon.conflicts.rules import ConflictRules
-from axiom_daemon.decisions.lines import fitting, full_line, headline
+from axiom_daemon.decisions.lines import full_line, headline, lines_that_fit
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.records.scope import stems
 
 # More than any reply or prompt has room for.
-MOST = 400
+MOST_CANDIDATES = 400
 # Up to this many decisions, reading every one is quick.
-_SMALL_PROJECT_DECISIONS = 2 * MOST
+_SMALL_PROJECT_DECISIONS = 2 * MOST_CANDIDATES
 # This many of the decisions nearest in meaning have their amounts compared with the new decision's.
 _NEAREST_WITH_AMOUNTS = 60
 # The constant of reciprocal rank fusion. The larger it is, the less a ranking's first places count over its later ones.
@@ -30,7 +30,7 @@ def rank(
     nearest: list[DecisionRecord],
     matching: list[DecisionRecord],
 ) -> list[DecisionRecord]:
-    """Return up to MOST of the other decisions, the likeliest to conflict with `record` first.
+    """Return up to MOST_CANDIDATES of the other decisions, the likeliest to conflict with `record` first.
 
     `nearest` and `matching` are the results of searching by meaning and by keyword. They are not enough alone: SQLite
     and three Celery workers have cosine 0.
@@ -54,11 +54,13 @@ def rank(
     ]
     scores = _fuse(weighted_rankings)
     best_keys = sorted(scores, key=lambda key: scores[key], reverse=True)
-    ranked = [others[key] for key in best_keys if key in others][:MOST]
-    if not is_small_project and len(ranked) >= MOST // 2:
+    ranked = [others[key] for key in best_keys if key in others][:MOST_CANDIDATES]
+    if not is_small_project and len(ranked) >= MOST_CANDIDATES // 2:
         return ranked
     unscored = (other for key, other in others.items() if key not in scores)
-    return ranked + heapq.nlargest(MOST - len(ranked), unscored, key=lambda other: (_is_standing(other), other.age))
+    return ranked + heapq.nlargest(
+        MOST_CANDIDATES - len(ranked), unscored, key=lambda other: (_is_standing(other), other.age)
+    )
 
 
 def _opposed_or_same_choice(
@@ -102,7 +104,9 @@ def _is_standing(record: DecisionRecord) -> bool:
 
 def _nearest_first(records: list[DecisionRecord], positions: Mapping[str, int]) -> list[DecisionRecord]:
     """Order records by their position in the search by meaning. Those that it missed follow, from the list's end."""
-    return heapq.nsmallest(MOST, reversed(records), key=lambda record: positions.get(record.key, MOST))
+    return heapq.nsmallest(
+        MOST_CANDIDATES, reversed(records), key=lambda record: positions.get(record.key, MOST_CANDIDATES)
+    )
 
 
 def _fuse(weighted_rankings: list[tuple[float, list[DecisionRecord]]]) -> dict[str, float]:
@@ -114,11 +118,11 @@ def _fuse(weighted_rankings: list[tuple[float, list[DecisionRecord]]]) -> dict[s
     return scores
 
 
-def lines_for(ranked: list[DecisionRecord], total: int, budget: int) -> list[str]:
+def candidate_lines(ranked: list[DecisionRecord], total: int, budget: int) -> list[str]:
     """Return a line for each of all `total` decisions with as much detail as fits or, failing that, the first titles."""
     if len(ranked) == total:
         for detail_bytes in _DETAIL_BYTES:
-            lines = fitting((full_line(record.decision, detail_bytes) for record in ranked), budget)
+            lines = lines_that_fit((full_line(record.decision, detail_bytes) for record in ranked), budget)
             if len(lines) == total:
                 return lines
-    return fitting((headline(record.decision, None) for record in ranked), budget)
+    return lines_that_fit((headline(record.decision, None) for record in ranked), budget)

@@ -98,7 +98,7 @@ def lineage(conflict_log: ConflictLog, view: View, seeds: list[DecisionRecord]) 
     return sorted(found.values(), key=lambda record: record.age)
 
 
-def warnings(
+def plan_warnings(
     rules: ConflictRules,
     view: View,
     plan: str,
@@ -130,7 +130,7 @@ def _rejection_warnings(rules: ConflictRules, view: View, plan: Stance) -> Itera
 def _adopts(plan: Stance, rejection: Rejection) -> bool:
     if rejection.technologies:
         return not set(rejection.technologies).isdisjoint(plan.chosen)
-    return bool(rejection.rest) and set(rejection.rest).issubset(plan.topic)
+    return bool(rejection.other_roots) and set(rejection.other_roots).issubset(plan.topic)
 
 
 def _resemblance_warnings(

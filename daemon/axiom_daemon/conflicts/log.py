@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 import msgspec
 
-from axiom_client.protocol.decisions import Checked, Tally
+from axiom_client.protocol.decisions import Checked, CheckTally
 from axiom_daemon.actor import Actor
 from axiom_daemon.conflicts.findings import Finding, FindingIndex
 from axiom_daemon.projects.project import Project
@@ -85,11 +85,11 @@ class ConflictLog(FindingIndex):
             return "pending"
         return "rules only"
 
-    def tally(self, view: View) -> Tally:
+    def tally(self, view: View) -> CheckTally:
         """Count the active decisions by how far they have been checked."""
         unreviewed = {record.key for record in view.active.values()} - self.reviewed
         rules_only = (unreviewed & self.checked[view.root]) - self.asked
-        return Tally(len(view.active) - len(unreviewed), len(rules_only), len(unreviewed) - len(rules_only))
+        return CheckTally(len(view.active) - len(unreviewed), len(rules_only), len(unreviewed) - len(rules_only))
 
     def _note_new_version(self) -> None:
         self.version += 1

@@ -63,7 +63,7 @@ class ConflictRules:
 
         "Which database?" shares no word with "Keep the readings in PostgreSQL", and little meaning.
         """
-        roots = words.content(words.folded(query[:_MAX_QUERY_CHARACTERS]))
+        roots = words.roots_of_words(words.split_lower(query[:_MAX_QUERY_CHARACTERS]))
         terms = [("role", role) for role in self._index["role"] if self.catalogue.is_cued(role, roots)]
         return list(reversed(self.having(terms, among)))
 
@@ -74,7 +74,7 @@ class ConflictRules:
         for rejection in stance.rejected:
             terms += [("chosen", technology.name) for technology in rejection.technologies]
         for trait in stance.traits:
-            terms += [("trait", partner) for _, partner in self.catalogue.partners.get(trait, ())]
+            terms += [("trait", partner) for _, partner in self.catalogue.hazards_by_trait.get(trait, ())]
         return terms
 
     def pair(self, one: DecisionRecord, other: DecisionRecord, live: Mapping[str, DecisionRecord]) -> Pair:
@@ -114,7 +114,7 @@ class ConflictRules:
         terms += [("refused", root) for root in stance.topic]
         for rejection in stance.rejected:
             if not rejection.technologies:
-                terms += self._rarest_words(rejection.rest)
+                terms += self._rarest_words(rejection.other_roots)
         return terms
 
     def _rarest_words(self, roots: tuple[str, ...]) -> list[Term]:
@@ -132,7 +132,7 @@ def _own_terms(record: DecisionRecord, stance: Stance) -> set[Term]:
         if rejection.technologies:
             terms.update(("rejected", technology.name) for technology in rejection.technologies)
         else:
-            terms.update(("refused", root) for root in rejection.rest)
+            terms.update(("refused", root) for root in rejection.other_roots)
     return terms
 
 

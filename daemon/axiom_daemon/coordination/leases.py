@@ -109,11 +109,11 @@ class Leases:
         """A number that changes whenever a lease is added or dropped."""
         return hash((*self._edits, *self._locks))
 
-    def where(self, is_wanted: Callable[[Lease], bool]) -> list[Lease]:
+    def standing(self, is_wanted: Callable[[Lease], bool]) -> list[Lease]:
         """Return the wanted leases that still stand, and drop those that have lapsed."""
         return self._drop_lapsed([lease for lease in self._all() if is_wanted(lease)])
 
-    def locks(self) -> list[Lease]:
+    def standing_locks(self) -> list[Lease]:
         """Return the locks that still stand, and drop those that have lapsed."""
         return self._drop_lapsed(list(self._locks.values()))
 
@@ -162,10 +162,10 @@ class Leases:
         elif self._edits.get(lease.target.key) is lease:
             del self._edits[lease.target.key]
 
-    def end_edits(self, session: str, but: Container[str] = ()) -> None:
-        """End the leases of the session's edits, except those that the subagents named in `but` took."""
+    def end_edits(self, session: str, except_subagents: Container[str] = ()) -> None:
+        """End the leases of the session's edits, except those that the subagents named in `except_subagents` took."""
         for key, lease in list(self._edits.items()):
-            if lease.holder.session == session and lease.subagent not in but:
+            if lease.holder.session == session and lease.subagent not in except_subagents:
                 del self._edits[key]
 
     def _all(self) -> list[Lease]:

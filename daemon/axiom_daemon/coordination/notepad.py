@@ -4,7 +4,7 @@ from axiom_client.errors import UsageError
 from axiom_client.protocol.sessions import Step
 from axiom_client.text import one_line
 from axiom_daemon.actor import Actor
-from axiom_daemon.decisions.lines import fitting
+from axiom_daemon.decisions.lines import lines_that_fit
 from axiom_daemon.sessions.steps import step_of
 from axiom_daemon.store import audit
 from axiom_daemon.store.database import Database
@@ -68,7 +68,7 @@ def news(db: Database, project: str, session: str, after: int) -> tuple[str, int
     steps = [step_of(event) for event in events if event.session != session]
     # Notes come before jobs, so that a run of finished jobs cannot crowd out a note.
     steps.sort(key=lambda step: step.kind != _NOTE)
-    lines = fitting(map(_news_line, steps), _NEWS_BYTES)
+    lines = lines_that_fit(map(_news_line, steps), _NEWS_BYTES)
     if len(lines) < len(steps):
         lines.append("- There is more: call notepad with no text.")
     text = "\n".join([HEADING, *lines]) if lines else ""

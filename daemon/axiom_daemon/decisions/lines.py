@@ -13,16 +13,16 @@ _MIN_DETAIL_BYTES = 24
 _HEADING = re.compile(r"^#{2,6} .*", re.MULTILINE)
 
 
-def size(lines: Iterable[str]) -> int:
+def byte_size(lines: Iterable[str]) -> int:
     """Count the lines' bytes, with a line break after each."""
     return sum(len(line.encode()) + 1 for line in lines)
 
 
-def fitting(lines: Iterable[str], budget: int) -> list[str]:
+def lines_that_fit(lines: Iterable[str], budget: int) -> list[str]:
     """Return the leading lines that fit in `budget` bytes."""
     taken = []
     for line in lines:
-        budget -= size([line])
+        budget -= byte_size([line])
         if budget < 0:
             break
         taken.append(line)

@@ -103,7 +103,7 @@ def edit(project: Project, root: str, record: DecisionRecord, revision: str, con
         raise AxiomError(f"{record.id} has changed since you opened it. Nothing was saved; open it again.")
     draft = prepare(project.views[root], replace(Draft(**asdict(content)), supersedes=()))
     new_content = {name: getattr(draft, name) for name in Content.__struct_fields__ if name != "supersedes"}
-    files = editing.rewritten(root, record.name, replace(record.decision, **new_content))
+    files = editing.with_record(root, record.name, replace(record.decision, **new_content))
     project.write(root, files, lambda: project.audit("decision.edited", actor, record.id, title=draft.title))
 
 

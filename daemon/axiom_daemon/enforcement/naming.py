@@ -121,12 +121,12 @@ def _technologies_meant(name: str, catalogue: Catalogue, could_be_package: bool)
 
     "Joi validation" is Joi, but "Postgres full-text search" is only one use of Postgres.
     """
-    folded = words.folded(name)
+    folded = words.split_lower(name)
     for start, end, technology in catalogue.mentions(folded):
         if end - start == len(folded):
             yield technology
         elif len(technology.roles) == 1 and not could_be_package:
-            other_words = words.content(folded[:start] + folded[end:])
+            other_words = words.roots_of_words(folded[:start] + folded[end:])
             if any(other_words in catalogue.cues[role] for role in technology.roles):
                 yield technology
 

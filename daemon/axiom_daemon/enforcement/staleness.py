@@ -22,7 +22,7 @@ def _names_something(root: str, record: DecisionRecord) -> bool:
 
 def with_files(view: View, location: Location) -> set[str]:
     """Return the ids of the decisions whose paths select some file. It runs git."""
-    return _scoped_to_any(view, tree.files_of(location))
+    return _scoped_to_any(view, tree.list_files(location))
 
 
 def stale_ids(view: View, location: Location, have_files: Set[str], had_files: Set[str]) -> set[str]:

@@ -9,7 +9,7 @@ from axiom_client.protocol.rules import Action
 from axiom_client.text import one_line
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.secrets import redact
-from axiom_daemon.shell.command import shown
+from axiom_daemon.shell.command import for_display
 from axiom_shims.location import Location, find_project
 
 
@@ -44,11 +44,11 @@ class Objection(Struct, frozen=True):
     action: Action
     target: str
     reason: str
-    way_on: str = ""
+    advice: str = ""
     """What the agent should do instead."""
     topic: str = ""
     """What a warning is about, if not its target. Each is given once."""
 
     def __str__(self) -> str:
-        target = one_line(redact(shown(self.target[:2000])), 200)
-        return f"[{self.rule}] `{target}`: {one_line(self.reason, 700)} {self.way_on}".strip()
+        target = one_line(redact(for_display(self.target[:2000])), 200)
+        return f"[{self.rule}] `{target}`: {one_line(self.reason, 700)} {self.advice}".strip()

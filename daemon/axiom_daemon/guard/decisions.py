@@ -12,7 +12,7 @@ from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.guard.parsed_call import ParsedCall
 
-_WAYS_ON = {
+_ADVICE = {
     "required": "Follow the decision, or ask the user to change it.",
     "advisory": "Prefer what the decision chose, or tell the user why not.",
     "informational": "This is only for your information.",
@@ -40,7 +40,7 @@ def objections_in(result: CheckResult) -> list[Objection]:
 def objection_to(breach: Breach) -> Objection:
     check = breach.check
     action: Action = "deny" if check.enforcement == "required" else "warn"
-    return Objection(check.decision, action, breach.path, str(breach), _WAYS_ON[check.enforcement], topic=str(check))
+    return Objection(check.decision, action, breach.path, str(breach), _ADVICE[check.enforcement], topic=str(check))
 
 
 def unchecked(problem: Problem) -> Objection:

@@ -39,8 +39,8 @@ def open_conflicts(guard: Guard, location: Location, session: str) -> list[Objec
     objections = []
     for conflict, ways_out in blocking:
         reason = f"Your decision is in an open conflict. {conflict_line(conflict).removeprefix('- ')}"
-        way_on = f"Ask the user which to keep; or {'; or '.join(ways_out)}."
-        objections.append(Objection("conflict-gate", "deny", "git commit", reason, way_on))
+        advice = f"Ask the user which to keep; or {'; or '.join(ways_out)}."
+        objections.append(Objection("conflict-gate", "deny", "git commit", reason, advice))
     return objections
 
 

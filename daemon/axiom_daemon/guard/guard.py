@@ -14,7 +14,7 @@ from axiom_daemon.checks.activity import ToolCall, analyse
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.enforcement.policies import Policies
 from axiom_daemon.guard.context import CallContext
-from axiom_daemon.guard.loosening import Loosening
+from axiom_daemon.guard.disabled_rules import DisabledRules
 from axiom_daemon.guard.overrides import Allowances, EndedSessions
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.guard.shell_calls import AxiomctlCalls
@@ -36,7 +36,7 @@ class Guard:
         self.registry = Registry()
         self.enforcer = Enforcer(Readers(os.path.join(folders.data, database.FILE)))
         self.policies = Policies(may_write=may_write)
-        self.loosening = Loosening(folders.config)
+        self.disabled_rules = DisabledRules(folders.config)
         self.allowances = Allowances()
         self.ended_sessions = EndedSessions()
         self.axiomctl_calls = AxiomctlCalls()
@@ -75,13 +75,13 @@ class Guard:
             cwd = os.path.join(cwd, tool.folder.replace("\0", ""))
         activity = analyse(tool, os.path.realpath(cwd), variables)
         policy, problems = self.policies.of(location)
-        off = self.loosening.off(location.project)
+        off = self.disabled_rules.in_project(location.project)
         return ParsedCall(activity, context, policy, problems, off, _code_for(tool, location, cwd))
 
     def state_problems(self) -> list[str]:
         """Say what is wrong with each of the guard's own files that cannot be read."""
         problems = [
-            self.loosening.problem,
+            self.disabled_rules.problem,
             self.allowances.problem,
             self.ended_sessions.problem,
             self.axiomctl_calls.problem,

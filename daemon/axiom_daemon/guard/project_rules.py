@@ -9,7 +9,7 @@ from axiom_client.protocol.rules import Rule
 from axiom_daemon.checks.activity import Activity, ToolCall
 from axiom_daemon.enforcement.policy import Policy
 from axiom_daemon.guard.context import CallContext, Objection
-from axiom_daemon.records.matching import is_named
+from axiom_daemon.records.matching import matches_any_glob
 from axiom_daemon.records.reading import current_text
 from axiom_daemon.records.scope import covers, stems
 from axiom_daemon.secrets import strings_in
@@ -34,7 +34,7 @@ class _TouchedFile(NamedTuple):
 def objections(activity: Activity, context: CallContext, policy: Policy) -> Iterator[Objection]:
     """Yield an objection for each rule in `rules.toml` and each part of the call that breaks it."""
     for rule, target in _matches(activity, context, policy):
-        if not rule.tools or is_named(activity.tool.name, rule.tools):
+        if not rule.tools or matches_any_glob(activity.tool.name, rule.tools):
             advice = "" if rule.action == "warn" else _ADVICE
             yield Objection(rule.id, rule.action, target, rule.reason, advice)
 
@@ -44,7 +44,7 @@ def _matches(activity: Activity, context: CallContext, policy: Policy) -> Iterat
     if not policy.file.rules:
         return
     for command in activity.commands:
-        for rule in policy.commands.matches(*gitcall.plain(command)):
+        for rule in policy.commands.matches(*gitcall.program_and_arguments(command)):
             yield rule, " ".join(command.words)
     files = [_TouchedFile(access, context.relative(access.path)) for access in activity.accesses]
     for rule in policy.file.rules:

@@ -12,7 +12,7 @@ from axiom_daemon.checks.activity import Activity
 from axiom_daemon.enforcement.policy import Policy
 from axiom_daemon.guard.context import CallContext, Objection
 from axiom_daemon.records import layout
-from axiom_daemon.records.matching import CommandSet, is_named
+from axiom_daemon.records.matching import CommandSet, matches_any_glob
 from axiom_daemon.secrets import strings_in
 from axiom_daemon.shell import gitcall, options
 from axiom_daemon.shell.access import Access
@@ -37,7 +37,7 @@ class Success(NamedTuple):
     """The values of the argument that the reflex names, one to a line."""
 
 
-class History:
+class SuccessHistory:
     """What has succeeded in one session. Only a host's report of a successful call adds to it."""
 
     def __init__(self) -> None:
@@ -55,7 +55,9 @@ class _Occurrence(NamedTuple):
     """The values of the trigger's argument."""
 
 
-def record(history: History, activity: Activity, context: CallContext, policy: Policy, *, succeeded: bool) -> None:
+def record(
+    history: SuccessHistory, activity: Activity, context: CallContext, policy: Policy, *, succeeded: bool
+) -> None:
     """Note a finished call. A call that failed may still have edited files, but proves nothing."""
     now = time.time()
     edits = _edit_numbers(activity, context)
@@ -75,7 +77,7 @@ def record(history: History, activity: Activity, context: CallContext, policy: P
 
 
 def objections(
-    history: History, activity: Activity, context: CallContext, policy: Policy, *, sees_commands: bool = True
+    history: SuccessHistory, activity: Activity, context: CallContext, policy: Policy, *, sees_commands: bool = True
 ) -> Iterator[Objection]:
     """Yield an objection for each part of the call that comes before what a reflex requires.
 
@@ -101,14 +103,16 @@ def _occurrences(
     reflex: Reflex, trigger: Trigger, patterns: CommandSet[Reflex], activity: Activity
 ) -> Iterator[_Occurrence]:
     tool = activity.tool
-    if is_named(tool.name, trigger.tools) and not is_named(tool.name, trigger.unless_tools):
+    if matches_any_glob(tool.name, trigger.tools) and not matches_any_glob(tool.name, trigger.unless_tools):
         argument = tool.arguments if trigger.argument == "*" else tool.arguments.get(trigger.argument)
         values = [str(argument)] if isinstance(argument, int) else list(strings_in(argument))
         yield _Occurrence(None, values)
     if not trigger.commands:
         return
     for command in activity.commands:
-        if reflex in patterns.matches(*gitcall.plain(command)) and _NOT_A_RUN.isdisjoint(command.arguments):
+        if reflex in patterns.matches(*gitcall.program_and_arguments(command)) and _NOT_A_RUN.isdisjoint(
+            command.arguments
+        ):
             yield _Occurrence(command, _values_in(command, trigger.argument))
 
 
@@ -143,7 +147,7 @@ def _is_edit(access: Access, context: CallContext) -> bool:
 
 
 def _evidence(
-    reflex: Reflex, command: Command | None, history: History, required: list[_Occurrence], edits: list[int]
+    reflex: Reflex, command: Command | None, history: SuccessHistory, required: list[_Occurrence], edits: list[int]
 ) -> list[str]:
     """List the text of each success that counts: earlier in the session, or in a chain that `command` depends on."""
     if command is None:
@@ -157,7 +161,7 @@ def _evidence(
     return evidence
 
 
-def _evidence_in_session(reflex: Reflex, history: History) -> list[str]:
+def _evidence_in_session(reflex: Reflex, history: SuccessHistory) -> list[str]:
     earliest = -math.inf
     if reflex.within_minutes:
         earliest = time.time() - reflex.within_minutes * 60

@@ -138,7 +138,7 @@ def _live_objections(sessions: LiveSessions, hook: Hook, call: ParsedCall, targe
 def _too_slow(hook: Hook, guard: Guard) -> Response:
     """Return the response when the deadline has come before a verdict. The call is not passed as if it had been checked."""
     _log.warning("%s", _TOO_SLOW)
-    if "unchecked" in guard.loosening.off(hook.session.location.project):
+    if "unchecked" in guard.disabled_rules.in_project(hook.session.location.project):
         return Response(notice=_TOO_SLOW)
     reason = f"[unchecked] {_TOO_SLOW} Try it again. A person can let such calls through with `axiomctl rules off unchecked`."
     return Response(stop="ask" if hook.event.abilities.can_ask else "deny", reason=reason)

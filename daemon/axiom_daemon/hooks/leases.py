@@ -24,7 +24,7 @@ from axiom_daemon.shell.command import is_known
 _MOST_FILES = 200
 _MOST_WALKED = 20_000
 _MOST_HOLDERS_NAMED = 3
-_WAY_ON = (
+_ADVICE = (
     "Work on something else and try again later, or leave a note with notepad. "
     "If it is stuck, the user can run `axiomctl locks release PATH`."
 )
@@ -85,17 +85,17 @@ def objections(sessions: LiveSessions, event: Event, targets: list[Target]) -> l
     for target in targets:
         for lease in sessions.leases.against(target, event.session)[:_MOST_HOLDERS_NAMED]:
             if event.abilities.denial_ends_run:
-                way_on = "Your changes may collide."
-                found.append(Objection("file-lease", "warn", target.pattern, _reason(lease), way_on, topic=lease.id))
+                advice = "Your changes may collide."
+                found.append(Objection("file-lease", "warn", target.pattern, _reason(lease), advice, topic=lease.id))
             else:
-                found.append(Objection("file-lease", "deny", target.pattern, _reason(lease), _WAY_ON))
+                found.append(Objection("file-lease", "deny", target.pattern, _reason(lease), _ADVICE))
     return found
 
 
 def _reason(lease: Lease) -> str:
     text = str(lease)
     sentence = f"{text[0].upper()}{text[1:]}."
-    if lease.until:
+    if lease.is_lock:
         return sentence
     return f"{sentence} Its lease ends with its turn, a commit, or {IDLE_SECONDS // 60} idle minutes."
 
@@ -147,7 +147,7 @@ def confirm(sessions: LiveSessions, hook: Hook, targets: list[Target]) -> None:
 
 def _confirm_lease(sessions: LiveSessions, hook: Hook, lease: Lease) -> None:
     stamp = stamp_of(lease.target.path)
-    is_new_edit_lease = not lease.is_used and not lease.until
+    is_new_edit_lease = not lease.is_used and not lease.is_lock
     if hook.event.failed and is_new_edit_lease and stamp == lease.stamp:
         sessions.leases.drop(lease)
         return
@@ -164,7 +164,7 @@ def notice_changes(sessions: LiveSessions, hook: Hook) -> None:
         return
     changed = set()
     for lease in sessions.leases.of_session(hook.session.id):
-        if not lease.target.is_file or not (lease.is_used or lease.until):
+        if not lease.target.is_file or not (lease.is_used or lease.is_lock):
             continue
         stamp = stamp_of(lease.target.path)
         if stamp != lease.stamp:
@@ -179,4 +179,4 @@ def notice_changes(sessions: LiveSessions, hook: Hook) -> None:
 
 def end_turn(sessions: LiveSessions, session: Session) -> None:
     """End a session's edit leases. A subagent that is still at work in the background keeps its own."""
-    sessions.leases.end_edits(session.id, but=session.subagents_active_within(IDLE_SECONDS))
+    sessions.leases.end_edits(session.id, except_subagents=session.subagents_active_within(IDLE_SECONDS))

@@ -38,7 +38,7 @@ async def session_start(
 
     async def start() -> None:
         with anyio.move_on_after(_SCAN_SECONDS), contextlib.suppress(AxiomError):  # The last scan will do.
-            await in_pool(projects.scans.of, session.location)
+            await in_pool(projects.scans.current, session.location)
         checkout = await projects.open(session.location)
         await brief(projects, sessions, checkout, event.actor, event.source or "startup")
         waiting = await projects.store.run(_awaiting_review, checkout)

@@ -65,7 +65,7 @@ async def _scan_if_needed(hook: Hook, guard: Guard) -> tuple[_Scan | None, list[
     why = "that took too long."
     with anyio.CancelScope(deadline=hook.deadline):
         try:
-            off = guard.loosening.off(session.location.project)
+            off = guard.disabled_rules.in_project(session.location.project)
             scan = await in_pool(_scan, guard, session.location, session.handoff.started, off)
         except AxiomError as error:
             why = str(error)

@@ -13,7 +13,7 @@ from msgspec.structs import asdict, replace
 
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Content, Decision
-from axiom_client.protocol.exchange import Change, Taken
+from axiom_client.protocol.exchange import Change, ImportedRecord
 from axiom_client.protocol.memories import Memory
 from axiom_daemon.imports.batch import ImportBatch, Position
 from axiom_daemon.projects.project import Checkout, Project
@@ -28,14 +28,14 @@ Record = TypeVar("Record", Decision, Memory)
 _FIELDS_SET_HERE = ("paths", "enforcement", "forbids", "confidence", "tier", "distinct_from", "last_verified")
 
 
-class Write(NamedTuple):
+class RecordWrite(NamedTuple):
     """What importing one record comes to: its line in the report, and the text to write by file name."""
 
-    taken: Taken
+    report_line: ImportedRecord
     files: dict[str, str]
 
 
-def same_records(batch: ImportBatch, existing: dict[str, DecisionRecord]) -> dict[str, str]:
+def local_ids_for(batch: ImportBatch, existing: dict[str, DecisionRecord]) -> dict[str, str]:
     """Map imported ids to the ids under which the checkout already has the same decisions.
 
     Two decisions are the same if they have the same text, or come from an ADR that has since been moved.
@@ -70,8 +70,8 @@ def _source_key(decision: Decision) -> tuple[str, str, str]:
     return os.path.basename(decision.origin), decision.title, decision.created
 
 
-def decisions(batch: ImportBatch, project: Project, local_ids: dict[str, str]) -> Iterator[Write]:
-    """Yield the write for each of the batch's decisions. `local_ids` comes from `same_records`."""
+def decision_writes(batch: ImportBatch, project: Project, local_ids: dict[str, str]) -> Iterator[RecordWrite]:
+    """Yield the write for each of the batch's decisions. `local_ids` comes from `local_ids_for`."""
     view = project.views[batch.root]
     checkout = project.checkouts[batch.root]
     # Those out of force go first, so that an interrupted import never leaves in force what is about to be replaced.
@@ -88,7 +88,7 @@ def decisions(batch: ImportBatch, project: Project, local_ids: dict[str, str]) -
         yield _update(batch, position, checkout, existing.name, existing.decision, new)
 
 
-def memories(batch: ImportBatch, project: Project, root: str, *, private: bool) -> Iterator[Write]:
+def memory_writes(batch: ImportBatch, project: Project, root: str, *, private: bool) -> Iterator[RecordWrite]:
     """Yield the write for each of the batch's private memories, or for each of the others."""
     view = project.views[root]
     checkout = project.checkouts[root]
@@ -102,14 +102,14 @@ def memories(batch: ImportBatch, project: Project, root: str, *, private: bool) 
             yield _add(batch, position, memory)
 
 
-def _add(batch: ImportBatch, position: Position, new: Record) -> Write:
+def _add(batch: ImportBatch, position: Position, new: Record) -> RecordWrite:
     marked = replace(new, imported=new.imported or _import_mark(new))
     try:
         files = _new_file(marked)
     except AxiomError as error:
         batch.fail(position, str(error))
         files = {}
-    return Write(_report_line(batch, position, marked, "added"), files)
+    return RecordWrite(_report_line(batch, position, marked, "added"), files)
 
 
 def _new_file(record: Decision | Memory) -> dict[str, str]:
@@ -120,21 +120,21 @@ def _new_file(record: Decision | Memory) -> dict[str, str]:
 
 def _update(
     batch: ImportBatch, position: Position, checkout: Checkout, file_name: str, old: Record, new: Record
-) -> Write:
+) -> RecordWrite:
     """Merge `new` into the file that holds `old`, unless the file is another checkout's or no longer parses."""
-    no_write = Write(_report_line(batch, position, old, "unchanged"), {})
+    no_write = RecordWrite(_report_line(batch, position, old, "unchanged"), {})
     if file_name not in checkout.records:
         return no_write
     merged = _merged(old, new)
     if merged == old:
         return no_write
     try:
-        files = editing.rewritten(checkout.location.root, file_name, merged)
+        files = editing.with_record(checkout.location.root, file_name, merged)
     except AxiomError as error:
         batch.fail(position, str(error))
         return no_write
     change: Change = "unchanged" if _is_same_but_for_mark(old, merged) else "updated"
-    return Write(_report_line(batch, position, merged, change), files)
+    return RecordWrite(_report_line(batch, position, merged, change), files)
 
 
 def _merged(old: Record, new: Record) -> Record:
@@ -171,7 +171,7 @@ def _digest(record: Decision | Memory) -> str:
     return derived_id(msgspec.json.encode(fields).decode())
 
 
-def _report_line(batch: ImportBatch, position: Position, record: Decision | Memory, change: Change) -> Taken:
+def _report_line(batch: ImportBatch, position: Position, record: Decision | Memory, change: Change) -> ImportedRecord:
     if isinstance(record, Decision):
         kind = "decision"
     elif record.id in batch.private_ids:
@@ -179,4 +179,4 @@ def _report_line(batch: ImportBatch, position: Position, record: Decision | Memo
     else:
         kind = "memory"
     path = batch.display_path(position.path)
-    return Taken(kind, record.id, record.title, record.status, change, path, position.line)
+    return ImportedRecord(kind, record.id, record.title, record.status, change, path, position.line)

@@ -41,11 +41,11 @@ def seconds_until_tomorrow() -> float:
     return _DAY_SECONDS - time.time() % _DAY_SECONDS
 
 
-def cached(db: Database, digest: str) -> str | None:
+def cached_answer(db: Database, digest: str) -> str | None:
     """Return the judge's earlier answer to the question with this digest, if there is one."""
     return judge_usage.load_verdict(db, digest)
 
 
-def keep(db: Database, digest: str, answer: str) -> None:
+def store_answer(db: Database, digest: str, answer: str) -> None:
     """Store the judge's answer to the question with this digest."""
     judge_usage.save_verdict(db, digest, answer)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from axiom_client.text import one_line
 from axiom_daemon.catalogue import words
-from axiom_daemon.memory.keeping import is_due
+from axiom_daemon.memory.writing import is_due_for_review
 from axiom_daemon.projects.record import MemoryRecord, Searchable
 from axiom_daemon.records.scope import covers
 from axiom_daemon.store.keywords import segment
@@ -32,7 +32,7 @@ _ALIKE_SHARE = 0.6
 # For each word of its title, a memory is compared with only this many earlier memories that share the word.
 _MOST_COMPARED_A_WORD = 50
 _GENERIC_PATH_NAMES = frozenset({"src", "app", "lib", "index", "main"})
-_CHATTER = words.content(
+_CHATTER = words.roots_of_words(
     "i me my you your what why how can could should would do does did not no yes please make add fix get just now new need "
     "want like some there here about up out if but also more them they was were been being am i'm don't let ok okay thanks "
     "go look see try work code file function change run way thing time after before again still".split()
@@ -46,14 +46,14 @@ class _Roots(NamedTuple):
     whole: frozenset[str]
 
 
-def roots(text: str) -> frozenset[str]:
+def word_roots(text: str) -> frozenset[str]:
     """Return the roots of the words that say what a text is about."""
-    return words.content(words.folded(segment(text[:4000]))) - _CHATTER
+    return words.roots_of_words(words.split_lower(segment(text[:4000]))) - _CHATTER
 
 
 @functools.lru_cache(maxsize=1 << 13)
 def _roots_of(title: str, rest: str) -> _Roots:
-    return _Roots(roots(title), roots(f"{title}\n{rest}"))
+    return _Roots(word_roots(title), word_roots(f"{title}\n{rest}"))
 
 
 def for_prompt(prompt: str, among: Mapping[str, Searchable], cosines: Mapping[str, float]) -> list[Searchable]:
@@ -76,7 +76,7 @@ def for_prompt(prompt: str, among: Mapping[str, Searchable], cosines: Mapping[st
     scores = by_words_alone | by_meaning
     for key in scores:
         record = among[key]
-        if isinstance(record, MemoryRecord) and is_due(record.memory):
+        if isinstance(record, MemoryRecord) and is_due_for_review(record.memory):
             scores[key] -= _DUE_PENALTY
     best_keys = sorted(scores, key=lambda key: scores[key], reverse=True)[:MOST_FOR_A_PROMPT]
     # Beside a clear match, weak matches are noise.
@@ -89,7 +89,7 @@ def _word_scores(prompt: str, among: Mapping[str, Searchable]) -> dict[str, floa
 
     A word that no other record has is worth 1 in the title and half as much in the body. A commoner word is worth less.
     """
-    prompt_roots = roots(prompt)
+    prompt_roots = word_roots(prompt)
     matches = []
     records_with: Counter[str] = Counter()
     for key, record in among.items():
@@ -134,7 +134,7 @@ def for_file(path: str, memories: Iterable[MemoryRecord]) -> list[MemoryRecord]:
 
 
 def _fresh_first(memories: list[MemoryRecord]) -> list[MemoryRecord]:
-    return sorted(memories, key=lambda record: is_due(record.memory))
+    return sorted(memories, key=lambda record: is_due_for_review(record.memory))
 
 
 def look_alikes(memories: Iterable[MemoryRecord], only: str = "") -> list[tuple[MemoryRecord, MemoryRecord]]:
@@ -180,7 +180,7 @@ def line_for(record: MemoryRecord, body_bytes: int) -> str:
     """Write a memory as one line for an agent, with its age if it is due for review."""
     memory = record.memory
     label: str = memory.kind
-    if is_due(memory):
+    if is_due_for_review(memory):
         label += f", last verified {memory.last_verified or 'never'}"
     parts = [one_line(memory.title, 200), one_line(memory.body, body_bytes), one_line(memory.url, 200)]
     text = " | ".join(part for part in parts if part)

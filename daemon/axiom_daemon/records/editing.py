@@ -32,7 +32,7 @@ def with_fields(root: str, name: str, parse: Callable[[str, str], object], **fie
     return {name: text}
 
 
-def rewritten(root: str, name: str, record: Decision | Memory) -> dict[str, str]:
+def with_record(root: str, name: str, record: Decision | Memory) -> dict[str, str]:
     """Return the file with `record` in place of what it holds, and with other tools' fields kept.
 
     Raises AxiomError if the file on disk cannot be read.

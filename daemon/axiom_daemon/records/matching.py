@@ -24,7 +24,7 @@ class BadPattern(ValueError):
     """The message says what is wrong with the pattern."""
 
 
-def is_named(name: str, globs: Iterable[str]) -> bool:
+def matches_any_glob(name: str, globs: Iterable[str]) -> bool:
     """Tell whether one of the globs matches a tool's name, in either case."""
     return any(len(glob) <= _MAX_GLOB_CHARACTERS and fnmatch.fnmatchcase(name.lower(), glob.lower()) for glob in globs)
 

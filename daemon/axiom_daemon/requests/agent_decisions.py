@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import asdict, replace
 
-from axiom_client.protocol.decision_requests import Added
+from axiom_client.protocol.decision_requests import AddedDecision
 from axiom_client.protocol.decisions import ConflictInfo, Draft
 from axiom_client.protocol.tools import AddDecision, ReviewDecision, ToolReply, as_tuple
 from axiom_client.text import one_line
@@ -12,7 +12,7 @@ from axiom_daemon.actor import DAEMON, Actor
 from axiom_daemon.conflicts import authority, candidates, review
 from axiom_daemon.conflicts.findings import SEARCH, finding
 from axiom_daemon.conflicts.pairs import DUPLICATE
-from axiom_daemon.decisions.lines import conflict_line, fitting, full_line, size
+from axiom_daemon.decisions.lines import byte_size, conflict_line, full_line, lines_that_fit
 from axiom_daemon.decisions.ownership import decisions_of
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.projects.record import DecisionRecord
@@ -68,7 +68,9 @@ async def add_decision(
     lines += report.lines
     if added.status in ("active", "proposed") and added.checked != "reviewed":
         flagged = {conflict.a for conflict in report.shown} | {conflict.b for conflict in report.shown}
-        lines += await _ask_for_review(projects, search, checkout, reviewer, record, flagged, REPLY_BYTES - size(lines))
+        lines += await _ask_for_review(
+            projects, search, checkout, reviewer, record, flagged, REPLY_BYTES - byte_size(lines)
+        )
     return ToolReply("\n".join(lines), is_error=bool(added.conflicts))
 
 
@@ -83,7 +85,7 @@ async def review_decision(
     if request.conflicts is None:
         subject = full_line(record.decision, 1200)
         lines = await _ask_for_review(
-            projects, search, checkout, reviewer, record, set(), REPLY_BYTES - size([subject])
+            projects, search, checkout, reviewer, record, set(), REPLY_BYTES - byte_size([subject])
         )
         return ToolReply("\n".join([subject, *lines]))
 
@@ -98,7 +100,7 @@ async def review_decision(
     return ToolReply("\n".join([f"Review of {record.id} recorded.", *lines]))
 
 
-def _receipt(added: Added) -> str:
+def _receipt(added: AddedDecision) -> str:
     if added.new:
         sentences = [f"Saved as {added.id} in {added.file}; commit it with your work."]
         if added.status == "proposed":
@@ -118,7 +120,7 @@ async def _report_conflicts(
     """List a decision's open conflicts, with what the agent can do about the first."""
     if not conflicts:
         return _ConflictReport([], [])
-    lines = fitting((conflict_line(conflict) for conflict in conflicts), REPLY_BYTES // 4)
+    lines = lines_that_fit((conflict_line(conflict) for conflict in conflicts), REPLY_BYTES // 4)
     shown = conflicts[: len(lines)]
     reviewer.inbox.note_seen(conflicts=[conflict.id for conflict in shown])
     if len(shown) < len(conflicts):
@@ -163,10 +165,10 @@ async def _ask_for_review(
         f'Its review is pending. Call review_decision(id="{record.id}", conflicts=[…]) with those below that cannot '
         "hold together with it, directly or through their consequences, or [] if none:"
     )
-    lines = candidates.lines_for(likeliest, total, budget - size(heading))
+    lines = candidates.candidate_lines(likeliest, total, budget - byte_size(heading))
     if len(lines) == total:
         return heading + lines
-    lines = fitting(lines, budget - size([*heading, hits.caveat]) - _FOOTER_BYTES)
+    lines = lines_that_fit(lines, budget - byte_size([*heading, hits.caveat]) - _FOOTER_BYTES)
     return [*heading, *lines, f"These are the likeliest {len(lines)} of {total:,}. {hits.caveat}".strip()]
 
 

@@ -3,7 +3,7 @@
 from axiom_client.protocol.tools import GetProjectContext, QueryDecisions, ToolReply
 from axiom_client.text import counted, one_line
 from axiom_daemon.conflicts import history
-from axiom_daemon.decisions.lines import fitting, full_line, size
+from axiom_daemon.decisions.lines import byte_size, full_line, lines_that_fit
 from axiom_daemon.memory import recall
 from axiom_daemon.projects.record import DecisionRecord, MemoryRecord
 from axiom_daemon.projects.view import View
@@ -40,7 +40,7 @@ async def get_project_context(
             changes.on_delivery()
         return ToolReply(f"{text}\nCall again for the whole briefing.")
 
-    await in_pool(projects.scans.of, checkout.location)
+    await in_pool(projects.scans.current, checkout.location)
     composed = await briefing.brief(projects, sessions, checkout, call.actor, briefing.ASKED)
     soul = [f"--- {layout.shown(name)}\n{text.strip()}" for name, text in sorted(checkout.view.soul.items())]
     return ToolReply("\n\n".join([composed.text, *soul]))
@@ -58,15 +58,15 @@ async def query_decisions(call: Call, request: QueryDecisions, projects: OpenPro
     closing = _closing(view, memories, hits.caveat or memory_caveat)
 
     def describe() -> tuple[list[str], list[str]]:
-        warnings = history.warnings(checkout.finder.rules, view, query, hits.nearest, found)
+        warnings = history.plan_warnings(checkout.finder.rules, view, query, hits.nearest, found)
         lines = []
         for rank, record in enumerate(found):
             detail_bytes = 900 if rank < _DECISIONS_IN_FULL else 300
             lines.append(full_line(record.decision, detail_bytes, _standing(checkout, record)))
-        return fitting(warnings, REPLY_BYTES // 3), lines
+        return lines_that_fit(warnings, REPLY_BYTES // 3), lines
 
     warnings, lines = await projects.store.run(describe)
-    lines = fitting(lines, REPLY_BYTES - size([*warnings, *closing]))
+    lines = lines_that_fit(lines, REPLY_BYTES - byte_size([*warnings, *closing]))
     projects.audit_later(checkout, "query", call.actor, shown=[record.key for record in found[: len(lines)]])
     return ToolReply("\n".join([*warnings, *(lines or ["No decision matches."]), *closing]))
 
@@ -76,7 +76,9 @@ def _closing(view: View, memories: list[MemoryRecord], caveat: str) -> list[str]
     lines = []
     if memories:
         lines.append("Memories:")
-        lines += fitting((recall.line_for(record, 400) for record in memories[:_MOST_MEMORIES]), REPLY_BYTES // 3)
+        lines += lines_that_fit(
+            (recall.line_for(record, 400) for record in memories[:_MOST_MEMORIES]), REPLY_BYTES // 3
+        )
     if caveat:
         lines.append(caveat)
     if view.problems:

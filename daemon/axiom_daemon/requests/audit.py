@@ -3,17 +3,17 @@
 from collections import Counter, defaultdict
 
 from axiom_client.protocol.audit import (
+    AuditEntry,
     AuditEvent,
     AuditPage,
     AuditVerdict,
     CountStops,
-    Entry,
+    DecisionProvenance,
     ExplainDecision,
-    Knowledge,
-    Known,
     QueryAudit,
     ReadAudit,
-    Stops,
+    ShownRecord,
+    StoppedCalls,
     VerifyAudit,
 )
 from axiom_client.protocol.sessions import Step
@@ -49,7 +49,7 @@ async def query_audit(call: Call, request: QueryAudit, store: Store) -> AuditPag
 
     def gather(db: Database) -> AuditPage:
         events = audit.search(db, project, request, request.limit + 1)  # One more shows whether there is another page.
-        entries = [Entry(event.seq, step_of(event), event.subject, event.hash, event.payload) for event in events]
+        entries = [AuditEntry(event.seq, step_of(event), event.subject, event.hash, event.payload) for event in events]
         return AuditPage(entries[: request.limit], len(events) > request.limit, audit.kinds(db, project))
 
     await store.run(blocks.take_in, store.db)
@@ -57,7 +57,7 @@ async def query_audit(call: Call, request: QueryAudit, store: Store) -> AuditPag
 
 
 @route(Role.ANYONE)
-async def explain_decision(call: Call, request: ExplainDecision, projects: OpenProjects) -> Knowledge:
+async def explain_decision(call: Call, request: ExplainDecision, projects: OpenProjects) -> DecisionProvenance:
     """Say what an agent had been shown when it recorded a decision."""
     checkout = await projects.enter(call.cwd)
     project = checkout.project.id
@@ -66,7 +66,7 @@ async def explain_decision(call: Call, request: ExplainDecision, projects: OpenP
     personal = project_id(projects.personal_location.project)
     collections = (project, revisions.memories_of(project), revisions.memories_of(personal))
 
-    def gather(db: Database) -> Knowledge:
+    def gather(db: Database) -> DecisionProvenance:
         added, earlier = _recording_and_before(db, project, decision_id)
         keys: dict[str, None] = {}
         for event in earlier:
@@ -75,9 +75,11 @@ async def explain_decision(call: Call, request: ExplainDecision, projects: OpenP
         known = []
         for key in keys:
             record_id, _, revision = key.partition(":")
-            known.append(Known(record_id, revision, titles.get(key, "(no longer stored)"), key not in in_force))
+            known.append(ShownRecord(record_id, revision, titles.get(key, "(no longer stored)"), key not in in_force))
         is_purged = any(event.payload is None for event in earlier)
-        return Knowledge(step_of(added) if added else None, [step_of(event) for event in earlier], known, is_purged)
+        return DecisionProvenance(
+            step_of(added) if added else None, [step_of(event) for event in earlier], known, is_purged
+        )
 
     return await projects.store.read(gather)
 
@@ -94,10 +96,10 @@ def _recording_and_before(db: Database, project: str, decision_id: str) -> tuple
 
 
 @route(Role.ANYONE)
-async def count_stops(call: Call, request: CountStops, store: Store) -> dict[str, Stops]:
+async def count_stops(call: Call, request: CountStops, store: Store) -> dict[str, StoppedCalls]:
     project = call.project_id
 
-    def gather(db: Database) -> dict[str, Stops]:
+    def gather(db: Database) -> dict[str, StoppedCalls]:
         counts: Counter[str] = Counter()
         latest: defaultdict[str, list[Step]] = defaultdict(list)
         for event in audit.since(db, project, "guard.blocked"):
@@ -105,6 +107,6 @@ async def count_stops(call: Call, request: CountStops, store: Store) -> dict[str
                 counts[rule] += 1
                 if counts[rule] <= _LATEST_STOPS:
                     latest[rule].append(step_of(event))
-        return {rule: Stops(count, latest[rule]) for rule, count in counts.most_common()}
+        return {rule: StoppedCalls(count, latest[rule]) for rule, count in counts.most_common()}
 
     return await store.read(gather)

@@ -59,7 +59,7 @@ async def _finish_indexing(store: Store, search: Search, checkout: OpenCheckout)
             return [worker.info.detail]
         if worker.is_ready:
             try:
-                await search.indexer.indexed(checkout.project.id, _INVENTORY_SECONDS)
+                await search.indexer.indexed_keys(checkout.project.id, _INVENTORY_SECONDS)
             except WorkerFailed as error:
                 if worker.is_ready:
                     return [f"The index could not be opened: {error}."]

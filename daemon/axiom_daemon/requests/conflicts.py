@@ -1,12 +1,12 @@
 """The CLI's and the dashboard's requests to list conflicts and settle them."""
 
-from axiom_client.protocol.coordination import Settled
+from axiom_client.protocol.coordination import SettledConflict
 from axiom_client.protocol.decision_requests import Agenda, ConflictList, GetAgenda, ListConflicts, Merge, Resolve
 from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo
 from axiom_daemon.capture import proposals
 from axiom_daemon.conflicts import settling
 from axiom_daemon.enforcement.enforcer import Enforcer
-from axiom_daemon.memory import keeping, recall
+from axiom_daemon.memory import recall, writing
 from axiom_daemon.projects.record import DecisionRecord, by_age
 from axiom_daemon.projects.view import View
 from axiom_daemon.requests.routing import Call, Role, route
@@ -46,7 +46,11 @@ async def agenda(call: Call, request: GetAgenda, projects: OpenProjects) -> Agen
             memories = owner.view.active_memories.values()
             for older, newer in recall.look_alikes(memories):
                 alike.append((describe_memory(projects, checkout, older), describe_memory(projects, checkout, newer)))
-            due += [describe_memory(projects, checkout, record) for record in memories if keeping.is_due(record.memory)]
+            due += [
+                describe_memory(projects, checkout, record)
+                for record in memories
+                if writing.is_due_for_review(record.memory)
+            ]
         states = ("open", "deferred") if request.deferred else ("open",)
         return Agenda(
             [conflict for conflict in checkout.conflict_log.conflicts(view) if conflict.state in states],
@@ -83,7 +87,7 @@ async def merge(call: Call, request: Merge, projects: OpenProjects) -> DecisionI
 @route(Role.PERSON)
 async def resolve(
     call: Call, request: Resolve, projects: OpenProjects, sessions: LiveSessions, enforcer: Enforcer
-) -> Settled:
+) -> SettledConflict:
     checkout = await projects.enter_to_write(call.cwd)
 
     def rule() -> ConflictInfo:

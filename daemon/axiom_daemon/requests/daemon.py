@@ -110,7 +110,7 @@ async def examine_index(call: Call, request: ExamineIndex, projects: OpenProject
     if not search.worker.is_ready:
         return None
     try:
-        indexed = await search.indexer.indexed(checkout.project.id, _INVENTORY_SECONDS)
+        indexed = await search.indexer.indexed_keys(checkout.project.id, _INVENTORY_SECONDS)
     except WorkerFailed as error:
         raise AxiomError(f"The index could not be opened: {error}.") from error
     return len(checkout.view.live.keys() - indexed)

@@ -5,10 +5,10 @@ from msgspec.structs import replace
 from axiom_client.protocol.browsing import EditDecision
 from axiom_client.protocol.decision_requests import (
     AddDecisions,
-    Added,
+    AddedDecision,
     Briefing,
     Decide,
-    Detail,
+    DecisionDetail,
     GetContext,
     History,
     ListDecisions,
@@ -42,7 +42,7 @@ _TIMELINE_COSINE = 0.3
 @route(Role.ANYONE)
 async def add(
     call: Call, request: AddDecisions, projects: OpenProjects, sessions: LiveSessions, enforcer: Enforcer
-) -> list[Added]:
+) -> list[AddedDecision]:
     checkout = await projects.enter_to_write(call.cwd)
     if request.validate_only:
         await in_pool(prepare_all, checkout.view, request.drafts, request.labels)
@@ -110,7 +110,7 @@ async def list_decisions(call: Call, request: ListDecisions, projects: OpenProje
 
 
 @route(Role.ANYONE)
-async def show(call: Call, request: ShowDecision, projects: OpenProjects, enforcer: Enforcer) -> Detail:
+async def show(call: Call, request: ShowDecision, projects: OpenProjects, enforcer: Enforcer) -> DecisionDetail:
     checkout = await projects.enter(call.cwd)
     record = checkout.view.find(request.id)
     is_stale = False
@@ -130,7 +130,7 @@ async def timeline(call: Call, request: Timeline, projects: OpenProjects, index:
     hits = await search_decisions(projects, index, checkout, view.by_key, topic)
     found = hits.ranked(least_cosine=_TIMELINE_COSINE)[:_TIMELINE_DECISIONS]
 
-    def gather() -> list[Detail]:
+    def gather() -> list[DecisionDetail]:
         return [describe_with_links(checkout, record) for record in history.lineage(checkout.conflict_log, view, found)]
 
     return History(await projects.store.run(gather), hits.caveat)
@@ -154,6 +154,6 @@ async def context(call: Call, request: GetContext, projects: OpenProjects, sessi
         composed = await briefing.brief_on_path(projects, sessions, call.cwd, request.path, PERSON)
     else:
         checkout = await projects.enter(call.cwd)
-        await in_pool(projects.scans.of, checkout.location)
+        await in_pool(projects.scans.current, checkout.location)
         composed = await briefing.brief(projects, sessions, checkout, PERSON, briefing.ASKED)
     return Briefing(composed.text, [record.id for record in composed.shown], composed.left_out)

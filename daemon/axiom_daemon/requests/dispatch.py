@@ -100,7 +100,7 @@ class RequestDispatcher:
         return _success(reply, lambda is_delivered: inbox.settle(parcel, is_delivered=is_delivered))
 
     def _refuse_if_ended(self, session: Session) -> None:
-        is_rule_off = gates.SESSION_ENDED in self._guard.loosening.off(session.location.project)
+        is_rule_off = gates.SESSION_ENDED in self._guard.disabled_rules.in_project(session.location.project)
         if self._guard.ended_sessions.has(session.id) and not is_rule_off:
             raise AxiomError(_SESSION_ENDED)
 

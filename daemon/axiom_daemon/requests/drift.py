@@ -29,4 +29,4 @@ async def code_for(call: Call, request: GetCodeFor, projects: OpenProjects, enfo
 def _files_covered(globs: tuple[str, ...], location: Location) -> list[str]:
     if not globs:
         return []
-    return [path for path in tree.files_of(location) if covers(globs, path)]
+    return [path for path in tree.list_files(location) if covers(globs, path)]

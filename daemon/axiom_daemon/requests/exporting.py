@@ -22,7 +22,7 @@ from axiom_shims.location import Location
 async def bundle(call: Call, request: GetBundle, projects: OpenProjects) -> tuple[Bundle, list[Problem]]:
     checkout = await projects.enter(call.cwd)
     await projects.finish_checking(checkout)
-    scan = await in_pool(projects.scans.of, checkout.location)
+    scan = await in_pool(projects.scans.current, checkout.location)
     rules = await in_pool(_rules_text, checkout.location)
 
     def gather() -> Bundle:

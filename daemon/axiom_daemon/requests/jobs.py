@@ -4,7 +4,7 @@ from axiom_client.protocol.coordination import ChangeJob, JobInfo, ListJobs
 from axiom_client.protocol.tools import Jobs, ToolReply, as_tuple
 from axiom_client.text import one_line
 from axiom_daemon.coordination.holders import Holder
-from axiom_daemon.decisions.lines import fitting
+from axiom_daemon.decisions.lines import lines_that_fit
 from axiom_daemon.requests.routing import Call, Role, route
 from axiom_daemon.runtime.sessions import LiveSessions
 
@@ -49,7 +49,7 @@ def _tell_holder(sessions: LiveSessions, session_id: str, job: JobInfo) -> None:
 async def jobs(call: Call, request: Jobs, sessions: LiveSessions) -> ToolReply:
     if request.action == "list":
         found = await list_jobs(call, ListJobs(id=request.id), sessions)
-        lines = fitting((f"- {_summary(job)}" for job in found), _LIST_BYTES)
+        lines = lines_that_fit((f"- {_summary(job)}" for job in found), _LIST_BYTES)
         if request.id:
             lines += _details(found[0])
         elif len(lines) < len(found):

@@ -8,7 +8,7 @@ from axiom_client.protocol.tools import Locks, ToolReply, as_tuple
 from axiom_client.text import one_line
 from axiom_daemon.coordination import patterns
 from axiom_daemon.coordination.leases import Lease, Target, target_of
-from axiom_daemon.decisions.lines import fitting
+from axiom_daemon.decisions.lines import lines_that_fit
 from axiom_daemon.records import ids
 from axiom_daemon.requests.routing import Call, Role, route
 from axiom_daemon.runtime.sessions import LiveSessions
@@ -98,7 +98,7 @@ async def _listing(call: Call, sessions: LiveSessions) -> str:
         where = "" if lease.target.root == location.root else f" (in the worktree {lease.target.root})"
         lines.append(f"- {lease}{where}")
     heading = f"You are {sessions.holders.of(call.actor)}. {len(leases):,} held:"
-    return "\n".join([heading, *fitting(lines, locks.LIST_BYTES)])
+    return "\n".join([heading, *lines_that_fit(lines, locks.LIST_BYTES)])
 
 
 def _paths_of(leases: list[LeaseInfo]) -> str:

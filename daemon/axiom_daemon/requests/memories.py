@@ -3,7 +3,7 @@
 from axiom_client.protocol.memories import AddMemory, ChangeMemory, ListMemories, MemoryInfo, MemoryList, Note
 from axiom_client.protocol.tools import Remember, ToolReply
 from axiom_daemon.actor import Actor
-from axiom_daemon.memory import keeping
+from axiom_daemon.memory import writing
 from axiom_daemon.projects.record import MemoryRecord
 from axiom_daemon.records import ids
 from axiom_daemon.requests.routing import Call, Role, route
@@ -85,10 +85,10 @@ def _apply(request: ChangeMemory, owner: OpenCheckout, record: MemoryRecord, act
         return memories[ids.complete(request.other, memories, "memory", "Both must be private, or neither.")]
 
     if request.change == "verify":
-        keeping.verify(owner.project, owner.root, record, actor)
+        writing.verify(owner.project, owner.root, record, actor)
     elif request.change == "retire":
-        keeping.retire(owner.project, owner.root, record, actor)
+        writing.retire(owner.project, owner.root, record, actor)
     elif request.change == "merge":
-        keeping.merge(owner.project, owner.root, record, other(), actor)
+        writing.merge(owner.project, owner.root, record, other(), actor)
     elif request.change == "separate":
-        keeping.separate(owner.project, owner.root, record, other(), actor)
+        writing.separate(owner.project, owner.root, record, other(), actor)

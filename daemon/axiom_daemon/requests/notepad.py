@@ -5,7 +5,7 @@ from axiom_client.protocol.sessions import Step
 from axiom_client.protocol.tools import Notepad, ToolReply
 from axiom_client.text import counted
 from axiom_daemon.coordination import notepad
-from axiom_daemon.decisions.lines import fitting
+from axiom_daemon.decisions.lines import lines_that_fit
 from axiom_daemon.requests.routing import Call, Role, route
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.store.thread import Store
@@ -37,5 +37,5 @@ async def notepad_tool(call: Call, request: Notepad, sessions: LiveSessions) -> 
     steps = await read_notepad(call, ReadNotepad(_READ_STEPS), sessions.store)
     if not steps:
         return ToolReply("Nothing has happened here yet.")
-    lines = fitting((notepad.line_for(step) for step in reversed(steps)), _READ_BYTES)
+    lines = lines_that_fit((notepad.line_for(step) for step in reversed(steps)), _READ_BYTES)
     return ToolReply("\n".join(["The latest first, in UTC:", *lines]))

@@ -30,7 +30,7 @@ from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.secrets import redact, without_secrets
 from axiom_daemon.services import rules
-from axiom_daemon.shell.command import shown
+from axiom_daemon.shell.command import for_display
 from axiom_daemon.store.thread import Store
 from axiom_shims.location import Location
 
@@ -44,7 +44,7 @@ async def list_rules(call: Call, request: ListRules, guard: Guard) -> RuleList:
 
 def _rule_list(guard: Guard, location: Location, *, with_decisions: bool) -> RuleList:
     policy, problems = guard.policies.of(location)
-    off = guard.loosening.off(location.project)
+    off = guard.disabled_rules.in_project(location.project)
     listed = [
         RuleInfo(name, "default", action, name not in off, reason) for name, (action, reason) in DEFAULT_RULES.items()
     ]
@@ -69,14 +69,14 @@ async def explain_command(call: Call, request: ExplainCommand, guard: Guard) -> 
 def _explain(guard: Guard, script: str, location: Location, cwd: str) -> Explanation:
     """Judge a command as if a new session had made it."""
     call = rules.parse_example(guard, script, location, cwd)
-    by_reflexes = reflexes.objections(reflexes.History(), call.activity, call.context, call.policy)
+    by_reflexes = reflexes.objections(reflexes.SuccessHistory(), call.activity, call.context, call.policy)
     verdict = call.verdict([*call.objections(), *decisions.objections(guard, call), *by_reflexes])
     commands = [command for command in call.activity.commands[:_MOST_COMMANDS_SHOWN] if command.words]
     return Explanation(
         verdict.action,
         list(dict.fromkeys(objection.rule for objection in verdict.objections)),
         [str(objection) for objection in verdict.objections],
-        [one_line(redact(shown(shlex.join(command.words))), 200) for command in commands],
+        [one_line(redact(for_display(shlex.join(command.words))), 200) for command in commands],
         call.problems,
     )
 

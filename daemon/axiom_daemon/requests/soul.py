@@ -64,7 +64,7 @@ async def restore_soul(call: Call, request: RestoreSoul, projects: OpenProjects)
 @route(Role.ANYONE)
 async def scan(call: Call, request: RunScan, projects: OpenProjects) -> Scanned:
     checkout = await projects.enter(call.cwd)
-    found = await in_pool(projects.scans.of, checkout.location, afresh=True)
+    found = await in_pool(projects.scans.current, checkout.location, afresh=True)
     created = await projects.store.run(soul.seed, checkout.project, checkout.root, found, call.actor)
     if projects.judge.is_on:
         sample = await in_pool(_sample_of_code, checkout.location)
@@ -74,7 +74,7 @@ async def scan(call: Call, request: RunScan, projects: OpenProjects) -> Scanned:
 
 def _sample_of_code(location: Location) -> str:
     """Return the README, and the openings of source files from across the tree."""
-    sources = [path for path in tree.files_of(location) if imports.is_source(path)]
+    sources = [path for path in tree.list_files(location) if imports.is_source(path)]
     step = max(len(sources) // _SAMPLED_FILES, 1)
     paths = ["README.md", *sources[::step][:_SAMPLED_FILES]]
     share = TEXT_BYTES // len(paths) - _SAMPLE_HEADING_BYTES

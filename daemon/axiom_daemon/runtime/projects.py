@@ -21,7 +21,7 @@ from axiom_daemon.projects.view import View
 from axiom_daemon.projects.watcher import Watcher
 from axiom_daemon.runtime.judge_queue import JudgeQueue
 from axiom_daemon.runtime.pool import in_pool
-from axiom_daemon.scan.scanner import Scans
+from axiom_daemon.scan.cache import ScanCache
 from axiom_daemon.store import audit
 from axiom_daemon.store.database import StoreError
 from axiom_daemon.store.thread import Store
@@ -77,7 +77,7 @@ class OpenProjects:
         self.store = store
         self.registry = guard.registry
         self.judge = judge
-        self.scans = Scans()
+        self.scans = ScanCache()
         self.needs_upkeep = Wakeup()
         self.watcher = Watcher(self.needs_upkeep.set)
         self.store_problem = ""

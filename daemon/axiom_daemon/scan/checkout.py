@@ -64,7 +64,7 @@ class _FoundPackage(NamedTuple):
 
 def scan_checkout(location: Location) -> tuple[Scan, set[str]]:
     """Describe a checkout from its files. Returns the scan, without secrets, and the paths of the files read."""
-    files = tree.files_of(location)
+    files = tree.list_files(location)
     root = Folder(location.root, set(files))
     packages = _find_packages(root, files)
     root_packages = [package.facts for package in packages if not package.path]

@@ -41,7 +41,7 @@ class Indexer:
         """Have `step` look at the queue again."""
         self._worker.changed.set()
 
-    async def indexed(self, collection: str, seconds: float) -> set[str]:
+    async def indexed_keys(self, collection: str, seconds: float) -> set[str]:
         """Return the keys in the collection's table, and queue the revisions that it lacks. Raises WorkerFailed."""
         table = self._tables.get(collection)
         if table is None or table.generation != self._worker.generation:
@@ -88,7 +88,7 @@ class Indexer:
     async def _index_batch(self, collection: str, keys: list[str]) -> None:
         model = self._worker.model
         try:
-            indexed = await self.indexed(collection, _BATCH_SECONDS)
+            indexed = await self.indexed_keys(collection, _BATCH_SECONDS)
             new_keys = [key for key in keys if key not in indexed]
             computed = await self._upsert(collection, new_keys, model)
         except WorkerFailed as error:
@@ -116,7 +116,7 @@ class Indexer:
     def _finish(self, collection: str, keys: list[str], model: str, computed: dict[str, bytes]) -> None:
         by_revision = {_revision_in(key): vector for key, vector in computed.items()}
         with self._db.transaction():
-            vectors.keep(self._db, model, by_revision)
+            vectors.save(self._db, model, by_revision)
             queue.finish(self._db, "index", collection, keys)
 
     def _queue_missing(self, collection: str, indexed: set[str]) -> None:

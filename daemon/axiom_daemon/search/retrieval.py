@@ -68,7 +68,7 @@ class Retriever:
         """Search `among`, which maps keys to records, without waiting for the model to load."""
         self._worker.warm()
         try:
-            indexed = await self._indexer.indexed(collection, _WORKER_SECONDS)
+            indexed = await self._indexer.indexed_keys(collection, _WORKER_SECONDS)
             limit = _SEARCH_RESULTS + _spare_results(indexed, among, _MOST_SPARE_SEARCH_RESULTS)
             answer = await self._worker.ask(Query(collection, text, limit), _WORKER_SECONDS)
         except WorkerFailed as error:
@@ -100,7 +100,7 @@ class Retriever:
             self._worker.warm()
         with anyio.move_on_after(seconds), contextlib.suppress(WorkerFailed):
             for collection, keys in wanted.items():
-                indexed = await self._indexer.indexed(collection, seconds)
+                indexed = await self._indexer.indexed_keys(collection, seconds)
                 limit = _COSINE_RESULTS + _spare_results(indexed, keys, _MOST_SPARE_COSINE_RESULTS)
                 answer = await self._worker.ask(Query(collection, text, limit, by_keyword=False), seconds)
                 if fill:

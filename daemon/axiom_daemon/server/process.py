@@ -10,7 +10,7 @@ from collections.abc import Callable
 import anyio
 
 from axiom_client.errors import AxiomError
-from axiom_client.folders import settle_folders
+from axiom_client.folders import record_folders
 from axiom_client.install.launcher import refresh_launcher
 from axiom_daemon.background import heap
 from axiom_daemon.server import activation
@@ -34,7 +34,7 @@ def run(on_ready: Callable[[], None], *, is_service: bool) -> None:
     if not lock.acquire(waits=is_service):
         raise AxiomError("A daemon is already running. `axiomctl status` shows it, and `axiomctl stop` ends it.")
     note_start()
-    folders = settle_folders()
+    folders = record_folders()
     start_logging(folders.log_file, to_stderr=sys.stderr.isatty())
     sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
     gc.freeze()

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from axiom_client.protocol.enforcement import Derived, Drift, Violation
+from axiom_client.protocol.enforcement import DerivedChecks, Drift, Violation
 from axiom_daemon.checks import tree
 from axiom_daemon.checks.check import CodeCheck
 from axiom_daemon.checks.check_set import CheckSet
@@ -15,22 +15,24 @@ from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.store import had_files
 
 
-def what_it_forbids(enforcer: Enforcer, checkout: OpenCheckout, record: DecisionRecord, seconds: float) -> Derived:
+def what_it_forbids(
+    enforcer: Enforcer, checkout: OpenCheckout, record: DecisionRecord, seconds: float
+) -> DerivedChecks:
     """Return an active decision's checks, and how many places break them, as far as can be counted in `seconds`.
 
     Runs in the pool.
     """
     snapshot = checkout.project.snapshot
     if record.id not in snapshot.views[checkout.root].active:
-        return Derived()
+        return DerivedChecks()
     check_set = enforcer.checks_of(snapshot, checkout.root, [record])
     names = tuple(str(check) for check in check_set.of(record.id))
     if not names:
-        return Derived()
+        return DerivedChecks()
     if not seconds:
-        return Derived(names, is_whole_count=False)
+        return DerivedChecks(names, is_whole_count=False)
     result = tree.check_tree(check_set, checkout.location, seconds)
-    return Derived(names, len(result.breaches), is_whole_count=result.is_complete and not result.unchecked)
+    return DerivedChecks(names, len(result.breaches), is_whole_count=result.is_complete and not result.unchecked)
 
 
 def code_built_on(enforcer: Enforcer, checkout: OpenCheckout, record: DecisionRecord) -> list[Violation]:

@@ -36,7 +36,7 @@ def check_commit(guard: Guard, location: Location, index: str) -> CommitCheck:
     snapshot = guard.enforcer.snapshot(location, EVERY_FILE)
     staged = tree.changes(location.root, index=index)
     result = tree.check_changes(guard.enforcer.checks_in(snapshot, location.root), location.root, staged)
-    off = guard.loosening.off(location.project)
+    off = guard.disabled_rules.in_project(location.project)
     breaches = [breach for breach in result.breaches if breach.check.decision not in off]
     required = [breach for breach in breaches if breach.check.enforcement == "required"]
     advisory = [breach for breach in breaches if breach.check.enforcement == "advisory"]

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from axiom_client.errors import AxiomError, UsageError
-from axiom_client.protocol.decision_requests import Added, Detail
+from axiom_client.protocol.decision_requests import AddedDecision, DecisionDetail
 from axiom_client.protocol.decisions import DecisionInfo, Draft
 from axiom_client.text import one_line
 from axiom_daemon.actor import Actor
@@ -34,7 +34,7 @@ async def add_decisions(
     drafts: list[Draft],
     actor: Actor,
     labels: tuple[str, ...] = (),
-) -> list[Added]:
+) -> list[AddedDecision]:
     """Write the drafts as decisions, all or none, and run the conflict rules on them.
 
     `labels` name the drafts in an error, as by their lines in a file. The checkout comes from `enter_to_write`.
@@ -48,7 +48,7 @@ async def add_decisions(
     return added
 
 
-async def _note_in_handoff(sessions: LiveSessions, session: Session, added: list[Added]) -> None:
+async def _note_in_handoff(sessions: LiveSessions, session: Session, added: list[AddedDecision]) -> None:
     handoff = session.handoff
     titles = {decision.id: one_line(decision.title, 100) for decision in added[:_MOST_IN_A_HANDOFF] if decision.new}
     handoff.decisions = handoff.decisions | titles
@@ -66,7 +66,7 @@ def record_and_check(
     actor: Actor,
     labels: tuple[str, ...] = (),
     ownership: Ownership | None = None,
-) -> list[Added]:
+) -> list[AddedDecision]:
     project = checkout.project
     results = recording.record(project, checkout.root, prepare_all(checkout.view, drafts, labels), actor, ownership)
     view = checkout.view
@@ -74,7 +74,7 @@ def record_and_check(
     new_records = [view.decisions[result.id] for result in results if result.is_new]
     had_files.add(project.db, project.id, staleness.with_existing_folder(checkout.root, new_records))
     return [
-        Added(
+        AddedDecision(
             **_fields(checkout, view.decisions[result.id]),
             new=result.is_new,
             conflicts=checkout.conflict_log.open_conflicts(view, result.id),
@@ -103,11 +103,11 @@ def describe(checkout: OpenCheckout, record: DecisionRecord, *, is_stale: bool =
     return DecisionInfo(**_fields(checkout, record), stale=is_stale)
 
 
-def describe_with_links(checkout: OpenCheckout, record: DecisionRecord) -> Detail:
+def describe_with_links(checkout: OpenCheckout, record: DecisionRecord) -> DecisionDetail:
     """Return a decision with its conflicts, and the decisions that it is linked to."""
     edges = history.edges(checkout.conflict_log, checkout.finder.rules, checkout.view, record)
     conflicts = checkout.conflict_log.conflicts(checkout.view, record.id)
-    return Detail(**_fields(checkout, record), conflicts=conflicts, edges=edges)
+    return DecisionDetail(**_fields(checkout, record), conflicts=conflicts, edges=edges)
 
 
 def _fields(checkout: OpenCheckout, record: DecisionRecord) -> dict[str, Any]:

@@ -9,15 +9,16 @@ from msgspec.structs import asdict, replace
 
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Decision
-from axiom_client.protocol.exchange import Breached, Disagreements, ImportReport, Progress, Taken
+from axiom_client.protocol.exchange import BreachedRecord, Disagreements, ImportedRecord, ImportReport, Progress
 from axiom_client.text import counted, one_line
 from axiom_daemon.actor import Actor
 from axiom_daemon.capture import proposals
 from axiom_daemon.checks import tree
 from axiom_daemon.conflicts.pairs import DUPLICATE
 from axiom_daemon.enforcement.enforcer import Enforcer
-from axiom_daemon.imports import extras, merging, sources
+from axiom_daemon.imports import merging, sources
 from axiom_daemon.imports.batch import ImportBatch
+from axiom_daemon.imports.saving.remaining import save_remaining_items
 from axiom_daemon.projects.record import DecisionRecord, decision_record
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
@@ -52,7 +53,7 @@ class ImportRun:
         self._report_progress = report_progress
         self._is_dry_run = is_dry_run
         self._batch: ImportBatch | None = None
-        self._taken: list[Taken] = []
+        self._imported: list[ImportedRecord] = []
 
     async def read_and_record(self, cwd: str, paths: Iterable[str]) -> None:
         """Read the sources at these paths, and write what they hold. Raises AxiomError if they hold nothing."""
@@ -67,15 +68,26 @@ class ImportRun:
         self._batch = batch
         personal = await self._projects.personal()
         await self._projects.open(checkout.location)  # Reading may have taken a while.
-        local_ids = await in_pool(merging.same_records, batch, checkout.view.decisions)
+        local_ids = await in_pool(merging.local_ids_for, batch, checkout.view.decisions)
 
         total = len(batch.decisions) + len(batch.memories)
-        await self._write_all(checkout, merging.decisions(batch, checkout.project, local_ids), total)
-        await self._write_all(checkout, merging.memories(batch, checkout.project, checkout.root, private=False), total)
-        await self._write_all(personal, merging.memories(batch, personal.project, personal.root, private=True), total)
+        await self._write_all(checkout, merging.decision_writes(batch, checkout.project, local_ids), total)
+        await self._write_all(
+            checkout, merging.memory_writes(batch, checkout.project, checkout.root, private=False), total
+        )
+        await self._write_all(
+            personal, merging.memory_writes(batch, personal.project, personal.root, private=True), total
+        )
         board = self._sessions.board(checkout.location)
-        rest = extras.Extras(batch, checkout.conflict_log, board, self._actor, is_dry=self._is_dry_run)
-        self._taken += await self._projects.store.run(rest.take, local_ids)
+        self._imported += await self._projects.store.run(
+            save_remaining_items,
+            batch,
+            checkout.conflict_log,
+            board,
+            self._actor,
+            local_ids,
+            is_dry_run=self._is_dry_run,
+        )
 
     async def report(self, enforcer: Enforcer) -> ImportReport:
         """Say what was imported, and where it is at odds with other decisions or with the code."""
@@ -85,32 +97,38 @@ class ImportRun:
         if not self._is_dry_run:
             self._report_progress(Progress("Checking"))
             await self._projects.finish_checking(self._checkout)
-            ids = {taken.id for taken in self._taken}
+            ids = {line.id for line in self._imported}
             comparison = await self._projects.store.run(_compare_decisions, self._checkout, ids)
             disagreements = await in_pool(_with_breaches, enforcer, self._checkout, comparison)
         return ImportReport(
-            self._is_dry_run, batch.sources, self._taken, batch.skipped, batch.warnings, batch.unreadable, disagreements
+            self._is_dry_run,
+            batch.sources,
+            self._imported,
+            batch.skipped,
+            batch.warnings,
+            batch.unreadable,
+            disagreements,
         )
 
-    async def _write_all(self, owner: OpenCheckout, writes: Iterator[merging.Write], total: int) -> None:
+    async def _write_all(self, owner: OpenCheckout, writes: Iterator[merging.RecordWrite], total: int) -> None:
         while part := await self._projects.store.run(self._write_part, owner, writes):
-            self._taken += part
-            self._report_progress(Progress("Recording", len(self._taken), total))
+            self._imported += part
+            self._report_progress(Progress("Recording", len(self._imported), total))
 
-    def _write_part(self, owner: OpenCheckout, writes: Iterator[merging.Write]) -> list[Taken]:
+    def _write_part(self, owner: OpenCheckout, writes: Iterator[merging.RecordWrite]) -> list[ImportedRecord]:
         """Write the next few records, and return them. Runs on the store's thread."""
         files: dict[str, str] = {}
         part = []
         for write in islice(writes, _RECORDS_A_PART):
             files.update(write.files)
-            part.append(write.taken)
+            part.append(write.report_line)
 
         def log() -> None:
-            for taken in part:
-                if taken.change != "unchanged":
-                    kind = f"{taken.kind.split()[-1]}.imported"
+            for line in part:
+                if line.change != "unchanged":
+                    kind = f"{line.kind.split()[-1]}.imported"
                     owner.project.audit(
-                        kind, self._actor, taken.id, title=taken.title, status=taken.status, change=taken.change
+                        kind, self._actor, line.id, title=line.title, status=line.status, change=line.change
                     )
 
         if files and not self._is_dry_run:
@@ -159,7 +177,7 @@ def _with_breaches(enforcer: Enforcer, checkout: OpenCheckout, comparison: _Comp
     code = []
     for (decision_id, name), paths in paths_by_check.items():
         decision = comparison.imported[decision_id].decision
-        code.append(Breached(decision_id, decision.origin, decision.title, name, list(paths)))
+        code.append(BreachedRecord(decision_id, decision.origin, decision.title, name, list(paths)))
     code.sort(key=lambda breached: len(breached.files), reverse=True)
 
     caveat = ""

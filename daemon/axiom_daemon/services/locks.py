@@ -10,7 +10,7 @@ from axiom_client.errors import AxiomError, UsageError
 from axiom_client.text import one_line
 from axiom_daemon.actor import Actor
 from axiom_daemon.coordination.leases import Lease, Target, store_locks
-from axiom_daemon.decisions.lines import fitting
+from axiom_daemon.decisions.lines import lines_that_fit
 from axiom_daemon.git import history
 from axiom_daemon.projects.registry import project_id
 from axiom_daemon.records.reading import stamp_of
@@ -37,7 +37,7 @@ def leases_against(sessions: LiveSessions, targets: Iterable[Target], session_id
 
 async def end_committed(sessions: LiveSessions, leases: list[Lease]) -> None:
     """End those of the edit leases whose files have been committed. No hook sees a commit that a person makes."""
-    edits = [lease for lease in leases if lease.is_used and not lease.until]
+    edits = [lease for lease in leases if lease.is_used and not lease.is_lock]
     for root in {lease.target.root for lease in edits}:
         location = checkout_at(root)
         if location is None:
@@ -60,8 +60,8 @@ async def of_project(sessions: LiveSessions, project: str) -> list[Lease]:
     def is_in_project(lease: Lease) -> bool:
         return lease.target.project == project
 
-    await end_committed(sessions, sessions.leases.where(is_in_project))
-    return sorted(sessions.leases.where(is_in_project), key=lambda lease: (lease.target.root, lease.target.pattern))
+    await end_committed(sessions, sessions.leases.standing(is_in_project))
+    return sorted(sessions.leases.standing(is_in_project), key=lambda lease: (lease.target.root, lease.target.pattern))
 
 
 async def claim(
@@ -73,8 +73,8 @@ async def claim(
     # Nothing is awaited between looking at the leases and taking the locks.
     if in_the_way := leases_against(sessions, targets, actor.session):
         reasons = dict.fromkeys(f"- {lease}." for lease in in_the_way)
-        raise AxiomError("\n".join(["Nothing was locked, because:", *fitting(reasons, LIST_BYTES)]))
-    earlier = [lease for lease in leases.of_session(actor.session) if lease.until]
+        raise AxiomError("\n".join(["Nothing was locked, because:", *lines_that_fit(reasons, LIST_BYTES)]))
+    earlier = [lease for lease in leases.of_session(actor.session) if lease.is_lock]
     if len({lease.target for lease in earlier}.union(targets)) > MOST_LOCKS:
         raise UsageError(f"Nothing was locked: one holder may have {MOST_LOCKS} locks. Use a folder or a glob.")
 
@@ -120,7 +120,7 @@ async def release(sessions: LiveSessions, leases: list[Lease], actor: Actor) -> 
 async def _save(sessions: LiveSessions, kind: str, actor: Actor, changed: list[Lease], text: str = "") -> None:
     """Store all the locks, with an audit event for the ones that changed."""
     db = sessions.store.db
-    all_locks = sessions.leases.locks()
+    all_locks = sessions.leases.standing_locks()
     project = project_id(changed[0].target.project)
     paths = [lease.target.pattern for lease in changed]
 

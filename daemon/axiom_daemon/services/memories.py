@@ -6,7 +6,7 @@ from msgspec.structs import asdict
 
 from axiom_client.protocol.memories import MemoryInfo, Note
 from axiom_daemon.actor import Actor
-from axiom_daemon.memory import keeping, recall
+from axiom_daemon.memory import recall, writing
 from axiom_daemon.projects.record import MemoryRecord
 from axiom_daemon.records import layout
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
@@ -21,7 +21,7 @@ class SavedMemory(NamedTuple):
 
 def save_memory(owner: OpenCheckout, note: Note, actor: Actor, origin: str = "") -> SavedMemory:
     """Write a memory in a checkout, or among the user's private ones. Runs on the store's thread."""
-    memory_id, is_new = keeping.remember(owner.project, owner.root, note, actor, origin)
+    memory_id, is_new = writing.remember(owner.project, owner.root, note, actor, origin)
     pairs = recall.look_alikes(owner.view.active_memories.values(), memory_id)
     return SavedMemory(owner.view.memories[memory_id], is_new, [older.id for older, _ in pairs])
 
@@ -30,4 +30,6 @@ def describe_memory(projects: OpenProjects, checkout: OpenCheckout, record: Memo
     """Return a memory as a checkout sees it. One that the checkout does not have is a private one."""
     is_private = record.id not in checkout.view.memories
     file = layout.path_of(projects.personal_location.root, record.name) if is_private else layout.shown(record.name)
-    return MemoryInfo(**asdict(record.memory), private=is_private, due=keeping.is_due(record.memory), file=file)
+    return MemoryInfo(
+        **asdict(record.memory), private=is_private, due=writing.is_due_for_review(record.memory), file=file
+    )

@@ -84,7 +84,7 @@ async def switch(
     policy, problems = await in_pool(guard.policies.of, location)
 
     def change() -> list[str]:
-        off = guard.loosening.off(location.project)
+        off = guard.disabled_rules.in_project(location.project)
         known = {*DEFAULT_RULES, *RECIPES, *off, *(entry.id for entry in policy.entries), *checkout.view.active}
         chosen = {ids.complete(prefix, known, "rule", "`axiomctl rules list` lists them.") for prefix in prefixes}
         now_off = off - chosen if on else off | chosen
@@ -94,7 +94,7 @@ async def switch(
                 _refuse_if_broken(problems)
                 lines.append(_add_recipe(location, recipe))
         if lines:
-            guard.loosening.set_off(location.project, now_off)
+            guard.disabled_rules.set_for_project(location.project, now_off)
             checkout.project.audit("rules.switched", actor, rules=sorted(chosen), on=on)
         return lines
 

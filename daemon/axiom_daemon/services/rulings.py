@@ -2,7 +2,7 @@
 
 from msgspec.structs import asdict
 
-from axiom_client.protocol.coordination import ChangeJob, Settled
+from axiom_client.protocol.coordination import ChangeJob, SettledConflict
 from axiom_client.protocol.decisions import ConflictInfo
 from axiom_client.protocol.enforcement import Violation
 from axiom_client.text import counted, one_line
@@ -20,14 +20,14 @@ _MOST_PLACES = 50
 
 async def follow_up(
     sessions: LiveSessions, enforcer: Enforcer, checkout: OpenCheckout, conflict: ConflictInfo, actor: Actor
-) -> Settled:
+) -> SettledConflict:
     """Post a job for the code that still uses the loser's packages, and cancel one that an earlier ruling posted."""
     leftovers = []
     if conflict.loser:
         leftovers = await in_pool(code_built_on, enforcer, checkout, checkout.view.find(conflict.loser))
     board = sessions.board(checkout.location)
     job = await sessions.store.run(_update_jobs, board, checkout.view, conflict, leftovers, actor)
-    return Settled(**asdict(conflict), built_on_loser=leftovers, job=job)
+    return SettledConflict(**asdict(conflict), built_on_loser=leftovers, job=job)
 
 
 def _update_jobs(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from axiom_client.errors import UsageError
 from axiom_daemon.conflicts import candidates
-from axiom_daemon.memory import keeping
+from axiom_daemon.memory import writing
 from axiom_daemon.projects import revisions
 from axiom_daemon.projects.record import DecisionRecord, MemoryRecord, embedded_text
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
@@ -62,7 +62,7 @@ async def search_memories(
     found = fuse(*rankings)
     places: dict[str, float] = {}
     for place, record in enumerate(found):
-        places[record.key] = place + _DUE_PENALTY if keeping.is_due(record.memory) else place
+        places[record.key] = place + _DUE_PENALTY if writing.is_due_for_review(record.memory) else place
     found.sort(key=lambda record: places[record.key])
     return found[:_MOST_MEMORIES], caveat
 

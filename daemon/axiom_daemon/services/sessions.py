@@ -13,7 +13,7 @@ async def recent_sessions(sessions: LiveSessions, location: Location, limit: int
     db = sessions.store.db
     board = sessions.board(location)
     files_held: dict[str, set[str]] = {}
-    for lease in sessions.leases.where(lambda lease: lease.target.project == location.project):
+    for lease in sessions.leases.standing(lambda lease: lease.target.project == location.project):
         files_held.setdefault(lease.holder.session, set()).add(lease.target.pattern)
 
     def gather() -> list[SessionInfo]:

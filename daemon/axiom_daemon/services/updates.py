@@ -116,7 +116,7 @@ class Updates:
 
     async def _must_ask_for_briefing(self, inbox: Inbox, location: Location) -> bool:
         """Say whether the context gate is holding the agent until it calls `get_project_context`."""
-        if inbox.is_briefed or "context-gate" in self._guard.loosening.off(location.project):
+        if inbox.is_briefed or "context-gate" in self._guard.disabled_rules.in_project(location.project):
             return False
         rules = await in_pool(self._guard.policies.of, location)
         return rules.policy.file.strict_context

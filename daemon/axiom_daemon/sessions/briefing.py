@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from axiom_client.protocol.decisions import ConflictInfo
 from axiom_client.text import counted, one_line
-from axiom_daemon.decisions.lines import conflict_line, fitting, full_line, headline, size
+from axiom_daemon.decisions.lines import byte_size, conflict_line, full_line, headline, lines_that_fit
 from axiom_daemon.projects.record import DecisionRecord, by_age, id_in
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import layout
@@ -80,13 +80,13 @@ def compose(
     pending_lines = [headline(record.decision) for record in pending]
     ending = _section(_PENDING, pending_lines, budget // 16, "query_decisions", len(view.elsewhere)) + closing
 
-    room = budget - size([*opening, *ending, *background.fixed]) - _HEADING_BYTES
+    room = budget - byte_size([*opening, *ending, *background.fixed]) - _HEADING_BYTES
     binding = Composed("No decision is in force here yet.", [])
     if view.active:
         opening.append("## Binding decisions")
-        kept_for_soul = min(size(background.soul) + _SOUL_FRAME_BYTES, _LEAST_SOUL_BYTES) if background.soul else 0
+        kept_for_soul = min(byte_size(background.soul) + _SOUL_FRAME_BYTES, _LEAST_SOUL_BYTES) if background.soul else 0
         binding = _list_decisions(list(view.active.values()), room - kept_for_soul)
-    soul = _section("## Soul", background.soul, room - size([binding.text]), "get_project_context")
+    soul = _section("## Soul", background.soul, room - byte_size([binding.text]), "get_project_context")
     return binding._replace(text="\n".join([*opening, binding.text, *background.fixed, *soul, *ending]))
 
 
@@ -120,7 +120,7 @@ def compose_changes(view: View, conflicts: list[ConflictInfo], last: LastBriefin
     if not changed:
         return Composed("\n".join(lines), [])
     lines.append("## New or changed, and binding")
-    binding = _list_decisions(changed, budget - size(lines))
+    binding = _list_decisions(changed, budget - byte_size(lines))
     return binding._replace(text="\n".join([*lines, binding.text]))
 
 
@@ -156,7 +156,7 @@ def for_path(view: View, path: str, budget: int) -> Composed:
     heading = f"# Axiom: decisions that bind {one_line(path, 300)}"
     problems = [f"- {one_line(str(problem), 300)}" for problem in view.problems]
     unread = _section("## Could not be read", problems, budget // 8, "axiomctl status")
-    composed = _list_decisions(binding, budget - size([heading, *unread]), scoped_first=True)
+    composed = _list_decisions(binding, budget - byte_size([heading, *unread]), scoped_first=True)
     return composed._replace(text="\n".join([heading, composed.text or "None.", *unread]))
 
 
@@ -173,7 +173,7 @@ def _fitted_section(heading: str, lines: Iterable[str], total: int, budget: int,
     """Return a heading with as many of `total` lines as fit, and where to see the rest; or nothing if there are none."""
     if not total:
         return []
-    shown = fitting(lines, budget - size([heading]) - _SECTION_FOOTER_BYTES)
+    shown = lines_that_fit(lines, budget - byte_size([heading]) - _SECTION_FOOTER_BYTES)
     if len(shown) < total:
         shown.append(f"- {total - len(shown):,} not shown: see {where}")
     return [heading, *shown]
@@ -188,7 +188,7 @@ def _list_decisions(records: list[DecisionRecord], budget: int, *, scoped_first:
     ranked = heapq.nlargest(budget // _SHORTEST_LINE_BYTES, records, key=rank)
     budget -= _DECISIONS_FOOTER_BYTES
     for detail_bytes in _DETAIL_BYTES:
-        lines = fitting((full_line(record.decision, detail_bytes) for record in ranked), budget)
+        lines = lines_that_fit((full_line(record.decision, detail_bytes) for record in ranked), budget)
         if len(lines) == len(records):
             return Composed("\n".join(lines), ranked)
 
@@ -207,12 +207,12 @@ def _list_decisions(records: list[DecisionRecord], budget: int, *, scoped_first:
 
 def _detail_for_the_leading(ranked: list[DecisionRecord], total: int, budget: int) -> list[str]:
     """Return a line for each decision that fits: with a little detail for the first few, and only a title after them."""
-    titles = fitting((headline(record.decision) for record in ranked), budget)
-    spare = budget - size(titles) if len(titles) == total else budget // 5
+    titles = lines_that_fit((headline(record.decision) for record in ranked), budget)
+    spare = budget - byte_size(titles) if len(titles) == total else budget // 5
     lines = []
     for record in ranked:
         short = headline(record.decision)
         detailed = full_line(record.decision, _DETAIL_BYTES[-1])
-        spare -= size([detailed]) - size([short])
+        spare -= byte_size([detailed]) - byte_size([short])
         lines.append(detailed if spare >= 0 else short)
-    return fitting(lines, budget)
+    return lines_that_fit(lines, budget)

@@ -15,7 +15,7 @@ from axiom_daemon.records.matching import CommandSet
 from axiom_daemon.secrets import redact
 from axiom_daemon.sessions.events import Event
 from axiom_daemon.shell import gitcall
-from axiom_daemon.shell.command import is_known, shown
+from axiom_daemon.shell.command import for_display, is_known
 from axiom_shims.location import Location
 
 _MOST_FILES = 300
@@ -77,7 +77,7 @@ def read_tool_work(call: ParsedCall, event: Event) -> ToolWork:
 def _last_test(call: ParsedCall, event: Event) -> str:
     """Return the call's last test command with its result, or nothing if it ran no test."""
     for command in reversed(call.activity.commands):
-        if not list(_TESTS.matches(*gitcall.plain(command))):
+        if not list(_TESTS.matches(*gitcall.program_and_arguments(command))):
             continue
         if event.succeeded and command.number in call.activity.proven:
             result = "passed"
@@ -85,7 +85,7 @@ def _last_test(call: ParsedCall, event: Event) -> str:
             result = "failed"
         else:
             result = "ran, result unknown"
-        return f"`{clip(shown(' '.join(command.words)), 120)}` {result}"
+        return f"`{clip(for_display(' '.join(command.words)), 120)}` {result}"
     return ""
 
 

@@ -22,7 +22,7 @@ def verdict_on(call: ParsedCall, event: Event, objections: Iterable[Objection]) 
 def _without_asking(objection: Objection) -> Objection:
     if objection.action != "ask":
         return objection
-    return replace(objection, action="deny", way_on=f"{objection.way_on} {_CANNOT_ASK}".strip())
+    return replace(objection, action="deny", advice=f"{objection.advice} {_CANNOT_ASK}".strip())
 
 
 def stop_response(verdict: Verdict, notice: str = "") -> Response:

@@ -10,7 +10,7 @@ from axiom_client.text import one_line
 from axiom_daemon import clock
 from axiom_daemon.enforcement.tampering import Baseline
 from axiom_daemon.guard import shell_calls
-from axiom_daemon.guard.reflexes import History
+from axiom_daemon.guard.reflexes import SuccessHistory
 from axiom_daemon.guard.shell_calls import ShellCall
 from axiom_daemon.sessions.events import NO_HOOKS
 from axiom_daemon.sessions.inbox import Inbox
@@ -59,7 +59,7 @@ class Session:
         """The decision and check of each breach that it was warned of, or that a person allowed."""
         self.may_call_axiom_once = False
         """Whether a person has allowed one call to Axiom's tools, although they had ended the session."""
-        self.history = History()
+        self.history = SuccessHistory()
         self.shell_calls: list[ShellCall] = []
         self._baselines: dict[str, Baseline] = {}
         self._inboxes: defaultdict[str, Inbox] = defaultdict(Inbox)

@@ -81,6 +81,6 @@ def as_number(word: str) -> int | None:
     return None
 
 
-def shown(text: str) -> str:
+def for_display(text: str) -> str:
     """Return `text` for a message, with an ellipsis for each marker."""
     return text.translate(_MARKERS_AS_ELLIPSES)

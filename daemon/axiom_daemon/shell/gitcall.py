@@ -68,7 +68,7 @@ def _working_folder(cwd: str, parsed: options.Arguments) -> str:
     return absolute(cwd, "/".join(parts))
 
 
-def plain(command: Command) -> tuple[str, tuple[str, ...]]:
+def program_and_arguments(command: Command) -> tuple[str, tuple[str, ...]]:
     """Return the program and its arguments, without the options that git takes before its subcommand."""
     if call := read(command):
         return command.program, (call.subcommand, *call.arguments)

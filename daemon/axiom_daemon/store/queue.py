@@ -58,7 +58,7 @@ def postpone(db: Database, kind: Kind, project: str, keys: Iterable[str], error:
     db.run_many(statement, rows)
 
 
-def hold_all(db: Database, kind: Kind, error: str, seconds: float) -> None:
+def postpone_all(db: Database, kind: Kind, error: str, seconds: float) -> None:
     """Make every item wait, for a cause that is no item's own, such as a rate limit."""
     until = time.time() + seconds
     db.run("UPDATE queue SET error = ?, not_before = max(not_before, ?) WHERE kind = ?", error, until, kind)

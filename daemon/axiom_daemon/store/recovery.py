@@ -60,7 +60,7 @@ def backups(path: str) -> list[Path]:
     return _files_beside(path, r"\.format-\d+(?:-partial)?")
 
 
-def set_aside(path: str) -> list[Path]:
+def set_aside_files(path: str) -> list[Path]:
     """List the files of the databases that have been set aside."""
     return _files_beside(path, _SET_ASIDE + "(?:-wal|-shm|-head)?")
 

@@ -55,7 +55,7 @@ def _delete_copies(db: Database, cutoff: str, project: str | None) -> None:
     """Delete the old copies of the database, which hold the same data."""
     copies = recovery.backups(db.path)
     if project is None:  # A database that was set aside is the only copy of other projects' data too.
-        copies += recovery.set_aside(db.path)
+        copies += recovery.set_aside_files(db.path)
     for copy in copies:
         made = datetime.fromtimestamp(copy.stat().st_ctime, UTC)
         if clock.stamp(made) <= cutoff:

@@ -9,7 +9,7 @@ def cached(db: Database, model: str, revision: str) -> bytes | None:
     return bytes(rows[0][0]) if rows else None
 
 
-def keep(db: Database, model: str, vectors: dict[str, bytes]) -> None:
+def save(db: Database, model: str, vectors: dict[str, bytes]) -> None:
     """Store the vectors that `model` computed, given by revision."""
     rows = ((model, revision, vector) for revision, vector in vectors.items())
     db.run_many("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", rows)

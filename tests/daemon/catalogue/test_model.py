@@ -4,7 +4,7 @@ from axiom_daemon.catalogue.sources import built_in_sources
 
 
 def test_names_are_found_whole_in_any_spelling():
-    found = built_in().mentions(words.folded("Next.js, styled components and postgres; not Prismatic"))
+    found = built_in().mentions(words.split_lower("Next.js, styled components and postgres; not Prismatic"))
     assert [technology.name for _, _, technology in found] == ["Next.js", "styled-components", "PostgreSQL"]
 
 

@@ -81,7 +81,7 @@ def test_a_success_counts_for_its_argument_within_its_window(dirty, monkeypatch,
         call = tool_call("Bash", {"command": command})
         return Guard(current_folders(), may_write=False).parse(call, find_repository("."), ".")[:3]
 
-    history = reflexes.History()
+    history = reflexes.SuccessHistory()
     reflexes.record(history, *parts("./backup prod"), succeeded=True)
     later = time.time() + minutes * 60
     monkeypatch.setattr(time, "time", lambda: later)

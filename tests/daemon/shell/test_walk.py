@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from axiom_daemon.checks.activity import ToolCall, analyse
-from axiom_daemon.shell.command import shown
+from axiom_daemon.shell.command import for_display
 
 
 def activity(script):
@@ -12,7 +12,7 @@ def activity(script):
 
 def runs(script):
     """The arguments of each `x` that the script would run."""
-    return [[shown(word) for word in each.arguments] for each in activity(script).commands if each.program == "x"]
+    return [[for_display(word) for word in each.arguments] for each in activity(script).commands if each.program == "x"]
 
 
 @pytest.mark.parametrize(

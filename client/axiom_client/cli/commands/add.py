@@ -9,7 +9,7 @@ from axiom_client.cli.progress import progress_bar
 from axiom_client.cli.records import print_conflicts
 from axiom_client.connection import call
 from axiom_client.errors import AxiomError
-from axiom_client.protocol.decision_requests import AddDecisions, Added
+from axiom_client.protocol.decision_requests import AddDecisions, AddedDecision
 from axiom_client.protocol.decisions import DecisionType, Draft, Enforcement, Forbids
 from axiom_client.text import counted, one_line
 
@@ -78,12 +78,12 @@ def _parse_forbids(arguments: tuple[str, ...]) -> Forbids:
     return Forbids(**values_by_field)
 
 
-def _add_lines(lines: list[DraftLine]) -> list[Added]:
+def _add_lines(lines: list[DraftLine]) -> list[AddedDecision]:
     """Validate all the lines, then record them in batches. Return the results in the file's order."""
     local_ids = {line.local_id for line in lines if line.local_id}
     _validate(lines, local_ids)
     recorded_ids: dict[str, str] = {}
-    added_by_label: dict[str, Added] = {}
+    added_by_label: dict[str, AddedDecision] = {}
     with progress_bar() as bar:
         task = bar.add_task("Recording", total=len(lines))
         for batch in _split_into_batches(lines, local_ids):
@@ -136,7 +136,7 @@ def _split_into_batches(lines: list[DraftLine], local_ids: set[str]) -> list[lis
     return batches
 
 
-def _print_count(added: list[Added]) -> None:
+def _print_count(added: list[AddedDecision]) -> None:
     new = [decision for decision in added if decision.new]
     summary = f"Added {counted(len(new), 'decision')}"
     if already_recorded := len(added) - len(new):
@@ -144,20 +144,20 @@ def _print_count(added: list[Added]) -> None:
     say(f"{summary}.")
 
 
-def _print_decision(decision: Added) -> None:
+def _print_decision(decision: AddedDecision) -> None:
     outcome = "Added" if decision.new else f"Already recorded ({decision.status}) as"
     say(f"{outcome} {decision.id}  {one_line(decision.title)}")
     if decision.derived.bans:
         say(f"Enforced ({decision.enforcement}): {decision.derived}")
 
 
-def _print_duplicates(added: list[Added]) -> None:
+def _print_duplicates(added: list[AddedDecision]) -> None:
     pair_ids = {pair.id for decision in added for pair in decision.duplicates}
     if pair_ids:
         say(f"{counted(len(pair_ids), 'near-duplicate')} linked. `axiomctl review` offers to merge.")
 
 
-def _print_new_conflicts(added: list[Added]) -> None:
+def _print_new_conflicts(added: list[AddedDecision]) -> None:
     # By id, because a conflict between two added decisions comes with both.
     conflicts = {conflict.id: conflict for decision in added for conflict in decision.conflicts}
     if len(conflicts) > _MOST_CONFLICTS_SHOWN:

@@ -10,7 +10,7 @@ from axiom_client.cli.tables import print_table
 from axiom_client.connection import call
 from axiom_client.errors import AxiomError
 from axiom_client.export import trail
-from axiom_client.protocol.audit import AuditVerdict, ExplainDecision, Knowledge, VerifyAudit
+from axiom_client.protocol.audit import AuditVerdict, DecisionProvenance, ExplainDecision, VerifyAudit
 
 
 @click.group("audit")
@@ -37,7 +37,7 @@ def verify(export: BinaryIO | None, as_json: bool) -> None:
 
 
 def _verify_export(export: BinaryIO) -> AuditVerdict:
-    verdict = chain.verify(trail.rows_in(export))
+    verdict = chain.verify(trail.read_rows(export))
     if not verdict.events and verdict.first_bad is None:
         raise AxiomError(f"{export.name} holds no events.")
     return verdict
@@ -46,7 +46,7 @@ def _verify_export(export: BinaryIO) -> AuditVerdict:
 @command.command("export")
 def export_() -> None:
     """Print every event, of all projects, one JSON object a line."""
-    sys.stdout.buffer.writelines(trail.exported())
+    sys.stdout.buffer.writelines(trail.export_events())
 
 
 @command.command("why")
@@ -61,7 +61,7 @@ def why(decision_id: str, as_json: bool) -> None:
         _print_knowledge(knowledge)
 
 
-def _print_knowledge(knowledge: Knowledge) -> None:
+def _print_knowledge(knowledge: DecisionProvenance) -> None:
     if not knowledge.recorded:
         say("No agent on this machine recorded it.")
         return

@@ -161,8 +161,8 @@ def _list_manual_steps(host_names: list[str]) -> list[str]:
     for name in host_names:
         host = HOSTS[name]
         notes = []
-        if host.to_approve:
-            notes.append(host.to_approve)
+        if host.manual_step:
+            notes.append(host.manual_step)
         if not host.is_tested:
             notes.append(_UNTESTED_HOST)
         if notes:

@@ -2,7 +2,7 @@ import click
 
 from axiom_client.cli.output import json_option, print_json, say, warn
 from axiom_client.connection import call
-from axiom_client.protocol.decision_requests import Detail, Timeline
+from axiom_client.protocol.decision_requests import DecisionDetail, Timeline
 from axiom_client.text import one_line
 
 # The line that runs down from the marker of each decision.
@@ -25,7 +25,7 @@ def command(topic: tuple[str, ...], as_json: bool) -> None:
     warn([history.caveat])
 
 
-def _print_entry(decision: Detail) -> None:
+def _print_entry(decision: DecisionDetail) -> None:
     is_active = decision.status == "active"
     marker = "●" if is_active else "○"
     date = decision.created[:10]

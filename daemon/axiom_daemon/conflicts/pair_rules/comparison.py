@@ -11,11 +11,11 @@ from axiom_daemon.catalogue.stance import Stance
 from axiom_daemon.records.scope import overlap, stems
 
 # A choice made for one of these sits beside the main one without replacing it.
-_SECONDARY_USES = words.content(
+_SECONDARY_USES = words.roots_of_words(
     "test fixture mock local development dev staging preview prototype demo example docs documentation legacy "
     "until temporary fallback benchmark script notebook e2e tooling offline migration import export".split()
 )
-_ADOPTING_VERBS = words.content(
+_ADOPTING_VERBS = words.roots_of_words(
     "adopt choose pick prefer standardise standardize switch move migrate go goes put add new write written build "
     "built run handle manage keep stay live everything everywhere now default main primary project app library".split()
 )

@@ -11,7 +11,7 @@ def check(pair: Comparison) -> Verdict | None:
     for trait in older_traits:
         if trait in newer_traits:
             continue
-        for key, partner in pair.catalogue.partners.get(trait, ()):
+        for key, partner in pair.catalogue.hazards_by_trait.get(trait, ()):
             hazard = pair.catalogue.hazards[key]
             if partner in newer_traits and partner not in older_traits and _is_in_reach(pair, hazard):
                 return Verdict("hazard", hazard.reason, cause=key)

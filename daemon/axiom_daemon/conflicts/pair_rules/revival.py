@@ -53,7 +53,7 @@ class _RejectionCheck:
         self._rejection = rejection
         self._rejecting = rejecting
         self._adopting = adopting
-        self._has_all_words = set(rejection.rest).issubset(adopting.stance.topic)
+        self._has_all_words = set(rejection.other_roots).issubset(adopting.stance.topic)
         """Whether the adopting title has every word of the rejection, besides the names of technologies."""
 
     def revived_name(self) -> str | None:
@@ -85,12 +85,12 @@ class _RejectionCheck:
             return technology.name if self._newly_relies_on(technology) else None
         if self._rejecting is self._pair.newer and not self._has_all_words and not self._rejection.is_ban:
             return None  # Passing over one part of what is in use, such as Angular's i18n, does not reject the whole.
-        if self._has_all_words and len(self._rejection.rest) > 1:
+        if self._has_all_words and len(self._rejection.other_roots) > 1:
             return self._rejection.name
         return technology.name if self._choice_clashes(technology) else None
 
     def _newly_relies_on(self, technology: Technology) -> bool:
-        if self._rejection.rest or not self._relies_on(technology.name):
+        if self._rejection.other_roots or not self._relies_on(technology.name):
             return False
         return not self._pair.is_established(technology)
 
@@ -120,11 +120,11 @@ class _RejectionCheck:
     def _is_the_very_use_rejected(self, contested_roles: list[str]) -> bool:
         if not self._has_all_words:
             return False
-        names_a_use = bool(self._rejection.rest)
+        names_a_use = bool(self._rejection.other_roots)
         return bool(contested_roles) or (names_a_use and self._pair.overlaps)
 
     def _clashes_in_overlap(self, technology: Technology, contested_roles: list[str]) -> bool:
-        names_another_use = len(self._rejection.rest) > 1 and not self._has_all_words
+        names_another_use = len(self._rejection.other_roots) > 1 and not self._has_all_words
         if names_another_use:
             return False
         if contested_roles or self._pair.shares_subject():
@@ -139,7 +139,7 @@ class _RejectionCheck:
         """Say whether a rejected phrase that names no known technology is adopted."""
         if not self._pair.overlaps:
             return False
-        distinct_words = set(self._rejection.rest).difference(self._rejecting.stance.topic)
+        distinct_words = set(self._rejection.other_roots).difference(self._rejecting.stance.topic)
         if not distinct_words:
             return False
         return (
@@ -158,7 +158,7 @@ class _RejectionCheck:
             return False
         if phrase[0] not in _names_in(self._adopting.decision.title):
             return False
-        return len(self._rejection.rest) == 1 or self._pair.shares_subject()
+        return len(self._rejection.other_roots) == 1 or self._pair.shares_subject()
 
     def _is_spelt_out(self, distinct_words: set[str]) -> bool:
         """Say whether the adopting title has all the phrase's words, and not by chance."""
@@ -166,7 +166,7 @@ class _RejectionCheck:
             return False
         if self._pair.is_same_area:
             return True
-        if len(self._adopting.stance.topic) > _CHANCE_WORDS_RATIO * len(self._rejection.rest):
+        if len(self._adopting.stance.topic) > _CHANCE_WORDS_RATIO * len(self._rejection.other_roots):
             return False
         if self._pair.shares_subject():
             return True

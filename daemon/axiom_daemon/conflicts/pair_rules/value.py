@@ -18,7 +18,7 @@ _CHANGE = re.compile(rf"(?i)(?:{'|'.join(_CHANGING_VERBS)})\b")
 # These words speak of a value, and not of which setting has it.
 _VALUE_WORDS = (
     quantities.UNIT_WORDS
-    | words.content(_CHANGING_VERBS)
+    | words.roots_of_words(_CHANGING_VERBS)
     | words.roots("set now after up most least keep kept run last")
 )
 # The number in such a title says which of several is meant, and the others may hold too.
@@ -100,7 +100,7 @@ def _are_qualified_apart(one: str, other: str) -> bool:
 
 def _qualifiers(title: str) -> dict[str, str]:
     """Map the root of each word that names the setting to the root of such a word just before it."""
-    roots = [_setting_root(word) for word in words.folded(title)]
+    roots = [_setting_root(word) for word in words.split_lower(title)]
     qualifiers = {}
     for before, root in pairwise(roots):
         if root and before and not before[0].isdigit():
@@ -110,7 +110,7 @@ def _qualifiers(title: str) -> dict[str, str]:
 
 def _setting_root(word: str) -> str:
     """Return the word's root, or an empty string if the word carries no meaning or speaks of a value."""
-    names_setting = words.content([word]) - _VALUE_WORDS
+    names_setting = words.roots_of_words([word]) - _VALUE_WORDS
     return words.stem(word) if names_setting else ""
 
 
@@ -118,10 +118,10 @@ def _are_siblings(one: str, other: str) -> bool:
     """Say whether the titles repeat a number or follow one template, as `Skip forward 30 s` and `Skip back 15 s` do."""
     if set(_NUMBER.findall(one)) & set(_NUMBER.findall(other)):
         return True
-    our_words = words.folded(_NUMBER.sub("0", one))
-    their_words = words.folded(_NUMBER.sub("0", other))
-    our_roots = words.content(our_words)
-    their_roots = words.content(their_words)
+    our_words = words.split_lower(_NUMBER.sub("0", one))
+    their_words = words.split_lower(_NUMBER.sub("0", other))
+    our_roots = words.roots_of_words(our_words)
+    their_roots = words.roots_of_words(their_words)
     if our_roots <= their_roots or their_roots <= our_roots:
         return False
     return SequenceMatcher(None, our_words, their_words).ratio() >= _TEMPLATE_SIMILARITY

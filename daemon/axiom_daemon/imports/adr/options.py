@@ -243,10 +243,10 @@ def _options_named_in(text: str, options: list[_Option], *, is_stated_choice: bo
 def _key_words(text: str) -> frozenset[str]:
     """Return the words that carry meaning. A negation marks those after it, so `No monorepo` shares none with `Monorepo`."""
     affirmed, *negated = _NEGATION.split(text, maxsplit=1)
-    key_words = set(words.content(words.folded(affirmed)))
+    key_words = set(words.roots_of_words(words.split_lower(affirmed)))
     if negated:
-        key_words.update(f"no {word}" for word in words.content(words.folded(negated[0])))
-    return frozenset(key_words or words.folded(text))
+        key_words.update(f"no {word}" for word in words.roots_of_words(words.split_lower(negated[0])))
+    return frozenset(key_words or words.split_lower(text))
 
 
 def _affirmed_part(sentence: str) -> str:
@@ -257,5 +257,5 @@ def _affirmed_part(sentence: str) -> str:
 
 def _is_technology(name: str) -> bool:
     """Tell whether the whole name is that of a technology in the catalogue."""
-    name_words = words.folded(name)
+    name_words = words.split_lower(name)
     return any(end - start == len(name_words) for start, end, _ in built_in().mentions(name_words))

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from axiom_client.protocol.exchange import Change, Taken
+from axiom_client.protocol.exchange import Change, ImportedRecord
 from axiom_client.text import one_line
 from axiom_daemon.conflicts.findings import finding
 from axiom_daemon.conflicts.log import ConflictLog
@@ -17,7 +17,7 @@ _STATE_BY_OUTCOME = {None: "open", "keep": "resolved", "dismiss": "dismissed", "
 _FOUND_BY = "import"
 
 
-def save_conflicts(context: SaveContext, conflict_log: ConflictLog, local_ids: dict[str, str]) -> list[Taken]:
+def save_conflicts(context: SaveContext, conflict_log: ConflictLog, local_ids: dict[str, str]) -> list[ImportedRecord]:
     """Log the batch's conflicts, write its rulings and one for each settled conflict, and return the report's lines."""
     view = context.project.views[context.root]
     report = []

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from axiom_client.protocol.exchange import Change, Taken
+from axiom_client.protocol.exchange import Change, ImportedRecord
 from axiom_client.text import one_line
 from axiom_daemon.actor import Actor
 from axiom_daemon.imports.batch import ImportBatch, Position
@@ -28,10 +28,10 @@ class SaveContext(Struct, frozen=True):
 
     def report_line(
         self, kind: str, item_id: str, title: str, status: str, change: Change, position: Position
-    ) -> Taken:
+    ) -> ImportedRecord:
         """Describe one imported item for the report, without secrets."""
         path = self.batch.display_path(position.path)
-        return Taken(kind, item_id, one_line(redact(title), 300), status, change, path, position.line)
+        return ImportedRecord(kind, item_id, one_line(redact(title), 300), status, change, path, position.line)
 
     def record_audit_event(self, kind: str, **payload: object) -> None:
         audit.record(self.db, self.project.id, kind, self.actor, "", **payload)

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from axiom_client.protocol.exchange import Change, Taken
+from axiom_client.protocol.exchange import Change, ImportedRecord
 from axiom_client.protocol.sessions import Handoff
 from axiom_daemon import clock
 from axiom_daemon.imports.saving.context import SaveContext
@@ -10,7 +10,7 @@ from axiom_daemon.secrets import without_secrets
 from axiom_daemon.store import handoffs
 
 
-def save_handoffs(context: SaveContext) -> list[Taken]:
+def save_handoffs(context: SaveContext) -> list[ImportedRecord]:
     """Store each new or changed handoff as one of the current branch, and return the report's lines."""
     report = []
     for imported, position in context.batch.handoffs:

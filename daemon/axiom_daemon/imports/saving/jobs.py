@@ -2,7 +2,7 @@
 
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.coordination import ChangeJob, JobInfo
-from axiom_client.protocol.exchange import Change, Taken
+from axiom_client.protocol.exchange import Change, ImportedRecord
 from axiom_client.text import one_line
 from axiom_daemon.actor import Actor
 from axiom_daemon.coordination.board import Board
@@ -11,7 +11,7 @@ from axiom_daemon.imports.saving.context import SaveContext
 from axiom_daemon.secrets import without_secrets
 
 
-def save_jobs(context: SaveContext, board: Board) -> list[Taken]:
+def save_jobs(context: SaveContext, board: Board) -> list[ImportedRecord]:
     """Post or amend the batch's jobs, finish those that ended in their source, and return the report's lines."""
     batch = context.batch
     if not batch.jobs:

@@ -3,14 +3,14 @@
 import os
 
 from axiom_client.protocol.capture import Proposal
-from axiom_client.protocol.exchange import Change, Taken
+from axiom_client.protocol.exchange import Change, ImportedRecord
 from axiom_daemon.capture import proposals
 from axiom_daemon.imports.batch import ImportBatch, Position
 from axiom_daemon.imports.saving.context import SaveContext
 from axiom_daemon.secrets import without_secrets
 
 
-def save_proposals(context: SaveContext) -> list[Taken]:
+def save_proposals(context: SaveContext) -> list[ImportedRecord]:
     """Bring the waiting proposals in line with the files read, and return the report's lines.
 
     A proposal that was approved or rejected is not made again. One that has left its file is withdrawn.
@@ -56,7 +56,7 @@ def _change(proposal: Proposal, state: str | None, waiting: Proposal | None) -> 
     return "unchanged" if waiting == without_secrets(proposal) else "updated"
 
 
-def _withdraw(context: SaveContext, proposal: Proposal) -> Taken:
+def _withdraw(context: SaveContext, proposal: Proposal) -> ImportedRecord:
     if not context.is_dry_run:
         proposals.withdraw(context.db, context.project.id, proposal.id)
     position = Position(os.path.join(context.root, _source_file(proposal)))

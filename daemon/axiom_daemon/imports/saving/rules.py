@@ -1,7 +1,7 @@
 """Saving imported rules, reflexes and settings in `rules.toml`."""
 
 from axiom_client.errors import AxiomError
-from axiom_client.protocol.exchange import Change, Taken
+from axiom_client.protocol.exchange import Change, ImportedRecord
 from axiom_daemon.enforcement.policy import RULES_FILE, Policy
 from axiom_daemon.guard import authoring
 from axiom_daemon.imports.batch import Position
@@ -11,7 +11,7 @@ from axiom_daemon.records.reading import Unreadable
 from axiom_daemon.secrets import without_secrets
 
 
-def save_rules(context: SaveContext) -> list[Taken]:
+def save_rules(context: SaveContext) -> list[ImportedRecord]:
     """Add what `rules.toml` does not already say, and return the report's lines."""
     batch = context.batch
     if not batch.rules and not batch.rule_settings:

@@ -3,14 +3,14 @@
 import os
 import re
 
-from axiom_client.protocol.exchange import Change, Taken
+from axiom_client.protocol.exchange import Change, ImportedRecord
 from axiom_client.text import one_line
 from axiom_daemon.imports.saving.context import SaveContext
 from axiom_daemon.memory import soul
 from axiom_daemon.secrets import redact
 
 
-def save_soul(context: SaveContext) -> list[Taken]:
+def save_soul(context: SaveContext) -> list[ImportedRecord]:
     """Add or replace each source's part of the soul, and return the report's lines."""
     original_texts = context.project.views[context.root].soul
     texts = dict(original_texts)

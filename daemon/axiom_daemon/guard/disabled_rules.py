@@ -11,7 +11,7 @@ from axiom_daemon.records.reading import Stamp, stamp_of
 _RulesByProject = dict[str, frozenset[str]]
 
 
-class Loosening:
+class DisabledRules:
     """The file `rules-off.json`, which is read again whenever it changes."""
 
     def __init__(self, folder: str) -> None:
@@ -21,12 +21,12 @@ class Loosening:
         self.problem = ""
         """Why the file could not be read. Its last good content applies meanwhile."""
 
-    def off(self, project: str) -> frozenset[str]:
+    def in_project(self, project: str) -> frozenset[str]:
         """Return the ids of the rules that are switched off in a project."""
         self._refresh()
         return self._rules.get(project, frozenset())
 
-    def set_off(self, project: str, rules: frozenset[str]) -> None:
+    def set_for_project(self, project: str, rules: frozenset[str]) -> None:
         """Make `rules` the ones that are switched off in a project. Raises AxiomError if the file cannot be read."""
         self._refresh()
         if self.problem:

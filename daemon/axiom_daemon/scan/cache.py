@@ -14,18 +14,18 @@ class _CachedScan(NamedTuple):
     stamps: list[Stamp | None]
 
 
-class Scans:
+class ScanCache:
     """Each checkout's last scan, which holds until a file that it read, or the set of files, may have changed."""
 
     def __init__(self) -> None:
         self._by_root: dict[str, _CachedScan] = {}
 
-    def last(self, root: str) -> Scan | None:
+    def cached(self, root: str) -> Scan | None:
         """Return a checkout's last scan without looking at its files, or None if it has not been scanned."""
         cached = self._by_root.get(root)
         return cached.scan if cached else None
 
-    def of(self, location: Location, *, afresh: bool = False) -> Scan:
+    def current(self, location: Location, *, afresh: bool = False) -> Scan:
         """Return an up-to-date scan of a checkout. With `afresh`, scan even if nothing seems to have changed."""
         cached = self._by_root.get(location.root)
         if cached and not afresh and cached.stamps == _stamps(location, cached.watched_paths):

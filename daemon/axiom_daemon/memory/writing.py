@@ -23,7 +23,7 @@ def _today() -> str:
     return clock.now()[:10]
 
 
-def is_due(memory: Memory) -> bool:
+def is_due_for_review(memory: Memory) -> bool:
     """Say whether the memory has gone unverified long enough to be listed for review. An undated memory has."""
     last_verified = memory.last_verified or memory.created[:10]
     oldest_fresh_day = clock.stamp(datetime.now(UTC) - _FRESH_FOR)[:10]
@@ -88,7 +88,7 @@ def merge(project: Project, root: str, record: MemoryRecord, other: MemoryRecord
         raise UsageError("A memory cannot be merged with itself. Name two.")
     _require_in_checkout(project, root, record)
     merged = memory_file.tidy(_combined(record.memory, other.memory))
-    merged_file = editing.rewritten(root, record.name, merged)
+    merged_file = editing.with_record(root, record.name, merged)
     retired_file = _with_fields(project, root, other, status="retired")
     _write(project, root, merged_file | retired_file, actor, "memory.merged", record.id)
 
