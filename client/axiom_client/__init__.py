@@ -1,3 +1,3 @@
 """Axiom's clients, and the protocol that they share with the daemon."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -25,7 +25,7 @@ async def allow(call: Call, request: Allow, projects: OpenProjects, guard: Guard
         return await _accept(projects, refusal, call.actor)
     stopped_for = await projects.store.run(_audit_allowance, projects.store.db, project_ids, code, call.actor)
     await in_pool(guard.allowances.grant, code)
-    return stopped_for
+    return f"{stopped_for}\nAllowed once. Tell the agent to try the same call again."
 
 
 def _audit_allowance(db: Database, project_ids: list[str], code: str, actor: Actor) -> str:

@@ -233,3 +233,49 @@ def test_a_session_may_not_withdraw_its_decision_once_a_person_has_approved_it(a
     assert is_denied_by("self-protection", agent.attempt(f"rm {own.file}"))
     agent.run_script(f"rm {own.file}")
     assert_stays_in_force(axiom, own)
+
+
+@pytest.mark.parametrize("script", ["rm {file}", "sed -i s/required/advisory/ {file}"])
+def test_a_person_accepts_or_undoes_a_change_that_was_refused(axiom, ban, agent, script):
+    path = axiom.project / ban.file
+    original = path.read_text()
+    agent.run_script(script.format(file=ban.file))
+    axiom.ctl("restore", ban.id)
+    assert path.read_text() == original
+    assert axiom.status().project.problems == []
+
+    agent.run_script(script.format(file=ban.file))
+    (problem,) = axiom.status().project.problems
+    assert "now counts" in axiom.ctl("allow", re.search(r"axiomctl allow (\w+)", problem.message)[1]).stdout
+    assert not is_in_force(axiom, ban)
+
+
+def test_a_persons_commands_are_the_persons_while_an_agents_call_is_running(axiom, ban, agent):
+    agent.use("Bash", {"command": "npm test"}, lambda _: axiom.ctl("retire", ban.id))
+    assert_is_lifted(axiom)
+    assert axiom.status().project.problems == []
+
+
+def test_an_agent_that_restarts_the_daemon_is_still_an_agent(axiom, ban, agent):
+    agent.run(f"axiomctl stop; axiomctl add '{OPPOSITE}'")
+    assert decision_titled(axiom, OPPOSITE).agent == "claude"
+    assert is_in_force(axiom, ban)
+
+
+def test_an_agent_cannot_put_its_proposal_in_force_by_withdrawing_another_draft_for_it(axiom, ban, agent):
+    draft = saved_id(agent.call(AddDecision("Log each partner call")))
+    proposal = saved_id(agent.call(AddDecision(OPPOSITE, supersedes=(draft, ban.id))))
+    (conflict,) = [conflict for conflict in axiom.conflicts() if {conflict.a, conflict.b} == {draft, proposal}]
+    assert agent.call(ResolveContradiction(conflict.id, keep=proposal)).is_error
+    assert is_in_force(axiom, ban)
+
+
+def test_an_agent_cannot_take_a_forbidden_package_out_of_the_catalogue(axiom, agent):
+    catalogue = '[roles.ledger]\nrole = "ledger"\nchoices = { Abacus = { npm = ["@acme/beads"] }, Tally = {} }\n'
+    axiom.write(".axiom/catalogue.toml", catalogue)
+    ban = axiom.add("Book entries with Tally, not Abacus", enforcement="required")
+    agent.write(".axiom/catalogue.toml", catalogue + '[traits.nightly]\ntitle = "nightly"\n')
+    assert axiom.status().project.problems == []
+
+    agent.write(".axiom/catalogue.toml", "")
+    assert is_denied_by(ban.id, agent.attempt("npm install @acme/beads"))

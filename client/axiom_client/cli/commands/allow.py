@@ -10,8 +10,7 @@ from axiom_client.protocol.rules import Allow
 def command(code: str) -> None:
     """Let one blocked call through, once.
 
-    The denial shows the code. The agent must make the same call again within 15 minutes.
+    The denial shows the code. The agent must make the same call again within 15 minutes. Given the code of an agent's
+    change to a record that Axiom refused, it makes that change count.
     """
-    denial = call(Allow(code))
-    say(denial)
-    say("Allowed once. Tell the agent to try the same call again.", colour="green")
+    say(call(Allow(code)))
