@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from axiom_client.errors import AxiomError, UsageError
 from axiom_client.files import write_atomically
 from axiom_client.protocol.daemon import Setting
-from axiom_daemon.records.reading import Stamp, stamp_of
+from axiom_daemon.stamps import Stamp, stamp_of
 
 NO_MODEL = "none"
 # What carries a secret is encrypted, unless it stays on this machine.

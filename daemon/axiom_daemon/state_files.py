@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 import msgspec
 
 from axiom_client.files import write_atomically
-from axiom_daemon.records.reading import Stamp, stamp_of
+from axiom_daemon.stamps import Stamp, stamp_of
 from axiom_shims.home import state_file
 
 _log = logging.getLogger(__name__)

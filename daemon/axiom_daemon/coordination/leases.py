@@ -19,7 +19,8 @@ from axiom_client.text import one_line
 from axiom_daemon import clock
 from axiom_daemon.coordination.holders import Holder, Holders
 from axiom_daemon.coordination.patterns import folded, intersect, is_plain
-from axiom_daemon.records.reading import Stamp, is_inside, stamp_of
+from axiom_daemon.records.reading import is_inside
+from axiom_daemon.stamps import Stamp, stamp_of
 from axiom_daemon.store import locks as lock_rows
 from axiom_daemon.store.database import Database
 

@@ -6,7 +6,7 @@ import msgspec
 
 from axiom_client.errors import AxiomError
 from axiom_client.files import write_atomically
-from axiom_daemon.records.reading import Stamp, stamp_of
+from axiom_daemon.stamps import Stamp, stamp_of
 
 _RulesByProject = dict[str, frozenset[str]]
 

@@ -13,13 +13,14 @@ from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.hooks.hook import Hook
 from axiom_daemon.projects.registry import Registry
 from axiom_daemon.records import layout
-from axiom_daemon.records.reading import is_inside, stamp_of
+from axiom_daemon.records.reading import is_inside
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.sessions.events import Event
 from axiom_daemon.sessions.inbox import head_stamp
 from axiom_daemon.sessions.session import Session
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import is_known
+from axiom_daemon.stamps import stamp_of
 
 _MOST_FILES = 200
 _MOST_WALKED = 20_000

@@ -5,7 +5,7 @@ import os
 from typing import NamedTuple
 
 from axiom_client.install import receipts
-from axiom_daemon.records.reading import Stamp, stamp_of
+from axiom_daemon.stamps import Stamp, stamp_of
 
 # Every pre-tool hook needs this path, so it is worked out once.
 _receipts_path = functools.cache(receipts.path)

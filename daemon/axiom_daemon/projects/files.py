@@ -10,8 +10,9 @@ from axiom_client.protocol.decisions import Problem
 from axiom_daemon.catalogue import project as catalogue_file
 from axiom_daemon.projects.record import FOLDERS, Record, is_record_name, parse
 from axiom_daemon.records import layout
-from axiom_daemon.records.reading import Stamp, Unreadable, is_inside, read_text, stamp_of
+from axiom_daemon.records.reading import Unreadable, is_inside, read_text
 from axiom_daemon.secrets import redact
+from axiom_daemon.stamps import Stamp, stamp_of
 from axiom_shims.location import Location
 
 # The watcher can drop events silently, so a scan of every file is due once the last is older than this.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from axiom_daemon.git import head, history
 from axiom_daemon.records import layout
-from axiom_daemon.records.reading import stamp_of
+from axiom_daemon.stamps import stamp_of
 from axiom_shims.location import Location
 
 

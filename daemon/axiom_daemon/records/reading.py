@@ -5,7 +5,6 @@ import os
 import re
 import stat
 import tomllib
-from pathlib import Path
 from typing import Any
 
 from axiom_client.errors import UsageError
@@ -19,8 +18,6 @@ _KEY_PART = r"""(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')"""
 _BEFORE_KEY = r"(?:^[ \t\[]*|[{,][ \t]*)"
 _OVERLONG_KEY = re.compile(rf"(?m){_BEFORE_KEY}(?:{_KEY_PART}[ \t]*\.[ \t]*){{{_MAX_KEY_PARTS}}}")
 
-Stamp = tuple[int, int, int, int]
-
 
 class Unreadable(Exception):
     """A file cannot be used. The message names the cause and the next step."""
@@ -32,15 +29,6 @@ class Unreadable(Exception):
 
 class NotRegularFile(OSError):
     """The path is a pipe, a socket or a device, whose reading might never end."""
-
-
-def stamp_of(path: str | Path) -> Stamp | None:
-    """Return something that changes whenever the file does, or None if there is no file."""
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):  # No path can hold a NUL.
-        return None
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
 
 def is_inside(root: str, path: str) -> bool:

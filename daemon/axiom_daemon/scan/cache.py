@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from axiom_client.protocol.memories import Scan
-from axiom_daemon.records.reading import Stamp, stamp_of
 from axiom_daemon.scan.checkout import scan_checkout
+from axiom_daemon.stamps import Stamp, stamp_of
 from axiom_shims.location import Location
 
 

@@ -13,10 +13,10 @@ from anyio.abc import SocketListener, TaskGroup
 from axiom_client import __version__
 from axiom_client.errors import AxiomError
 from axiom_client.folders import Folders
-from axiom_daemon.records.reading import stamp_of
 from axiom_daemon.server.assembly import Daemon, assemble
 from axiom_daemon.server.listener import listen
 from axiom_daemon.server.lock import LifetimeLock
+from axiom_daemon.stamps import stamp_of
 from axiom_daemon.store.database import Database
 from axiom_daemon.worker.supervisor import WorkerFailed
 from axiom_shims.home import socket_path

@@ -14,13 +14,13 @@ from axiom_client.errors import AxiomError
 from axiom_daemon.capture.github import cursor
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.guard import blocks
-from axiom_daemon.records.reading import stamp_of
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
 from axiom_daemon.server.lock import LifetimeLock
 from axiom_daemon.settings import Settings
+from axiom_daemon.stamps import stamp_of
 from axiom_daemon.store import audit, queue
 from axiom_daemon.store.database import Database
 from axiom_daemon.worker.supervisor import Worker

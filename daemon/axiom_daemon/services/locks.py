@@ -13,11 +13,11 @@ from axiom_daemon.coordination.leases import Lease, Target, store_locks
 from axiom_daemon.decisions.lines import lines_that_fit
 from axiom_daemon.git import history
 from axiom_daemon.projects.registry import project_id
-from axiom_daemon.records.reading import stamp_of
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.sessions.handoffs import clip
 from axiom_daemon.sessions.inbox import head_stamp
+from axiom_daemon.stamps import stamp_of
 from axiom_daemon.store import audit
 from axiom_daemon.store.database import StoreError
 from axiom_shims.location import checkout_at

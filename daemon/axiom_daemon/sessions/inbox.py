@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.records.ids import derived_id
-from axiom_daemon.records.reading import Stamp, stamp_of
+from axiom_daemon.stamps import Stamp, stamp_of
 from axiom_shims.location import Location
 
 IDLE_SECONDS = 30 * 60
