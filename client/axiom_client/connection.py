@@ -22,7 +22,7 @@ from axiom_client.protocol.envelope import (
     is_newer,
 )
 from axiom_shims.home import socket_path
-from axiom_shims.lock import has_gone, running_pid
+from axiom_shims.lock import running_pid, wait_until_gone
 from axiom_shims.relay import exchange
 
 # A cold interpreter on a busy machine, or a daemon that is still finishing its last write.
@@ -143,10 +143,10 @@ def stop_daemon() -> bool:
     except AxiomError:
         _send_signal(pid, signal.SIGTERM)
         _send_signal(pid, signal.SIGCONT)
-    if has_gone(pid, _EXIT_SECONDS):
+    if wait_until_gone(pid, _EXIT_SECONDS):
         return True
     _send_signal(pid, signal.SIGKILL)
-    if has_gone(pid, _EXIT_SECONDS):
+    if wait_until_gone(pid, _EXIT_SECONDS):
         return True
     raise AxiomError("The daemon does not stop. If it runs outside this container or sandbox, stop it from there.")
 

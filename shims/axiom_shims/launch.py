@@ -36,16 +36,21 @@ def start_daemon(seconds: float) -> None:
     """Return once a daemon listens. Raises StartError if it fails to start, and TimeoutError after `seconds`."""
     deadline = time.monotonic() + seconds
     make_private_folder(state_folder())
-    with open(state_file("start.lock"), "ab") as turn:
-        while (left := deadline - time.monotonic()) > 0:
+    with open(state_file("start.lock"), "ab") as start_lock:
+        while True:
+            seconds_left = deadline - time.monotonic()
+            if seconds_left <= 0:
+                raise TimeoutError(f"the daemon did not start within {seconds:.1f} s")
             if is_listening():
                 return
             # A held lifetime lock with no socket is a daemon that is starting, stopping or remaking its socket.
-            if try_lock(turn.fileno()) and running_pid() is None:
-                (_wake_service if service.is_installed() else _spawn)(left)
+            if try_lock(start_lock.fileno()) and running_pid() is None:
+                if service.is_installed():
+                    _wake_service(seconds_left)
+                else:
+                    _spawn(seconds_left)
             else:
                 time.sleep(POLL_SECONDS)
-    raise TimeoutError(f"the daemon did not start within {seconds:.1f} s")
 
 
 def _wake_service(seconds: float) -> None:

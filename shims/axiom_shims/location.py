@@ -51,14 +51,17 @@ def checkout_at(folder: str) -> Location | None:
 
 def _upwards(folder: str) -> list[str]:
     folders = [os.path.realpath(folder)]
-    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
-        folders.append(parent)
+    while folders[-1] != os.sep:
+        folders.append(os.path.dirname(folders[-1]))
     return folders
 
 
 def find_repository(folder: str) -> Location | None:
     """The nearest git checkout that holds `folder`, whether or not it is a project."""
-    return next(filter(None, map(checkout_at, _upwards(folder))), None)
+    for candidate in _upwards(folder):
+        if checkout := checkout_at(candidate):
+            return checkout
+    return None
 
 
 def find_project(folder: str, projects: Container[str]) -> Location | None:

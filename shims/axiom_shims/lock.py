@@ -36,8 +36,8 @@ def running_pid() -> int | None:
     return int(pid) if namespace == pid_namespace() else 0
 
 
-def has_gone(pid: int, seconds: float) -> bool:
-    """Wait up to `seconds` for this process to let go of the lock."""
+def wait_until_gone(pid: int, seconds: float) -> bool:
+    """Wait up to `seconds` for this process to let go of the lock, and say whether it has."""
     deadline = time.monotonic() + seconds
     while running_pid() == pid:
         if time.monotonic() > deadline:

@@ -1,4 +1,8 @@
-"""What the hook does when the daemon does not answer. Memory fails open; a verdict does not."""
+"""What the hook does when the daemon does not answer.
+
+It waits for a busy daemon, or starts one. Failing that, `axiomd --once` gives the verdict on a tool call or a commit,
+and briefings and news are skipped. If that fails too, the call goes ahead unchecked, and the person is warned.
+"""
 
 import contextlib
 import json
@@ -11,7 +15,7 @@ from typing import NamedTuple
 from axiom_shims.home import ENDED_SESSIONS, DamagedState, socket_path, state_file
 from axiom_shims.launch import daemon_command, start_daemon
 from axiom_shims.location import find_project, registered_projects
-from axiom_shims.lock import has_gone, running_pid
+from axiom_shims.lock import running_pid, wait_until_gone
 from axiom_shims.outage import SignsOfLife, count_miss, note_outage
 from axiom_shims.relay import DEADLINE_SECONDS, FORWARDED, HEADER_BYTES, Exchange, silence_seconds_at
 
@@ -65,7 +69,7 @@ def _start_and_ask(message: bytes, moment: str, began: float, *, is_outdated: bo
     outdated_pid = running_pid() if is_outdated else None
     if outdated_pid:
         os.kill(outdated_pid, signal.SIGTERM)
-        has_gone(outdated_pid, started_by - time.monotonic())
+        wait_until_gone(outdated_pid, started_by - time.monotonic())
     start_daemon(started_by - time.monotonic())
     connection = Exchange(socket_path(), message, silence_seconds)
     try:

@@ -39,10 +39,10 @@ class ConflictFinder:
         if self._finished.get(view.root) is view:
             return True
         self._forget_departed(view)
-        unlearnt = view.live.keys() - self.rules.stances.keys()
-        for key in islice(unlearnt, limit):
+        keys_without_stance = view.live.keys() - self.rules.stances.keys()
+        for key in islice(keys_without_stance, limit):
             self.rules.learn(view.live[key])
-        if limit is not None and len(unlearnt) > limit:
+        if limit is not None and len(keys_without_stance) > limit:
             return False
         waiting = view.live.keys() - self._log.checked[view.root]
         batch = list(islice(waiting, limit))

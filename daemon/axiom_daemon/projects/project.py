@@ -58,7 +58,7 @@ class Project:
             for root, checkout in self.snapshot.checkouts.items()
         }
 
-    def take_in(self, log: Callable[[], None] | None = None) -> None:
+    def save_changed_records(self, log: Callable[[], None] | None = None) -> None:
         """Store what the reader has read, then adopt its snapshot.
 
         `log` joins the transaction. Raises StoreError, after which the next call tries the same changes again.
@@ -76,10 +76,10 @@ class Project:
             self._on_change()
 
     def write(self, root: str, files: dict[str, str], log: Callable[[], None]) -> None:
-        """Write files under `.axiom/` and take them in as any other change. `log` joins that transaction."""
+        """Write files under `.axiom/` and store their records as for any other change. `log` joins that transaction."""
         self.reader.write(root, files)
         try:
-            self.take_in(log)
+            self.save_changed_records(log)
         except AxiomError as error:
             raise AxiomError(f"{error} What was written under {layout.path_of(root)} is safe.") from error
 

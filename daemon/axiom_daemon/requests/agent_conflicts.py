@@ -12,7 +12,7 @@ from axiom_daemon.decisions.lines import full_line
 from axiom_daemon.decisions.ownership import Ownership
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.projects.record import DecisionRecord
-from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.secrets import redact
@@ -24,18 +24,18 @@ _FOR_A_PERSON = ("ask", "both", "dismiss")
 
 @route(Role.ANYONE)
 async def resolve_contradiction(
-    call: Call, request: ResolveContradiction, projects: OpenProjects, sessions: LiveSessions, enforcer: Enforcer
+    caller: Caller, request: ResolveContradiction, projects: OpenProjects, sessions: LiveSessions, enforcer: Enforcer
 ) -> ToolReply:
     store = projects.store
-    checkout = await projects.enter_to_write(call.cwd)
-    ownership = await projects.ownership(checkout, call.actor)
+    checkout = await projects.enter_to_write(caller.cwd)
+    ownership = await projects.ownership(checkout, caller.actor)
     if record := checkout.view.get(request.id.strip().lower()):
-        return await store.run(_withdraw, checkout, ownership, record, request, call.actor)
+        return await store.run(_withdraw, checkout, ownership, record, request, caller.actor)
 
-    reply = await store.run(_resolve, checkout, ownership, request, call.actor)
+    reply = await store.run(_resolve, checkout, ownership, request, caller.actor)
     conflict = await store.run(checkout.conflict_log.find, checkout.view, request.id)
     if conflict.winner:
-        settled = await follow_up(sessions, enforcer, checkout, conflict, call.actor)
+        settled = await follow_up(sessions, enforcer, checkout, conflict, caller.actor)
         if settled.leftovers:
             return ToolReply(f"{reply.text}\n{settled.leftovers}")
     return reply

@@ -17,7 +17,7 @@ from axiom_daemon.decisions.ownership import decisions_of
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.records.scope import overlap
-from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
@@ -51,19 +51,25 @@ class _ConflictReport(NamedTuple):
 
 @route(Role.ANYONE)
 async def add_decision(
-    call: Call, request: AddDecision, projects: OpenProjects, sessions: LiveSessions, search: Search, enforcer: Enforcer
+    caller: Caller,
+    request: AddDecision,
+    projects: OpenProjects,
+    sessions: LiveSessions,
+    search: Search,
+    enforcer: Enforcer,
 ) -> ToolReply:
     """Record a decision, say what it conflicts with and forbids, and ask the agent to review it."""
     draft = replace(Draft(**asdict(request)), supersedes=as_tuple(request.supersedes))
-    checkout = await projects.enter_to_write(call.cwd)
-    (added,) = await add_decisions(projects, sessions, checkout, [draft], call.actor)
+    checkout = await projects.enter_to_write(caller.cwd)
+    (added,) = await add_decisions(projects, sessions, checkout, [draft], caller.actor)
     record = checkout.view.decisions[added.id]
-    reviewer = _Reviewer(call.actor, sessions.inbox_of(call.actor))
+    reviewer = _Reviewer(caller.actor, sessions.inbox_of(caller.actor))
     reviewer.inbox.note_seen(decisions=[record.key])
 
     lines = [_receipt(added)]
-    if forbidden := str(await in_pool(what_it_forbids, enforcer, checkout, record, _COUNTING_SECONDS)):
-        lines.append(one_line(f"From now on Axiom {_EFFECTS[added.enforcement]}: {forbidden}", 600))
+    forbidden = await in_pool(what_it_forbids, enforcer, checkout, record, _COUNTING_SECONDS)
+    if forbidden_text := str(forbidden):
+        lines.append(one_line(f"From now on Axiom {_EFFECTS[added.enforcement]}: {forbidden_text}", 600))
     report = await _report_conflicts(projects, checkout, reviewer, added.conflicts)
     lines += report.lines
     if added.status in ("active", "proposed") and added.checked != "reviewed":
@@ -71,17 +77,19 @@ async def add_decision(
         lines += await _ask_for_review(
             projects, search, checkout, reviewer, record, flagged, REPLY_BYTES - byte_size(lines)
         )
+    # The decision is saved either way. A conflict is marked as an error because the agent must stop and act on it,
+    # and may skim a reply that succeeded. The text says that the decision was saved, so that it is not added again.
     return ToolReply("\n".join(lines), is_error=bool(added.conflicts))
 
 
 @route(Role.ANYONE)
 async def review_decision(
-    call: Call, request: ReviewDecision, projects: OpenProjects, sessions: LiveSessions, search: Search
+    caller: Caller, request: ReviewDecision, projects: OpenProjects, sessions: LiveSessions, search: Search
 ) -> ToolReply:
-    """Record an agent's verdict on a decision or, if it gives none, show it what to compare the decision with."""
-    checkout = await projects.enter(call.cwd)
+    """Record an agent's review of a decision or, if it gives none, show it what to compare the decision with."""
+    checkout = await projects.enter(caller.cwd)
     record = checkout.view.find(request.id)
-    reviewer = _Reviewer(call.actor, sessions.inbox_of(call.actor))
+    reviewer = _Reviewer(caller.actor, sessions.inbox_of(caller.actor))
     if request.conflicts is None:
         subject = full_line(record.decision, 1200)
         lines = await _ask_for_review(
@@ -92,7 +100,7 @@ async def review_decision(
     claims = [(contradiction.other, contradiction.reason) for contradiction in request.conflicts]
 
     def submit() -> list[ConflictInfo]:
-        review.submit(checkout.conflict_log, checkout.view, record, claims, call.actor)
+        review.submit(checkout.conflict_log, checkout.view, record, claims, caller.actor)
         return checkout.conflict_log.open_conflicts(checkout.view, record.id)
 
     report = await _report_conflicts(projects, checkout, reviewer, await projects.store.run(submit))

@@ -9,7 +9,7 @@ from axiom_daemon.projects.record import DecisionRecord, MemoryRecord
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import layout
 from axiom_daemon.requests.agent_decisions import REPLY_BYTES
-from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
@@ -24,33 +24,33 @@ _MOST_MEMORIES = 5
 
 @route(Role.ANYONE)
 async def get_project_context(
-    call: Call, request: GetProjectContext, projects: OpenProjects, sessions: LiveSessions
+    caller: Caller, request: GetProjectContext, projects: OpenProjects, sessions: LiveSessions
 ) -> ToolReply:
     """Give the briefing with the whole soul; or only what has changed, after a lapse; or what binds one path."""
-    checkout = await projects.enter(call.cwd)
+    checkout = await projects.enter(caller.cwd)
     if request.path:
-        composed = await briefing.brief_on_path(projects, sessions, checkout.root, request.path, call.actor)
+        composed = await briefing.brief_on_path(projects, sessions, checkout.root, request.path, caller.actor)
         return ToolReply(composed.text)
 
-    inbox = sessions.inbox_of(call.actor)
+    inbox = sessions.inbox_of(caller.actor)
     if inbox.last_briefing and inbox.is_lapsed and not inbox.has_undelivered_briefing:
         text = "Nothing has changed since your briefing."
-        if changes := await briefing.catch_up(projects, sessions, checkout, call.actor, inbox):
+        if changes := await briefing.catch_up(projects, sessions, checkout, caller.actor, inbox):
             text = changes.text
             changes.on_delivery()
         return ToolReply(f"{text}\nCall again for the whole briefing.")
 
     await in_pool(projects.scans.current, checkout.location)
-    composed = await briefing.brief(projects, sessions, checkout, call.actor, briefing.ASKED)
+    composed = await briefing.brief(projects, sessions, checkout, caller.actor, briefing.ASKED)
     soul = [f"--- {layout.shown(name)}\n{text.strip()}" for name, text in sorted(checkout.view.soul.items())]
     return ToolReply("\n\n".join([composed.text, *soul]))
 
 
 @route(Role.ANYONE)
-async def query_decisions(call: Call, request: QueryDecisions, projects: OpenProjects, search: Search) -> ToolReply:
+async def query_decisions(caller: Caller, request: QueryDecisions, projects: OpenProjects, search: Search) -> ToolReply:
     """Search the decisions and memories, and warn of a plan that resembles something rejected."""
     query = checked_query(request.query)
-    checkout = await projects.enter(call.cwd)
+    checkout = await projects.enter(caller.cwd)
     view = checkout.view
     hits = await search_decisions(projects, search, checkout, view.by_key, query)
     found = hits.ranked()[:_MOST_DECISIONS]
@@ -67,7 +67,7 @@ async def query_decisions(call: Call, request: QueryDecisions, projects: OpenPro
 
     warnings, lines = await projects.store.run(describe)
     lines = lines_that_fit(lines, REPLY_BYTES - byte_size([*warnings, *closing]))
-    projects.audit_later(checkout, "query", call.actor, shown=[record.key for record in found[: len(lines)]])
+    projects.audit_later(checkout, "query", caller.actor, shown=[record.key for record in found[: len(lines)]])
     return ToolReply("\n".join([*warnings, *(lines or ["No decision matches."]), *closing]))
 
 

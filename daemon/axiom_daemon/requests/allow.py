@@ -9,7 +9,7 @@ from axiom_daemon.guard.guard import Guard
 from axiom_daemon.projects.agent_edits import AgentEditsFile, Refusal
 from axiom_daemon.projects.registry import project_id
 from axiom_daemon.records import layout
-from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.store import audit
@@ -17,13 +17,13 @@ from axiom_daemon.store.database import Database
 
 
 @route(Role.PERSON)
-async def allow(call: Call, request: Allow, projects: OpenProjects, guard: Guard) -> str:
+async def allow(caller: Caller, request: Allow, projects: OpenProjects, guard: Guard) -> str:
     """Act on a code from any folder, since a code is unique to its project."""
     code = request.code.strip().lower()
-    project_ids = [project_id(path) for path in call.registry.paths]
+    project_ids = [project_id(path) for path in caller.registry.paths]
     if refusal := await in_pool(_find_refusal, project_ids, code):
-        return await _accept(projects, refusal, call.actor)
-    stopped_for = await projects.store.run(_audit_allowance, projects.store.db, project_ids, code, call.actor)
+        return await _accept(projects, refusal, caller.actor)
+    stopped_for = await projects.store.run(_audit_allowance, projects.store.db, project_ids, code, caller.actor)
     await in_pool(guard.allowances.grant, code)
     return f"{stopped_for}\nAllowed once. Tell the agent to try the same call again."
 

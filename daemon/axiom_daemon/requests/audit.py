@@ -20,7 +20,7 @@ from axiom_client.protocol.sessions import Step
 from axiom_daemon.guard import blocks
 from axiom_daemon.projects import revisions
 from axiom_daemon.projects.registry import project_id
-from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.sessions.steps import payload_of, step_of
 from axiom_daemon.store import audit, authorship
@@ -33,19 +33,19 @@ _LATEST_STOPS = 3
 
 
 @route(Role.ANYONE)
-async def read_audit(call: Call, request: ReadAudit, store: Store) -> list[AuditEvent]:
+async def read_audit(caller: Caller, request: ReadAudit, store: Store) -> list[AuditEvent]:
     await store.run(blocks.take_in, store.db)
     return await store.run(audit.page, store.db, request.after)
 
 
 @route(Role.ANYONE)
-async def verify_audit(call: Call, request: VerifyAudit, store: Store) -> AuditVerdict:
+async def verify_audit(caller: Caller, request: VerifyAudit, store: Store) -> AuditVerdict:
     return await store.read(audit.verify)
 
 
 @route(Role.ANYONE)
-async def query_audit(call: Call, request: QueryAudit, store: Store) -> AuditPage:
-    project = call.project_id
+async def query_audit(caller: Caller, request: QueryAudit, store: Store) -> AuditPage:
+    project = caller.project_id
 
     def gather(db: Database) -> AuditPage:
         events = audit.search(db, project, request, request.limit + 1)  # One more shows whether there is another page.
@@ -57,9 +57,9 @@ async def query_audit(call: Call, request: QueryAudit, store: Store) -> AuditPag
 
 
 @route(Role.ANYONE)
-async def explain_decision(call: Call, request: ExplainDecision, projects: OpenProjects) -> DecisionProvenance:
+async def explain_decision(caller: Caller, request: ExplainDecision, projects: OpenProjects) -> DecisionProvenance:
     """Say what an agent had been shown when it recorded a decision."""
-    checkout = await projects.enter(call.cwd)
+    checkout = await projects.enter(caller.cwd)
     project = checkout.project.id
     decision_id = checkout.view.find(request.id).id
     in_force = checkout.view.live.keys() | projects.memories(checkout).keys()
@@ -96,8 +96,8 @@ def _recording_and_before(db: Database, project: str, decision_id: str) -> tuple
 
 
 @route(Role.ANYONE)
-async def count_stops(call: Call, request: CountStops, store: Store) -> dict[str, StoppedCalls]:
-    project = call.project_id
+async def count_stops(caller: Caller, request: CountStops, store: Store) -> dict[str, StoppedCalls]:
+    project = caller.project_id
 
     def gather(db: Database) -> dict[str, StoppedCalls]:
         counts: Counter[str] = Counter()

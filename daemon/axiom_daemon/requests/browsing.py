@@ -30,7 +30,7 @@ from axiom_daemon.projects.registry import Registry, project_id
 from axiom_daemon.projects.view import View
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.records.scope import stems
-from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
@@ -50,7 +50,7 @@ _NODE_TITLE_CHARACTERS = 120
 
 
 @route(Role.ANYONE)
-async def list_checkouts(call: Call, request: ListCheckouts, projects: OpenProjects) -> list[CheckoutInfo]:
+async def list_checkouts(caller: Caller, request: ListCheckouts, projects: OpenProjects) -> list[CheckoutInfo]:
     store = projects.store
     registry = projects.registry
     roots = {checkout.root for checkout in projects.checkouts() if checkout.project.path in registry.paths}
@@ -90,7 +90,7 @@ def _checkout_info(location: Location, counts: tuple[int, ...]) -> CheckoutInfo:
 
 @route(Role.ANYONE)
 async def await_change(
-    call: Call, request: AwaitChange, projects: OpenProjects, sessions: LiveSessions, tasks: Tasks
+    caller: Caller, request: AwaitChange, projects: OpenProjects, sessions: LiveSessions, tasks: Tasks
 ) -> str:
     def version() -> str:
         # A file that breaks changes a snapshot, and writes nothing to the database.
@@ -111,8 +111,8 @@ async def await_change(
 
 
 @route(Role.ANYONE)
-async def browse(call: Call, request: BrowseDecisions, projects: OpenProjects, search: Search) -> DecisionPage:
-    checkout = await projects.enter(call.cwd)
+async def browse(caller: Caller, request: BrowseDecisions, projects: OpenProjects, search: Search) -> DecisionPage:
+    checkout = await projects.enter(caller.cwd)
     view = checkout.view
     close: list[DecisionRecord] = []
     caveat = ""
@@ -171,8 +171,8 @@ def _unapproved_ids(checkout: OpenCheckout) -> set[str]:
 
 
 @route(Role.ANYONE)
-async def list_versions(call: Call, request: ListVersions, projects: OpenProjects) -> list[Version]:
-    checkout = await projects.enter(call.cwd)
+async def list_versions(caller: Caller, request: ListVersions, projects: OpenProjects) -> list[Version]:
+    checkout = await projects.enter(caller.cwd)
     decision_id = checkout.view.find(request.id).id
     versions = []
     for record, _, seen in await projects.store.run(
@@ -185,8 +185,8 @@ async def list_versions(call: Call, request: ListVersions, projects: OpenProject
 
 
 @route(Role.ANYONE)
-async def graph(call: Call, request: GetGraph, projects: OpenProjects) -> Graph:
-    checkout = await projects.enter(call.cwd)
+async def graph(caller: Caller, request: GetGraph, projects: OpenProjects) -> Graph:
+    checkout = await projects.enter(caller.cwd)
 
     def gather() -> Graph:
         view = checkout.view

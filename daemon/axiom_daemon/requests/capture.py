@@ -12,7 +12,7 @@ from axiom_daemon.git import head
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.memory import soul
 from axiom_daemon.records.tidying import tidy_time
-from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.tasks import Tasks
@@ -26,8 +26,8 @@ _OWNER_AND_NAME = re.compile(r"(?:^|[/:])([\w-][\w.-]*/[\w.-]*[\w-])/?$")
 
 
 @route(Role.ANYONE)
-async def capture_git(call: Call, request: CaptureGit, projects: OpenProjects) -> Captured:
-    checkout = await projects.enter(call.cwd)
+async def capture_git(caller: Caller, request: CaptureGit, projects: OpenProjects) -> Captured:
+    checkout = await projects.enter(caller.cwd)
     if not checkout.location.git_dir:
         raise AxiomError(f"{checkout.root} is not a git repository, so it has no history to read.")
     drafts = await in_pool(lambda: list(commits.from_trailers(checkout.root, request.since)))
@@ -39,7 +39,7 @@ async def capture_git(call: Call, request: CaptureGit, projects: OpenProjects) -
         proposed = 0
         with project.db.transaction():
             for draft in unrecorded:
-                if proposals.propose(project.db, project.id, draft, f"Axiom-Decision: {draft.title}", call.actor):
+                if proposals.propose(project.db, project.id, draft, f"Axiom-Decision: {draft.title}", caller.actor):
                     proposed += 1
         return Captured(len(drafts), proposed)
 
@@ -48,10 +48,10 @@ async def capture_git(call: Call, request: CaptureGit, projects: OpenProjects) -
 
 @route(Role.ANYONE)
 async def capture_github(
-    call: Call, request: CaptureGitHub, projects: OpenProjects, settings: Settings, tasks: Tasks
+    caller: Caller, request: CaptureGitHub, projects: OpenProjects, settings: Settings, tasks: Tasks
 ) -> Captured:
     store = projects.store
-    checkout = await projects.enter(call.cwd)
+    checkout = await projects.enter(caller.cwd)
     since = tidy_time(request.since, "--since")
     api_url = settings.values.github_url
     repository = await in_pool(_repository, checkout.root, request.repository, api_url)
@@ -86,10 +86,10 @@ def _repository(root: str, named: str, api_url: str) -> str:
 
 
 @route(Role.PERSON)
-async def decide_proposal(call: Call, request: DecideProposal, projects: OpenProjects, guard: Guard) -> str | None:
+async def decide_proposal(caller: Caller, request: DecideProposal, projects: OpenProjects, guard: Guard) -> str | None:
     """Approve or reject a proposal. Returns the id or name of what approving it made."""
     store = projects.store
-    checkout = await projects.enter_to_write(call.cwd)
+    checkout = await projects.enter_to_write(caller.cwd)
     proposal = await store.run(proposals.find, store.db, checkout.project.id, request.id)
     if request.approve and proposal.rule:
         await in_pool(rules.try_out, guard, checkout.location, proposal.rule)
@@ -97,8 +97,8 @@ async def decide_proposal(call: Call, request: DecideProposal, projects: OpenPro
     def decide() -> str | None:
         # It is looked up again, so that of two requests at once, only the first carries it out.
         waiting = proposals.find(store.db, checkout.project.id, proposal.id)
-        made = _carry_out(checkout, waiting, call.actor) if request.approve else None
-        proposals.close(store.db, checkout.project.id, waiting, call.actor, is_approved=request.approve)
+        made = _carry_out(checkout, waiting, caller.actor) if request.approve else None
+        proposals.close(store.db, checkout.project.id, waiting, caller.actor, is_approved=request.approve)
         return made
 
     return await store.run(decide)

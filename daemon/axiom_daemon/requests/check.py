@@ -6,7 +6,7 @@ import anyio
 
 from axiom_client.errors import UsageError
 from axiom_client.protocol.decision_requests import Check, CheckReport
-from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
 from axiom_daemon.store import queue
@@ -18,10 +18,10 @@ _INVENTORY_SECONDS = 60
 
 
 @route(Role.ANYONE)
-async def check(call: Call, request: Check, projects: OpenProjects, search: Search) -> CheckReport:
+async def check(caller: Caller, request: Check, projects: OpenProjects, search: Search) -> CheckReport:
     store = projects.store
     judge = projects.judge
-    checkout = await projects.enter(call.cwd)
+    checkout = await projects.enter(caller.cwd)
     if request.model is not None and not (judge.is_on and re.fullmatch(r"\w\S*", request.model)):
         raise UsageError(
             "--model needs a model's name, and the judge on: `axiomctl config set judge api` (or `claude`)."
@@ -31,7 +31,7 @@ async def check(call: Call, request: Check, projects: OpenProjects, search: Sear
     judge.model = request.model
     try:
         obstacles = await _finish_indexing(store, search, checkout)
-        checkout = await projects.enter(call.cwd)  # Loading the model can take minutes.
+        checkout = await projects.enter(caller.cwd)  # Loading the model can take minutes.
         await projects.finish_checking(checkout)
         obstacles += await _finish_judging(projects, checkout, everything=request.all)
     finally:

@@ -9,7 +9,7 @@ from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.memory import recall, writing
 from axiom_daemon.projects.record import DecisionRecord, by_age
 from axiom_daemon.projects.view import View
-from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.services.decisions import describe
@@ -18,8 +18,8 @@ from axiom_daemon.services.rulings import follow_up
 
 
 @route(Role.ANYONE)
-async def list_conflicts(call: Call, request: ListConflicts, projects: OpenProjects) -> ConflictList:
-    checkout = await projects.enter(call.cwd)
+async def list_conflicts(caller: Caller, request: ListConflicts, projects: OpenProjects) -> ConflictList:
+    checkout = await projects.enter(caller.cwd)
     await projects.finish_checking(checkout)
 
     def gather() -> ConflictList:
@@ -32,9 +32,9 @@ async def list_conflicts(call: Call, request: ListConflicts, projects: OpenProje
 
 
 @route(Role.ANYONE)
-async def agenda(call: Call, request: GetAgenda, projects: OpenProjects) -> Agenda:
+async def agenda(caller: Caller, request: GetAgenda, projects: OpenProjects) -> Agenda:
     """List all that waits for a person."""
-    checkout = await projects.enter(call.cwd)
+    checkout = await projects.enter(caller.cwd)
     personal = await projects.open(projects.personal_location)
     await projects.finish_checking(checkout)
 
@@ -72,13 +72,13 @@ def _proposed_on_their_own(view: View) -> list[DecisionRecord]:
 
 
 @route(Role.PERSON)
-async def merge(call: Call, request: Merge, projects: OpenProjects) -> DecisionInfo:
-    checkout = await projects.enter_to_write(call.cwd)
+async def merge(caller: Caller, request: Merge, projects: OpenProjects) -> DecisionInfo:
+    checkout = await projects.enter_to_write(caller.cwd)
 
     def merge_pair() -> DecisionInfo:
         pair = checkout.conflict_log.find(checkout.view, request.id)
         kept_id = settling.side_of(pair, request.keep)
-        merged_id = settling.merge(checkout.conflict_log, checkout.root, pair, kept_id, call.actor)
+        merged_id = settling.merge(checkout.conflict_log, checkout.root, pair, kept_id, caller.actor)
         return describe(checkout, checkout.view.find(merged_id))
 
     return await projects.store.run(merge_pair)
@@ -86,16 +86,16 @@ async def merge(call: Call, request: Merge, projects: OpenProjects) -> DecisionI
 
 @route(Role.PERSON)
 async def resolve(
-    call: Call, request: Resolve, projects: OpenProjects, sessions: LiveSessions, enforcer: Enforcer
+    caller: Caller, request: Resolve, projects: OpenProjects, sessions: LiveSessions, enforcer: Enforcer
 ) -> SettledConflict:
-    checkout = await projects.enter_to_write(call.cwd)
+    checkout = await projects.enter_to_write(caller.cwd)
 
     def rule() -> ConflictInfo:
         conflict = checkout.conflict_log.find(checkout.view, request.id)
         winner = settling.side_of(conflict, request.keep or "") if request.outcome == "keep" else ""
         return settling.settle(
-            checkout.conflict_log, checkout.root, conflict, request.outcome, winner, request.note, call.actor
+            checkout.conflict_log, checkout.root, conflict, request.outcome, winner, request.note, caller.actor
         )
 
     settled = await projects.store.run(rule)
-    return await follow_up(sessions, enforcer, checkout, settled, call.actor)
+    return await follow_up(sessions, enforcer, checkout, settled, caller.actor)

@@ -17,7 +17,7 @@ from axiom_client.protocol.daemon import (
     Unregister,
     Unregistered,
 )
-from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.judge_queue import JudgeQueue
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.search import Search
@@ -33,46 +33,46 @@ _API_KEY = re.compile(r"[!-~]{0,500}")
 
 
 @route(Role.ANYONE)
-async def stop(call: Call, request: Stop, tasks: Tasks) -> None:
+async def stop(caller: Caller, request: Stop, tasks: Tasks) -> None:
     tasks.stopping.set()
 
 
 @route(Role.ANYONE)
-async def register(call: Call, request: Register, projects: OpenProjects) -> Registered:
+async def register(caller: Caller, request: Register, projects: OpenProjects) -> Registered:
     registered = await projects.store.run(
-        call.registry.register, call.cwd, private=request.private, dry_run=request.dry_run
+        caller.registry.register, caller.cwd, private=request.private, dry_run=request.dry_run
     )
     if not request.dry_run:
-        await projects.enter(call.cwd)
+        await projects.enter(caller.cwd)
     return registered
 
 
 @route(Role.PERSON)
-async def unregister(call: Call, request: Unregister, projects: OpenProjects) -> Unregistered:
+async def unregister(caller: Caller, request: Unregister, projects: OpenProjects) -> Unregistered:
     if request.missing:
-        leaving = frozenset(call.registry.missing())
-    elif location := call.registry.locate(call.cwd):
+        leaving = frozenset(caller.registry.missing())
+    elif location := caller.registry.locate(caller.cwd):
         leaving = frozenset([location.project])
     else:
         leaving = frozenset()
-    remaining = await projects.store.run(call.registry.unregister, leaving, dry_run=request.dry_run)
+    remaining = await projects.store.run(caller.registry.unregister, leaving, dry_run=request.dry_run)
     projects.needs_upkeep.set()
     return Unregistered(sorted(leaving), remaining)
 
 
 @route(Role.ANYONE)
-async def get_settings(call: Call, request: GetSettings, settings: Settings) -> list[Setting]:
+async def get_settings(caller: Caller, request: GetSettings, settings: Settings) -> list[Setting]:
     return settings.describe()
 
 
 @route(Role.PERSON)
 async def change_setting(
-    call: Call, request: ChangeSetting, settings: Settings, store: Store, search: Search, judge: JudgeQueue
+    caller: Caller, request: ChangeSetting, settings: Settings, store: Store, search: Search, judge: JudgeQueue
 ) -> Setting:
     def change() -> Setting:
         setting = settings.change(request.key, request.value)
         value = "" if setting.key == "slack_webhook" else setting.value  # That address is a secret.
-        audit.record(store.db, "", "setting.changed", call.actor, setting.key, value=value)
+        audit.record(store.db, "", "setting.changed", caller.actor, setting.key, value=value)
         queue.retry_now(store.db)
         return setting
 
@@ -84,7 +84,7 @@ async def change_setting(
 
 @route(Role.PERSON)
 async def save_judge_key(
-    call: Call, request: SaveJudgeKey, settings: Settings, store: Store, judge: JudgeQueue
+    caller: Caller, request: SaveJudgeKey, settings: Settings, store: Store, judge: JudgeQueue
 ) -> None:
     key = request.key.strip()
     if not _API_KEY.fullmatch(key):
@@ -95,7 +95,7 @@ async def save_judge_key(
 
 
 @route(Role.ANYONE)
-async def examine_database(call: Call, request: ExamineDatabase, store: Store) -> str:
+async def examine_database(caller: Caller, request: ExamineDatabase, store: Store) -> str:
     def examine(db: Database) -> str:
         db.check_integrity()
         verdict = audit.verify(db)
@@ -105,8 +105,8 @@ async def examine_database(call: Call, request: ExamineDatabase, store: Store) -
 
 
 @route(Role.ANYONE)
-async def examine_index(call: Call, request: ExamineIndex, projects: OpenProjects, search: Search) -> int | None:
-    checkout = await projects.enter(call.cwd)
+async def examine_index(caller: Caller, request: ExamineIndex, projects: OpenProjects, search: Search) -> int | None:
+    checkout = await projects.enter(caller.cwd)
     if not search.worker.is_ready:
         return None
     try:

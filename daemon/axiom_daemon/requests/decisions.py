@@ -24,7 +24,7 @@ from axiom_daemon.conflicts import history, restoring
 from axiom_daemon.decisions import recording
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.projects.record import by_age
-from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.search import Search as SearchIndex
@@ -41,13 +41,13 @@ _TIMELINE_COSINE = 0.3
 
 @route(Role.ANYONE)
 async def add(
-    call: Call, request: AddDecisions, projects: OpenProjects, sessions: LiveSessions, enforcer: Enforcer
+    caller: Caller, request: AddDecisions, projects: OpenProjects, sessions: LiveSessions, enforcer: Enforcer
 ) -> list[AddedDecision]:
-    checkout = await projects.enter_to_write(call.cwd)
+    checkout = await projects.enter_to_write(caller.cwd)
     if request.validate_only:
         await in_pool(prepare_all, checkout.view, request.drafts, request.labels)
         return []
-    added = await add_decisions(projects, sessions, checkout, request.drafts, call.actor, request.labels)
+    added = await add_decisions(projects, sessions, checkout, request.drafts, caller.actor, request.labels)
     if len(added) != 1:
         return added
     forbidden = await in_pool(what_it_forbids, enforcer, checkout, checkout.view.find(added[0].id), _COUNTING_SECONDS)
@@ -55,12 +55,12 @@ async def add(
 
 
 @route(Role.PERSON)
-async def edit(call: Call, request: EditDecision, projects: OpenProjects) -> DecisionInfo:
-    checkout = await projects.enter(call.cwd)
+async def edit(caller: Caller, request: EditDecision, projects: OpenProjects) -> DecisionInfo:
+    checkout = await projects.enter(caller.cwd)
 
     def rewrite() -> DecisionInfo:
         record = checkout.view.find(request.id)
-        recording.edit(checkout.project, checkout.root, record, request.revision, request.content, call.actor)
+        recording.edit(checkout.project, checkout.root, record, request.revision, request.content, caller.actor)
         checkout.check_some()
         return describe(checkout, checkout.view.find(record.id))
 
@@ -68,26 +68,26 @@ async def edit(call: Call, request: EditDecision, projects: OpenProjects) -> Dec
 
 
 @route(Role.PERSON)
-async def decide(call: Call, request: Decide, projects: OpenProjects) -> DecisionInfo:
-    checkout = await projects.enter(call.cwd)
+async def decide(caller: Caller, request: Decide, projects: OpenProjects) -> DecisionInfo:
+    checkout = await projects.enter(caller.cwd)
 
     def set_status() -> DecisionInfo:
         record = checkout.view.find(request.id)
-        recording.set_status(checkout.project, checkout.root, record, request.status, call.actor)
+        recording.set_status(checkout.project, checkout.root, record, request.status, caller.actor)
         return describe(checkout, checkout.view.find(record.id))
 
     return await projects.store.run(set_status)
 
 
 @route(Role.PERSON)
-async def restore(call: Call, request: Restore, projects: OpenProjects) -> list[DecisionInfo]:
-    checkout = await projects.enter_to_write(call.cwd)
+async def restore(caller: Caller, request: Restore, projects: OpenProjects) -> list[DecisionInfo]:
+    checkout = await projects.enter_to_write(caller.cwd)
 
     def bring_back() -> list[DecisionInfo]:
         if request.id:
-            ids = [restoring.restore(checkout.project, checkout.root, request.id, call.actor)]
+            ids = [restoring.restore(checkout.project, checkout.root, request.id, caller.actor)]
         else:
-            ids = restoring.restore_vanished(checkout.project, checkout.root, call.actor)
+            ids = restoring.restore_vanished(checkout.project, checkout.root, caller.actor)
         view = checkout.view
         checkout.finder.advance(view)
         return [describe(checkout, view.decisions[record_id]) for record_id in ids if record_id in view.decisions]
@@ -96,8 +96,8 @@ async def restore(call: Call, request: Restore, projects: OpenProjects) -> list[
 
 
 @route(Role.ANYONE)
-async def list_decisions(call: Call, request: ListDecisions, projects: OpenProjects) -> Listing:
-    checkout = await projects.enter(call.cwd)
+async def list_decisions(caller: Caller, request: ListDecisions, projects: OpenProjects) -> Listing:
+    checkout = await projects.enter(caller.cwd)
     stale = await stale_ids(projects, checkout)
 
     def gather() -> Listing:
@@ -110,8 +110,8 @@ async def list_decisions(call: Call, request: ListDecisions, projects: OpenProje
 
 
 @route(Role.ANYONE)
-async def show(call: Call, request: ShowDecision, projects: OpenProjects, enforcer: Enforcer) -> DecisionDetail:
-    checkout = await projects.enter(call.cwd)
+async def show(caller: Caller, request: ShowDecision, projects: OpenProjects, enforcer: Enforcer) -> DecisionDetail:
+    checkout = await projects.enter(caller.cwd)
     record = checkout.view.find(request.id)
     is_stale = False
     if request.counts_breaches and record.decision.paths:
@@ -123,9 +123,9 @@ async def show(call: Call, request: ShowDecision, projects: OpenProjects, enforc
 
 
 @route(Role.ANYONE)
-async def timeline(call: Call, request: Timeline, projects: OpenProjects, index: SearchIndex) -> History:
+async def timeline(caller: Caller, request: Timeline, projects: OpenProjects, index: SearchIndex) -> History:
     topic = checked_query(request.topic)
-    checkout = await projects.enter(call.cwd)
+    checkout = await projects.enter(caller.cwd)
     view = checkout.view
     hits = await search_decisions(projects, index, checkout, view.by_key, topic)
     found = hits.ranked(least_cosine=_TIMELINE_COSINE)[:_TIMELINE_DECISIONS]
@@ -137,9 +137,9 @@ async def timeline(call: Call, request: Timeline, projects: OpenProjects, index:
 
 
 @route(Role.ANYONE)
-async def search(call: Call, request: Search, projects: OpenProjects, index: SearchIndex) -> Listing:
+async def search(caller: Caller, request: Search, projects: OpenProjects, index: SearchIndex) -> Listing:
     query = checked_query(request.query)
-    checkout = await projects.enter(call.cwd)
+    checkout = await projects.enter(caller.cwd)
     view = checkout.view
     hits = await search_decisions(projects, index, checkout, view.by_key if request.all else view.live, query)
     found = hits.ranked()[: request.limit]
@@ -148,12 +148,12 @@ async def search(call: Call, request: Search, projects: OpenProjects, index: Sea
 
 
 @route(Role.ANYONE)
-async def context(call: Call, request: GetContext, projects: OpenProjects, sessions: LiveSessions) -> Briefing:
+async def context(caller: Caller, request: GetContext, projects: OpenProjects, sessions: LiveSessions) -> Briefing:
     """Show the briefing as a person sees it, whoever asks: a command's output may never reach an agent's model."""
     if request.path:
-        composed = await briefing.brief_on_path(projects, sessions, call.cwd, request.path, PERSON)
+        composed = await briefing.brief_on_path(projects, sessions, caller.cwd, request.path, PERSON)
     else:
-        checkout = await projects.enter(call.cwd)
+        checkout = await projects.enter(caller.cwd)
         await in_pool(projects.scans.current, checkout.location)
         composed = await briefing.brief(projects, sessions, checkout, PERSON, briefing.ASKED)
     return Briefing(composed.text, [record.id for record in composed.shown], composed.left_out)

@@ -13,7 +13,7 @@ from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.projects.record import by_age
 from axiom_daemon.projects.view import View
 from axiom_daemon.records.ruling import Ruling
-from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.services.checks import find_drift
 from axiom_daemon.sessions.steps import payload_of
@@ -22,8 +22,8 @@ from axiom_daemon.store.database import Database
 
 
 @route(Role.ANYONE)
-async def digest(call: Call, request: GetDigest, projects: OpenProjects, enforcer: Enforcer) -> Digest:
-    checkout = await projects.enter(call.cwd)
+async def digest(caller: Caller, request: GetDigest, projects: OpenProjects, enforcer: Enforcer) -> Digest:
+    checkout = await projects.enter(caller.cwd)
     await projects.finish_checking(checkout)
     drift = await find_drift(projects, enforcer, checkout)
     conflicts = await projects.store.run(checkout.conflict_log.conflicts, checkout.view)

@@ -18,7 +18,7 @@ from axiom_client.protocol.tools import Tool
 from axiom_daemon import requests
 from axiom_daemon.guard import gates
 from axiom_daemon.guard.guard import Guard
-from axiom_daemon.requests.routing import ROUTES, Call, Role
+from axiom_daemon.requests.routing import ROUTES, Caller, Role
 from axiom_daemon.runtime.answers import Answer
 from axiom_daemon.runtime.parts import Parts
 from axiom_daemon.runtime.sessions import LiveSessions
@@ -66,12 +66,12 @@ class RequestDispatcher:
     async def _answer_command(self, envelope: Envelope, request: Request[Any], sender_pid: int) -> Answer:
         """Answer the CLI or the dashboard, which a person or an agent's shell may be running."""
         actor = await callers.identify(self._sessions, self._guard, sender_pid)
-        call = Call(actor, envelope.cwd, self._guard.registry)
+        caller = Caller(actor, envelope.cwd, self._guard.registry)
         if session := self._sessions.table.get(actor.session):
             self._refuse_if_ended(session)
         if ROUTES[envelope.name].role is Role.PERSON:
-            call.require_person()
-        return _success(await self._handlers[envelope.name](call, request))
+            caller.require_person()
+        return _success(await self._handlers[envelope.name](caller, request))
 
     async def _answer_tool_call(self, envelope: Envelope, request: Tool) -> Answer:
         if envelope.agent is None:
@@ -85,7 +85,7 @@ class RequestDispatcher:
         await self._sessions.restore(session)
         if not self._guard.ended_sessions.has(session.id):
             handoffs.begin(self._sessions, self._tasks, session)
-        reply = await self._handlers[envelope.name](Call(actor, session.location.root, registry), request)
+        reply = await self._handlers[envelope.name](Caller(actor, session.location.root, registry), request)
         if session.abilities.context_at:
             return _success(reply)
 

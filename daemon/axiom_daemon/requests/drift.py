@@ -4,7 +4,7 @@ from axiom_client.protocol.enforcement import Drift, GetCodeFor, GetDrift
 from axiom_daemon.checks import tree
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.records.scope import covers
-from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.services.checks import code_built_on, find_drift
@@ -12,13 +12,13 @@ from axiom_shims.location import Location
 
 
 @route(Role.ANYONE)
-async def drift(call: Call, request: GetDrift, projects: OpenProjects, enforcer: Enforcer) -> Drift:
-    return await find_drift(projects, enforcer, await projects.enter(call.cwd))
+async def drift(caller: Caller, request: GetDrift, projects: OpenProjects, enforcer: Enforcer) -> Drift:
+    return await find_drift(projects, enforcer, await projects.enter(caller.cwd))
 
 
 @route(Role.ANYONE)
-async def code_for(call: Call, request: GetCodeFor, projects: OpenProjects, enforcer: Enforcer) -> list[str]:
-    checkout = await projects.enter(call.cwd)
+async def code_for(caller: Caller, request: GetCodeFor, projects: OpenProjects, enforcer: Enforcer) -> list[str]:
+    checkout = await projects.enter(caller.cwd)
     record = checkout.view.find(request.id)
     uses = await in_pool(code_built_on, enforcer, checkout, record)
     covered = await in_pool(_files_covered, record.decision.paths, checkout.location)

@@ -11,7 +11,7 @@ from axiom_daemon.guard import authoring
 from axiom_daemon.projects.record import RulingRecord, by_age
 from axiom_daemon.records.reading import Unreadable
 from axiom_daemon.records.ruling import Ruling
-from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.secrets import redact
@@ -19,8 +19,8 @@ from axiom_shims.location import Location
 
 
 @route(Role.ANYONE)
-async def bundle(call: Call, request: GetBundle, projects: OpenProjects) -> tuple[Bundle, list[Problem]]:
-    checkout = await projects.enter(call.cwd)
+async def bundle(caller: Caller, request: GetBundle, projects: OpenProjects) -> tuple[Bundle, list[Problem]]:
+    checkout = await projects.enter(caller.cwd)
     await projects.finish_checking(checkout)
     scan = await in_pool(projects.scans.current, checkout.location)
     rules = await in_pool(_rules_text, checkout.location)

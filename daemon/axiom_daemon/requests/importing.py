@@ -4,7 +4,7 @@ import importlib
 
 from axiom_client.protocol.exchange import FindSources, GetProgress, Import, ImportReport, Progress, Source
 from axiom_daemon.enforcement.enforcer import Enforcer
-from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
@@ -12,33 +12,33 @@ from axiom_daemon.runtime.tasks import Tasks
 
 
 @route(Role.ANYONE)
-async def find_sources(call: Call, request: FindSources) -> list[Source]:
+async def find_sources(caller: Caller, request: FindSources) -> list[Source]:
     await _load_importers()
     from axiom_daemon.imports import sources
 
-    return await in_pool(sources.find, call.registry.location_for(call.cwd).root)
+    return await in_pool(sources.find, caller.registry.location_for(caller.cwd).root)
 
 
 @route(Role.ANYONE)
 async def import_records(
-    call: Call, request: Import, projects: OpenProjects, sessions: LiveSessions, enforcer: Enforcer, tasks: Tasks
+    caller: Caller, request: Import, projects: OpenProjects, sessions: LiveSessions, enforcer: Enforcer, tasks: Tasks
 ) -> ImportReport:
     if not request.dry_run:
-        call.require_person()
+        caller.require_person()
     await _load_importers()
     from axiom_daemon.services.importing import ImportRun
 
-    checkout = await projects.enter_to_write(call.cwd)
+    checkout = await projects.enter_to_write(caller.cwd)
     with tasks.reporting(checkout.root) as report:
-        run = ImportRun(projects, sessions, checkout, call.actor, report, is_dry_run=request.dry_run)
+        run = ImportRun(projects, sessions, checkout, caller.actor, report, is_dry_run=request.dry_run)
         async with tasks.importing:
-            await run.read_and_record(call.cwd, request.paths)
+            await run.read_and_record(caller.cwd, request.paths)
         return await run.report(enforcer)
 
 
 @route(Role.ANYONE)
-async def progress(call: Call, request: GetProgress, tasks: Tasks) -> Progress | None:
-    return tasks.progress.get(call.location.root)
+async def progress(caller: Caller, request: GetProgress, tasks: Tasks) -> Progress | None:
+    return tasks.progress.get(caller.location.root)
 
 
 async def _load_importers() -> None:

@@ -5,7 +5,7 @@ from axiom_client.protocol.tools import Jobs, ToolReply, as_tuple
 from axiom_client.text import one_line
 from axiom_daemon.coordination.holders import Holder
 from axiom_daemon.decisions.lines import lines_that_fit
-from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.sessions import LiveSessions
 
 _LIST_BYTES = 6000
@@ -14,8 +14,8 @@ _PAST_TENSE = {"post": "Posted", "complete": "Completed", "release": "Released",
 
 
 @route(Role.ANYONE)
-async def list_jobs(call: Call, request: ListJobs, sessions: LiveSessions) -> list[JobInfo]:
-    board = sessions.board(call.location)
+async def list_jobs(caller: Caller, request: ListJobs, sessions: LiveSessions) -> list[JobInfo]:
+    board = sessions.board(caller.location)
     listed = await sessions.store.run(board.listing, finished=request.all)  # This also frees dead sessions' jobs.
     if request.id:
         return [await sessions.store.run(board.find, request.id)]
@@ -23,16 +23,16 @@ async def list_jobs(call: Call, request: ListJobs, sessions: LiveSessions) -> li
 
 
 @route(Role.ANYONE)
-async def change_job(call: Call, request: ChangeJob, sessions: LiveSessions) -> JobInfo | None:
-    board = sessions.board(call.location)
+async def change_job(caller: Caller, request: ChangeJob, sessions: LiveSessions) -> JobInfo | None:
+    board = sessions.board(caller.location)
     before = None
-    if call.actor.is_person and request.id:
+    if caller.actor.is_person and request.id:
         before = await sessions.store.run(board.find, request.id)
-    job = await sessions.store.run(board.change, request, call.actor)
+    job = await sessions.store.run(board.change, request, caller.actor)
     if job and before and before.state == "claimed":
         _tell_holder(sessions, before.session, job)
     if request.action == "complete":
-        sessions.note_news(call.location)
+        sessions.note_news(caller.location)
     return job
 
 
@@ -46,9 +46,9 @@ def _tell_holder(sessions: LiveSessions, session_id: str, job: JobInfo) -> None:
 
 
 @route(Role.ANYONE)
-async def jobs(call: Call, request: Jobs, sessions: LiveSessions) -> ToolReply:
+async def jobs(caller: Caller, request: Jobs, sessions: LiveSessions) -> ToolReply:
     if request.action == "list":
-        found = await list_jobs(call, ListJobs(id=request.id), sessions)
+        found = await list_jobs(caller, ListJobs(id=request.id), sessions)
         lines = lines_that_fit((f"- {_summary(job)}" for job in found), _LIST_BYTES)
         if request.id:
             lines += _details(found[0])
@@ -60,7 +60,7 @@ async def jobs(call: Call, request: Jobs, sessions: LiveSessions) -> ToolReply:
     change = ChangeJob(
         request.action, request.id, request.title, request.description, request.priority, depends_on, request.outcome
     )
-    job = await change_job(call, change, sessions)
+    job = await change_job(caller, change, sessions)
     if job is None:
         return ToolReply("No job is ready.")
     if request.action == "claim":

@@ -6,7 +6,7 @@ from axiom_daemon.actor import Actor
 from axiom_daemon.memory import writing
 from axiom_daemon.projects.record import MemoryRecord
 from axiom_daemon.records import ids
-from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.sessions import LiveSessions
@@ -18,8 +18,8 @@ _MOST_ALIKE_NAMED = 3
 
 
 @route(Role.ANYONE)
-async def list_memories(call: Call, request: ListMemories, projects: OpenProjects, search: Search) -> MemoryList:
-    checkout = await projects.enter(call.cwd)
+async def list_memories(caller: Caller, request: ListMemories, projects: OpenProjects, search: Search) -> MemoryList:
+    checkout = await projects.enter(caller.cwd)
     personal = await projects.open(projects.personal_location)
     caveat = ""
     if request.query:
@@ -33,18 +33,18 @@ async def list_memories(call: Call, request: ListMemories, projects: OpenProject
 
 
 @route(Role.ANYONE)
-async def add_memory(call: Call, request: AddMemory, projects: OpenProjects) -> MemoryInfo:
-    _, info = await _save(call, projects, request.note, private=request.private)
+async def add_memory(caller: Caller, request: AddMemory, projects: OpenProjects) -> MemoryInfo:
+    _, info = await _save(caller, projects, request.note, private=request.private)
     return info
 
 
 @route(Role.ANYONE)
-async def remember(call: Call, request: Remember, projects: OpenProjects, sessions: LiveSessions) -> ToolReply:
+async def remember(caller: Caller, request: Remember, projects: OpenProjects, sessions: LiveSessions) -> ToolReply:
     note = Note(**{name: getattr(request, name) for name in Note.__struct_fields__})
-    saved, memory = await _save(call, projects, note, private=request.private)
-    if session := sessions.table.get(call.actor.session):
+    saved, memory = await _save(caller, projects, note, private=request.private)
+    if session := sessions.table.get(caller.actor.session):
         session.handoff.needs_no_reminder = True
-        session.inbox(call.actor.subagent).mark_told(shown_topic(saved.record.key))
+        session.inbox(caller.actor.subagent).mark_told(shown_topic(saved.record.key))
     if not saved.is_new:
         outcome = "now verified" if memory.status == "active" else "retired by the user"
         return ToolReply(f"Already remembered as {memory.id}, and {outcome}.")
@@ -57,23 +57,23 @@ async def remember(call: Call, request: Remember, projects: OpenProjects, sessio
     return ToolReply(text)
 
 
-async def _save(call: Call, projects: OpenProjects, note: Note, *, private: bool) -> tuple[SavedMemory, MemoryInfo]:
-    checkout = await projects.enter_to_write(call.cwd)
+async def _save(caller: Caller, projects: OpenProjects, note: Note, *, private: bool) -> tuple[SavedMemory, MemoryInfo]:
+    checkout = await projects.enter_to_write(caller.cwd)
     owner = await projects.personal() if private else checkout
-    saved = await projects.store.run(save_memory, owner, note, call.actor)
+    saved = await projects.store.run(save_memory, owner, note, caller.actor)
     return saved, describe_memory(projects, checkout, saved.record)
 
 
 @route(Role.ANYONE)
-async def change_memory(call: Call, request: ChangeMemory, projects: OpenProjects) -> MemoryInfo:
-    checkout = await projects.enter(call.cwd)
+async def change_memory(caller: Caller, request: ChangeMemory, projects: OpenProjects) -> MemoryInfo:
+    checkout = await projects.enter(caller.cwd)
     personal = await projects.open(projects.personal_location)
 
     def change() -> MemoryInfo:
         known_ids = {*checkout.view.memories, *personal.view.memories}
         memory_id = ids.complete(request.id, known_ids, "memory", "`axiomctl memory list --all` lists them.")
         owner = checkout if memory_id in checkout.view.memories else personal
-        _apply(request, owner, owner.view.memories[memory_id], call.actor)
+        _apply(request, owner, owner.view.memories[memory_id], caller.actor)
         return describe_memory(projects, checkout, owner.view.memories[memory_id])
 
     return await projects.store.run(change)

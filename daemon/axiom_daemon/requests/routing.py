@@ -18,7 +18,7 @@ class Role(enum.Enum):
     """For whatever overturns a decision, settles a conflict or loosens a rule."""
 
 
-class Call(NamedTuple):
+class Caller(NamedTuple):
     """Who is asking, and from where."""
 
     actor: Actor

@@ -25,7 +25,7 @@ from axiom_daemon.enforcement.policy import RULES_FILE
 from axiom_daemon.guard import authoring, decisions, reflexes
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.records import layout
-from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.secrets import redact, without_secrets
@@ -38,8 +38,8 @@ _MOST_COMMANDS_SHOWN = 50
 
 
 @route(Role.ANYONE)
-async def list_rules(call: Call, request: ListRules, guard: Guard) -> RuleList:
-    return await in_pool(_rule_list, guard, call.location, with_decisions=request.with_decisions)
+async def list_rules(caller: Caller, request: ListRules, guard: Guard) -> RuleList:
+    return await in_pool(_rule_list, guard, caller.location, with_decisions=request.with_decisions)
 
 
 def _rule_list(guard: Guard, location: Location, *, with_decisions: bool) -> RuleList:
@@ -62,8 +62,8 @@ def _rule_list(guard: Guard, location: Location, *, with_decisions: bool) -> Rul
 
 
 @route(Role.ANYONE)
-async def explain_command(call: Call, request: ExplainCommand, guard: Guard) -> Explanation:
-    return await in_pool(_explain, guard, request.command, call.location, call.cwd)
+async def explain_command(caller: Caller, request: ExplainCommand, guard: Guard) -> Explanation:
+    return await in_pool(_explain, guard, request.command, caller.location, caller.cwd)
 
 
 def _explain(guard: Guard, script: str, location: Location, cwd: str) -> Explanation:
@@ -82,8 +82,8 @@ def _explain(guard: Guard, script: str, location: Location, cwd: str) -> Explana
 
 
 @route(Role.ANYONE)
-async def run_examples(call: Call, request: RunExamples, guard: Guard) -> ExampleReport:
-    return await in_pool(_example_report, guard, call.location)
+async def run_examples(caller: Caller, request: RunExamples, guard: Guard) -> ExampleReport:
+    return await in_pool(_example_report, guard, caller.location)
 
 
 def _example_report(guard: Guard, location: Location) -> ExampleReport:
@@ -97,22 +97,24 @@ def _example_report(guard: Guard, location: Location) -> ExampleReport:
 
 
 @route(Role.ANYONE)
-async def switch_rules(call: Call, request: SwitchRules, projects: OpenProjects, guard: Guard) -> list[str]:
+async def switch_rules(caller: Caller, request: SwitchRules, projects: OpenProjects, guard: Guard) -> list[str]:
     if not request.on:
-        call.require_person()
-    return await rules.switch(projects, guard, call.location, request.ids, call.actor, on=request.on)
+        caller.require_person()
+    return await rules.switch(projects, guard, caller.location, request.ids, caller.actor, on=request.on)
 
 
 @route(Role.PERSON)
-async def apply_solo_preset(call: Call, request: ApplySoloPreset, projects: OpenProjects, guard: Guard) -> list[str]:
-    return await rules.switch(projects, guard, call.location, SOLO_PRESET, call.actor, on=False)
+async def apply_solo_preset(
+    caller: Caller, request: ApplySoloPreset, projects: OpenProjects, guard: Guard
+) -> list[str]:
+    return await rules.switch(projects, guard, caller.location, SOLO_PRESET, caller.actor, on=False)
 
 
 @route(Role.ANYONE)
-async def add_rule(call: Call, request: AddRule, store: Store, guard: Guard) -> ToolReply:
+async def add_rule(caller: Caller, request: AddRule, store: Store, guard: Guard) -> ToolReply:
     entry = _entry_of(request)
-    await in_pool(rules.try_out, guard, call.location, entry)
-    added = await store.run(rules.write_entry, store.db, call.location, entry, call.actor)
+    await in_pool(rules.try_out, guard, caller.location, entry)
+    added = await store.run(rules.write_entry, store.db, caller.location, entry, caller.actor)
     if not added.is_new:
         return ToolReply(f"The rule {added.id} already says this; nothing was added.")
     return ToolReply(

@@ -10,7 +10,7 @@ from axiom_daemon.memory import soul
 from axiom_daemon.projects import revisions
 from axiom_daemon.records import ids, layout
 from axiom_daemon.records.memory import SOUL_FOLDER
-from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
@@ -23,27 +23,27 @@ _SAMPLE_HEADING_BYTES = 200
 
 
 @route(Role.ANYONE)
-async def get_soul(call: Call, request: GetSoul, projects: OpenProjects) -> dict[str, str]:
-    checkout = await projects.enter(call.cwd)
+async def get_soul(caller: Caller, request: GetSoul, projects: OpenProjects) -> dict[str, str]:
+    checkout = await projects.enter(caller.cwd)
     return checkout.view.soul
 
 
 @route(Role.ANYONE)
 async def update_project_soul(
-    call: Call, request: UpdateProjectSoul, projects: OpenProjects, sessions: LiveSessions
+    caller: Caller, request: UpdateProjectSoul, projects: OpenProjects, sessions: LiveSessions
 ) -> ToolReply:
     if not request.content.strip():
         raise UsageError("The content is empty. Give the file's whole new text.")
-    checkout = await projects.enter(call.cwd)
+    checkout = await projects.enter(caller.cwd)
     name = f"{SOUL_FOLDER}/{request.filename}"
-    await projects.store.run(soul.write, checkout.project, checkout.root, {name: request.content}, call.actor)
-    sessions.inbox_of(call.actor).note_soul_seen(name, checkout.view.soul.get(name, ""))
+    await projects.store.run(soul.write, checkout.project, checkout.root, {name: request.content}, caller.actor)
+    sessions.inbox_of(caller.actor).note_soul_seen(name, checkout.view.soul.get(name, ""))
     return ToolReply(f"Wrote {layout.shown(name)}; commit it. `axiomctl soul history` has its earlier versions.")
 
 
 @route(Role.ANYONE)
-async def soul_history(call: Call, request: SoulHistory, projects: OpenProjects) -> list[SoulVersion]:
-    checkout = await projects.enter(call.cwd)
+async def soul_history(caller: Caller, request: SoulHistory, projects: OpenProjects) -> list[SoulVersion]:
+    checkout = await projects.enter(caller.cwd)
     name = f"{SOUL_FOLDER}/{request.filename}"
     current = checkout.view.soul.get(name)
     versions = await projects.store.run(revisions.versions, projects.store.db, checkout.project.id, name)
@@ -51,21 +51,21 @@ async def soul_history(call: Call, request: SoulHistory, projects: OpenProjects)
 
 
 @route(Role.PERSON)
-async def restore_soul(call: Call, request: RestoreSoul, projects: OpenProjects) -> None:
+async def restore_soul(caller: Caller, request: RestoreSoul, projects: OpenProjects) -> None:
     texts = {
-        version.version: version.text for version in await soul_history(call, SoulHistory(request.filename), projects)
+        version.version: version.text for version in await soul_history(caller, SoulHistory(request.filename), projects)
     }
     chosen = ids.complete(request.version, texts, "version", f"`axiomctl soul history {request.filename}` lists them.")
-    checkout = await projects.enter(call.cwd)
+    checkout = await projects.enter(caller.cwd)
     files = {f"{SOUL_FOLDER}/{request.filename}": texts[chosen]}
-    await projects.store.run(soul.write, checkout.project, checkout.root, files, call.actor)
+    await projects.store.run(soul.write, checkout.project, checkout.root, files, caller.actor)
 
 
 @route(Role.ANYONE)
-async def scan(call: Call, request: RunScan, projects: OpenProjects) -> Scanned:
-    checkout = await projects.enter(call.cwd)
+async def scan(caller: Caller, request: RunScan, projects: OpenProjects) -> Scanned:
+    checkout = await projects.enter(caller.cwd)
     found = await in_pool(projects.scans.current, checkout.location, afresh=True)
-    created = await projects.store.run(soul.seed, checkout.project, checkout.root, found, call.actor)
+    created = await projects.store.run(soul.seed, checkout.project, checkout.root, found, caller.actor)
     if projects.judge.is_on:
         sample = await in_pool(_sample_of_code, checkout.location)
         await projects.store.run(queue_extraction, projects.judge, checkout, "the project's code", sample)

@@ -12,7 +12,7 @@ from axiom_daemon.capture.github import cursor as cursors
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.judge import usage
 from axiom_daemon.projects import vanished
-from axiom_daemon.requests.routing import Call, Role, route
+from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.sessions import LiveSessions
@@ -28,7 +28,7 @@ _SESSIONS_LOOKED_AT = 100
 
 @route(Role.ANYONE)
 async def status(
-    call: Call,
+    caller: Caller,
     request: GetStatus,
     projects: OpenProjects,
     sessions: LiveSessions,
@@ -43,7 +43,7 @@ async def status(
     project = None
     agents: list[SessionInfo] = []
     warnings = []
-    if location := call.registry.locate(call.cwd):
+    if location := caller.registry.locate(caller.cwd):
         checkout = await projects.open(location)
         project = await _project_info(projects, checkout)
         recent = await recent_sessions(sessions, location, _SESSIONS_LOOKED_AT)
@@ -53,7 +53,7 @@ async def status(
     judge = await store.run(usage.info, store.db, settings.values)
     warnings += [settings.problem, *guard.state_problems(), projects.store_problem, projects.watcher.problem]
     warnings += await store.run(_stored_warnings, store.db)
-    warnings += [_gone(path) for path in call.registry.missing()]
+    warnings += [_gone(path) for path in caller.registry.missing()]
     queued = await store.run(_count_queued, projects, is_indexing=not search.worker.is_off)
     uptime = round(time.monotonic() - tasks.started_at, 1)
     return StatusInfo(

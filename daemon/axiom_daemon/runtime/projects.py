@@ -110,7 +110,7 @@ class OpenProjects:
         if self.personal_location.project not in (location.project, *self._open):
             await self.open(self.personal_location)
         reader = await in_pool(self._read, location)
-        opened = await self.store.run(self._take_in, reader, location.root)
+        opened = await self.store.run(self._open_and_save_records, reader, location.root)
         await self._note_lost_records(opened)
         return opened.checkout(location.root)
 
@@ -122,7 +122,7 @@ class OpenProjects:
         return None
 
     def current_version(self, location: Location) -> tuple[str, int, int] | None:
-        """Return the `version` that a checkout will have once the files that have been read are taken in."""
+        """Return the `version` that a checkout will have once the records that have been read are stored."""
         checkout = self.cached(location)
         if checkout is None:
             return None
@@ -160,7 +160,7 @@ class OpenProjects:
         self.store.submit(audit.record, self.store.db, checkout.project.id, kind, actor, **payload)
 
     async def refresh_all(self) -> bool:
-        """Take in what the watcher reported, and run a turn of the rules everywhere. Returns True when none is left."""
+        """Store what the watcher reported, and run a turn of the rules everywhere. Returns True when none is left."""
         await self.store.run(self._close_unregistered)
         projects = list(self._open.values())
         await in_pool(self._watch_and_read, [opened.project.reader for opened in projects])
@@ -203,12 +203,12 @@ class OpenProjects:
 
     # The rest runs on the store's thread.
 
-    def _take_in(self, reader: RecordReader, root: str) -> _OpenProject:
+    def _open_and_save_records(self, reader: RecordReader, root: str) -> _OpenProject:
         opened = self._open.get(reader.path)
         if opened is None or opened.project.reader is not reader:
             opened = self._open_project(reader)
         try:
-            opened.project.take_in()
+            opened.project.save_changed_records()
             if not opened.checkout(root).check_some():
                 self.needs_upkeep.set()
             self.store_problem = ""
@@ -228,7 +228,7 @@ class OpenProjects:
         return opened
 
     def _refresh(self, opened: _OpenProject) -> bool:
-        opened.project.take_in()
+        opened.project.save_changed_records()
         opened.finder.forget_removed_checkouts()
         finished = [opened.checkout(root).check_some() for root in opened.project.views]
         return all(finished)

@@ -37,7 +37,7 @@ class _Prepared(NamedTuple):
     """A text that the store's thread has composed, with what an agent that has read it knows."""
 
     composed: Composed
-    knows: LastBriefing
+    last_briefing: LastBriefing
     version: object
     memories: tuple[str, ...] = ()
     names_vanished: bool = False
@@ -107,7 +107,7 @@ def _resolve(cwd: str, path: str) -> tuple[str, bool]:
 
 def _note_prepared(inbox: Inbox, prepared: _Prepared, checkout: OpenCheckout) -> None:
     """Count a text as known from now on, so that it is not composed twice. It waits in the inbox until delivered."""
-    inbox.note_briefing(prepared.knows, checkout.location)
+    inbox.note_briefing(prepared.last_briefing, checkout.location)
     inbox.version = prepared.version
     inbox.mark_told(*map(shown_topic, prepared.memories))
 
@@ -153,9 +153,9 @@ def _prepare_briefing(
     conflicts = checkout.conflict_log.conflicts(view)
     notices = [notice for notice in notices if notice]
     composed = briefing.compose(view, conflicts, notices, background, closing, _budget(actor, occasion))
-    knows = _knowledge(checkout, {record.key for record in composed.shown}, conflicts)
+    last_briefing = _knowledge(checkout, {record.key for record in composed.shown}, conflicts)
     return _Prepared(
-        composed, knows, checkout.version, tuple(background.memories), uses_notices and bool(vanished_notice)
+        composed, last_briefing, checkout.version, tuple(background.memories), uses_notices and bool(vanished_notice)
     )
 
 
@@ -199,7 +199,9 @@ def _record_delivery(checkout: OpenCheckout, actor: Actor, occasion: str, prepar
     project = checkout.project
     with project.db.transaction():
         _audit(checkout, actor, occasion, prepared.composed, prepared.memories)
-        stored_sessions.save_briefing(project.db, actor.session, actor.subagent, msgspec.json.encode(prepared.knows))
+        stored_sessions.save_briefing(
+            project.db, actor.session, actor.subagent, msgspec.json.encode(prepared.last_briefing)
+        )
         if prepared.names_vanished:
             stored_vanished.mark_reported(project.db, project.id)
 

@@ -119,7 +119,7 @@ class GitHubCapture:
                 await anyio.sleep(0.5 * attempt)
             else:
                 cursor.not_before = page.not_before
-                cursor.strikes = 0
+                cursor.failures = 0
                 return page
         until = datetime.fromtimestamp(min(cursor.not_before, _LATEST_TIMESTAMP), UTC)
         raise AxiomError(f"GitHub's rate limit holds until {until:%H:%M:%S} UTC.")
@@ -129,8 +129,8 @@ class GitHubCapture:
         cursor = self._cursor
         until = limit.until
         if not until:
-            until = time.time() + 60 * 2 ** min(cursor.strikes, _MOST_DOUBLINGS)
-            cursor.strikes += 1
+            until = time.time() + 60 * 2 ** min(cursor.failures, _MOST_DOUBLINGS)
+            cursor.failures += 1
         cursor.not_before = max(until, time.time() + 1)
 
     def _take_page(self, kind: str, page: list[dict[str, Any]], cursor_after: cursors.Cursor) -> None:

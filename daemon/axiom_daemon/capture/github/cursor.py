@@ -5,7 +5,7 @@ meanwhile moves to the front, where the next pass finds it.
 """
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from axiom_daemon.store import captures
 from axiom_daemon.store.database import Database
@@ -39,7 +39,7 @@ class Cursor(Struct):
     """By list and `--since`."""
     not_before: float = 0
     """When the rate limit next allows a request."""
-    strikes: int = 0
+    failures: int = field(default=0, name="strikes")
     """Rate limits in a row that gave no time."""
     every_hours: int = 0
     """Zero if the capture is not scheduled."""

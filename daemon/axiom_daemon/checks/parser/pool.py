@@ -92,8 +92,10 @@ def run(job: str, arguments: tuple[str | bytes | int, ...], budget: CpuBudget) -
 
     The function yields rows of plain values, each of which starts with a text.
     """
-    if _failures and (cause := _failures.get(hash((job, arguments)))):
-        raise ParseFailed(cause)
+    if _failures:  # Hashing a large file takes time, and usually nothing has failed.
+        earlier_cause = _failures.get(hash((job, arguments)))
+        if earlier_cause:
+            raise ParseFailed(earlier_cause)
     if budget.seconds < JOB_CPU_SECONDS:
         raise ParseFailed("the other files in the call used up the time for parsing")
     cause, rows, cpu_seconds = _ask_a_process((job, arguments, JOB_CPU_SECONDS))
