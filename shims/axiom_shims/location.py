@@ -51,7 +51,7 @@ def checkout_at(folder: str) -> Location | None:
 
 def _upwards(folder: str) -> list[str]:
     folders = [os.path.realpath(folder)]
-    while folders[-1] != os.sep:
+    while os.path.dirname(folders[-1]) != folders[-1]:
         folders.append(os.path.dirname(folders[-1]))
     return folders
 

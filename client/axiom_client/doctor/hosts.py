@@ -10,11 +10,12 @@ from axiom_client.connection import call
 from axiom_client.doctor.finding import Finding
 from axiom_client.doctor.probe import probe_hook
 from axiom_client.errors import AxiomError
+from axiom_client.host_settings import HOOKS_OFF
 from axiom_client.install import receipts
 from axiom_client.install.hosts import HOSTS, plan
 from axiom_client.install.setup import Setup
 from axiom_client.protocol.daemon import GetStatus
-from axiom_client.protocol.hosts import HOOKS_OFF, TITLES
+from axiom_client.protocol.hosts import TITLES
 from axiom_client.text import ago, one_line
 from axiom_shims.location import find_project, registered_projects
 

@@ -1,6 +1,5 @@
 """The agent hosts, and what each calls the moments at which Axiom's hook runs."""
 
-import re
 from typing import Literal, get_args
 
 Moment = Literal[
@@ -103,10 +102,3 @@ EVENTS: dict[str, dict[str, Moment]] = {
     },
     "devin": {**_COMMON, "PostCompaction": "pre-compact"},
 }
-
-# The setting that stops Axiom's hooks, as Claude Code and Copilot, Gemini, and Codex each spell it.
-HOOKS_OFF = re.compile(
-    r"""disableAllHooks["'\s:=]+true"""
-    r"""|hooksConfig[^}]{0,300}?(?:enabled["'\s:=]+false|disabled["'\s:=]+\[[^\]]{0,300}axiom)"""
-    r"""|\b(?:codex_)?hooks\s*=\s*false"""
-)

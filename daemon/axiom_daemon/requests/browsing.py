@@ -36,7 +36,7 @@ from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
-from axiom_daemon.services.decisions import describe
+from axiom_daemon.services.descriptions import describe
 from axiom_daemon.services.search import checked_query, search_decisions
 from axiom_daemon.store import audit
 from axiom_daemon.store.revisions import known_roots

@@ -12,7 +12,7 @@ from axiom_daemon.projects.view import View
 from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
-from axiom_daemon.services.decisions import describe
+from axiom_daemon.services.descriptions import describe
 from axiom_daemon.services.memories import describe_memory
 from axiom_daemon.services.rulings import follow_up
 

@@ -31,7 +31,8 @@ from axiom_daemon.runtime.search import Search as SearchIndex
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.services import briefing
 from axiom_daemon.services.checks import stale_ids, what_it_forbids
-from axiom_daemon.services.decisions import add_decisions, describe, describe_with_links, prepare_all
+from axiom_daemon.services.decisions import add_decisions, prepare_all
+from axiom_daemon.services.descriptions import describe, describe_with_links
 from axiom_daemon.services.search import checked_query, search_decisions
 
 _COUNTING_SECONDS = 10.0

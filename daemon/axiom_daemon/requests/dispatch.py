@@ -26,6 +26,7 @@ from axiom_daemon.runtime.tasks import Tasks
 from axiom_daemon.secrets import redact
 from axiom_daemon.services import callers, handoffs
 from axiom_daemon.services.updates import NEWS_SECONDS, Updates
+from axiom_daemon.sessions import mcp_callers
 from axiom_daemon.sessions.session import Session
 
 _log = logging.getLogger(__name__)
@@ -77,7 +78,9 @@ class RequestDispatcher:
         if envelope.agent is None:
             raise UsageError("A tool call must say which agent makes it.")
         registry = self._guard.registry
-        actor, session = self._sessions.table.identify(envelope.agent, lambda: registry.require(envelope.cwd))
+        actor, session = mcp_callers.identify(
+            self._sessions.table, envelope.agent, lambda: registry.require(envelope.cwd)
+        )
         if session.may_call_axiom_once:
             session.may_call_axiom_once = False
         else:

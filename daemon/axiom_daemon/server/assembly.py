@@ -21,7 +21,8 @@ from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
 from axiom_daemon.server.listener import Connections
 from axiom_daemon.server.lock import LifetimeLock
-from axiom_daemon.server.shutdown import Shutdown, ShutdownWatch
+from axiom_daemon.server.shutdown import Shutdown
+from axiom_daemon.server.shutdown_watch import ShutdownWatch
 from axiom_daemon.services.updates import Updates
 from axiom_daemon.settings import Settings
 from axiom_daemon.store.database import Database

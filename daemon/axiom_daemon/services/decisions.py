@@ -1,25 +1,20 @@
-"""Recording decisions, whoever asks, and describing them."""
+"""Recording decisions, whoever asks."""
 
 import contextlib
-from typing import Any
-
-from msgspec.structs import asdict
 
 from axiom_client.errors import AxiomError, UsageError
-from axiom_client.protocol.decision_requests import AddedDecision, DecisionDetail
-from axiom_client.protocol.decisions import DecisionInfo, Draft
+from axiom_client.protocol.decision_requests import AddedDecision
+from axiom_client.protocol.decisions import Draft
 from axiom_client.text import one_line
 from axiom_daemon.actor import Actor
-from axiom_daemon.conflicts import history
 from axiom_daemon.decisions import recording
 from axiom_daemon.decisions.ownership import Ownership
 from axiom_daemon.enforcement import staleness
-from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.view import View
-from axiom_daemon.records import layout
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.secrets import without_secrets
+from axiom_daemon.services.descriptions import decision_fields
 from axiom_daemon.sessions.session import Session
 from axiom_daemon.store import had_files
 from axiom_daemon.store.database import StoreError
@@ -75,7 +70,7 @@ def record_and_check(
     had_files.add(project.db, project.id, staleness.with_existing_folder(checkout.root, new_records))
     return [
         AddedDecision(
-            **_fields(checkout, view.decisions[result.id]),
+            **decision_fields(checkout, view.decisions[result.id]),
             new=result.is_new,
             conflicts=checkout.conflict_log.open_conflicts(view, result.id),
             duplicates=checkout.conflict_log.duplicates(view, result.id),
@@ -96,27 +91,3 @@ def prepare_all(view: View, drafts: list[Draft], labels: tuple[str, ...]) -> lis
                 raise
             raise UsageError(f"{labels[number]}: {error}") from error
     return prepared
-
-
-def describe(checkout: OpenCheckout, record: DecisionRecord, *, is_stale: bool = False) -> DecisionInfo:
-    """Return a decision as a checkout sees it."""
-    return DecisionInfo(**_fields(checkout, record), stale=is_stale)
-
-
-def describe_with_links(checkout: OpenCheckout, record: DecisionRecord) -> DecisionDetail:
-    """Return a decision with its conflicts, and the decisions that it is linked to."""
-    edges = history.edges(checkout.conflict_log, checkout.finder.rules, checkout.view, record)
-    conflicts = checkout.conflict_log.conflicts(checkout.view, record.id)
-    return DecisionDetail(**_fields(checkout, record), conflicts=conflicts, edges=edges)
-
-
-def _fields(checkout: OpenCheckout, record: DecisionRecord) -> dict[str, Any]:
-    view = checkout.view
-    return asdict(record.decision) | {
-        "status": view.status(record.id),
-        "revision": record.revision,
-        "file": layout.shown(record.name),
-        "checked": checkout.conflict_log.how_checked(view, record),
-        "superseded_by": view.lost_to(record.id),
-        "pending_from": view.worktree_of(record.id),
-    }

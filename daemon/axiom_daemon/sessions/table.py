@@ -1,18 +1,16 @@
-"""The sessions that the daemon has heard from, and which of them an MCP call belongs to."""
+"""The sessions that the daemon has heard from."""
 
 import time
 from collections import OrderedDict, deque
-from collections.abc import Callable
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from axiom_client.protocol.envelope import AgentCall
 from axiom_client.protocol.tools import signature
 from axiom_daemon.actor import Actor
 from axiom_daemon.sessions.events import Event
 from axiom_daemon.sessions.inbox import Inbox
-from axiom_daemon.sessions.process import host_behind, process_of
+from axiom_daemon.sessions.process import host_behind
 from axiom_daemon.sessions.session import Session
 from axiom_shims.location import Location
 
@@ -23,17 +21,9 @@ _MAX_REMEMBERED = 1000
 SILENT_SECONDS = 2 * 3600
 # A host may be restarted into the same session, so an ended process alone is not proof.
 _GONE_SECONDS = 60
-# By the name that each gives itself to an MCP server.
-_HOSTS = {
-    "claude-code": "claude",
-    "codex-mcp-client": "codex",
-    "gemini-cli-mcp-client": "gemini",
-    "copilot-cli": "copilot",
-    "@cline/core": "cline",
-}
 
 
-class _Announced(NamedTuple):
+class AnnouncedCall(NamedTuple):
     """A call to one of Axiom's tools, as its pre-tool hook saw it."""
 
     use_id: str
@@ -46,13 +36,15 @@ class SessionTable:
 
     def __init__(self) -> None:
         self._sessions: OrderedDict[str, Session] = OrderedDict()
-        self._announced: deque[_Announced] = deque(maxlen=_MAX_REMEMBERED)
+        self.announced_calls: deque[AnnouncedCall] = deque(maxlen=_MAX_REMEMBERED)
+        """The latest first."""
         self._parents: OrderedDict[str, str] = OrderedDict()
 
     def get(self, session_id: str) -> Session | None:
         return self._sessions.get(session_id)
 
     def all(self) -> list[Session]:
+        """Return every session, with the one that was used last at the end."""
         return list(self._sessions.values())
 
     def in_project(self, project: str) -> list[Session]:
@@ -97,7 +89,8 @@ class SessionTable:
         session.note_activity(event.subagent)
         tool = event.tool
         if event.moment == "pre-tool" and tool.axiom_tool:
-            self._announced.appendleft(_Announced(tool.use_id, signature(tool.axiom_tool, tool.arguments), event.actor))
+            announced = AnnouncedCall(tool.use_id, signature(tool.axiom_tool, tool.arguments), event.actor)
+            self.announced_calls.appendleft(announced)
         return session
 
     def get_or_add(self, session_id: str, host: str, location: Location) -> Session:
@@ -127,61 +120,8 @@ class SessionTable:
             new.is_in_turn = old.is_in_turn
             self._sessions[old.id] = new
 
-    def identify(self, call: AgentCall, locate: Callable[[], Location]) -> tuple[Actor, Session]:
-        """Return who makes an MCP call. An agent whose host runs no hooks gets a session in the checkout `locate()`."""
-        actor = self._announcer_of(call) or self._host_of(call)
-        if actor is None:
-            host = _HOSTS.get(call.client, call.client[:40] or "agent")
-            actor = Actor(host, call.session or f"mcp-{call.bridge}")
-        session = self.get(actor.session)
-        if session and session.parent_pid:
-            return actor, session
-
-        location = locate()
-        session = self.get_or_add(actor.session, actor.host, location)
-        session.location = location
-        if not session.process.pid:
-            session.process = process_of(call.pid)
-            session.handoff.is_mid_turn = False
-        session.note_activity(actor.subagent)
-        return actor, session
-
     def _forget_killed(self) -> None:
         """Drop the sessions whose host is gone. A killed host sends no last hook, and its handoff is in the database."""
         for session in self.all():
             if time.time() - session.active_at > _GONE_SECONDS and session.process.has_ended():
                 del self._sessions[session.id]
-
-    def _announcer_of(self, call: AgentCall) -> Actor | None:
-        """Return whose pre-tool hook saw the call: under the same id or, failing that, with the same arguments."""
-        if call.tool_use_id:
-            return next((seen.actor for seen in self._announced if seen.use_id == call.tool_use_id), None)
-        from_this_host = []
-        from_any_process = []
-        for seen in self._announced:
-            session = self.get(seen.actor.session)
-            if session is None or seen.signature != call.signature:
-                continue
-            if session.process.pid in call.ancestors:
-                from_this_host.append(seen)
-            elif not session.abilities.is_one_process:
-                from_any_process.append(seen)
-        candidates = from_this_host or from_any_process
-        if not candidates:
-            return None
-        self._announced.remove(candidates[0])
-        return candidates[0].actor
-
-    def _host_of(self, call: AgentCall) -> Actor | None:
-        """Return the session that the call names, or else the latest of the host that the bridge descends from.
-
-        The session id in the bridge's environment is no use: it goes stale after `/clear` and is wrong after `--continue`.
-        """
-        if call.session:
-            named = self.get(call.session)
-            return Actor(named.host, named.id, call.subagent) if named else None
-        for pid in call.ancestors:
-            for session in reversed(self._sessions.values()):
-                if session.process.pid == pid and session.parent_pid:
-                    return Actor(session.host, session.id)
-        return None

@@ -9,6 +9,7 @@ from axiom_daemon.actor import PERSON
 from axiom_daemon.coordination.board import Board
 from axiom_daemon.coordination.holders import Holder, Holders
 from axiom_daemon.coordination.leases import Lease, Leases, target_of
+from axiom_daemon.sessions import mcp_callers
 from axiom_daemon.sessions.table import SILENT_SECONDS, SessionTable
 from axiom_daemon.store.database import Database
 from axiom_shims.location import Location
@@ -21,7 +22,7 @@ def db(tmp_path):
 
 
 def begin_session(table, name):
-    actor, _ = table.identify(AgentCall("test", name, "", ()), lambda: Location("/project", "/project"))
+    actor, _ = mcp_callers.identify(table, AgentCall("test", name, "", ()), lambda: Location("/project", "/project"))
     return actor
 
 

@@ -15,6 +15,7 @@ from axiom_client.protocol.tools import Locks
 from axiom_daemon.coordination.holders import Holder, Holders
 from axiom_daemon.coordination.leases import Lease, Leases, Target
 from axiom_daemon.coordination.patterns import intersect
+from axiom_daemon.sessions import mcp_callers
 from axiom_daemon.sessions.table import SessionTable
 from axiom_shims.location import Location
 from tests.support.sandbox import eventually
@@ -124,7 +125,7 @@ def test_an_edit_that_fails_or_is_denied_holds_nothing(axiom):
 
 def test_leases_lapse_with_time(monkeypatch, box):
     table, root, now = SessionTable(), str(box.project), time.time()
-    actor, _ = table.identify(AgentCall("test", "a", "", ()), lambda: Location(root, root))
+    actor, _ = mcp_callers.identify(table, AgentCall("test", "a", "", ()), lambda: Location(root, root))
     holders = Holders(table)
     unused, used, locked = (Target(root, root, name) for name in ("unused", "used", "locked"))
     leases = Leases(holders, [Lease(target=locked, holder=Holder(), intent="", since=now, until=now + 600)])

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from axiom_client import jsontext
-from axiom_client.protocol.hosts import HOOKS_OFF
+from axiom_client.host_settings import HOOKS_OFF
 from axiom_daemon.checks.activity import Activity
 from axiom_daemon.checks.edits import text_after
 from axiom_daemon.guard.context import CallContext
