@@ -1,6 +1,6 @@
 """One revision of a record, with the name and digest of the file that holds it.
 
-A new kind of record needs a module in `records/` for its file, a struct and a line of `_KINDS` here, and a place in `View`.
+To add a kind of record, follow "Adding a kind of record" in CONTRIBUTING.md.
 """
 
 from collections.abc import Callable
@@ -149,17 +149,26 @@ def _parse_catalogue(name: str, text: str, digest: str) -> Record:
 class _Kind(NamedTuple):
     type: type[Record]
     parse: Callable[[str, str, str], Record]
+    is_protected: bool
+    """Whether the guard stops an agent from editing or deleting such a file itself."""
 
 
 # By the first part of the file's name under `.axiom/`.
 _KINDS = {
-    decision_file.FOLDER: _Kind(DecisionRecord, _parse_decision),
-    ruling_file.FOLDER: _Kind(RulingRecord, _parse_ruling),
-    memory_file.FOLDER: _Kind(MemoryRecord, _parse_memory),
-    memory_file.SOUL_FOLDER: _Kind(SoulRecord, _parse_soul),
-    catalogue_file.FILE: _Kind(CatalogueRecord, _parse_catalogue),
+    decision_file.FOLDER: _Kind(DecisionRecord, _parse_decision, is_protected=True),
+    ruling_file.FOLDER: _Kind(RulingRecord, _parse_ruling, is_protected=True),
+    memory_file.FOLDER: _Kind(MemoryRecord, _parse_memory, is_protected=False),
+    memory_file.SOUL_FOLDER: _Kind(SoulRecord, _parse_soul, is_protected=False),
+    catalogue_file.FILE: _Kind(CatalogueRecord, _parse_catalogue, is_protected=False),
 }
 FOLDERS = tuple(name for name in _KINDS if name != catalogue_file.FILE)
+PROTECTED_NAMES = tuple(name for name, kind in _KINDS.items() if kind.is_protected)
+"""The folders and files directly under `.axiom/` that hold protected records."""
+
+
+def is_protected(record: Record) -> bool:
+    """Say whether the guard stops an agent from editing or deleting this kind of record's file."""
+    return record.name.partition("/")[0] in PROTECTED_NAMES
 
 
 def is_record_name(name: str) -> bool:
@@ -180,9 +189,12 @@ def parse(name: str, text: str, digest: str) -> Record:
     return _KINDS[name.partition("/")[0]].parse(name, text, digest)
 
 
-def decode(name: str, encoded: bytes | str) -> Record:
-    """Read a record that was stored as JSON."""
-    return msgspec.json.decode(encoded, type=_KINDS[name.partition("/")[0]].type)
+def decode(name: str, encoded: bytes | str) -> Record | None:
+    """Read a record that was stored as JSON. Returns None for a kind that only a later version knows."""
+    kind = _KINDS.get(name.partition("/")[0])
+    if kind is None:
+        return None
+    return msgspec.json.decode(encoded, type=kind.type)
 
 
 def embedded_text(record: Searchable) -> str:

@@ -1,6 +1,7 @@
 """Records on their way into and out of the database.
 
-Decisions and memories are searched apart, so a project has a collection of each.
+Decisions and memories are searched apart, so a project has a collection of each. Rows of a kind of record that only a
+later version knows are skipped.
 """
 
 from collections.abc import Iterable, Iterator
@@ -54,8 +55,11 @@ def by_key(db: Database, collection: str, key: str) -> Searchable | None:
 
 def versions(db: Database, project: str, record_id: str) -> list[StoredVersion]:
     """Return each stored revision of a record, the latest first."""
-    rows = table.of_record(db, project, record_id)
-    return [StoredVersion(decode(name, encoded), text, seen) for name, encoded, text, seen in rows]
+    found = []
+    for name, encoded, text, seen in table.of_record(db, project, record_id):
+        if record := decode(name, encoded):
+            found.append(StoredVersion(record, text, seen))
+    return found
 
 
 def titles(db: Database, collections: Iterable[str], keys: Iterable[str]) -> dict[str, str]:
@@ -71,7 +75,8 @@ def titles(db: Database, collections: Iterable[str], keys: Iterable[str]) -> dic
 def files_of(db: Database, project: str, root: str) -> Iterator[tuple[int, Record]]:
     """Yield the stamp and last good record of each file that a checkout had when it was last read."""
     for stamp, name, encoded in table.files_of(db, project, root):
-        yield stamp, decode(name, encoded)
+        if record := decode(name, encoded):
+            yield stamp, record
 
 
 def last_in_file(db: Database, project: str, root: str, name: str) -> Record | None:

@@ -2,6 +2,7 @@
 
 from axiom_client.text import counted, one_line
 from axiom_daemon.git import history
+from axiom_daemon.projects import revisions
 from axiom_daemon.projects.record import Record, Searchable
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import layout
@@ -44,4 +45,6 @@ def report(db: Database, project: str, view: View) -> str:
 
 
 def missing_ids(db: Database, project: str, view: View) -> list[str]:
-    return [record_id for record_id in table.ids(db, project) if not view.has_record(record_id)]
+    """Return the ids of the records that are still missing, other than those of a kind that this version cannot read."""
+    missing = [record_id for record_id in table.ids(db, project) if not view.has_record(record_id)]
+    return [record_id for record_id in missing if revisions.versions(db, project, record_id)]

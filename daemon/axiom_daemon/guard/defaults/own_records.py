@@ -8,13 +8,14 @@ from axiom_daemon.checks.edits import text_after
 from axiom_daemon.enforcement.policies import home_of_rules, weakens
 from axiom_daemon.enforcement.policy import RULES_FILE
 from axiom_daemon.guard.context import CallContext
-from axiom_daemon.records import decision, layout, ruling
+from axiom_daemon.projects.record import PROTECTED_NAMES
+from axiom_daemon.records import decision, layout
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.records.reading import Unreadable, current_text, merge_marker_line
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import SOME
 
-_PROTECTED = (decision.FOLDER, ruling.FOLDER, layout.CONFIG, RULES_FILE)
+_PROTECTED = (*PROTECTED_NAMES, layout.CONFIG, RULES_FILE)
 _WEAKENS_RULES = (
     "This could weaken the project's rules.",
     "Add a rule with the add_rule tool. To loosen one, ask the user.",
