@@ -1,28 +1,38 @@
 """The rules that Axiom ships: the default policy's names, and the reflexes that a project may switch on."""
 
-from axiom_client.protocol.rules import Reflex, Trigger
+from typing import NamedTuple
+
+from axiom_client.protocol.rules import Action, Reflex, Trigger
+
+
+class DefaultRule(NamedTuple):
+    action: Action
+    summary: str
+
 
 DEFAULT_RULES = {
-    "force-push": ("deny", "Force pushes, and rewriting or deleting a protected branch"),
-    "protected-branch": ("ask", "Pushes to main, master, develop or a branch that the project protects"),
-    "release": ("ask", "Creating or pushing tags and releases"),
-    "publish": ("deny", "Publishing a package"),
-    "discard-work": ("ask", "Git commands that discard uncommitted work, a stash or the only copy of a branch"),
-    "delete-outside": ("deny", "Recursive deletes outside the project and temporary folders"),
-    "delete-project": ("deny", "Deleting the project's root, .git or .axiom"),
-    "delete-unresolved": ("ask", "Recursive deletes whose target is not known until they run"),
-    "chmod-777": ("deny", "Opening files to everyone"),
-    "pipe-to-shell": ("deny", "Running a download unseen"),
-    "secret-file": ("deny", "Reading, writing or deleting files that hold secrets"),
-    "secret-content": ("deny", "Writing a key, token or password into a file, a commit or an MCP tool"),
-    "self-protection": ("deny", "Weakening Axiom, or doing what is reserved for people"),
-    "unchecked": ("ask", "Commands too long or deep to check, or about which git did not answer"),
-    "conflict-gate": ("deny", "`git commit` by a session whose decision is in an open conflict"),
-    "file-lease": ("deny", "Changing a file that another session holds"),
-    "session-ended": ("deny", "Any tool in a session that you ended, until you prompt it again"),
-    "context-gate": ("deny", "With `strict_context`, any tool before the session has its briefing"),
+    "force-push": DefaultRule("deny", "Force pushes, and rewriting or deleting a protected branch"),
+    "protected-branch": DefaultRule("ask", "Pushes to main, master, develop or a branch that the project protects"),
+    "release": DefaultRule("ask", "Creating or pushing tags and releases"),
+    "publish": DefaultRule("deny", "Publishing a package"),
+    "discard-work": DefaultRule(
+        "ask", "Git commands that discard uncommitted work, a stash or the only copy of a branch"
+    ),
+    "delete-outside": DefaultRule("deny", "Recursive deletes outside the project and temporary folders"),
+    "delete-project": DefaultRule("deny", "Deleting the project's root, .git or .axiom"),
+    "delete-unresolved": DefaultRule("ask", "Recursive deletes whose target is not known until they run"),
+    "chmod-777": DefaultRule("deny", "Opening files to everyone"),
+    "pipe-to-shell": DefaultRule("deny", "Running a download unseen"),
+    "secret-file": DefaultRule("deny", "Reading, writing or deleting files that hold secrets"),
+    "secret-content": DefaultRule("deny", "Writing a key, token or password into a file, a commit or an MCP tool"),
+    "self-protection": DefaultRule("deny", "Weakening Axiom, or doing what is reserved for people"),
+    "unchecked": DefaultRule("ask", "Commands too long or deep to check, or about which git did not answer"),
+    "conflict-gate": DefaultRule("deny", "`git commit` by a session whose decision is in an open conflict"),
+    "file-lease": DefaultRule("deny", "Changing a file that another session holds"),
+    "session-ended": DefaultRule("deny", "Any tool in a session that you ended, until you prompt it again"),
+    "context-gate": DefaultRule("deny", "With `strict_context`, any tool before the session has its briefing"),
 }
-"""The action and the summary of each default rule, by id."""
+"""By id."""
 
 SOLO_PRESET = ("protected-branch", "release")
 """The rules that `axiomctl init --solo` switches off."""

@@ -15,6 +15,7 @@ from axiom_daemon.guard.defaults import (
     secret_content,
     secret_files,
 )
+from axiom_daemon.guard.defaults.objection import objection_by
 from axiom_daemon.shell import gitcall
 from axiom_daemon.shell.budget import Budget, TooComplex
 
@@ -51,4 +52,4 @@ def objections(activity: Activity, context: CallContext, more_branches: Sequence
     if not is_complete:
         target = activity.tool.script[:_MAX_SHOWN_SCRIPT_CHARACTERS]
         reason = "It could not be checked: it is too long or too deeply nested, or git did not answer."
-        yield Objection("unchecked", "ask", target, reason, "Split it into smaller commands.")
+        yield objection_by("unchecked", target, reason, "Split it into smaller commands.")

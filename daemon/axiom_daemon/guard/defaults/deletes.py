@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from axiom_daemon.checks.activity import Activity
 from axiom_daemon.guard.context import CallContext, Objection
+from axiom_daemon.guard.defaults.objection import objection_by
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.shell.command import SOME, UNKNOWN
 
@@ -30,16 +31,16 @@ def objections(activity: Activity, context: CallContext) -> Iterator[Objection]:
 def _judge(path: str, context: CallContext) -> Objection | None:
     if not path.startswith("/"):
         reason = "The target of this recursive delete is not known until it runs."
-        return Objection("delete-unresolved", "ask", path, reason, _SPELL_IT_OUT)
+        return objection_by("delete-unresolved", path, reason, _SPELL_IT_OUT)
     relative_path = context.relative(path)
     if relative_path is None:
         return _judge_outside_project(path, context)
     if _takes_vital_folder(relative_path) or _takes_whole_checkout(path, context):
         reason = "This would delete the project itself, its git history or its decisions."
-        return Objection("delete-project", "deny", path, reason, "Name the build output or files that you mean.")
+        return objection_by("delete-project", path, reason, "Name the build output or files that you mean.")
     if relative_path == UNKNOWN:
         reason = "If the variable is empty, this deletes the whole project."
-        return Objection("delete-unresolved", "ask", path, reason, _SPELL_IT_OUT)
+        return objection_by("delete-unresolved", path, reason, _SPELL_IT_OUT)
     return None
 
 
@@ -54,7 +55,7 @@ def _judge_outside_project(path: str, context: CallContext) -> Objection | None:
     else:
         loss = "files outside the project"
     advice = "If it must go, ask the user to delete it."
-    return Objection("delete-outside", "deny", path, f"This would recursively delete {loss}.", advice)
+    return objection_by("delete-outside", path, f"This would recursively delete {loss}.", advice)
 
 
 def _emptied_folder(path: str) -> str:

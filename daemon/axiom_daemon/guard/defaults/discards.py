@@ -7,6 +7,7 @@ from typing import NamedTuple
 from axiom_daemon.git import repository as git_repository
 from axiom_daemon.git.repository import StatusEntry
 from axiom_daemon.guard.context import Objection
+from axiom_daemon.guard.defaults.objection import objection_by
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.shell import gitcall, options
 from axiom_daemon.shell.budget import Budget
@@ -42,11 +43,11 @@ def objections(command: Command, call: GitCall, earlier_calls: list[GitCall], bu
     """Yield the objections of `discard-work` to one git command. Raises GitError or TooComplex."""
     if call.subcommand == "stash" and call.arguments[:1] in (["drop"], ["clear"]):
         reason = "A dropped stash is gone for good."
-        yield Objection(_RULE, "ask", " ".join(command.words), reason, "Leave it, or ask the user.")
+        yield objection_by(_RULE, " ".join(command.words), reason, "Leave it, or ask the user.")
     elif call.subcommand == "branch":
         for branch in _deleted_branches_with_only_copy(call, budget):
             reason = "The branch has commits that are on no other branch or remote."
-            yield Objection(_RULE, "ask", branch, reason, "Merge or push it first, or ask the user.")
+            yield objection_by(_RULE, branch, reason, "Merge or push it first, or ask the user.")
     elif discard := _discard_by(call):
         if call.subcommand == "worktree":
             worktree = options.parse(call.arguments).operands[-1]
@@ -55,7 +56,7 @@ def objections(command: Command, call: GitCall, earlier_calls: list[GitCall], bu
         discard = _without_saved_work(discard, call, earlier_calls, budget)
         if lost_files := _lost_files(call, discard, budget):
             reason = f"This would discard uncommitted work in {_name_some(lost_files)}."
-            yield Objection(_RULE, "ask", " ".join(command.words), reason, "Commit or stash it first, or ask the user.")
+            yield objection_by(_RULE, " ".join(command.words), reason, "Commit or stash it first, or ask the user.")
 
 
 def _name_some(files: list[str]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from axiom_daemon.checks.activity import Activity
 from axiom_daemon.guard.context import Objection
+from axiom_daemon.guard.defaults.objection import objection_by
 from axiom_daemon.shell import inline, options
 from axiom_daemon.shell.command import DOWNLOADED, Command
 
@@ -20,11 +21,11 @@ def objections(command: Command, activity: Activity) -> Iterator[Objection]:
     if _runs_download(command, activity):
         reason = "This runs code from the network that nobody has seen."
         advice = "Save it to a file, read it, and then run the file."
-        yield Objection("pipe-to-shell", "deny", _first_download(activity), reason, advice)
+        yield objection_by("pipe-to-shell", _first_download(activity), reason, advice)
     if any(_opens_to_all(mode) for mode in _modes(command)):
         reason = "Mode 777 lets every user and process change and run these files."
         advice = "Use 755, 775 or `u+x`, or change the owner."
-        yield Objection("chmod-777", "deny", " ".join(command.words), reason, advice)
+        yield objection_by("chmod-777", " ".join(command.words), reason, advice)
 
 
 def _runs_download(command: Command, activity: Activity) -> bool:

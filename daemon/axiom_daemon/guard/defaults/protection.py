@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from axiom_daemon.checks.activity import Activity
 from axiom_daemon.guard.context import CallContext, Objection
 from axiom_daemon.guard.defaults import own_files, own_records, reserved_commands
+from axiom_daemon.guard.defaults.objection import objection_by
 
 RULE = "self-protection"
 
@@ -12,9 +13,7 @@ RULE = "self-protection"
 def objections(activity: Activity, context: CallContext) -> Iterator[Objection]:
     for command in activity.commands:
         if reason := reserved_commands.why_reserved(command, activity):
-            yield Objection(
-                RULE, "deny", " ".join(command.words), reason, "Ask the user to run it in their own terminal."
-            )
+            yield objection_by(RULE, " ".join(command.words), reason, "Ask the user to run it in their own terminal.")
     for access in activity.accesses:
         if access.mode == "read":
             continue
@@ -23,4 +22,4 @@ def objections(activity: Activity, context: CallContext) -> Iterator[Objection]:
         else:
             complaint = own_files.complaint_about(access, activity, context)
         if complaint:
-            yield Objection(RULE, "deny", access.path, *complaint)
+            yield objection_by(RULE, access.path, *complaint)

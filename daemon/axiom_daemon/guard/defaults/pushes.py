@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from axiom_daemon.git import repository as git_repository
 from axiom_daemon.guard.context import Objection
+from axiom_daemon.guard.defaults.objection import objection_by
 from axiom_daemon.shell import gitcall, options
 from axiom_daemon.shell.budget import Budget
 from axiom_daemon.shell.command import Command, is_known
@@ -28,12 +29,12 @@ def objections(command: Command, call: GitCall, protected: Sequence[str], budget
     line = " ".join(command.words)
     refspecs = parsed.operands if parsed.has("--repo") else parsed.operands[1:]
     if parsed.has("-f --force --mirror") or any(refspec.startswith("+") for refspec in refspecs):
-        yield Objection("force-push", "deny", line, "A force push can destroy other people's commits.", _USE_LEASE)
+        yield objection_by("force-push", line, "A force push can destroy other people's commits.", _USE_LEASE)
     if parsed.has("--tags --follow-tags"):
-        yield Objection("release", "ask", line, "Pushing tags publishes a release.", TAG_ADVICE)
+        yield objection_by("release", line, "Pushing tags publishes a release.", TAG_ADVICE)
     if parsed.has("--all --branches") or any("*" in refspec or refspec == ":" for refspec in refspecs):
         reason = "This pushes every branch, protected ones included."
-        yield Objection("protected-branch", "ask", line, reason, _OPEN_PULL_REQUEST)
+        yield objection_by("protected-branch", line, reason, _OPEN_PULL_REQUEST)
 
     repository = call.repository
     destinations = {refspec: _destination(command, call, refspec, budget) for refspec in dict.fromkeys(refspecs)}
@@ -43,15 +44,15 @@ def objections(command: Command, call: GitCall, protected: Sequence[str], budget
         if any(fnmatch.fnmatchcase(destination, pattern) for pattern in protected):
             yield _objection_for_protected_branch(destination, refspec, parsed)
         elif refspec == "tag" or (destination != command.branch and _is_tag(repository, destination)):
-            yield Objection("release", "ask", line, "Pushing a tag publishes a release.", TAG_ADVICE)
+            yield objection_by("release", line, "Pushing a tag publishes a release.", TAG_ADVICE)
 
 
 def _objection_for_protected_branch(branch: str, refspec: str, parsed: options.Arguments) -> Objection:
     if parsed.has("-d --delete") or refspec.startswith(":"):
-        return Objection("force-push", "deny", branch, "This deletes a protected branch.", _OPEN_PULL_REQUEST)
+        return objection_by("force-push", branch, "This deletes a protected branch.", _OPEN_PULL_REQUEST)
     if parsed.has("--force-with-lease"):
-        return Objection("force-push", "deny", branch, "This rewrites a protected branch.", _OPEN_PULL_REQUEST)
-    return Objection("protected-branch", "ask", branch, "This pushes to a protected branch.", _OPEN_PULL_REQUEST)
+        return objection_by("force-push", branch, "This rewrites a protected branch.", _OPEN_PULL_REQUEST)
+    return objection_by("protected-branch", branch, "This pushes to a protected branch.", _OPEN_PULL_REQUEST)
 
 
 def _destination(command: Command, call: GitCall, refspec: str, budget: Budget) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from axiom_daemon.guard.context import Objection
+from axiom_daemon.guard.defaults.objection import objection_by
 from axiom_daemon.guard.defaults.pushes import TAG_ADVICE
 from axiom_daemon.shell import options
 from axiom_daemon.shell.command import Command
@@ -51,10 +52,10 @@ def objections(command: Command, git_call: GitCall | None) -> Iterator[Objection
         if not is_dry_run:
             reason = "A published package cannot be taken back."
             advice = "Use its dry run to check the package, and let the user publish it."
-            yield Objection("publish", "deny", " ".join(command.words), reason, advice)
+            yield objection_by("publish", " ".join(command.words), reason, advice)
     elif _is_listed(_RELEASING, command) or _creates_tag(command, git_call):
         reason = "This creates a tag or a release, which often sets off a deployment."
-        yield Objection("release", "ask", " ".join(command.words), reason, TAG_ADVICE)
+        yield objection_by("release", " ".join(command.words), reason, TAG_ADVICE)
 
 
 def _is_listed(table: _SubcommandsByProgram, command: Command) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from axiom_daemon.checks.activity import Activity
 from axiom_daemon.guard.context import Objection
+from axiom_daemon.guard.defaults.objection import objection_by
 from axiom_daemon.records.reading import current_text
 from axiom_daemon.secrets import find_secrets, strings_in
 
@@ -32,7 +33,7 @@ def objections(activity: Activity) -> Iterator[Objection]:
         if kind := _kind_of_new_secret(secrets_by_text[outgoing.parts], outgoing.path):
             reason = f"The text holds a real-looking secret ({kind})."
             advice = "Read it from an environment variable, or write an obvious placeholder."
-            yield Objection("secret-content", "deny", outgoing.target, reason, advice)
+            yield objection_by("secret-content", outgoing.target, reason, advice)
 
 
 def _outgoing(activity: Activity) -> Iterator[_Outgoing]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from axiom_daemon.checks.activity import Activity
 from axiom_daemon.guard.context import CallContext, Objection
+from axiom_daemon.guard.defaults.objection import objection_by
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import SOME
 
@@ -58,7 +59,7 @@ def objections(activity: Activity, context: CallContext) -> Iterator[Objection]:
         if not is_allowed:
             reason = f"This file holds secrets. {_HARM_BY_MODE[access.mode]}."
             advice = "Work with an example file such as .env.example, or ask the user to make the change."
-            yield Objection("secret-file", "deny", access.path, reason, advice)
+            yield objection_by("secret-file", access.path, reason, advice)
 
 
 def _holds_secrets(access: Access, home: str) -> bool:
