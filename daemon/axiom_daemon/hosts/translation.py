@@ -44,6 +44,8 @@ _WRITERS: dict[str, Callable[[Event, Response], bytes]] = {
     "cursor": cursor.write,
     "windsurf": windsurf.write,
 }
+# One table for all hosts, since a host that runs another's entries sends its own event names through them. A test
+# checks that no two hosts give one name to different moments.
 _MOMENT_OF = {name: moment for events in EVENTS.values() for name, moment in events.items()}
 
 

@@ -18,7 +18,7 @@ from axiom_client.protocol.tools import Tool
 from axiom_daemon import requests
 from axiom_daemon.guard import gates
 from axiom_daemon.guard.guard import Guard
-from axiom_daemon.requests.routing import ROUTES, Caller, Role
+from axiom_daemon.requests.routing import ROUTES, Caller
 from axiom_daemon.runtime.answers import Answer
 from axiom_daemon.runtime.parts import Parts
 from axiom_daemon.runtime.sessions import LiveSessions
@@ -70,8 +70,7 @@ class RequestDispatcher:
         caller = Caller(actor, envelope.cwd, self._guard.registry)
         if session := self._sessions.table.get(actor.session):
             self._refuse_if_ended(session)
-        if ROUTES[envelope.name].role is Role.PERSON:
-            caller.require_person()
+        ROUTES[envelope.name].check_role(caller)
         return _success(await self._handlers[envelope.name](caller, request))
 
     async def _answer_tool_call(self, envelope: Envelope, request: Tool) -> Answer:
@@ -81,6 +80,8 @@ class RequestDispatcher:
         actor, session = mcp_callers.identify(
             self._sessions.table, envelope.agent, lambda: registry.require(envelope.cwd)
         )
+        caller = Caller(actor, session.location.root, registry)
+        ROUTES[envelope.name].check_role(caller)
         if session.may_call_axiom_once:
             session.may_call_axiom_once = False
         else:
@@ -88,7 +89,7 @@ class RequestDispatcher:
         await self._sessions.restore(session)
         if not self._guard.ended_sessions.has(session.id):
             handoffs.begin(self._sessions, self._tasks, session)
-        reply = await self._handlers[envelope.name](Caller(actor, session.location.root, registry), request)
+        reply = await self._handlers[envelope.name](caller, request)
         if session.abilities.context_at:
             return _success(reply)
 

@@ -38,7 +38,7 @@ class Caller(NamedTuple):
         """Raise AxiomError if an agent is asking."""
         if not self.actor.is_person:
             raise AxiomError(
-                "Only a person may do this, and this request comes from a command that an agent ran. "
+                "Only a person may do this, and this request comes from an agent, or a command that one ran. "
                 "Ask the user to run it in their own terminal."
             )
 
@@ -47,6 +47,11 @@ class Route(NamedTuple):
     request_type: type[Request[Any]]
     role: Role
     handler: Callable[..., Awaitable[Any]]
+
+    def check_role(self, caller: Caller) -> None:
+        """Raise AxiomError if the route is for a person and an agent is asking."""
+        if self.role is Role.PERSON:
+            caller.require_person()
 
 
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])

@@ -5,6 +5,7 @@ import pytest
 
 from axiom_client.protocol.coordination import PostNote
 from axiom_client.protocol.envelope import AgentCall
+from axiom_client.protocol.hosts import EVENTS
 from axiom_client.protocol.sessions import ListSessions
 from axiom_client.protocol.tools import AddDecision, GetProjectContext, QueryDecisions, signature
 from axiom_daemon.hosts import transcripts, translation
@@ -166,3 +167,10 @@ def test_an_agent_with_no_hooks_at_all_is_a_session_and_hears_of_changes(axiom):
     axiom.add(SQLITE)
     assert "what has changed" in axiom.call(QueryDecisions("cache"), agent=agent).text
     assert [(each.host, each.state) for each in axiom.call(ListSessions(5))] == [("some-editor", "running")]
+
+
+def test_no_two_hosts_give_one_event_name_to_different_moments():
+    moments = {}
+    for host, events in EVENTS.items():
+        for name, moment in events.items():
+            assert moments.setdefault(name, moment) == moment, f"{host}'s {name} clashes with another host's"
