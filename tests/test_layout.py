@@ -29,4 +29,5 @@ def test_objections_that_spell_out_an_action_agree_with_the_default_rules():
         for name, action in re.findall(r'\bObjection\(\s*"?([\w-]+)"?,\s*"(\w+)"', source):
             spelt.add((constants.get(name, name), action))
     differing = {(rule, action) for rule, action in spelt if DEFAULT_RULES[rule].action != action}
-    assert differing == {("file-lease", "warn")}  # Its second action, for a lease that only warns.
+    # These two have a second action: where a denial would end the host's run, and for a file that was not checked in full.
+    assert differing == {("file-lease", "warn"), ("unchecked", "warn")}

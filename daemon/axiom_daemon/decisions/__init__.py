@@ -1,1 +1,1 @@
-"""Recording decisions and describing them."""
+"""Writing decisions, telling whose each is, and wording them as lines for an agent."""
