@@ -29,4 +29,6 @@ async def step(projects: OpenProjects, enforcer: Enforcer) -> None:
     await in_pool(enforcer.save_all)
     await store.run(audit.anchor, store.db)
     await store.run(store.db.release_memory)
+    for checkout in projects.checkouts():
+        await in_pool(checkout.project.snapshot.stances.release_memory)
     heap.release()

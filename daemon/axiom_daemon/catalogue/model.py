@@ -21,8 +21,8 @@ class Technology:
     def __init__(self, name: str) -> None:
         self.name = name
         self.roles: dict[str, Choice] = {}
-        self.roots = words.roots(name)
-        """The roots of the words in all its spellings."""
+        self.roots = tuple(words.roots(name))
+        """The roots of the words in all its spellings. A set would take four times the room."""
 
     @property
     def is_word(self) -> bool:
@@ -44,7 +44,7 @@ class Catalogue:
     def __init__(self, sources: Sequence[Source], matcher_bytes: int = PROJECT_MATCHER_BYTES) -> None:
         self.fingerprint = hashlib.sha256(msgspec.json.encode(sources)).hexdigest()[:12]
         self.roles: dict[str, Role] = {}
-        self.cues: dict[str, list[frozenset[str]]] = {}
+        self.cues: dict[str, list[tuple[str, ...]]] = {}
         """For each role, the roots of each of its cues."""
         self.technologies: dict[str, Technology] = {}
         """By name, in lower case."""
@@ -64,7 +64,7 @@ class Catalogue:
     def _add_role(self, key: str, role: Role) -> None:
         """Add a role or, if an earlier source has it, add these cues and choices to it."""
         self.roles.setdefault(key, role)
-        self.cues.setdefault(key, []).extend(words.roots(cue) for cue in role.cues)
+        self.cues.setdefault(key, []).extend(tuple(words.roots(cue)) for cue in role.cues)
         for name, choice in role.choices.items():
             self._add_choice(key, name, choice)
 
@@ -76,7 +76,7 @@ class Catalogue:
         for alias in choice.also:
             if spelling := words.split_lower(alias):
                 self._spellings.setdefault(spelling, technology)
-                technology.roots |= words.roots_of_words(spelling)
+                technology.roots = tuple(words.roots_of_words(spelling).union(technology.roots))
 
     def mentions(self, folded: Sequence[str]) -> Iterator[Mention]:
         """Yield the technologies named among lower-case words, preferring the longest name at each point."""
@@ -120,7 +120,11 @@ class Catalogue:
 
     def is_cued(self, role: str, roots: frozenset[str]) -> bool:
         """Say whether the roots include all the words of one of the role's cues."""
-        return any(cue and cue <= roots for cue in self.cues[role])
+        return any(cue and roots.issuperset(cue) for cue in self.cues[role])
+
+    def is_cue(self, role: str, roots: frozenset[str]) -> bool:
+        """Say whether the roots are those of one of the role's cues, and no others."""
+        return any(roots == frozenset(cue) for cue in self.cues[role])
 
     def cue_roots(self, role: str) -> frozenset[str]:
         """Return the roots of the words in all the role's cues."""

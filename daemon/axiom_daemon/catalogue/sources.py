@@ -2,11 +2,13 @@
 
 import functools
 import tomllib
-from importlib.resources import files
+from pathlib import Path
 from typing import Literal
 
 import msgspec
 from msgspec import Struct, field
+
+CATALOGUE_FOLDER = Path(__file__).parent
 
 
 class Choice(Struct, frozen=True, forbid_unknown_fields=True):
@@ -71,11 +73,10 @@ class Source(Struct, frozen=True, forbid_unknown_fields=True):
 @functools.cache
 def built_in_sources() -> tuple[Source, ...]:
     """Read the catalogue files that come with Axiom."""
-    folder = files("axiom_daemon.catalogue")
     sources = []
-    for file in sorted((folder / "roles").iterdir(), key=lambda file: file.name):
+    for file in sorted((CATALOGUE_FOLDER / "roles").iterdir(), key=lambda file: file.name):
         roles = tomllib.loads(file.read_text(encoding="utf-8"))
         sources.append(msgspec.convert({"roles": roles}, Source))
-    hazards = tomllib.loads((folder / "hazards.toml").read_text(encoding="utf-8"))
+    hazards = tomllib.loads((CATALOGUE_FOLDER / "hazards.toml").read_text(encoding="utf-8"))
     sources.append(msgspec.convert(hazards, Source))
     return tuple(sources)

@@ -11,6 +11,8 @@ from axiom_daemon.catalogue.sources import Trait
 # project may add many.
 BUILT_IN_MATCHER_BYTES = 6 << 20
 PROJECT_MATCHER_BYTES = 16 << 20
+# Fewer searches than this leave too small a cache to be worth the 30 ms of compiling again.
+_SEARCHES_WORTH_RELEASING = 200
 
 
 def pattern_options(memory_bytes: int = PROJECT_MATCHER_BYTES) -> Any:
@@ -32,11 +34,23 @@ class TraitMatcher:
             self._traits_by_title.setdefault(trait.title, {})[key] = trait
             patterns.update((trait.title, trait.text, trait.unless))
         self._patterns = sorted(patterns - {""})
+        self._memory_bytes = memory_bytes
+        self._pattern_set = self._compile()
+        self._searches = 0
+
+    def _compile(self) -> Any:
         # One pass over a text tries every pattern, in linear time whatever a project's own patterns are.
-        self._pattern_set = re2.Set.SearchSet(pattern_options(memory_bytes))
+        pattern_set = re2.Set.SearchSet(pattern_options(self._memory_bytes))
         for pattern in self._patterns:
-            self._pattern_set.Add(pattern)
-        self._pattern_set.Compile()
+            pattern_set.Add(pattern)
+        pattern_set.Compile()
+        return pattern_set
+
+    def release_memory(self) -> None:
+        """Free the cache that many searches have filled. RE2 frees it only with the set, so the set is replaced."""
+        if self._searches >= _SEARCHES_WORTH_RELEASING:
+            self._pattern_set = self._compile()
+            self._searches = 0
 
     def match(self, adopted: str, stated: str, text: str) -> tuple[str, ...]:
         """Return a decision's traits, given what its title adopts, its whole title and constraints, and all its text."""
@@ -64,5 +78,6 @@ class TraitMatcher:
         return found
 
     def _patterns_in(self, text: str) -> set[str]:
+        self._searches += 1
         indexes = self._pattern_set.Match(text) or ()
         return {self._patterns[index] for index in indexes}

@@ -28,7 +28,7 @@ def split_lower(text: str) -> tuple[str, ...]:
     return tuple(token.lower() for token in split(text))
 
 
-@functools.lru_cache(maxsize=1 << 12)
+@functools.lru_cache(maxsize=1 << 10)
 def stem(word: str) -> str:
     """Return a rough root of the word, so that `caches`, `cached` and `caching` are one word."""
     for ending, replacement in _ENDINGS:

@@ -16,6 +16,7 @@ from axiom_daemon.records.scope import overlap, stems
 _VERSION = 4
 # A word or folder that this many decisions share picks out nothing.
 _COMMON_WORD_DECISIONS = 200
+_WORD_AND_FOLDER_KINDS = ("word", "refused", "area")
 _MAX_QUERY_CHARACTERS = 1000
 
 # What a decision is indexed under: a kind, such as "chosen", and a value, such as "PostgreSQL".
@@ -37,7 +38,8 @@ class ConflictRules:
         self.fingerprint = f"{_VERSION}-{self.catalogue.fingerprint}"
         self.stances: dict[str, Stance] = {}
         """By key, the stance of each decision in the index."""
-        self._index: defaultdict[str, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        self._index: defaultdict[str, dict[str, tuple[str, ...]]] = defaultdict(dict)
+        """By kind and value, the keys under a term. Most terms have very few, which a tuple holds in the least room."""
 
     def learn(self, record: DecisionRecord) -> Stance:
         """Put a decision in the index, unless it is there, and return its stance."""
@@ -45,15 +47,17 @@ class ConflictRules:
             stance = self.source.of(record)
             self.stances[record.key] = stance
             for kind, value in _own_terms(record, stance):
-                self._index[kind][value].append(record.key)
+                keys = self._index[kind].get(value, ())
+                if not _is_too_common(kind, keys):
+                    self._index[kind][value] = (*keys, record.key)
         return self.stances[record.key]
 
     def having(self, terms: Iterable[Term], live: Mapping[str, DecisionRecord]) -> list[DecisionRecord]:
         """Return the live decisions that are indexed under any of the terms, oldest first."""
         found: dict[str, DecisionRecord] = {}
         for kind, value in terms:
-            keys = self._index[kind].get(value, [])
-            if kind in ("word", "refused", "area") and len(keys) > _COMMON_WORD_DECISIONS:
+            keys = self._index[kind].get(value, ())
+            if _is_too_common(kind, keys):
                 continue
             found.update((key, live[key]) for key in keys if key in live)
         return sorted(found.values(), key=by_age)
@@ -120,6 +124,10 @@ class ConflictRules:
     def _rarest_words(self, roots: tuple[str, ...]) -> list[Term]:
         rarest_first = sorted(roots, key=lambda root: len(self._index["word"].get(root, ())))
         return [("word", root) for root in rarest_first[:2]]
+
+
+def _is_too_common(kind: str, keys: tuple[str, ...]) -> bool:
+    return kind in _WORD_AND_FOLDER_KINDS and len(keys) > _COMMON_WORD_DECISIONS
 
 
 def _own_terms(record: DecisionRecord, stance: Stance) -> set[Term]:

@@ -5,10 +5,10 @@ import re
 import sys
 import tomllib
 from collections.abc import Iterator
-from importlib.resources import files
 
 from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.model import REGISTRIES, Catalogue, Technology
+from axiom_daemon.catalogue.sources import CATALOGUE_FOLDER
 from axiom_daemon.checks.uses import module_key, package_key
 
 _PACKAGE_NAME = re.compile(r"@?[A-Za-z][\w.-]*(?:/[\w.-]+)*")
@@ -27,7 +27,7 @@ _MAX_NAME_CHARACTERS = 300
 @functools.cache
 def _import_names() -> dict[str, list[str]]:
     """Load the modules of the Python packages whose imports cannot be guessed from their names."""
-    path = files("axiom_daemon.catalogue") / "import-names.toml"
+    path = CATALOGUE_FOLDER / "import-names.toml"
     return tomllib.loads(path.read_text(encoding="utf-8"))
 
 
@@ -127,7 +127,7 @@ def _technologies_meant(name: str, catalogue: Catalogue, could_be_package: bool)
             yield technology
         elif len(technology.roles) == 1 and not could_be_package:
             other_words = words.roots_of_words(folded[:start] + folded[end:])
-            if any(other_words in catalogue.cues[role] for role in technology.roles):
+            if any(catalogue.is_cue(role, other_words) for role in technology.roles):
                 yield technology
 
 

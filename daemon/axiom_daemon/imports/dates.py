@@ -4,8 +4,6 @@ import re
 import warnings
 from datetime import UTC, datetime
 
-from dateutil import parser
-
 from axiom_client.text import one_line
 from axiom_daemon import clock
 
@@ -74,5 +72,7 @@ def _readings(date: re.Match[str]) -> set[str]:
 
 
 def _parse(text: str, *, is_day_first: bool) -> str:
+    from dateutil import parser  # It holds 1.5 MB for good, and many imports have no date to read.
+
     with warnings.catch_warnings(action="ignore"):
         return clock.stamp(parser.parse(text, default=_FIRST_OF_THE_MONTH, dayfirst=is_day_first))

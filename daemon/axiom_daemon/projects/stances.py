@@ -1,6 +1,9 @@
 """What each decision chooses and rejects, worked out once."""
 
 from functools import cached_property
+from typing import Any
+
+from msgspec.structs import replace
 
 from axiom_daemon.catalogue.model import Catalogue
 from axiom_daemon.catalogue.project import with_additions
@@ -15,6 +18,7 @@ class Stances:
         self.additions = additions
         """The text of the project's `catalogue.toml`."""
         self._by_key: dict[str, Stance] = {}
+        self._shared_parts: dict[tuple[Any, ...], tuple[Any, ...]] = {}
 
     @cached_property
     def catalogue(self) -> Catalogue:
@@ -24,5 +28,24 @@ class Stances:
     def of(self, record: DecisionRecord) -> Stance:
         stance = self._by_key.get(record.key)
         if stance is None:
-            stance = self._by_key.setdefault(record.key, read_stance(record.decision, self.catalogue))
+            stance = self._by_key.setdefault(record.key, self._read(record))
         return stance
+
+    def _read(self, record: DecisionRecord) -> Stance:
+        stance = read_stance(record.decision, self.catalogue)
+        return replace(
+            stance,
+            chosen=self._share(stance.chosen),
+            roles=self._share(stance.roles),
+            rejected=self._share(stance.rejected),
+            amounts=self._share(stance.amounts),
+        )
+
+    def _share(self, part: tuple[Any, ...]) -> tuple[Any, ...]:
+        """Return the one copy in memory of an equal tuple. Many decisions name the same technologies and amounts."""
+        return self._shared_parts.setdefault(part, part)
+
+    def release_memory(self) -> None:
+        """Free what reading the stances has left behind, and keep the stances."""
+        if self._by_key:  # Otherwise the catalogue may not be loaded.
+            self.catalogue.trait_matcher.release_memory()

@@ -83,6 +83,8 @@ class Indexer:
                 await self._worker.ask(Compact(collection), _BATCH_SECONDS)
         seconds_until_due = await self._store.run(queue.seconds_until_due, self._db, "index")
         await self._worker.changed.wait(seconds_until_due)
+        if not self._worker.is_ready:
+            self._tables.clear()  # The next worker is asked for its keys afresh.
         await anyio.sleep(_GATHER_SECONDS)
 
     async def _index_batch(self, collection: str, keys: list[str]) -> None:

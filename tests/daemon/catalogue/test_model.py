@@ -15,3 +15,12 @@ def test_the_data_files_refer_only_to_what_they_define():
     for key, role in catalogue.roles.items():
         assert role.role, key
         assert {name for choice in role.choices.values() for name in choice.companions} <= role.choices.keys(), key
+
+
+def test_traits_are_still_found_after_the_matcher_releases_its_memory():
+    matcher = built_in().trait_matcher
+    title = "Keep the readings in SQLite"
+    found = {matcher.match(title, title, title) for _ in range(200)}
+    matcher.release_memory()
+    assert found == {matcher.match(title, title, title)}
+    assert "sqlite" in found.pop()

@@ -32,7 +32,7 @@ class Side(NamedTuple):
         """Return the roots of what the title is about, besides the names of its choices."""
         subject = set(self.stance.topic) - _ADOPTING_VERBS
         for technology in self.stance.chosen:
-            subject -= technology.roots
+            subject.difference_update(technology.roots)
         return subject
 
     def secondary_uses(self) -> set[str]:
