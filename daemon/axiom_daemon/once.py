@@ -52,16 +52,16 @@ def _before_tool(guard: Guard, event: Event) -> Response:
     call = verdicts.parse_event(guard, event, location)
     started = stored.handoff.started if stored.handoff else clock.now()
     verdict = verdict_on(call, event, verdicts.objections(guard, event, call, started))
-    if verdict.stopping and not guard.allowances.use(call.code):
-        blocks.keep(blocks.blocked(call, verdict, event.actor))
+    if verdict.stopping and not verdicts.use_allowance(guard, event, call, verdict):
+        blocks.keep(blocks.blocked_event(call, verdict, event.actor))
         if verdict.action == "ask":  # The person may yet let it run.
-            _mark_as_agents(guard, event, call)
+            _attribute_to_agent(guard, event, call)
         return stop_response(verdict)
 
     if verdict.stopping:
-        blocks.keep(blocks.let_through(call, event.actor))
+        blocks.keep(blocks.let_through_event(call, event.actor))
     if not verdicts.acts_for_a_person(call, verdict.stopping):
-        _mark_as_agents(guard, event, call)
+        _attribute_to_agent(guard, event, call)
     return _pass_response(event, call, verdict)
 
 
@@ -79,12 +79,12 @@ def _pass_response(event: Event, call: ParsedCall, verdict: Verdict) -> Response
     return Response(context="\n".join(for_agent) if event.carries_context else "", notice=" ".join(for_person))
 
 
-def _mark_as_agents(guard: Guard, event: Event, call: ParsedCall) -> None:
-    if verdicts.leaves_a_mark(call):
-        shell_call = shell_calls.shell_call(
-            call.activity, event.actor, host_behind(event.parent_pid).pid, event.call_key
-        )
-        verdicts.mark_as_agents(guard, event, call, shell_call)
+def _attribute_to_agent(guard: Guard, event: Event, call: ParsedCall) -> None:
+    shell_call = None
+    if event.tool.script:
+        host_pid = host_behind(event.parent_pid).pid
+        shell_call = shell_calls.shell_call(call.activity, event.actor, host_pid, event.call_key)
+    verdicts.attribute_to_agent(guard, event, call, shell_call)
 
 
 def _needs_the_daemon(call: ParsedCall) -> list[str]:
@@ -104,6 +104,7 @@ def _on_prompt(guard: Guard, event: Event) -> Response:
 
     if not event.subagent and cues.typed_by_person(event.text):
         guard.ended_sessions.reopen(event.session)
+        guard.shell_calls.finish(event.actor)
     return Response(notice=f"{_NOT_ANSWERING} {_WHAT_STILL_HOLDS}") if note_outage() else SILENCE
 
 

@@ -14,6 +14,8 @@ from axiom_shims.home import state_file
 
 _log = logging.getLogger(__name__)
 Value = TypeVar("Value")
+# One lock for all, since several objects may stand for one file.
+_writing = threading.Lock()
 
 
 class StateFile(Generic[Value]):
@@ -24,7 +26,6 @@ class StateFile(Generic[Value]):
         self._type = value_type
         self._empty = empty
         self._loaded: tuple[Stamp | None, Value] = (None, empty)
-        self._writing = threading.Lock()
         self.problem = ""
         """Why the file cannot be read, if it cannot. The last good value then stays."""
 
@@ -48,7 +49,7 @@ class StateFile(Generic[Value]):
 
     def update(self, change: Callable[[Value], Value]) -> bool:
         """Replace the value with `change(value)`, and say whether that differs. Raises AxiomError."""
-        with self._writing:
+        with _writing:
             before = self.read()
             after = change(before)
             if after == before:

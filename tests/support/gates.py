@@ -49,9 +49,7 @@ class Agent:
 
     def run_script(self, text):
         """Run a script on disk, whose text no hook is shown."""
-        script = self.box.folder / "task.sh"
-        script.write_text(text)
-        self.run(f"sh {script}")
+        self.run(script_command(self.box, text))
 
     def write(self, name, text):
         arguments = {"file_path": str(self.box.project / name), "content": text}
@@ -68,6 +66,18 @@ class Agent:
         result = self.use(tool_name(request), {}, send)
         assert result.verdict == "pass", result
         return replies[0]
+
+
+def script_command(box, text):
+    """Put a script on disk, and return the command that runs it."""
+    script = box.folder / "task.sh"
+    script.write_text(text)
+    return f"sh {script}"
+
+
+def is_in_force(box, ban):
+    """Whether a session that had no part in any change is stopped from installing the package."""
+    return is_denied_by(ban.id, Agent(box, "other").attempt(INSTALL))
 
 
 def tool_name(request):

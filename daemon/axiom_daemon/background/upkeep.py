@@ -21,7 +21,7 @@ async def step(projects: OpenProjects, enforcer: Enforcer) -> None:
     is_changing = await projects.needs_upkeep.wait()
     while is_changing:
         await anyio.sleep(_SETTLE_SECONDS)
-        await store.run(blocks.take_in, store.db)
+        await store.run(blocks.audit_waiting, store.db)
         is_finished = False
         while not is_finished:
             is_finished = await projects.refresh_all()

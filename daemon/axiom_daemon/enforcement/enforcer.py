@@ -17,6 +17,7 @@ from axiom_daemon.conflicts.finder import current_findings
 from axiom_daemon.decisions.ownership import Ownership, decisions_of
 from axiom_daemon.enforcement import disputes, saved
 from axiom_daemon.enforcement.builder import CheckBuilder
+from axiom_daemon.git.errors import GitError
 from axiom_daemon.projects.readers import Readers
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.snapshot import Snapshot
@@ -73,15 +74,15 @@ class Enforcer:
     def checks_in(self, snapshot: Snapshot, root: str) -> CheckSet:
         if root not in snapshot.views:  # The checkout has just been removed.
             return CheckSet()
-        kept = self._checkouts.get(root) or self._checkouts.setdefault(root, _CheckoutChecks())
-        with kept.lock:
-            if kept.snapshot is not snapshot:
-                self._rebuild(kept, snapshot, root)
+        cached = self._checkouts.get(root) or self._checkouts.setdefault(root, _CheckoutChecks())
+        with cached.lock:
+            if cached.snapshot is not snapshot:
+                self._rebuild(cached, snapshot, root)
             findings_version = self._findings_versions[snapshot.project_id]
-            if kept.is_contested and kept.findings_version != findings_version:
-                kept.in_force = self._with_undisputed_choices(kept.built, snapshot, root)
-                kept.findings_version = findings_version
-            return kept.in_force
+            if cached.is_contested and cached.findings_version != findings_version:
+                cached.in_force = self._with_undisputed_choices(cached.built, snapshot, root)
+                cached.findings_version = findings_version
+            return cached.in_force
 
     def checks_of(self, snapshot: Snapshot, root: str, records: Collection[DecisionRecord]) -> CheckSet:
         """Return the checks of only these decisions."""
@@ -99,7 +100,7 @@ class Enforcer:
 
         Only the session that made the later decision is held, and never one that has no way out of its own.
         """
-        snapshot = self.snapshot(location)
+        snapshot = self.snapshot(location, EVERY_FILE)
         view = snapshot.views[location.root]
         made_at = decisions_of(snapshot, location.root, session)
         if not made_at:
@@ -117,11 +118,11 @@ class Enforcer:
 
     def own_drafts(self, location: Location, snapshot: Snapshot, session: str, ids: Collection[str]) -> set[str]:
         """Return those of the decisions that the session may still change or withdraw."""
-        committed = self.readers.of(location).git.committed(location)
-        with contextlib.suppress(StoreError), reading(self.readers.database_path) as db:
+        with contextlib.suppress(StoreError, GitError), reading(self.readers.database_path) as db:
+            committed = self.readers.of(location).git.committed(location)
             ownership = Ownership(db, snapshot, location.root, session, committed)
             return {decision_id for decision_id in ids if ownership.is_own_draft(decision_id)}
-        return set()  # Without the database, nothing shows that a decision is the session's own.
+        return set()  # Without the database and git, nothing shows that a decision is the session's own.
 
     def save_all(self) -> None:
         """Bring every checkout's checks up to date, in memory and in their files, and forget removed checkouts."""
@@ -139,25 +140,25 @@ class Enforcer:
 
     def _save(self, snapshot: Snapshot, root: str) -> None:
         self.checks_in(snapshot, root)
-        kept = self._checkouts[root]
-        with kept.lock:
-            if kept.is_saved or kept.snapshot is not snapshot:
+        cached = self._checkouts[root]
+        with cached.lock:
+            if cached.is_saved or cached.snapshot is not snapshot:
                 return
-            kept.is_saved = True
-            check_set = kept.built
+            cached.is_saved = True
+            check_set = cached.built
         saved.save(snapshot, root, check_set)
 
-    def _rebuild(self, kept: _CheckoutChecks, snapshot: Snapshot, root: str) -> None:
-        check_set = saved.load(snapshot, root) if kept.snapshot is None else None
-        kept.is_saved = check_set is not None
+    def _rebuild(self, cached: _CheckoutChecks, snapshot: Snapshot, root: str) -> None:
+        check_set = saved.load(snapshot, root) if cached.snapshot is None else None
+        cached.is_saved = check_set is not None
         if check_set is None:
             check_set = self.builder(snapshot).build(snapshot, root)
-        if check_set != kept.built:  # An equal set stays, since it has its indexes built.
-            kept.built = check_set
-            kept.is_contested = bool(disputes.contested_pairs(check_set))
-        kept.in_force = kept.built
-        kept.findings_version = None
-        kept.snapshot = snapshot
+        if check_set != cached.built:  # An equal set stays, since it has its indexes built.
+            cached.built = check_set
+            cached.is_contested = bool(disputes.contested_pairs(check_set))
+        cached.in_force = cached.built
+        cached.findings_version = None
+        cached.snapshot = snapshot
 
     def _with_undisputed_choices(self, check_set: CheckSet, snapshot: Snapshot, root: str) -> CheckSet:
         # Without the database no review is known, so nothing is lifted.

@@ -10,6 +10,8 @@ from axiom_client.files import write_atomically
 from axiom_client.protocol.decisions import Problem
 from axiom_daemon.enforcement.policy import RULES_FILE, Policy
 from axiom_daemon.git import history
+from axiom_daemon.projects.agent_edits import AgentEditsFile, Refusal
+from axiom_daemon.projects.registry import project_id
 from axiom_daemon.records import layout
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.records.reading import Unreadable, read_text
@@ -29,16 +31,32 @@ class Policies:
 
     def __init__(self, *, may_write: bool) -> None:
         self._may_write = may_write
-        self._loaded: dict[str, tuple[Stamp | None, LoadedPolicy]] = {}
+        self._loaded: dict[str, tuple[object, LoadedPolicy]] = {}
+        self._agent_edits: dict[str, AgentEditsFile] = {}
 
     def of(self, location: Location) -> LoadedPolicy:
         root = home_of_rules(location)
-        stamp = stamp_of(layout.path_of(root, RULES_FILE))
+        stamp = rules_stamp(root)
+        refusal = self._refusal(location.project, root, stamp)
         loaded = self._loaded.get(root)
-        if loaded is None or loaded[0] != stamp:
-            loaded = (stamp, self._read(root, exists=stamp is not None))
+        if loaded is None or loaded[0] != (stamp, refusal):
+            policy = _before_refusal(refusal) if refusal else self._read(root, exists=stamp is not None)
+            loaded = ((stamp, refusal), policy)
             self._loaded[root] = loaded
         return loaded[1]
+
+    def _refusal(self, project: str, root: str, stamp: int | None) -> Refusal | None:
+        """Return the refusal of an agent's change to the file, and forget it if the file has changed again."""
+        if project not in self._agent_edits:
+            self._agent_edits[project] = AgentEditsFile(project_id(project))
+        edits = self._agent_edits[project]
+        refusal = edits.read().refusal_of(root, RULES_FILE)
+        if refusal is None or refusal.stamp == stamp:
+            return refusal
+        if self._may_write:
+            with contextlib.suppress(AxiomError):  # It is not applied, whether or not it can be forgotten.
+                edits.drop_refusals({refusal.code})
+        return None
 
     def _read(self, root: str, *, exists: bool) -> LoadedPolicy:
         try:
@@ -51,6 +69,16 @@ class Policies:
             with contextlib.suppress(AxiomError):  # A full disk must not switch the rules off.
                 write_atomically(_last_good_path(root), redact(text).encode())
         return LoadedPolicy(policy, [])
+
+
+def _before_refusal(refusal: Refusal) -> LoadedPolicy:
+    return LoadedPolicy(Policy(refusal.earlier or ""), [Problem(layout.shown(RULES_FILE), None, refusal.message)])
+
+
+def rules_stamp(root: str) -> int | None:
+    """Return a number that changes whenever a checkout's rules file does, or None if it has none."""
+    stamp = stamp_of(layout.path_of(root, RULES_FILE))
+    return hash(stamp) if stamp else None
 
 
 def home_of_rules(location: Location) -> str:

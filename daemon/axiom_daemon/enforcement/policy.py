@@ -55,6 +55,7 @@ class Policy:
     """A rules file, validated and compiled. Making one raises Unreadable."""
 
     def __init__(self, text: str = "") -> None:
+        self.text = text
         try:
             self.file = msgspec.convert(_normalised(parse_toml(text)), RulesFile, strict=False)
             self.entries: tuple[Rule | Reflex, ...] = (*self.file.rules, *self.file.reflexes)

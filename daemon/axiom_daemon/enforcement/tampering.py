@@ -1,180 +1,207 @@
-"""Finding what an agent's call did to the record files, where the guard could not see it beforehand.
+"""Finding what an agent's call did to the records and the rules, where the guard could not see it beforehand.
 
-A script on disk can write or delete anything. So the records are compared before and after each call. A new decision
-is noted as the agent's, and a change that would loosen a required decision is refused: it does not count.
+A script on disk can write or delete anything. So the files are compared before and after each call. A new decision is
+noted as the agent's, and a change that would loosen a required decision or a rule is refused: it does not count.
 """
 
+import contextlib
 import time
+from collections.abc import Collection
 from typing import NamedTuple
 
 import msgspec
 
-from axiom_daemon import clock
-from axiom_daemon.enforcement.builder import CheckBuilder
-from axiom_daemon.enforcement.enforcer import Enforcer
-from axiom_daemon.git import head, history
-from axiom_daemon.projects.agent_edits import Author, Refusal
-from axiom_daemon.projects.record import CatalogueRecord, DecisionRecord, Record, RulingRecord
+from axiom_daemon.enforcement import attribution, loosening
+from axiom_daemon.enforcement.enforcer import EVERY_FILE, Enforcer
+from axiom_daemon.enforcement.loosening import RecordChange
+from axiom_daemon.enforcement.policies import Policies, home_of_rules, rules_stamp
+from axiom_daemon.enforcement.policy import RULES_FILE, Policy
+from axiom_daemon.git import history, moves
+from axiom_daemon.git.errors import GitError
+from axiom_daemon.projects.agent_edits import DELETED, AgentEdits, Author, Refusal
+from axiom_daemon.projects.record import CatalogueRecord, DecisionRecord
 from axiom_daemon.projects.snapshot import Snapshot
-from axiom_daemon.projects.view import View
 from axiom_daemon.records import layout
-from axiom_daemon.store import authorship
-from axiom_daemon.store.database import StoreError, reading
+from axiom_daemon.records.ids import derived_id
+from axiom_daemon.secrets import redact
 from axiom_shims.location import Location
-
-# About 3 ms. In a larger project, an edit in place is found by the watcher.
-_FILES_COMPARED_AFTER_A_CALL = 1000
 
 
 class Baseline(NamedTuple):
     """How things stood when a call was let through."""
 
+    location: Location
     snapshot: Snapshot
-    reflog_sizes: dict[str, int]
-    """By root, for the session's checkout and for the main one, whose uncommitted records bind it too."""
+    policy: Policy
+    positions: dict[str, moves.Position]
+    """By root, for the session's checkout and for the main one, some of whose files bind a worktree too."""
     taken_at: float
 
 
-class _FileChange(NamedTuple):
-    name: str
-    before: Record | None
-    after: Record | None
+class FinishedCall(NamedTuple):
+    session: str
+    merged: Collection[str]
+    """What it gave to `git merge` or `git cherry-pick`."""
+    roots: Collection[str]
+    """The checkouts that it is known to have worked in."""
+    may_edit_records: bool
 
 
-def baseline(enforcer: Enforcer, location: Location) -> Baseline:
-    taken_at = time.monotonic()
+def baseline(enforcer: Enforcer, policy: Policy, location: Location) -> Baseline:
+    taken_at = time.time()
     snapshot = enforcer.snapshot(location)
-    reflog_sizes = {}
-    for root in (location.root, location.project):
-        if checkout := snapshot.checkouts.get(root):
-            git_dir = checkout.location.git_dir
-            reflog_sizes[root] = head.reflog_size(git_dir) if git_dir else 0
-    return Baseline(snapshot, reflog_sizes, taken_at)
+    positions = {}
+    for root in {location.root, location.project} & snapshot.checkouts.keys():
+        positions[root] = moves.Position()
+        if git_dir := snapshot.checkouts[root].location.git_dir:
+            with contextlib.suppress(GitError):
+                positions[root] = moves.position(root, git_dir)
+    return Baseline(location, snapshot, policy, positions, taken_at)
 
 
-def account_for_call(enforcer: Enforcer, location: Location, session: str, before: Baseline) -> list[Refusal]:
-    """Note what a session's finished call did to the records, and return the changes that are refused."""
-    reader = enforcer.readers.of(location)
-    after = reader.read(compare_up_to=_FILES_COMPARED_AFTER_A_CALL)
-    if after is before.snapshot or reader.edits is None:
+def account_for_call(enforcer: Enforcer, policies: Policies, call: FinishedCall, before: Baseline) -> list[Refusal]:
+    """Note what a finished call did to the records and rules, and return the changes that are refused."""
+    reader = enforcer.readers.of(before.location)
+    if reader.edits is None:
         return []
-    permitted = reader.permitted_since(before.taken_at)
-    authors: dict[str, Author] = {}
-    refusals = []
-    for root in before.reflog_sizes.keys() & after.checkouts.keys():
-        changes = [change for change in _changes(before.snapshot, after, root) if change.name not in permitted]
-        changes = _without_gits_own(changes, after.checkouts[root].location, before.reflog_sizes[root])
-        if not changes:
-            continue
-        weakened = _weakened(enforcer, before.snapshot, after, root, session)
-        for change in changes:
-            if _loosens(change, weakened, before.snapshot, after, root):
-                earlier = msgspec.json.encode(change.before).decode() if change.before else None
-                refusals.append(Refusal(root, change.name, reader.stamp_of(root, change.name), earlier))
-            elif author := _author_for(enforcer, change, after, session):
-                authors[change.name] = author
-    reader.edits.add(authors, refusals)
+    # The watcher may not have reported an edit in place yet.
+    after = reader.read(compare_up_to=EVERY_FILE if call.may_edit_records else 0)
+    policy = policies.of(before.location).policy
+    if after is before.snapshot and policy is before.policy and not reader.edits.read().refusals:
+        return []
+    refusals: list[Refusal] = []
+    for root in sorted(before.positions.keys() & after.checkouts.keys()):
+        new_edits = _Comparison(enforcer, call, before, after, root, reader.edits.read()).new_edits(policy)
+        reader.edits.add(new_edits)
+        refusals += new_edits.refusals.values()
     return refusals
 
 
-def _changes(before: Snapshot, after: Snapshot, root: str) -> list[_FileChange]:
-    old = before.checkouts[root].in_force
-    new = after.checkouts[root].in_force
-    if old is new:
-        return []
-    names = [name for name in old.keys() | new.keys() if old.get(name) != new.get(name)]
-    return [_FileChange(name, old.get(name), new.get(name)) for name in sorted(names)]
+class _Comparison:
+    """One checkout, before and after a call."""
 
+    def __init__(
+        self, enforcer: Enforcer, call: FinishedCall, before: Baseline, after: Snapshot, root: str, edits: AgentEdits
+    ) -> None:
+        self._enforcer = enforcer
+        self._reader = enforcer.readers.of(before.location)
+        self._call = call
+        self._before = before
+        self._after = after
+        self._root = root
+        self._edits = edits
 
-def _without_gits_own(changes: list[_FileChange], location: Location, reflog_size: int) -> list[_FileChange]:
-    """Leave out what a switch, pull or merge brought: a decision follows branches as code does."""
-    if not changes or not location.git_dir:
-        return changes
-    if head.is_merging(location.git_dir):
-        return []
-    if not head.has_moved_since(location.git_dir, reflog_size):
-        return changes
-    uncommitted = set(history.uncommitted_paths(location.root, layout.FOLDER))
-    ever_committed = history.ever_committed_names(location.root, layout.FOLDER)
-    return [
-        change for change in changes if layout.shown(change.name) in uncommitted or change.name not in ever_committed
-    ]
+    def new_edits(self, policy: Policy) -> AgentEdits:
+        """Return what there is to note about the call, after which `policy` is in force."""
+        changes = self._record_changes()
+        weakens_rules = self._weakens_rules(policy)
+        may_have_committed_a_refusal = self._call.may_edit_records and bool(self._edits.refusals)
+        if not (changes or weakens_rules or may_have_committed_a_refusal):
+            return AgentEdits()
 
+        moved = self._moves()
+        changes = [change for change in changes if not self._is_gits_own(change.name, _digest_after(change), moved)]
+        refused = self._loosening(changes)
+        refusals = [self._refusal_of(change) for change in refused]
+        if weakens_rules and not self._is_gits_own(RULES_FILE, derived_id(policy.text), moved):
+            refusals.append(self._refusal_of_rules(policy))
 
-def _weakened(enforcer: Enforcer, before: Snapshot, after: Snapshot, root: str, session: str) -> set[str]:
-    """Return the ids of the required decisions that have changed or left, and of the ones that those had superseded."""
-    old_view = before.views[root]
-    new_view = after.views[root]
-    weakened = {}
-    for record in old_view.active.values():
-        if record.is_required and _grounds(record.id, old_view) != _grounds(record.id, new_view):
-            weakened[record.id] = [old.id for old in old_view.replaced_by.get(record.id, ())]
-    if weakened:
-        for own_draft in enforcer.own_drafts(before.checkouts[root].location, before, session, weakened):
-            del weakened[own_draft]
-    return set(weakened).union(*weakened.values())
+        accepted = [change for change in changes if change not in refused]
+        committed = {
+            refusal.name: refusal.digest
+            for refusal in (*self._edits.refusals.values(), *refusals)
+            if refusal.root == self._root and layout.shown(refusal.name) in moved.committed
+        }
+        return AgentEdits(
+            authors=self._authors_of(accepted),
+            refusals={refusal.code: refusal for refusal in refusals},
+            committed_refusals=committed,
+            displaced=tuple(attribution.displaced_by(accepted, self._before.snapshot)),
+        )
 
+    def _record_changes(self) -> list[RecordChange]:
+        """Return the changes to record files that may be this call's, and that nothing has accounted for."""
+        permitted = self._reader.permitted_since(self._before.taken_at)
+        return [
+            change
+            for change in loosening.changes_between(self._before.snapshot, self._after, self._root)
+            if change.name not in permitted and self._may_be_the_calls(change) and not self._is_refused(change.name)
+        ]
 
-def _grounds(decision_id: str, view: View) -> set[str]:
-    """Return the keys of the revisions that a decision's checks come from; none if it is not in force."""
-    if decision_id not in view.active:
-        return set()
-    return {view.active[decision_id].key, *(old.key for old in view.replaced_by.get(decision_id, ()))}
-
-
-def _loosens(change: _FileChange, weakened: set[str], before: Snapshot, after: Snapshot, root: str) -> bool:
-    """Say whether the change to one file has a part in loosening a required decision."""
-    view = before.views[root]
-    for record in (change.before, change.after):
-        if isinstance(record, DecisionRecord) and not weakened.isdisjoint((record.id, *record.decision.supersedes)):
+    def _may_be_the_calls(self, change: RecordChange) -> bool:
+        """Say whether a change is where the call worked, or binds the session there. A person may be at work elsewhere."""
+        if self._root in self._call.roots or isinstance(change.before or change.after, CatalogueRecord):
             return True
-        if isinstance(record, RulingRecord) and _is_about_a_required_decision(record, view):
-            return _ruling_in(change.before) != _ruling_in(change.after)
-        if isinstance(record, CatalogueRecord):
-            forbidden_before = _required_keys(view, CheckBuilder(before.stances))
-            return not forbidden_before <= _required_keys(view, CheckBuilder(after.stances))
-    return False
+        own_root = self._before.location.root
+        return change.name not in self._before.snapshot.checkouts[own_root].in_force
+
+    def _is_refused(self, name: str) -> bool:
+        """Say whether a call that began earlier has had the file refused. That call saw the text which must stay."""
+        refusal = self._edits.refusal_of(self._root, name)
+        if refusal is None or refusal.call_began > self._before.taken_at:
+            return False
+        stamp = rules_stamp(self._root) if name == RULES_FILE else self._reader.stamp_of(self._root, name)
+        return refusal.stamp == stamp
+
+    def _weakens_rules(self, policy: Policy) -> bool:
+        if policy.file.keeps_all_of(self._before.policy.file) or self._root != home_of_rules(self._before.location):
+            return False
+        return RULES_FILE not in self._reader.permitted_since(self._before.taken_at) and not self._is_refused(
+            RULES_FILE
+        )
+
+    def _moves(self) -> moves.Moves:
+        git_dir = self._after.checkouts[self._root].location.git_dir
+        if git_dir:
+            with contextlib.suppress(GitError):  # A git that does not work has brought nothing either.
+                start = self._before.positions[self._root]
+                return moves.since(self._root, git_dir, start, layout.FOLDER, self._call.merged)
+        return moves.Moves(set(), set())
+
+    def _is_gits_own(self, name: str, digest: str, moved: moves.Moves) -> bool:
+        """Say whether a switch, pull or merge brought a change, other than one that an agent had committed."""
+        path = layout.shown(name)
+        if path not in moved.brought:
+            return False
+        if self._edits.committed_refusals.get(name) != digest:
+            return True
+        # A branch from before the file was made lacks it too.
+        return digest == DELETED and path not in history.deleted_paths(self._root)
+
+    def _loosening(self, changes: list[RecordChange]) -> list[RecordChange]:
+        """Return those of the changes that loosen a required decision, other than a draft of the session's own."""
+        if not changes:
+            return []
+        before = self._before.snapshot
+        weakened = loosening.weakened_between(before.views[self._root], self._after.views[self._root])
+        if weakened:
+            location = before.checkouts[self._root].location
+            for own_draft in self._enforcer.own_drafts(location, before, self._call.session, weakened):
+                del weakened[own_draft]
+        ids = set(weakened).union(*weakened.values())
+        return [change for change in changes if loosening.loosens(change, ids, before, self._after, self._root)]
+
+    def _refusal_of(self, change: RecordChange) -> Refusal:
+        stamp = self._reader.stamp_of(self._root, change.name)
+        earlier = msgspec.json.encode(change.before).decode() if change.before else None
+        return Refusal(self._root, change.name, stamp, _digest_after(change), earlier, self._before.taken_at)
+
+    def _refusal_of_rules(self, policy: Policy) -> Refusal:
+        stamp = rules_stamp(self._root)
+        earlier = redact(self._before.policy.text)
+        return Refusal(self._root, RULES_FILE, stamp, derived_id(policy.text), earlier, self._before.taken_at)
+
+    def _authors_of(self, changes: list[RecordChange]) -> dict[str, Author]:
+        displaced = set(self._edits.displaced)
+        database_path = self._enforcer.readers.database_path
+        authors = {}
+        for change in changes:
+            if isinstance(change.after, DecisionRecord) and change.after.key in displaced:  # It is a person's again.
+                continue
+            if author := attribution.author_for(change, self._after, self._call.session, database_path):
+                authors[change.name] = author
+        return authors
 
 
-def _is_about_a_required_decision(record: RulingRecord, view: View) -> bool:
-    sides = (view.active.get(record.ruling.a), view.active.get(record.ruling.b))
-    return any(side and side.is_required for side in sides)
-
-
-def _ruling_in(record: Record | None) -> object:
-    """Return what a ruling says, which reformatting its file does not change."""
-    return record.ruling if isinstance(record, RulingRecord) else None
-
-
-def _required_keys(view: View, builder: CheckBuilder) -> set[tuple[str, str]]:
-    """Return the id of each required decision with the key of each package that it forbids."""
-    keys: set[tuple[str, str]] = set()
-    for record in view.active.values():
-        if record.is_required:
-            for check in builder.checks_of(record, view):
-                keys.update((record.id, key) for key in check.keys)
-    return keys
-
-
-def _author_for(enforcer: Enforcer, change: _FileChange, after: Snapshot, session: str) -> Author | None:
-    """Return the note that makes a new or changed decision the session's, or None if it needs none."""
-    record = change.after
-    if not isinstance(record, DecisionRecord) or after.author_of(record):
-        return None
-    if isinstance(change.before, DecisionRecord):
-        if change.before.decision == record.decision:  # It was only reformatted.
-            return None
-        return Author(session, clock.now(), may_withdraw=False, digest=record.digest)
-    if _was_recorded_through_axiom(enforcer, after, record):  # It has come back, as from a stash.
-        return None
-    # A person may have saved the file while the call ran, so the session gains no power over a required decision.
-    return Author(session, clock.now(), may_withdraw=not record.is_required)
-
-
-def _was_recorded_through_axiom(enforcer: Enforcer, snapshot: Snapshot, record: DecisionRecord) -> bool:
-    """Say whether a request recorded this very revision. Its id alone could have been copied into any file."""
-    try:
-        with reading(enforcer.readers.database_path) as db:
-            return authorship.recorded_key(db, snapshot.project_id, record.id) == record.key
-    except StoreError:
-        return False
+def _digest_after(change: RecordChange) -> str:
+    return change.after.digest if change.after else DELETED

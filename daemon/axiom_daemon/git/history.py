@@ -7,8 +7,10 @@ _MOST_DELETING_COMMITS = 2000
 
 
 def committed_names(root: str, folder: str) -> frozenset[str]:
-    """Return the files under `folder` in HEAD, relative to `folder`."""
+    """Return the files under `folder` in HEAD, relative to `folder`. Raises GitError."""
     listing = run.ask(root, "ls-tree", "-r", "-z", "--name-only", "HEAD", "--", folder)
+    if listing is None:  # There is no commit yet, unless git itself fails.
+        run.required(root, "rev-parse", "--git-dir")
     return _names(listing, folder)
 
 
@@ -21,6 +23,17 @@ def ever_committed_names(root: str, folder: str) -> frozenset[str]:
 def _names(listing: str | None, folder: str) -> frozenset[str]:
     paths = (listing or "").split("\0")
     return frozenset(path.strip("\n").removeprefix(f"{folder}/") for path in paths)
+
+
+def paths_between(root: str, old: str, new: str, folder: str) -> set[str]:
+    """Return the files under `folder` that differ between two commits, either of which may be none. Raises GitError."""
+    if old == new:
+        return set()
+    if old and new:
+        listing = run.required(root, "diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new, "--", folder)
+    else:
+        listing = run.required(root, "ls-tree", "-r", "-z", "--name-only", old or new, "--", folder)
+    return set(listing.split("\0")) - {""}
 
 
 def deleted_paths(root: str) -> set[str]:

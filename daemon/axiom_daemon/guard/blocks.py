@@ -36,7 +36,7 @@ class GuardEvent(Struct, frozen=True):
     kind: str = "guard.blocked"
 
 
-def blocked(call: ParsedCall, verdict: Verdict, actor: Actor) -> GuardEvent:
+def blocked_event(call: ParsedCall, verdict: Verdict, actor: Actor) -> GuardEvent:
     details = {
         "action": verdict.action,
         "tool": call.activity.tool.name,
@@ -47,11 +47,11 @@ def blocked(call: ParsedCall, verdict: Verdict, actor: Actor) -> GuardEvent:
     return GuardEvent(project_id(call.context.location.project), actor, verdict.code, details)
 
 
-def let_through(call: ParsedCall, actor: Actor) -> GuardEvent:
+def let_through_event(call: ParsedCall, actor: Actor) -> GuardEvent:
     return GuardEvent(project_id(call.context.location.project), actor, call.code, {}, "guard.let-through")
 
 
-def commit_blocked(project: str, decision_ids: list[str]) -> GuardEvent:
+def commit_blocked_event(project: str, decision_ids: list[str]) -> GuardEvent:
     return GuardEvent(project_id(project), Actor("git"), "", {"decisions": decision_ids}, "commit.blocked")
 
 
@@ -64,7 +64,7 @@ def keep(event: GuardEvent) -> None:
 
 
 def _append(line: bytes) -> bool:
-    """Append to the waiting file. Returns False if `take_in` took that file away after it was opened here."""
+    """Append to the waiting file. Returns False if `audit_waiting` took that file away after it was opened here."""
     with open(state_file(_WAITING), "ab", buffering=0) as file:
         try:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
@@ -80,7 +80,7 @@ def are_waiting() -> bool:
     return os.path.exists(state_file(_WAITING)) or os.path.exists(state_file(_BEING_TAKEN))
 
 
-def take_in(db: Database) -> None:
+def audit_waiting(db: Database) -> None:
     """Move the waiting events into the audit trail, beginning with any that a killed daemon had taken."""
     taken = Path(state_file(_BEING_TAKEN))
     if taken.exists():

@@ -3,12 +3,12 @@
 from collections.abc import Container
 from datetime import datetime
 
+from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Problem
 from axiom_daemon.checks import tree
 from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.checks.result import CheckResult
 from axiom_daemon.decisions.lines import conflict_line
-from axiom_daemon.enforcement.enforcer import EVERY_FILE
 from axiom_daemon.guard import decisions
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.guard import Guard
@@ -31,10 +31,9 @@ def not_briefed(tool_name: str) -> Objection:
 
 def open_conflicts(guard: Guard, location: Location, session: str) -> list[Objection]:
     """Return the commit gate's objections: one for each open conflict that the session must answer for."""
-    guard.enforcer.snapshot(location, EVERY_FILE)
     try:
         blocking = guard.enforcer.blocking_conflicts(location, session)
-    except StoreError as error:
+    except AxiomError as error:
         return [decisions.unchecked(Problem("git commit", None, str(error)))]
     objections = []
     for conflict, ways_out in blocking:

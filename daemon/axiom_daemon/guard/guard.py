@@ -15,9 +15,9 @@ from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.enforcement.policies import Policies
 from axiom_daemon.guard.context import CallContext
 from axiom_daemon.guard.disabled_rules import DisabledRules
-from axiom_daemon.guard.overrides import Allowances, EndedSessions
+from axiom_daemon.guard.overrides import Allowances, AllowedBreaches, EndedSessions
 from axiom_daemon.guard.parsed_call import ParsedCall
-from axiom_daemon.guard.shell_calls import AxiomctlCalls
+from axiom_daemon.guard.shell_calls import StoredShellCalls
 from axiom_daemon.projects.readers import Readers
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.registry import Registry
@@ -38,8 +38,9 @@ class Guard:
         self.policies = Policies(may_write=may_write)
         self.disabled_rules = DisabledRules(folders.config)
         self.allowances = Allowances()
+        self.allowed_breaches = AllowedBreaches()
         self.ended_sessions = EndedSessions()
-        self.axiomctl_calls = AxiomctlCalls()
+        self.shell_calls = StoredShellCalls()
         self._home = os.path.realpath(Path.home())
         state = (state_folder(), os.path.dirname(socket_path()), folders.data, folders.config)
         self._state_folders = tuple(os.path.realpath(folder) for folder in state)
@@ -83,8 +84,9 @@ class Guard:
         problems = [
             self.disabled_rules.problem,
             self.allowances.problem,
+            self.allowed_breaches.problem,
             self.ended_sessions.problem,
-            self.axiomctl_calls.problem,
+            self.shell_calls.problem,
         ]
         problems += [reader.edits.problem for reader in self.enforcer.readers.loaded() if reader.edits]
         return [problem for problem in problems if problem]

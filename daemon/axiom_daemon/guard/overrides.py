@@ -5,12 +5,13 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from axiom_daemon.guard.context import Objection
 from axiom_daemon.state_files import StateFile
 from axiom_shims.home import ENDED_SESSIONS
 
 ALLOWANCE_SECONDS = 15 * 60
 # A session that nobody has prompted again for this long is over.
-_ENDED_KEPT_SECONDS = 90 * 24 * 3600
+_SESSION_SECONDS = 90 * 24 * 3600
 
 
 class Allowances(StateFile[dict[str, float]]):
@@ -38,6 +39,31 @@ class Allowances(StateFile[dict[str, float]]):
         return self.update(lambda allowances: {other: until for other, until in allowances.items() if other != code})
 
 
+class _AllowedBreach(Struct, frozen=True):
+    session: str
+    decision: str
+    check: str
+    at: float
+
+
+class AllowedBreaches(StateFile[list[_AllowedBreach]]):
+    """What a person has let a session write against a decision, and which therefore does not stop its commits."""
+
+    def __init__(self) -> None:
+        super().__init__("allowed-breaches.json", list[_AllowedBreach], [])
+
+    def of(self, session: str) -> set[tuple[str, str]]:
+        """Return the decision and check of each."""
+        return {(breach.decision, breach.check) for breach in self.read() if breach.session == session}
+
+    def add(self, session: str, allowed: Iterable[Objection]) -> None:
+        now = time.time()
+        added = [
+            _AllowedBreach(session, objection.rule, objection.topic, now) for objection in allowed if objection.topic
+        ]
+        self.update(lambda breaches: [breach for breach in breaches if now - breach.at < _SESSION_SECONDS] + added)
+
+
 class _Ended(Struct, frozen=True):
     session: str
     at: float
@@ -57,7 +83,7 @@ class EndedSessions(StateFile[dict[str, _Ended]]):
         added = dict.fromkeys((session, *subagents), _Ended(session, now))
 
         def with_session(ended: dict[str, _Ended]) -> dict[str, _Ended]:
-            return {name: entry for name, entry in ended.items() if now - entry.at < _ENDED_KEPT_SECONDS} | added
+            return {name: entry for name, entry in ended.items() if now - entry.at < _SESSION_SECONDS} | added
 
         self.update(with_session)
 

@@ -5,6 +5,7 @@ command passes no pre-tool hook. So a request is an agent's if its process, or a
 commands that a hook has just let through.
 """
 
+import contextlib
 import os
 import re
 import time
@@ -14,6 +15,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from axiom_client.errors import AxiomError
 from axiom_daemon.actor import Actor
 from axiom_daemon.checks.activity import Activity
 from axiom_daemon.records.ids import derived_id
@@ -26,7 +28,7 @@ _SCRIPT_CHARACTERS = 200
 _START_SLACK_SECONDS = 2.0
 # An interpreter and its options may come before the program, as in `python -E -P -m axiom_client.cli`.
 _WORDS_BEFORE_PROGRAM = 5
-_AXIOMCTL_CALL_SECONDS = 600
+_STORED_CALL_SECONDS = 600
 _NOT_A_WORD = re.compile(r"\W+")
 
 
@@ -56,6 +58,10 @@ class ShellCall(Struct, frozen=True):
     ended: float | None = None
     opening: str = ""
     """The start of the script, without quoting, to find in the shell that the host wraps it in."""
+
+    def is_by(self, actor: Actor, key: str | None) -> bool:
+        """Say whether this agent or subagent made the call, and whether it has `key`, if one is given."""
+        return (self.actor.session, self.actor.subagent) == (actor.session, actor.subagent) and key in (None, self.key)
 
     def started(self, ancestry: Sequence[Process]) -> bool:
         """Say whether this call started any of these processes: a request's own, and then its ancestors."""
@@ -93,12 +99,14 @@ def shell_call(activity: Activity, actor: Actor, host_pid: int, key: str) -> She
     return ShellCall(actor, host_pid, key, commands, time.time(), opening=opening)
 
 
-def finished(calls: Iterable[ShellCall], session: str, key: str | None = None) -> list[ShellCall]:
-    """Return the calls, with the session's call that has this key marked as ended; or with all of the session's."""
+def finished(calls: Iterable[ShellCall], actor: Actor, key: str | None = None) -> list[ShellCall]:
+    """Return the calls, with the agent's call that has this key marked as ended; or with all of that agent's."""
     marked = []
     for call in calls:
-        is_meant = call.ended is None and call.actor.session == session and key in (None, call.key)
-        marked.append(replace(call, ended=time.time()) if is_meant else call)
+        if call.ended is None and call.is_by(actor, key):
+            marked.append(replace(call, ended=time.time()))
+        else:
+            marked.append(call)
     return marked
 
 
@@ -110,20 +118,28 @@ def is_axiomctl(program: str) -> bool:
     return program == "axiomctl" or program.startswith("axiom_client.cli")
 
 
-class AxiomctlCalls(StateFile[list[ShellCall]]):
-    """The recent calls that run `axiomctl` itself. They are in a file, since the daemon may restart before one asks."""
+class StoredShellCalls(StateFile[list[ShellCall]]):
+    """The running calls that the daemon which they ask may not have seen begin.
+
+    Those are the calls that `axiomd --once` let through, and those that run `axiomctl`, which can restart the daemon.
+    """
 
     def __init__(self) -> None:
-        super().__init__("axiomctl-calls.json", list[ShellCall], [])
+        super().__init__("shell-calls.json", list[ShellCall], [])
 
     def recent(self) -> list[ShellCall]:
-        return [call for call in self.read() if time.time() - call.began < _AXIOMCTL_CALL_SECONDS]
+        return [call for call in self.read() if time.time() - call.began < _STORED_CALL_SECONDS]
 
     def add(self, call: ShellCall) -> None:
         self.update(lambda _: [*self.recent(), replace(call, opening="")])
 
-    def finish(self, session: str, key: str) -> None:
-        self.update(lambda calls: [call for call in calls if (call.actor.session, call.key) != (session, key)])
+    def has_any_by(self, actor: Actor) -> bool:
+        return any(call.is_by(actor, None) for call in self.read())
+
+    def finish(self, actor: Actor, key: str | None = None) -> None:
+        """Forget the agent's call that has this key; or all of that agent's."""
+        with contextlib.suppress(AxiomError):  # They lapse anyway.
+            self.update(lambda calls: [call for call in calls if not call.is_by(actor, key)])
 
 
 def _command_line(command: Command) -> _CommandLine:

@@ -1,4 +1,4 @@
-"""The post-tool hook: taking in what a call did."""
+"""The post-tool hook: noting what a call did."""
 
 import contextlib
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from axiom_client.errors import AxiomError
 from axiom_client.text import one_line
 from axiom_daemon.coordination.leases import Target
 from axiom_daemon.enforcement import tampering
-from axiom_daemon.guard import reflexes, shell_calls
+from axiom_daemon.guard import reflexes
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.hooks import leases
@@ -25,6 +25,8 @@ from axiom_daemon.services.handoffs import update_from_git
 from axiom_daemon.services.updates import Updates
 from axiom_daemon.sessions import architecture, handoffs
 from axiom_daemon.sessions.events import Event, Response
+from axiom_daemon.shell import gitcall
+from axiom_daemon.shell.command import is_known
 from axiom_shims.location import Location
 
 _MOST_NAMED = 3
@@ -44,19 +46,19 @@ async def after_tool(hook: Hook, guard: Guard, sessions: LiveSessions, updates: 
     """Note a finished call in the session's leases, reflexes and handoff, and queue what the agent should know."""
     session = hook.session
     session.has_acted = True
-    taken_in = tasks.spawn(_take_in, hook, guard, sessions, tasks)
+    noted = tasks.spawn(_note_finished_call, hook, guard, sessions, tasks)
     with anyio.CancelScope(deadline=hook.deadline):  # The next call's verdict may depend on this.
-        await taken_in.wait()
+        await noted.wait()
     if not hook.event.tool.is_exempt:
         updates.remind_of_reviews(session, hook.inbox)
     await hook.wait_briefly(updates.start(session, hook.event.actor, may_brief=hook.event.carries_context))
     return Response()
 
 
-async def _take_in(hook: Hook, guard: Guard, sessions: LiveSessions, tasks: Tasks) -> None:
+async def _note_finished_call(hook: Hook, guard: Guard, sessions: LiveSessions, tasks: Tasks) -> None:
     event = hook.event
     session = hook.session
-    baseline = session.finish_call(event.call_key)
+    baseline = session.finish_call(event.actor, event.call_key)
     may_remind = event.succeeded and not session.was_reminded_to_record and not session.handoff.decisions
     glob_locks = sessions.leases.glob_locks()
     outcome = await in_pool(_examine, guard, event, session.location, baseline, glob_locks, may_remind=may_remind)
@@ -94,10 +96,13 @@ def _examine(
     *,
     may_remind: bool,
 ) -> _Outcome:
-    refusals = tampering.account_for_call(guard.enforcer, location, event.session, baseline) if baseline else []
     call = verdicts.parse_event(guard, event, location)
-    if shell_calls.runs_axiomctl(call.activity):
-        guard.axiomctl_calls.finish(event.session, event.call_key)
+    refusals = []
+    if baseline:
+        finished = _describe(guard, event, call, baseline.location)
+        refusals = tampering.account_for_call(guard.enforcer, guard.policies, finished, baseline)
+    if guard.shell_calls.has_any_by(event.actor):
+        guard.shell_calls.finish(event.actor, event.call_key)
     return _Outcome(
         call,
         targets=leases.targets_of(guard.registry, glob_locks, call),
@@ -106,6 +111,21 @@ def _examine(
         refusals=refusals,
         choices=_unrecorded_choices(guard, call) if may_remind else [],
     )
+
+
+def _describe(guard: Guard, event: Event, call: ParsedCall, began_in: Location) -> tampering.FinishedCall:
+    """Return what `tampering` needs to know of a call."""
+    merged = []
+    for command in call.activity.commands:
+        git_call = gitcall.read(command)
+        if git_call and git_call.subcommand in ("merge", "cherry-pick"):
+            merged += [word for word in git_call.arguments if is_known(word) and not word.startswith("-")]
+    roots = {began_in.root, call.context.location.root}
+    if began_in.root != began_in.project:
+        folders = {command.cwd for command in call.activity.commands if is_known(command.cwd)}
+        roots.update(location.root for location in map(guard.registry.locate, folders) if location)
+    may_edit_records = bool(event.tool.script) or event.tool.is_mcp or verdicts.changes_decision_files(call)
+    return tampering.FinishedCall(event.session, merged, roots, may_edit_records)
 
 
 def _unrecorded_choices(guard: Guard, call: ParsedCall) -> list[str]:

@@ -3,17 +3,18 @@
 import logging
 from collections.abc import Set
 from functools import partial
+from typing import NamedTuple
 
 import anyio
 
 from axiom_daemon.coordination.leases import Target
 from axiom_daemon.enforcement import tampering
-from axiom_daemon.guard import blocks, gates, reflexes, shell_calls
+from axiom_daemon.guard import blocks, gates, reflexes
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.guard.verdict import Verdict
-from axiom_daemon.hooks import leases
+from axiom_daemon.hooks import leases, running_calls
 from axiom_daemon.hooks.hook import Hook
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
@@ -33,6 +34,13 @@ _MOST_FILES_TOLD_OF = 20
 _TOO_SLOW = f"Axiom could not finish checking this call in {DAEMON_DEADLINE_SECONDS:.0f} seconds."
 
 
+class _Judgement(NamedTuple):
+    call: ParsedCall
+    verdict: Verdict
+    has_allowance: bool
+    """Whether a person has let the call through against the verdict."""
+
+
 class _Examination:
     """What a thread of the pool finds out about a call. It fills this in as it goes, in case the deadline comes first."""
 
@@ -48,16 +56,16 @@ class _Examination:
         event: Event,
         location: Location,
         session_started: str,
-        tolerated: Set[tuple[str, str]],
+        warned_of: Set[tuple[str, str]],
         glob_locks: list[Target],
     ) -> None:
         call = verdicts.parse_event(guard, event, location)
         self.call = call
         self.targets = leases.targets_of(guard.registry, glob_locks, call)
-        for objection in verdicts.objections(guard, event, call, session_started, tolerated):
+        for objection in verdicts.objections(guard, event, call, session_started, warned_of):
             self.objections.append(objection)
         if event.tool.may_change_things:
-            self.baseline = tampering.baseline(guard.enforcer, location)
+            self.baseline = tampering.baseline(guard.enforcer, call.policy, location)
 
 
 async def before_tool(
@@ -72,46 +80,74 @@ async def before_tool(
             await hook.wait_briefly(updates.start(session, event.actor, may_brief=event.carries_context))
         return SILENCE
 
-    # All that can stop the call comes from files, from git, or from this event loop's memory.
-    found = _Examination()
-    with anyio.CancelScope(deadline=hook.deadline) as examining:
-        tolerated = frozenset(session.tolerated)
-        glob_locks = sessions.leases.glob_locks()
-        await in_pool(found.run, guard, event, session.location, session.handoff.started, tolerated, glob_locks)
-        await locks.end_committed(sessions, locks.leases_against(sessions, found.targets, session.id))
-    call = found.call
-    if call is None:
+    judgement = await _judge(hook, guard, sessions)
+    if judgement is None:
         return _too_slow(hook, guard)
-
-    # Nothing is awaited between looking at the leases and taking them.
-    verdict = verdict_on(call, event, [*found.objections, *_live_objections(sessions, hook, call, found.targets)])
-    if examining.cancelled_caught and not verdict.stopping:
-        return _too_slow(hook, guard)
-    is_allowed = False
-    if verdict.stopping and guard.allowances.has(call.code):
-        is_allowed = await in_pool(guard.allowances.use, call.code)
-    if is_allowed or verdict.action != "deny":
-        leases.take(sessions, hook, found.targets)
-        await _note_call(guard, hook, call, found.baseline, verdict.stopping if is_allowed else [])
+    call, verdict, has_allowance = judgement
 
     # Nothing from here on changes the verdict, so it waits only briefly for the store.
     updates.remind_of_reviews(session, hook.inbox)
     updates.remind_to_leave_a_note(session, event.actor)
     updated = updates.start(session, event.actor, may_brief=event.carries_context)
     notice = _report_problems(hook, call, verdict)
-    if verdict.stopping and not is_allowed:
-        hook.on_delivery.append(partial(_audit, sessions.store, blocks.blocked(call, verdict, event.actor)))
-        if event.abilities.denial_ends_run:  # The model is not given the reason, and would try the same again.
-            hook.inbox.send(verdict.message)
-        return stop_response(verdict, notice)
+    if verdict.stopping and not has_allowance:
+        return _stop(hook, sessions.store, judgement, notice)
 
-    if is_allowed:
-        _audit(sessions.store, blocks.let_through(call, event.actor))
-        session.may_call_axiom_once = event.tool.is_exempt
+    if has_allowance:
+        _audit(sessions.store, blocks.let_through_event(call, event.actor))
+        if event.tool.is_exempt:  # The session has been ended, so the daemon would refuse the tool's request too.
+            session.may_call_axiom_once = True
     _warn(hook, verdict)
     await hook.wait_briefly(updated)
     await hook.wait_briefly(_tell_about_files(projects, tasks, hook, call))
     return Response(notice=notice)
+
+
+async def _judge(hook: Hook, guard: Guard, sessions: LiveSessions) -> _Judgement | None:
+    """Reach the verdict, and take the leases of a call that may run. Returns None if the deadline comes first.
+
+    All that can stop the call comes from files, from git, or from this event loop's memory.
+    """
+    event = hook.event
+    session = hook.session
+    examination = _Examination()
+    with anyio.CancelScope(deadline=hook.deadline) as examining:
+        warned_of = frozenset(session.warned_of)
+        glob_locks = sessions.leases.glob_locks()
+        await in_pool(examination.run, guard, event, session.location, session.handoff.started, warned_of, glob_locks)
+        await locks.end_committed(sessions, locks.leases_against(sessions, examination.targets, session.id))
+    call = examination.call
+    if call is None:
+        return None
+
+    def current_verdict() -> Verdict:
+        live_objections = _live_objections(sessions, hook, call, examination.targets)
+        return verdict_on(call, event, [*examination.objections, *live_objections])
+
+    verdict = current_verdict()
+    if examining.cancelled_caught and not verdict.stopping:
+        await _note_call(hook, guard, call, examination.baseline, [])  # The person may yet let it run.
+        return None
+    has_allowance = False
+    if verdict.stopping and guard.allowances.has(call.code):
+        has_allowance = await in_pool(verdicts.use_allowance, guard, event, call, verdict)
+        if not has_allowance:
+            verdict = current_verdict()
+
+    # A lease cannot stop an allowed call. For any other, nothing is awaited between looking at leases and taking them.
+    if has_allowance or verdict.action != "deny":
+        leases.take(sessions, hook, examination.targets)
+        await _note_call(hook, guard, call, examination.baseline, verdict.stopping if has_allowance else [])
+    return _Judgement(call, verdict, has_allowance)
+
+
+def _stop(hook: Hook, store: Store, judgement: _Judgement, notice: str) -> Response:
+    """Return the response that stops a call, and have the block audited once the shim has passed that on."""
+    blocked = blocks.blocked_event(judgement.call, judgement.verdict, hook.event.actor)
+    hook.on_delivery.append(partial(_audit, store, blocked))
+    if hook.event.abilities.denial_ends_run:  # The model is not given the reason, and would try the same again.
+        hook.inbox.send(judgement.verdict.message)
+    return stop_response(judgement.verdict, notice)
 
 
 def answer_probe(guard: Guard, event: Event) -> Response:
@@ -145,27 +181,22 @@ def _too_slow(hook: Hook, guard: Guard) -> Response:
 
 
 async def _note_call(
-    guard: Guard, hook: Hook, call: ParsedCall, baseline: tampering.Baseline | None, overridden: list[Objection]
+    hook: Hook, guard: Guard, call: ParsedCall, baseline: tampering.Baseline | None, overridden: list[Objection]
 ) -> None:
-    """Note a call that may now run, so that what it does to the records, and asks of the daemon, counts as the agent's."""
+    """Note a call that may now run. What it does counts as the agent's, unless a person has said otherwise."""
     event = hook.event
-    session = hook.session
-    if baseline is None:
+    if not event.tool.may_change_things:
         return
-    session.has_acted = True
+    hook.session.has_acted = True
     if verdicts.acts_for_a_person(call, overridden):
-        return
-    shell_call = None
-    if event.tool.script:
-        shell_call = shell_calls.shell_call(call.activity, event.actor, session.process.pid, event.call_key)
-    session.begin_call(event.call_key, baseline, shell_call)
-    if verdicts.leaves_a_mark(call):
-        await in_pool(verdicts.mark_as_agents, guard, event, call, shell_call)
+        hook.session.finish_call(event.actor, event.call_key)  # An earlier try of the same call may have been declined.
+    else:
+        await running_calls.begin_call(hook, guard, call, baseline)
 
 
 def _report_problems(hook: Hook, call: ParsedCall, verdict: Verdict) -> str:
     """Tell the agent of a broken rules file, and return a notice of that, and of what was not checked, for the person."""
-    notices = [f"Axiom could not read {problem}" for problem in call.problems]
+    notices = [f"Axiom could not use {problem}" for problem in call.problems]
     for notice in notices:
         hook.inbox.send_once(notice, notice)
     notices += [f"Axiom warns: {warning}" for warning in verdict.warnings if warning.rule == "unchecked"]
@@ -176,10 +207,8 @@ def _report_problems(hook: Hook, call: ParsedCall, verdict: Verdict) -> str:
 
 
 def _warn(hook: Hook, verdict: Verdict) -> None:
-    """Queue each warning once. What the agent was warned of, or allowed, is not raised again at the commit."""
-    hook.session.tolerated.update(
-        (objection.rule, objection.topic) for objection in verdict.objections if objection.topic
-    )
+    """Queue each warning once. What the agent was warned of is not raised again at the commit."""
+    hook.session.warned_of.update((warning.rule, warning.topic) for warning in verdict.warnings if warning.topic)
     for warning in verdict.warnings:
         hook.inbox.send_once(f"{warning.rule} {warning.topic or warning.target[:200]}", f"Axiom warns: {warning}")
 
@@ -197,4 +226,4 @@ def _tell_about_files(projects: OpenProjects, tasks: Tasks, hook: Hook, call: Pa
 
 def _audit(store: Store, event: blocks.GuardEvent) -> None:
     blocks.keep(event)
-    store.submit(blocks.take_in, store.db)
+    store.submit(blocks.audit_waiting, store.db)

@@ -53,7 +53,7 @@ async def _before_commit(
     if checking.cancelled_caught:
         return git_hooks.reply(git_hooks.REFUSED, messages=[_TOO_SLOW])
     if check.is_refused:
-        projects.store.submit(blocks.take_in, projects.store.db)
+        projects.store.submit(blocks.audit_waiting, projects.store.db)
         return git_hooks.reply(git_hooks.REFUSED, messages=check.lines)
 
     lines = list(check.lines)

@@ -9,8 +9,10 @@ import anyio
 from axiom_client.errors import AxiomError
 from axiom_client.text import counted
 from axiom_daemon.capture import proposals
+from axiom_daemon.guard.guard import Guard
 from axiom_daemon.hooks import leases
 from axiom_daemon.hooks.hook import Hook
+from axiom_daemon.hooks.running_calls import finish_unreported_calls
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
@@ -85,10 +87,12 @@ def _awaiting_review(checkout: OpenCheckout) -> str:
     return " and ".join(counted(count, noun) for noun, count in counts.items() if count)
 
 
-async def subagent_end(hook: Hook, sessions: LiveSessions, tasks: Tasks) -> Response:
+async def subagent_end(hook: Hook, guard: Guard, sessions: LiveSessions, tasks: Tasks) -> Response:
     event = hook.event
     session = hook.session
     session.dismiss(event.subagent)
+    if event.subagent:
+        await finish_unreported_calls(hook, guard)
     if not session.is_in_turn:
         leases.end_turn(sessions, session)
     if event.agent_type:  # The one without a type is the host's own summariser.
@@ -108,9 +112,12 @@ async def before_compaction(hook: Hook, sessions: LiveSessions, tasks: Tasks) ->
     return SILENCE
 
 
-async def session_end(hook: Hook, projects: OpenProjects, sessions: LiveSessions, tasks: Tasks) -> Response:
+async def session_end(
+    hook: Hook, guard: Guard, projects: OpenProjects, sessions: LiveSessions, tasks: Tasks
+) -> Response:
     session = hook.session
     sessions.table.remove(session.id)
+    await finish_unreported_calls(hook, guard)
 
     async def close() -> None:
         try:

@@ -1,8 +1,10 @@
 """The prompt hook: noting the person's request, and recalling what bears on it."""
 
 from axiom_daemon.capture import cues
+from axiom_daemon.guard.guard import Guard
 from axiom_daemon.hooks import leases
 from axiom_daemon.hooks.hook import Hook
+from axiom_daemon.hooks.running_calls import finish_unreported_calls
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.search import Search
@@ -17,7 +19,13 @@ from axiom_daemon.store import sessions as stored_sessions
 
 
 async def on_prompt(
-    hook: Hook, sessions: LiveSessions, projects: OpenProjects, search: Search, updates: Updates, tasks: Tasks
+    hook: Hook,
+    guard: Guard,
+    sessions: LiveSessions,
+    projects: OpenProjects,
+    search: Search,
+    updates: Updates,
+    tasks: Tasks,
 ) -> Response:
     event = hook.event
     session = hook.session
@@ -32,7 +40,7 @@ async def on_prompt(
 
     # A turn that the person interrupts has no hook at its end.
     leases.end_turn(sessions, session)
-    session.finish_all_calls()
+    await finish_unreported_calls(hook, guard)
     handoffs.note_prompt(session.handoff, typed)
     store = sessions.store
     if statements:

@@ -13,6 +13,7 @@ from axiom_daemon.guard import gates
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.hooks import leases
 from axiom_daemon.hooks.hook import Hook
+from axiom_daemon.hooks.running_calls import finish_unreported_calls
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
@@ -37,7 +38,7 @@ async def turn_end(hook: Hook, guard: Guard, sessions: LiveSessions, updates: Up
     event = hook.event
     session = hook.session
     leases.notice_changes(sessions, hook)
-    session.finish_all_calls()
+    await finish_unreported_calls(hook, guard)
     session.handoff.is_mid_turn = False
     session.handoff.last_message = handoffs.clip(event.text) or session.handoff.last_message
     saved = tasks.spawn(sessions.save_handoff, session)
@@ -49,7 +50,7 @@ async def turn_end(hook: Hook, guard: Guard, sessions: LiveSessions, updates: Up
         scan, notices = await _scan_if_needed(hook, guard)
         if scan:
             uncommitted = scan.paths
-        response = _respond(hook, updates, scan.result if scan else CheckResult([], []), notices)
+        response = _respond(hook, guard, updates, scan.result if scan else CheckResult([], []), notices)
     if not (response.stop and event.abilities.can_extend_turn):
         leases.end_turn(sessions, session)
     await hook.wait_briefly(saved)
@@ -85,9 +86,10 @@ def _scan(guard: Guard, location: Location, since: str, off: Set[str]) -> _Scan 
     )
 
 
-def _respond(hook: Hook, updates: Updates, result: CheckResult, notices: list[str]) -> Response:
+def _respond(hook: Hook, guard: Guard, updates: Updates, result: CheckResult, notices: list[str]) -> Response:
     reasons = _unreviewed(hook, updates)
-    breaches = _take_unraised(hook, result.breaches)
+    tolerated = hook.session.warned_of | guard.allowed_breaches.of(hook.session.id)
+    breaches = _take_unraised(hook, result.breaches, tolerated)
     lines = [f"Axiom: {breach.path}:{breach.line}: {breach}" for breach in breaches[:_MOST_LISTED]]
     if any(breach.check.enforcement == "required" for breach in breaches):
         reasons += [*lines, "That got in without passing a check. Take it out, or tell the user."]
@@ -112,13 +114,13 @@ def _unreviewed(hook: Hook, updates: Updates) -> list[str]:
     return [review_reminder(required)]
 
 
-def _take_unraised(hook: Hook, breaches: list[Breach]) -> list[Breach]:
+def _take_unraised(hook: Hook, breaches: list[Breach], tolerated: Set[tuple[str, str]]) -> list[Breach]:
     """Return the breaches that the session has not been told of, one for each check and file, and mark them as told."""
     inbox = hook.session.inbox()
     unraised = []
     for breach in breaches:
         topic = f"breach {breach.check} {breach.path}"
-        is_tolerated = (breach.check.decision, str(breach.check)) in hook.session.tolerated
+        is_tolerated = (breach.check.decision, str(breach.check)) in tolerated
         if not is_tolerated and not inbox.has_been_told(topic):
             inbox.mark_told(topic)
             unraised.append(breach)

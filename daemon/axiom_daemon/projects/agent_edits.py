@@ -1,4 +1,4 @@
-"""What agents have done to a project's record files behind Axiom's back, which the files themselves cannot show."""
+"""What agents have done to a project's files under `.axiom/` behind Axiom's back, which the files cannot show."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -6,6 +6,9 @@ from msgspec.structs import replace
 from axiom_daemon.projects.record import Record, decode
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.state_files import StateFile
+
+DELETED = "deleted"
+_MOST_DISPLACED = 1000
 
 
 class Author(Struct, frozen=True):
@@ -15,30 +18,33 @@ class Author(Struct, frozen=True):
     at: str
     may_withdraw: bool
     """False where the file only appeared or changed while the session's command ran, and may be a person's."""
-    digest: str = ""
-    """For an edit of someone else's file, the text that the session left. A later edit makes the file a person's again."""
+    keys: tuple[str, ...] = ()
+    """For edits of someone else's file, the revisions that agents left. Any other revision is a person's."""
 
 
 class Refusal(Struct, frozen=True):
-    """A change by an agent that would loosen a required decision. It does not count while the file stays as it is."""
+    """A change by an agent that would loosen a required decision or a rule. It does not count while the file stays so."""
 
     root: str
     name: str
     stamp: int | None
     """The file as the agent left it, or None if the agent deleted it."""
+    digest: str
+    """A hash of the text that the agent left, or `DELETED`."""
     earlier: str | None
-    """The record that stays in force, as JSON, or None if the agent created the file."""
+    """What stays in force: a record as JSON, or the text of the rules. None if the agent created the record."""
+    call_began: float
 
     @property
     def code(self) -> str:
         """What a person gives `axiomctl allow` to accept the change."""
-        return derived_id(f"{self.root}\0{self.name}")
+        return _code_for(self.root, self.name)
 
     @property
     def message(self) -> str:
         return (
-            "an agent's command changed this file in a way that would loosen a required decision, so the change does "
-            f"not count. Undo it; or a person can accept it with `axiomctl allow {self.code}`."
+            "an agent's command changed this file in a way that would loosen a required decision or a rule, so the "
+            f"change does not count. Undo it; or a person can accept it with `axiomctl allow {self.code}`."
         )
 
     def earlier_record(self) -> Record | None:
@@ -50,15 +56,30 @@ class AgentEdits(Struct, frozen=True):
     """By the file's name under `.axiom/`."""
     refusals: dict[str, Refusal] = {}
     """By code."""
+    committed_refusals: dict[str, str] = {}
+    """By name, the digest of a refused change that an agent committed. It is refused again if git brings it back."""
+    displaced: tuple[str, ...] = ()
+    """The keys of people's decisions that an agent's command changed or removed, as `git stash` does."""
+
+    def refusal_of(self, root: str, name: str) -> Refusal | None:
+        return self.refusals.get(_code_for(root, name))
 
 
 class AgentEditsFile(StateFile[AgentEdits]):
     def __init__(self, project_id: str) -> None:
         super().__init__(f"agent-edits/{project_id}.json", AgentEdits, AgentEdits())
 
-    def add(self, authors: dict[str, Author], refusals: list[Refusal]) -> None:
-        by_code = {refusal.code: refusal for refusal in refusals}
-        self.update(lambda edits: AgentEdits(edits.authors | authors, edits.refusals | by_code))
+    def add(self, new: AgentEdits) -> None:
+        def with_new(edits: AgentEdits) -> AgentEdits:
+            displaced = tuple(dict.fromkeys(edits.displaced + new.displaced))
+            return AgentEdits(
+                edits.authors | new.authors,
+                edits.refusals | new.refusals,
+                edits.committed_refusals | new.committed_refusals,
+                displaced[-_MOST_DISPLACED:],
+            )
+
+        self.update(with_new)
 
     def drop_refusals(self, codes: set[str]) -> None:
         def without(edits: AgentEdits) -> AgentEdits:
@@ -66,3 +87,17 @@ class AgentEditsFile(StateFile[AgentEdits]):
             return replace(edits, refusals=kept)
 
         self.update(without)
+
+    def accept(self, refusal: Refusal) -> None:
+        """Let a refused change count, now and whenever git brings it back."""
+
+        def without(edits: AgentEdits) -> AgentEdits:
+            kept = {name: digest for name, digest in edits.committed_refusals.items() if name != refusal.name}
+            return replace(edits, committed_refusals=kept)
+
+        self.update(without)
+        self.drop_refusals({refusal.code})
+
+
+def _code_for(root: str, name: str) -> str:
+    return derived_id(f"{root}\0{name}")

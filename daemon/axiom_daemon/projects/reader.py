@@ -14,7 +14,7 @@ from axiom_daemon.git.errors import GitError
 from axiom_daemon.projects.agent_edits import AgentEdits, AgentEditsFile
 from axiom_daemon.projects.files import CheckoutFiles, FileChange, with_changes
 from axiom_daemon.projects.git_cache import GitCache
-from axiom_daemon.projects.record import CatalogueRecord, Record
+from axiom_daemon.projects.record import CatalogueRecord, Record, is_record_name
 from axiom_daemon.projects.registry import project_id
 from axiom_daemon.projects.snapshot import CheckoutRecords, Snapshot, build_views
 from axiom_daemon.projects.stances import Stances
@@ -109,10 +109,10 @@ class RecordReader:
 
     def note_permitted(self, names: Collection[str]) -> None:
         """Note that these files are being written by the daemon, or by a call that the guard has passed."""
-        self._permitted.append((time.monotonic(), tuple(names)))
+        self._permitted.append((time.time(), tuple(names)))
 
     def permitted_since(self, moment: float) -> set[str]:
-        """Return the names given to `note_permitted` since a moment on the monotonic clock."""
+        """Return the names given to `note_permitted` since a time."""
         permitted: set[str] = set()
         for noted_at, names in self._permitted.copy():
             if noted_at >= moment:
@@ -185,7 +185,9 @@ class RecordReader:
         """Forget the refusals of files that have changed again, so that a later deletion by a person counts."""
         lapsed = set()
         for code, refusal in self._read_edits().refusals.items():
-            if refusal.root in self._checkouts and self.stamp_of(refusal.root, refusal.name) != refusal.stamp:
+            if refusal.root not in self._checkouts or not is_record_name(refusal.name):
+                continue
+            if self.stamp_of(refusal.root, refusal.name) != refusal.stamp:
                 lapsed.add(code)
         if lapsed and self.edits:
             with contextlib.suppress(AxiomError):  # They are not applied, whether or not they can be forgotten.
@@ -213,7 +215,9 @@ def _records_of(files: CheckoutFiles, edits: AgentEdits) -> CheckoutRecords:
     refusals = [
         refusal
         for refusal in edits.refusals.values()
-        if refusal.root == files.root and files.stamps.get(refusal.name) == refusal.stamp
+        if refusal.root == files.root
+        and is_record_name(refusal.name)
+        and files.stamps.get(refusal.name) == refusal.stamp
     ]
     in_force = files.records
     if refusals:

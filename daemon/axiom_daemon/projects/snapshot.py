@@ -35,7 +35,7 @@ class Snapshot(NamedTuple):
     def author_of(self, record: DecisionRecord) -> Author | None:
         """Return the session that wrote a decision's file itself, if one did."""
         author = self.authors.get(record.name)
-        if author and author.digest in ("", record.digest):
+        if author and (not author.keys or record.key in author.keys):
             return author
         return None
 

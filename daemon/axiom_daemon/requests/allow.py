@@ -30,7 +30,7 @@ async def allow(caller: Caller, request: Allow, projects: OpenProjects, guard: G
 
 def _audit_allowance(db: Database, project_ids: list[str], code: str, actor: Actor) -> str:
     """Record that a stopped call is allowed, and return what it was stopped for. Raises AxiomError for an unknown code."""
-    blocks.take_in(db)
+    blocks.audit_waiting(db)
     for project in project_ids:
         if block := audit.latest_payload(db, project, "guard.blocked", code):
             audit.record(db, project, "guard.allowed", actor, code)
@@ -51,6 +51,6 @@ async def _accept(projects: OpenProjects, refusal: Refusal, actor: Actor) -> str
     assert reader.edits is not None
     await projects.store.run(checkout.project.audit, "change.accepted", actor, refusal.code, file=refusal.name)
     reader.note_permitted([refusal.name])  # Or an agent's call that is running now would be blamed for the change.
-    await in_pool(reader.edits.drop_refusals, {refusal.code})
+    await in_pool(reader.edits.accept, refusal)
     await projects.enter(refusal.root)
     return f"The agent's change to {layout.shown(refusal.name)} now counts."

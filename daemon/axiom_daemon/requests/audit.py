@@ -34,7 +34,7 @@ _LATEST_STOPS = 3
 
 @route(Role.ANYONE)
 async def read_audit(caller: Caller, request: ReadAudit, store: Store) -> list[AuditEvent]:
-    await store.run(blocks.take_in, store.db)
+    await store.run(blocks.audit_waiting, store.db)
     return await store.run(audit.page, store.db, request.after)
 
 
@@ -52,7 +52,7 @@ async def query_audit(caller: Caller, request: QueryAudit, store: Store) -> Audi
         entries = [AuditEntry(event.seq, step_of(event), event.subject, event.hash, event.payload) for event in events]
         return AuditPage(entries[: request.limit], len(events) > request.limit, audit.kinds(db, project))
 
-    await store.run(blocks.take_in, store.db)
+    await store.run(blocks.audit_waiting, store.db)
     return await store.read(gather)
 
 

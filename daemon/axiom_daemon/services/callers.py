@@ -10,7 +10,7 @@ from axiom_daemon.sessions.process import ancestry_of
 
 async def identify(sessions: LiveSessions, guard: Guard, pid: int) -> Actor:
     """Return the agent whose shell command the process `pid` belongs to, or else the person."""
-    calls = guard.axiomctl_calls.recent()
+    calls = guard.shell_calls.recent()
     for session in sessions.table.all():
         calls += session.shell_calls
     if not calls:

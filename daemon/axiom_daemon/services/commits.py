@@ -44,7 +44,9 @@ def check_commit(guard: Guard, location: Location, index: str) -> CommitCheck:
     lines = [f"axiom: {breach.path}:{breach.line}: {breach}" for breach in (required + advisory)[:_MOST_LISTED]]
     lines += [f"axiom: could not check {problem}" for problem in result.unchecked[:_MOST_LISTED]]
     if required:
-        blocks.keep(blocks.commit_blocked(location.project, sorted({breach.check.decision for breach in required})))
+        blocks.keep(
+            blocks.commit_blocked_event(location.project, sorted({breach.check.decision for breach in required}))
+        )
         lines.append("axiom: nothing was committed. Change the code or the decision, or use --no-verify.")
     else:
         lines += [

@@ -4,6 +4,7 @@ It runs on the caller's own thread, and waits for no other work. Leases, reflexe
 session, so the daemon adds those itself.
 """
 
+import logging
 import os
 from collections.abc import Container, Iterator
 
@@ -11,20 +12,23 @@ from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Problem
 from axiom_daemon import clock
 from axiom_daemon.checks import tree
-from axiom_daemon.guard import decisions, gates, shell_calls
+from axiom_daemon.guard import decisions, gates
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.defaults import protection
 from axiom_daemon.guard.defaults.own_records import record_file_at
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.guard.shell_calls import ShellCall
+from axiom_daemon.guard.verdict import Verdict
 from axiom_daemon.hosts import installed
-from axiom_daemon.projects.agent_edits import Author
+from axiom_daemon.projects.agent_edits import AgentEdits, Author
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records.reading import current_text, merge_marker_line
 from axiom_daemon.sessions.events import Event
 from axiom_daemon.shell.access import Access
 from axiom_shims.location import Location
+
+_log = logging.getLogger(__name__)
 
 
 def parse_event(guard: Guard, event: Event, location: Location) -> ParsedCall:
@@ -35,11 +39,12 @@ def parse_event(guard: Guard, event: Event, location: Location) -> ParsedCall:
 
 
 def objections(
-    guard: Guard, event: Event, call: ParsedCall, session_started: str, tolerated: Container[tuple[str, str]] = ()
+    guard: Guard, event: Event, call: ParsedCall, session_started: str, warned_of: Container[tuple[str, str]] = ()
 ) -> Iterator[Objection]:
     """Yield all that stands against a call, the quickest checks first.
 
-    At a commit that includes what has got into the files since `session_started`, but for the `tolerated` breaches.
+    A commit is also judged by the files that changed since `session_started`. A breach in them is left out if a person
+    has allowed it, or if the session has been warned of it.
     """
     found = []
     for objection in _before_scanning(guard, event, call):
@@ -49,8 +54,11 @@ def objections(
         return
     # The scan can take seconds, and would change nothing for a commit that is denied and that nobody has allowed.
     if call.verdict(found).action != "deny" or guard.allowances.has(call.code):
+        allowed = guard.allowed_breaches.of(event.session)
         for objection in _in_uncommitted_files(guard, call, session_started):
-            if (objection.rule, objection.topic) not in tolerated:
+            breach = (objection.rule, objection.topic)
+            was_warned_of = objection.action == "warn" and breach in warned_of
+            if breach not in allowed and not was_warned_of:
                 yield objection
 
 
@@ -77,28 +85,43 @@ def _in_uncommitted_files(guard: Guard, call: ParsedCall, since: str) -> list[Ob
     return decisions.objections_in(result)
 
 
+def use_allowance(guard: Guard, event: Event, call: ParsedCall, verdict: Verdict) -> bool:
+    """Use up a person's allowance for a call that `verdict` would stop, and say whether there was one."""
+    if not guard.allowances.use(call.code):
+        return False
+    guard.allowed_breaches.add(event.session, verdict.stopping)
+    return True
+
+
 def acts_for_a_person(call: ParsedCall, overridden: list[Objection]) -> bool:
     """Say whether a person has let the call do what only a person may, by allowing it or by switching that rule off."""
     return protection.RULE in call.off or any(objection.rule == protection.RULE for objection in overridden)
 
 
-def leaves_a_mark(call: ParsedCall) -> bool:
-    """Say whether `mark_as_agents` has anything to do for a call."""
-    return shell_calls.runs_axiomctl(call.activity) or any(_decision_files(call))
+def changes_decision_files(call: ParsedCall) -> bool:
+    return any(_decision_files(call))
 
 
-def mark_as_agents(guard: Guard, event: Event, call: ParsedCall, shell_call: ShellCall | None) -> None:
-    """Before a call runs, note the decisions that it will write and the `axiomctl` that it will run as the agent's."""
-    if shell_call and shell_calls.runs_axiomctl(call.activity):
-        guard.axiomctl_calls.add(shell_call)
+def attribute_to_agent(guard: Guard, event: Event, call: ParsedCall, shell_call: ShellCall | None) -> None:
+    """Before a call runs, store that its commands, and the decisions that it will write, are the agent's."""
+    try:
+        if shell_call:
+            guard.shell_calls.add(shell_call)
+        _attribute_decision_files(guard, event, call)
+    except AxiomError as error:  # A full disk must not lose the verdict.
+        _log.error("A call could not be stored as an agent's: %s", error)
+
+
+def _attribute_decision_files(guard: Guard, event: Event, call: ParsedCall) -> None:
     for access, name in _decision_files(call):
         location = guard.registry.locate(os.path.dirname(access.path))
         if location is None or merge_marker_line(current_text(access.path) or ""):
             continue  # What an agent makes of an unfinished merge is looked at after the call.
         reader = guard.enforcer.readers.of(location)
-        reader.note_permitted([name])
         if reader.edits and access.mode == "write":
-            reader.edits.add({name: Author(event.session, clock.now(), may_withdraw=True)}, [])
+            author = Author(event.session, clock.now(), may_withdraw=True)
+            reader.edits.add(AgentEdits(authors={name: author}))
+        reader.note_permitted([name])
 
 
 def _decision_files(call: ParsedCall) -> Iterator[tuple[Access, str]]:

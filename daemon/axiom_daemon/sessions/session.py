@@ -8,6 +8,7 @@ import anyio
 from axiom_client.protocol.sessions import Handoff
 from axiom_client.text import one_line
 from axiom_daemon import clock
+from axiom_daemon.actor import Actor
 from axiom_daemon.enforcement.tampering import Baseline
 from axiom_daemon.guard import shell_calls
 from axiom_daemon.guard.reflexes import SuccessHistory
@@ -55,8 +56,8 @@ class Session:
         """By project, the number of the last audit event that it has been sent news of."""
         self.undelivered_notices: list[str] = []
 
-        self.tolerated: set[tuple[str, str]] = set()
-        """The decision and check of each breach that it was warned of, or that a person allowed."""
+        self.warned_of: set[tuple[str, str]] = set()
+        """The decision and check of each advisory breach that it was warned of."""
         self.may_call_axiom_once = False
         """Whether a person has allowed one call to Axiom's tools, although they had ended the session."""
         self.history = SuccessHistory()
@@ -89,21 +90,17 @@ class Session:
         if subagent:
             self._inboxes.pop(subagent, None)
 
-    def begin_call(self, key: str, baseline: Baseline, shell_call: ShellCall | None) -> None:
+    def begin_call(self, key: str, baseline: Baseline | None, shell_call: ShellCall | None) -> None:
         """Note a call that the guard has let through, and that may change files."""
         self._baselines.pop(key, None)
-        self._baselines[key] = baseline
+        if baseline:
+            self._baselines[key] = baseline
         if len(self._baselines) > _CALLS_KEPT:
             del self._baselines[next(iter(self._baselines))]
         if shell_call:
             self.shell_calls = [*self.shell_calls, shell_call][-_CALLS_KEPT:]
 
-    def finish_call(self, key: str) -> Baseline | None:
+    def finish_call(self, actor: Actor, key: str) -> Baseline | None:
         """Note that a call has finished, and return how the records stood before it."""
-        self.shell_calls = shell_calls.finished(self.shell_calls, self.id, key)
+        self.shell_calls = shell_calls.finished(self.shell_calls, actor, key)
         return self._baselines.pop(key, None)
-
-    def finish_all_calls(self) -> None:
-        """Forget the calls that no hook reported the end of, such as those that the person declined."""
-        self.shell_calls = shell_calls.finished(self.shell_calls, self.id)
-        self._baselines.clear()

@@ -8,7 +8,7 @@ import pytest
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.decision_requests import Decide, ListDecisions
 from axiom_client.protocol.tools import AddDecision, ResolveContradiction, ReviewDecision
-from tests.support.gates import BAN, COMMIT, INSTALL, OPPOSITE, Agent, is_denied_by, restart
+from tests.support.gates import BAN, COMMIT, INSTALL, OPPOSITE, Agent, is_denied_by, is_in_force, restart
 from tests.support.sandbox import eventually, saved_id
 
 NEW_FILE = ".axiom/decisions/partners.md"
@@ -60,11 +60,6 @@ def by_write_with_forged_fields(agent, title):
 def decision_titled(box, title):
     (decision,) = [decision for decision in box.call(ListDecisions(all=True)).decisions if decision.title == title]
     return decision
-
-
-def is_in_force(box, ban):
-    """Whether a session that had no part in any change is stopped from installing the package."""
-    return is_denied_by(ban.id, Agent(box, "other").attempt(INSTALL))
 
 
 def assert_stays_in_force(box, ban):

@@ -1,0 +1,32 @@
+"""Keeping track of an agent's running calls, so that what they do, and ask of the daemon, counts as the agent's."""
+
+from axiom_daemon.enforcement.tampering import Baseline
+from axiom_daemon.guard import shell_calls
+from axiom_daemon.guard.guard import Guard
+from axiom_daemon.guard.parsed_call import ParsedCall
+from axiom_daemon.hooks.hook import Hook
+from axiom_daemon.runtime.pool import in_pool
+from axiom_daemon.services import verdicts
+
+
+async def begin_call(hook: Hook, guard: Guard, call: ParsedCall, baseline: Baseline | None) -> None:
+    """Note a call that may now run."""
+    event = hook.event
+    session = hook.session
+    shell_call = None
+    if event.tool.script:
+        shell_call = shell_calls.shell_call(call.activity, event.actor, session.process.pid, event.call_key)
+    session.begin_call(event.call_key, baseline, shell_call)
+    if not shell_calls.runs_axiomctl(call.activity):
+        shell_call = None
+    if shell_call or verdicts.changes_decision_files(call):
+        await in_pool(verdicts.attribute_to_agent, guard, event, call, shell_call)
+
+
+async def finish_unreported_calls(hook: Hook, guard: Guard) -> None:
+    """End the agent's calls that no hook reported the end of, so that a person may type a command that they declined."""
+    actor = hook.event.actor
+    session = hook.session
+    session.shell_calls = shell_calls.finished(session.shell_calls, actor)
+    if guard.shell_calls.has_any_by(actor):
+        await in_pool(guard.shell_calls.finish, actor)
