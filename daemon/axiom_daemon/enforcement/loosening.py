@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from axiom_daemon.enforcement.builder import CheckBuilder
-from axiom_daemon.projects.record import CatalogueRecord, DecisionRecord, Record, RulingRecord
+from axiom_daemon.projects.record import CatalogueRecord, DecisionRecord, Record, RulingRecord, is_protected
 from axiom_daemon.projects.snapshot import Snapshot
 from axiom_daemon.projects.view import View
 
@@ -40,13 +40,17 @@ def loosens(change: RecordChange, weakened: set[str], before: Snapshot, after: S
     """
     view = before.views[root]
     for record in (change.before, change.after):
-        if isinstance(record, DecisionRecord) and not weakened.isdisjoint((record.id, *record.decision.supersedes)):
-            return True
-        if isinstance(record, RulingRecord) and _is_about_a_required_decision(record, view):
-            return _ruling_in(change.before) != _ruling_in(change.after)
-        if isinstance(record, CatalogueRecord):
+        if isinstance(record, DecisionRecord):
+            if not weakened.isdisjoint((record.id, *record.decision.supersedes)):
+                return True
+        elif isinstance(record, RulingRecord):
+            if _is_about_a_required_decision(record, view):
+                return _ruling_in(change.before) != _ruling_in(change.after)
+        elif isinstance(record, CatalogueRecord):
             forbidden_before = _required_keys(view, CheckBuilder(before.stances))
             return not forbidden_before <= _required_keys(view, CheckBuilder(after.stances))
+        elif record and is_protected(record):
+            return True
     return False
 
 

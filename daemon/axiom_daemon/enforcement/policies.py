@@ -16,7 +16,7 @@ from axiom_daemon.records import layout
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.records.reading import Unreadable, read_text
 from axiom_daemon.secrets import redact
-from axiom_daemon.stamps import Stamp, stamp_of
+from axiom_daemon.stamps import stamp_of
 from axiom_shims.home import state_file
 from axiom_shims.location import Location
 

@@ -13,7 +13,6 @@ from axiom_daemon.guard import decisions
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.stamps import stamp_of
-from axiom_daemon.store.database import StoreError
 from axiom_shims.location import Location
 
 SESSION_ENDED = "session-ended"
