@@ -12,7 +12,7 @@ from typing import NamedTuple
 import msgspec
 
 from axiom_daemon.enforcement import attribution, loosening
-from axiom_daemon.enforcement.enforcer import EVERY_FILE, Enforcer
+from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.enforcement.loosening import RecordChange
 from axiom_daemon.enforcement.policies import Policies, home_of_rules, rules_stamp
 from axiom_daemon.enforcement.policy import RULES_FILE, Policy
@@ -25,6 +25,9 @@ from axiom_daemon.records import layout
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.secrets import redact
 from axiom_shims.location import Location
+
+# About 3 ms. In a larger project only the files that bind are compared, and the watcher finds edits of the others.
+_FILES_COMPARED_AFTER_A_CALL = 1000
 
 
 class Baseline(NamedTuple):
@@ -64,8 +67,12 @@ def account_for_call(enforcer: Enforcer, policies: Policies, call: FinishedCall,
     reader = enforcer.readers.of(before.location)
     if reader.edits is None:
         return []
-    # The watcher may not have reported an edit in place yet.
-    after = reader.read(compare_up_to=EVERY_FILE if call.may_edit_records else 0)
+    if call.may_edit_records:  # The watcher may not have reported an edit in place yet.
+        for root in before.positions:
+            reader.compare_at_next_read(root, before.snapshot.views[root].binding_names)
+        after = reader.read(compare_up_to=_FILES_COMPARED_AFTER_A_CALL)
+    else:
+        after = reader.read()
     policy = policies.of(before.location).policy
     if after is before.snapshot and policy is before.policy and not reader.edits.read().refusals:
         return []

@@ -90,6 +90,11 @@ class RecordReader:
                 self._publish()
             return self.snapshot
 
+    def compare_at_next_read(self, root: str, names: Iterable[str]) -> None:
+        """Make the next read compare these files, whether or not the watcher has reported them."""
+        if files := self._checkouts.get(root):
+            files.touched.update(names)
+
     def write(self, root: str, texts: dict[str, str]) -> None:
         """Write files under `.axiom/`, by name, and read them as any others. Raises AxiomError."""
         files = self._checkouts.get(root)

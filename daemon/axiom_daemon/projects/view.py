@@ -7,7 +7,15 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from axiom_client.protocol.decisions import Problem, Status
-from axiom_daemon.projects.record import CatalogueRecord, DecisionRecord, MemoryRecord, Record, SoulRecord, by_age
+from axiom_daemon.projects.record import (
+    CatalogueRecord,
+    DecisionRecord,
+    MemoryRecord,
+    Record,
+    RulingRecord,
+    SoulRecord,
+    by_age,
+)
 from axiom_daemon.records import ids, layout
 from axiom_daemon.records.ruling import DISPUTED, Ruling, conflict_id
 from axiom_daemon.records.scope import covers, stems
@@ -72,6 +80,7 @@ class View:
         self.elsewhere: dict[str, Pending] = {}
         self.memories: dict[str, MemoryRecord] = {}
         self.soul: dict[str, str] = {}
+        self._ruling_names: list[str] = []
         self._catalogue: CatalogueRecord | None = None
         self._lost_elsewhere: dict[str, DecisionRecord] = {}
         self._overruled: dict[str, _Overruled] = {}
@@ -80,6 +89,16 @@ class View:
         self._reopen_disputed_rulings()
         self._apply_rulings()
         self._apply_supersedes()
+
+    @cached_property
+    def binding_names(self) -> list[str]:
+        """The files whose edit could loosen a required decision: its own, those that it superseded, and rulings."""
+        names = list(self._ruling_names)
+        for record in self.active.values():
+            if record.is_required:
+                names.append(record.name)
+                names += [old.name for old in self.replaced_by.get(record.id, ())]
+        return names
 
     def note_other_worktree(self, other: "View") -> None:
         """Take in the decisions that only another worktree has. Called before the view is published."""
@@ -99,6 +118,8 @@ class View:
             self.soul[record.name] = record.text
         elif isinstance(record, CatalogueRecord):
             self._catalogue = record
+        elif isinstance(record, RulingRecord):
+            self._ruling_names.append(record.name)
         if first is not record:
             message = f"its id, {record.id}, is also that of {first.name}. Remove the `id` line from the copy."
             self.problems.append(Problem(layout.shown(record.name), None, message))
