@@ -7,6 +7,7 @@ noted as the agent's, and a change that would loosen a required decision or a ru
 import contextlib
 import time
 from collections.abc import Collection
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
@@ -53,12 +54,14 @@ class FinishedCall(NamedTuple):
 def baseline(enforcer: Enforcer, policy: Policy, location: Location) -> Baseline:
     taken_at = time.time()
     snapshot = enforcer.snapshot(location)
+    git_cache = enforcer.readers.of(location).git
     positions = {}
     for root in {location.root, location.project} & snapshot.checkouts.keys():
         positions[root] = moves.Position()
-        if git_dir := snapshot.checkouts[root].location.git_dir:
+        checkout = snapshot.checkouts[root].location
+        if checkout.git_dir:
             with contextlib.suppress(GitError):
-                positions[root] = moves.position(root, git_dir)
+                positions[root] = moves.position(checkout.git_dir, partial(git_cache.head_commit, checkout))
     return Baseline(location, snapshot, policy, positions, taken_at)
 
 

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,12 +45,12 @@ class _Step(NamedTuple):
     is_move: bool
 
 
-def position(root: str, git_dir: str) -> Position:
-    """Return where HEAD stands. It runs git only in a repository that keeps no reflog file."""
+def position(git_dir: str, read_commit: Callable[[], str]) -> Position:
+    """Return where HEAD stands. `read_commit` gives its commit, and is called only if there is no reflog file."""
     try:
         return Position(os.path.getsize(f"{git_dir}/logs/HEAD"), incoming=_incoming(git_dir))
     except OSError:
-        return Position(0, head.commit_id(root), _incoming(git_dir))
+        return Position(0, read_commit(), _incoming(git_dir))
 
 
 def since(root: str, git_dir: str, start: Position, folder: str, merged: Collection[str] = ()) -> Moves:
@@ -80,8 +80,10 @@ def since(root: str, git_dir: str, start: Position, folder: str, merged: Collect
 def _incoming(git_dir: str) -> tuple[str, ...]:
     commits: list[str] = []
     for name in _INCOMING_FILES:
-        with contextlib.suppress(OSError):
-            commits += _COMMIT_ON_A_LINE.findall(Path(git_dir, name).read_text(errors="replace"))
+        path = f"{git_dir}/{name}"
+        if os.access(path, os.R_OK):  # Every hook comes here, and an exception costs more than asking.
+            with contextlib.suppress(OSError):
+                commits += _COMMIT_ON_A_LINE.findall(Path(path).read_text(errors="replace"))
     return tuple(commits[:_MOST_INCOMING])
 
 

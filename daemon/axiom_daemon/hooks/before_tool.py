@@ -13,6 +13,7 @@ from axiom_daemon.guard import blocks, gates, reflexes
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.guard.parsed_call import ParsedCall
+from axiom_daemon.guard.read_only import only_reads
 from axiom_daemon.guard.verdict import Verdict
 from axiom_daemon.hooks import leases, running_calls
 from axiom_daemon.hooks.hook import Hook
@@ -64,7 +65,7 @@ class _Examination:
         self.targets = leases.targets_of(guard.registry, glob_locks, call)
         for objection in verdicts.objections(guard, event, call, session_started, warned_of):
             self.objections.append(objection)
-        if event.tool.may_change_things:
+        if event.tool.may_change_things and not only_reads(call.activity):
             self.baseline = tampering.baseline(guard.enforcer, call.policy, location)
 
 

@@ -27,16 +27,31 @@ def allow(box, message):
     box.ctl("allow", re.search(r"axiomctl allow (\w+)", message)[1])
 
 
-@pytest.mark.parametrize("first_to_end", ["editing", "listing"])
+@pytest.mark.parametrize("first_to_end", ["editing", "testing"])
 def test_a_call_that_overlaps_a_refused_one_does_not_put_the_change_in_force(axiom, ban, first_to_end):
-    calls = {"editing": {"command": script_command(axiom, "true")}, "listing": {"command": "ls"}}
+    calls = {"editing": {"command": script_command(axiom, "true")}, "testing": {"command": "npm test"}}
     axiom.before("Bash", calls["editing"], session="editing")
     axiom.run("sed", "-i", "s/, not superagent//", ban.file)
-    axiom.before("Bash", calls["listing"], session="listing")
+    axiom.before("Bash", calls["testing"], session="testing")
     axiom.run("sed", "-i", "s/undici/ky/", ban.file)
     for session in sorted(calls, key=lambda session: session != first_to_end):
         axiom.after("Bash", calls[session], session=session)
     assert is_in_force(axiom, ban)
+
+
+@pytest.mark.parametrize(
+    ("command", "is_blamed"),
+    [
+        ("cd src && git status --short | grep -v test 2>/dev/null", False),
+        ("./ls", True),
+        ("ls $(sh task.sh)", True),
+        ("cat task.sh | sh", True),
+        ("rg --pre ./task.sh TODO", True),
+    ],
+)
+def test_a_command_that_only_reads_is_not_blamed_for_a_change(axiom, ban, agent, command, is_blamed):
+    agent.use("Bash", {"command": command}, lambda _: (axiom.project / ban.file).unlink())
+    assert is_in_force(axiom, ban) == is_blamed
 
 
 def test_touching_a_refused_file_does_not_make_it_count(axiom, ban, agent):
