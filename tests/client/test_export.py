@@ -54,6 +54,37 @@ def test_json_and_madr_import_back_with_nothing_lost(full, output, parts):
     assert "A private habit" not in full.ctl("export").stdout
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("NOTES.md", "# Working on project\n\nMine"),
+        ("package.json", '{"scripts": {"axiom_export": "axiomctl export"}}'),
+        ("prices.csv", "id,title\n1,Tea\n"),
+        ("invoice.pdf", "%PDF-1.7\n"),
+    ],
+)
+def test_a_file_that_is_not_an_export_is_replaced_only_with_a_persons_consent(axiom, name, text):
+    axiom.add("Validate with Zod")
+    path = axiom.write(name, text)
+    (axiom.project / f"link{path.suffix}").symlink_to(path)
+    for output in (name, f"link{path.suffix}"):
+        assert "not an earlier export" in axiom.ctl("export", "-o", output, expect=1).stderr
+    assert path.read_text() == text
+    assert axiom.bash(f"axiomctl export --overwrite -o {name}").verdict == "deny"
+
+    axiom.ctl("export", "--overwrite", "-o", name)
+    first_export = path.read_bytes()
+    axiom.add("Log in JSON")
+    axiom.ctl("export", "-o", name)
+    assert path.read_bytes() != first_export
+
+
+def test_an_export_fills_an_empty_file(axiom):
+    path = axiom.write("made-by-mktemp.json", "")
+    axiom.ctl("export", "-o", path)
+    assert "axiom_export" in path.read_text()
+
+
 def test_madr_never_overwrites_someone_elses_file(full):
     path = full.write("adr/0001-validate-with-joi.md", "Mine")
     assert "not from an earlier export" in full.ctl("export", "-o", "adr", expect=1).stderr

@@ -1,6 +1,6 @@
 #let data = json(bytes(sys.inputs.data))
 #let quiet = luma(95)
-#set document(title: data.title)
+#set document(title: data.title, keywords: "axiom-export") // By this, a later export knows the file.
 #set page(paper: "a4", margin: 22mm, numbering: "1")
 #set text(font: ("Libertinus Serif", "Noto Sans CJK JP", "DejaVu Sans Mono"), size: 11pt, ligatures: false)
 #show heading: set text(size: 13pt)

@@ -13,6 +13,7 @@ _HEADINGS_BY_TYPE = {
     "product": "Product",
     "technical": "Technical choices",
 }
+MARK = "<!-- Written by `axiomctl export`. The next export replaces this file. -->"
 _HEADING = re.compile(r"^#+ +(.*)$", re.MULTILINE)
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
@@ -28,7 +29,7 @@ def onboarding_guide(bundle: Bundle) -> bytes:
         "Lessons": _lesson_items(bundle),
         "Still in dispute": _conflict_items(bundle),
     }
-    parts = [f"# Working on {escape_line(bundle.project)}"]
+    parts = [f"# Working on {escape_line(bundle.project)}", MARK]
     for heading, items in sections.items():
         if items:
             body = "\n".join(items).strip()

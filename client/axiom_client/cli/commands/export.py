@@ -5,7 +5,9 @@ import click
 
 from axiom_client.cli.output import json_option, print_json, say, warn
 from axiom_client.connection import call
+from axiom_client.errors import AxiomError
 from axiom_client.export import madr
+from axiom_client.export.earlier import holds_other_work
 from axiom_client.export.formats import WRITERS
 from axiom_client.files import write_atomically
 from axiom_client.protocol.exchange import Bundle, GetBundle
@@ -25,8 +27,9 @@ _FORMATS_BY_SUFFIX = {".json": "json", ".csv": "csv", ".pdf": "pdf", ".md": "gui
 @click.option(
     "-o", "--output", type=click.Path(path_type=Path), help="A file, or for MADR a folder.  [default: standard output]"
 )
+@click.option("--overwrite", is_flag=True, help="Replace the file even if it is not an earlier export.")
 @json_option
-def command(output_format: str | None, output: Path | None, as_json: bool) -> None:
+def command(output_format: str | None, output: Path | None, overwrite: bool, as_json: bool) -> None:
     """Write the records as JSON, MADR files, CSV, PDF or a guide.
 
     JSON and MADR can be imported again. Private memories and session data are never exported.
@@ -38,7 +41,7 @@ def command(output_format: str | None, output: Path | None, as_json: bool) -> No
     if output is None:
         sys.stdout.buffer.write(WRITERS[output_format](bundle))
     else:
-        _write_output(bundle, output_format, output)
+        _write_output(bundle, output_format, output, overwrite=overwrite)
         if as_json:
             print_json({"format": output_format, "output": str(output), "decisions": len(bundle.decisions)})
         else:
@@ -63,8 +66,12 @@ def _can_print(output_format: str, as_json: bool) -> bool:
     return output_format != "madr"
 
 
-def _write_output(bundle: Bundle, output_format: str, output: Path) -> None:
+def _write_output(bundle: Bundle, output_format: str, output: Path, *, overwrite: bool) -> None:
     if output_format == "madr":
         madr.write_folder(bundle, output)
-    else:
-        write_atomically(output.resolve(), WRITERS[output_format](bundle))
+        return
+    if not overwrite and holds_other_work(output):
+        raise AxiomError(
+            f"Nothing was written, because {output} is not an earlier export. Choose another name, or add --overwrite."
+        )
+    write_atomically(output.resolve(), WRITERS[output_format](bundle))

@@ -34,6 +34,8 @@ def why_reserved(command: Command, activity: Activity) -> str:
         return ""
     if is_axiomctl(command.program) and _is_reserved_use_of_axiomctl(command, activity):
         return "Only a person may overturn a decision, settle a conflict or loosen a rule."
+    if is_axiomctl(command.program) and "--overwrite" in command.arguments:
+        return "Only a person may export over a file that is not an earlier export."
     if _removes_axiom(command):
         return "This removes Axiom from the agent."
     return ""
