@@ -10,7 +10,14 @@ from typing import NamedTuple
 from axiom_daemon.git import head, history, run
 
 # While git takes other commits in, one of these files in the git directory names them.
-_INCOMING_FILES = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD", "SQUASH_MSG")
+# REBASE_HEAD would not do: git leaves it behind when a rebase is finished.
+_INCOMING_FILES = (
+    "MERGE_HEAD",
+    "CHERRY_PICK_HEAD",
+    "SQUASH_MSG",
+    "rebase-merge/stopped-sha",
+    "rebase-apply/original-commit",
+)
 _COMMIT_ON_A_LINE = re.compile(r"^(?:commit )?([0-9a-f]{40,64})$", re.MULTILINE)
 _REFLOG_LINE = re.compile(rb"^([0-9a-f]+) ([0-9a-f]+) [^\t\n]*\t?(.*)$", re.MULTILINE)
 # The reflog's words for taking HEAD to commits that exist, or to copies of them. Any other entry makes a new commit.

@@ -123,6 +123,29 @@ def test_an_unfinished_merge_excuses_no_change_to_another_file(axiom, ban, agent
     assert is_in_force(axiom, ban)
 
 
+@pytest.mark.parametrize("backend", ["--merge", "--apply"])
+def test_a_persons_retirement_counts_when_a_rebase_stops_at_its_commit(axiom, ban, backend):
+    diverge(axiom, lambda: axiom.ctl("retire", ban.id))
+    axiom.git("switch", "other")
+    run(axiom, f"git rebase {backend} main")
+    run(axiom, "git rebase --abort")
+    axiom.git("switch", "main")
+    run(axiom, f"git rebase {backend} main other")
+    assert_is_lifted(axiom, ban)
+
+
+def test_a_finished_rebase_excuses_no_later_change(axiom, agent):
+    diverge(axiom, lambda: None)
+    ban = add_ban(axiom)
+    axiom.git("reset", "--soft", "HEAD~2")
+    axiom.commit()
+    run(axiom, "git rebase other")
+    run(axiom, "echo both > notes.txt && git add notes.txt && GIT_EDITOR=true git rebase --continue")
+    assert axiom.git("branch", "--show-current").strip() == "main"
+    agent.run_script(f"rm {ban.file}")
+    assert is_in_force(axiom, ban)
+
+
 def test_an_agent_cannot_revert_a_required_decision(axiom, agent):
     axiom.commit()
     ban = add_ban(axiom)
