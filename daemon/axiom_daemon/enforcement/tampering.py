@@ -72,7 +72,8 @@ def account_for_call(enforcer: Enforcer, policies: Policies, call: FinishedCall,
         return []
     if call.may_edit_records:  # The watcher may not have reported an edit in place yet.
         for root in before.positions:
-            reader.compare_at_next_read(root, before.snapshot.views[root].binding_names)
+            binding_names = before.snapshot.views[root].binding_names
+            reader.compare_at_next_read(root, binding_names, if_more_than=_FILES_COMPARED_AFTER_A_CALL)
         after = reader.read(compare_up_to=_FILES_COMPARED_AFTER_A_CALL)
     else:
         after = reader.read()
@@ -100,6 +101,7 @@ class _Comparison:
         self._after = after
         self._root = root
         self._edits = edits
+        self._permitted = self._reader.permitted_since(before.taken_at)
 
     def new_edits(self, policy: Policy) -> AgentEdits:
         """Return what there is to note about the call, after which `policy` is in force."""
@@ -116,7 +118,8 @@ class _Comparison:
         if weakens_rules and not self._is_gits_own(RULES_FILE, derived_id(policy.text), moved):
             refusals.append(self._refusal_of_rules(policy))
 
-        accepted = [change for change in changes if change not in refused]
+        refused_names = {change.name for change in refused}
+        accepted = [change for change in changes if change.name not in refused_names]
         committed = {
             refusal.name: refusal.digest
             for refusal in (*self._edits.refusals.values(), *refusals)
@@ -131,11 +134,10 @@ class _Comparison:
 
     def _record_changes(self) -> list[RecordChange]:
         """Return the changes to record files that may be this call's, and that nothing has accounted for."""
-        permitted = self._reader.permitted_since(self._before.taken_at)
         return [
             change
             for change in loosening.changes_between(self._before.snapshot, self._after, self._root)
-            if change.name not in permitted and self._may_be_the_calls(change) and not self._is_refused(change.name)
+            if self._may_be_the_calls(change) and not self._is_accounted_for(change.name)
         ]
 
     def _may_be_the_calls(self, change: RecordChange) -> bool:
@@ -144,6 +146,9 @@ class _Comparison:
             return True
         own_root = self._before.location.root
         return change.name not in self._before.snapshot.checkouts[own_root].in_force
+
+    def _is_accounted_for(self, name: str) -> bool:
+        return name in self._permitted or self._is_refused(name)
 
     def _is_refused(self, name: str) -> bool:
         """Say whether a call that began earlier has had the file refused. That call saw the text which must stay."""
@@ -156,9 +161,7 @@ class _Comparison:
     def _weakens_rules(self, policy: Policy) -> bool:
         if policy.file.keeps_all_of(self._before.policy.file) or self._root != home_of_rules(self._before.location):
             return False
-        return RULES_FILE not in self._reader.permitted_since(self._before.taken_at) and not self._is_refused(
-            RULES_FILE
-        )
+        return not self._is_accounted_for(RULES_FILE)
 
     def _moves(self) -> moves.Moves:
         git_dir = self._after.checkouts[self._root].location.git_dir

@@ -100,7 +100,8 @@ def _steps_since(root: str, git_dir: str, start: Position) -> tuple[str, list[_S
     with contextlib.suppress(OSError):
         reflog = Path(git_dir, "logs/HEAD").read_bytes()
     steps = _parse_reflog(reflog[start.reflog_size :])
-    earlier = _parse_reflog(reflog[: start.reflog_size])
+    last_earlier_line = reflog[: start.reflog_size].rstrip(b"\n").rpartition(b"\n")[2]
+    earlier = _parse_reflog(last_earlier_line)
     if steps:
         first_commit = steps[0].old
     elif earlier:

@@ -90,9 +90,10 @@ class RecordReader:
                 self._publish()
             return self.snapshot
 
-    def compare_at_next_read(self, root: str, names: Iterable[str]) -> None:
-        """Make the next read compare these files, whether or not the watcher has reported them."""
-        if files := self._checkouts.get(root):
+    def compare_at_next_read(self, root: str, names: Iterable[str], *, if_more_than: int) -> None:
+        """In a checkout with too many files to compare them all, make the next read compare these."""
+        files = self._checkouts.get(root)
+        if files and len(files.stamps) > if_more_than:
             files.touched.update(names)
 
     def write(self, root: str, texts: dict[str, str]) -> None:
