@@ -7,7 +7,7 @@ import msgspec
 
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.enforcement import CiReport, RunCi
-from axiom_daemon.checks import tree
+from axiom_daemon.checks import changes, tree
 from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.checks.result import CheckResult
 from axiom_daemon.conflicts.finder import ConflictFinder
@@ -66,7 +66,7 @@ def _check_code(request: RunCi, check_set: CheckSet, location: Location) -> Chec
     root = location.root
     if request.staged:
         index = os.path.abspath(os.environ.get("GIT_INDEX_FILE") or f"{location.git_dir}/index")
-        return tree.check_changes(check_set, root, tree.changes(root, index=index))
+        return changes.check(check_set, root, changes.since(root, target=changes.Target(index)))
     if not request.base:
         return tree.check_tree(check_set, location)
     merge_base = history.merge_base(root, request.base)
@@ -74,4 +74,4 @@ def _check_code(request: RunCi, check_set: CheckSet, location: Location) -> Chec
         raise AxiomError(
             f"`{request.base}` is not here, or shares no history with HEAD. Fetch it; in GitHub Actions, set `fetch-depth: 0`."
         )
-    return tree.check_changes(check_set, root, tree.changes(root, merge_base))
+    return changes.check(check_set, root, changes.since(root, merge_base))

@@ -8,10 +8,11 @@ from axiom_client.text import one_line
 from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.model import Catalogue
 from axiom_daemon.checks import manifests
-from axiom_daemon.checks.tree import Change
+from axiom_daemon.checks.changes import Change
 from axiom_daemon.checks.uses import Use
 from axiom_daemon.decisions.lines import reason_of
 from axiom_daemon.git import trailers
+from axiom_daemon.records.reading import decode
 from axiom_daemon.records.tidying import tidy_time
 
 _DECISION_TRAILER = "Axiom-Decision"
@@ -87,7 +88,7 @@ def new_dependencies(changed: list[Change]) -> list[tuple[str, Use]]:
             content = change.after()
         except OSError:  # Too large to read.
             continue
-        names_before = {use.name for use in _dependencies_in(change.path, change.before())}
+        names_before = {use.name for use in _dependencies_in(change.path, change.before().content)}
         for use in _dependencies_in(change.path, content):
             if use.name not in names_before:
                 added.append((change.path, use))
@@ -95,7 +96,7 @@ def new_dependencies(changed: list[Change]) -> list[tuple[str, Use]]:
 
 
 def _dependencies_in(path: str, content: bytes) -> list[Use]:
-    return manifests.dependencies_in(path, content.decode("utf-8-sig", errors="replace"))
+    return manifests.dependencies_in(path, decode(content))
 
 
 def from_dependencies(added: list[tuple[str, Use]], catalogue: Catalogue, decided: str) -> Iterator[tuple[Draft, str]]:

@@ -5,9 +5,7 @@ from typing import NamedTuple
 from axiom_client.protocol.enforcement import Violation
 from axiom_client.text import one_line
 from axiom_daemon.checks.check import CodeCheck
-from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.checks.uses import Use
-from axiom_daemon.records.scope import covers
 
 _VERBS = {"import": "Importing", "path": "Using", "manifest": "Depending on", "install": "Installing"}
 
@@ -37,8 +35,3 @@ class Breach(NamedTuple):
 def describe(use: Use) -> str:
     """Say what a use does, as in "Importing joi"."""
     return f"{_VERBS[use.how]} {one_line(use.name, 100)}"
-
-
-def path_breaches(check_set: CheckSet, path: str) -> list[Breach]:
-    """List the checks that forbid writing the file at all."""
-    return [Breach(check, path, 1, f"Writing {path}") for check in check_set.paths if covers((check.name,), path)]

@@ -1,35 +1,40 @@
 """Checking a tool call against the decisions of whichever checkout it touches."""
 
+import itertools
 import os
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
-from axiom_daemon.checks import content, installs, manifests
+from axiom_daemon.checks import content, installs, manifests, paths
 from axiom_daemon.checks.activity import Activity
-from axiom_daemon.checks.breaches import Breach, describe, path_breaches
+from axiom_daemon.checks.breaches import Breach, describe
 from axiom_daemon.checks.check import CodeCheck
 from axiom_daemon.checks.check_set import CheckSet
+from axiom_daemon.checks.content import Version
 from axiom_daemon.checks.edits import text_after
 from axiom_daemon.checks.parser.pool import CpuBudget
 from axiom_daemon.checks.result import CheckResult, combine
-from axiom_daemon.records.reading import current_text, printable_path
+from axiom_daemon.records.reading import current_text, is_inside, printable_path
 from axiom_daemon.records.scope import covers, stems
 from axiom_daemon.shell import gitcall
 from axiom_daemon.shell.access import Access
-from axiom_daemon.shell.command import UNKNOWN, Command, is_known
+from axiom_daemon.shell.command import UNKNOWN, Command, for_display, is_known
 
 CheckSetFinder = Callable[[str], tuple[str, CheckSet] | None]
 """From a folder to the root and the checks of the checkout that holds it."""
 
 # However many files a call writes, the hook must get its verdict before it gives up on `axiomd --once`.
 _PARSING_CPU_SECONDS = 4.0
+# The rest of a larger folder is checked at the commit, and when the turn ends.
+_MOST_MOVED_FILES = 200
 
 
 def check_call(activity: Activity, find_checks: CheckSetFinder) -> CheckResult:
-    """Find the breaches that a tool call's commands and writes would add."""
+    """Find the breaches that a tool call's commands, writes and deletes would add."""
     results = [CheckResult(list(_command_breaches(command, find_checks)), []) for command in activity.commands]
-    results += _check_writes(activity.accesses, find_checks)
+    results += _check_accesses(activity.accesses, find_checks)
     return combine(results)
 
 
@@ -82,11 +87,11 @@ def _folder_of_member(check_set: CheckSet, member: str) -> str:
     return folder_name
 
 
-def _check_writes(accesses: list[Access], find_checks: CheckSetFinder) -> Iterator[CheckResult]:
+def _check_accesses(accesses: list[Access], find_checks: CheckSetFinder) -> Iterator[CheckResult]:
     budget = CpuBudget(_PARSING_CPU_SECONDS)
     written: dict[str, str] = {}  # What the call has put in each file so far.
-    for access in accesses:
-        if access.mode != "write" or not is_known(access.path):
+    for access in _with_folders_opened(accesses):
+        if access.mode == "read" or not access.path.startswith("/"):
             continue
         checkout = find_checks(os.path.dirname(access.path))
         if checkout is None:
@@ -95,17 +100,49 @@ def _check_writes(accesses: list[Access], find_checks: CheckSetFinder) -> Iterat
         if not check_set.checks:
             continue
         path = printable_path(os.path.relpath(access.path, root))
-        yield CheckResult(path_breaches(check_set, path), [])
-        if _is_move(access) or not content.is_checked(check_set, path):
+        yield CheckResult(_path_breaches(check_set, access, path), [])
+        if access.mode == "delete" or not is_known(path) or not content.is_checked(check_set, path):
             continue
         before, after = _texts_around(access, written.get(access.path) or current_text(access.path))
-        if after is not None:
-            written[access.path] = after
-            yield content.check_added(check_set, root, path, before.encode, after.encode(errors="replace"), budget)
+        if after is None:
+            continue
+        written[access.path] = after
+        old = partial(Version, path, before.encode(errors="replace"))
+        new = Version(path, after.encode(errors="replace"))
+        if _is_move(access) and is_inside(root, access.source):
+            if not paths.is_scanned(check_set, path):
+                continue
+            old_path = printable_path(os.path.relpath(access.source, root))
+            if paths.is_scanned(check_set, old_path):
+                old = partial(Version, old_path, new.content)
+        yield content.check_added(check_set, root, old, new, budget)
+
+
+def _path_breaches(check_set: CheckSet, access: Access, path: str) -> list[Breach]:
+    verb = "Deleting" if access.mode == "delete" else "Writing"
+    forbidding = [check for check in check_set.paths if paths.reaches(access, path, (check.name,))]
+    return [Breach(check, path, 1, f"{verb} {for_display(path)}") for check in forbidding]
+
+
+def _with_folders_opened(accesses: list[Access]) -> Iterator[Access]:
+    """Yield the accesses, and for a folder that is moved, what that does to the first of its files."""
+    for access in accesses:
+        yield access
+        if _is_move(access) and os.path.isdir(access.source):
+            for name in itertools.islice(_files_under(access.source), _MOST_MOVED_FILES):
+                yield Access("delete", f"{access.source}/{name}")
+                yield replace(access, path=f"{access.path}/{name}", source=f"{access.source}/{name}")
+
+
+def _files_under(folder: str) -> Iterator[str]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(set(folders) - paths.VENDORED_FOLDERS)
+        for name in sorted(names):
+            yield os.path.relpath(f"{parent}/{name}", folder)
 
 
 def _is_move(access: Access) -> bool:
-    return bool(access.source) and access.command is not None and access.command.program == "mv"
+    return bool(access.source) and access.command is not None and access.command.program in ("mv", "git")
 
 
 def _texts_around(access: Access, current: str | None) -> tuple[str, str | None]:

@@ -63,6 +63,11 @@ class CheckSet(Struct, frozen=True, dict=True):
     def paths(self) -> list[CodeCheck]:
         return [check for check in self.checks if check.kind == "path"]
 
+    @cached_property
+    def scopes(self) -> frozenset[tuple[str, ...]]:
+        """The paths of each decision that has a check."""
+        return frozenset(check.paths for check in self.checks)
+
     def against(self, use: Use, path: str) -> list[CodeCheck]:
         """Return the checks that a use of a package in the file `path` breaks."""
         is_declaration = use.how in ("manifest", "install")

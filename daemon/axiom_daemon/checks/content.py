@@ -1,6 +1,5 @@
 """The places in one file's content that break a check, and which of them a change adds."""
 
-import codecs
 import os
 import time
 from collections import Counter
@@ -17,6 +16,7 @@ from axiom_daemon.checks.parser.pool import CpuBudget
 from axiom_daemon.checks.result import CheckResult
 from axiom_daemon.checks.uses import Use
 from axiom_daemon.records import layout
+from axiom_daemon.records.reading import WIDE_MARKS, decode
 from axiom_daemon.records.scope import covers
 from axiom_daemon.secrets import redact
 
@@ -25,11 +25,17 @@ MAX_BYTES = 16 << 20
 BINARY_TEST_BYTES = 4096
 
 _PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc")
-_UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _MAX_BREACHES = 1000
 # RE2 finds one match in linear time, but some patterns make it read to the file's end for every match.
 _PATTERN_CPU_SECONDS = 0.5
 _MAX_QUOTED_CHARACTERS = 10_000
+
+
+class Version(NamedTuple):
+    """A file at one moment."""
+
+    path: str
+    content: bytes
 
 
 class _Found(NamedTuple):
@@ -54,34 +60,50 @@ def _is_read_for_patterns(check_set: CheckSet, path: str) -> bool:
 
 
 def is_binary(content: bytes) -> bool:
-    return b"\0" in content[:BINARY_TEST_BYTES]
+    return b"\0" in content[:BINARY_TEST_BYTES] and not content.startswith(WIDE_MARKS)
 
 
 def check_content(check_set: CheckSet, root: str, path: str, content: bytes) -> CheckResult:
     """Find every breach in a file that `is_checked`. `path` is relative to the checkout `root`."""
-    found = _find(check_set, root, path, content, CpuBudget())
-    return CheckResult(found.breaches, unchecked(check_set, path, found.failure))
+    found = _find(check_set, root, path, _as_plain_utf_8(content), CpuBudget())
+    return CheckResult(found.breaches, _unchecked(check_set, path, found.failure))
 
 
 def check_added(
-    check_set: CheckSet, root: str, path: str, read_before: Callable[[], bytes], after: bytes, budget: CpuBudget
+    check_set: CheckSet, root: str, read_before: Callable[[], Version], new: Version, budget: CpuBudget
 ) -> CheckResult:
-    """Find the breaches in `after` beyond those that the file had. The old content is read only if there are any."""
+    """Find the breaches in `new` beyond those that the file had, where it was. That is read only if there are any."""
+    path = new.path
+    after = _as_plain_utf_8(new.content)
     now = _find(check_set, root, path, after, budget)
     if not now.breaches:
-        return CheckResult([], unchecked(check_set, path, now.failure))
-    before = read_before()
-    earlier = _find(check_set, root, path, before, budget)
+        return CheckResult([], _unchecked(check_set, path, now.failure))
+    old = read_before()
+    before = _as_plain_utf_8(old.content)
+    earlier = _find(check_set, root, old.path, before, budget)
     on_old_lines, on_new_lines = _split_by_age_of_line(now.breaches, before, after)
     # Old lines come first and use up the allowance, so that the breach reported is the one added.
     added = _beyond(earlier.breaches, on_old_lines + on_new_lines)
     if earlier.failure:  # The old content may have had more breaches than were found.
         added = [breach for breach in added if breach not in on_old_lines]
     added.sort(key=lambda breach: breach.line)
-    return CheckResult(added, unchecked(check_set, path, now.failure))
+    return CheckResult(added, _unchecked(check_set, path, now.failure))
 
 
-def unchecked(check_set: CheckSet, path: str, failure: str) -> list[Problem]:
+def unreadable(check_set: CheckSet, path: str, error: OSError) -> CheckResult:
+    return CheckResult([], _unchecked(check_set, path, f"it could not be read ({error.strerror})"))
+
+
+def _as_plain_utf_8(content: bytes) -> bytes:
+    """Return a text file as UTF-8 with Unix line ends, which most already are."""
+    if len(content) > MAX_BYTES or is_binary(content):
+        return content
+    if content.startswith(WIDE_MARKS) or b"\r" in content:
+        return decode(content).encode()
+    return content
+
+
+def _unchecked(check_set: CheckSet, path: str, failure: str) -> list[Problem]:
     """Name the file as unchecked, if there was a failure and some check on its content applies to it."""
     if not failure:
         return []
@@ -125,8 +147,8 @@ def _beyond(earlier: list[Breach], breaches: list[Breach]) -> list[Breach]:
 
 
 def _find(check_set: CheckSet, root: str, path: str, content: bytes, budget: CpuBudget) -> _Found:
-    if content.startswith(_UTF_16_MARKS) and _is_read_for_uses(check_set, path):
-        return _Found([], "it is in UTF-16, and only UTF-8 is read")
+    if is_binary(content) and manifests.is_manifest(path):
+        return _Found([], "it is not UTF-8, and has no byte-order mark")
     if len(content) > MAX_BYTES:
         return _Found([]) if is_binary(content) else _Found([], f"it is over the limit of {MAX_BYTES >> 20} MB")
     of_uses = _use_breaches(check_set, root, path, content, budget)

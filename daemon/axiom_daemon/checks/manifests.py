@@ -8,6 +8,7 @@ from axiom_daemon.checks import needles as needle_search
 from axiom_daemon.checks.parser import pool
 from axiom_daemon.checks.parser.pool import CpuBudget, ParseFailed
 from axiom_daemon.checks.uses import Ecosystem, FoundUses, Use
+from axiom_daemon.records.reading import decode
 
 MANIFEST_OF: dict[Ecosystem, str] = {
     "npm": "package.json",
@@ -47,7 +48,7 @@ def dependencies_to_check(path: str, content: bytes, needles: Set[bytes], budget
     has_escapes = rb"\u" in content  # In JSON and TOML, they can spell any name.
     if len(needles) < needle_search.FEW and not has_escapes and not needle_search.is_any_in(content, needles):
         return FoundUses([])
-    return _read(path, content.decode("utf-8-sig", errors="replace"), budget)
+    return _read(path, decode(content), budget)
 
 
 def _read(path: str, text: str, budget: CpuBudget) -> FoundUses:

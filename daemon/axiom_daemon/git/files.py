@@ -1,4 +1,4 @@
-"""What git knows of a checkout's files: their names, which have changed, and what they held."""
+"""What git knows of a checkout's files: their names, and which have changed."""
 
 import os
 from typing import NamedTuple
@@ -12,9 +12,11 @@ _DELETED_TAG = "R"
 class ChangedFile(NamedTuple):
     old_path: str
     path: str
-    """The same as `old_path`, unless the file was renamed or copied."""
-    staged_blob: str = ""
-    """The name under which `blob` reads the new content, if an index was compared."""
+    """The same as `old_path`, unless the file was renamed."""
+    old_blob: str = ""
+    """The id of the old content; empty for a new file."""
+    new_blob: str = ""
+    is_deleted: bool = False
 
 
 def present(root: str, excluded_folder: str) -> set[str]:
@@ -34,41 +36,45 @@ def untracked(root: str) -> list[str]:
     return _fields(root, "ls-files", "-z", "--others", "--exclude-standard")
 
 
-def changed_since(root: str, base: str, index: str | None = None) -> list[ChangedFile]:
-    """List the tracked files that differ from the commit `base`, without those deleted. Raises GitError.
+def changed_since(root: str, base: str, *, index: str | None = None, commit: str = "") -> list[ChangedFile]:
+    """List the tracked files that differ from the commit `base`, which is empty before the first. Raises GitError.
 
-    It compares the index file `index` if one is given, and otherwise the working tree.
+    It compares the index file `index` or the `commit`, if one is given, and otherwise the working tree.
     """
-    diff = ["diff", "--raw", "--no-abbrev", "-z", "--find-renames", "--diff-filter=d"]
+    diff = ["diff", "--raw", "--no-abbrev", "-z", "--find-renames"]
     if index is not None:
         diff.append("--cached")
+    other_side = [commit] if commit else []
     try:
-        fields = iter(_fields(root, *diff, base, "--", index=index))
+        fields = iter(_fields(root, *diff, base or _empty_tree(root), *other_side, "--", index=index))
     except GitError:
-        if _is_commit(root, base):
+        if base != "HEAD" or is_commit(root, base):
             raise
-        fields = iter(_fields(root, *diff, _empty_tree(root), "--", index=index))  # There is no commit yet.
+        return changed_since(root, "", index=index, commit=commit)
 
     changed = []
     for summary in fields:
-        *_, new_blob, status = summary.split()
+        old_mode, new_mode, old_blob, new_blob, status = summary.removeprefix(":").split()
         old_path = next(fields)
-        path = next(fields) if status.startswith(("R", "C")) else old_path
-        changed.append(ChangedFile(old_path, path, new_blob if index is not None else ""))
+        path = next(fields) if status.startswith("R") else old_path
+        changed.append(
+            ChangedFile(old_path, path, _blob_id(old_mode, old_blob), _blob_id(new_mode, new_blob), status == "D")
+        )
     return changed
 
 
-def blob(root: str, name: str, index: str | None = None) -> bytes:
-    """Read the file that git calls `name`, such as `HEAD:a.py` or `:0:a.py`. A missing file is empty."""
-    return run.raw(root, "cat-file", "blob", name, index=index) or b""
+def _blob_id(mode: str, object_id: str) -> str:
+    """Return the id of a regular file's content. A link, a submodule and a file that git has not stored have none."""
+    is_stored_file = mode.startswith("100") and bool(object_id.strip("0"))
+    return object_id if is_stored_file else ""
 
 
-def blob_size(root: str, name: str) -> int:
-    """Return the size in bytes of what `blob` would read, without reading it."""
-    return int(run.ask(root, "cat-file", "-s", name) or 0)
+def blob(root: str, name: str) -> bytes:
+    """Read the file that git calls `name`, such as `HEAD:a.py`. A missing file is empty."""
+    return run.raw(root, "cat-file", "blob", name) or b""
 
 
-def _is_commit(root: str, name: str) -> bool:
+def is_commit(root: str, name: str) -> bool:
     return run.ask(root, "rev-parse", "--quiet", "--verify", f"{name}^{{commit}}") is not None
 
 

@@ -3,9 +3,9 @@
 import os
 
 from axiom_daemon.git import run
-from axiom_shims.location import first_line
+from axiom_shims.location import Location, first_line
 
-# While one of these is in the git directory, the checkout holds changes that were made, and checked, elsewhere.
+# While one of these is in the git directory, the checkout holds changes that were made elsewhere.
 _REPLAYING = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 
 
@@ -36,6 +36,6 @@ def origin_url(root: str) -> str:
     return (run.ask(root, "remote", "get-url", "origin") or "").strip()
 
 
-def is_replaying(git_dir: str) -> bool:
+def is_replaying(location: Location) -> bool:
     """Say whether the next commit finishes a merge, a rebase, a cherry-pick or a revert."""
-    return any(os.path.exists(f"{git_dir}/{name}") for name in _REPLAYING)
+    return any(os.path.exists(f"{location.git_dir}/{name}") for name in _REPLAYING)

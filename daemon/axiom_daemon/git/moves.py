@@ -8,16 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from axiom_daemon.git import head, history, run
+from axiom_shims.location import Location
 
 # While git takes other commits in, one of these files in the git directory names them.
 # REBASE_HEAD would not do: git leaves it behind when a rebase is finished.
-_INCOMING_FILES = (
-    "MERGE_HEAD",
-    "CHERRY_PICK_HEAD",
-    "SQUASH_MSG",
-    "rebase-merge/stopped-sha",
-    "rebase-apply/original-commit",
-)
+_MERGING_FILES = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "rebase-merge/stopped-sha", "rebase-apply/original-commit")
+_INCOMING_FILES = (*_MERGING_FILES, "SQUASH_MSG")
 _COMMIT_ON_A_LINE = re.compile(r"^(?:commit )?([0-9a-f]{40,64})$", re.MULTILINE)
 _REFLOG_LINE = re.compile(rb"^([0-9a-f]+) ([0-9a-f]+) [^\t\n]*\t?(.*)$", re.MULTILINE)
 # The reflog's words for taking HEAD to commits that exist, or to copies of them. Any other entry makes a new commit.
@@ -84,9 +80,14 @@ def since(root: str, git_dir: str, start: Position, folder: str, merged: Collect
     return Moves(brought, committed)
 
 
-def _incoming(git_dir: str) -> tuple[str, ...]:
+def being_merged(location: Location) -> tuple[str, ...]:
+    """Return the commits of an unfinished merge, rebase or cherry-pick. A squash makes its changes anew, so it has none."""
+    return _incoming(location.git_dir, _MERGING_FILES) if location.git_dir else ()
+
+
+def _incoming(git_dir: str, file_names: tuple[str, ...] = _INCOMING_FILES) -> tuple[str, ...]:
     commits: list[str] = []
-    for name in _INCOMING_FILES:
+    for name in file_names:
         path = f"{git_dir}/{name}"
         if os.access(path, os.R_OK):  # Every hook comes here, and an exception costs more than asking.
             with contextlib.suppress(OSError):

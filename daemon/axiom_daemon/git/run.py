@@ -26,7 +26,9 @@ def required(folder: str, *arguments: str, seconds: float = _SECONDS, index: str
     return output
 
 
-def raw(folder: str, *arguments: str, seconds: float = _SECONDS, index: str | None = None) -> bytes | None:
+def raw(
+    folder: str, *arguments: str, seconds: float = _SECONDS, index: str | None = None, stdin: bytes = b""
+) -> bytes | None:
     """Return git's output, or None if git exits with a failure. Raises GitError if git cannot be run."""
     threads.check_allowed()
     try:
@@ -34,7 +36,7 @@ def raw(folder: str, *arguments: str, seconds: float = _SECONDS, index: str | No
             # Without these, `status` rewrites the index and runs a program named in the repository's configuration.
             ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", folder, *arguments],
             env=_environment(index),
-            stdin=subprocess.DEVNULL,
+            input=stdin,
             capture_output=True,
             timeout=seconds,
             check=False,

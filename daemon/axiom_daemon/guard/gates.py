@@ -5,7 +5,7 @@ from datetime import datetime
 
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Problem
-from axiom_daemon.checks import tree
+from axiom_daemon.checks import changes as file_changes
 from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.checks.result import CheckResult
 from axiom_daemon.decisions.lines import conflict_line
@@ -56,12 +56,12 @@ def _is_written_since(path: str, moment: str) -> bool | None:
 
 
 def uncommitted_breaches(
-    check_set: CheckSet, root: str, changes: list[tree.Change], since: str, off: Container[str]
+    check_set: CheckSet, root: str, changes: list[file_changes.Change], since: str, off: Container[str]
 ) -> CheckResult:
     """Return what breaks a decision in the files changed since a time: what got in where no hook could see it."""
     # A name that is not UTF-8 is listed in a printable form, under which no file is found. Such a file is checked too.
     recent = [change for change in changes if _is_written_since(f"{root}/{change.path}", since) is not False]
-    result = tree.check_changes(check_set, root, recent)
+    result = file_changes.check(check_set, root, recent)
     breaches = [
         breach
         for breach in result.breaches

@@ -1,21 +1,19 @@
 """Applying a project's own rules. Every rule is tried on every call."""
 
 import fnmatch
-import os
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from axiom_client.protocol.rules import Rule
+from axiom_daemon.checks import paths
 from axiom_daemon.checks.activity import Activity, ToolCall
 from axiom_daemon.enforcement.policy import Policy
 from axiom_daemon.guard.context import CallContext, Objection
 from axiom_daemon.records.matching import matches_any_glob
 from axiom_daemon.records.reading import current_text
-from axiom_daemon.records.scope import covers, stems
 from axiom_daemon.secrets import strings_in
 from axiom_daemon.shell import gitcall
 from axiom_daemon.shell.access import Access
-from axiom_daemon.shell.command import SOME
 
 _ADVICE = "Do it another way, or ask the user."
 _OUTSIDE_PROJECT = ("~/", "//")
@@ -95,7 +93,7 @@ def _adds_match(regex: Any, write: Access) -> bool:
 
 
 def _reaches(file: _TouchedFile, globs: tuple[str, ...], home: str) -> bool:
-    """Say whether the access touches what the globs select, directly or by deleting a folder above it."""
+    """Say whether the access touches what the globs select, in the project or outside it."""
     access = file.access
     project_globs: tuple[str, ...] = ()
     for glob in globs:
@@ -105,15 +103,7 @@ def _reaches(file: _TouchedFile, globs: tuple[str, ...], home: str) -> bool:
             return True
     if file.relative_path is None or not project_globs:
         return False
-    path = file.relative_path.replace(f"{SOME}/", "")
-    if covers(project_globs, path):
-        return True
-    if access.is_recursive and covers(project_globs, f"{path}/{SOME}") and os.path.isdir(access.path):
-        return True
-    if access.mode != "delete":
-        return False
-    deleted_folder = path.removesuffix("/*") + "/"
-    return any(stem.startswith(deleted_folder) for stem in stems(project_globs))
+    return paths.reaches(access, file.relative_path, project_globs)
 
 
 def _matches_outside_project(path: str, glob: str, home: str) -> bool:

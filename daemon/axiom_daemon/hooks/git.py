@@ -8,8 +8,8 @@ from axiom_client.text import counted
 from axiom_daemon.actor import Actor
 from axiom_daemon.capture import commits as captured_commits
 from axiom_daemon.capture import proposals
-from axiom_daemon.checks import tree
-from axiom_daemon.git import history
+from axiom_daemon.checks import changes
+from axiom_daemon.git import head, history
 from axiom_daemon.guard import blocks
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.hosts import git_hooks
@@ -38,6 +38,8 @@ async def answer_git_hook(hook: GitHook, deadline: float, guard: Guard, projects
     if location is None:
         return git_hooks.reply()
     if hook.name == "commit-msg":
+        if head.is_replaying(location):
+            return git_hooks.reply()
         trailers = []
         with anyio.CancelScope(deadline=deadline):
             trailers = await in_pool(_trailers, guard, location, hook)
@@ -56,6 +58,9 @@ async def _before_commit(
         projects.store.submit(blocks.audit_waiting, projects.store.db)
         return git_hooks.reply(git_hooks.REFUSED, messages=check.lines)
 
+    if head.is_replaying(location):  # Its changes were made, and proposed from, elsewhere.
+        return git_hooks.reply(messages=check.lines)
+
     lines = list(check.lines)
     code = git_hooks.PASSED
     with anyio.CancelScope(deadline=min(deadline, anyio.current_time() + _PROPOSING_SECONDS)):
@@ -68,7 +73,7 @@ async def _before_commit(
     return git_hooks.reply(code, messages=lines)
 
 
-async def _propose(projects: OpenProjects, location: Location, staged: list[tree.Change], index: str) -> int:
+async def _propose(projects: OpenProjects, location: Location, staged: list[changes.Change], index: str) -> int:
     """Propose a decision for each notable new dependency, and give the judge the diff. Returns how many were proposed."""
     dependencies = await in_pool(captured_commits.new_dependencies, staged)
     if not dependencies and not projects.judge.is_on:
@@ -108,12 +113,12 @@ def _added_decisions(guard: Guard, location: Location, index: str) -> list[Decis
     snapshot = guard.enforcer.snapshot(location)
     records = snapshot.checkouts[location.root].on_disk
     added = []
-    for change in tree.changes(location.root, index=index):
+    for change in changes.since(location.root, target=changes.Target(index)):
         record = records.get(change.path.removeprefix(f"{layout.FOLDER}/"))
         if (
             isinstance(record, DecisionRecord)
             and record.id in snapshot.views[location.root].active
-            and not change.before()
+            and not change.before().content
         ):
             added.append(record)
         if len(added) == _MOST_WITH_TRAILERS:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import anyio
 
 from axiom_client.errors import AxiomError
-from axiom_daemon.checks import tree
+from axiom_daemon.checks import changes as file_changes
 from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.checks.result import CheckResult
 from axiom_daemon.guard import gates
@@ -80,7 +80,7 @@ def _scan(guard: Guard, location: Location, since: str, off: Set[str]) -> _Scan 
     check_set = guard.enforcer.checks(location)
     if not check_set.checks or not location.git_dir:
         return None
-    changes = tree.changes(location.root)
+    changes = file_changes.since(location.root)
     return _Scan(
         [change.path for change in changes], gates.uncommitted_breaches(check_set, location.root, changes, since, off)
     )

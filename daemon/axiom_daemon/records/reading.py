@@ -1,5 +1,6 @@
 """Reading a repository's file, which may be anything: huge, a pipe, or a link to somewhere private."""
 
+import codecs
 import errno
 import os
 import re
@@ -17,6 +18,17 @@ _MAX_KEY_PARTS = 100
 _KEY_PART = r"""(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')"""
 _BEFORE_KEY = r"(?:^[ \t\[]*|[{,][ \t]*)"
 _OVERLONG_KEY = re.compile(rf"(?m){_BEFORE_KEY}(?:{_KEY_PART}[ \t]*\.[ \t]*){{{_MAX_KEY_PARTS}}}")
+
+
+# UTF-32's little-endian mark starts with UTF-16's.
+_WIDE_ENCODINGS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+WIDE_MARKS = tuple(_WIDE_ENCODINGS)
+"""The byte-order marks of UTF-16 and UTF-32."""
 
 
 class Unreadable(Exception):
@@ -57,6 +69,12 @@ def _with_unix_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def decode(content: bytes) -> str:
+    """Return a project file's text, with Unix line ends. As for pip, a byte-order mark names the encoding."""
+    encoding = next((name for mark, name in _WIDE_ENCODINGS.items() if content.startswith(mark)), "utf-8-sig")
+    return _with_unix_line_ends(content.decode(encoding, errors="replace"))
+
+
 def read_text(root: str, path: str, limit: int = MAX_RECORD_BYTES) -> str:
     """Read the text of a regular file inside the checkout `root`, with Unix line ends. Raises Unreadable."""
     if not is_inside(root, os.path.realpath(path)):
@@ -89,7 +107,7 @@ def current_text(path: str) -> str | None:
         content = read_bytes(path, _MAX_FILE_BYTES)
     except OSError:
         return None
-    return _with_unix_line_ends(content.decode("utf-8-sig", errors="replace"))
+    return decode(content)
 
 
 def merge_marker_line(text: str) -> int:

@@ -4,7 +4,7 @@ from axiom_client.errors import UsageError
 from axiom_client.protocol.browsing import GetSoul
 from axiom_client.protocol.memories import RestoreSoul, RunScan, Scanned, SoulHistory, SoulVersion
 from axiom_client.protocol.tools import ToolReply, UpdateProjectSoul
-from axiom_daemon.checks import imports, tree
+from axiom_daemon.checks import disk, imports, tree
 from axiom_daemon.judge.extraction import TEXT_BYTES
 from axiom_daemon.memory import soul
 from axiom_daemon.projects import revisions
@@ -80,6 +80,6 @@ def _sample_of_code(location: Location) -> str:
     share = TEXT_BYTES // len(paths) - _SAMPLE_HEADING_BYTES
     sample = ""
     for path in paths:
-        if text := redact(tree.content_of(location.root, path).decode(errors="replace")):
+        if text := redact(disk.content_of(location.root, path).decode(errors="replace")):
             sample += f"--- {path}\n{text[:share]}\n"
     return sample

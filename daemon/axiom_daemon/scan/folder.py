@@ -9,8 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from axiom_client.protocol.decisions import Problem
-from axiom_daemon.checks.tree import content_of
-from axiom_daemon.records.reading import Unreadable, parse_toml
+from axiom_daemon.checks.disk import content_of
+from axiom_daemon.records.reading import Unreadable, decode, parse_toml
 
 # Strings are matched too, as the group, so that nothing inside one is taken for a comment.
 _COMMENT_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/|,(?=\s*[}\]])', re.DOTALL)
@@ -49,7 +49,7 @@ class Folder(Struct, frozen=True):
             return ""
         path = self._path_of(name)
         self.paths_read.add(path)
-        text = content_of(self.root, path).decode("utf-8-sig", errors="replace")
+        text = decode(content_of(self.root, path))
         return text.replace("\r\n", "\n")
 
     def read_table(self, name: str) -> dict[str, Any]:

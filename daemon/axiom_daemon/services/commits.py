@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from axiom_daemon.checks import tree
+from axiom_daemon.checks import changes
 from axiom_daemon.enforcement.enforcer import EVERY_FILE
-from axiom_daemon.git import head
+from axiom_daemon.git import moves
 from axiom_daemon.guard import blocks
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.hosts.git_hooks import GitHook
@@ -14,19 +14,16 @@ _MOST_LISTED = 20
 
 
 class CommitCheck(NamedTuple):
-    staged: list[tree.Change]
+    staged: list[changes.Change]
     lines: list[str]
     """What to print for whoever commits."""
     is_refused: bool
 
 
 def locate(guard: Guard, hook: GitHook) -> Location | None:
-    """Return the checkout that is committing, or None if Axiom has nothing to say about this commit.
-
-    That is so outside a project, and for a commit that replays changes which were checked when they were first made.
-    """
+    """Return the checkout that is committing, or None outside a project."""
     location = guard.registry.locate(hook.cwd)
-    if location is None or location.root != hook.cwd or not location.git_dir or head.is_replaying(location.git_dir):
+    if location is None or location.root != hook.cwd or not location.git_dir:
         return None
     return location
 
@@ -34,8 +31,11 @@ def locate(guard: Guard, hook: GitHook) -> Location | None:
 def check_commit(guard: Guard, location: Location, index: str) -> CommitCheck:
     """Check what is staged. Only a new breach of a required decision refuses the commit. Raises AxiomError."""
     snapshot = guard.enforcer.snapshot(location, EVERY_FILE)
-    staged = tree.changes(location.root, index=index)
-    result = tree.check_changes(guard.enforcer.checks_in(snapshot, location.root), location.root, staged)
+    check_set = guard.enforcer.checks_in(snapshot, location.root)
+    target = changes.Target(index)
+    staged = changes.since(location.root, target=target)
+    result = changes.check(check_set, location.root, staged)
+    result = changes.without_merged(result, check_set, location.root, moves.being_merged(location), target)
     off = guard.disabled_rules.in_project(location.project)
     breaches = [breach for breach in result.breaches if breach.check.decision not in off]
     required = [breach for breach in breaches if breach.check.enforcement == "required"]

@@ -11,7 +11,7 @@ from collections.abc import Container, Iterator
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Problem
 from axiom_daemon import clock
-from axiom_daemon.checks import tree
+from axiom_daemon.checks import changes
 from axiom_daemon.guard import decisions, gates
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.defaults import protection
@@ -79,7 +79,7 @@ def _in_uncommitted_files(guard: Guard, call: ParsedCall, since: str) -> list[Ob
     if not check_set.checks or not location.git_dir:
         return []
     try:
-        result = gates.uncommitted_breaches(check_set, location.root, tree.changes(location.root), since, call.off)
+        result = gates.uncommitted_breaches(check_set, location.root, changes.since(location.root), since, call.off)
     except AxiomError as error:
         return [decisions.unchecked(Problem("git commit", None, str(error)))]
     return decisions.objections_in(result)

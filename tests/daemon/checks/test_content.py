@@ -53,14 +53,14 @@ def test_it_gets_a_verdict_or_a_note_and_costs_the_caller_little(box, case):
     assert [says in problem.message for problem in result.unchecked] == ([True] if says else [])
 
 
-def test_a_manifest_in_utf_16_is_named(box):
-    result = content.check_content(CHECKS, str(box.project), "requirements.txt", "requests".encode("utf-16"))
-    assert "UTF-16" in result.unchecked[0].message
+def test_a_manifest_in_utf_16_with_no_byte_order_mark_is_named(box):
+    result = content.check_content(CHECKS, str(box.project), "requirements.txt", "requests".encode("utf-16-le"))
+    assert "no byte-order mark" in result.unchecked[0].message
 
 
 def test_an_old_breach_is_not_blamed_on_a_change_because_the_old_file_could_not_be_parsed(box):
     old_breach = '__import__("requests")\n'
-    before = (DEEP + old_breach).encode
-    after = f"{old_breach}import requests\n".encode()
-    result = content.check_added(CHECKS, str(box.project), "a.py", before, after, CpuBudget())
+    before = content.Version("a.py", (DEEP + old_breach).encode())
+    after = content.Version("a.py", f"{old_breach}import requests\n".encode())
+    result = content.check_added(CHECKS, str(box.project), lambda: before, after, CpuBudget())
     assert [breach.line for breach in result.breaches] == [2]

@@ -116,6 +116,18 @@ def test_merges_and_rebases_of_old_breaches_go_through(hooked):
     assert hooked.git("rev-list", "--count", "main", "side") == "5"
 
 
+@pytest.mark.parametrize("operation", ["merge", "cherry-pick", "rebase"])
+def test_a_breach_that_is_added_while_settling_a_clash_stops_the_commit(hooked, operation):
+    hooked.commit()
+    for branch in ("side", "other"):
+        hooked.git("switch", "--quiet", "-c", branch, "main")
+        hooked.write("clash.js", f"// {branch}\n")
+        hooked.commit()
+    hooked.git(operation, "side", expect=1)
+    hooked.write("clash.js", "require('joi')\n")
+    assert "clash.js:1: Importing joi" in try_commit(hooked, "--all").stderr
+
+
 @pytest.mark.parametrize("missing", ["daemon", "hook.sh", "git-hook.sh", "python"])
 def test_a_commit_works_whatever_is_missing(hooked, missing):
     hooked.ctl("stop")

@@ -1,5 +1,6 @@
 """The files that a git command shows, stages, overwrites or deletes by name."""
 
+import os
 from collections.abc import Iterator
 
 from axiom_daemon.shell import gitcall, options
@@ -29,12 +30,19 @@ def accesses(call: gitcall.GitCall) -> Iterator[Access]:
             yield from (Access("read", path) for path in paths)
     elif subcommand == "rm" and not parsed.has("--cached -n --dry-run"):
         yield from (Access("delete", path) for path in paths)
-    elif subcommand == "mv":
-        yield from (Access("delete", path) for path in paths[:-1])
+    elif subcommand == "mv" and paths and not parsed.has("-n --dry-run"):
+        yield from _moves(paths[:-1], paths[-1])
     elif subcommand == "restore" and parsed.has("-s --source"):
         yield from (Access("write", path) for path in paths)
     elif subcommand == "checkout" and len(paths) > 1 and _starts_with_revision(call, parsed):
         yield from (Access("write", path) for path in paths[1:])
+
+
+def _moves(sources: list[str], target: str) -> Iterator[Access]:
+    is_into_folder = len(sources) > 1 or os.path.isdir(target)
+    for source in sources:
+        yield Access("delete", source)
+        yield Access("write", f"{target}/{os.path.basename(source)}" if is_into_folder else target, source=source)
 
 
 def _starts_with_revision(call: gitcall.GitCall, parsed: options.Arguments) -> bool:

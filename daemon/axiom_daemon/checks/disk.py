@@ -1,0 +1,45 @@
+"""Reading a checkout's files, which may be huge, special or links to somewhere else."""
+
+import os
+
+from axiom_client.errors import AxiomError
+from axiom_daemon.checks import content
+from axiom_daemon.records.reading import NotRegularFile, is_inside, read_bytes
+
+# Larger files are bundles, data or media.
+_LARGE_FILE_BYTES = 2 << 20
+
+
+def content_of(root: str, path: str) -> bytes:
+    """Read a file for a look at it. One that is gone, large, special or a link out of the checkout is empty.
+
+    Raises AxiomError if it cannot be read.
+    """
+    try:
+        found = _read(root, path, _LARGE_FILE_BYTES + 1)
+    except NotRegularFile:
+        return b""
+    except OSError as error:
+        raise AxiomError(f"Could not read {root}/{path} ({error.strerror}). Check its permissions.") from error
+    return found if len(found) <= _LARGE_FILE_BYTES else b""
+
+
+def _read(root: str, name: str, limit: int) -> bytes:
+    """Read up to `limit` bytes. Where the checkout holds no file of its own, that is nothing. Raises OSError."""
+    path = f"{root}/{name}"
+    if os.path.islink(path):
+        is_own_file = is_inside(root, os.path.realpath(path)) and os.path.exists(path)
+        if not is_own_file:
+            return b""
+    try:
+        return read_bytes(path, limit)
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):  # A submodule is listed as a file.
+        return b""
+
+
+def read_to_check(root: str, name: str) -> bytes:
+    """Read as much of a file as the checks need, which of a large binary file is only its start. Raises OSError."""
+    start = _read(root, name, _LARGE_FILE_BYTES)
+    if len(start) < _LARGE_FILE_BYTES or content.is_binary(start):
+        return start
+    return _read(root, name, content.MAX_BYTES + 1)

@@ -1,0 +1,46 @@
+"""Which files the checks look at, and which of them may not be changed at all."""
+
+import os
+
+from axiom_daemon.checks import content
+from axiom_daemon.checks.check import CodeCheck
+from axiom_daemon.checks.check_set import CheckSet
+from axiom_daemon.records.scope import covers, stems
+from axiom_daemon.shell.access import Access
+from axiom_daemon.shell.command import SOME
+
+VENDORED_FOLDERS = frozenset(("node_modules", "vendor", "third_party", ".venv", "venv", ".git", "__pycache__"))
+
+
+def is_vendored(path: str) -> bool:
+    return not VENDORED_FOLDERS.isdisjoint(path.split("/")[:-1])
+
+
+def is_scanned(check_set: CheckSet, path: str) -> bool:
+    """Tell whether a scan reads a file. It reads vendored code only where a decision's paths name the vendored folder."""
+    if not content.is_checked(check_set, path):
+        return False
+    if not is_vendored(path):
+        return True
+    return any(any(map(is_vendored, stems(globs))) and covers(globs, path) for globs in check_set.scopes)
+
+
+def checks_forbidding(check_set: CheckSet, path: str) -> list[CodeCheck]:
+    """Return the checks that forbid any change to a file."""
+    return [check for check in check_set.paths if covers((check.name,), path)]
+
+
+def reaches(access: Access, path: str, globs: tuple[str, ...]) -> bool:
+    """Say whether an access touches what the globs select, directly or by deleting a folder above it.
+
+    `path` is the access's path from the top of the checkout.
+    """
+    path = path.replace(f"{SOME}/", "")
+    if covers(globs, path):
+        return True
+    if access.is_recursive and covers(globs, f"{path}/{SOME}") and os.path.isdir(access.path):
+        return True
+    if access.mode != "delete":
+        return False
+    deleted_folder = path.removesuffix("/*") + "/"
+    return any(stem.startswith(deleted_folder) for stem in stems(globs))
