@@ -17,7 +17,7 @@ from axiom_daemon.checks.edits import text_after
 from axiom_daemon.checks.parser.pool import CpuBudget
 from axiom_daemon.checks.result import CheckResult, combine
 from axiom_daemon.records.reading import current_text, is_inside, printable_path
-from axiom_daemon.records.scope import covers, stems
+from axiom_daemon.records.scope import covers
 from axiom_daemon.shell import gitcall
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import UNKNOWN, Command, for_display, is_known
@@ -79,8 +79,7 @@ def _applies_to_command(check: CodeCheck, command: Command, root: str, prefix: s
 def _folder_of_member(check_set: CheckSet, member: str) -> str:
     """Guess the folder of the workspace member that a command names, from the paths that the checks apply to."""
     folder_name = member.strip("./").rpartition("/")[2] + "/"
-    folders = {stem for check in check_set.checks for stem in stems(check.paths)}
-    for folder in sorted(folders):
+    for folder in sorted(check_set.folders):
         position = f"/{folder}".find(f"/{folder_name}")
         if position >= 0:
             return folder[:position] + folder_name

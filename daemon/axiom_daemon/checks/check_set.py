@@ -64,9 +64,9 @@ class CheckSet(Struct, frozen=True, dict=True):
         return [check for check in self.checks if check.kind == "path"]
 
     @cached_property
-    def scopes(self) -> frozenset[tuple[str, ...]]:
-        """The paths of each decision that has a check."""
-        return frozenset(check.paths for check in self.checks)
+    def folders(self) -> frozenset[str]:
+        """The folders that the checks' paths start with, each ending in `/`."""
+        return frozenset(stem for check in self.checks for stem in stems(check.paths))
 
     def against(self, use: Use, path: str) -> list[CodeCheck]:
         """Return the checks that a use of a package in the file `path` breaks."""

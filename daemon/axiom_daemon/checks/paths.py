@@ -22,7 +22,7 @@ def is_scanned(check_set: CheckSet, path: str) -> bool:
         return False
     if not is_vendored(path):
         return True
-    return any(any(map(is_vendored, stems(globs))) and covers(globs, path) for globs in check_set.scopes)
+    return any(path.startswith(folder) and is_vendored(folder) for folder in check_set.folders)
 
 
 def checks_forbidding(check_set: CheckSet, path: str) -> list[CodeCheck]:
