@@ -30,7 +30,9 @@ def list_findings(report: CiReport) -> list[Finding]:
     for violation in report.violations:
         level = "error" if violation.enforcement == "required" else "warning"
         findings.append(
-            Finding(violation.decision, violation.title, level, violation.path, violation.line, violation.message)
+            Finding(
+                violation.decision, violation.title_with_scope, level, violation.path, violation.line, violation.message
+            )
         )
     for conflict in report.conflicts:
         path = report.files[conflict.b]

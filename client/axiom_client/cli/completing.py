@@ -17,7 +17,7 @@ def complete_decision_id(context: click.Context, parameter: click.Parameter, typ
         decisions = call(ListDecisions(all=True), start=False, seconds=_REPLY_SECONDS).decisions
     except AxiomError:
         return []
-    return [_item(decision.id, decision.title) for decision in decisions if decision.id.startswith(typed)]
+    return [_item(decision.id, decision.title_with_scope()) for decision in decisions if decision.id.startswith(typed)]
 
 
 def complete_conflict_id(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:

@@ -81,7 +81,7 @@ def _print_disagreements(disagreements: Disagreements, *, verbose: bool) -> None
 
 
 def _describe_breach(breach: BreachedRecord) -> str:
-    record = f"{breach.origin or breach.id} (“{one_line(breach.title, 70)}”)"
+    record = f"{breach.origin or breach.id} (“{breach.title}”)"
     files = counted(len(breach.files), "file")
     return one_line(f"{record} rejects {breach.what}; it is in {files}, such as {breach.files[0]}")
 

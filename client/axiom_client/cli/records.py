@@ -29,7 +29,7 @@ def report_decisions(decisions: list[DecisionInfo], as_json: bool, *, if_empty: 
 
 def print_decisions(decisions: list[DecisionInfo]) -> None:
     rows = [
-        (decision.id, _short_status(decision), decision.enforcement, decision.checked, decision.title)
+        (decision.id, _short_status(decision), decision.enforcement, decision.checked, decision.title_with_scope())
         for decision in decisions
     ]
     print_table(("ID", "STATUS", "ENFORCEMENT", "CHECKED", "TITLE"), rows, wrapped="TITLE")
@@ -68,7 +68,8 @@ def describe_decision(decision: DecisionDetail) -> dict[str, str]:
         "Rejected": "\n".join(decision.alternatives),
         "Constraints": "\n".join(decision.constraints),
         "Enforced": str(decision.derived),
-        "Links": "\n".join(f"{edge.kind} {edge.id}  {one_line(edge.title, 80)}" for edge in decision.edges),
+        "Dropped": "\n".join(decision.dropped),
+        "Links": "\n".join(f"{edge.kind} {edge.id}  {edge.title}" for edge in decision.edges),
         "Recorded": ", ".join(part for part in provenance if part),
         "Checked": decision.checked,
         "File": decision.file,
@@ -81,7 +82,7 @@ def print_side_by_side(decisions: dict[str, DecisionDetail]) -> None:
     table.add_column(style="dim", no_wrap=True)
     for prefix, decision in decisions.items():
         table.add_column(f"{prefix}{decision.id}", ratio=1, overflow="fold")
-    titles = [Text(one_line(decision.title), "bold") for decision in decisions.values()]
+    titles = [Text(decision.title_with_scope(), "bold") for decision in decisions.values()]
     table.add_row("Title", *titles)
     columns = [describe_decision(decision) for decision in decisions.values()]
     for label in _SIDE_BY_SIDE_LABELS:
@@ -95,7 +96,9 @@ def print_violations(violations: list[Violation]) -> None:
     rows = []
     for violation in violations:
         location = f"{violation.path}:{violation.line}"
-        rows.append((location, violation.decision, violation.enforcement, f"{violation.what}: {violation.title}"))
+        rows.append(
+            (location, violation.decision, violation.enforcement, f"{violation.what}: {violation.title_with_scope}")
+        )
     print_table(("PLACE", "DECISION", "ENFORCEMENT", "WHAT"), rows, wrapped="WHAT")
 
 
@@ -112,8 +115,8 @@ def print_conflicts(conflicts: list[ConflictInfo]) -> None:
 def _print_conflict(conflict: ConflictInfo) -> None:
     colour = "red" if conflict.state == "open" else None
     say(f"Conflict {conflict.id} ({conflict.state}, found by {conflict.found_by})", colour=colour, bold=True)
-    for decision_id, title in ((conflict.a, conflict.a_title), (conflict.b, conflict.b_title)):
-        line = f"  {decision_id}  {one_line(title)}"
+    for decision_id, title in zip((conflict.a, conflict.b), conflict.titles_with_scopes(), strict=True):
+        line = f"  {decision_id}  {title}"
         if decision_id == conflict.winner:
             line += "  (kept)"
         say(line)

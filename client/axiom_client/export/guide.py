@@ -67,11 +67,12 @@ def _decision_item(decision: Decision) -> str:
     first_paragraph, _, _ = decision.rationale.partition("\n\n")
     details = {
         "Why": first_paragraph,
-        "Applies to": ", ".join(decision.paths),
         "Must hold": "; ".join(decision.constraints),
         "Instead of": "; ".join(decision.alternatives),
     }
     lines = [f"- **{escape_line(decision.title)}** (`{decision.id}`)"]
+    if decision.paths:
+        lines.append(f"  - Applies to: {escape_line(', '.join(decision.paths))}")
     for label, text in details.items():
         if text:
             lines.append(f"  - {label}: {escape_line(text, 600)}")
@@ -98,7 +99,7 @@ def _lesson_items(bundle: Bundle) -> list[str]:
 
 
 def _conflict_items(bundle: Bundle) -> list[str]:
-    titles = {decision.id: escape_line(decision.title) for decision in bundle.decisions}
+    titles = {decision.id: escape_line(decision.title_with_scope()) for decision in bundle.decisions}
     return [
         f"- “{titles.get(conflict.a)}” against “{titles.get(conflict.b)}”. {escape_line(conflict.reason)}"
         for conflict in bundle.open_conflicts

@@ -70,4 +70,5 @@ async def _carry_out(question: Question, answer: object) -> str:
     outcome = f"Conflict {conflict.id} is {conflict.state}"
     if conflict.winner:
         outcome += f": {conflict.winner} stands, and the other no longer binds"
-    return f"The user answered. {outcome}. {conflict.leftovers}".strip()
+    sentences = [f"The user answered. {outcome}.", conflict.dropped, conflict.leftovers]
+    return " ".join(sentence for sentence in sentences if sentence)

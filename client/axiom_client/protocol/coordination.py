@@ -115,6 +115,8 @@ class SettledConflict(ConflictInfo, frozen=True, kw_only=True):
     built_on_loser: list[Violation]
     job: str | None
     """The job that was posted for that code."""
+    dropped: str = ""
+    """What the loser required and no longer holds, as a sentence; or nothing."""
 
     @property
     def leftovers(self) -> str:

@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from axiom_client.titles import scoped_title
+
 DecisionType = Literal["architectural", "technical", "product", "constraint"]
 Enforcement = Literal["required", "advisory", "informational"]
 Status = Literal["proposed", "active", "superseded", "rejected", "retired"]
@@ -37,10 +39,16 @@ class Content(Struct, frozen=True, kw_only=True):
     supersedes: tuple[str, ...] = ()
     forbids: Forbids = Forbids()
 
+    def title_with_scope(self, title_bytes: int | None = None) -> str:
+        """Return the line that names the decision wherever it is shown."""
+        return scoped_title(self.title, self.paths, title_bytes)
+
 
 class Draft(Content, frozen=True, kw_only=True):
     """A decision that has no id yet. The daemon fills in the time and author where they are empty."""
 
+    enforcement: Enforcement | None = None  # type: ignore[assignment]
+    """None if nobody chose it: the decision is then advisory, unless it supersedes a required one."""
     status: Status = "active"
     created: str = ""
     author: str = ""
@@ -50,6 +58,7 @@ class Draft(Content, frozen=True, kw_only=True):
 class Decision(Draft, frozen=True, kw_only=True):
     """A decision as its file holds it."""
 
+    enforcement: Enforcement = "advisory"
     id: str
     agent: str = ""
     session: str = ""
@@ -69,6 +78,8 @@ class DecisionInfo(Decision, frozen=True, kw_only=True):
     superseded_by: str | None = None
     pending_from: str | None = None
     """The worktree that holds the decision, when this checkout does not and so is not bound by it."""
+    dropped: tuple[str, ...] = ()
+    """A sentence for each required decision that it superseded and does not carry on in full."""
 
 
 class ConflictInfo(Struct, frozen=True, kw_only=True):
@@ -79,6 +90,8 @@ class ConflictInfo(Struct, frozen=True, kw_only=True):
     b: str
     a_title: str
     b_title: str
+    a_paths: tuple[str, ...] = ()
+    b_paths: tuple[str, ...] = ()
     state: ConflictState
     reason: str
     kind: str
@@ -87,6 +100,18 @@ class ConflictInfo(Struct, frozen=True, kw_only=True):
     note: str = ""
     elsewhere: str | None = None
     """The worktree that holds one side, when this checkout does not."""
+
+    def titles_with_scopes(self, title_bytes: int | None = None) -> tuple[str, str]:
+        """Return the lines that name the sides `a` and `b`."""
+        side_a = scoped_title(self.a_title, self.a_paths, title_bytes)
+        side_b = scoped_title(self.b_title, self.b_paths, title_bytes)
+        return side_a, side_b
+
+    @property
+    def sides(self) -> str:
+        """Both sides in one phrase, for a person."""
+        side_a, side_b = self.titles_with_scopes()
+        return f"“{side_a}” against “{side_b}”"
 
     @property
     def loser(self) -> str | None:

@@ -5,6 +5,7 @@ from msgspec import Struct
 from axiom_client.protocol.decisions import ConflictInfo, Enforcement, Problem
 from axiom_client.protocol.envelope import Request
 from axiom_client.text import counted
+from axiom_client.titles import scoped_title
 
 
 class Violation(Struct, frozen=True):
@@ -17,6 +18,12 @@ class Violation(Struct, frozen=True):
     enforcement: Enforcement
     what: str
     message: str
+    paths: tuple[str, ...] = ()
+    """The decision's paths."""
+
+    @property
+    def title_with_scope(self) -> str:
+        return scoped_title(self.title, self.paths)
 
 
 class DerivedChecks(Struct, frozen=True):

@@ -53,9 +53,12 @@ class AddDecision(Tool, frozen=True):
     constraints: Annotated[tuple[str, ...], Meta(description="What must stay true from now on")] = ()
     paths: Annotated[tuple[str, ...], Meta(description="gitignore-style globs that it governs; none: everywhere")] = ()
     type: DecisionType = "technical"
-    enforcement: Annotated[Enforcement, Meta(description="'required' only if the user made it a hard rule")] = (
-        "advisory"
-    )
+    enforcement: Annotated[
+        Enforcement | None,
+        Meta(
+            description="'required' only if the user made it a hard rule. Default: advisory, or required if it supersedes one"
+        ),
+    ] = None
     confidence: Confidence | None = None
     supersedes: Annotated[tuple[str, ...] | str, Meta(description="Ids of the decisions that it replaces")] = ()
     forbids: Forbids = Forbids()

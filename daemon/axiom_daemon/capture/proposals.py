@@ -1,6 +1,7 @@
 """Proposals. They stay in the database, out of the repository, until a person approves them."""
 
 import msgspec
+from msgspec.structs import replace
 
 from axiom_client.protocol.capture import Proposal, ProposalKind
 from axiom_client.protocol.decisions import Draft
@@ -38,7 +39,8 @@ def put(db: Database, project: str, proposal: Proposal, actor: Actor, *, is_priv
 
     A private proposal is erased with its session's data.
     """
-    encoded = msgspec.json.encode(without_secrets(proposal))
+    draft = replace(proposal.draft, enforcement=proposal.draft.enforcement or "advisory")
+    encoded = msgspec.json.encode(without_secrets(replace(proposal, draft=draft)))
     with db.transaction():
         is_new = proposal_rows.insert(db, project, proposal.id, encoded, is_private=is_private)
         if is_new:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from axiom_client.protocol.enforcement import Violation
 from axiom_client.text import one_line
+from axiom_client.titles import scoped_title
 from axiom_daemon.checks.check import CodeCheck
 from axiom_daemon.checks.uses import Use
 
@@ -21,7 +22,8 @@ class Breach(NamedTuple):
 
     def __str__(self) -> str:
         check = self.check
-        sentence = f"{self.what} breaks the {check.enforcement} decision {check.decision} “{check.title}”."
+        title = scoped_title(check.title, check.paths)
+        sentence = f"{self.what} breaks the {check.enforcement} decision {check.decision} “{title}”."
         if check.why:
             return f"{sentence} Why not: {check.why}"
         return sentence
@@ -29,7 +31,9 @@ class Breach(NamedTuple):
     def violation(self) -> Violation:
         """Return the breach in the form that clients are sent."""
         check = self.check
-        return Violation(check.decision, self.path, self.line, check.title, check.enforcement, self.what, str(self))
+        return Violation(
+            check.decision, self.path, self.line, check.title, check.enforcement, self.what, str(self), check.paths
+        )
 
 
 def describe(use: Use) -> str:

@@ -138,6 +138,8 @@ class FindingIndex:
             b=b.id,
             a_title=a.decision.title,
             b_title=b.decision.title,
+            a_paths=a.decision.paths,
+            b_paths=b.decision.paths,
             state=state,
             reason=ruling.reason if ruling and ruling.is_disputed else claim.reason,
             kind=claim.kind,

@@ -29,7 +29,9 @@ def edges(conflict_log: ConflictLog, rules: ConflictRules, view: View, record: D
     linked_ids = {record.id} | {edge.id for edge in direct}
     terms = [("chosen", technology.name) for technology in rules.learn(record).chosen]
     related = [other for other in rules.having(terms, view.live) if other.id not in linked_ids]
-    return direct + [Edge("relates-to", other.id, other.decision.title) for other in related[:_MOST_RELATED]]
+    return direct + [
+        Edge("relates-to", other.id, other.decision.title_with_scope(200)) for other in related[:_MOST_RELATED]
+    ]
 
 
 def _direct_edges(conflict_log: ConflictLog, view: View, record: DecisionRecord) -> Iterator[Edge]:
@@ -52,7 +54,7 @@ def _direct_edges(conflict_log: ConflictLog, view: View, record: DecisionRecord)
 
 def _edge_to(view: View, kind: EdgeKind, decision_id: str) -> Edge:
     record = view.get(decision_id)
-    title = record.decision.title if record else "(not in this checkout)"
+    title = record.decision.title_with_scope(200) if record else "(not in this checkout)"
     return Edge(kind, decision_id, title)
 
 
@@ -178,4 +180,4 @@ def _is_nearest_in_meaning(record: DecisionRecord, nearest: list[tuple[DecisionR
 
 
 def _cite(record: DecisionRecord) -> str:
-    return f"{record.id} “{one_line(record.decision.title, 100)}”"
+    return f"{record.id} “{record.decision.title_with_scope(100)}”"

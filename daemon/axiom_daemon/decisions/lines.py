@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from axiom_client.protocol.decisions import ConflictInfo, Decision
 from axiom_client.text import one_line
+from axiom_client.titles import SCOPE_BYTES, scoped_title
 
 _TITLE_BYTES = 400
 _MAX_REASON_CHARACTERS = 4000
@@ -29,15 +30,15 @@ def lines_that_fit(lines: Iterable[str], budget: int) -> list[str]:
     return taken
 
 
-def headline(decision: Decision, mark: str | None = "") -> str:
-    """Write the id and the title, with `mark` in brackets between them.
+def headline(decision: Decision, mark: str | None = "", scope_bytes: int = SCOPE_BYTES) -> str:
+    """Write the id and the title with its scope, with `mark` in brackets between them.
 
     An empty mark stands for the decision's enforcement, unless that is advisory. With None there is no mark.
     """
     if mark == "" and decision.enforcement != "advisory":
         mark = decision.enforcement
     label = f"{decision.id} ({mark})" if mark else decision.id
-    return f"- {label}: {one_line(decision.title, _TITLE_BYTES)}"
+    return f"- {label}: {scoped_title(decision.title, decision.paths, _TITLE_BYTES, scope_bytes)}"
 
 
 def reason_of(decision: Decision) -> str:
@@ -46,15 +47,14 @@ def reason_of(decision: Decision) -> str:
 
 
 def full_line(decision: Decision, detail_bytes: int, mark: str = "") -> str:
-    """Write the headline, then the scope, constraints, rejected alternatives and reason in about `detail_bytes`."""
+    """Write the headline, then the constraints, rejected alternatives and reason in about `detail_bytes`."""
     rejected_names = [alternative.partition(": ")[0] for alternative in decision.alternatives]
     details = [
-        (" | in ", ", ".join(decision.paths)),
         (" | must hold: ", "; ".join(decision.constraints)),
         (" | rejected: ", ", ".join(rejected_names)),
         (" | why: ", reason_of(decision)),
     ]
-    line = headline(decision, mark)
+    line = headline(decision, mark, scope_bytes=max(detail_bytes, SCOPE_BYTES))
     bytes_left = detail_bytes
     for label, text in details:
         text_bytes = bytes_left - len(label)
@@ -68,8 +68,9 @@ def full_line(decision: Decision, detail_bytes: int, mark: str = "") -> str:
 
 def conflict_line(conflict: ConflictInfo) -> str:
     """Write a conflict's id, its two sides and its reason."""
-    side_a = f"{conflict.a} “{one_line(conflict.a_title, 100)}”"
-    side_b = f"{conflict.b} “{one_line(conflict.b_title, 100)}”"
+    a_title, b_title = conflict.titles_with_scopes(100)
+    side_a = f"{conflict.a} “{a_title}”"
+    side_b = f"{conflict.b} “{b_title}”"
     line = f"- conflict {conflict.id}: {side_a} against {side_b}. {one_line(conflict.reason, 300)}"
     if conflict.elsewhere:
         line += f" One side is in the worktree {one_line(conflict.elsewhere, 120)}."

@@ -30,6 +30,8 @@ def prepare(view: View, draft: Draft) -> Draft:
     paths = tuple(path.strip().removeprefix(view.root + "/") for path in draft.paths)
     draft = decision_file.tidy(replace(draft, paths=paths))
     superseded_ids = dict.fromkeys(view.find(prefix).id for prefix in draft.supersedes)
+    if draft.enforcement is None and any(view.passes_on_required(old_id) for old_id in superseded_ids):
+        draft = replace(draft, enforcement="required")
     return replace(draft, supersedes=tuple(superseded_ids))
 
 
@@ -57,7 +59,9 @@ def record(
             decision = replace(decision, status="proposed")
         added[decision.id] = decision
         id_by_revision[revision] = decision.id
-        files[decision_file.file_name(decision)] = decision_file.render(decision)
+        files[decision_file.file_name(decision)] = decision_file.render(
+            decision, states_enforcement=draft.enforcement is not None
+        )
         for old_id in decision.supersedes:
             if decision.status == "active" and old_id in view.active:
                 files |= with_status(project, root, view.active[old_id], "superseded")
@@ -81,7 +85,8 @@ def _free_id(view: View, added: dict[str, Decision]) -> str:
 
 def _decision_from(draft: Draft, decision_id: str, checkout: Checkout, actor: Actor) -> Decision:
     """Add to a draft its id, and who made it, where and when."""
-    decision = Decision(**asdict(draft), id=decision_id, session=actor.session, branch=checkout.branch)
+    fields = asdict(replace(draft, enforcement=draft.enforcement or "advisory"))
+    decision = Decision(**fields, id=decision_id, session=actor.session, branch=checkout.branch)
     decision = replace(decision, author=draft.author or checkout.author, created=draft.created or clock.now())
     if actor.host:
         # The later side of a conflict is the one that must answer for it, so an agent does not choose the time.
@@ -103,7 +108,8 @@ def edit(project: Project, root: str, record: DecisionRecord, revision: str, con
         raise AxiomError(f"{record.id} has changed since you opened it. Nothing was saved; open it again.")
     draft = prepare(project.views[root], replace(Draft(**asdict(content)), supersedes=()))
     new_content = {name: getattr(draft, name) for name in Content.__struct_fields__ if name != "supersedes"}
-    files = editing.with_record(root, record.name, replace(record.decision, **new_content))
+    digest = project.checkouts[root].records[record.name].digest
+    files = editing.with_record(root, record.name, digest, replace(record.decision, **new_content))
     project.write(root, files, lambda: project.audit("decision.edited", actor, record.id, title=draft.title))
 
 

@@ -38,7 +38,7 @@ class CheckBuilder:
     def checks_of(self, record: DecisionRecord, view: View) -> tuple[CodeCheck, ...]:
         """Return what one decision forbids, whatever other decisions choose."""
         replaced = view.replaced_by.get(record.id, ())
-        cache_key = (record.key, *(old.key for old in replaced))
+        cache_key = (record.key, record.decision.enforcement, *(old.key for old in replaced))
         if cache_key not in self._checks:
             predecessors = [(old.decision, self.stances.of(old)) for old in replaced]
             checks = derive(record.decision, self.stances.of(record), predecessors, self.stances.catalogue)

@@ -29,7 +29,7 @@ def weakened_between(before: View, after: View) -> dict[str, list[str]]:
     weakened = {}
     for record in before.active.values():
         if record.is_required and _grounds(record.id, before) != _grounds(record.id, after):
-            weakened[record.id] = [old.id for old in before.replaced_by.get(record.id, ())]
+            weakened[record.id] = [old.id for old in before.predecessors(record.id)]
     return weakened
 
 
@@ -55,8 +55,8 @@ def loosens(change: RecordChange, weakened: set[str], before: Snapshot, after: S
 
 
 def _grounds(decision_id: str, view: View) -> set[str]:
-    """Return the keys of the revisions that a decision's checks come from; none if it is not in force."""
-    if decision_id not in view.active:
+    """Return the keys of the revisions that a decision's checks come from; none unless it is in force and required."""
+    if decision_id not in view.active or not view.active[decision_id].is_required:
         return set()
     return {view.active[decision_id].key, *(old.key for old in view.replaced_by.get(decision_id, ()))}
 

@@ -105,17 +105,25 @@ def memory_writes(batch: ImportBatch, project: Project, root: str, *, private: b
 def _add(batch: ImportBatch, position: Position, new: Record) -> RecordWrite:
     marked = replace(new, imported=new.imported or _import_mark(new))
     try:
-        files = _new_file(marked)
+        files = _new_file(batch, marked)
     except AxiomError as error:
         batch.fail(position, str(error))
         files = {}
     return RecordWrite(_report_line(batch, position, marked, "added"), files)
 
 
-def _new_file(record: Decision | Memory) -> dict[str, str]:
+def _new_file(batch: ImportBatch, record: Decision | Memory) -> dict[str, str]:
     if isinstance(record, Decision):
-        return {decision_file.file_name(record): decision_file.render(record)}
+        text = decision_file.render(record, states_enforcement=not _may_inherit(batch, record))
+        return {decision_file.file_name(record): text}
     return {memory_file.file_name(record): memory_file.render(record)}
+
+
+def _may_inherit(batch: ImportBatch, decision: Decision) -> bool:
+    """Say whether a successor is advisory only because its source, which has nothing required, cannot say otherwise."""
+    if not decision.supersedes or decision.enforcement != "advisory":
+        return False
+    return not any(other.enforcement == "required" for other, _ in batch.decisions.values())
 
 
 def _update(
@@ -129,7 +137,8 @@ def _update(
     if merged == old:
         return no_write
     try:
-        files = editing.with_record(checkout.location.root, file_name, merged)
+        digest = checkout.records[file_name].digest
+        files = editing.with_record(checkout.location.root, file_name, digest, merged, chooses_enforcement=False)
     except AxiomError as error:
         batch.fail(position, str(error))
         return no_write

@@ -9,9 +9,10 @@ from axiom_client.text import one_line
 from axiom_daemon.actor import Actor
 from axiom_daemon.projects.project import Project
 from axiom_daemon.projects.view import View
-from axiom_daemon.records import layout
+from axiom_daemon.records import editing, layout
+from axiom_daemon.records.ids import derived_id
 from axiom_daemon.records.memory import SOUL_NAMES
-from axiom_daemon.records.reading import Unreadable, check_storable, read_text
+from axiom_daemon.records.reading import Unreadable, check_storable, read_text, with_unix_line_ends
 from axiom_daemon.secrets import redact
 from axiom_daemon.store import audit
 
@@ -62,12 +63,37 @@ def write(project: Project, root: str, files: dict[str, str], actor: Actor) -> N
     """Replace files of the soul, without any secrets in the text. The earlier text stays among the stored revisions."""
     for text in files.values():
         check_storable(text.encode(), text)
-    redacted = {name: redact(text).strip() + "\n" for name, text in files.items()}
+    redacted = {name: _stored_form(text) for name, text in files.items()}
 
     def record_event() -> None:
         audit.record(project.db, project.id, "soul.written", actor, files=list(files))
 
     project.write(root, redacted, record_event)
+
+
+def _stored_form(text: str) -> str:
+    return redact(with_unix_line_ends(text)).strip() + "\n"
+
+
+def amend(project: Project, root: str, files: dict[str, str], actor: Actor) -> None:
+    """Write new texts that were made from the view's. Raises AxiomError if a file on disk has moved on from that."""
+    for name in files:
+        last_read = project.checkouts[root].records.get(name)
+        editing.unchanged_text(root, name, last_read.digest if last_read else None)
+    write(project, root, files, actor)
+
+
+def replace_as_read(project: Project, root: str, name: str, text: str, digest_read: str | None, actor: Actor) -> str:
+    """Replace a page for an agent, unless that would lose a change which the agent has not read. Raises AxiomError.
+
+    `digest_read` is that of the text which it last read whole, or None if it has read none. Returns the text as written.
+    """
+    current = project.views[root].soul.get(name, "")
+    is_first_text = digest_read is None and not says_anything(current)
+    if digest_read != derived_id(current) and not is_first_text and text.strip() != current.strip():
+        raise editing.FileChanged(f"{layout.shown(name)} has changed since it was read.")
+    amend(project, root, {name: text}, actor)
+    return _stored_form(text)
 
 
 def _uncommented_lines(text: str) -> list[str]:

@@ -88,7 +88,7 @@ def merge(project: Project, root: str, record: MemoryRecord, other: MemoryRecord
         raise UsageError("A memory cannot be merged with itself. Name two.")
     _require_in_checkout(project, root, record)
     merged = memory_file.tidy(_combined(record.memory, other.memory))
-    merged_file = editing.with_record(root, record.name, merged)
+    merged_file = editing.with_record(root, record.name, record.digest, merged)
     retired_file = _with_fields(project, root, other, status="retired")
     _write(project, root, merged_file | retired_file, actor, "memory.merged", record.id)
 

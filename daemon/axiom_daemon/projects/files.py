@@ -1,6 +1,5 @@
 """One checkout's record files, as last read from disk."""
 
-import hashlib
 import os
 import time
 from collections.abc import Callable, Iterable
@@ -10,6 +9,7 @@ from axiom_client.protocol.decisions import Problem
 from axiom_daemon.catalogue import project as catalogue_file
 from axiom_daemon.projects.record import FOLDERS, Record, is_record_name, parse
 from axiom_daemon.records import layout
+from axiom_daemon.records.ids import file_digest
 from axiom_daemon.records.reading import Unreadable, is_inside, read_text
 from axiom_daemon.secrets import redact
 from axiom_daemon.stamps import Stamp, stamp_of
@@ -140,7 +140,7 @@ class CheckoutFiles:
         self.stamps[name] = stamp
         try:
             text = read_text(self.root, path)
-            digest = hashlib.sha256(f"{name}\0{text}".encode()).hexdigest()[:24]
+            digest = file_digest(name, text)
             record = self._find_parsed(name, digest) or parse(name, text, digest)
         except Unreadable as error:
             message = f"{error} Its last good version stays in force." if earlier else str(error)

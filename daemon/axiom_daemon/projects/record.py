@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from axiom_client.protocol.decisions import Decision
 from axiom_client.protocol.memories import Memory
@@ -27,6 +28,8 @@ class DecisionRecord(Struct, frozen=True, gc=False):
     """The file's path under `.axiom/`."""
     digest: str
     """A hash of the file's name and text."""
+    states_enforcement: bool = True
+    """If the file does not, a view makes the decision required where it takes the place of a required one."""
 
     @property
     def id(self) -> str:
@@ -124,7 +127,8 @@ def decision_record(decision: Decision, name: str, digest: str) -> DecisionRecor
 
 
 def _parse_decision(name: str, text: str, digest: str) -> Record:
-    return decision_record(decision_file.parse(name, text), name, digest)
+    decision, states_enforcement = decision_file.read(name, text)
+    return replace(decision_record(decision, name, digest), states_enforcement=states_enforcement)
 
 
 def _parse_ruling(name: str, text: str, digest: str) -> Record:

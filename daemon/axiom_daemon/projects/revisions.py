@@ -68,7 +68,9 @@ def titles(db: Database, collections: Iterable[str], keys: Iterable[str]) -> dic
     for collection in collections:
         for key in keys:
             if record := by_key(db, collection, key):
-                found[key] = record.searched[0]
+                found[key] = (
+                    record.decision.title_with_scope() if isinstance(record, DecisionRecord) else record.memory.title
+                )
     return found
 
 

@@ -89,6 +89,7 @@ class View:
         self._reopen_disputed_rulings()
         self._apply_rulings()
         self._apply_supersedes()
+        self._inherit_enforcement()
 
     @cached_property
     def binding_names(self) -> list[str]:
@@ -97,7 +98,7 @@ class View:
         for record in self.active.values():
             if record.is_required:
                 names.append(record.name)
-                names += [old.name for old in self.replaced_by.get(record.id, ())]
+                names += [old.name for old in self.predecessors(record.id)]
         return names
 
     def note_other_worktree(self, other: "View") -> None:
@@ -162,6 +163,41 @@ class View:
             return False
         ruling = self.rulings.get(conflict_id(old_id, new_id))
         return ruling is None or ruling.outcome == "defer" or ruling.winner == new_id
+
+    def _inherit_enforcement(self) -> None:
+        """Make required each decision that supersedes a required one and states no enforcement. Its revision stays."""
+        heirs: dict[str, list[str]] = {}
+        for old_id, overruled in self._overruled.items():
+            if overruled.winner and overruled.status == "superseded":
+                heirs[old_id] = [overruled.winner]
+        for record in self.decisions.values():
+            for old_id in record.decision.supersedes:
+                heirs.setdefault(old_id, []).append(record.id)
+        waiting = [old_id for old_id in heirs if self.passes_on_required(old_id)]
+        while waiting:
+            for heir_id in heirs.get(waiting.pop(), ()):
+                heir = self.decisions[heir_id]
+                if heir.states_enforcement or heir.is_required:
+                    continue
+                self.decisions[heir_id] = replace(heir, decision=replace(heir.decision, enforcement="required"))
+                if self.passes_on_required(heir_id):
+                    waiting.append(heir_id)
+
+    def passes_on_required(self, decision_id: str) -> bool:
+        """Say whether a decision is required, and is in force or left it only by being superseded."""
+        record = self.get(decision_id)
+        return record is not None and record.is_required and self.status(decision_id) in ("active", "superseded")
+
+    def predecessors(self, decision_id: str) -> list[DecisionRecord]:
+        """Return the decisions that this one superseded, those that they superseded, and so on."""
+        found: dict[str, DecisionRecord] = {}
+        waiting = [decision_id]
+        while waiting:
+            for old in self.replaced_by.get(waiting.pop(), ()):
+                if old.id not in found:
+                    found[old.id] = old
+                    waiting.append(old.id)
+        return list(found.values())
 
     def _overrule(self, loser: DecisionRecord, status: Status, winner: str) -> None:
         if loser.decision.status not in ("active", "proposed"):

@@ -1,7 +1,7 @@
 """The decision file: `.axiom/decisions/SLUG-ID.md`."""
 
 import sys
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 from msgspec.structs import astuple, replace
@@ -48,6 +48,11 @@ _MAX_PATTERNS_SIZE = 500_000
 AnyDraft = TypeVar("AnyDraft", bound=Draft)
 
 
+class DecisionFile(NamedTuple):
+    decision: Decision
+    states_enforcement: bool
+
+
 def tidy(draft: AnyDraft) -> AnyDraft:
     """Give a decision its one spelling, without secrets, whether it came from a request or a file. Raises FieldError."""
     draft = without_secrets(draft)
@@ -89,6 +94,8 @@ def _check_patterns(patterns: tuple[str, ...]) -> None:
 
 def revision_of(content: Content) -> str:
     """Hash what the decision says. Its status and provenance are no part of the hash."""
+    if not content.enforcement:  # A draft whose enforcement nobody chose.
+        content = replace(content, enforcement="advisory")
     return revision(content, Content.__struct_fields__)
 
 
@@ -97,15 +104,25 @@ def file_name(decision: Decision) -> str:
     return f"{FOLDER}/{slug(decision.title) or 'decision'}-{decision.id}.md"
 
 
-def render(decision: Decision, foreign: dict[str, Any] | None = None) -> str:
-    """Return the text of the decision's file. `foreign` holds other tools' fields, which follow Axiom's."""
+def render(decision: Decision, foreign: dict[str, Any] | None = None, *, states_enforcement: bool = True) -> str:
+    """Return the text of the decision's file. `foreign` holds other tools' fields, which follow Axiom's.
+
+    A file that does not state its enforcement becomes required when it takes the place of a required decision.
+    """
     fields: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(decision))
+    if not states_enforcement:
+        fields["enforcement"] = None
     kept = {name: fields[name] for name in _FIELD_ORDER if fields[name] not in ("", None, [], {})}
     return frontmatter.render(kept | (foreign or {}), decision.rationale)
 
 
 def parse(name: str, text: str) -> Decision:
     """Read a decision. One without an id gets it from its file's name, so that every clone agrees. Raises Unreadable."""
+    return read(name, text).decision
+
+
+def read(name: str, text: str) -> DecisionFile:
+    """Read a decision as `parse` does, and also say whether its file states its enforcement."""
     document = frontmatter.parse(text)
     fields = {key.lower(): value for key, value in document.fields.items()}
     fields["id"] = fields.get("id") or derived_id(name)
@@ -113,6 +130,7 @@ def parse(name: str, text: str) -> Decision:
         decision = loose.convert(fields, Decision)
         rationale = "\n\n".join(part for part in (decision.rationale, document.body) if part)
         interned: dict[str, Any] = {field: sys.intern(getattr(decision, field)) for field in _OFTEN_REPEATED}
-        return tidy(replace(decision, id=check_id("id", decision.id), rationale=rationale, **interned))
+        decision = tidy(replace(decision, id=check_id("id", decision.id), rationale=rationale, **interned))
     except FieldError as error:
         raise Unreadable(str(error), document.lines.get(error.field, 1)) from error
+    return DecisionFile(decision, states_enforcement=bool(fields.get("enforcement")))

@@ -1,12 +1,14 @@
 """Changing a record's file from what is on disk now, so that a hand edit is kept or the change is refused."""
 
 import contextlib
+import os
 from collections.abc import Callable, Iterator
 
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Decision
 from axiom_client.protocol.memories import Memory
 from axiom_daemon.records import decision, frontmatter, layout, memory
+from axiom_daemon.records.ids import file_digest
 from axiom_daemon.records.reading import Unreadable, read_text
 
 
@@ -32,18 +34,39 @@ def with_fields(root: str, name: str, parse: Callable[[str, str], object], **fie
     return {name: text}
 
 
-def with_record(root: str, name: str, record: Decision | Memory) -> dict[str, str]:
-    """Return the file with `record` in place of what it holds, and with other tools' fields kept.
+class FileChanged(AxiomError):
+    """A file is no longer the version that a change was made from."""
 
-    Raises AxiomError if the file on disk cannot be read.
+
+def unchanged_text(root: str, name: str, digest: str | None) -> str:
+    """Return a file's text, if it still has this digest. None stands for no file, whose text is empty.
+
+    Raises FileChanged if it differs, and AxiomError if it cannot be read.
     """
     path = layout.path_of(root, name)
-    parse = decision.parse if isinstance(record, Decision) else memory.parse
-    with _refusing_if_unreadable(path):
-        text = read_text(root, path)
-        parse(name, text)
-        fields = frontmatter.parse(text).fields
+    text = ""
+    digest_now = None
+    if os.path.lexists(path):
+        with _refusing_if_unreadable(path):
+            text = read_text(root, path)
+        digest_now = file_digest(name, text)
+    if digest_now != digest:
+        raise FileChanged(f"Nothing was saved, because {path} has just changed. Look at it, and try again.")
+    return text
+
+
+def with_record(
+    root: str, name: str, digest: str, record: Decision | Memory, *, chooses_enforcement: bool = True
+) -> dict[str, str]:
+    """Return the file with `record` in place of what it holds, and with other tools' fields kept.
+
+    `digest` is that of the version which `record` was made from. Raises AxiomError if the file is no longer that version.
+    Without `chooses_enforcement`, an advisory decision whose file states no enforcement still states none.
+    """
+    text = unchanged_text(root, name, digest)
+    fields = frontmatter.parse(text).fields
     foreign = {key: value for key, value in fields.items() if key.lower() not in record.__struct_fields__}
-    if isinstance(record, Decision):
-        return {name: decision.render(record, foreign)}
-    return {name: memory.render(record, foreign)}
+    if isinstance(record, Memory):
+        return {name: memory.render(record, foreign)}
+    is_chosen = chooses_enforcement or record.enforcement != "advisory" or decision.read(name, text).states_enforcement
+    return {name: decision.render(record, foreign, states_enforcement=is_chosen)}

@@ -70,3 +70,8 @@ def complete(prefix: str, ids: Collection[str], noun: str, listing: str) -> str:
     if len(matches) > 1:
         raise AxiomError(f"`{prefix}` starts {len(matches)} {noun} ids ({', '.join(matches[:5])}). Type more of it.")
     return matches[0]
+
+
+def file_digest(name: str, text: str) -> str:
+    """Hash a record file's name and text."""
+    return hashlib.sha256(f"{name}\0{text}".encode()).hexdigest()[:24]

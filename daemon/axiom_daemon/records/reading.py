@@ -65,14 +65,14 @@ def read_bytes(path: str, limit: int) -> bytes:
         return file.read(min(status.st_size, limit)) or b""
 
 
-def _with_unix_line_ends(text: str) -> str:
+def with_unix_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def decode(content: bytes) -> str:
     """Return a project file's text, with Unix line ends. As for pip, a byte-order mark names the encoding."""
     encoding = next((name for mark, name in _WIDE_ENCODINGS.items() if content.startswith(mark)), "utf-8-sig")
-    return _with_unix_line_ends(content.decode(encoding, errors="replace"))
+    return with_unix_line_ends(content.decode(encoding, errors="replace"))
 
 
 def read_text(root: str, path: str, limit: int = MAX_RECORD_BYTES) -> str:
@@ -88,7 +88,7 @@ def read_text(root: str, path: str, limit: int = MAX_RECORD_BYTES) -> str:
     if len(content) > limit:
         raise Unreadable(f"the file is over the limit of {limit >> 10:,} KB. Shorten it.")
     try:
-        text = _with_unix_line_ends(content.decode("utf-8-sig"))
+        text = with_unix_line_ends(content.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         bad_line = error.object.count(b"\n", 0, error.start) + 1
         raise Unreadable("the text is not UTF-8. Save the file as UTF-8.", bad_line) from error

@@ -11,6 +11,7 @@ from axiom_daemon.decisions import recording
 from axiom_daemon.decisions.lines import full_line
 from axiom_daemon.decisions.ownership import Ownership
 from axiom_daemon.enforcement.enforcer import Enforcer
+from axiom_daemon.enforcement.succession import what_is_dropped
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
@@ -90,6 +91,9 @@ def _question(checkout: OpenCheckout, conflict: ConflictInfo, note: str) -> Ques
         f"B: {full_line(b.decision, 400).removeprefix('- ')}",
         one_line(conflict.reason, 400),
     ]
+    for label, kept, lost in (("A", a, b), ("B", b, a)):
+        if dropped := what_is_dropped(checkout.project.snapshot.stances, checkout.view, lost, kept):
+            lines.append(f"If you keep {label}, {dropped}")
     if note.strip():
         lines.append(f"The agent says: {one_line(redact(note), 300)}")
     answers = {

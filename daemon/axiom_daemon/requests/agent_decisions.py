@@ -119,7 +119,7 @@ def _receipt(added: AddedDecision) -> str:
             sentences.append(f"It is {added.status}; only a person can restore it.")
     if added.redacted:
         sentences.append("A secret in it was redacted.")
-    return " ".join(sentences)
+    return " ".join([*sentences, *added.dropped])
 
 
 async def _report_conflicts(

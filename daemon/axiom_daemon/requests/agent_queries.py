@@ -8,6 +8,7 @@ from axiom_daemon.memory import recall
 from axiom_daemon.projects.record import DecisionRecord, MemoryRecord
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import layout
+from axiom_daemon.records.memory import SOUL_NAMES
 from axiom_daemon.requests.agent_decisions import REPLY_BYTES
 from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.pool import in_pool
@@ -33,7 +34,8 @@ async def get_project_context(
         return ToolReply(composed.text)
 
     inbox = sessions.inbox_of(caller.actor)
-    if inbox.last_briefing and inbox.is_lapsed and not inbox.has_undelivered_briefing:
+    needs_it_all = inbox.has_undelivered_briefing or inbox.must_read_soul
+    if inbox.last_briefing and inbox.is_lapsed and not needs_it_all:
         text = "Nothing has changed since your briefing."
         if changes := await briefing.catch_up(projects, sessions, checkout, caller.actor, inbox):
             text = changes.text
@@ -42,7 +44,10 @@ async def get_project_context(
 
     await in_pool(projects.scans.current, checkout.location)
     composed = await briefing.brief(projects, sessions, checkout, caller.actor, briefing.ASKED)
-    soul = [f"--- {layout.shown(name)}\n{text.strip()}" for name, text in sorted(checkout.view.soul.items())]
+    pages = checkout.view.soul
+    inbox.note_soul_read(dict.fromkeys(SOUL_NAMES, "") | pages)
+    inbox.must_read_soul = False
+    soul = [f"--- {layout.shown(name)}\n{text.strip()}" for name, text in sorted(pages.items())]
     return ToolReply("\n\n".join([composed.text, *soul]))
 
 

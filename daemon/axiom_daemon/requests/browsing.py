@@ -46,7 +46,7 @@ _LOOK_SECONDS = 0.1
 # Some things change with no event, such as a killed agent's leases. The caller looks again this often.
 _LONGEST_WAIT_SECONDS = 10
 _CLOSE_COSINE = 0.3
-_NODE_TITLE_CHARACTERS = 120
+_NODE_TITLE_BYTES = 120
 
 
 @route(Role.ANYONE)
@@ -201,4 +201,6 @@ def _node(view: View, record: DecisionRecord) -> Node:
     top_two_folders = stems(decision.paths)[0].split("/")[:2]
     area = "/".join(top_two_folders).rstrip("/")
     minute = decision.created[:16]
-    return Node(record.id, decision.title[:_NODE_TITLE_CHARACTERS], view.status(record.id), decision.type, area, minute)
+    return Node(
+        record.id, decision.title_with_scope(_NODE_TITLE_BYTES), view.status(record.id), decision.type, area, minute
+    )

@@ -113,7 +113,7 @@ def _carry_out(checkout: OpenCheckout, proposal: Proposal, actor: Actor) -> str:
         return record_and_check(checkout, [draft], actor)[0].id
     if proposal.kind == "glossary":
         text = soul.with_glossary_entry(checkout.view.soul.get(soul.CONTEXT, ""), draft.title)
-        soul.write(checkout.project, checkout.root, {soul.CONTEXT: text}, actor)
+        soul.amend(checkout.project, checkout.root, {soul.CONTEXT: text}, actor)
         return soul.CONTEXT
     note = Note(kind=proposal.kind, title=draft.title, body=draft.rationale)
     return save_memory(checkout, note, actor, draft.origin).record.id

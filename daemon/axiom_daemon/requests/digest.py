@@ -57,13 +57,11 @@ def _sum_up(db: Database, checkout: OpenCheckout, days: int, conflicts: list[Con
         decisions=_decisions_since(view, since),
         conflicts_found=len([conflict for conflict in conflicts if conflict.id in found_ids]),
         rulings=[_describe_ruling(view, ruling) for ruling in view.rulings.values() if ruling.created >= since],
-        open_conflicts=[
-            f"“{conflict.a_title}” against “{conflict.b_title}”" for conflict in conflicts if conflict.state == "open"
-        ],
+        open_conflicts=[conflict.sides for conflict in conflicts if conflict.state == "open"],
         blocks=len(blocked) + len(events("commit.blocked")),
         blocks_by_rule=dict(blocks_by_rule.most_common()),
         overrides=len(events("guard.allowed")),
-        drift=dict(Counter(violation.title for violation in drift.violations).most_common()),
+        drift=dict(Counter(violation.title_with_scope for violation in drift.violations).most_common()),
         sessions=len({event.session for event in briefings}),
         briefings=len(briefings),
         injections=len(injections),
@@ -79,7 +77,7 @@ def _decisions_since(view: View, since: str) -> list[str]:
         if record.decision.created < since:
             continue
         status = "" if record.id in view.active else f" ({view.status(record.id)})"
-        titles.append(record.decision.title + status)
+        titles.append(record.decision.title_with_scope() + status)
     return titles
 
 
@@ -92,4 +90,4 @@ def _describe_ruling(view: View, ruling: Ruling) -> str:
 def _title(view: View, decision_id: str) -> str:
     """Return a decision's title, or the id itself if it is a rule's or an unknown decision's."""
     record = view.get(decision_id)
-    return record.decision.title if record else decision_id
+    return record.decision.title_with_scope() if record else decision_id

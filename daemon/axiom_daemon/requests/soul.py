@@ -1,6 +1,6 @@
 """Reading, writing and restoring the soul, and the scan that first writes it."""
 
-from axiom_client.errors import UsageError
+from axiom_client.errors import AxiomError, UsageError
 from axiom_client.protocol.browsing import GetSoul
 from axiom_client.protocol.memories import RestoreSoul, RunScan, Scanned, SoulHistory, SoulVersion
 from axiom_client.protocol.tools import ToolReply, UpdateProjectSoul
@@ -9,6 +9,7 @@ from axiom_daemon.judge.extraction import TEXT_BYTES
 from axiom_daemon.memory import soul
 from axiom_daemon.projects import revisions
 from axiom_daemon.records import ids, layout
+from axiom_daemon.records.editing import FileChanged
 from axiom_daemon.records.memory import SOUL_FOLDER
 from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.pool import in_pool
@@ -36,8 +37,19 @@ async def update_project_soul(
         raise UsageError("The content is empty. Give the file's whole new text.")
     checkout = await projects.enter(caller.cwd)
     name = f"{SOUL_FOLDER}/{request.filename}"
-    await projects.store.run(soul.write, checkout.project, checkout.root, {name: request.content}, caller.actor)
-    sessions.inbox_of(caller.actor).note_soul_seen(name, checkout.view.soul.get(name, ""))
+    inbox = sessions.inbox_of(caller.actor)
+    digest_read = inbox.soul_read.get(name)
+    try:
+        written = await projects.store.run(
+            soul.replace_as_read, checkout.project, checkout.root, name, request.content, digest_read, caller.actor
+        )
+    except FileChanged as error:
+        inbox.must_read_soul = True
+        raise AxiomError(
+            f"Nothing was written: you have not read {layout.shown(name)} as it now is, and someone's change would be "
+            "lost. Read it again with get_project_context, and send that text with your change."
+        ) from error
+    inbox.note_soul_read({name: written})
     return ToolReply(f"Wrote {layout.shown(name)}; commit it. `axiomctl soul history` has its earlier versions.")
 
 

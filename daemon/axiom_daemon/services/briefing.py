@@ -12,7 +12,8 @@ from axiom_client.protocol.decisions import ConflictInfo, Problem
 from axiom_client.text import counted
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
-from axiom_daemon.projects import vanished
+from axiom_daemon.enforcement.succession import what_is_dropped
+from axiom_daemon.projects import revisions, vanished
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
@@ -31,6 +32,7 @@ _REVIEW_BATCH = 3
 _OFFER_BYTES = 600
 # An agent that is asked again and again, and never answers, is only being nagged.
 _MOST_OFFERS = 3
+_MOST_NOTICES = 3
 
 
 class _Prepared(NamedTuple):
@@ -41,6 +43,8 @@ class _Prepared(NamedTuple):
     version: object
     memories: tuple[str, ...] = ()
     names_vanished: bool = False
+    notices: tuple[str, ...] = ()
+    """For the person."""
 
 
 async def brief(
@@ -76,6 +80,8 @@ async def catch_up(
     live_sessions = {session.id for session in sessions.table.all()}
     prepared = await projects.store.run(_prepare_changes, projects, checkout, actor, last, live_sessions)
     _note_prepared(inbox, prepared, checkout)
+    if session := sessions.table.get(actor.session):
+        session.undelivered_notices += prepared.notices
     if not prepared.composed.text:
         return None
     return _message(projects.store, checkout, actor, "changes", prepared)
@@ -170,7 +176,29 @@ def _prepare_changes(
         arrived = [record for record in composed.shown if record.decision.session not in live_sessions]
         composed = composed._replace(text="\n".join([composed.text, *_offer_for_review(checkout, arrived)]))
     known_keys = {record.key for record in composed.shown} | (last.decisions & view.live.keys())
-    return _Prepared(composed, _knowledge(checkout, known_keys, conflicts), checkout.version)
+    notices = () if actor.subagent else _loosening_notices(checkout, last)
+    return _Prepared(composed, _knowledge(checkout, known_keys, conflicts), checkout.version, notices=notices)
+
+
+def _loosening_notices(checkout: OpenCheckout, last: LastBriefing) -> tuple[str, ...]:
+    """Name the required decisions of a briefing that now hold less. A hand edit or a pull has no reply that would."""
+    view = checkout.view
+    project = checkout.project
+    notices = []
+    for key in sorted(last.decisions - view.live.keys()):
+        old = view.by_key.get(key) or revisions.by_key(project.db, project.id, key)
+        if not isinstance(old, DecisionRecord) or not old.is_required:
+            continue
+        successor = view.active.get(view.lost_to(old.id) or old.id)
+        title = old.decision.title_with_scope(100)
+        if successor is None:
+            notices.append(f"Axiom: the required decision {old.id} “{title}” is no longer in force here.")
+        elif dropped := what_is_dropped(project.snapshot.stances, view, old, successor):
+            notices.append(f"Axiom: “{title}” has been replaced. {dropped}")
+    if len(notices) > _MOST_NOTICES:
+        rest = counted(len(notices) - _MOST_NOTICES, "more required decision")
+        notices[_MOST_NOTICES:] = [f"The same goes for {rest}."]
+    return tuple(notices)
 
 
 def _knowledge(checkout: OpenCheckout, keys: Set[str], conflicts: list[ConflictInfo]) -> LastBriefing:

@@ -85,13 +85,16 @@ def _changes_since(handoff: Handoff, checkout: OpenCheckout) -> str:
     with contextlib.suppress(AxiomError):
         changes = handoffs.changes_since(handoff, checkout.location)
     newer = [record for record in checkout.view.active.values() if record.decision.created > handoff.updated]
-    changes += [f"decided: {one_line(record.decision.title, 60)}" for record in newer[:_MOST_OF_EACH]]
+    changes += [f"decided: {record.decision.title_with_scope(60)}" for record in newer[:_MOST_OF_EACH]]
     return "; ".join(changes)
 
 
 def _still_in_force(handoff: Handoff, view: View) -> Handoff:
     """Return a handoff without the decisions that have lost or been replaced since, which an agent might follow."""
-    decisions = {decision_id: title for decision_id, title in handoff.decisions.items() if decision_id in view.active}
+    decisions = {}
+    for decision_id in handoff.decisions:
+        if record := view.active.get(decision_id):
+            decisions[decision_id] = record.decision.title_with_scope(100)
     return replace(handoff, decisions=decisions)
 
 

@@ -75,5 +75,5 @@ async def find_drift(projects: OpenProjects, enforcer: Enforcer, checkout: OpenC
     check_set = await in_pool(enforcer.checks, checkout.location)
     result = await in_pool(tree.check_tree, check_set, checkout.location)
     stale = await stale_ids(projects, checkout)
-    titles = {decision_id: checkout.view.find(decision_id).decision.title for decision_id in sorted(stale)}
+    titles = {decision_id: checkout.view.find(decision_id).decision.title_with_scope() for decision_id in sorted(stale)}
     return Drift([breach.violation() for breach in result.breaches], titles, [*view.problems, *result.unchecked])

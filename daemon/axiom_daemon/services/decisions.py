@@ -5,7 +5,6 @@ import contextlib
 from axiom_client.errors import AxiomError, UsageError
 from axiom_client.protocol.decision_requests import AddedDecision
 from axiom_client.protocol.decisions import Draft
-from axiom_client.text import one_line
 from axiom_daemon.actor import Actor
 from axiom_daemon.decisions import recording
 from axiom_daemon.decisions.ownership import Ownership
@@ -45,7 +44,7 @@ async def add_decisions(
 
 async def _note_in_handoff(sessions: LiveSessions, session: Session, added: list[AddedDecision]) -> None:
     handoff = session.handoff
-    titles = {decision.id: one_line(decision.title, 100) for decision in added[:_MOST_IN_A_HANDOFF] if decision.new}
+    titles = {decision.id: decision.title_with_scope(100) for decision in added[:_MOST_IN_A_HANDOFF] if decision.new}
     handoff.decisions = handoff.decisions | titles
     handoff.needs_no_reminder = True
     with contextlib.suppress(StoreError):  # The decision is saved, and the handoff will be with its next change.

@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 from axiom_client.protocol.decision_requests import DecisionDetail
 from axiom_client.protocol.decisions import DecisionInfo
 from axiom_daemon.conflicts import history
+from axiom_daemon.enforcement.succession import dropped_by
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.records import layout
 from axiom_daemon.runtime.projects import OpenCheckout
@@ -34,4 +35,5 @@ def decision_fields(checkout: OpenCheckout, record: DecisionRecord) -> dict[str,
         "checked": checkout.conflict_log.how_checked(view, record),
         "superseded_by": view.lost_to(record.id),
         "pending_from": view.worktree_of(record.id),
+        "dropped": dropped_by(checkout.project.snapshot.stances, view, record),
     }

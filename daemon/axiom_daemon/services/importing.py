@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Decision
 from axiom_client.protocol.exchange import BreachedRecord, Disagreements, ImportedRecord, ImportReport, Progress
-from axiom_client.text import counted, one_line
+from axiom_client.text import counted
 from axiom_daemon.actor import Actor
 from axiom_daemon.capture import proposals
 from axiom_daemon.checks import tree
@@ -160,7 +160,7 @@ def _compare_decisions(checkout: OpenCheckout, ids: set[str]) -> _Comparison:
 
 
 def _named(record: DecisionRecord) -> str:
-    return f"“{one_line(record.decision.title, 100)}” ({record.decision.origin or record.id})"
+    return f"“{record.decision.title_with_scope(100)}” ({record.decision.origin or record.id})"
 
 
 def _with_breaches(enforcer: Enforcer, checkout: OpenCheckout, comparison: _Comparison) -> Disagreements:
@@ -177,7 +177,7 @@ def _with_breaches(enforcer: Enforcer, checkout: OpenCheckout, comparison: _Comp
     code = []
     for (decision_id, name), paths in paths_by_check.items():
         decision = comparison.imported[decision_id].decision
-        code.append(BreachedRecord(decision_id, decision.origin, decision.title, name, list(paths)))
+        code.append(BreachedRecord(decision_id, decision.origin, decision.title_with_scope(70), name, list(paths)))
     code.sort(key=lambda breached: len(breached.files), reverse=True)
 
     caveat = ""

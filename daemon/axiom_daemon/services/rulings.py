@@ -9,6 +9,7 @@ from axiom_client.text import counted, one_line
 from axiom_daemon.actor import DAEMON, Actor
 from axiom_daemon.coordination.board import Board
 from axiom_daemon.enforcement.enforcer import Enforcer
+from axiom_daemon.enforcement.succession import what_is_dropped
 from axiom_daemon.projects.view import View
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout
@@ -23,11 +24,17 @@ async def follow_up(
 ) -> SettledConflict:
     """Post a job for the code that still uses the loser's packages, and cancel one that an earlier ruling posted."""
     leftovers = []
-    if conflict.loser:
-        leftovers = await in_pool(code_built_on, enforcer, checkout, checkout.view.find(conflict.loser))
+    dropped = ""
+    if conflict.winner and conflict.loser:
+        view = checkout.view
+        loser = view.find(conflict.loser)
+        leftovers = await in_pool(code_built_on, enforcer, checkout, loser)
+        dropped = await in_pool(
+            what_is_dropped, checkout.project.snapshot.stances, view, loser, view.find(conflict.winner)
+        )
     board = sessions.board(checkout.location)
     job = await sessions.store.run(_update_jobs, board, checkout.view, conflict, leftovers, actor)
-    return SettledConflict(**asdict(conflict), built_on_loser=leftovers, job=job)
+    return SettledConflict(**asdict(conflict), built_on_loser=leftovers, job=job, dropped=dropped)
 
 
 def _update_jobs(
@@ -43,8 +50,8 @@ def _update_jobs(
     if posted := board.from_origin(origin):
         return posted[0].id
 
-    kept = one_line(view.find(conflict.winner).decision.title, 150)
-    lost = one_line(view.find(conflict.loser).decision.title, 150)
+    kept = view.find(conflict.winner).decision.title_with_scope(150)
+    lost = view.find(conflict.loser).decision.title_with_scope(150)
     heading = (
         f"{conflict.loser} “{lost}” lost to {conflict.winner} “{kept}”. {counted(len(leftovers), 'place')} built on it:"
     )

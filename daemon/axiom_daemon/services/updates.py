@@ -6,7 +6,6 @@ from functools import partial
 
 import anyio
 
-from axiom_client.text import one_line
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
 from axiom_daemon.coordination import notepad
@@ -139,5 +138,5 @@ class Updates:
 
 
 def review_reminder(owed: list[DecisionRecord]) -> str:
-    names = ", ".join(f"{record.id} “{one_line(record.decision.title, 80)}”" for record in owed[:_MOST_REMINDED])
+    names = ", ".join(f"{record.id} “{record.decision.title_with_scope(80)}”" for record in owed[:_MOST_REMINDED])
     return f"Axiom: you have not reviewed {names}. Call review_decision with the conflicts that you see, or []."

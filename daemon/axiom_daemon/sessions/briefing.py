@@ -147,7 +147,7 @@ def review_offer(records: list[DecisionRecord]) -> list[str]:
     request = (
         "Nobody has reviewed these. For each, call review_decision with only its id, then again with your verdict."
     )
-    return ["## To review", request, *(f"- {record.id}: {one_line(record.decision.title, 120)}" for record in records)]
+    return ["## To review", request, *(f"- {record.id}: {record.decision.title_with_scope(120)}" for record in records)]
 
 
 def for_path(view: View, path: str, budget: int) -> Composed:

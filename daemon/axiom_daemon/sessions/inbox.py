@@ -50,6 +50,10 @@ class Inbox:
         """Whether a call of the agent's that may change files has begun, and no hook has followed."""
         self.owed_reviews: dict[str, DecisionRecord] = {}
         """By key, the decisions that the agent recorded and was asked to review."""
+        self.soul_read: dict[str, str] = {}
+        """By name, a digest of each page of the soul as the agent last had it whole. A briefing has only part."""
+        self.must_read_soul = False
+        """Whether an update of the soul was refused, and the agent has not read the soul since."""
         self.active_at = time.time()  # Not the monotonic clock, which stands still while a laptop sleeps.
         self._waiting: deque[Message] = deque(maxlen=_MOST_WAITING)
         self._briefing: Message | None = None
@@ -85,9 +89,12 @@ class Inbox:
                 last, decisions=last.decisions.union(decisions), conflicts=last.conflicts.union(conflicts)
             )
 
-    def note_soul_seen(self, name: str, text: str) -> None:
+    def note_soul_read(self, pages: dict[str, str]) -> None:
+        """Note the whole text of pages that the agent has read or written, by name."""
+        digests = soul_digests(pages)
+        self.soul_read |= digests
         if last := self.last_briefing:
-            self.last_briefing = replace(last, soul=last.soul | soul_digests({name: text}))
+            self.last_briefing = replace(last, soul=last.soul | digests)
 
     def has_been_told(self, topic: str) -> bool:
         return topic in self._topics_told
@@ -98,6 +105,7 @@ class Inbox:
     def forget_topics(self) -> None:
         """Let each topic be told again, because the agent's context was compacted or cleared."""
         self._topics_told.clear()
+        self.soul_read.clear()
 
     def send(self, text: str, on_delivery: Callable[[], None] = lambda: None) -> None:
         """Queue a text for the agent's next hook."""

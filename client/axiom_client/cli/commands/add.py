@@ -11,7 +11,7 @@ from axiom_client.connection import call
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.decision_requests import AddDecisions, AddedDecision
 from axiom_client.protocol.decisions import DecisionType, Draft, Enforcement, Forbids
-from axiom_client.text import counted, one_line
+from axiom_client.text import counted
 
 # Other clients' writes get their turn between two batches.
 _BATCH_DECISIONS = 200
@@ -28,7 +28,9 @@ _MOST_CONFLICTS_SHOWN = 10
 @click.option("-p", "--path", "paths", multiple=True, help="A gitignore-style glob, from the project's root.")
 @click.option("--type", type=click.Choice(get_args(DecisionType), case_sensitive=False), help="[default: technical]")
 @click.option(
-    "--enforcement", type=click.Choice(get_args(Enforcement), case_sensitive=False), help="[default: advisory]"
+    "--enforcement",
+    type=click.Choice(get_args(Enforcement), case_sensitive=False),
+    help="[default: advisory, or required if it supersedes a required decision]",
 )
 @click.option("--confidence", type=click.FloatRange(0, 1), help="From 0 to 1.")
 @click.option("--supersedes", multiple=True, metavar="ID", help="A decision that this one replaces.")
@@ -61,6 +63,8 @@ def command(source: BinaryIO | None, as_json: bool, **options: Any) -> None:
     else:
         _print_decision(added[0])
     warn(f"A secret in {decision.id} was redacted." for decision in added if decision.redacted)
+    for decision in added:
+        warn(decision.dropped)
     _print_duplicates(added)
     _print_new_conflicts(added)
 
@@ -146,7 +150,7 @@ def _print_count(added: list[AddedDecision]) -> None:
 
 def _print_decision(decision: AddedDecision) -> None:
     outcome = "Added" if decision.new else f"Already recorded ({decision.status}) as"
-    say(f"{outcome} {decision.id}  {one_line(decision.title)}")
+    say(f"{outcome} {decision.id}  {decision.title_with_scope()}")
     if decision.derived.bans:
         say(f"Enforced ({decision.enforcement}): {decision.derived}")
 

@@ -1,7 +1,7 @@
 import click
 
 from axiom_client.cli.completing import complete_conflict_id, complete_decision_id
-from axiom_client.cli.output import json_option, print_json, say
+from axiom_client.cli.output import json_option, print_json, say, warn
 from axiom_client.cli.records import print_conflicts, print_violations
 from axiom_client.connection import call
 from axiom_client.protocol.decision_requests import Resolve
@@ -34,6 +34,7 @@ def command(
         print_json(conflict)
         return
     print_conflicts([conflict])
+    warn([conflict.dropped])
     if conflict.built_on_loser:
         say(f"This code is still built on {conflict.loser}, and is now job {conflict.job}:", bold=True)
         print_violations(conflict.built_on_loser)

@@ -95,13 +95,12 @@ def _review_conflict(conflict: ConflictInfo) -> None:
     }
     settled = call(rulings[choice])
     say(f"It is {settled.state}. `axiomctl resolve {settled.id} --undo` takes that back.", colour="green")
-    warn([settled.leftovers])
+    warn([settled.dropped, settled.leftovers])
 
 
 def _review_conflict_at_commit(conflict: ConflictInfo) -> None:
     """Ask briefly, from the git hook. The commit goes ahead whatever the answer is."""
-    sides = f"“{one_line(conflict.a_title)}” against “{one_line(conflict.b_title)}”"
-    say(f"\n{sides}. {one_line(conflict.reason)}", bold=True)
+    say(f"\n{conflict.sides}. {one_line(conflict.reason)}", bold=True)
     choice = click.prompt(
         "[r] Resolve  [d] Defer  [i] Ignore for now", type=click.Choice("rdi"), default="i", show_choices=False
     )
@@ -135,6 +134,7 @@ def _review_proposed_decision(decision: DecisionInfo) -> None:
         return
     decided = call(Decide(decision.id, "active" if choice == "y" else "rejected"))
     say(f"It is {decided.status}.", colour="green")
+    warn(decided.dropped)
 
 
 def _review_captured_proposal(proposal: Proposal) -> None:
@@ -178,7 +178,7 @@ def _print_pair(heading: str, pair: ConflictInfo) -> None:
 
 
 def _print_proposal(proposal: Proposal) -> None:
-    say(f"\nProposed {proposal.kind} {proposal.id}: {one_line(proposal.draft.title)}", bold=True)
+    say(f"\nProposed {proposal.kind} {proposal.id}: {proposal.draft.title_with_scope()}", bold=True)
     say(f"  From {one_line(proposal.draft.origin)}: “{one_line(proposal.quote)}”")
     if rule := proposal.rule:
         targets = ", ".join(rule.commands + rule.paths + rule.read_only)
@@ -188,7 +188,8 @@ def _print_proposal(proposal: Proposal) -> None:
 def _print_agenda(agenda: Agenda) -> None:
     print_conflicts(agenda.conflicts)
     for pair in agenda.duplicates:
-        say(f"Possible duplicate {pair.id}: {_cite(pair.a, pair.a_title)} and {_cite(pair.b, pair.b_title)}")
+        a_title, b_title = pair.titles_with_scopes()
+        say(f"Possible duplicate {pair.id}: {_cite(pair.a, a_title)} and {_cite(pair.b, b_title)}")
     if agenda.proposals:
         print_decisions(agenda.proposals)
     for proposal in agenda.captured:

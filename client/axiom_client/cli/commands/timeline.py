@@ -29,7 +29,7 @@ def _print_entry(decision: DecisionDetail) -> None:
     is_active = decision.status == "active"
     marker = "●" if is_active else "○"
     date = decision.created[:10]
-    say(f"{date:<10}  {marker} {decision.id}  {one_line(decision.title)}  ({decision.status})", bold=is_active)
+    say(f"{date:<10}  {marker} {decision.id}  {decision.title_with_scope()}  ({decision.status})", bold=is_active)
     for edge in decision.edges:
         if edge.kind != "relates-to":
             relation = edge.kind.replace("-", " ")

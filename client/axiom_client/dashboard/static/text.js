@@ -44,3 +44,8 @@ export function timeAgo(date) {
   }
   return calendarDay(date);
 }
+
+/** Write a decision's title with all its paths, so that it does not read as binding everywhere. */
+export function scopedTitle(title, paths) {
+  return paths.length > 0 ? `${title} [in ${paths.join(", ")}]` : title;
+}

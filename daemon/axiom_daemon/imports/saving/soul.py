@@ -23,7 +23,7 @@ def save_soul(context: SaveContext) -> list[ImportedRecord]:
         report.append(context.report_line("soul file", name, os.path.basename(position.path), "", change, position))
     changed = {name: text for name, text in texts.items() if text != original_texts.get(name)}
     if changed and not context.is_dry_run:
-        soul.write(context.project, context.root, changed, context.actor)
+        soul.amend(context.project, context.root, changed, context.actor)
     return report
 
 

@@ -5,7 +5,7 @@ import { button } from "../parts/controls.js";
 import { card, decisionLink, firstOf, meta, quiet, row, time } from "../parts/display.js";
 import { sendChange } from "../parts/toasts.js";
 import { link } from "../route.js";
-import { counted, number } from "../text.js";
+import { counted, number, scopedTitle } from "../text.js";
 import { conflictRow } from "./conflicts.js";
 import { violationLocation } from "./decision.js";
 import { changeStatus } from "./editing.js";
@@ -21,7 +21,8 @@ function unapprovedRow(decision) {
   const details = meta(decision.agent || decision.author, decision.enforcement, time(decision.created));
   const approve = () => changeStatus(decision, "active");
   const reject = () => changeStatus(decision, "rejected");
-  return row(decision.id, decisionLink(decision.id, decision.title), details, verdictButtons(approve, reject));
+  const title = scopedTitle(decision.title, decision.paths);
+  return row(decision.id, decisionLink(decision.id, title), details, verdictButtons(approve, reject));
 }
 
 function ruleEffect(rule) {
@@ -33,11 +34,13 @@ function capturedRow({ id, draft, quote, kind, rule }) {
   const details = meta(kind, draft.origin, rule && ruleEffect(rule), quote !== draft.title && `“${quote}”`);
   const approve = () => sendChange("DecideProposal", { id, approve: true }, "Approved.");
   const reject = () => sendChange("DecideProposal", { id, approve: false }, "It will not be proposed again.");
-  return row(id, draft.title, details, verdictButtons(approve, reject));
+  return row(id, scopedTitle(draft.title, draft.paths), details, verdictButtons(approve, reject));
 }
 
 function duplicateRow(pair) {
-  const titles = [decisionLink(pair.a, pair.a_title), quiet(" and "), decisionLink(pair.b, pair.b_title)];
+  const sideA = decisionLink(pair.a, scopedTitle(pair.a_title, pair.a_paths));
+  const sideB = decisionLink(pair.b, scopedTitle(pair.b_title, pair.b_paths));
+  const titles = [sideA, quiet(" and "), sideB];
   const merge = () => sendChange("Merge", { id: pair.id, keep: pair.a }, "Merged.");
   const keepBoth = () => sendChange("Resolve", { id: pair.id, outcome: "dismiss" }, "Both are kept.");
   return row(pair.id, titles, null, button("Merge", merge), button("Keep both", keepBoth, "ghost"));
@@ -46,7 +49,7 @@ function duplicateRow(pair) {
 function brokenDecisionRow([id, violations]) {
   const [first] = violations;
   const details = meta(counted(violations.length, "place"), violationLocation(first), first.what);
-  return row(id, decisionLink(id, first.title), details);
+  return row(id, decisionLink(id, scopedTitle(first.title, first.paths)), details);
 }
 
 function staleDecisionRow([id, title]) {

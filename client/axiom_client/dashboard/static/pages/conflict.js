@@ -37,7 +37,7 @@ export function stageOf(conflict) {
 }
 
 function rulingMessage(conflict) {
-  const message = `The conflict is ${conflict.state}.`;
+  const message = `The conflict is ${conflict.state}. ${conflict.dropped}`.trim();
   return conflict.job ? `${message} A job was posted for the code that is built on the loser.` : message;
 }
 

@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { tabs } from "../parts/controls.js";
 import { badge, emptyState, firstOf, header, problemNotices, quiet, row } from "../parts/display.js";
 import { link, withQuery } from "../route.js";
-import { number } from "../text.js";
+import { number, scopedTitle } from "../text.js";
 import { drawConflict, loadConflict, stageOf } from "./conflict.js";
 
 export const title = "Conflicts";
@@ -19,7 +19,9 @@ export function load({ id }) {
 
 /** Name a conflict by the titles of its two decisions. */
 export function conflictTitle(conflict) {
-  return [conflict.a_title, quiet(" against "), conflict.b_title];
+  const sideA = scopedTitle(conflict.a_title, conflict.a_paths);
+  const sideB = scopedTitle(conflict.b_title, conflict.b_paths);
+  return [sideA, quiet(" against "), sideB];
 }
 
 /** Build a row that links to a conflict's page. */

@@ -63,6 +63,7 @@ export function decisionFacts(decision) {
     "Must hold": list(decision.constraints),
     Rejected: list(decision.alternatives),
     "Applies to": list(decision.paths, code) ?? "Everywhere",
+    Dropped: list(decision.dropped),
     Recorded: meta(recordedBy(decision), time(decision.created), sessionLink(decision.session)),
     Origin: decision.origin,
   };

@@ -24,7 +24,7 @@ import {
 import { sessionLink, stepRow } from "../parts/sessions.js";
 import { sendChange } from "../parts/toasts.js";
 import { withQuery } from "../route.js";
-import { counted } from "../text.js";
+import { counted, scopedTitle } from "../text.js";
 import { violationLocation } from "./decision.js";
 
 export const title = "Memory and rules";
@@ -96,7 +96,8 @@ function emptyCard(heading, ...hint) {
 
 function violationRow(violation) {
   const key = `${violation.path}:${violation.line}${violation.what}`;
-  const details = meta(violation.what, decisionLink(violation.decision, violation.title));
+  const decision = decisionLink(violation.decision, scopedTitle(violation.title, violation.paths));
+  const details = meta(violation.what, decision);
   return row(key, violationLocation(violation), details, badge(violation.enforcement));
 }
 
