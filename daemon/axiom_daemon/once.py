@@ -7,13 +7,12 @@ import sys
 
 from axiom_client.errors import AxiomError
 from axiom_client.folders import current_folders
-from axiom_daemon import clock
 from axiom_daemon.guard import blocks, reflexes, shell_calls
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.guard.verdict import Verdict
 from axiom_daemon.hosts import delivery, git_hooks, translation
-from axiom_daemon.services import commits, verdicts
+from axiom_daemon.services import agent_work, commits, verdicts
 from axiom_daemon.sessions import restoring
 from axiom_daemon.sessions.events import SILENCE, Event, Response
 from axiom_daemon.sessions.process import host_behind
@@ -50,9 +49,10 @@ def _before_tool(guard: Guard, event: Event) -> Response:
     if location is None:
         return SILENCE
     call = verdicts.parse_event(guard, event, location)
-    started = stored.handoff.started if stored.handoff else clock.now()
-    verdict = verdict_on(call, event, verdicts.objections(guard, event, call, started))
-    if verdict.stopping and not verdicts.use_allowance(guard, event, call, verdict):
+    verdict = verdict_on(call, event, verdicts.objections(guard, event, call))
+    if call.may_write():
+        agent_work.begin(guard, event.session, call)
+    if verdict.stopping and not verdicts.use_allowance(guard, call, verdict):
         blocks.keep(blocks.blocked_event(call, verdict, event.actor))
         if verdict.action == "ask":  # The person may yet let it run.
             _attribute_to_agent(guard, event, call)

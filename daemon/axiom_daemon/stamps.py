@@ -4,6 +4,9 @@ import os
 from pathlib import Path
 
 Stamp = tuple[int, int, int, int]
+# The kernel stamps files from a clock that lags by up to a tick, and some file systems round down to even seconds.
+_CLOCK_TICK_SECONDS = 0.01
+_COARSEST_TIMESTAMP_SECONDS = 2.0
 
 
 def stamp_of(path: str | Path) -> Stamp | None:
@@ -13,3 +16,34 @@ def stamp_of(path: str | Path) -> Stamp | None:
     except (OSError, ValueError):  # No path can hold a NUL.
         return None
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
+def is_touched_since(root: str, name: str, moment: float) -> bool:
+    """Say whether a file under `root` may have been written, moved or deleted since a moment.
+
+    It goes by the time of the last change to the inode, which a program cannot set as it can a modification time.
+    """
+    path = Path(root, name)
+    is_missing = False
+    try:
+        if _has_changed_since(path.lstat(), moment):
+            return True
+    except OSError:
+        is_missing = True
+    for folder in path.parents[: name.count("/") + 1]:
+        try:
+            status = folder.stat()
+        except OSError:
+            continue
+        if is_missing:  # Deleting a file changes the nearest folder that is left.
+            return _has_changed_since(status, moment)
+        was_moved = status.st_ctime_ns != status.st_mtime_ns and folder != Path(root)
+        if was_moved and _has_changed_since(status, moment):
+            return True
+    return False
+
+
+def _has_changed_since(status: os.stat_result, moment: float) -> bool:
+    has_whole_seconds = status.st_ctime_ns % 1_000_000_000 == 0
+    slack_seconds = _COARSEST_TIMESTAMP_SECONDS if has_whole_seconds else _CLOCK_TICK_SECONDS
+    return status.st_ctime >= moment - slack_seconds

@@ -41,6 +41,7 @@ class Change(NamedTuple):
     """Empty if the file is new, or was too large to check."""
     after: Callable[[], bytes]
     """Raises OSError if the content cannot be read."""
+    is_tracked: bool = True
 
 
 def since(root: str, base: str = "HEAD", target: Target = WORKING_TREE) -> list[Change]:
@@ -76,7 +77,7 @@ def _untracked(root: str, deleted: list[Change]) -> Iterator[Change]:
     for name in git_files.untracked(root):
         path = printable_path(name)
         after = partial(disk.read_to_check, root, name)
-        yield Change(path, path, False, partial(_version_moved_from, deleted, path, after), after)
+        yield Change(path, path, False, partial(_version_moved_from, deleted, path, after), after, is_tracked=False)
 
 
 def _version_moved_from(deleted: list[Change], path: str, read: Callable[[], bytes]) -> Version:

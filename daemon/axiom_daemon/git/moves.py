@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from axiom_daemon.git import head, history, run
+from axiom_daemon.stamps import stamp_of
 from axiom_shims.location import Location
 
 # While git takes other commits in, one of these files in the git directory names them.
@@ -40,12 +41,14 @@ class Moves(NamedTuple):
     """Changed by a commit that was made here."""
 
 
-class _Step(NamedTuple):
+class Step(NamedTuple):
     """One change of HEAD. A commit's id is empty for a branch that has no commit yet."""
 
     old: str
     new: str
     is_move: bool
+    action: bytes = b""
+    """The reflog's message; empty if there is none."""
 
 
 def position(git_dir: str, read_commit: Callable[[], str]) -> Position:
@@ -56,12 +59,20 @@ def position(git_dir: str, read_commit: Callable[[], str]) -> Position:
         return Position(0, read_commit(), _incoming(git_dir))
 
 
+def has_moved(git_dir: str | None, start: Position | None) -> bool:
+    """Say whether the reflog shows that HEAD has changed since `start`. It runs no git."""
+    if git_dir is None or start is None:
+        return False
+    reflog = stamp_of(f"{git_dir}/logs/HEAD")
+    return reflog is not None and reflog[2] != start.reflog_size
+
+
 def since(root: str, git_dir: str, start: Position, folder: str, merged: Collection[str] = ()) -> Moves:
     """Return what git has done under `folder` since `start`. Raises GitError.
 
     `merged` names revisions that may have been taken in without a trace, as by `git merge --squash`.
     """
-    first_commit, steps = _steps_since(root, git_dir, start)
+    first_commit, steps = steps_since(root, git_dir, start)
     moved: set[str] = set()
     committed: set[str] = set()
     for step in steps:
@@ -95,7 +106,7 @@ def _incoming(git_dir: str, file_names: tuple[str, ...] = _INCOMING_FILES) -> tu
     return tuple(commits[:_MOST_INCOMING])
 
 
-def _steps_since(root: str, git_dir: str, start: Position) -> tuple[str, list[_Step]]:
+def steps_since(root: str, git_dir: str, start: Position) -> tuple[str, list[Step]]:
     """Return HEAD's commit at `start`, and each change of HEAD since."""
     reflog = b""
     with contextlib.suppress(OSError):
@@ -114,13 +125,15 @@ def _steps_since(root: str, git_dir: str, start: Position) -> tuple[str, list[_S
     last_logged = steps[-1].new if steps else first_commit
     current = head.commit_id(root)
     if current != last_logged:
-        steps.append(_Step(last_logged, current, is_move=True))
+        steps.append(Step(last_logged, current, is_move=True))
     return first_commit, steps
 
 
-def _parse_reflog(text: bytes) -> list[_Step]:
-    lines = _REFLOG_LINE.findall(text)
-    return [_Step(_commit_id(old), _commit_id(new), bool(_MOVE.match(message))) for old, new, message in lines]
+def _parse_reflog(text: bytes) -> list[Step]:
+    steps = []
+    for old, new, message in _REFLOG_LINE.findall(text):
+        steps.append(Step(_commit_id(old), _commit_id(new), bool(_MOVE.match(message)), message))
+    return steps
 
 
 def _commit_id(logged: bytes) -> str:

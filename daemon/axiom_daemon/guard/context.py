@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from axiom_client.protocol.rules import Action
 from axiom_client.text import one_line
+from axiom_daemon.enforcement.open_breaches import BreachKey
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.secrets import redact
 from axiom_daemon.shell.command import for_display
@@ -48,6 +49,8 @@ class Objection(Struct, frozen=True):
     """What the agent should do instead."""
     topic: str = ""
     """What a warning is about, if not its target. Each is given once."""
+    breach: tuple[str, BreachKey] | None = None
+    """For a decision's objection, the checkout and what breaks the decision there."""
 
     def __str__(self) -> str:
         target = one_line(redact(for_display(self.target[:2000])), 200)

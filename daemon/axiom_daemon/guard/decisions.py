@@ -7,7 +7,7 @@ from axiom_client.protocol.rules import Action
 from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.checks.calls import check_call
 from axiom_daemon.checks.check_set import CheckSet
-from axiom_daemon.checks.result import CheckResult
+from axiom_daemon.enforcement.open_breaches import BreachKey
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.guard.parsed_call import ParsedCall
@@ -29,18 +29,16 @@ def objections(guard: Guard, call: ParsedCall) -> list[Objection]:
             return None
         return location.root, guard.enforcer.checks(location)
 
-    return objections_in(check_call(call.activity, checks_for))
-
-
-def objections_in(result: CheckResult) -> list[Objection]:
-    breaches = [objection_to(breach) for breach in result.breaches]
+    result = check_call(call.activity, checks_for)
+    breaches = [objection_to(breach, call.context.location.root) for breach in result.breaches]
     return breaches + [unchecked(problem) for problem in result.unchecked]
 
 
-def objection_to(breach: Breach) -> Objection:
+def objection_to(breach: Breach, root: str) -> Objection:
     check = breach.check
     action: Action = "deny" if check.enforcement == "required" else "warn"
-    return Objection(check.decision, action, breach.path, str(breach), _ADVICE[check.enforcement], topic=str(check))
+    advice = _ADVICE[check.enforcement]
+    return Objection(check.decision, action, breach.path, str(breach), advice, str(check), (root, BreachKey.of(breach)))
 
 
 def unchecked(problem: Problem) -> Objection:

@@ -12,10 +12,11 @@ import axiom_shims
 from axiom_client.folders import Folders
 from axiom_daemon.checks.activity import ToolCall, analyse
 from axiom_daemon.enforcement.enforcer import Enforcer
+from axiom_daemon.enforcement.open_breaches import WorkFile
 from axiom_daemon.enforcement.policies import Policies
 from axiom_daemon.guard.context import CallContext
 from axiom_daemon.guard.disabled_rules import DisabledRules
-from axiom_daemon.guard.overrides import Allowances, AllowedBreaches, EndedSessions
+from axiom_daemon.guard.overrides import Allowances, EndedSessions
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.guard.shell_calls import StoredShellCalls
 from axiom_daemon.projects.readers import Readers
@@ -38,7 +39,7 @@ class Guard:
         self.policies = Policies(may_write=may_write)
         self.disabled_rules = DisabledRules(folders.config)
         self.allowances = Allowances()
-        self.allowed_breaches = AllowedBreaches()
+        self.work = WorkFile()
         self.ended_sessions = EndedSessions()
         self.shell_calls = StoredShellCalls()
         self._home = os.path.realpath(Path.home())
@@ -84,7 +85,7 @@ class Guard:
         problems = [
             self.disabled_rules.problem,
             self.allowances.problem,
-            self.allowed_breaches.problem,
+            self.work.problem,
             self.ended_sessions.problem,
             self.shell_calls.problem,
         ]

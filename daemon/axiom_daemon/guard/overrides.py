@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from axiom_daemon.guard.context import Objection
 from axiom_daemon.state_files import StateFile
 from axiom_shims.home import ENDED_SESSIONS
 
@@ -37,31 +36,6 @@ class Allowances(StateFile[dict[str, float]]):
         if not self.has(code):
             return False
         return self.update(lambda allowances: {other: until for other, until in allowances.items() if other != code})
-
-
-class _AllowedBreach(Struct, frozen=True):
-    session: str
-    decision: str
-    check: str
-    at: float
-
-
-class AllowedBreaches(StateFile[list[_AllowedBreach]]):
-    """What a person has let a session write against a decision, and which therefore does not stop its commits."""
-
-    def __init__(self) -> None:
-        super().__init__("allowed-breaches.json", list[_AllowedBreach], [])
-
-    def of(self, session: str) -> set[tuple[str, str]]:
-        """Return the decision and check of each."""
-        return {(breach.decision, breach.check) for breach in self.read() if breach.session == session}
-
-    def add(self, session: str, allowed: Iterable[Objection]) -> None:
-        now = time.time()
-        added = [
-            _AllowedBreach(session, objection.rule, objection.topic, now) for objection in allowed if objection.topic
-        ]
-        self.update(lambda breaches: [breach for breach in breaches if now - breach.at < _SESSION_SECONDS] + added)
 
 
 class _Ended(Struct, frozen=True):

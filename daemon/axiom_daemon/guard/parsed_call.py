@@ -9,8 +9,10 @@ from axiom_daemon.enforcement.policy import Policy
 from axiom_daemon.guard import project_rules
 from axiom_daemon.guard.context import CallContext, Objection
 from axiom_daemon.guard.defaults import all as defaults
+from axiom_daemon.guard.read_only import only_reads
 from axiom_daemon.guard.verdict import Verdict
 from axiom_daemon.shell import gitcall
+from axiom_shims.location import Location
 
 _GRAVEST_FIRST = ("deny", "ask", "warn")
 
@@ -38,16 +40,26 @@ class ParsedCall(NamedTuple):
         in_force = dict.fromkeys(objection for objection in objections if objection.rule not in self.off)
         return Verdict(sorted(in_force, key=lambda objection: _GRAVEST_FIRST.index(objection.action)), self.code)
 
+    def may_write(self) -> bool:
+        """Say whether the call could change a file, for all that can be told beforehand."""
+        tool = self.activity.tool
+        return tool.may_change_things and not tool.is_exempt and not only_reads(self.activity)
+
     def is_commit(self) -> bool:
         """Say whether the call runs `git commit` in the session's project."""
+        return bool(self.checkouts_running("commit"))
+
+    def checkouts_running(self, subcommand: str) -> set[Location]:
+        """Return the checkouts of the session's project in which the call runs a git subcommand."""
         location = self.context.location
+        checkouts = set()
         for command in self.activity.commands:
             git_call = gitcall.read(command)
-            if git_call and git_call.subcommand == "commit":
+            if git_call and git_call.subcommand == subcommand:
                 repository = git_call.repository or location
                 if repository.project == location.project:
-                    return True
-        return False
+                    checkouts.add(repository)
+        return checkouts
 
     def is_strict(self) -> bool:
         """Say whether the project wants its decisions read before any other tool is used."""

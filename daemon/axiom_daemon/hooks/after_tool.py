@@ -1,6 +1,7 @@
 """The post-tool hook: noting what a call did."""
 
 import contextlib
+from datetime import datetime
 from typing import NamedTuple
 
 import anyio
@@ -10,6 +11,9 @@ from axiom_client.errors import AxiomError
 from axiom_client.text import one_line
 from axiom_daemon.coordination.leases import Target
 from axiom_daemon.enforcement import tampering
+from axiom_daemon.enforcement.open_breaches import BreachKey
+from axiom_daemon.enforcement.work_scan import Sighting
+from axiom_daemon.git import moves
 from axiom_daemon.guard import reflexes
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.guard.parsed_call import ParsedCall
@@ -20,7 +24,7 @@ from axiom_daemon.records import layout
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
-from axiom_daemon.services import verdicts
+from axiom_daemon.services import agent_work, verdicts
 from axiom_daemon.services.handoffs import update_from_git
 from axiom_daemon.services.updates import Updates
 from axiom_daemon.sessions import architecture, handoffs
@@ -38,6 +42,7 @@ class _Outcome(NamedTuple):
     work: handoffs.ToolWork
     has_committed: bool
     refusals: list[Refusal]
+    committed_breaches: list[Sighting]
     choices: list[str]
     """A phrase for each thing that the call added which looks like an architectural choice."""
 
@@ -61,7 +66,10 @@ async def _note_finished_call(hook: Hook, guard: Guard, sessions: LiveSessions, 
     baseline = session.finish_call(event.actor, event.call_key)
     may_remind = event.succeeded and not session.was_reminded_to_record and not session.handoff.decisions
     glob_locks = sessions.leases.glob_locks()
-    outcome = await in_pool(_examine, guard, event, session.location, baseline, glob_locks, may_remind=may_remind)
+    started = session.handoff.started
+    outcome = await in_pool(
+        _examine, guard, event, session.location, started, baseline, glob_locks, may_remind=may_remind
+    )
 
     call = outcome.call
     reflexes.record(session.history, call.activity, call.context, call.policy, succeeded=event.succeeded)
@@ -69,6 +77,8 @@ async def _note_finished_call(hook: Hook, guard: Guard, sessions: LiveSessions, 
         leases.confirm(sessions, hook, outcome.targets)
     leases.notice_changes(sessions, hook)
     _report_refusals(hook, outcome.refusals)
+    for sighting in outcome.committed_breaches[:_MOST_NAMED]:
+        hook.inbox.send_once(f"committed {BreachKey.of(sighting.breach)}", agent_work.line_of(sighting))
     if outcome.choices and not session.was_reminded_to_record:
         session.was_reminded_to_record = True
         hook.inbox.send(
@@ -91,12 +101,16 @@ def _examine(
     guard: Guard,
     event: Event,
     location: Location,
+    session_started: str,
     baseline: tampering.Baseline | None,
     glob_locks: list[Target],
     *,
     may_remind: bool,
 ) -> _Outcome:
     call = verdicts.parse_event(guard, event, location)
+    if call.may_write():  # No hook may have come before the call, or another turn's end since.
+        since = baseline.taken_at if baseline else datetime.fromisoformat(session_started).timestamp()
+        agent_work.begin(guard, event.session, call, since)
     refusals = []
     if baseline:
         finished = _describe(guard, event, call, baseline.location)
@@ -109,8 +123,21 @@ def _examine(
         work=handoffs.read_tool_work(call, event),
         has_committed=event.succeeded and call.is_commit(),
         refusals=refusals,
+        committed_breaches=_committed_breaches(guard, call, baseline),
         choices=_unrecorded_choices(guard, call) if may_remind else [],
     )
+
+
+def _committed_breaches(guard: Guard, call: ParsedCall, baseline: tampering.Baseline | None) -> list[Sighting]:
+    """Return the breaches that agents have committed, if the call may have made a commit."""
+    checkouts = call.checkouts_running("commit")
+    if baseline and moves.has_moved(baseline.location.git_dir, baseline.positions.get(baseline.location.root)):
+        checkouts.add(baseline.location)
+    sightings = []
+    for checkout in checkouts:
+        with contextlib.suppress(AxiomError):  # The turn's end checks again, and says if it cannot.
+            sightings += agent_work.committed_breaches(guard, checkout)
+    return sightings
 
 
 def _describe(guard: Guard, event: Event, call: ParsedCall, began_in: Location) -> tampering.FinishedCall:

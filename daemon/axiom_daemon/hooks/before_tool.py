@@ -13,7 +13,6 @@ from axiom_daemon.guard import blocks, gates, reflexes
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.guard.parsed_call import ParsedCall
-from axiom_daemon.guard.read_only import only_reads
 from axiom_daemon.guard.verdict import Verdict
 from axiom_daemon.hooks import leases, running_calls
 from axiom_daemon.hooks.hook import Hook
@@ -21,7 +20,7 @@ from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
-from axiom_daemon.services import injections, locks, verdicts
+from axiom_daemon.services import agent_work, injections, locks, verdicts
 from axiom_daemon.services.updates import Updates
 from axiom_daemon.sessions.events import SILENCE, Event, Response
 from axiom_daemon.sessions.responses import stop_response, verdict_on
@@ -56,16 +55,16 @@ class _Examination:
         guard: Guard,
         event: Event,
         location: Location,
-        session_started: str,
         warned_of: Set[tuple[str, str]],
         glob_locks: list[Target],
     ) -> None:
         call = verdicts.parse_event(guard, event, location)
         self.call = call
         self.targets = leases.targets_of(guard.registry, glob_locks, call)
-        for objection in verdicts.objections(guard, event, call, session_started, warned_of):
+        for objection in verdicts.objections(guard, event, call, warned_of):
             self.objections.append(objection)
-        if event.tool.may_change_things and not only_reads(call.activity):
+        if call.may_write():
+            agent_work.begin(guard, event.session, call)
             self.baseline = tampering.baseline(guard.enforcer, call.policy, location)
 
 
@@ -115,7 +114,7 @@ async def _judge(hook: Hook, guard: Guard, sessions: LiveSessions) -> _Judgement
     with anyio.CancelScope(deadline=hook.deadline) as examining:
         warned_of = frozenset(session.warned_of)
         glob_locks = sessions.leases.glob_locks()
-        await in_pool(examination.run, guard, event, session.location, session.handoff.started, warned_of, glob_locks)
+        await in_pool(examination.run, guard, event, session.location, warned_of, glob_locks)
         await locks.end_committed(sessions, locks.leases_against(sessions, examination.targets, session.id))
     call = examination.call
     if call is None:
@@ -131,7 +130,7 @@ async def _judge(hook: Hook, guard: Guard, sessions: LiveSessions) -> _Judgement
         return None
     has_allowance = False
     if verdict.stopping and guard.allowances.has(call.code):
-        has_allowance = await in_pool(verdicts.use_allowance, guard, event, call, verdict)
+        has_allowance = await in_pool(verdicts.use_allowance, guard, call, verdict)
         if not has_allowance:
             verdict = current_verdict()
 

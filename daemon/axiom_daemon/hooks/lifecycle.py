@@ -12,7 +12,7 @@ from axiom_daemon.capture import proposals
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.hooks import leases
 from axiom_daemon.hooks.hook import Hook
-from axiom_daemon.hooks.running_calls import finish_unreported_calls
+from axiom_daemon.hooks.running_calls import check_work, finish_unreported_calls
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
@@ -131,5 +131,6 @@ async def session_end(
 
     closed = tasks.spawn(close)
     tasks.spawn(audit, closed)
+    await hook.wait_briefly(tasks.spawn(check_work, session, guard, sessions))
     await hook.wait_briefly(closed)
     return SILENCE

@@ -6,7 +6,9 @@ from axiom_daemon.guard.guard import Guard
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.hooks.hook import Hook
 from axiom_daemon.runtime.pool import in_pool
-from axiom_daemon.services import verdicts
+from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.services import agent_work, verdicts
+from axiom_daemon.sessions.session import Session
 
 
 async def begin_call(hook: Hook, guard: Guard, call: ParsedCall, baseline: Baseline | None) -> None:
@@ -30,3 +32,13 @@ async def finish_unreported_calls(hook: Hook, guard: Guard) -> None:
     session.shell_calls = shell_calls.finished(session.shell_calls, actor)
     if guard.shell_calls.has_any_by(actor):
         await in_pool(guard.shell_calls.finish, actor)
+
+
+async def check_work(session: Session, guard: Guard, sessions: LiveSessions) -> list[agent_work.TurnCheck]:
+    """Check what a session has left in its checkouts, and take later changes for a person's. Raises AxiomError."""
+    roots = guard.work.roots_to_check(session.id, session.location.root)
+    if not roots:
+        return []
+    table = sessions.table
+    live_sessions = {other.id for other in table.all() if table.is_live(other)}
+    return await in_pool(agent_work.end_turn, guard, roots, session.id, live_sessions)

@@ -1,37 +1,27 @@
 """The hook at a turn's end. The turn goes on only for a required decision, unreviewed or broken, and once for each."""
 
-from collections.abc import Set
-from typing import NamedTuple
-
 import anyio
 
 from axiom_client.errors import AxiomError
-from axiom_daemon.checks import changes as file_changes
-from axiom_daemon.checks.breaches import Breach
-from axiom_daemon.checks.result import CheckResult
-from axiom_daemon.guard import gates
+from axiom_client.text import counted
+from axiom_daemon.enforcement.open_breaches import BreachKey
+from axiom_daemon.enforcement.work_scan import Sighting
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.hooks import leases
 from axiom_daemon.hooks.hook import Hook
-from axiom_daemon.hooks.running_calls import finish_unreported_calls
+from axiom_daemon.hooks.running_calls import check_work, finish_unreported_calls
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
+from axiom_daemon.services.agent_work import TurnCheck, line_of
 from axiom_daemon.services.handoffs import update_from_git
 from axiom_daemon.services.updates import Updates, review_reminder
 from axiom_daemon.sessions import handoffs
 from axiom_daemon.sessions.events import SILENCE, Response
-from axiom_shims.location import Location
 
 _MOST_LISTED = 10
 _NOT_CHECKED = "Axiom has not checked this turn's changes against the decisions: {why} It will at the next turn's end."
-
-
-class _Scan(NamedTuple):
-    """One look at the uncommitted files, which serves both the checks and the handoff."""
-
-    paths: list[str]
-    result: CheckResult
+_TAKE_IT_OUT = "That got in without passing a check, and stops commits and pushes. Take it out, or tell the user."
 
 
 async def turn_end(hook: Hook, guard: Guard, sessions: LiveSessions, updates: Updates, tasks: Tasks) -> Response:
@@ -45,62 +35,37 @@ async def turn_end(hook: Hook, guard: Guard, sessions: LiveSessions, updates: Up
 
     # The files that git is left to list: none if the agent changed nothing.
     uncommitted: list[str] | None = None if session.has_acted else []
-    response = SILENCE
-    if not event.is_extended and not hook.is_ended:
-        scan, notices = await _scan_if_needed(hook, guard)
-        if scan:
-            uncommitted = scan.paths
-        response = _respond(hook, guard, updates, scan.result if scan else CheckResult([], []), notices)
-    if not (response.stop and event.abilities.can_extend_turn):
+    checks, notices = await _check_turn(hook, guard, sessions)
+    may_extend = not event.is_extended and not hook.is_ended
+    reasons = _unreviewed(hook, updates) if may_extend else []
+    for check in checks:
+        if check.root == session.location.root:
+            uncommitted = check.uncommitted_paths
+        if may_extend:
+            reasons += await _raise_required(hook, guard, check)
+        notices += _notices(hook, check)
+
+    if not (reasons and event.abilities.can_extend_turn):
         leases.end_turn(sessions, session)
     await hook.wait_briefly(saved)
     await hook.wait_briefly(tasks.spawn(update_from_git, sessions, session, uncommitted))
-    return response
+    if not reasons and not notices:
+        return SILENCE
+    return Response(notice="\n".join(notices), stop="continue" if reasons else "", reason="\n".join(reasons))
 
 
-async def _scan_if_needed(hook: Hook, guard: Guard) -> tuple[_Scan | None, list[str]]:
-    """Return the scan of a turn that changed something where checks are in force, and a notice if it could not be made."""
-    session = hook.session
-    if not session.has_acted:
-        return None, []
+async def _check_turn(hook: Hook, guard: Guard, sessions: LiveSessions) -> tuple[list[TurnCheck], list[str]]:
+    """Return the check of each checkout that the turn may have changed, or a notice that it could not be made."""
     why = "that took too long."
     with anyio.CancelScope(deadline=hook.deadline):
         try:
-            off = guard.disabled_rules.in_project(session.location.project)
-            scan = await in_pool(_scan, guard, session.location, session.handoff.started, off)
+            checks = await check_work(hook.session, guard, sessions)
         except AxiomError as error:
             why = str(error)
         else:
-            session.has_acted = False
-            return scan, []
-    return None, [_NOT_CHECKED.format(why=why)]
-
-
-def _scan(guard: Guard, location: Location, since: str, off: Set[str]) -> _Scan | None:
-    check_set = guard.enforcer.checks(location)
-    if not check_set.checks or not location.git_dir:
-        return None
-    changes = file_changes.since(location.root)
-    return _Scan(
-        [change.path for change in changes], gates.uncommitted_breaches(check_set, location.root, changes, since, off)
-    )
-
-
-def _respond(hook: Hook, guard: Guard, updates: Updates, result: CheckResult, notices: list[str]) -> Response:
-    reasons = _unreviewed(hook, updates)
-    tolerated = hook.session.warned_of | guard.allowed_breaches.of(hook.session.id)
-    breaches = _take_unraised(hook, result.breaches, tolerated)
-    lines = [f"Axiom: {breach.path}:{breach.line}: {breach}" for breach in breaches[:_MOST_LISTED]]
-    if any(breach.check.enforcement == "required" for breach in breaches):
-        reasons += [*lines, "That got in without passing a check. Take it out, or tell the user."]
-    elif lines:
-        hook.inbox.send("\n".join(lines))
-        notices = notices + lines
-    for problem in result.unchecked[:_MOST_LISTED]:
-        if not hook.inbox.has_been_told(f"unchecked {problem}"):
-            hook.inbox.mark_told(f"unchecked {problem}")
-            notices = [*notices, f"Axiom could not check {problem}"]
-    return Response(notice="\n".join(notices), stop="continue" if reasons else "", reason="\n".join(reasons))
+            hook.session.has_acted = False
+            return checks, []
+    return [], [_NOT_CHECKED.format(why=why)]
 
 
 def _unreviewed(hook: Hook, updates: Updates) -> list[str]:
@@ -114,14 +79,56 @@ def _unreviewed(hook: Hook, updates: Updates) -> list[str]:
     return [review_reminder(required)]
 
 
-def _take_unraised(hook: Hook, breaches: list[Breach], tolerated: Set[tuple[str, str]]) -> list[Breach]:
-    """Return the breaches that the session has not been told of, one for each check and file, and mark them as told."""
+async def _raise_required(hook: Hook, guard: Guard, check: TurnCheck) -> list[str]:
+    """Return why the turn must go on: the required decisions' breaches that have not extended a turn of this session."""
+    unraised = [sighting for sighting in _required(check) if BreachKey.of(sighting.breach) not in check.raised_before]
+    if not unraised:
+        return []
+    keys = {BreachKey.of(sighting.breach) for sighting in unraised}
+    await in_pool(guard.work.mark_raised, check.root, hook.session.id, keys)
+    lines = [line_of(sighting) for sighting in unraised[:_MOST_LISTED]]
+    if len(unraised) > _MOST_LISTED:
+        lines.append(f"`axiomctl drift` lists the other {len(unraised) - _MOST_LISTED}.")
+    return [*lines, _TAKE_IT_OUT]
+
+
+def _required(check: TurnCheck) -> list[Sighting]:
+    return [sighting for sighting in check.sightings if sighting.breach.check.enforcement == "required"]
+
+
+def _notices(hook: Hook, check: TurnCheck) -> list[str]:
+    """Return what the person is told: each open breach, and once each advisory breach and unchecked file."""
+    notices = _open_breach_notices(check)
+    if advisory := _take_advisory(hook, check.sightings):
+        hook.inbox.send("\n".join(advisory))
+        notices += advisory
+    for problem in check.unchecked[:_MOST_LISTED]:
+        if not hook.inbox.has_been_told(f"unchecked {problem}"):
+            hook.inbox.mark_told(f"unchecked {problem}")
+            notices.append(f"Axiom could not check {problem}")
+    return notices
+
+
+def _open_breach_notices(check: TurnCheck) -> list[str]:
+    by_code: dict[str, list[Sighting]] = {}
+    for sighting in _required(check):
+        by_code.setdefault(BreachKey.of(sighting.breach).code_in(check.root), []).append(sighting)
+    notices = []
+    for code, (first, *others) in by_code.items():
+        elsewhere = f" So it is in {counted(len(others), 'other file')}." if others else ""
+        notices.append(f"{line_of(first)}{elsewhere} To keep it, run `axiomctl allow {code}`.")
+    return notices[:_MOST_LISTED]
+
+
+def _take_advisory(hook: Hook, sightings: list[Sighting]) -> list[str]:
+    """Return a line for each advisory breach that the session has not heard of, and mark them as told."""
     inbox = hook.session.inbox()
-    unraised = []
-    for breach in breaches:
+    lines = []
+    for sighting in sightings:
+        breach = sighting.breach
         topic = f"breach {breach.check} {breach.path}"
-        is_tolerated = (breach.check.decision, str(breach.check)) in tolerated
-        if not is_tolerated and not inbox.has_been_told(topic):
+        was_warned_of = (breach.check.decision, str(breach.check)) in hook.session.warned_of
+        if breach.check.enforcement == "advisory" and not was_warned_of and not inbox.has_been_told(topic):
             inbox.mark_told(topic)
-            unraised.append(breach)
-    return unraised
+            lines.append(line_of(sighting))
+    return lines[:_MOST_LISTED]

@@ -1,9 +1,10 @@
-"""`axiomctl allow`: a person lets through one call that was stopped, or accepts a change that was refused."""
+"""`axiomctl allow`: a person lets through one call that was stopped, accepts a change that was refused, or keeps a breach."""
 
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.rules import Allow
 from axiom_client.text import one_line
 from axiom_daemon.actor import Actor
+from axiom_daemon.enforcement.open_breaches import BreachKey
 from axiom_daemon.guard import blocks
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.projects.agent_edits import AgentEditsFile, Refusal
@@ -23,6 +24,8 @@ async def allow(caller: Caller, request: Allow, projects: OpenProjects, guard: G
     project_ids = [project_id(path) for path in caller.registry.paths]
     if refusal := await in_pool(_find_refusal, project_ids, code):
         return await _accept(projects, refusal, caller.actor)
+    if found := guard.work.find_code(code):
+        return await _keep_breaches(projects, guard, code, *found, caller.actor)
     stopped_for = await projects.store.run(_audit_allowance, projects.store.db, project_ids, code, caller.actor)
     await in_pool(guard.allowances.grant, code)
     return f"{stopped_for}\nAllowed once. Tell the agent to try the same call again."
@@ -36,6 +39,17 @@ def _audit_allowance(db: Database, project_ids: list[str], code: str, actor: Act
             audit.record(db, project, "guard.allowed", actor, code)
             return "\n".join(block["objections"])
     raise AxiomError(f"No blocked call has the code `{one_line(code, 40)}`. Copy it from the denial.")
+
+
+async def _keep_breaches(
+    projects: OpenProjects, guard: Guard, code: str, root: str, keys: list[BreachKey], actor: Actor
+) -> str:
+    checkout = await projects.enter(root)
+    files = [key.path for key in keys]
+    decision = keys[0].decision
+    await projects.store.run(checkout.project.audit, "breach.allowed", actor, code, decision=decision, files=files)
+    await in_pool(guard.work.allow, root, keys)
+    return f"The breach of {decision} may stay in {one_line(', '.join(files), 300)}. It no longer stops commits."
 
 
 def _find_refusal(project_ids: list[str], code: str) -> Refusal | None:

@@ -37,7 +37,8 @@ def check_commit(guard: Guard, location: Location, index: str) -> CommitCheck:
     result = changes.check(check_set, location.root, staged)
     result = changes.without_merged(result, check_set, location.root, moves.being_merged(location), target)
     off = guard.disabled_rules.in_project(location.project)
-    breaches = [breach for breach in result.breaches if breach.check.decision not in off]
+    work = guard.work.of(location.root)
+    breaches = [breach for breach in result.breaches if breach.check.decision not in off and not work.allows(breach)]
     required = [breach for breach in breaches if breach.check.enforcement == "required"]
     advisory = [breach for breach in breaches if breach.check.enforcement == "advisory"]
 

@@ -9,9 +9,7 @@ import os
 from collections.abc import Container, Iterator
 
 from axiom_client.errors import AxiomError
-from axiom_client.protocol.decisions import Problem
 from axiom_daemon import clock
-from axiom_daemon.checks import changes
 from axiom_daemon.guard import decisions, gates
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.defaults import protection
@@ -24,6 +22,7 @@ from axiom_daemon.hosts import installed
 from axiom_daemon.projects.agent_edits import AgentEdits, Author
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records.reading import current_text, merge_marker_line
+from axiom_daemon.services import agent_work
 from axiom_daemon.sessions.events import Event
 from axiom_daemon.shell.access import Access
 from axiom_shims.location import Location
@@ -39,26 +38,20 @@ def parse_event(guard: Guard, event: Event, location: Location) -> ParsedCall:
 
 
 def objections(
-    guard: Guard, event: Event, call: ParsedCall, session_started: str, warned_of: Container[tuple[str, str]] = ()
+    guard: Guard, event: Event, call: ParsedCall, warned_of: Container[tuple[str, str]] = ()
 ) -> Iterator[Objection]:
     """Yield all that stands against a call, the quickest checks first.
 
-    A commit is also judged by the files that changed since `session_started`. A breach in them is left out if a person
-    has allowed it, or if the session has been warned of it.
+    A commit or a push is also judged by the checkout's code, without the advisory breaches in `warned_of`.
     """
     found = []
     for objection in _before_scanning(guard, event, call):
         found.append(objection)
         yield objection
-    if event.tool.is_exempt or not call.is_commit():
-        return
-    # The scan can take seconds, and would change nothing for a commit that is denied and that nobody has allowed.
+    # The scan can take seconds, and would change nothing for a call that is denied and that nobody has allowed.
     if call.verdict(found).action != "deny" or guard.allowances.has(call.code):
-        allowed = guard.allowed_breaches.of(event.session)
-        for objection in _in_uncommitted_files(guard, call, session_started):
-            breach = (objection.rule, objection.topic)
-            was_warned_of = objection.action == "warn" and breach in warned_of
-            if breach not in allowed and not was_warned_of:
+        for objection in agent_work.objections(guard, call):
+            if objection.action != "warn" or (objection.rule, objection.topic) not in warned_of:
                 yield objection
 
 
@@ -73,23 +66,11 @@ def _before_scanning(guard: Guard, event: Event, call: ParsedCall) -> Iterator[O
         yield from gates.open_conflicts(guard, call.context.location, event.session)
 
 
-def _in_uncommitted_files(guard: Guard, call: ParsedCall, since: str) -> list[Objection]:
-    location = call.context.location
-    check_set = guard.enforcer.checks(location)
-    if not check_set.checks or not location.git_dir:
-        return []
-    try:
-        result = gates.uncommitted_breaches(check_set, location.root, changes.since(location.root), since, call.off)
-    except AxiomError as error:
-        return [decisions.unchecked(Problem("git commit", None, str(error)))]
-    return decisions.objections_in(result)
-
-
-def use_allowance(guard: Guard, event: Event, call: ParsedCall, verdict: Verdict) -> bool:
+def use_allowance(guard: Guard, call: ParsedCall, verdict: Verdict) -> bool:
     """Use up a person's allowance for a call that `verdict` would stop, and say whether there was one."""
     if not guard.allowances.use(call.code):
         return False
-    guard.allowed_breaches.add(event.session, verdict.stopping)
+    agent_work.allow(guard, verdict.stopping)
     return True
 
 

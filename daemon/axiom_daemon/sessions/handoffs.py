@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from datetime import datetime
 from typing import NamedTuple
 
 from axiom_client.protocol.sessions import Handoff
 from axiom_client.text import counted, one_line
 from axiom_daemon.enforcement.builtin import RECIPES
 from axiom_daemon.git import head, history
-from axiom_daemon.guard.gates import changed_since
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.records import layout
 from axiom_daemon.records.matching import CommandSet
@@ -16,6 +16,7 @@ from axiom_daemon.secrets import redact
 from axiom_daemon.sessions.events import Event
 from axiom_daemon.shell import gitcall
 from axiom_daemon.shell.command import for_display, is_known
+from axiom_daemon.stamps import stamp_of
 from axiom_shims.location import Location
 
 _MOST_FILES = 300
@@ -111,8 +112,15 @@ def read_git_work(location: Location, started: str, last_head: str | None, uncom
     commits = []
     if last_head is not None and commit != last_head:
         commits = [clip(line, 100) for line in history.commits_after(location.root, last_head, made_since=started)]
-    files = changed_since(location.root, uncommitted, started)
+    files = _written_since(location.root, uncommitted, started)
     return GitWork(location.root, commit, head.branch(location.git_dir), commits, files)
+
+
+def _written_since(root: str, paths: list[str], moment: str) -> list[str]:
+    """Return those of a checkout's files that were last written after a time."""
+    moment_ns = datetime.fromisoformat(moment).timestamp() * 1e9
+    stamps = {path: stamp_of(f"{root}/{path}") for path in paths}
+    return [path for path, stamp in stamps.items() if stamp and stamp[0] >= moment_ns]
 
 
 def note_git_work(handoff: Handoff, work: GitWork) -> None:
@@ -143,7 +151,7 @@ def changes_since(handoff: Handoff, location: Location) -> list[str]:
         latest = "; ".join(clip(line, 100) for line in commits[:3])
         phrases.append(f"{counted(len(commits), 'commit')} ({latest})")
     code = [path for path in history.uncommitted_paths(location.root) if not path.startswith(f"{layout.FOLDER}/")]
-    if edited := changed_since(location.root, code, handoff.updated):
+    if edited := _written_since(location.root, code, handoff.updated):
         phrases.append(f"uncommitted edits to {', '.join(edited[:8])}")
     return phrases
 

@@ -10,7 +10,6 @@ from axiom_shims.home import state_file
 from tests.support.gates import (
     COMMIT,
     OPPOSITE,
-    Agent,
     is_denied_by,
     is_in_force,
     restart,
@@ -103,13 +102,13 @@ def test_a_breach_that_a_person_allowed_stops_no_commit_without_the_daemon_or_af
     code = "require('superagent')\n"
     allow(axiom, agent.use("Write", {"file_path": str(axiom.project / "a.js"), "content": code}).reason)
     agent.write("a.js", code)
-    os.utime(axiom.project / "a.js", (time.time() + 5,) * 2)
     assert agent.attempt(COMMIT).verdict == "pass"
     with unable_to_start(axiom):
         assert axiom.bash(COMMIT).verdict == "pass"
     restart(axiom)
     assert agent.attempt(COMMIT).verdict == "pass"
-    assert is_denied_by(ban.id, Agent(axiom, "other").attempt(COMMIT))
+    agent.run_script("cp a.js b.js")
+    assert is_denied_by(ban.id, agent.attempt(COMMIT))
 
 
 def test_a_state_file_that_cannot_be_written_does_not_lose_the_verdict(axiom):

@@ -1,0 +1,162 @@
+"""Finding the breaches in agents' work, however it was written: in the working tree, the index and new commits."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from axiom_client.protocol.decisions import Problem
+from axiom_daemon.checks import changes
+from axiom_daemon.checks.breaches import Breach
+from axiom_daemon.checks.changes import WORKING_TREE, Change, Target
+from axiom_daemon.checks.check_set import CheckSet
+from axiom_daemon.enforcement.open_breaches import BreachKey, Work
+from axiom_daemon.git import files as git_files
+from axiom_daemon.git import head, moves, own_commits
+from axiom_daemon.shell.staging import Staging
+from axiom_daemon.stamps import is_touched_since
+from axiom_shims.location import Location
+
+Place = Literal["working tree", "index", "HEAD", "other branch"]
+
+
+class Sighting(NamedTuple):
+    """A breach in one version of a file."""
+
+    breach: Breach
+    place: Place
+    commit: str = ""
+    """For a breach that has been committed, a commit that has it."""
+    base: str = ""
+    """For a breach that has been committed, a commit from before that."""
+    branch: str = ""
+    """Which other branch has it."""
+
+
+class WorkScan:
+    """One look at a checkout that has git. Its methods raise GitError."""
+
+    def __init__(self, check_set: CheckSet, location: Location, work: Work) -> None:
+        self._check_set = check_set
+        self._location = location
+        self._root = location.root
+        self._work = work
+        self._index = Target(f"{location.git_dir}/index")
+        self.unchecked: dict[Problem, None] = {}
+        """The files that could not be checked, so far."""
+
+    @cached_property
+    def uncommitted(self) -> list[Change]:
+        """All that differs between HEAD and the working tree, whoever changed it."""
+        return changes.since(self._root)
+
+    def everywhere(self) -> list[Sighting]:
+        """Return the breaches that agents have added, in any version of a file."""
+        staged = changes.since(self._root, target=self._index)
+        return [
+            *self._uncommitted("working tree", WORKING_TREE, list(filter(self._is_agents, self.uncommitted))),
+            *self._uncommitted("index", self._index, list(filter(self._is_agents, staged))),
+            *self.in_commits(),
+        ]
+
+    def before_commit(self, staging: Staging) -> list[Sighting]:
+        """Return the breaches that agents have left in the working tree, and any that a commit would hold."""
+        changed = [
+            change
+            for change in self.uncommitted
+            if self._is_agents(change) or staging.takes(change.path, is_tracked=change.is_tracked)
+        ]
+        in_working_tree = [
+            *self._uncommitted("working tree", WORKING_TREE, changed),
+            *self._still_in("working tree", WORKING_TREE),
+        ]
+        in_index = [
+            *self._uncommitted("index", self._index, changes.since(self._root, target=self._index)),
+            *self._still_in("index", self._index),
+        ]
+        return [
+            *(sighting for sighting in in_working_tree if not staging.removes(sighting.breach.path)),
+            *(sighting for sighting in in_index if not staging.replaces(sighting.breach.path)),
+        ]
+
+    def in_commits(self) -> list[Sighting]:
+        """Return the breaches that agents have committed, and that HEAD or another branch still has."""
+        sightings = list(self._still_in("HEAD", Target(commit=self._head))) if self._head else []
+        in_head = {BreachKey.of(sighting.breach) for sighting in sightings}
+        for (base, commit), keys in self._committed.items():
+            if not keys <= in_head:
+                sightings += self._on_other_branches(base, commit, keys - in_head)
+        return sightings
+
+    def _on_other_branches(self, base: str, commit: str, keys: set[BreachKey]) -> Iterator[Sighting]:
+        tips = own_commits.branches_holding(self._root, commit)
+        if self._head in tips.values():  # HEAD comes after the commit, so the breach has been fixed.
+            return
+        for branch, tip in tips.items():
+            for breach in self._surviving(base, commit, keys, Target(commit=tip)):
+                yield Sighting(breach, "other branch", tip, base, branch)
+
+    @cached_property
+    def _head(self) -> str:
+        return head.commit_id(self._root)
+
+    @cached_property
+    def _known_paths(self) -> set[str]:
+        keys = [*(breach.key for breach in self._work.open_breaches), *self._work.allowed]
+        return {key.path for key in keys}
+
+    def _is_agents(self, change: Change) -> bool:
+        """Say whether a change may be an agent's. What a person left there before the turn is not."""
+        names = {change.path, change.old_path}
+        if not names.isdisjoint(self._known_paths):
+            return True
+        mark = self._work.unchecked_since
+        return mark is not None and any(is_touched_since(self._root, name, mark.time) for name in names)
+
+    def _uncommitted(self, place: Place, target: Target, changed: list[Change]) -> list[Sighting]:
+        breaches = self._added(changed, moves.being_merged(self._location), target)
+        return [Sighting(breach, place) for breach in breaches]
+
+    def _added(self, changed: list[Change], merged: tuple[str, ...], target: Target) -> list[Breach]:
+        result = changes.check(self._check_set, self._root, changed)
+        self.unchecked.update(dict.fromkeys(result.unchecked))
+        return changes.without_merged(result, self._check_set, self._root, merged, target).breaches
+
+    @cached_property
+    def _committed(self) -> dict[tuple[str, str], set[BreachKey]]:
+        """The breaches that agents have committed, by a commit that lacks them and one that has them."""
+        committed: defaultdict[tuple[str, str], set[BreachKey]] = defaultdict(set)
+        for breach in self._work.open_breaches:
+            commits = (breach.base, breach.commit)
+            if breach.commit and (commits in committed or self._exist(commits)):
+                committed[commits].add(breach.key)
+        for span in self._new_commits():
+            target = Target(commit=span.last)
+            for added in self._added(changes.since(self._root, span.base, target), span.merged, target):
+                committed[span.base, span.last].add(BreachKey.of(added))
+        return committed
+
+    def _new_commits(self) -> list[own_commits.Span]:
+        mark = self._work.unchecked_since
+        git_dir = self._location.git_dir
+        if mark is None or git_dir is None:
+            return []
+        return own_commits.made_since(self._root, git_dir, mark.position, mark.time)
+
+    def _exist(self, commits: tuple[str, str]) -> bool:
+        """Say whether git still has the commits, which it does not after a new clone in the same place."""
+        return all(git_files.is_commit(self._root, commit) for commit in commits if commit)
+
+    def _still_in(self, place: Place, target: Target) -> Iterator[Sighting]:
+        """Yield the committed breaches that a version of the files still has."""
+        for (base, commit), keys in self._committed.items():
+            for breach in self._surviving(base, commit, keys, target):
+                yield Sighting(breach, place, target.commit or commit, base)
+
+    def _surviving(self, base: str, commit: str, keys: set[BreachKey], target: Target) -> list[Breach]:
+        """Return those of a commit's breaches that the target has too, under whatever name."""
+        paths = {key.path for key in keys}
+        paths |= {change.path for change in changes.touching(changes.since(self._root, commit, target), paths)}
+        checks = {(key.decision, key.check) for key in keys}
+        added = self._added(changes.touching(changes.since(self._root, base, target), paths), (), target)
+        return [breach for breach in added if (breach.check.decision, str(breach.check)) in checks]

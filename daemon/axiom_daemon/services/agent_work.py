@@ -1,0 +1,201 @@
+"""Checking what agents leave in a checkout, whichever tool or script wrote it.
+
+A breach that got in stays open until the code is fixed or a person allows it. It stops commits and pushes meanwhile.
+The daemon and `axiomd --once` both come through here, on a thread that may run git.
+"""
+
+import logging
+import time
+from collections.abc import Container, Iterable, Iterator, Set
+from functools import partial
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from axiom_client.errors import AxiomError
+from axiom_client.protocol.decisions import Problem
+from axiom_daemon.enforcement.open_breaches import BreachKey, Mark, OpenBreach, Work
+from axiom_daemon.enforcement.work_scan import Sighting, WorkScan
+from axiom_daemon.git import moves
+from axiom_daemon.guard import decisions
+from axiom_daemon.guard.context import Objection
+from axiom_daemon.guard.guard import Guard
+from axiom_daemon.guard.parsed_call import ParsedCall
+from axiom_daemon.shell.command import is_known
+from axiom_daemon.shell.staging import Staging
+from axiom_shims.location import Location
+
+_log = logging.getLogger(__name__)
+
+
+class TurnCheck(NamedTuple):
+    """What a checkout holds at the end of a turn."""
+
+    root: str
+    sightings: list[Sighting]
+    """One for each check and file, without what is allowed."""
+    raised_before: set[BreachKey]
+    """What this session has had a turn extended for."""
+    unchecked: list[Problem]
+    uncommitted_paths: list[str]
+
+
+def begin(guard: Guard, session: str, call: ParsedCall, since: float | None = None) -> None:
+    """Note that what changes in the checkouts where a call runs, from now or `since` until the turn ends, is an agent's."""
+    for location in _checkouts_of(guard, call):
+        if not location.git_dir or session in guard.work.of(location.root).sessions:
+            continue
+        try:
+            if guard.enforcer.checks(location).checks:
+                guard.work.begin(location.root, session, _mark(guard, location, since or time.time()))
+        except AxiomError as error:  # A full disk must not lose the verdict.
+            _log.error("The start of a turn's work could not be stored: %s", error)
+
+
+def _checkouts_of(guard: Guard, call: ParsedCall) -> set[Location]:
+    own = call.context.location
+    folders = {command.cwd for command in call.activity.commands if is_known(command.cwd)} - {own.root}
+    located = map(guard.registry.locate, folders)
+    return {own, *(location for location in located if location), *call.checkouts_running("commit")}
+
+
+def _mark(guard: Guard, location: Location, moment: float) -> Mark:
+    assert location.git_dir
+    read_commit = partial(guard.enforcer.readers.of(location).git.head_commit, location)
+    return Mark(moment, moves.position(location.git_dir, read_commit))
+
+
+def objections(guard: Guard, call: ParsedCall) -> Iterator[Objection]:
+    """Yield the breaches that stand in the way of a call's commits and pushes."""
+    committing = call.checkouts_running("commit")
+    for location in sorted(committing | call.checkouts_running("push")):
+        check_set = guard.enforcer.checks(location)
+        if not check_set.checks or not location.git_dir:
+            continue
+        work = guard.work.of(location.root)
+        scan = WorkScan(check_set, location, work)
+        try:
+            if location in committing:
+                sightings = scan.before_commit(Staging(location.root, call.activity.commands, call.activity.accesses))
+            else:
+                sightings = [sighting for sighting in scan.in_commits() if _is_pushed(sighting, call)]
+        except AxiomError as error:
+            yield decisions.unchecked(Problem("git", None, str(error)))
+            continue
+        for sighting in _to_report(sightings, work, call.off):
+            yield replace(decisions.objection_to(sighting.breach, location.root), reason=describe(sighting))
+        yield from map(decisions.unchecked, scan.unchecked)
+
+
+def _is_pushed(sighting: Sighting, call: ParsedCall) -> bool:
+    """Say whether a committed breach is in HEAD, or on a branch that the call names."""
+    if sighting.place == "HEAD":
+        return True
+    words = {word.removeprefix("+").partition(":")[0] for command in call.activity.commands for word in command.words}
+    return sighting.branch in words
+
+
+def allow(guard: Guard, allowed: Iterable[Objection]) -> None:
+    """Store that a person has let these breaches in, so that they are not held against the agent afterwards."""
+    keys_by_root: dict[str, list[BreachKey]] = {}
+    for objection in allowed:
+        if objection.breach:
+            root, key = objection.breach
+            keys_by_root.setdefault(root, []).append(key)
+    for root, keys in keys_by_root.items():
+        guard.work.allow(root, keys)
+
+
+def committed_breaches(guard: Guard, location: Location) -> list[Sighting]:
+    """Return the required decisions' breaches that agents have committed. Raises AxiomError."""
+    work = guard.work.of(location.root)
+    if work.unchecked_since is None:
+        return []
+    sightings = WorkScan(guard.enforcer.checks(location), location, work).in_commits()
+    reported = _to_report(sightings, work, guard.disabled_rules.in_project(location.project))
+    return [sighting for sighting in reported if sighting.breach.check.enforcement == "required"]
+
+
+def end_turn(guard: Guard, roots: list[str], session: str, live_sessions: Set[str]) -> list[TurnCheck]:
+    """Check the checkouts that a session has worked in, and store what stays open. Raises AxiomError."""
+    results = []
+    for root in roots:
+        location = guard.registry.locate(root)
+        if location and location.root == root and location.git_dir:
+            results.append(_end_turn_in(guard, location, session, live_sessions))
+        else:
+            guard.work.change(root, lambda _: Work())
+    return results
+
+
+def _end_turn_in(guard: Guard, location: Location, session: str, live_sessions: Set[str]) -> TurnCheck:
+    root = location.root
+    mark = _mark(guard, location, time.time())
+    work = guard.work.of(root)
+    scan = WorkScan(guard.enforcer.checks(location), location, work)
+    sightings = scan.everywhere()
+
+    def after_scan(current: Work) -> Work:
+        joined_meanwhile = current.sessions - work.sessions
+        at_work = ((current.sessions & live_sessions) | joined_meanwhile) - {session}
+        allowed = _allowed_in_uncommitted(sightings, current)
+        if at_work:  # An allowed call of theirs may be about to write.
+            allowed |= current.allowed
+        open_breaches = _open_breaches(sightings, current, work, {problem.path for problem in scan.unchecked})
+        return Work(at_work, mark if at_work else None, open_breaches, allowed)
+
+    guard.work.change(root, after_scan)
+    return TurnCheck(
+        root,
+        _to_report(sightings, work, guard.disabled_rules.in_project(location.project)),
+        {breach.key for breach in work.open_breaches if session in breach.raised_in},
+        list(scan.unchecked),
+        [change.path for change in scan.uncommitted],
+    )
+
+
+def _allowed_in_uncommitted(sightings: list[Sighting], work: Work) -> frozenset[BreachKey]:
+    """Return the allowances that are still needed. Once committed, an allowed breach is old code."""
+    uncommitted = (sighting.breach for sighting in sightings if not sighting.commit)
+    return frozenset(BreachKey.of(breach) for breach in uncommitted if work.allows(breach))
+
+
+def _open_breaches(
+    sightings: list[Sighting], current: Work, scanned: Work, unchecked_paths: Container[str]
+) -> tuple[OpenBreach, ...]:
+    """Return what is open after a scan of the work `scanned`, which another turn's end may have changed to `current`."""
+    earlier = {breach.key: breach for breach in current.open_breaches}
+    looked_for = {breach.key for breach in scanned.open_breaches if breach.key.path not in unchecked_paths}
+    still_open = {key: breach for key, breach in earlier.items() if key not in looked_for}
+    for sighting in sightings:  # Those in commits come last, and say the most.
+        if sighting.breach.check.enforcement == "required" and not current.allows(sighting.breach):
+            key = BreachKey.of(sighting.breach)
+            known = earlier.get(key, OpenBreach(key))
+            still_open[key] = replace(known, commit=sighting.commit, base=sighting.base)
+    return tuple(still_open.values())
+
+
+def _to_report(sightings: list[Sighting], work: Work, off: Container[str]) -> list[Sighting]:
+    """Return one sighting for each check and file that counts, a committed one if there is any."""
+    by_key: dict[BreachKey, Sighting] = {}
+    for sighting in sorted(sightings, key=lambda sighting: not sighting.commit):
+        check = sighting.breach.check
+        if check.enforcement != "informational" and check.decision not in off and not work.allows(sighting.breach):
+            by_key.setdefault(BreachKey.of(sighting.breach), sighting)
+    return list(by_key.values())
+
+
+def describe(sighting: Sighting) -> str:
+    """Say what the breach is, and where it is if the file on disk does not tell."""
+    breach = sighting.breach
+    if sighting.branch:
+        return f"{breach} It is committed on the branch {sighting.branch}."
+    if sighting.commit:
+        return f"{breach} It is already committed, so commit the fix too."
+    if sighting.place == "index":
+        return f"{breach} It is in the staged version of the file, so stage the fix too."
+    return str(breach)
+
+
+def line_of(sighting: Sighting) -> str:
+    return f"Axiom: {sighting.breach.path}:{sighting.breach.line}: {describe(sighting)}"
