@@ -16,6 +16,7 @@ from axiom_daemon.enforcement.builder import CheckBuilder
 from axiom_daemon.enforcement.disputes import with_undisputed_choices
 from axiom_daemon.enforcement.policies import Policies
 from axiom_daemon.git import history
+from axiom_daemon.projects import sparse
 from axiom_daemon.projects.project import Project
 from axiom_daemon.projects.reader import RecordReader
 from axiom_daemon.records import layout
@@ -57,9 +58,11 @@ def _this_checkout() -> Location:
     """Return the checkout as a project of its own, so that other worktrees' uncommitted records play no part."""
     repository = find_repository(os.curdir)
     root = repository.root if repository else os.path.realpath(os.curdir)
-    if not os.path.isdir(layout.path_of(root)):
+    location = repository._replace(project=root) if repository else Location(root, root)
+    sparse.refresh(location)
+    if not sparse.has_folder(root):
         raise AxiomError(f"{root} has no {layout.FOLDER}/ folder, so there is nothing to check against. Commit it.")
-    return repository._replace(project=root) if repository else Location(root, root)
+    return location
 
 
 def _check_code(request: RunCi, check_set: CheckSet, location: Location) -> CheckResult:

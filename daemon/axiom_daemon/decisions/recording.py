@@ -10,11 +10,12 @@ from axiom_client.protocol.decisions import Content, Decision, Draft, Status
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
 from axiom_daemon.decisions.ownership import Ownership
+from axiom_daemon.projects import editing
 from axiom_daemon.projects.project import Checkout, Project
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import decision as decision_file
-from axiom_daemon.records import editing, ids
+from axiom_daemon.records import ids
 from axiom_daemon.records.reading import check_storable
 
 

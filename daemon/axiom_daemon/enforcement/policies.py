@@ -1,7 +1,6 @@
 """The `rules.toml` that is in force in each checkout, which is the last good one while the file is broken."""
 
 import contextlib
-import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,13 +9,13 @@ from axiom_client.files import write_atomically
 from axiom_client.protocol.decisions import Problem
 from axiom_daemon.enforcement.policy import RULES_FILE, Policy
 from axiom_daemon.git import history
+from axiom_daemon.projects import sparse
 from axiom_daemon.projects.agent_edits import AgentEditsFile, Refusal
 from axiom_daemon.projects.registry import project_id
 from axiom_daemon.records import layout
 from axiom_daemon.records.ids import derived_id
-from axiom_daemon.records.reading import Unreadable, read_text
+from axiom_daemon.records.reading import Unreadable
 from axiom_daemon.secrets import redact
-from axiom_daemon.stamps import stamp_of
 from axiom_shims.home import state_file
 from axiom_shims.location import Location
 
@@ -35,6 +34,7 @@ class Policies:
         self._agent_edits: dict[str, AgentEditsFile] = {}
 
     def of(self, location: Location) -> LoadedPolicy:
+        _refresh_left_out_rules(location)
         root = home_of_rules(location)
         stamp = rules_stamp(root)
         refusal = self._refusal(location.project, root, stamp)
@@ -71,26 +71,33 @@ class Policies:
         return LoadedPolicy(policy, [])
 
 
+def _refresh_left_out_rules(location: Location) -> None:
+    """Look for rules that a sparse checkout keeps in git: its own, or those of the main checkout that it follows."""
+    sparse.refresh(location)
+    is_worktree = location.root != location.project and location.common_dir == f"{location.project}/.git"
+    if is_worktree and not sparse.exists(location.root, RULES_FILE):
+        sparse.refresh(location._replace(root=location.project, git_dir=location.common_dir))
+
+
 def _before_refusal(refusal: Refusal) -> LoadedPolicy:
     return LoadedPolicy(Policy(refusal.earlier or ""), [Problem(layout.shown(RULES_FILE), None, refusal.message)])
 
 
 def rules_stamp(root: str) -> int | None:
     """Return a number that changes whenever a checkout's rules file does, or None if it has none."""
-    stamp = stamp_of(layout.path_of(root, RULES_FILE))
-    return hash(stamp) if stamp else None
+    return sparse.stamp(root, RULES_FILE)
 
 
 def home_of_rules(location: Location) -> str:
     """Return the checkout whose rules file counts. A worktree with none of its own follows the main checkout's."""
-    if location.project == location.root or os.path.lexists(layout.path_of(location.root, RULES_FILE)):
+    if location.project == location.root or sparse.exists(location.root, RULES_FILE):
         return location.root
-    if os.path.lexists(layout.path_of(location.project, RULES_FILE)):
+    if sparse.exists(location.project, RULES_FILE):
         return location.project
     return location.root
 
 
-def weakens(root: str, before: str | None, after: str | None) -> bool:
+def weakens(root: str, after: str | None) -> bool:
     """Say whether a change to the file does anything but add to it. None stands for text that is not known.
 
     Mending a broken file is judged against the last good one.
@@ -98,7 +105,7 @@ def weakens(root: str, before: str | None, after: str | None) -> bool:
     if after is None:
         return True
     try:
-        old = Policy(before or _last_good(root))
+        old = Policy(sparse.text_or_nothing(root, RULES_FILE) or _last_good(root))
     except Unreadable:
         old = Policy(_last_good(root))
     try:
@@ -110,7 +117,7 @@ def weakens(root: str, before: str | None, after: str | None) -> bool:
 def _current_text(root: str, *, exists: bool) -> str:
     """Return the file's text, or nothing if the checkout has none. Raises Unreadable."""
     if exists:
-        return read_text(root, layout.path_of(root, RULES_FILE))
+        return sparse.read_text(root, RULES_FILE)
     if _last_good(root).strip() and RULES_FILE not in history.ever_committed_names(root, layout.FOLDER):
         raise Unreadable(
             f"it vanished before it was committed. Copy it back from {_last_good_path(root)}, "

@@ -9,12 +9,13 @@ from msgspec import field
 from axiom_client.protocol.loose import FieldError
 from axiom_client.protocol.rules import Reflex, Rule, Strict
 from axiom_daemon.enforcement.builtin import DEFAULT_RULES, RECIPES
+from axiom_daemon.records import layout
 from axiom_daemon.records.ids import check_id
 from axiom_daemon.records.matching import BadPattern, CommandSet, RegexSet
 from axiom_daemon.records.reading import Unreadable, parse_toml
 from axiom_daemon.records.scope import check_globs
 
-RULES_FILE = "rules.toml"
+RULES_FILE = layout.RULES
 _LISTS = (
     "protected_branches",
     "recipes",

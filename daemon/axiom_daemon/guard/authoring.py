@@ -1,6 +1,5 @@
 """Adding a rule or a setting to the text of `rules.toml`."""
 
-import os
 import re
 
 import msgspec
@@ -11,8 +10,8 @@ from axiom_client.protocol.rules import Reflex, Rule
 from axiom_daemon.enforcement.builtin import DEFAULT_RULES, RECIPES
 from axiom_daemon.enforcement.policies import home_of_rules
 from axiom_daemon.enforcement.policy import RULES_FILE, Policy
-from axiom_daemon.records import layout
-from axiom_daemon.records.reading import MAX_RECORD_BYTES, Unreadable, read_text
+from axiom_daemon.projects import sparse
+from axiom_daemon.records.reading import MAX_RECORD_BYTES, Unreadable
 from axiom_shims.location import Location
 
 _MAX_ID_WORDS = 5
@@ -21,9 +20,7 @@ _MAX_ID_CHARACTERS = 50
 
 def current_rules(location: Location) -> str:
     """Return the text of the checkout's `rules.toml`, which is empty if there is no file. Raises Unreadable."""
-    root = home_of_rules(location)
-    path = layout.path_of(root, RULES_FILE)
-    return read_text(root, path) if os.path.exists(path) else ""
+    return sparse.text_or_nothing(home_of_rules(location), RULES_FILE)
 
 
 def id_from(reason: str) -> str:

@@ -16,10 +16,10 @@ from axiom_client.protocol.decisions import Content, Decision
 from axiom_client.protocol.exchange import Change, ImportedRecord
 from axiom_client.protocol.memories import Memory
 from axiom_daemon.imports.batch import ImportBatch, Position
+from axiom_daemon.projects import editing
 from axiom_daemon.projects.project import Checkout, Project
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.records import decision as decision_file
-from axiom_daemon.records import editing
 from axiom_daemon.records import memory as memory_file
 from axiom_daemon.records.ids import derived_id
 

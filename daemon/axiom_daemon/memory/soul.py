@@ -1,15 +1,15 @@
 """The soul: what a newcomer would be told of the project, in two Markdown files."""
 
-import os
 import re
 from collections.abc import Iterator
 
 from axiom_client.protocol.memories import Scan
 from axiom_client.text import one_line
 from axiom_daemon.actor import Actor
+from axiom_daemon.projects import editing, sparse
 from axiom_daemon.projects.project import Project
 from axiom_daemon.projects.view import View
-from axiom_daemon.records import editing, layout
+from axiom_daemon.records import layout
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.records.memory import SOUL_NAMES
 from axiom_daemon.records.reading import Unreadable, check_storable, read_text, with_unix_line_ends
@@ -53,7 +53,7 @@ def _first_conventions(scan: Scan) -> str:
 def seed(project: Project, root: str, scan: Scan, actor: Actor) -> list[str]:
     """Write a first version of each of the soul's files that does not exist, and return the names written."""
     first_versions = {CONTEXT: _first_context(scan), CONVENTIONS: _first_conventions(scan)}
-    missing = {name: text for name, text in first_versions.items() if not os.path.lexists(layout.path_of(root, name))}
+    missing = {name: text for name, text in first_versions.items() if not sparse.exists(root, name)}
     if missing:
         write(project, root, missing, actor)
     return list(missing)

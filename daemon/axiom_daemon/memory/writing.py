@@ -9,9 +9,10 @@ from axiom_client.errors import AxiomError, UsageError
 from axiom_client.protocol.memories import Memory, Note
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
+from axiom_daemon.projects import editing
 from axiom_daemon.projects.project import Project
 from axiom_daemon.projects.record import MemoryRecord
-from axiom_daemon.records import editing, ids
+from axiom_daemon.records import ids
 from axiom_daemon.records import memory as memory_file
 from axiom_daemon.records.reading import check_storable
 from axiom_daemon.store import audit

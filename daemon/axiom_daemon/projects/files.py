@@ -1,4 +1,4 @@
-"""One checkout's record files, as last read from disk."""
+"""One checkout's record files, as last read."""
 
 import os
 import time
@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from axiom_client.protocol.decisions import Problem
 from axiom_daemon.catalogue import project as catalogue_file
+from axiom_daemon.projects import sparse
 from axiom_daemon.projects.record import FOLDERS, Record, is_record_name, parse
 from axiom_daemon.records import layout
 from axiom_daemon.records.ids import file_digest
-from axiom_daemon.records.reading import Unreadable, is_inside, read_text
+from axiom_daemon.records.reading import Unreadable, is_inside
 from axiom_daemon.secrets import redact
-from axiom_daemon.stamps import Stamp, stamp_of
+from axiom_daemon.stamps import stamp_of
 from axiom_shims.location import Location
 
 # The watcher can drop events silently, so a scan of every file is due once the last is older than this.
@@ -51,7 +52,7 @@ class CheckoutFiles:
         self._outline_paths = [
             layout.path_of(self.root, name) for name in (layout.CONFIG, catalogue_file.FILE, *FOLDERS)
         ]
-        self._outline: list[Stamp | None] = []
+        self._outline: list[object] = []
         self._scan_due_at = 0.0
         for stamp, record in known:
             self.records[record.name] = find_parsed(record.name, record.digest) or record
@@ -128,9 +129,8 @@ class CheckoutFiles:
 
     def _read_file(self, name: str) -> Record | None:
         """Return the record that stands for a file, or None if there is none."""
-        path = layout.path_of(self.root, name)
         self._problems.pop(name, None)
-        if not os.path.lexists(path):
+        if not sparse.exists(self.root, name):
             if self.stamps.pop(name, None) is not None:
                 self.unsaved[name] = FileChange(None)
             return None
@@ -139,7 +139,7 @@ class CheckoutFiles:
         is_restamped = stamp != self.stamps.get(name)
         self.stamps[name] = stamp
         try:
-            text = read_text(self.root, path)
+            text = sparse.read_text(self.root, name)
             digest = file_digest(name, text)
             record = self._find_parsed(name, digest) or parse(name, text, digest)
         except Unreadable as error:
@@ -151,15 +151,16 @@ class CheckoutFiles:
         return record
 
     def _stamp_of(self, name: str) -> int:
-        return hash(stamp_of(layout.path_of(self.root, name)) or 0)
+        return sparse.stamp(self.root, name) or 0
 
-    def _read_outline(self) -> list[Stamp | None]:
-        return [stamp_of(path) for path in self._outline_paths]
+    def _read_outline(self) -> list[object]:
+        stamps = [stamp_of(path) for path in self._outline_paths]
+        return [*stamps, sparse.left_out(self.root)]
 
     def _list_files(self) -> dict[str, int]:
-        """Return the stamp of each record file on disk, by name."""
+        """Return the stamp of each record file, by name."""
         top = layout.path_of(self.root)
-        names = []
+        names = list(sparse.left_out(self.root))
         for folder in FOLDERS:
             for parent, _, files in os.walk(top + folder):
                 names += [f"{parent.removeprefix(top)}/{file}" for file in files]
@@ -174,7 +175,7 @@ class CheckoutFiles:
                 message = "a symbolic link leads out of the checkout. Replace it with a folder."
                 return Problem(layout.shown(folder), None, message)
         try:
-            layout.check_format(self.root)
+            layout.check_config(sparse.text_or_nothing(self.root, layout.CONFIG))
         except Unreadable as error:
             message = f"{error} Until then the last good records stay in force, and none is read or written."
             return Problem(layout.shown(layout.CONFIG), error.line, redact(message))

@@ -11,6 +11,7 @@ from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Problem
 from axiom_daemon.catalogue import project as catalogue_file
 from axiom_daemon.git.errors import GitError
+from axiom_daemon.projects import sparse
 from axiom_daemon.projects.agent_edits import AgentEdits, AgentEditsFile
 from axiom_daemon.projects.files import CheckoutFiles, FileChange, with_changes
 from axiom_daemon.projects.git_cache import GitCache
@@ -79,6 +80,8 @@ class RecordReader:
         reported it, if the checkout has at most `compare_up_to` files, or by a scan.
         """
         committed = self._read_committed_in_main()
+        for files in self.checkout_files():
+            sparse.refresh(files.location)
         with self._lock:
             for files in list(self._checkouts.values()):
                 if self._read_checkout(files, compare_up_to, scan_if_due):

@@ -12,6 +12,7 @@ import msgspec
 from axiom_client.errors import AxiomError
 from axiom_client.files import write_atomically
 from axiom_client.protocol.daemon import Registered
+from axiom_daemon.projects import sparse
 from axiom_daemon.records import ids, layout
 from axiom_daemon.records.memory import SOUL_NAMES
 from axiom_daemon.records.reading import Unreadable
@@ -80,14 +81,14 @@ class Registry:
         location = self.location_for(folder)
         root = location.root
         try:
-            layout.check_format(root)
+            layout.check_config(sparse.text_or_nothing(root, layout.CONFIG))
         except Unreadable as error:
             raise AxiomError(f"{layout.path_of(root, layout.CONFIG)}: {error}") from error
 
         wanted = {layout.CONFIG: layout.NEW_CONFIG}
         if private:
             wanted[layout.IGNORE] = layout.IGNORE_ALL
-        absent = [name for name in (*wanted, *SOUL_NAMES) if not os.path.lexists(layout.path_of(root, name))]
+        absent = [name for name in (*wanted, *SOUL_NAMES) if not sparse.exists(root, name)]
         changes = [f"Create {layout.path_of(root, name)}" for name in absent]
         if location.project not in self.paths:
             changes.append(f"Register {root} as a project")

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from axiom_client.errors import AxiomError
 from axiom_client.files import write_atomically
-from axiom_daemon.records.reading import Unreadable, is_inside, parse_toml, read_text
+from axiom_daemon.records.reading import Unreadable, is_inside, parse_toml
 from axiom_shims.location import first_line
 
 FOLDER = ".axiom"
 CONFIG = "config.toml"
+RULES = "rules.toml"
 IGNORE = ".gitignore"
 IGNORE_ALL = "*\n"
 FORMAT = 1
@@ -27,12 +28,9 @@ def shown(name: str) -> str:
     return f"{FOLDER}/{name}"
 
 
-def check_format(root: str) -> None:
-    """Raise Unreadable unless this release understands the checkout's files."""
-    path = path_of(root, CONFIG)
-    if not os.path.lexists(path):
-        return
-    version = parse_toml(read_text(root, path)).get("format", FORMAT)
+def check_config(config_text: str) -> None:
+    """Raise Unreadable unless this release understands the files that go with this `config.toml`."""
+    version = parse_toml(config_text).get("format", FORMAT)
     if type(version) is not int or version < 1:
         raise Unreadable(f"`format` must be a whole number. Write `format = {FORMAT}`.")
     if version > FORMAT:

@@ -86,7 +86,17 @@ def read_text(root: str, path: str, limit: int = MAX_RECORD_BYTES) -> str:
     except OSError as error:
         raise Unreadable(f"{error.strerror}. Check the file and its permissions.") from error
     if len(content) > limit:
-        raise Unreadable(f"the file is over the limit of {limit >> 10:,} KB. Shorten it.")
+        raise too_large(limit)
+    return decode_text(content)
+
+
+def too_large(limit: int) -> Unreadable:
+    """Return the error for a file of over `limit` bytes."""
+    return Unreadable(f"the file is over the limit of {limit >> 10:,} KB. Shorten it.")
+
+
+def decode_text(content: bytes) -> str:
+    """Return the text of a file's content, with Unix line ends. Raises Unreadable."""
     try:
         text = with_unix_line_ends(content.decode("utf-8-sig"))
     except UnicodeDecodeError as error:

@@ -17,8 +17,10 @@ from axiom_client.protocol.daemon import (
     Unregister,
     Unregistered,
 )
+from axiom_daemon.projects import sparse
 from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.judge_queue import JudgeQueue
+from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.tasks import Tasks
@@ -39,6 +41,7 @@ async def stop(caller: Caller, request: Stop, tasks: Tasks) -> None:
 
 @route(Role.ANYONE)
 async def register(caller: Caller, request: Register, projects: OpenProjects) -> Registered:
+    await in_pool(sparse.refresh, caller.registry.location_for(caller.cwd))
     registered = await projects.store.run(
         caller.registry.register, caller.cwd, private=request.private, dry_run=request.dry_run
     )

@@ -8,8 +8,8 @@ from axiom_daemon.checks import disk, imports, tree
 from axiom_daemon.judge.extraction import TEXT_BYTES
 from axiom_daemon.memory import soul
 from axiom_daemon.projects import revisions
+from axiom_daemon.projects.editing import FileChanged
 from axiom_daemon.records import ids, layout
-from axiom_daemon.records.editing import FileChanged
 from axiom_daemon.records.memory import SOUL_FOLDER
 from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.pool import in_pool

@@ -1,13 +1,13 @@
 """Protecting the decisions, rulings and rules under `.axiom/` from an agent's own edits."""
 
 import fnmatch
-import os
 from typing import NamedTuple
 
 from axiom_daemon.checks.edits import text_after
 from axiom_daemon.enforcement.policies import home_of_rules, weakens
 from axiom_daemon.enforcement.policy import RULES_FILE
 from axiom_daemon.guard.context import CallContext
+from axiom_daemon.projects import sparse
 from axiom_daemon.projects.record import PROTECTED_NAMES
 from axiom_daemon.records import decision, layout
 from axiom_daemon.records.ids import derived_id
@@ -35,7 +35,7 @@ class RecordFile(NamedTuple):
 def record_file_at(path: str) -> RecordFile | None:
     """Split a path that lies in an existing `.axiom/` folder."""
     root, marker, name = f"{path}/".rpartition(f"/{layout.FOLDER}/")
-    if marker and os.path.isdir(root + marker):
+    if marker and sparse.has_folder(root):
         return RecordFile(root, name.rstrip("/"))
     return None
 
@@ -48,21 +48,21 @@ def complaint_about(access: Access, file: RecordFile, context: CallContext) -> t
         return None
     if file.name == RULES_FILE:
         source = home_of_rules(context.location._replace(root=file.root))
-        rules_now = current_text(layout.path_of(source, RULES_FILE))
-        return _WEAKENS_RULES if weakens(source, rules_now, text_after(access, before)) else None
+        return _WEAKENS_RULES if weakens(source, text_after(access, before)) else None
     top = file.name.partition("/")[0]
-    if top == decision.FOLDER and _may_change_decision(access, file.name, before, context):
+    if top == decision.FOLDER and _may_change_decision(access, file, before, context):
         return None
     if top in ("", SOME) or any(fnmatch.fnmatchcase(name, top) for name in _PROTECTED):
         return _NEEDS_CONSENT
     return None
 
 
-def _may_change_decision(access: Access, name: str, before: str | None, context: CallContext) -> bool:
+def _may_change_decision(access: Access, file: RecordFile, before: str | None, context: CallContext) -> bool:
     """Say whether the access writes a new decision, or changes the session's own draft, and overturns no other."""
     if before is None:
         return False
-    if os.path.lexists(access.path) and not context.is_own_draft(access.path):
+    name = file.name
+    if sparse.exists(file.root, name) and not context.is_own_draft(access.path):
         return False
     if access.mode == "delete":
         return True

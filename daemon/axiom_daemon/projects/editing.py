@@ -1,15 +1,15 @@
 """Changing a record's file from what is on disk now, so that a hand edit is kept or the change is refused."""
 
 import contextlib
-import os
 from collections.abc import Callable, Iterator
 
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Decision
 from axiom_client.protocol.memories import Memory
+from axiom_daemon.projects import sparse
 from axiom_daemon.records import decision, frontmatter, layout, memory
 from axiom_daemon.records.ids import file_digest
-from axiom_daemon.records.reading import Unreadable, read_text
+from axiom_daemon.records.reading import Unreadable
 
 
 @contextlib.contextmanager
@@ -27,7 +27,7 @@ def with_fields(root: str, name: str, parse: Callable[[str, str], object], **fie
     """
     path = layout.path_of(root, name)
     with _refusing_if_unreadable(path):
-        text = read_text(root, path)
+        text = sparse.read_text(root, name)
         for field, value in fields.items():
             text = frontmatter.with_field(text, field, value)
         parse(name, text)
@@ -46,9 +46,9 @@ def unchanged_text(root: str, name: str, digest: str | None) -> str:
     path = layout.path_of(root, name)
     text = ""
     digest_now = None
-    if os.path.lexists(path):
+    if sparse.exists(root, name):
         with _refusing_if_unreadable(path):
-            text = read_text(root, path)
+            text = sparse.read_text(root, name)
         digest_now = file_digest(name, text)
     if digest_now != digest:
         raise FileChanged(f"Nothing was saved, because {path} has just changed. Look at it, and try again.")
