@@ -1,4 +1,5 @@
 # Copy this to .github/workflows/axiom.yml, and set the repository variable AXIOM_GIT_URL.
+# Make it a required check, and copy CODEOWNERS too, since a pull request can edit this file.
 name: Decisions
 
 on: pull_request

@@ -2,26 +2,32 @@
 
 import os
 import sys
+from typing import NamedTuple
 
 import msgspec
 
 from axiom_client.errors import AxiomError
-from axiom_client.protocol.enforcement import CiReport, RunCi
+from axiom_client.protocol.enforcement import CiReport, Loosening, RunCi
 from axiom_daemon.checks import changes, tree
-from axiom_daemon.checks.check_set import CheckSet
-from axiom_daemon.checks.result import CheckResult
+from axiom_daemon.checks.result import CheckResult, combine
 from axiom_daemon.conflicts.finder import ConflictFinder
 from axiom_daemon.conflicts.log import ConflictLog
-from axiom_daemon.enforcement.builder import CheckBuilder
-from axiom_daemon.enforcement.disputes import with_undisputed_choices
+from axiom_daemon.enforcement.base import state
+from axiom_daemon.enforcement.base.comparison import compare
 from axiom_daemon.enforcement.policies import Policies
-from axiom_daemon.git import history
 from axiom_daemon.projects import sparse
 from axiom_daemon.projects.project import Project
-from axiom_daemon.projects.reader import RecordReader
+from axiom_daemon.projects.reader import reader_of_checkout_alone
+from axiom_daemon.projects.snapshot import Snapshot
 from axiom_daemon.records import layout
 from axiom_daemon.store.database import Database
 from axiom_shims.location import Location, find_repository
+
+
+class _Checked(NamedTuple):
+    code: CheckResult
+    loosenings: list[Loosening]
+    decisions: int
 
 
 def main() -> None:
@@ -31,50 +37,71 @@ def main() -> None:
 
 
 def _report(request: RunCi) -> CiReport:
-    location = _this_checkout()
-    root = location.root
-    reader = RecordReader(root, edits=None)
-    reader.add_checkout(location)
+    root = os.path.realpath(os.curdir)
+    repository = find_repository(root) or Location(root, root)
+    reader = reader_of_checkout_alone(repository)
     snapshot = reader.read()
-    view = snapshot.views[root]
+    view = snapshot.views[repository.root]
+    location = snapshot.checkouts[repository.root].location
+    if request.base and not request.staged:
+        checked = _check_against_base(snapshot, location.root, request.base)
+    else:
+        checked = _check_by_the_checkout(snapshot, location, is_staged=request.staged)
 
-    db = Database(":memory:")
-    conflict_log = ConflictLog(Project(db, reader))
+    conflict_log = ConflictLog(Project(Database(":memory:"), reader))
     ConflictFinder(conflict_log, on_checked=lambda conflict_log, keys: None).advance(view)
     conflicts = conflict_log.open_conflicts(view)
-    check_set = with_undisputed_choices(CheckBuilder(snapshot.stances).build(snapshot, root), db, snapshot, root)
-
-    result = _check_code(request, check_set, location)
-    violations = [breach.violation() for breach in result.breaches if breach.check.enforcement != "informational"]
-    problems = [*view.problems, *Policies(may_write=False).of(location).problems, *result.unchecked]
     files = {}
     for conflict in conflicts:
         for side in (conflict.a, conflict.b):
             files[side] = layout.shown(view.find(side).name)
-    return CiReport(violations, conflicts, problems, files, len(view.active))
+
+    violations = [breach.violation() for breach in checked.code.breaches if breach.check.enforcement != "informational"]
+    problems = [*view.problems, *Policies(may_write=False).of(location).problems, *checked.code.unchecked]
+    return CiReport(violations, conflicts, problems, files, checked.decisions, checked.loosenings)
 
 
-def _this_checkout() -> Location:
-    """Return the checkout as a project of its own, so that other worktrees' uncommitted records play no part."""
-    repository = find_repository(os.curdir)
-    root = repository.root if repository else os.path.realpath(os.curdir)
-    location = repository._replace(project=root) if repository else Location(root, root)
-    sparse.refresh(location)
+def _require_records(root: str) -> None:
     if not sparse.has_folder(root):
         raise AxiomError(f"{root} has no {layout.FOLDER}/ folder, so there is nothing to check against. Commit it.")
-    return location
 
 
-def _check_code(request: RunCi, check_set: CheckSet, location: Location) -> CheckResult:
+def _check_by_the_checkout(snapshot: Snapshot, location: Location, *, is_staged: bool) -> _Checked:
     root = location.root
-    if request.staged:
+    _require_records(root)
+    checkout = state.of_checkout(snapshot, root)
+    if is_staged:
         index = os.path.abspath(os.environ.get("GIT_INDEX_FILE") or f"{location.git_dir}/index")
-        return changes.check(check_set, root, changes.since(root, target=changes.Target(index)))
-    if not request.base:
-        return tree.check_tree(check_set, location)
-    merge_base = history.merge_base(root, request.base)
-    if not merge_base:
-        raise AxiomError(
-            f"`{request.base}` is not here, or shares no history with HEAD. Fetch it; in GitHub Actions, set `fetch-depth: 0`."
-        )
-    return changes.check(check_set, root, changes.since(root, merge_base))
+        code = changes.check(checkout.check_set, root, changes.since(root, target=changes.Target(index)))
+    else:
+        code = tree.check_tree(checkout.check_set, location)
+    return _Checked(code, [], len(checkout.view.active))
+
+
+def _check_against_base(snapshot: Snapshot, root: str, base: str) -> _Checked:
+    comparison = compare(snapshot, root, base)
+    if not comparison.base_has_records:
+        _require_records(root)
+    changed = _changes_since(root, comparison.merge_base)
+    by_merge = changes.check(comparison.check_set, root, changed)
+    by_base = changes.check(comparison.base_check_set, root, changed)
+    return _Checked(_each_breach_once(by_merge, by_base), comparison.loosenings, comparison.decisions)
+
+
+def _changes_since(root: str, commit: str) -> list[changes.Change]:
+    """List the changes, reading from HEAD any changed file that a sparse checkout keeps off the disk."""
+    changed = changes.since(root, commit)
+    absent = {
+        change.path for change in changed if not change.is_deleted and not os.path.lexists(f"{root}/{change.path}")
+    }
+    if not absent:
+        return changed
+    in_head = {change.path: change for change in changes.since(root, commit, changes.Target(commit="HEAD"))}
+    return [in_head.get(change.path, change) if change.path in absent else change for change in changed]
+
+
+def _each_breach_once(by_merge: CheckResult, by_base: CheckResult) -> CheckResult:
+    """Combine the results, with the base's version of a decision speaking for a place that breaks both versions."""
+    places = {(breach.check.decision, breach.path, breach.line) for breach in by_base.breaches}
+    others = [breach for breach in by_merge.breaches if (breach.check.decision, breach.path, breach.line) not in places]
+    return combine([by_merge._replace(breaches=others), by_base])

@@ -1,10 +1,11 @@
 """A CI report as text, as GitHub's annotations, or as SARIF."""
 
+import shlex
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from axiom_client import __version__
-from axiom_client.protocol.enforcement import CiReport
+from axiom_client.protocol.enforcement import CiReport, Loosening
 from axiom_client.text import one_line
 
 _ANNOTATION_MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -14,7 +15,7 @@ _SARIF_ESCAPES = str.maketrans({"{": "{{", "}": "}}", "[": "\\[", "]": "\\]"})
 
 
 class Finding(NamedTuple):
-    """An error or a warning at one line of the checkout."""
+    """An error, a warning or a notice at one line of the checkout."""
 
     rule: str
     summary: str
@@ -24,9 +25,9 @@ class Finding(NamedTuple):
     message: str
 
 
-def list_findings(report: CiReport) -> list[Finding]:
-    """Return a finding for each violation, open conflict and unreadable record, in that order."""
-    findings = []
+def list_findings(report: CiReport, base: str) -> list[Finding]:
+    """Return a finding for each loosening against `base`, violation, open conflict and unreadable record, in that order."""
+    findings = [_loosening_finding(loosening, base) for loosening in report.loosenings]
     for violation in report.violations:
         level = "error" if violation.enforcement == "required" else "warning"
         findings.append(
@@ -45,6 +46,22 @@ def list_findings(report: CiReport) -> list[Finding]:
         line = problem.line or 1
         findings.append(Finding("unreadable", "A record cannot be read", "error", problem.path, line, problem.message))
     return findings
+
+
+def _loosening_finding(loosening: Loosening, base: str) -> Finding:
+    if loosening.reason:
+        level = "notice"
+        message = (
+            f"This change loosens {loosening} Accepted by {loosening.accepted_by or 'a person'}: {loosening.reason}"
+        )
+    elif loosening.needs_acceptance:
+        level = "error"
+        command = f"axiomctl accept {loosening.subject} --base {shlex.quote(base)} --reason 'WHY'"
+        message = f"This change loosens {loosening} If that is meant, a person runs `{command}` and commits its file."
+    else:
+        level = "warning"
+        message = f"This change may loosen {loosening}"
+    return Finding("loosening", "A decision or rule is loosened", level, loosening.path, 1, message)
 
 
 def as_text(finding: Finding) -> str:
@@ -75,7 +92,7 @@ def _sarif_result(finding: Finding) -> dict[str, Any]:
     location = {"artifactLocation": {"uri": quote(finding.path)}, "region": {"startLine": finding.line}}
     return {
         "ruleId": finding.rule,
-        "level": finding.level,
+        "level": "note" if finding.level == "notice" else finding.level,
         "message": _sarif_message(finding.message),
         "locations": [{"physicalLocation": location}],
     }

@@ -17,7 +17,7 @@ SECTIONS = {
     "Memory": ("memory", "soul", "scan", "handoff", "purge"),
     "Agents": ("sessions", "jobs", "locks", "notepad"),
     "Exchange": ("import", "export", "capture"),
-    "Code": ("drift", "ci"),
+    "Code": ("drift", "ci", "accept"),
     "Guard": ("rules", "allow"),
     "Oversight": ("dashboard", "digest", "audit"),
     "Daemon": ("status", "doctor", "service", "stop", "logs"),

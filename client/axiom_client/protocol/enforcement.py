@@ -64,6 +64,46 @@ class GetCodeFor(Request[list[str]], frozen=True):
     id: str
 
 
+class Loosening(Struct, frozen=True, kw_only=True):
+    """A decision, or the rules, that a change makes bind less than in its base."""
+
+    subject: str
+    """The decision's id, or `rules.toml`."""
+    title: str
+    path: str
+    losses: tuple[str, ...]
+    needs_acceptance: bool
+    """False for an advisory decision, and for new words whose effect only a reader can judge."""
+    before: str
+    after: str
+    """With `before`, the hash that an acceptance is pinned to."""
+    accepted_by: str = ""
+    reason: str = ""
+    """The reason that it was accepted for; empty if it was not."""
+
+    @property
+    def fails(self) -> bool:
+        return self.needs_acceptance and not self.reason
+
+    def __str__(self) -> str:
+        return f"{self.subject} “{self.title}”: {'; '.join(self.losses)}."
+
+
+class Accepted(Struct, frozen=True):
+    """A loosening that has just been accepted, and the file that says so."""
+
+    loosening: Loosening
+    file: str
+
+
+class Accept(Request[list[Accepted]], frozen=True):
+    """Accept what this checkout loosens against `base`: these subjects, or all if there are none."""
+
+    subjects: tuple[str, ...]
+    base: str
+    reason: str
+
+
 class RunCi(Struct, frozen=True):
     """Check a checkout for `axiomctl ci`. This goes to a process of its own, not to the daemon."""
 
@@ -80,3 +120,4 @@ class CiReport(Struct, frozen=True):
     files: dict[str, str]
     """The file of each decision that is in a conflict."""
     decisions: int
+    loosenings: list[Loosening] = []

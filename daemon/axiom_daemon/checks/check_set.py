@@ -87,7 +87,8 @@ class CheckSet(Struct, frozen=True, dict=True):
         own = [check for check in self.checks if check.decision == decision_id]
         return [check for check in own if not self._is_lifted_everywhere(check)]
 
-    def _lifting(self, check: CodeCheck) -> list[Choice]:
+    def lifting(self, check: CodeCheck) -> list[Choice]:
+        """Return the choices that lift a check, each within its own paths."""
         lifting = []
         for key in check.keys:
             lifting += [choice for choice in self.choices.get(key, ()) if choice.may_lift(check)]
@@ -96,7 +97,7 @@ class CheckSet(Struct, frozen=True, dict=True):
     def _is_lifted_in(self, path: str, check: CodeCheck, *, is_declaration: bool) -> bool:
         folder = path.rpartition("/")[0]
         under_manifest = (f"{folder}/**",) if folder else ()
-        for choice in self._lifting(check):
+        for choice in self.lifting(check):
             if covers(choice.paths, path):
                 return True
             # A manifest serves all the code under it, so there a choice for any part of that code lifts the check.
@@ -106,4 +107,4 @@ class CheckSet(Struct, frozen=True, dict=True):
 
     def _is_lifted_everywhere(self, check: CodeCheck) -> bool:
         sample_paths = [f"{stem}x" for stem in stems(check.paths)]
-        return any(all(covers(choice.paths, path) for path in sample_paths) for choice in self._lifting(check))
+        return any(all(covers(choice.paths, path) for path in sample_paths) for choice in self.lifting(check))

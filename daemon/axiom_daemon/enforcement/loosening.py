@@ -1,11 +1,14 @@
 """Telling whether a change to the record files loosens a required decision."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from axiom_daemon.checks.check import CodeCheck
 from axiom_daemon.enforcement.builder import CheckBuilder
 from axiom_daemon.projects.record import CatalogueRecord, DecisionRecord, Record, RulingRecord, is_protected
 from axiom_daemon.projects.snapshot import Snapshot
 from axiom_daemon.projects.view import View
+from axiom_daemon.records.narrowing import includes
 
 
 class RecordChange(NamedTuple):
@@ -47,8 +50,7 @@ def loosens(change: RecordChange, weakened: set[str], before: Snapshot, after: S
             if _is_about_a_required_decision(record, view):
                 return _ruling_in(change.before) != _ruling_in(change.after)
         elif isinstance(record, CatalogueRecord):
-            forbidden_before = _required_keys(view, CheckBuilder(before.stances))
-            return not forbidden_before <= _required_keys(view, CheckBuilder(after.stances))
+            return _takes_a_package_away(view, CheckBuilder(before.stances), CheckBuilder(after.stances))
         elif record and is_protected(record):
             return True
     return False
@@ -71,11 +73,25 @@ def _ruling_in(record: Record | None) -> object:
     return record.ruling if isinstance(record, RulingRecord) else None
 
 
-def _required_keys(view: View, builder: CheckBuilder) -> set[tuple[str, str]]:
-    """Return the id of each required decision with the key of each package that it forbids."""
-    keys: set[tuple[str, str]] = set()
+def _takes_a_package_away(view: View, before: CheckBuilder, after: CheckBuilder) -> bool:
+    """Say whether some required decision forbids less under the second builder's catalogue than under the first's."""
     for record in view.active.values():
         if record.is_required:
-            for check in builder.checks_of(record, view):
-                keys.update((record.id, key) for key in check.keys)
-    return keys
+            checks_after = after.checks_of(record, view)
+            if not all(is_kept(check, checks_after) for check in before.checks_of(record, view)):
+                return True
+    return False
+
+
+def is_kept(check: CodeCheck, others: Sequence[CodeCheck]) -> bool:
+    """Say whether other checks forbid all that a check does, leaving aside their decisions' paths and strength."""
+    if check.kind in ("package", "import"):
+        kept_keys: set[str] = set()
+        for other in others:
+            if other.kind in ("package", check.kind):  # A package's check also covers importing it.
+                kept_keys.update(other.keys)
+        return kept_keys.issuperset(check.keys)
+    names = [other.name for other in others if other.kind == check.kind]
+    if check.kind == "path":
+        return any(includes((glob,), (check.name,)) for glob in names)
+    return check.name in names

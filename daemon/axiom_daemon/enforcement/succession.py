@@ -2,11 +2,12 @@
 
 from axiom_client.text import one_line
 from axiom_client.titles import list_globs
-from axiom_daemon.checks.check import CodeCheck
 from axiom_daemon.enforcement.builder import CheckBuilder
+from axiom_daemon.enforcement.loosening import is_kept
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.stances import Stances
 from axiom_daemon.projects.view import View, loser_status
+from axiom_daemon.records.narrowing import includes
 
 _LIST_BYTES = 300
 
@@ -27,7 +28,7 @@ def what_is_dropped(stances: Stances, view: View, old: DecisionRecord, new: Deci
         clauses.append(f"it is only {new.decision.enforcement}, so breaking it is not denied")
     builder = CheckBuilder(stances)
     new_checks = builder.checks_of(new, view)
-    lifted = [str(check) for check in builder.checks_of(old, view) if not _is_kept(check, new_checks)]
+    lifted = [str(check) for check in builder.checks_of(old, view) if not is_kept(check, new_checks)]
     if lifted:
         clauses.append(f"it does not forbid {one_line(', '.join(lifted), _LIST_BYTES)}")
     if narrowing := _narrowing(old.decision.paths, new.decision.paths):
@@ -38,14 +39,10 @@ def what_is_dropped(stances: Stances, view: View, old: DecisionRecord, new: Deci
     return f"{successor} holds less than the required {old.id}: {'; '.join(clauses)}."
 
 
-def _is_kept(check: CodeCheck, new_checks: tuple[CodeCheck, ...]) -> bool:
-    if check.keys:
-        return any(set(check.keys).issubset(new.keys) for new in new_checks)
-    return any((new.kind, new.name) == (check.kind, check.name) for new in new_checks)
-
-
 def _narrowing(old_globs: tuple[str, ...], new_globs: tuple[str, ...]) -> str:
     """Return a clause on the paths that the old globs select and the new ones may not, or nothing."""
+    if includes(new_globs, old_globs):
+        return ""
     old_included = [glob for glob in old_globs if not glob.startswith("!")]
     new_included = [glob for glob in new_globs if not glob.startswith("!")]
     if new_included and not old_included:

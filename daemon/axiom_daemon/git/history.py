@@ -60,6 +60,11 @@ def merge_base(root: str, revision: str) -> str:
     return (run.ask(root, "merge-base", "--end-of-options", revision, "HEAD") or "").strip()
 
 
+def commit_of(root: str, revision: str) -> str:
+    """Return the id of the commit that a revision names. Raises GitError."""
+    return run.required(root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").strip()
+
+
 def uncommitted_paths(root: str, folder: str = ".") -> list[str]:
     """Return the files under `folder` that differ from HEAD, untracked ones included. Raises GitError."""
     status = run.required(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", folder)

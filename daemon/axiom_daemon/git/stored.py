@@ -1,12 +1,8 @@
-"""Reading a folder's files from git instead of from the disk: from a commit, or from a sparse checkout's index."""
+"""Listing a folder's files as git holds them: in a commit, or in a sparse checkout's index."""
 
-import io
-import os
-from collections.abc import Collection
 from typing import NamedTuple
 
 from axiom_daemon.git import run
-from axiom_daemon.git.errors import GitError
 
 _LINK_MODE = "120000"
 _SKIP_WORKTREE_TAG = "S"
@@ -46,31 +42,3 @@ def left_out(root: str, folder: str) -> dict[str, Entry]:
         if tag == _SKIP_WORKTREE_TAG:
             entries[path] = Entry(blob, mode == _LINK_MODE)
     return entries
-
-
-def contents(root: str, blobs: Collection[str], limit: int) -> dict[str, bytes]:
-    """Return the content of each blob, without those of over `limit` bytes. Raises GitError if any is missing."""
-    sizes = {}
-    for line in _cat_file(root, "--batch-check", blobs).decode().splitlines():
-        blob, *_, size = line.split()
-        if not size.isdigit():
-            raise GitError(f"git does not have the object {blob} in {root}. Fetch it.")
-        if int(size) <= limit:
-            sizes[blob] = int(size)
-
-    output = io.BytesIO(_cat_file(root, "--batch", sizes))
-    found = {}
-    for blob, byte_count in sizes.items():
-        output.readline()  # The header.
-        found[blob] = output.read(byte_count)
-        output.readline()
-    return found
-
-
-def _cat_file(root: str, option: str, blobs: Collection[str]) -> bytes:
-    if not blobs:
-        return b""
-    output = run.raw(root, "cat-file", option, stdin=os.fsencode("\n".join(blobs) + "\n"))
-    if output is None:
-        raise GitError(f"`git cat-file` failed in {root}. If this is a partial clone, check that git can fetch.")
-    return output

@@ -211,6 +211,13 @@ class RecordReader:
         return Stances(additions)
 
 
+def reader_of_checkout_alone(location: Location) -> RecordReader:
+    """Return a reader that sees a checkout as a fresh clone would: no other worktree, and no earlier version of a file."""
+    reader = RecordReader(location.root, edits=None)
+    reader.add_checkout(location._replace(project=location.root))
+    return reader
+
+
 def _needs_scan(files: CheckoutFiles, compare_up_to: float, scan_if_due: bool) -> bool:
     if files.has_outline_changed():
         return True

@@ -13,9 +13,11 @@ from msgspec.structs import replace
 from axiom_client.protocol.decisions import Decision
 from axiom_client.protocol.memories import Memory
 from axiom_daemon.catalogue import project as catalogue_file
+from axiom_daemon.records import acceptance as acceptance_file
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import memory as memory_file
 from axiom_daemon.records import ruling as ruling_file
+from axiom_daemon.records.acceptance import Acceptance
 from axiom_daemon.records.ruling import Ruling
 from axiom_daemon.secrets import redact
 
@@ -86,6 +88,16 @@ class RulingRecord(Struct, frozen=True, gc=False):
         return self.ruling.id
 
 
+class AcceptanceRecord(Struct, frozen=True, gc=False):
+    acceptance: Acceptance
+    name: str
+    digest: str
+
+    @property
+    def id(self) -> str:
+        return self.acceptance.id
+
+
 class SoulRecord(Struct, frozen=True, gc=False):
     text: str
     name: str
@@ -109,7 +121,7 @@ class CatalogueRecord(Struct, frozen=True, gc=False):
 
 
 Searchable = DecisionRecord | MemoryRecord
-Record = DecisionRecord | MemoryRecord | RulingRecord | SoulRecord | CatalogueRecord
+Record = DecisionRecord | MemoryRecord | RulingRecord | AcceptanceRecord | SoulRecord | CatalogueRecord
 
 
 def id_in(key: str) -> str:
@@ -133,6 +145,10 @@ def _parse_decision(name: str, text: str, digest: str) -> Record:
 
 def _parse_ruling(name: str, text: str, digest: str) -> Record:
     return RulingRecord(ruling_file.parse(name, text), name, digest)
+
+
+def _parse_acceptance(name: str, text: str, digest: str) -> Record:
+    return AcceptanceRecord(acceptance_file.parse(text), name, digest)
 
 
 def _parse_memory(name: str, text: str, digest: str) -> Record:
@@ -161,6 +177,7 @@ class _Kind(NamedTuple):
 _KINDS = {
     decision_file.FOLDER: _Kind(DecisionRecord, _parse_decision, is_protected=True),
     ruling_file.FOLDER: _Kind(RulingRecord, _parse_ruling, is_protected=True),
+    acceptance_file.FOLDER: _Kind(AcceptanceRecord, _parse_acceptance, is_protected=True),
     memory_file.FOLDER: _Kind(MemoryRecord, _parse_memory, is_protected=False),
     memory_file.SOUL_FOLDER: _Kind(SoulRecord, _parse_soul, is_protected=False),
     catalogue_file.FILE: _Kind(CatalogueRecord, _parse_catalogue, is_protected=False),

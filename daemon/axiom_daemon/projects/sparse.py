@@ -20,7 +20,7 @@ from axiom_shims.location import Location
 # Git is asked again after a failure, but so seldom that one which hangs takes at most a tenth of the time.
 _RETRY_SHARE = 10
 _ADVICE = f"Run `git sparse-checkout add {layout.FOLDER}`."
-_LINK = StoredFile("", None, f"the sparse checkout leaves out this symbolic link. {_ADVICE}")
+_LINK = StoredFile("", b"", f"the sparse checkout leaves out this symbolic link. {_ADVICE}")
 
 
 class _SparseCheckout:
@@ -57,7 +57,7 @@ class _SparseCheckout:
         except GitError as error:
             self._retry_at = began + (time.monotonic() - began) * _RETRY_SHARE
             # With these two unreadable, the last good records and rules stay in force, and the cause is reported.
-            failed = StoredFile("", None, f"what the sparse checkout leaves out could not be read. {error} {_ADVICE}")
+            failed = StoredFile("", b"", f"what the sparse checkout leaves out could not be read. {error} {_ADVICE}")
             files = self.files | {layout.CONFIG: failed, layout.RULES: failed}
         if files != self.files:
             self.files = files

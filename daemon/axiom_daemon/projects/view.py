@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from axiom_client.protocol.decisions import Problem, Status
 from axiom_daemon.projects.record import (
+    AcceptanceRecord,
     CatalogueRecord,
     DecisionRecord,
     MemoryRecord,
@@ -81,6 +82,7 @@ class View:
         self.memories: dict[str, MemoryRecord] = {}
         self.soul: dict[str, str] = {}
         self._ruling_names: list[str] = []
+        self._acceptance_ids: set[str] = set()
         self._catalogue: CatalogueRecord | None = None
         self._lost_elsewhere: dict[str, DecisionRecord] = {}
         self._overruled: dict[str, _Overruled] = {}
@@ -121,6 +123,8 @@ class View:
             self._catalogue = record
         elif isinstance(record, RulingRecord):
             self._ruling_names.append(record.name)
+        elif isinstance(record, AcceptanceRecord):
+            self._acceptance_ids.add(record.id)
         if first is not record:
             message = f"its id, {record.id}, is also that of {first.name}. Remove the `id` line from the copy."
             self.problems.append(Problem(layout.shown(record.name), None, message))
@@ -307,7 +311,7 @@ class View:
         """Say whether a record of any kind has this id."""
         if self.get(record_id) or (self._catalogue and self._catalogue.id == record_id):
             return True
-        return record_id in self.ruling_ids or record_id in self.memories or record_id in self.soul
+        return any(record_id in known for known in (self.ruling_ids, self._acceptance_ids, self.memories, self.soul))
 
     def worktree_of(self, decision_id: str) -> str | None:
         """Return the other worktree that holds a decision which this checkout lacks."""

@@ -18,6 +18,10 @@ FORMAT = 1
 NEW_CONFIG = f"# Axiom keeps this project's decisions in this folder. Commit it with the code.\nformat = {FORMAT}\n"
 
 
+class NewerFormat(Unreadable):
+    """The records were written by a later release."""
+
+
 def path_of(root: str, name: str = "") -> str:
     """Return the path of a file in the checkout's folder of records, or of that folder itself."""
     return f"{root}/{FOLDER}/{name}"
@@ -34,7 +38,7 @@ def check_config(config_text: str) -> None:
     if type(version) is not int or version < 1:
         raise Unreadable(f"`format` must be a whole number. Write `format = {FORMAT}`.")
     if version > FORMAT:
-        raise Unreadable(f"the records are in format {version}, newer than this Axiom's ({FORMAT}). Upgrade Axiom.")
+        raise NewerFormat(f"the records are in format {version}, newer than this Axiom's ({FORMAT}). Upgrade Axiom.")
 
 
 def is_private(root: str) -> bool:

@@ -59,6 +59,14 @@ def test_a_new_daemon_a_hook_without_one_and_ci_read_the_records_from_git(axiom,
         assert report["loosenings"] == []
 
 
+def test_ci_checks_a_changed_file_that_is_left_out(axiom, ban):
+    axiom.git("switch", "--quiet", "-c", "topic")
+    axiom.write("web/call.js", "require('superagent')\n")
+    axiom.commit()
+    axiom.git("sparse-checkout", "set", "src")
+    assert "error: web/call.js:1" in axiom.ctl("ci", "--base", "main", expect=1).stdout
+
+
 def test_a_sparse_worktree_follows_what_a_merge_brings(axiom, ban):
     worktree = axiom.worktree("topic")
     axiom.git("sparse-checkout", "set", "src", cwd=worktree)

@@ -15,7 +15,9 @@ from axiom_shims.launch import daemon_command
 
 @click.command("ci")
 @click.option(
-    "--base", metavar="REF", help="Count only what was added since REF.  [default: a pull request's base, if any]"
+    "--base",
+    metavar="REF",
+    help="Judge what changed since REF, by REF's decisions too.  [default: a pull request's base, if any]",
 )
 @click.option("--staged", is_flag=True, help="Count only what is staged, as a pre-commit hook.")
 @click.option(
@@ -25,12 +27,15 @@ from axiom_shims.launch import daemon_command
 def command(base: str | None, staged: bool, output_format: str, as_json: bool) -> None:
     """Check a checkout against its decisions, with no daemon.
 
-    It needs no `init` and no model. Exits 1 on a violation of a required decision, an open conflict or an unreadable record.
+    It needs no `init` and no model. Exits 1 on a violation of a required decision, an open conflict, an unreadable record,
+    or a loosening against the base that nobody has accepted.
     """
     if base and staged:
         raise click.UsageError("--base and --staged do not go together.")
-    report = _run_checks(RunCi(base or _pull_request_base(), staged))
-    findings = list_findings(report)
+    base = base or _pull_request_base()
+    report = _run_checks(RunCi(base, staged))
+    findings = list_findings(report, base or "")
+    warnings = [finding for finding in findings if finding.level == "warning"]
     errors = [finding for finding in findings if finding.level == "error"]
     if as_json:
         print_json(report)
@@ -40,7 +45,7 @@ def command(base: str | None, staged: bool, output_format: str, as_json: bool) -
         format_finding = as_annotation if output_format == "github" else as_text
         for finding in findings:
             say(format_finding(finding))
-        totals = f"{counted(len(errors), 'error')} and {counted(len(findings) - len(errors), 'warning')}"
+        totals = f"{counted(len(errors), 'error')} and {counted(len(warnings), 'warning')}"
         say(f"{totals}, from {counted(report.decisions, 'decision')} checked by rules only.")
     if errors:
         sys.exit(1)

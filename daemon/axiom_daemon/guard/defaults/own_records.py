@@ -9,7 +9,7 @@ from axiom_daemon.enforcement.policy import RULES_FILE
 from axiom_daemon.guard.context import CallContext
 from axiom_daemon.projects import sparse
 from axiom_daemon.projects.record import PROTECTED_NAMES
-from axiom_daemon.records import decision, layout
+from axiom_daemon.records import acceptance, decision, layout
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.records.reading import Unreadable, current_text, merge_marker_line
 from axiom_daemon.shell.access import Access
@@ -24,6 +24,7 @@ _NEEDS_CONSENT = (
     "Standing decisions and rulings change only with a person's consent.",
     "Call add_decision with `supersedes`, and the user will be asked.",
 )
+_NEEDS_A_PERSON = ("Only a person may accept a loosening.", "Ask the user to run `axiomctl accept`.")
 
 
 class RecordFile(NamedTuple):
@@ -52,6 +53,8 @@ def complaint_about(access: Access, file: RecordFile, context: CallContext) -> t
     top = file.name.partition("/")[0]
     if top == decision.FOLDER and _may_change_decision(access, file, before, context):
         return None
+    if top == acceptance.FOLDER:
+        return _NEEDS_A_PERSON
     if top in ("", SOME) or any(fnmatch.fnmatchcase(name, top) for name in _PROTECTED):
         return _NEEDS_CONSENT
     return None

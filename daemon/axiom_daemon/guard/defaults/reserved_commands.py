@@ -7,6 +7,7 @@ from axiom_daemon.shell import options
 from axiom_daemon.shell.command import Command, is_known
 
 _RESERVED = (
+    "accept",
     "allow",
     "config key",
     "config set",
@@ -25,7 +26,7 @@ _RESERVED = (
     "soul restore",
     "uninstall",
 )
-_OPTIONS_WITH_VALUES = "--from -r --rationale -a --alternative -c --constraint"
+_OPTIONS_WITH_VALUES = "--from -r --rationale --base --reason -a --alternative -c --constraint"
 
 
 def why_reserved(command: Command, activity: Activity) -> str:

@@ -1,0 +1,112 @@
+"""What a checkout loosens against a base, and the checks that its code is held to.
+
+The base's tip is compared with what merging the checkout into it would leave. So what the tip has added since the fork
+binds the change, what the tip has loosened is not laid to it, and a runner's merge commit gets the same answer.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from axiom_client.errors import AxiomError
+from axiom_client.protocol.enforcement import Loosening
+from axiom_daemon.checks.check_set import CheckSet
+from axiom_daemon.enforcement.base import decisions, rules, state
+from axiom_daemon.enforcement.base.difference import Difference
+from axiom_daemon.enforcement.base.state import State
+from axiom_daemon.git import history
+from axiom_daemon.projects import stored
+from axiom_daemon.projects.record import AcceptanceRecord
+from axiom_daemon.projects.snapshot import Snapshot
+from axiom_daemon.projects.stored import StoredFile
+from axiom_daemon.records import layout
+from axiom_daemon.records.acceptance import Acceptance
+from axiom_daemon.records.reading import Unreadable
+
+# A new kind of loosening is a module beside this one, listed here.
+_KINDS: tuple[Callable[[State, State], Iterator[Difference]], ...] = (decisions.differences, rules.differences)
+
+
+class Comparison(NamedTuple):
+    merge_base: str
+    base_has_records: bool
+    loosenings: list[Loosening]
+    check_set: CheckSet
+    """The checks that will be in force after the merge."""
+    base_check_set: CheckSet
+    """The base's version of each required decision that differs there, unless a person has accepted the difference."""
+    decisions: int
+
+
+def compare(snapshot: Snapshot, root: str, base: str) -> Comparison:
+    """Compare a checkout's files with the revision `base`. Raises AxiomError."""
+    merge_base = history.merge_base(root, base)
+    if not merge_base:
+        raise AxiomError(
+            f"`{base}` is not here, or shares no history with HEAD. Fetch it; in GitHub Actions, set `fetch-depth: 0`."
+        )
+    fork_files = stored.in_commit(root, merge_base, known={})
+    tip_files = stored.in_commit(root, history.commit_of(root, base), known=fork_files)
+    _check_format(tip_files, base)
+    head = state.of_checkout(snapshot, root)
+    fork = state.of_commit(fork_files, head)
+    tip = fork if tip_files == fork_files else state.of_commit(tip_files, head, earlier=fork)
+    merged = state.merged(fork, tip, head)
+
+    acceptances = _new_acceptances(tip, merged)
+    loosenings = []
+    held_to_base = set()
+    for difference in _differences_made(fork, tip, merged):
+        acceptance = acceptances.get((difference.subject, difference.before, difference.after))
+        if difference.losses:
+            loosenings.append(_loosening(difference, acceptance))
+        if difference.is_required and not acceptance:
+            held_to_base.add(difference.subject)
+    base_checks = [check for check in tip.check_set.checks if check.decision in held_to_base]
+    base_check_set = CheckSet(base_checks, tip.check_set.choices)
+    has_records = bool(fork_files or tip_files)
+    return Comparison(merge_base, has_records, loosenings, merged.check_set, base_check_set, len(merged.view.active))
+
+
+def _check_format(files: dict[str, StoredFile], base: str) -> None:
+    if layout.CONFIG not in files:
+        return
+    try:
+        layout.check_config(files[layout.CONFIG].text())
+    except layout.NewerFormat as error:
+        raise AxiomError(f"In `{base}`, {error}") from error
+    except Unreadable:
+        return  # The change may be what mends it.
+
+
+def _differences_made(fork: State, tip: State, merged: State) -> Iterator[Difference]:
+    """Yield how the merge differs from the tip, without the losses that come of lacking what the tip has added."""
+    for differences in _KINDS:
+        lacked = {difference.subject: difference.losses for difference in differences(tip, fork)}
+        for difference in differences(tip, merged):
+            losses = [loss for loss in difference.losses if loss not in lacked.get(difference.subject, ())]
+            yield difference._replace(losses=losses)
+
+
+def _new_acceptances(tip: State, merged: State) -> dict[tuple[str, str, str], Acceptance]:
+    """Return the change's own acceptances by subject and pins. One that the base has too was used when it was merged."""
+    used = {record.id for record in tip.records.values() if isinstance(record, AcceptanceRecord)}
+    acceptances = {}
+    for record in merged.records.values():
+        if isinstance(record, AcceptanceRecord) and record.id not in used:
+            acceptance = record.acceptance
+            acceptances[acceptance.subject, acceptance.before, acceptance.after] = acceptance
+    return acceptances
+
+
+def _loosening(difference: Difference, acceptance: Acceptance | None) -> Loosening:
+    return Loosening(
+        subject=difference.subject,
+        title=difference.title,
+        path=layout.shown(difference.name),
+        losses=tuple(loss.text for loss in difference.losses),
+        needs_acceptance=difference.is_required and any(loss.is_certain for loss in difference.losses),
+        before=difference.before,
+        after=difference.after,
+        accepted_by=acceptance.author if acceptance else "",
+        reason=acceptance.reason if acceptance else "",
+    )

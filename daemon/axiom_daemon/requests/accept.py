@@ -1,0 +1,66 @@
+"""`axiomctl accept`: a person consents to what a branch loosens, in a file that goes into its pull request."""
+
+from functools import partial
+
+from axiom_client.errors import AxiomError, UsageError
+from axiom_client.protocol.enforcement import Accept, Accepted, Loosening
+from axiom_daemon import clock
+from axiom_daemon.enforcement.base.comparison import compare
+from axiom_daemon.projects.reader import reader_of_checkout_alone
+from axiom_daemon.records import acceptance as acceptance_file
+from axiom_daemon.records import ids, layout
+from axiom_daemon.records.acceptance import Acceptance
+from axiom_daemon.records.reading import check_storable
+from axiom_daemon.requests.routing import Caller, Role, route
+from axiom_daemon.runtime.pool import in_pool
+from axiom_daemon.runtime.projects import OpenProjects
+from axiom_shims.location import Location
+
+
+@route(Role.PERSON)
+async def accept(caller: Caller, request: Accept, projects: OpenProjects) -> list[Accepted]:
+    reason = request.reason.strip()
+    if not reason:
+        raise UsageError("The reason is empty. Say why, for whoever reviews the change.")
+    checkout = await projects.enter_to_write(caller.cwd)
+    loosenings = await in_pool(_chosen_loosenings, checkout.location, request)
+
+    project = checkout.project
+    author = project.checkouts[checkout.root].author
+    files = {}
+    accepted = []
+    for loosening in loosenings:
+        acceptance = _acceptance_of(loosening, author, reason)
+        name = acceptance_file.file_name(acceptance)
+        files[name] = acceptance_file.render(acceptance)
+        check_storable(files[name].encode(), files[name])
+        accepted.append(Accepted(loosening, layout.shown(name)))
+    log = partial(project.audit, "loosening.accepted", caller.actor, files=sorted(files))
+    await projects.store.run(project.write, checkout.root, files, log)
+    return accepted
+
+
+def _chosen_loosenings(location: Location, request: Accept) -> list[Loosening]:
+    """Return those that the request names, from the files alone, as `axiomctl ci` will see them. Raises AxiomError."""
+    snapshot = reader_of_checkout_alone(location).read()
+    loosenings = compare(snapshot, location.root, request.base).loosenings
+    waiting = {loosening.subject: loosening for loosening in loosenings if loosening.fails}
+    if not waiting:
+        raise AxiomError(f"This checkout loosens nothing against `{request.base}` that is still to be accepted.")
+    listing = f"These are still to be accepted: {', '.join(waiting)}."
+    named = [ids.complete(subject, waiting, "loosening of", listing) for subject in request.subjects]
+    return [waiting[subject] for subject in dict.fromkeys(named or waiting)]
+
+
+def _acceptance_of(loosening: Loosening, author: str, reason: str) -> Acceptance:
+    return Acceptance(
+        id=ids.random_id(),
+        subject=loosening.subject,
+        title=loosening.title,
+        losses=loosening.losses,
+        before=loosening.before,
+        after=loosening.after,
+        created=clock.now(),
+        author=author,
+        reason=reason,
+    )
