@@ -109,11 +109,18 @@ class WorkFile(StateFile[dict[str, Work]]):
     def allow(self, root: str, keys: Iterable[BreachKey]) -> None:
         self.change(root, lambda work: replace(work, allowed=work.allowed.union(keys)))
 
-    def mark_raised(self, root: str, session: str, keys: Set[BreachKey]) -> None:
+    def mark_raised(self, root: str, session: str, keys: Set[BreachKey]) -> set[BreachKey]:
+        """Note that a session's turn is extended for these open breaches, and return those for which that is new."""
+        newly_raised = set()
+
         def marked(breach: OpenBreach) -> OpenBreach:
-            return replace(breach, raised_in=breach.raised_in | {session}) if breach.key in keys else breach
+            if breach.key not in keys or session in breach.raised_in:
+                return breach
+            newly_raised.add(breach.key)
+            return replace(breach, raised_in=breach.raised_in | {session})
 
         self.change(root, lambda work: replace(work, open_breaches=tuple(map(marked, work.open_breaches))))
+        return newly_raised
 
     def find_code(self, code: str) -> tuple[str, list[BreachKey]] | None:
         """Return the checkout and the open breaches that a code stands for."""

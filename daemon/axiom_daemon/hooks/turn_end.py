@@ -81,11 +81,13 @@ def _unreviewed(hook: Hook, updates: Updates) -> list[str]:
 
 async def _raise_required(hook: Hook, guard: Guard, check: TurnCheck) -> list[str]:
     """Return why the turn must go on: the required decisions' breaches that have not extended a turn of this session."""
-    unraised = [sighting for sighting in _required(check) if BreachKey.of(sighting.breach) not in check.raised_before]
+    by_key = {BreachKey.of(sighting.breach): sighting for sighting in _required(check)}
+    if not by_key:
+        return []
+    newly_raised = await in_pool(guard.work.mark_raised, check.root, hook.session.id, by_key.keys())
+    unraised = [sighting for key, sighting in by_key.items() if key in newly_raised]
     if not unraised:
         return []
-    keys = {BreachKey.of(sighting.breach) for sighting in unraised}
-    await in_pool(guard.work.mark_raised, check.root, hook.session.id, keys)
     lines = [line_of(sighting) for sighting in unraised[:_MOST_LISTED]]
     if len(unraised) > _MOST_LISTED:
         lines.append(f"`axiomctl drift` lists the other {len(unraised) - _MOST_LISTED}.")

@@ -34,8 +34,6 @@ class TurnCheck(NamedTuple):
     root: str
     sightings: list[Sighting]
     """One for each check and file, without what is allowed."""
-    raised_before: set[BreachKey]
-    """What this session has had a turn extended for."""
     unchecked: list[Problem]
     uncommitted_paths: list[str]
 
@@ -148,7 +146,6 @@ def _end_turn_in(guard: Guard, location: Location, session: str, live_sessions: 
     return TurnCheck(
         root,
         _to_report(sightings, work, guard.disabled_rules.in_project(location.project)),
-        {breach.key for breach in work.open_breaches if session in breach.raised_in},
         list(scan.unchecked),
         [change.path for change in scan.uncommitted],
     )

@@ -106,7 +106,7 @@ def test_lost_news_comes_later(axiom, agent, mishap):
 def test_a_lost_reason_for_extending_the_turn_comes_later(axiom, ban, agent, mishap):
     agent.run_script(GENERATE)
     lose_the_reply(axiom, "Stop", mishap)
-    assert_comes_once(axiom, "Take it out")
+    assert_comes_once(axiom, BREACH)
 
 
 def test_a_breach_that_a_slow_git_finds_too_late_for_its_hook_comes_later(axiom, slow_git, ban, agent):
