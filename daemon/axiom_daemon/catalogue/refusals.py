@@ -48,7 +48,7 @@ def split_title(title: str, catalogue: Catalogue) -> tuple[str, list[str]]:
         return CUT
 
     def cut_if_preference(match: re.Match[str]) -> str:
-        return cut(match) if _is_preference(match, catalogue) else match.group()
+        return cut(match) if is_preference(match.string, match.start(), match["what"], catalogue) else match.group()
 
     # "Non-blocking" must not count as the word "blocking".
     adopted = _NON_PREFIX.sub("non", title)
@@ -58,13 +58,12 @@ def split_title(title: str, catalogue: Catalogue) -> tuple[str, list[str]]:
     return adopted, refused
 
 
-def _is_preference(match: re.Match[str], catalogue: Catalogue) -> bool:
-    """Say whether "over" states a preference, as it does in "Zod over Joi" but not in "JSON over HTTP"."""
-    title = match.string
+def is_preference(title: str, position: int, phrase: str, catalogue: Catalogue) -> bool:
+    """Say whether the "over PHRASE" at a position states a preference, as in "Zod over Joi" but not "JSON over HTTP"."""
     if _PREFERRING_VERB.search(title):
         return True
-    before = _technologies_in(title[: match.start()], catalogue)
-    after = _technologies_in(match["what"], catalogue)
+    before = _technologies_in(title[:position], catalogue)
+    after = _technologies_in(phrase, catalogue)
     return any(catalogue.shared_roles(one, other) for one in before for other in after)
 
 

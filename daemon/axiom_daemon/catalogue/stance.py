@@ -62,7 +62,7 @@ def read_stance(content: Content, catalogue: Catalogue) -> Stance:
     """Read what a decision chooses, rejects and relies on."""
     adopted, refused = refusals.split_title(content.title, catalogue)
     title = AdoptedTitle(adopted, catalogue)
-    is_undecided = _UNDECIDED.search(content.title) is not None
+    is_undecided = only_weighs_options(content.title)
     chosen = () if is_undecided else title.choices()
     return Stance(
         chosen=chosen,
@@ -73,6 +73,11 @@ def read_stance(content: Content, catalogue: Catalogue) -> Stance:
         amounts=amounts(adopted),
         relied_on=_relied_on(content, catalogue),
     )
+
+
+def only_weighs_options(title: str) -> bool:
+    """Say whether a title leaves the matter open, as "Evaluate Zod" does."""
+    return _UNDECIDED.search(title) is not None
 
 
 def split_alternative(text: str) -> tuple[str, str]:

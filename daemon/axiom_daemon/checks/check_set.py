@@ -78,6 +78,8 @@ class CheckSet(Struct, frozen=True, dict=True):
         for check in naming_it:
             if is_declaration and check.kind == "import":
                 continue
+            if check.is_derived and use.is_apart_from(check.keys):
+                continue
             if covers(check.paths, path) and not self._is_lifted_in(path, check, is_declaration=is_declaration):
                 broken.append(check)
         return broken

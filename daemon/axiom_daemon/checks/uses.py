@@ -1,6 +1,7 @@
 """A place where code depends on something, and the keys under which a check would know that thing."""
 
 import re
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 Ecosystem = Literal["npm", "pypi", "cargo", "go"]
@@ -10,6 +11,8 @@ _GO_VERSION = re.compile(r"[./]v\d+(?=/|$)")
 _NPM_SCHEME = re.compile("^(?:npm|node):")
 # No check names a module that lies deeper, and each level of a name makes one more key.
 _MAX_LEVELS = 32
+# Modules that lie inside another, yet do a job of their own. Rejecting `unittest` for pytest leaves its mocks in use.
+_MODULES_APART = frozenset(["python:unittest.mock", "python:urllib.parse", "go:log/slog"])
 
 
 class Use(NamedTuple):
@@ -32,6 +35,10 @@ class Use(NamedTuple):
         if self.ecosystem == "go":
             names += _short_go_names(parts)
         return [package_key(self.ecosystem, name) for name in names]
+
+    def is_apart_from(self, keys: Collection[str]) -> bool:
+        """Say whether this uses a module with a job of its own, which the keys reach only through its parent."""
+        return any(key in _MODULES_APART and key not in keys for key in self.names())
 
 
 class FoundUses(NamedTuple):

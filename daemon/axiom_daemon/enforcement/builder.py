@@ -48,7 +48,7 @@ class CheckBuilder:
     def keys_chosen_by(self, record: DecisionRecord) -> tuple[str, ...]:
         """Return the keys of the packages that a decision chooses."""
         if record.key not in self._chosen_keys:
-            packages = chosen_packages(record.decision, self.stances.of(record))
+            packages = chosen_packages(record.decision, self.stances.of(record), self.stances.catalogue)
             keys = set[str]().union(*packages.values())
             self._chosen_keys[record.key] = self._share(tuple(sorted(keys)))
         return self._chosen_keys[record.key]

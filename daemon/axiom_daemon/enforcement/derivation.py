@@ -8,13 +8,19 @@ from msgspec.structs import replace
 
 from axiom_client.protocol.decisions import Decision
 from axiom_client.text import one_line
+from axiom_daemon.catalogue.bans import RuledOut, read_alternative, read_statement
+from axiom_daemon.catalogue.choices import AdoptedTitle
+from axiom_daemon.catalogue.library import is_everyday, libraries_called
 from axiom_daemon.catalogue.model import Catalogue
-from axiom_daemon.catalogue.stance import Stance, split_alternative
+from axiom_daemon.catalogue.stance import Stance, only_weighs_options, split_alternative
 from axiom_daemon.checks.check import CodeCheck, Kind
-from axiom_daemon.enforcement.naming import keys_of_import, keys_of_package, keys_of_technology, packages_named
+from axiom_daemon.enforcement import naming
+from axiom_daemon.enforcement.evidence import Context
 
+_NAME_WORD = r"`?[@\w][\w./-]*`?"
 _NAMED_CHOICE = re.compile(
-    r"(?i)\b(?:use|adopt|prefer|with|via|using|to) +(`?[@\w][\w./-]*`?)(?=$|[,;]| (?:for|as|in|on|instead|over|rather)\b)"
+    rf"(?i)(?:^|\b(?:use|adopt|prefer|with|via|using|to|through) +(?:the )?)(?=({_NAME_WORD}(?: {_NAME_WORD}){{0,2}}?)"
+    r"(?: library| package| crate)?(?:$|[,;]| (?:for|as|in|on|instead|over|rather|not)\b))"
 )
 # As in `left-pad`, `@acme/ui` or `superAgent`.
 _PACKAGE_SPELLING = re.compile(r"[a-z][-_/][a-z]|^@|[a-z][A-Z]")
@@ -27,26 +33,42 @@ class _Rejected(NamedTuple):
     is_inferred: bool = False
 
 
-def chosen_packages(decision: Decision, stance: Stance) -> dict[str, set[str]]:
+def chosen_packages(decision: Decision, stance: Stance, catalogue: Catalogue) -> dict[str, set[str]]:
     """Return the packages that a decision chooses, by name, with their keys."""
+    reading = read_statement(decision.title, catalogue)
+    technologies = stance.chosen
+    if technologies and reading.ruled_out:
+        still_chosen = AdoptedTitle(reading.rest, catalogue).choices()
+        technologies = tuple(technology for technology in technologies if technology in still_chosen)
     chosen = {}
-    for technology in stance.chosen:
-        if keys := keys_of_technology(technology):
+    for technology in technologies:
+        if keys := naming.keys_of_technology(technology):
             chosen[technology.name] = keys
-    rejected_names = " ".join(rejection.name for rejection in stance.rejected)
-    for match in _NAMED_CHOICE.finditer(decision.title):
+    rejected_names = {word.strip("`,") for rejection in stance.rejected for word in rejection.name.split()}
+    for match in _NAMED_CHOICE.finditer(reading.rest):
         name = match[1].strip("`.")
         is_known = any(name.lower() == known.lower() for known in chosen)
-        if _is_written_as_package(name, decision.title) and name not in rejected_names and not is_known:
-            chosen[name] = keys_of_package(name)
+        if not is_known and name not in rejected_names and _is_written_as_package(name, decision.title):
+            chosen[name] = _keys_of_choice(name, catalogue)
     return chosen
 
 
 def _is_written_as_package(name: str, title: str) -> bool:
-    """Say whether a name outside the catalogue is a package's, which only the way that it is written can show."""
+    """Say whether a name outside the catalogue may be a package's. That lifts a ban on it, but never makes a ban."""
+    if libraries_called(name) and not is_everyday(name):
+        return True
+    if " " in name:
+        return False
     if _PACKAGE_SPELLING.search(name) or f"`{name}`" in title:
         return True
     return re.match(rf"(?i)use {re.escape(name)}\b", title) is not None
+
+
+def _keys_of_choice(name: str, catalogue: Catalogue) -> set[str]:
+    """Return the keys of a chosen name. Choosing "Postgres" is no choice of each of its drivers."""
+    if naming.technology_called(name, catalogue):
+        return naming.keys_of_package(name)
+    return naming.keys_of_name(name, catalogue)
 
 
 def derive(
@@ -54,24 +76,33 @@ def derive(
 ) -> list[CodeCheck]:
     """Return a decision's checks. `replaced` holds the decisions that it superseded."""
     checks = _from_forbids(decision, catalogue)
-    chosen = chosen_packages(decision, stance)
-    rejected = _rejected_packages(decision, stance, catalogue)
+    rejected = _rejected_packages(decision, catalogue)
+    chosen = chosen_packages(decision, stance, catalogue)
     if chosen or stance.chosen:
-        for name, package in _left_behind(stance, chosen, replaced).items():
-            rejected.setdefault(name, package)
+        for old, old_stance in replaced:
+            for name, keys in _left_behind(old, old_stance, decision, catalogue).items():
+                if name.lower() not in stance.relied_on and name not in chosen:
+                    why = f"{old.id} chose it, and was superseded."
+                    rejected.setdefault(name, _Rejected(keys, why, is_inferred=True))
 
-    chosen_keys = set[str]().union(*chosen.values())
     for name, package in rejected.items():
-        keys = package.keys - chosen_keys
-        if (
-            name not in chosen and name.islower()
-        ):  # "psycopg, not psycopg2" rejects one of its own technology's packages.
-            keys.update(keys_of_package(name))
-        if keys:
+        if keys := _without_chosen(name, package.keys, chosen, catalogue):
             check = _check(decision, "package", name, keys)
             why = one_line(package.why, _MAX_TEXT_BYTES)
             checks.append(replace(check, why=why, is_derived=True, is_inferred=package.is_inferred))
     return checks
+
+
+def _without_chosen(name: str, keys: set[str], chosen: dict[str, set[str]], catalogue: Catalogue) -> set[str]:
+    """Return the keys of a rejected name, without those that the decision's own choices need."""
+    technology = naming.technology_called(name, catalogue)
+    is_also_chosen = technology is not None and technology.name in chosen
+    remaining = set() if is_also_chosen else keys.difference(*chosen.values())
+    if name.islower():
+        # "ioredis, not redis" rejects one of its own technology's packages, but not a module that both provide.
+        own_keys = keys & naming.keys_of_package(name)
+        remaining.update(own_keys.difference(*map(naming.keys_of_package, chosen)))
+    return remaining
 
 
 def _check(decision: Decision, kind: Kind, name: str, keys: Iterable[str] = ()) -> CodeCheck:
@@ -83,42 +114,45 @@ def _from_forbids(decision: Decision, catalogue: Catalogue) -> list[CodeCheck]:
     forbids = decision.forbids
     checks = []
     for name in forbids.packages:
-        keys = packages_named(f"`{name}`", catalogue).get(name) or keys_of_package(name)
-        checks.append(_check(decision, "package", name, keys))
-    checks += [_check(decision, "import", name, keys_of_import(name)) for name in forbids.imports]
+        checks.append(_check(decision, "package", name, naming.keys_of_name(name, catalogue)))
+    checks += [_check(decision, "import", name, naming.keys_of_import(name)) for name in forbids.imports]
     checks += [_check(decision, "command", pattern) for pattern in forbids.commands]
     checks += [_check(decision, "path", glob) for glob in forbids.paths]
     checks += [_check(decision, "pattern", regex) for regex in forbids.patterns]
     return checks
 
 
-def _rejected_packages(decision: Decision, stance: Stance, catalogue: Catalogue) -> dict[str, _Rejected]:
+def _rejected_packages(decision: Decision, catalogue: Catalogue) -> dict[str, _Rejected]:
     """Return the packages that a decision's title, constraints and alternatives reject, by name."""
-    in_alternatives: dict[str, _Rejected] = {}
+    has_paths = bool(decision.paths)
+    title = read_statement(decision.title, catalogue)
+    in_title = Context(title.rest, catalogue, has_paths=has_paths)
+    candidates = []
+    if not only_weighs_options(decision.title):
+        candidates += [(ruled_out, in_title, "") for ruled_out in title.ruled_out]
+    for constraint in decision.constraints:
+        reading = read_statement(constraint, catalogue)
+        context = Context(f"{reading.rest}; {title.rest}", catalogue, has_paths=has_paths)
+        candidates += [(ruled_out, context, "") for ruled_out in reading.ruled_out]
     for alternative in decision.alternatives:
         text, why = split_alternative(alternative)
-        for name, keys in packages_named(text, catalogue).items():
-            in_alternatives[name] = _Rejected(keys, why)
+        candidates += [(ruled_out, in_title, why) for ruled_out in read_alternative(text)]
 
-    rejected = in_alternatives
-    for rejection in stance.rejected:
-        if not rejection.is_ban:
-            continue
-        # "No telemetry" and "Never log tokens" reject no package unless the catalogue knows one.
-        named_beside_a_choice = rf"(?i)(?<!\bno)(?<!\bnever)(?<!\bwithout)(?:^| ){re.escape(rejection.name)}"
-        known_only = re.search(named_beside_a_choice, decision.title) is None
-        named = packages_named(rejection.name, catalogue, known_only=known_only)
-        rejected = {name: _Rejected(keys) for name, keys in named.items()} | rejected
+    rejected = {}
+    for ruled_out, context, why in candidates:
+        if keys := context.keys_banned_by(ruled_out):
+            rejected[ruled_out.name] = _Rejected(keys, why)
     return rejected
 
 
-def _left_behind(
-    stance: Stance, chosen: dict[str, set[str]], replaced: Iterable[tuple[Decision, Stance]]
-) -> dict[str, _Rejected]:
-    """Return the packages that superseded decisions chose, and that their successor neither chooses nor relies on."""
-    left: dict[str, _Rejected] = {}
-    for old, old_stance in replaced:
-        for name, keys in chosen_packages(old, old_stance).items():
-            if name.lower() not in stance.relied_on and name not in chosen:
-                left.setdefault(name, _Rejected(keys, f"{old.id} chose it, and was superseded.", is_inferred=True))
+def _left_behind(old: Decision, old_stance: Stance, successor: Decision, catalogue: Catalogue) -> dict[str, set[str]]:
+    """Return the packages that a superseded decision chose, read as if its successor had said "not X" of each."""
+    context = Context(read_statement(successor.title, catalogue).rest, catalogue, has_paths=True)
+    technologies = {technology.name for technology in old_stance.chosen}
+    left = {}
+    for name in chosen_packages(old, old_stance, catalogue):
+        if name in technologies:
+            left[name] = naming.keys_of_known(name, catalogue)
+        elif keys := context.keys_banned_by(RuledOut(name, "contrast", is_quoted=f"`{name}`" in old.title)):
+            left[name] = keys
     return left

@@ -70,6 +70,10 @@ async def add_decision(
     forbidden = await in_pool(what_it_forbids, enforcer, checkout, record, _COUNTING_SECONDS)
     if forbidden_text := str(forbidden):
         lines.append(one_line(f"From now on Axiom {_EFFECTS[added.enforcement]}: {forbidden_text}", 600))
+    elif added.enforcement == "required" and added.status == "active":
+        lines.append(
+            "No call is checked against it. To ban a package, put its name in backticks or in `forbids.packages`."
+        )
     report = await _report_conflicts(projects, checkout, reviewer, added.conflicts)
     lines += report.lines
     if added.status in ("active", "proposed") and added.checked != "reviewed":

@@ -46,7 +46,7 @@ def code_built_on(enforcer: Enforcer, checkout: OpenCheckout, record: DecisionRe
 
     decision = record.decision
     checks = []
-    for name, keys in chosen_packages(decision, snapshot.stances.of(record)).items():
+    for name, keys in chosen_packages(decision, snapshot.stances.of(record), snapshot.stances.catalogue).items():
         if only_its_own := tuple(keys - chosen_by_others):
             checks.append(
                 CodeCheck(record.id, decision.title, decision.enforcement, (), "package", name, keys=only_its_own)

@@ -7,8 +7,9 @@ import time
 import pytest
 
 from axiom_daemon import secrets
+from axiom_daemon.catalogue.bans import read_alternative
 from axiom_daemon.catalogue.model import built_in
-from axiom_daemon.enforcement.naming import packages_named
+from axiom_daemon.enforcement.evidence import Context
 from axiom_daemon.records import decision, reading, scope
 from axiom_daemon.records.reading import Unreadable
 
@@ -73,7 +74,8 @@ def test_a_name_that_is_not_utf_8_can_be_matched_and_give_an_id():
 
 @pytest.mark.parametrize("text", ["a" + " lib" * 50_000 + " b", "joi " * 20_000], ids=["filler", "mentions"])
 def test_long_prose_names_no_package(text):
-    assert packages_named(text, built_in()) == {}
+    context = Context("", built_in(), has_paths=False)
+    assert not any(context.keys_banned_by(ruled_out) for ruled_out in read_alternative(text))
 
 
 def test_no_credential_is_left_when_there_are_too_many_to_search():

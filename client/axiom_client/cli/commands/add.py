@@ -153,6 +153,8 @@ def _print_decision(decision: AddedDecision) -> None:
     say(f"{outcome} {decision.id}  {decision.title_with_scope()}")
     if decision.derived.bans:
         say(f"Enforced ({decision.enforcement}): {decision.derived}")
+    elif decision.enforcement == "required" and decision.status == "active":
+        say("No call is checked against it. To ban a package, put its name in backticks or use --forbid package:NAME.")
 
 
 def _print_duplicates(added: list[AddedDecision]) -> None:
