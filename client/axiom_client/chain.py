@@ -20,6 +20,7 @@ class _ErasedEvent(NamedTuple):
     seq: int
     at: str
     project: str
+    session: str
     previous_hash: str
 
 
@@ -52,13 +53,12 @@ def verify(rows: Iterable[Row | None], anchor: tuple[int, str] = (0, "")) -> Aud
         if seq != expected_seq or not _belongs_at(row, expected_seq, head):
             return AuditVerdict(intact, expected_seq, _fault(row, remaining_rows, expected_seq, head), head)
         contradicts_anchor = seq == anchor_seq and event_hash != anchor_hash
-        if contradicts_anchor or not _is_valid_payload(payload, payload_digest, session):
+        if contradicts_anchor or not _is_valid_payload(payload, payload_digest):
             return AuditVerdict(intact, seq, "altered", head)
         if payload is None:
-            erased.append(_ErasedEvent(seq, at, project, head))
+            erased.append(_ErasedEvent(seq, at, project, session, head))
         elif kind == PURGE:
-            cutoff = msgspec.json.decode(payload)["before"]
-            erased = [event for event in erased if not _is_purged(event, project, cutoff)]
+            erased = _not_accounted_for(erased, project, msgspec.json.decode(payload))
         intact = seq
         head = event_hash
     if erased:
@@ -87,12 +87,18 @@ def _fault(
     return "removed"
 
 
-def _is_valid_payload(payload: object, payload_digest: str, session: str) -> bool:
+def _is_valid_payload(payload: object, payload_digest: str) -> bool:
     if payload is None:
-        return bool(session)  # A purge erases only the events of sessions.
+        return True
     return isinstance(payload, str) and digest(payload) == payload_digest
 
 
+def _not_accounted_for(erased: list[_ErasedEvent], project: str, purge: dict[str, Any]) -> list[_ErasedEvent]:
+    """Return the events that a purge neither lists by number nor covers by age."""
+    listed = set(purge.get("events", ()))
+    return [event for event in erased if event.seq not in listed and not _is_purged(event, project, purge["before"])]
+
+
 def _is_purged(event: _ErasedEvent, purged_project: str, cutoff: str) -> bool:
-    """A purge that names no project covers all projects."""
-    return event.at <= cutoff and purged_project in ("", event.project)
+    """A purge by age covers only the events of sessions. One that names no project covers all projects."""
+    return bool(event.session) and event.at <= cutoff and purged_project in ("", event.project)

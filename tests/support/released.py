@@ -14,6 +14,7 @@ from axiom_shims.home import socket_path
 from tests.support.sandbox import DATA
 
 SOURCE = DATA / "formats/0.2.0"
+WITH_SECRETS = DATA / "formats/0.2.0-secrets"
 WRITTEN_IN = "/tmp/axiom-fixture/home"
 STORED_SOCKET = f"{WRITTEN_IN}/.local/state/axiom/daemon.sock"
 STORED_PYTHON = "/tmp/axiom-fixture/installation/bin/python"
@@ -43,13 +44,31 @@ def install(box):
     shutil.copy(SOURCE / "hosts/claude.json", box.home / ".claude.json")
 
     _move_paths(box)
+    _move_data(box)
+    return box
+
+
+def install_with_secrets(box):
+    """Do the same with the home in which 0.2.0 was given secrets in forms that it did not know."""
+    folders = {
+        "records": box.project / ".axiom",
+        "state": box.home / STATE,
+        "data": (box.home / DATABASE).parent,
+        "personal": box.home / PERSONAL / ".axiom",
+    }
+    for name, target in folders.items():
+        shutil.copytree(WITH_SECRETS / name, target, dirs_exist_ok=True)
+    _move_data(box)
+    return box
+
+
+def _move_data(box):
     for policy in list((box.home / STATE / "policies").iterdir()):
         policy.rename(policy.with_stem(project_id(str(box.project))))
     with contextlib.closing(sqlite3.connect(box.home / DATABASE)) as db, db:
         _move_rows(db, box)
         _move_lock(db, box)
     box.configure(model="none", retention_days=36_500)
-    return box
 
 
 def _move_paths(box):

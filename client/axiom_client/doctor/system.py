@@ -7,7 +7,15 @@ from axiom_client.connection import call, stop_daemon
 from axiom_client.doctor.finding import Finding
 from axiom_client.errors import AxiomError
 from axiom_client.install import service
-from axiom_client.protocol.daemon import ExamineDatabase, ExamineIndex, GetStatus, ModelInfo, ProjectInfo, StatusInfo
+from axiom_client.protocol.daemon import (
+    ExamineDatabase,
+    ExamineIndex,
+    ExamineSecrets,
+    GetStatus,
+    ModelInfo,
+    ProjectInfo,
+    StatusInfo,
+)
 from axiom_client.protocol.decision_requests import Check
 from axiom_client.text import counted
 from axiom_shims.lock import running_pid
@@ -21,13 +29,13 @@ _POLL_SECONDS = 0.2
 
 
 def run_checks() -> Iterator[Finding]:
-    """Yield the findings on the service, socket, database, model, index and records. This starts the daemon."""
+    """Yield the findings on the service, socket, database, model, index, records and secrets. This starts the daemon."""
     yield _check_service()
     try:
         status = _status_once_model_loads()
     except AxiomError as error:
         yield _daemon_failure("Socket", error)
-        for check in ("Database", "Model", "Index", "Records"):
+        for check in ("Database", "Model", "Index", "Records", "Secrets"):
             yield Finding(check, "not checked", "the daemon does not answer")
         return
     assert status.daemon
@@ -39,6 +47,7 @@ def run_checks() -> Iterator[Finding]:
     else:
         yield from _check_search(status)
     yield from _check_records(status.project)
+    yield from _check_secrets()
     for warning in status.warnings:
         yield Finding("Daemon", "warning", warning)
 
@@ -115,6 +124,20 @@ def _check_index(project: ProjectInfo | None) -> Finding:
 def _load_and_index() -> None:
     """Have the daemon load the model and index every decision, as `axiomctl check` does."""
     call(Check(), seconds=_MODEL_DOWNLOAD_SECONDS)
+
+
+def _check_secrets() -> Iterator[Finding]:
+    try:
+        exposed = call(ExamineSecrets())
+    except AxiomError as error:
+        yield Finding("Secrets", "not checked", str(error))
+        return
+    for file in exposed:
+        place = f"{file.path}:{','.join(map(str, file.lines))}"
+        fix = "Revoke it, then edit it out of the file. If the file was committed, git's history has it too."
+        yield Finding("Secrets", "warning", f"{place} holds a secret, which Axiom redacts when it reads it", fix)
+    if not exposed:
+        yield Finding("Secrets", "ok", "none in the records that were read")
 
 
 def _check_records(project: ProjectInfo | None) -> Iterator[Finding]:

@@ -154,5 +154,16 @@ class ExamineDatabase(Request[str], frozen=True):
     """
 
 
+class ExposedFile(Struct, frozen=True):
+    """A file under `.axiom/` that holds a secret."""
+
+    path: str
+    lines: list[int]
+
+
+class ExamineSecrets(Request[list[ExposedFile]], frozen=True):
+    """List the files that hold a secret, among the private memories and this checkout's records and rules."""
+
+
 class ExamineIndex(Request[int | None], frozen=True):
     """Count the decisions in force that the search index lacks. Answers None while the model is not loaded."""

@@ -7,6 +7,7 @@ from axiom_client.protocol.capture import ProposalKind
 from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.model import Technology, built_in
 from axiom_daemon.memory.recall import word_roots
+from axiom_daemon.secrets import redacted_opening
 
 _HOST_TEXT = re.compile(
     r"(?s)<(system-reminder|hook_context|session_context|task-notification|local-command-\w+|command-\w+|bash-\w+|ide_\w+)\b.*?(?:</\1>|\Z)"
@@ -48,12 +49,12 @@ _RECORDED_SHARE = 0.6
 
 
 def typed_by_person(prompt: str) -> str:
-    """Remove from a prompt what the host, or Axiom, put in it."""
+    """Remove from a prompt what the host, or Axiom, put in it, and its secrets."""
     text = _HOST_TEXT.sub("", prompt[:_MAX_PROMPT_CHARACTERS]).strip()
     if text.startswith(_HOST_OPENINGS):
         return ""
     typed = _AXIOM_TEXT.sub("", text).strip()
-    return typed[:_MAX_TYPED_CHARACTERS]
+    return redacted_opening(typed, _MAX_TYPED_CHARACTERS)
 
 
 # A sentence that reads as a correction or a decision, with the kind of proposal that it would make.

@@ -18,6 +18,7 @@ from axiom_daemon.checks.parser.pool import CpuBudget
 from axiom_daemon.checks.result import CheckResult, combine
 from axiom_daemon.records.reading import current_text, is_inside, printable_path
 from axiom_daemon.records.scope import covers
+from axiom_daemon.secrets import redact
 from axiom_daemon.shell import gitcall
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import UNKNOWN, Command, for_display, is_known
@@ -54,7 +55,7 @@ def _command_breaches(command: Command, find_checks: CheckSetFinder) -> Iterator
 
     for check in forbidding:
         if _applies_to_command(check, command, root, prefix):
-            yield Breach(check, " ".join(command.words), 0, f"Running `{check.name}`")
+            yield Breach(check, " ".join(command.words), 0, f"Running `{redact(check.name)}`")
 
     if install is None:
         return

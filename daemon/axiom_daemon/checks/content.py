@@ -18,7 +18,7 @@ from axiom_daemon.checks.uses import Use
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import WIDE_MARKS, decode
 from axiom_daemon.records.scope import covers
-from axiom_daemon.secrets import redact
+from axiom_daemon.secrets import redacted_opening
 
 MAX_BYTES = 16 << 20
 """A larger file is not checked, so there is no need to read more than one byte past this."""
@@ -224,7 +224,7 @@ def _matches_of(regex: Any, check: CodeCheck, path: str, text: str, cpu_deadline
     for match in regex.finditer(text):
         line += text.count("\n", counted_to, match.start())
         counted_to = match.start()
-        quote = one_line(redact(match.group()[:_MAX_QUOTED_CHARACTERS]), 80)
+        quote = one_line(redacted_opening(match.group(), _MAX_QUOTED_CHARACTERS), 80)
         breaches.append(Breach(check, path, line, f"`{quote}`"))
         if len(breaches) == _MAX_BREACHES:
             return _Found(breaches, f"it has {_MAX_BREACHES:,} breaches or more")

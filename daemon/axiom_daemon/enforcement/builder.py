@@ -41,7 +41,7 @@ class CheckBuilder:
         cache_key = (record.key, record.decision.enforcement, *(old.key for old in replaced))
         if cache_key not in self._checks:
             predecessors = [(old.decision, self.stances.of(old)) for old in replaced]
-            checks = derive(record.decision, self.stances.of(record), predecessors, self.stances.catalogue)
+            checks = derive(record.enforced, self.stances.of(record), predecessors, self.stances.catalogue)
             self._checks[cache_key] = tuple(replace(check, keys=self._share(check.keys)) for check in checks)
         return self._checks[cache_key]
 

@@ -36,7 +36,8 @@ def load(snapshot: Snapshot, root: str) -> CheckSet | None:
 
 
 def save(snapshot: Snapshot, root: str, check_set: CheckSet) -> None:
-    if not snapshot.views[root].decisions:
+    decisions = snapshot.views[root].decisions.values()
+    if not decisions or any(record.unredacted_forbids for record in decisions):  # The file must hold no secret.
         forget(root)
         return
     fingerprint = _fingerprint(snapshot, root)

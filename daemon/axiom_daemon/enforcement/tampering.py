@@ -10,8 +10,6 @@ from collections.abc import Collection
 from functools import partial
 from typing import NamedTuple
 
-import msgspec
-
 from axiom_daemon.enforcement import attribution, loosening
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.enforcement.loosening import RecordChange
@@ -20,7 +18,7 @@ from axiom_daemon.enforcement.policy import RULES_FILE, Policy
 from axiom_daemon.git import history, moves
 from axiom_daemon.git.errors import GitError
 from axiom_daemon.projects.agent_edits import DELETED, AgentEdits, Author, Refusal
-from axiom_daemon.projects.record import CatalogueRecord, DecisionRecord
+from axiom_daemon.projects.record import CatalogueRecord, DecisionRecord, encode
 from axiom_daemon.projects.snapshot import Snapshot
 from axiom_daemon.records import layout
 from axiom_daemon.records.ids import derived_id
@@ -196,7 +194,7 @@ class _Comparison:
 
     def _refusal_of(self, change: RecordChange) -> Refusal:
         stamp = self._reader.stamp_of(self._root, change.name)
-        earlier = msgspec.json.encode(change.before).decode() if change.before else None
+        earlier = encode(change.before).decode() if change.before else None
         return Refusal(self._root, change.name, stamp, _digest_after(change), earlier, self._before.taken_at)
 
     def _refusal_of_rules(self, policy: Policy) -> Refusal:

@@ -39,7 +39,7 @@ class GuardEvent(Struct, frozen=True):
 def blocked_event(call: ParsedCall, verdict: Verdict, actor: Actor) -> GuardEvent:
     details = {
         "action": verdict.action,
-        "tool": call.activity.tool.name,
+        "tool": redact(call.activity.tool.name),
         "rules": list(dict.fromkeys(objection.rule for objection in verdict.stopping)),
         "objections": [redact(str(objection)) for objection in verdict.stopping[:_MOST_OBJECTIONS]],
         "at": clock.now(),

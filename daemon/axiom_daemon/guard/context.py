@@ -9,7 +9,7 @@ from axiom_client.protocol.rules import Action
 from axiom_client.text import one_line
 from axiom_daemon.enforcement.open_breaches import BreachKey
 from axiom_daemon.records.reading import is_inside
-from axiom_daemon.secrets import redact
+from axiom_daemon.secrets import redact, redacted_opening
 from axiom_daemon.shell.command import for_display
 from axiom_shims.location import Location, find_project
 
@@ -53,5 +53,5 @@ class Objection(Struct, frozen=True):
     """For a decision's objection, the checkout and what breaks the decision there."""
 
     def __str__(self) -> str:
-        target = one_line(redact(for_display(self.target[:2000])), 200)
-        return f"[{self.rule}] `{target}`: {one_line(self.reason, 700)} {self.advice}".strip()
+        target = one_line(redacted_opening(for_display(self.target), 2000), 200)
+        return f"[{self.rule}] `{target}`: {one_line(redact(self.reason), 700)} {self.advice}".strip()

@@ -20,7 +20,7 @@ from axiom_daemon.runtime.parts import Parts
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
-from axiom_daemon.secrets import redact
+from axiom_daemon.secrets import redact, without_secrets
 from axiom_daemon.services import handoffs
 from axiom_daemon.sessions.events import SILENCE, Event, Response
 from axiom_daemon.sessions.inbox import Parcel
@@ -143,6 +143,8 @@ class _Reply:
         if session.undelivered_notices:
             response = replace(response, notice=" ".join([*session.undelivered_notices, response.notice]).strip())
             session.undelivered_notices = []
+        if response != SILENCE:
+            response = without_secrets(response)
         self._hook = hook
         self._response = response
         return response

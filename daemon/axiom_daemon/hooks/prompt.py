@@ -10,7 +10,6 @@ from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
-from axiom_daemon.secrets import redact
 from axiom_daemon.services import injections
 from axiom_daemon.services.updates import Updates
 from axiom_daemon.sessions import handoffs
@@ -55,5 +54,5 @@ async def on_prompt(
 
 def _read_prompt(text: str) -> tuple[str, list[str]]:
     """Return what the person typed, without secrets, and its sentences that read as a correction or a decision."""
-    typed = redact(cues.typed_by_person(text))
+    typed = cues.typed_by_person(text)
     return typed, [sentence for _, sentence in cues.statements(typed)]

@@ -3,6 +3,7 @@
 To add a kind of record, follow "Adding a kind of record" in CONTRIBUTING.md.
 """
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from axiom_client.protocol.decisions import Decision
+from axiom_client.protocol.decisions import Decision, Forbids
 from axiom_client.protocol.memories import Memory
 from axiom_daemon.catalogue import project as catalogue_file
 from axiom_daemon.records import acceptance as acceptance_file
@@ -19,10 +20,10 @@ from axiom_daemon.records import memory as memory_file
 from axiom_daemon.records import ruling as ruling_file
 from axiom_daemon.records.acceptance import Acceptance
 from axiom_daemon.records.ruling import Ruling
-from axiom_daemon.secrets import redact
+from axiom_daemon.secrets import MARKER, redact, without_secrets
 
 
-class DecisionRecord(Struct, frozen=True, gc=False):
+class DecisionRecord(Struct, frozen=True, gc=False, omit_defaults=True):
     decision: Decision
     key: str
     """`ID:REVISION`."""
@@ -32,10 +33,19 @@ class DecisionRecord(Struct, frozen=True, gc=False):
     """A hash of the file's name and text."""
     states_enforcement: bool = True
     """If the file does not, a view makes the decision required where it takes the place of a required one."""
+    unredacted_forbids: Forbids | None = None
+    """What the file forbids, if that holds a secret. It is only ever in memory."""
 
     @property
     def id(self) -> str:
         return self.decision.id
+
+    @property
+    def enforced(self) -> Decision:
+        """The decision to derive checks from. What it forbids is as its file has it, secrets and all."""
+        if self.unredacted_forbids is None:
+            return self.decision
+        return replace(self.decision, forbids=self.unredacted_forbids)
 
     @property
     def revision(self) -> str:
@@ -135,7 +145,14 @@ def by_age(record: DecisionRecord) -> tuple[str, str]:
 
 
 def decision_record(decision: Decision, name: str, digest: str) -> DecisionRecord:
-    return DecisionRecord(decision, f"{decision.id}:{decision_file.revision_of(decision)}", name, digest)
+    """Return the record of a decision. Its key is hashed before its secrets are redacted, so no new form changes it."""
+    key = f"{decision.id}:{decision_file.revision_of(decision)}"
+    redacted = without_secrets(decision)
+    if redacted.forbids == decision.forbids:
+        return DecisionRecord(redacted, key, name, digest)
+    patterns = tuple(pattern.replace(MARKER, re.escape(MARKER)) for pattern in redacted.forbids.patterns)
+    redacted = replace(redacted, forbids=replace(redacted.forbids, patterns=patterns))
+    return DecisionRecord(redacted, key, name, digest, unredacted_forbids=decision.forbids)
 
 
 def _parse_decision(name: str, text: str, digest: str) -> Record:
@@ -153,7 +170,7 @@ def _parse_acceptance(name: str, text: str, digest: str) -> Record:
 
 def _parse_memory(name: str, text: str, digest: str) -> Record:
     memory = memory_file.parse(name, text)
-    return MemoryRecord(memory, f"{memory.id}:{memory_file.revision_of(memory)}", name, digest)
+    return MemoryRecord(without_secrets(memory), f"{memory.id}:{memory_file.revision_of(memory)}", name, digest)
 
 
 def _parse_soul(name: str, text: str, digest: str) -> Record:
@@ -208,6 +225,13 @@ def is_record_name(name: str) -> bool:
 def parse(name: str, text: str, digest: str) -> Record:
     """Read the text of the file `name` under `.axiom/`. Raises Unreadable."""
     return _KINDS[name.partition("/")[0]].parse(name, text, digest)
+
+
+def encode(record: Record) -> bytes:
+    """Return the JSON to store for a record, which holds no secret."""
+    if isinstance(record, DecisionRecord):
+        record = replace(record, unredacted_forbids=None)
+    return msgspec.json.encode(record)
 
 
 def decode(name: str, encoded: bytes | str) -> Record | None:

@@ -7,10 +7,10 @@ later version knows are skipped.
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-import msgspec
+from msgspec.structs import astuple
 
-from axiom_daemon.projects.record import DecisionRecord, MemoryRecord, Record, Searchable, decode
-from axiom_daemon.secrets import redact
+from axiom_daemon.projects.record import DecisionRecord, MemoryRecord, Record, Searchable, decode, encode
+from axiom_daemon.secrets import MARKER, redact, strings_in
 from axiom_daemon.store import keywords, queue
 from axiom_daemon.store import revisions as table
 from axiom_daemon.store.database import Database
@@ -35,7 +35,7 @@ def keep(db: Database, project: str, record: Record, text: str) -> bool:
         collection, key = project, record.key
     elif isinstance(record, MemoryRecord):
         collection, key = memories_of(project), record.key
-    encoded = msgspec.json.encode(record)
+    encoded = encode(record)
     revision = table.Revision(project, record.digest, record.name, record.id, collection, key, encoded, redact(text))
     number = table.add(db, revision)
     if number is None:
@@ -77,8 +77,25 @@ def titles(db: Database, collections: Iterable[str], keys: Iterable[str]) -> dic
 def files_of(db: Database, project: str, root: str) -> Iterator[tuple[int, Record]]:
     """Yield the stamp and last good record of each file that a checkout had when it was last read."""
     for stamp, name, encoded in table.files_of(db, project, root):
-        if record := decode(name, encoded):
+        record = decode(name, encoded)
+        if record and not _needs_its_file(record):
             yield stamp, record
+
+
+def _needs_its_file(record: Record) -> bool:
+    """Say whether a secret was redacted from what a decision forbids, so that only its file has the exact text."""
+    if not isinstance(record, DecisionRecord):
+        return False
+    return any(MARKER.rstrip("]") in text for text in strings_in(astuple(record.decision.forbids)))
+
+
+def rebuild_keywords(db: Database) -> None:
+    """Index every stored revision afresh. The keyword index cannot forget a single word."""
+    keywords.clear(db)
+    for number, name, encoded in table.first_of_each_key(db):
+        record = decode(name, encoded)
+        if isinstance(record, Searchable):
+            keywords.add(db, number, *record.searched)
 
 
 def last_in_file(db: Database, project: str, root: str, name: str) -> Record | None:

@@ -16,7 +16,7 @@ from axiom_daemon.records.matching import BadPattern, CommandSet, compile_regex
 from axiom_daemon.records.reading import Unreadable
 from axiom_daemon.records.scope import check_globs
 from axiom_daemon.records.tidying import tidy_lines, tidy_paths, tidy_prose, tidy_time, tidy_title
-from axiom_daemon.secrets import without_secrets
+from axiom_daemon.secrets import MARKER, has_secret, without_keys, without_secrets
 
 FOLDER = "decisions"
 _FIELD_ORDER = (
@@ -54,8 +54,18 @@ class DecisionFile(NamedTuple):
 
 
 def tidy(draft: AnyDraft) -> AnyDraft:
-    """Give a decision its one spelling, without secrets, whether it came from a request or a file. Raises FieldError."""
-    draft = without_secrets(draft)
+    """Give a decision that is to be written its one spelling, without secrets. Raises FieldError."""
+    check_no_secret_in_patterns("forbids", draft.forbids.patterns)
+    return _respell(without_secrets(draft))
+
+
+def check_no_secret_in_patterns(field: str, patterns: tuple[str, ...]) -> None:
+    """Raise FieldError if a pattern holds a secret, or the marker, which in a pattern matches any one of its letters."""
+    if any(MARKER in pattern or has_secret(pattern) for pattern in patterns):
+        raise FieldError(field, f"A pattern in `{field}` holds a secret. Match the secret's shape instead.")
+
+
+def _respell(draft: AnyDraft) -> AnyDraft:
     return replace(
         draft,
         title=tidy_title(draft.title),
@@ -117,7 +127,10 @@ def render(decision: Decision, foreign: dict[str, Any] | None = None, *, states_
 
 
 def parse(name: str, text: str) -> Decision:
-    """Read a decision. One without an id gets it from its file's name, so that every clone agrees. Raises Unreadable."""
+    """Read a decision as its revision is hashed, which may leave secrets in it. Raises Unreadable.
+
+    One without an id gets it from its file's name, so that every clone agrees.
+    """
     return read(name, text).decision
 
 
@@ -130,7 +143,8 @@ def read(name: str, text: str) -> DecisionFile:
         decision = loose.convert(fields, Decision)
         rationale = "\n\n".join(part for part in (decision.rationale, document.body) if part)
         interned: dict[str, Any] = {field: sys.intern(getattr(decision, field)) for field in _OFTEN_REPEATED}
-        decision = tidy(replace(decision, id=check_id("id", decision.id), rationale=rationale, **interned))
+        decision = replace(decision, id=check_id("id", decision.id), rationale=rationale, **interned)
+        decision = _respell(without_keys(decision))
     except FieldError as error:
         raise Unreadable(str(error), document.lines.get(error.field, 1)) from error
     return DecisionFile(decision, states_enforcement=bool(fields.get("enforcement")))

@@ -13,7 +13,7 @@ from axiom_daemon.records import frontmatter
 from axiom_daemon.records.ids import check_id, derived_id, revision
 from axiom_daemon.records.reading import Unreadable
 from axiom_daemon.records.tidying import tidy_line, tidy_lines, tidy_paths, tidy_prose, tidy_time, tidy_title
-from axiom_daemon.secrets import without_secrets
+from axiom_daemon.secrets import without_keys, without_secrets
 
 FOLDER = "memory"
 SOUL_FOLDER = "soul"
@@ -23,8 +23,11 @@ AnyNote = TypeVar("AnyNote", bound=Note)
 
 
 def tidy(note: AnyNote) -> AnyNote:
-    """Give a memory its one spelling, without secrets. Raises FieldError."""
-    note = without_secrets(note)
+    """Give a memory that is to be written its one spelling, without secrets. Raises FieldError."""
+    return _respell(without_secrets(note))
+
+
+def _respell(note: AnyNote) -> AnyNote:
     tags = tuple(tag.lower() for listed in note.tags for tag in listed.split(","))
     return replace(
         note,
@@ -56,7 +59,10 @@ def render(memory: Memory, foreign: dict[str, Any] | None = None) -> str:
 
 
 def parse(name: str, text: str) -> Memory:
-    """Read a memory. One without an id gets it from its file's name. Raises Unreadable."""
+    """Read a memory as its revision is hashed, which may leave secrets in it. Raises Unreadable.
+
+    One without an id gets it from its file's name.
+    """
     document = frontmatter.parse(text)
     fields = {key.lower(): value for key, value in document.fields.items()}
     fields["id"] = fields.get("id") or derived_id(name)
@@ -65,6 +71,7 @@ def parse(name: str, text: str) -> Memory:
         memory = loose.convert(fields, Memory)
         created = tidy_time(memory.created)
         verified_day = tidy_time(memory.last_verified, "last_verified").partition("T")[0]
-        return tidy(replace(memory, id=check_id("id", memory.id), created=created, last_verified=verified_day))
+        memory = replace(memory, id=check_id("id", memory.id), created=created, last_verified=verified_day)
+        return _respell(without_keys(memory))
     except FieldError as error:
         raise Unreadable(str(error), document.lines.get(error.field, 1)) from error

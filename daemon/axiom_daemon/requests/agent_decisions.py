@@ -121,8 +121,6 @@ def _receipt(added: AddedDecision) -> str:
         sentences = [f"Already recorded as {added.id}; nothing was added."]
         if added.status not in ("active", "proposed"):
             sentences.append(f"It is {added.status}; only a person can restore it.")
-    if added.redacted:
-        sentences.append("A secret in it was redacted.")
     return " ".join([*sentences, *added.dropped])
 
 

@@ -8,6 +8,8 @@ from axiom_client.protocol.daemon import (
     ChangeSetting,
     ExamineDatabase,
     ExamineIndex,
+    ExamineSecrets,
+    ExposedFile,
     GetSettings,
     Register,
     Registered,
@@ -24,6 +26,7 @@ from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.tasks import Tasks
+from axiom_daemon.services.exposure import exposed_files
 from axiom_daemon.settings import Settings
 from axiom_daemon.store import audit, queue
 from axiom_daemon.store.database import Database
@@ -105,6 +108,19 @@ async def examine_database(caller: Caller, request: ExamineDatabase, store: Stor
         return str(verdict) if verdict.fault else ""
 
     return await store.read(examine)
+
+
+@route(Role.ANYONE)
+async def examine_secrets(caller: Caller, request: ExamineSecrets, projects: OpenProjects) -> list[ExposedFile]:
+    personal = await projects.open(projects.personal_location)
+    checkouts = [personal]
+    if caller.registry.locate(caller.cwd):
+        checkouts.insert(0, await projects.enter(caller.cwd))
+    exposed = []
+    for checkout in checkouts:
+        records = checkout.project.snapshot.checkouts[checkout.root].on_disk
+        exposed += await in_pool(exposed_files, checkout.root, records, is_private=checkout is personal)
+    return exposed
 
 
 @route(Role.ANYONE)

@@ -12,8 +12,11 @@ from msgspec.structs import replace
 
 from axiom_client import __version__
 from axiom_client.errors import AxiomError, UsageError
+from axiom_client.protocol.daemon import ChangeSetting, SaveJudgeKey
+from axiom_client.protocol.decision_requests import AddDecisions
 from axiom_client.protocol.envelope import PROTOCOL, Envelope, Failure, Reply, Request, is_newer
 from axiom_client.protocol.loose import explain
+from axiom_client.protocol.rules import ExplainCommand
 from axiom_client.protocol.tools import Tool
 from axiom_daemon import requests
 from axiom_daemon.guard import gates
@@ -21,9 +24,10 @@ from axiom_daemon.guard.guard import Guard
 from axiom_daemon.requests.routing import ROUTES, Caller
 from axiom_daemon.runtime.answers import Answer
 from axiom_daemon.runtime.parts import Parts
+from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
-from axiom_daemon.secrets import redact
+from axiom_daemon.secrets import redact, without_secrets
 from axiom_daemon.services import callers, handoffs
 from axiom_daemon.services.updates import NEWS_SECONDS, Updates
 from axiom_daemon.sessions import mcp_callers
@@ -31,6 +35,8 @@ from axiom_daemon.sessions.session import Session
 
 _log = logging.getLogger(__name__)
 _SESSION_ENDED = "The user ended this session from Axiom. Stop here, and wait for their next prompt."
+# These need a secret as it is, and keep it out of what they store and answer themselves.
+_UNREDACTED_REQUESTS = (AddDecisions, ChangeSetting, ExplainCommand, SaveJudgeKey)
 
 
 def failure(message: str, *, usage: bool = False) -> Answer:
@@ -71,6 +77,8 @@ class RequestDispatcher:
         if session := self._sessions.table.get(actor.session):
             self._refuse_if_ended(session)
         ROUTES[envelope.name].check_role(caller)
+        if not isinstance(request, _UNREDACTED_REQUESTS):
+            request = await in_pool(without_secrets, request)
         return _success(await self._handlers[envelope.name](caller, request))
 
     async def _answer_tool_call(self, envelope: Envelope, request: Tool) -> Answer:
@@ -89,7 +97,10 @@ class RequestDispatcher:
         await self._sessions.restore(session)
         if not self._guard.ended_sessions.has(session.id):
             handoffs.begin(self._sessions, self._tasks, session)
-        reply = await self._handlers[envelope.name](caller, request)
+        redacted = await in_pool(without_secrets, request)
+        reply = await self._handlers[envelope.name](caller, redacted)
+        if redacted is not request:
+            reply = replace(reply, text=f"{reply.text}\nA secret in this call was redacted.")
         if session.abilities.context_at:
             return _success(reply)
 
@@ -100,7 +111,7 @@ class RequestDispatcher:
                 await updated.wait()
         inbox = session.inbox(actor.subagent)
         parcel = inbox.take()
-        reply = replace(reply, text=f"{reply.text}\n\n{parcel.text}".rstrip())
+        reply = replace(reply, text=f"{reply.text}\n\n{redact(parcel.text)}".rstrip())
         return _success(reply, lambda is_delivered: inbox.settle(parcel, is_delivered=is_delivered))
 
     def _refuse_if_ended(self, session: Session) -> None:

@@ -26,10 +26,11 @@ from axiom_daemon.enforcement.policy import RULES_FILE
 from axiom_daemon.guard import authoring, decisions, reflexes
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.records import layout
+from axiom_daemon.records.decision import check_no_secret_in_patterns
 from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
-from axiom_daemon.secrets import redact, without_secrets
+from axiom_daemon.secrets import redact
 from axiom_daemon.services import rules
 from axiom_daemon.shell.command import for_display
 from axiom_daemon.store.thread import Store
@@ -128,8 +129,8 @@ async def add_rule(caller: Caller, request: AddRule, store: Store, guard: Guard)
 
 
 def _entry_of(request: AddRule) -> Rule | Reflex:
-    fields = {name: value for name, value in msgspec.to_builtins(without_secrets(request)).items() if value}
-    fields["reason"] = redact(request.reason)
+    check_no_secret_in_patterns("content", request.content)
+    fields = {name: value for name, value in msgspec.to_builtins(request).items() if value}
     fields["id"] = authoring.id_from(fields["reason"])
     try:
         if request.before or request.require:

@@ -17,6 +17,7 @@ from axiom_daemon.server import activation
 from axiom_daemon.server.lock import LifetimeLock
 from axiom_daemon.server.logs import start_logging
 from axiom_daemon.server.serve import serve
+from axiom_daemon.server.upgrade import erase_old_secrets
 from axiom_daemon.store import database, recovery
 from axiom_shims.outage import note_start
 
@@ -44,6 +45,7 @@ def run(on_ready: Callable[[], None], *, is_service: bool) -> None:
         refresh_launcher()
     try:
         with contextlib.closing(recovery.open_or_replace(os.path.join(folders.data, database.FILE))) as db:
+            erase_old_secrets(db, folders)
             anyio.run(serve, db, folders, lock, on_ready, inherited, is_service)
     except Exception as failure:
         logging.getLogger(__name__).exception("axiomd failed")

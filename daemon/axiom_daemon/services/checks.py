@@ -12,6 +12,7 @@ from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
+from axiom_daemon.secrets import redact
 from axiom_daemon.store import had_files
 
 
@@ -26,7 +27,7 @@ def what_it_forbids(
     if record.id not in snapshot.views[checkout.root].active:
         return DerivedChecks()
     check_set = enforcer.checks_of(snapshot, checkout.root, [record])
-    names = tuple(str(check) for check in check_set.of(record.id))
+    names = tuple(redact(str(check)) for check in check_set.of(record.id))
     if not names:
         return DerivedChecks()
     if not seconds:

@@ -11,7 +11,6 @@ from axiom_daemon.projects.record import Searchable, embedded_text
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
-from axiom_daemon.secrets import redact
 from axiom_daemon.services.extraction import queue_extraction
 from axiom_daemon.sessions.process import HostProcess
 from axiom_daemon.store import sessions as stored_sessions
@@ -65,7 +64,7 @@ def _read_transcript(row: SessionRow, send_to_judge: Callable[[str], None] | Non
     chunk = ""
     for turn in transcripts.turns(row.transcript, row.position):
         position = turn.end
-        text = redact(cues.typed_by_person(turn.text))
+        text = cues.typed_by_person(turn.text)
         if turn.is_user and len(found) < _MOST_FINDINGS:
             found.update(dict.fromkeys(cues.statements(text)))
         if send_to_judge and text:

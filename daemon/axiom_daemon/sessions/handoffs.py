@@ -12,7 +12,7 @@ from axiom_daemon.git import head, history
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.records import layout
 from axiom_daemon.records.matching import CommandSet
-from axiom_daemon.secrets import redact
+from axiom_daemon.secrets import redact, redacted_opening, secrets_in
 from axiom_daemon.sessions.events import Event
 from axiom_daemon.shell import gitcall
 from axiom_daemon.shell.command import for_display, is_known
@@ -22,7 +22,7 @@ from axiom_shims.location import Location
 _MOST_FILES = 300
 _MOST_COMMITS = 30
 _TEXT_BYTES = 600
-_MOST_REDACTED_CHARACTERS = 1 << 16
+_MOST_REDACTED_CHARACTERS = 4000
 # "yes" and "go on" continue a task; they do not name one.
 _SHORTEST_TASK_CHARACTERS = 20
 _NARROWEST_PART_BYTES = 30
@@ -51,7 +51,7 @@ class GitWork(NamedTuple):
 
 def clip(text: str, max_bytes: int = _TEXT_BYTES) -> str:
     """Return a text on one short line. It is redacted before it is cut, since half a key is not recognised as one."""
-    return one_line(redact(text[:_MOST_REDACTED_CHARACTERS]), max_bytes)
+    return one_line(redacted_opening(text, _MOST_REDACTED_CHARACTERS), max_bytes)
 
 
 def note_prompt(handoff: Handoff, typed: str) -> None:
@@ -72,6 +72,9 @@ def read_tool_work(call: ParsedCall, event: Event) -> ToolWork:
             continue
         if path := call.context.relative(access.path):
             files.append(path)
+    if files:  # Text that was pasted as a command can make a secret the name of a file.
+        secrets = secrets_in(event.tool.script)
+        files = [path for path in files[:_MOST_FILES] if not any(secret in path for secret in secrets)]
     return ToolWork(files, test, _pull_request(event))
 
 

@@ -40,6 +40,10 @@ def add(db: Database, number: int, title: str, rest: str) -> None:
     db.run("INSERT INTO keywords (rowid, title, rest) VALUES (?, ?, ?)", number, segment(title), segment(rest))
 
 
+def clear(db: Database) -> None:
+    db.run("INSERT INTO keywords (keywords) VALUES ('delete-all')")
+
+
 def match(db: Database, collection: str, query: str, limit: int, *, first_number: int = 0) -> list[str]:
     """Return the keys of the revisions, from `first_number` on, that have any of the query's words, best first."""
     query_words = words(query)

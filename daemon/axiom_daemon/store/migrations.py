@@ -196,6 +196,10 @@ MIGRATIONS = (
         PRIMARY KEY (job, needs)
     ) WITHOUT ROWID;
     """,
+    """
+    CREATE TABLE upgrade_tasks (name TEXT PRIMARY KEY);
+    INSERT INTO upgrade_tasks VALUES ('erase secrets');
+    """,
 )
 
 

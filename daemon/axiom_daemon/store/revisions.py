@@ -55,6 +55,11 @@ def keys(db: Database, collection: str) -> set[str]:
     return {key for (key,) in db.each("SELECT key FROM revisions WHERE collection = ?", collection)}
 
 
+def first_of_each_key(db: Database) -> Iterator[tuple[int, str, bytes]]:
+    """Yield the number, file name and encoded record of the earliest revision with each key."""
+    return db.each("SELECT min(number), name, record FROM revisions WHERE key != '' GROUP BY collection, key")
+
+
 def first_number(db: Database, collection: str, wanted: Iterable[str]) -> int:
     """Return the number of the earliest stored revision that has one of these keys."""
     statement = "SELECT min(+number) FROM json_each(?) CROSS JOIN revisions ON collection = ? AND revisions.key = value"

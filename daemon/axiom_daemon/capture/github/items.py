@@ -8,6 +8,7 @@ from axiom_client.nested import list_at, text_at
 from axiom_client.protocol.decisions import Draft
 from axiom_client.text import one_line
 from axiom_daemon.capture import cues
+from axiom_daemon.secrets import redacted_opening
 
 # Such as `feat(api):`, `[db]` or a ticket's number.
 _PREFIX = re.compile(r"(?i)^(?:\W*(?:[a-z]+(?:\([^()]*\))?!?:|\[[^\[\]]*\]|[A-Z]+-\d+:?)\s+)*")
@@ -89,7 +90,7 @@ def _without_surrogates(text: str) -> str:
 
 def decisions_in(item: Item) -> Iterator[tuple[Draft, str]]:
     """Yield a draft of each decision in the item, with the quote that is its evidence."""
-    rationale = "" if item.is_release else item.body[:_MAX_RATIONALE_CHARACTERS]
+    rationale = "" if item.is_release else redacted_opening(item.body, _MAX_RATIONALE_CHARACTERS)
     for quote in _quotes_in(item):
         title = one_line(cues.title_of(_PREFIX.sub("", quote)), 300)
         if title:

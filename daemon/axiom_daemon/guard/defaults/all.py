@@ -16,6 +16,7 @@ from axiom_daemon.guard.defaults import (
     secret_files,
 )
 from axiom_daemon.guard.defaults.objection import objection_by
+from axiom_daemon.secrets import redacted_opening
 from axiom_daemon.shell import gitcall
 from axiom_daemon.shell.budget import Budget, TooComplex
 
@@ -50,6 +51,6 @@ def objections(activity: Activity, context: CallContext, more_branches: Sequence
         earlier_calls.append(call)
 
     if not is_complete:
-        target = activity.tool.script[:_MAX_SHOWN_SCRIPT_CHARACTERS]
+        target = redacted_opening(activity.tool.script, _MAX_SHOWN_SCRIPT_CHARACTERS)
         reason = "It could not be checked: it is too long or too deeply nested, or git did not answer."
         yield objection_by("unchecked", target, reason, "Split it into smaller commands.")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from axiom_daemon.checks.activity import Activity
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.defaults.objection import objection_by
+from axiom_daemon.secrets import redacted_opening
 from axiom_daemon.shell import inline, options
 from axiom_daemon.shell.command import DOWNLOADED, Command
 
@@ -37,7 +38,7 @@ def _runs_download(command: Command, activity: Activity) -> bool:
 def _first_download(activity: Activity) -> str:
     for command in activity.commands:
         if command.output == DOWNLOADED:
-            return " ".join(command.words)[:_MAX_DOWNLOAD_CHARACTERS]
+            return redacted_opening(" ".join(command.words), _MAX_DOWNLOAD_CHARACTERS)
     return "the download"
 
 

@@ -7,7 +7,8 @@ from axiom_daemon.checks.activity import Activity
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.defaults.objection import objection_by
 from axiom_daemon.records.reading import current_text
-from axiom_daemon.secrets import find_secrets, strings_in
+from axiom_daemon.secrets import strings_in
+from axiom_daemon.secrets.keys import find_keys
 
 _PUBLISHING_PROGRAMS = ("git", "gh", "glab")
 _PUBLISHING_WORDS = frozenset({"commit", "create", "comment", "edit", "config", "remote"})
@@ -54,7 +55,7 @@ def _outgoing(activity: Activity) -> Iterator[_Outgoing]:
 def _real_secrets(text: str) -> dict[str, str]:
     """Return the kind of each secret in the text that is no placeholder, by its value."""
     kinds: dict[str, str] = {}
-    for secret in find_secrets(text):
+    for secret in find_keys(text):
         if not secret.is_placeholder:
             kinds.setdefault(text[secret.start : secret.end], secret.kind)
     return kinds
@@ -65,7 +66,8 @@ def _kind_of_new_secret(kinds: dict[str, str], path: str) -> str | None:
     if not kinds:
         return None
     present_text = current_text(path) or ""
+    present_secrets = _real_secrets(present_text)  # Spares a search of the file for each of thousands.
     for value, kind in kinds.items():
-        if value not in present_text:
+        if value not in present_secrets and value not in present_text:
             return kind
     return None

@@ -1,13 +1,14 @@
-"""Recognising credentials in text, both to stop them being written and to redact them."""
+"""Credentials that their own shape gives away: vendors' keys, private keys and passwords in URLs.
 
-import time
+The guard denies these. A revision is also hashed with these redacted, so a pattern that matched more or less here would
+change the revisions of existing records. A new kind of secret belongs in `forms.py`.
+"""
+
+import functools
 from collections.abc import Iterator
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-import msgspec
 import re2
-
-Record = TypeVar("Record", bound=msgspec.Struct)
 
 _URL_PASSWORD = "password in a URL"
 _PRIVATE_KEY = "private key"
@@ -49,12 +50,14 @@ _PATTERNS = {
     "Supabase key": r"\bsbp_[0-9a-f]{40}|\bsb_secret_[\w-]{24,}",
     "Vault token": r"\bhvs\.[\w-]{24,}",
     "age key": r"\bAGE-SECRET-KEY-1[0-9A-Z]{58}",
-    # The body may sit in a string literal, with its line breaks escaped.
-    _PRIVATE_KEY: r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[nr]|[\w-]+: [^\n\\]*|[\"'+,])*"
+    # The body may sit in a string literal, with its line breaks escaped. A header ends before five dashes, and a URL's
+    # scheme has a limit, or a text could make the search for each of many keys read on to its end.
+    _PRIVATE_KEY: r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----"
+    r"(?:\s|\\[nr]|[\w-]+: (?:-{0,4}[^\n\\-])*|[\"'+,])*"
     r"([0-9A-Za-z+/=]{20,}(?:(?:\s|\\[nr]|[\"'+,])+[0-9A-Za-z+/=]{16,})*(?:(?:\s|\\[nr])+[0-9A-Za-z+/]*=+)?)",
-    _URL_PASSWORD: r"""\b[a-z][a-z0-9+.-]*://[^\s:/@?"'`]*:((?:\d*[^\s/?#"'`\d][^\s/"'`]*|\d+))@[\w\[][\w.-]*""",
+    _URL_PASSWORD: r"""\b[a-z][a-z0-9+.-]{0,31}://[^\s:/@?"'`]*:((?:\d*[^\s/?#"'`\d][^\s/"'`]*|\d+))@[\w\[][\w.-]*""",
 }
-_REGEX_BY_KIND = {kind: re2.compile(pattern) for kind, pattern in _PATTERNS.items()}
+_KINDS = tuple(_PATTERNS)
 _ANY_KIND = re2.compile("|".join(_PATTERNS.values()))
 
 _PLACEHOLDER = re2.compile(
@@ -68,14 +71,8 @@ _STOCK_PASSWORD = re2.compile(
 )
 _LOCAL_HOSTS = ("127.0.0.1", "0.0.0.0", "host.docker.internal")
 
-_MARKER = "[redacted]"
-# RE2 finds one credential in linear time, but a text can make it read to the end for every one. This finds thousands.
-_SEARCH_CPU_SECONDS = 0.5
-_UNSEARCHED = "run of credentials too long to search"
-_MAX_DEPTH = 100
 
-
-class Secret(NamedTuple):
+class Key(NamedTuple):
     """A span of a text that has the shape of a credential."""
 
     kind: str
@@ -84,25 +81,18 @@ class Secret(NamedTuple):
     is_placeholder: bool
 
 
-def find_secrets(text: str) -> Iterator[Secret]:
-    """Yield everything in `text` that has the shape of a credential, in order.
-
-    If there are so many that the search runs out of time, the last one stands for the whole rest of the text.
-    """
-    cpu_deadline = None
-    for candidate in _ANY_KIND.finditer(text):
-        if cpu_deadline is None:
-            cpu_deadline = time.thread_time() + _SEARCH_CPU_SECONDS
-        elif time.thread_time() > cpu_deadline:
-            yield Secret(_UNSEARCHED, candidate.start(), len(text), is_placeholder=False)
-            return
-        if secret := _secret_in(candidate.group(), candidate.start()):
-            yield secret
+def find_keys(text: str) -> Iterator[Key]:
+    """Yield everything in `text` that has the shape of a credential, in order."""
+    encodable = text.encode(errors="replace").decode()  # RE2 refuses a name that is not UTF-8. No position moves.
+    for candidate in _ANY_KIND.finditer(encodable):
+        if key := _key_in(candidate.group(), candidate.start()):
+            yield key
 
 
-def _secret_in(candidate: str, offset: int) -> Secret | None:
+def _key_in(candidate: str, offset: int) -> Key | None:
     """Pick the secret itself out of one pattern's match, which starts at `offset` in its text."""
-    kind, match = _first_match(candidate)
+    kind = _KINDS[min(_pattern_set().Match(candidate))]
+    match = _regex_for(kind).match(candidate)
     start, end = match.span(1 if match.re.groups else 0)
     value = candidate[start:end]
     if kind != _URL_PASSWORD:
@@ -113,14 +103,22 @@ def _secret_in(candidate: str, offset: int) -> Secret | None:
         user = candidate[: start - 1].partition("://")[2]
         host = candidate[end + 1 :]
         is_placeholder = _is_placeholder_password(value, user, host)
-    return Secret(kind, offset + start, offset + end, is_placeholder)
+    return Key(kind, offset + start, offset + end, is_placeholder)
 
 
-def _first_match(candidate: str) -> tuple[str, Any]:
-    for kind, regex in _REGEX_BY_KIND.items():
-        if match := regex.match(candidate):
-            return kind, match
-    raise AssertionError("what matches the patterns together matches one of them")
+@functools.cache
+def _pattern_set() -> Any:
+    """Return the set that says, in one pass, which of the patterns match at the start of a text."""
+    patterns = re2.Set.MatchSet()
+    for pattern in _PATTERNS.values():
+        patterns.Add(pattern)
+    patterns.Compile()
+    return patterns
+
+
+@functools.cache
+def _regex_for(kind: str) -> Any:
+    return re2.compile(_PATTERNS[kind])
 
 
 def _is_placeholder_key(kind: str, value: str) -> bool:
@@ -138,55 +136,3 @@ def _is_placeholder_password(password: str, user: str, host: str) -> bool:
     is_local = "." not in host or host in _LOCAL_HOSTS
     looks_random = len(password) >= 12 and any(character.isdigit() for character in password)
     return is_local and not looks_random
-
-
-def redact(text: str) -> str:
-    """Replace each credential by a marker. Likely placeholders go too: a wrong guess here would be a leak."""
-    parts = []
-    position = 0
-    for secret in find_secrets(text):
-        parts += [text[position : secret.start], _MARKER]
-        position = secret.end
-    parts.append(text[position:])
-    return "".join(parts)
-
-
-def redact_all(value: Any) -> Any:
-    """Redact every string in JSON-like data. Return `value` itself if there is nothing to redact."""
-    if _ANY_KIND.search("\n".join(strings_in(value))):
-        return _redact_nested(value, depth=0)
-    return value
-
-
-def _redact_nested(value: Any, depth: int) -> Any:
-    if depth > _MAX_DEPTH:  # Going on could overflow the stack.
-        return _MARKER
-    if isinstance(value, dict):
-        return {key: _redact_nested(item, depth + 1) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_redact_nested(item, depth + 1) for item in value]
-    if isinstance(value, str):
-        return redact(value)
-    return value
-
-
-def strings_in(value: Any) -> Iterator[str]:
-    """Yield every string value in JSON-like data, however deep."""
-    waiting = [value]
-    while waiting:
-        item = waiting.pop()
-        if isinstance(item, str):
-            yield item
-        elif isinstance(item, dict):
-            waiting.extend(reversed(item.values()))
-        elif isinstance(item, list | tuple):
-            waiting.extend(reversed(item))
-
-
-def without_secrets(record: Record) -> Record:
-    """Return the record with every string redacted."""
-    fields = msgspec.to_builtins(record)
-    redacted = redact_all(fields)
-    if redacted is fields:
-        return record
-    return msgspec.convert(redacted, type(record))

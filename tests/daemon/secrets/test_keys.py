@@ -2,7 +2,8 @@ import pytest
 
 from axiom_client.protocol.decision_requests import Check, Resolve
 from axiom_client.protocol.tools import AddDecision, Contradiction, QueryDecisions, ReviewDecision
-from axiom_daemon.secrets import find_secrets, redact
+from axiom_daemon.secrets import redact
+from axiom_daemon.secrets.keys import find_keys
 from tests.support.keys import KEYS, PRIVATE_KEY, URL_WITH_PASSWORD, noise
 from tests.support.sandbox import eventually, saved_id
 
@@ -10,7 +11,7 @@ from tests.support.sandbox import eventually, saved_id
 @pytest.mark.parametrize("kind", KEYS)
 def test_each_key_is_named_and_redacted(kind):
     text = f'ключ = "{KEYS[kind]}";'
-    assert [(found.kind, found.is_placeholder) for found in find_secrets(text)] == [(kind, False)]
+    assert [(found.kind, found.is_placeholder) for found in find_keys(text)] == [(kind, False)]
     assert redact(text) == 'ключ = "[redacted]";'
 
 
