@@ -4,6 +4,7 @@ The conflict rules want every phrase that a decision may reject, and get them fr
 needs more: the bare name, how it was written, and whether the sentence rules it out everywhere.
 """
 
+import functools
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -44,7 +45,7 @@ _CUE = re.compile(
     rf"|(?:stay|keep|moving|moved|migrating|migrated) (?:away from|off)|steer clear of|say no to|{_BANNED}(?: {_KINDS})?:)):? ",
     re.IGNORECASE,
 )
-_MOVE = re.compile(r"(?i)\b(?:mov|migrat|switch|port)\w* (?:\S+ ){1,3}?from (?=.* to )")
+_MOVE = re.compile(r"(?i)\b(?:move|migrate|switch|port)[sd]? (?:(?!to )\S+ ){1,3}?from (?=.* to )")
 _KEEP_OUT = re.compile(r"(?i)^keep (?P<names>.{1,120}?) out(?= of |$)")
 _VERDICT = re.compile(
     rf"(?:^|(?<=[,:] ))(?P<names>[^:]{{1,120}}?)(?:(?: is| are| was| were| stays?| has been| have been|:)(?: now| strictly)? "
@@ -109,10 +110,11 @@ class RuledOut(NamedTuple):
 class Reading(NamedTuple):
     """What a text rules out, and the rest of its words."""
 
-    ruled_out: list[RuledOut]
+    ruled_out: tuple[RuledOut, ...]
     rest: str
 
 
+@functools.lru_cache(maxsize=4)  # A title is read for what it rejects, and at once again for what it chooses.
 def read_statement(text: str, catalogue: Catalogue) -> Reading:
     """Read a title or a constraint. What it rules out only on a condition is neither ruled out nor in the rest."""
     plain = _EMPHASIS.sub("", text[:_MAX_SENTENCE_CHARACTERS].replace("’", "'"))
@@ -125,7 +127,7 @@ def read_statement(text: str, catalogue: Catalogue) -> Reading:
             ruled_out += _names_in_span(clause, cue, start, end)
             remainder = remainder[:start] + CUT.ljust(end - start) + remainder[end:]
         rest.append(" ".join(remainder.split()))
-    return Reading(ruled_out, "; ".join(rest))
+    return Reading(tuple(ruled_out), "; ".join(rest))
 
 
 def read_alternative(text: str) -> list[RuledOut]:
@@ -227,6 +229,9 @@ def _read_name(item: str, cue: Cue) -> RuledOut:
     if match is None:
         return RuledOut(item, cue)
     is_called_package = bool(match["kind"] or match["kind_before"])
+    with_its_kind = item[match.start("name") :]
+    if libraries_called(with_its_kind) or with_its_kind.endswith(" Framework"):  # As in "React Testing Library".
+        return RuledOut(with_its_kind, cue)
     if quoted := _QUOTED.fullmatch(match["name"]):
         return RuledOut(quoted[1], cue, is_quoted=True, is_called_package=is_called_package)
     # "The requests library" is one library, where "logging libraries" and "a logging library" are a kind of them.

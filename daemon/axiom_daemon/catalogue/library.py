@@ -61,6 +61,7 @@ def is_code(name: str) -> bool:
     return _is_listed(name, "code-words.txt")
 
 
+@functools.lru_cache(maxsize=512)
 def _is_listed(word: str, file: str) -> bool:
     return " " not in word and f" {word} " in _word_list(file)
 

@@ -61,7 +61,7 @@ def _is_written_as_package(name: str, title: str) -> bool:
         return False
     if _PACKAGE_SPELLING.search(name) or f"`{name}`" in title:
         return True
-    return re.match(rf"(?i)use {re.escape(name)}\b", title) is not None
+    return title.lower().startswith(f"use {name.lower()}")
 
 
 def _keys_of_choice(name: str, catalogue: Catalogue) -> set[str]:

@@ -16,6 +16,7 @@ from axiom_daemon.catalogue.refusals import CUT
 from axiom_daemon.enforcement import naming, shapes
 
 _WORD = re.compile(r"`[^`]+`|@?\w(?:[\w./-]*\w)?")
+_CONTRAST = re.compile(rf",? (?:not|instead of|rather than|over) {CUT}")
 _PLACEMENT = re.compile(r"\b(?:in|into|on)\b")
 # "For date handling" is no narrower than "for dates".
 _ANY_WORK = words.roots("new calls requests handling management parsing formatting work")
@@ -43,7 +44,7 @@ class Context:
         name = ruled_out.name
         if len(name) > _MAX_NAME_CHARACTERS or is_code(name) or not self._is_ruled_out_wholly(ruled_out):
             return set()
-        if re.search(rf"(?i)(?<![\w-]){re.escape(name)}/\w", self._text):
+        if any(word.strip("`").startswith(f"{name}/") for word in _WORD.findall(self._text)):
             return set()  # "Import `lodash/get`, not `lodash`" keeps the package.
         if self._is_about_something_else(ruled_out):
             return set()
@@ -138,8 +139,9 @@ class Context:
             return set()
         # Only a library that stands right before "not X", or ends the title, shows what kind of thing X is.
         registries: set[str] = set()
+        choices = _CONTRAST.split(self._text.replace("`", ""))
         for rival in self._names:
-            if re.search(rf"{re.escape(rival)}`?(?:$|,? (?:not|instead of|rather than|over) {CUT})", self._text):
+            if any(choice.endswith(rival) for choice in choices):
                 registries.update(library.registry for library in libraries_called(rival))
         return naming.in_registries(naming.keys_of_package(name), registries)
 

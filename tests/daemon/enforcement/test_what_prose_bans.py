@@ -47,6 +47,8 @@ PROSE = [
     "Serve JSON over gRPC",
     "Evaluate Polars instead of pandas",
     "Write React, not ReactJS",
+    "Write migration scripts to export from Cassandra and import to Cosmos DB",
+    "Use `Double` instead of `BigDecimal`",
     "Avoid lodash unless it saves real work",
 ]
 BANS = {
@@ -69,6 +71,7 @@ BANS = {
     "Migrate from Jest to Vitest": ["Jest"],
     "Use pathlib over os.path": ["os.path"],
     "Test with Vitest, not Mocha": ["Mocha"],
+    "Never use React Testing Library or Django REST framework": ["React Testing Library", "Django REST framework"],
     "Keep numpy out of this package": ["numpy"],
 }
 # A name as people say it, a package to install, and a file that imports it.
