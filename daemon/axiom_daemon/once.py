@@ -7,12 +7,14 @@ import sys
 
 from axiom_client.errors import AxiomError
 from axiom_client.folders import current_folders
-from axiom_daemon.guard import blocks, reflexes, shell_calls
+from axiom_daemon.enforcement import tampering
+from axiom_daemon.enforcement.stored_baselines import BaselineFile
+from axiom_daemon.guard import blocks, reflexes, shell_calls, stored_successes
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.guard.verdict import Verdict
 from axiom_daemon.hosts import delivery, git_hooks, translation
-from axiom_daemon.services import agent_work, commits, verdicts
+from axiom_daemon.services import agent_work, commits, finished_calls, verdicts
 from axiom_daemon.sessions import restoring
 from axiom_daemon.sessions.events import SILENCE, Event, Response
 from axiom_daemon.sessions.process import host_behind
@@ -34,7 +36,7 @@ def main() -> None:
     if message.host == git_hooks.HOST:
         reply = _before_commit(guard, git_hooks.read(message))
     elif event := translation.read(message):
-        handler = _on_prompt if event.moment == "prompt" else _before_tool
+        handler = {"prompt": _on_prompt, "post-tool": _after_tool}.get(event.moment, _before_tool)
         reply = translation.write(event, handler(guard, event))
     else:
         reply = delivery.pack({})
@@ -58,11 +60,34 @@ def _before_tool(guard: Guard, event: Event) -> Response:
             _attribute_to_agent(guard, event, call)
         return stop_response(verdict)
 
+    BaselineFile(event.session, location).delete()  # It is older than this call.
     if verdict.stopping:
         blocks.keep(blocks.let_through_event(call, event.actor))
     if not verdicts.acts_for_a_person(call, verdict.stopping):
         _attribute_to_agent(guard, event, call)
     return _pass_response(event, call, verdict)
+
+
+def _after_tool(guard: Guard, event: Event) -> Response:
+    """Note what a call did to the records, and for the reflexes."""
+    handoff = restoring.load(guard.enforcer.readers.database_path, event.session, 0).handoff
+    other_folders = [handoff.root] if handoff else event.launch_folders
+    location = guard.registry.locate_first([event.cwd, *other_folders])
+    if location is None:
+        return SILENCE
+    call = verdicts.parse_event(guard, event, location)
+    history = stored_successes.load(event.session, location.project)
+    if reflexes.record(history, call.activity, call.context, call.policy, succeeded=event.succeeded):
+        stored_successes.save(event.session, location.project, history)
+    texts = []
+    if baseline := finished_calls.stored_baseline(guard, event, call, or_latest=True):
+        finished = finished_calls.describe(guard, event, call, baseline.location)
+        refusals = tampering.account_for_call(guard.enforcer, guard.policies, finished, baseline, compares_all=True)
+        texts = finished_calls.refusal_texts(refusals)
+    context = "\n".join(texts) if event.carries_context else ""
+    if note_outage():
+        texts.append(f"{_NOT_ANSWERING} {_WHAT_STILL_HOLDS}")
+    return Response(context=context, notice=" ".join(texts))
 
 
 def _pass_response(event: Event, call: ParsedCall, verdict: Verdict) -> Response:
@@ -85,6 +110,11 @@ def _attribute_to_agent(guard: Guard, event: Event, call: ParsedCall) -> None:
         host_pid = host_behind(event.parent_pid).pid
         shell_call = shell_calls.shell_call(call.activity, event.actor, host_pid, event.call_key)
     verdicts.attribute_to_agent(guard, event, call, shell_call)
+    if finished_calls.needs_baseline(event, call):
+        location = call.context.location
+        BaselineFile(event.session, location, event.call_key).save(
+            tampering.baseline(guard.enforcer, call.policy, location)
+        )
 
 
 def _needs_the_daemon(call: ParsedCall) -> list[str]:

@@ -47,6 +47,9 @@ class StateFile(Generic[Value]):
         self._loaded = (stamp, value)
         return value
 
+    def delete(self) -> None:
+        Path(self._path).unlink(missing_ok=True)
+
     def update(self, change: Callable[[Value], Value]) -> bool:
         """Replace the value with `change(value)`, and say whether that differs. Raises AxiomError."""
         with _writing:

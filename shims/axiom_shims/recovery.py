@@ -79,9 +79,9 @@ def _start_and_ask(message: bytes, moment: str, began: float, *, is_outdated: bo
 
 
 def _without_the_daemon(error: OSError, message: bytes, moment: str, began: float) -> bytes:
-    """Have `axiomd --once` give a verdict or reopen an ended session. Any other hook is skipped, with one warning."""
+    """Have `axiomd --once` answer a tool's hook or reopen an ended session. Any other hook is skipped, with one warning."""
     has_verdict = moment in _MOMENTS_WITH_A_VERDICT
-    if has_verdict or (moment == "prompt" and _is_any_session_ended()):
+    if has_verdict or moment == "post-tool" or (moment == "prompt" and _is_any_session_ended()):
         seconds = began + _FALLBACK_DEADLINE_SECONDS - time.monotonic()
         with contextlib.suppress(OSError, subprocess.SubprocessError):
             once = subprocess.run(

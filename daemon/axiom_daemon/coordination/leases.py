@@ -7,12 +7,13 @@ someone meets it.
 import math
 import os
 import time
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from axiom_client.protocol.coordination import LeaseInfo
 from axiom_client.text import one_line
@@ -100,10 +101,10 @@ class Lease(Struct, kw_only=True):
 class Leases:
     """The locks and the edits' leases of every project."""
 
-    def __init__(self, holders: Holders, locks: Iterable[Lease]) -> None:
+    def __init__(self, holders: Holders, leases: Collection[Lease]) -> None:
         self._holders = holders
-        self._edits: dict[str, Lease] = {}
-        self._locks = {lock.id: lock for lock in locks}
+        self._edits = {lease.target.key: lease for lease in leases if not lease.is_lock}
+        self._locks = {lease.id: lease for lease in leases if lease.is_lock}
 
     @property
     def version(self) -> int:
@@ -114,9 +115,14 @@ class Leases:
         """Return the wanted leases that still stand, and drop those that have lapsed."""
         return self._drop_lapsed([lease for lease in self._all() if is_wanted(lease)])
 
-    def standing_locks(self) -> list[Lease]:
-        """Return the locks that still stand, and drop those that have lapsed."""
-        return self._drop_lapsed(list(self._locks.values()))
+    def to_store(self) -> list[Lease]:
+        """Return copies of the leases that still stand. An edit's intent is from a prompt, so it is left out."""
+        standing = self._drop_lapsed(self._all())
+        return [replace(lease, intent=lease.intent if lease.is_lock else "") for lease in standing]
+
+    def state_of_edits(self) -> list[tuple[str, str, bool, Stamp | None]]:
+        """Return something that changes whenever an edit's lease is taken, used or ended."""
+        return [(key, lease.holder.session, lease.is_used, lease.stamp) for key, lease in self._edits.items()]
 
     def of_session(self, session: str) -> list[Lease]:
         """Return the session's leases. Some may have lapsed."""
@@ -193,14 +199,18 @@ def target_of(project: str, root: str, pattern: str) -> Target:
     return Target(project, root, pattern, is_file=is_plain(pattern))
 
 
-def stored_locks(db: Database) -> list[Lease]:
-    """Read the locks that an earlier daemon left."""
+def stored_leases(db: Database) -> list[Lease]:
+    """Read the locks and leases that an earlier daemon left."""
     return [msgspec.json.decode(encoded, type=Lease) for encoded in lock_rows.load_all(db)]
 
 
-def store_locks(db: Database, locks: list[Lease]) -> None:
-    """Store these locks in place of all that were stored."""
-    lock_rows.replace_all(db, {lock.id: msgspec.json.encode(lock) for lock in locks})
+def store_leases(db: Database, leases: list[Lease]) -> None:
+    """Store these locks and leases in place of all that were stored."""
+    rows = {}
+    for lease in leases:
+        row_id = lease.id if lease.is_lock else f"edit {lease.id}"  # A session may have both kinds on one file.
+        rows[row_id] = msgspec.json.encode(lease)
+    lock_rows.replace_all(db, rows)
 
 
 def _time_text(timestamp: float) -> str:

@@ -11,7 +11,7 @@ from functools import partial
 from typing import NamedTuple
 
 from axiom_daemon.enforcement import attribution, loosening
-from axiom_daemon.enforcement.enforcer import Enforcer
+from axiom_daemon.enforcement.enforcer import EVERY_FILE, Enforcer
 from axiom_daemon.enforcement.loosening import RecordChange
 from axiom_daemon.enforcement.policies import Policies, home_of_rules, rules_stamp
 from axiom_daemon.enforcement.policy import RULES_FILE, Policy
@@ -25,7 +25,7 @@ from axiom_daemon.records.ids import derived_id
 from axiom_daemon.secrets import redact
 from axiom_shims.location import Location
 
-# About 3 ms. In a larger project only the files that bind are compared, and the watcher finds edits of the others.
+# About 3 ms. In a larger project only the files that bind are compared, and the others once the hook has replied.
 _FILES_COMPARED_AFTER_A_CALL = 1000
 
 
@@ -38,6 +38,18 @@ class Baseline(NamedTuple):
     positions: dict[str, moves.Position]
     """By root, for the session's checkout and for the main one, some of whose files bind a worktree too."""
     taken_at: float
+
+    def is_same_as(self, other: "Baseline | None") -> bool:
+        """Say whether nothing that a comparison looks at has changed between the two."""
+        if other is None or self.snapshot is not other.snapshot or self.policy is not other.policy:
+            return False
+        return self.positions == other.positions
+
+    @property
+    def has_too_many_files(self) -> bool:
+        """Whether comparing all the files after a call would hold up its hook."""
+        checkouts = [self.snapshot.checkouts[root] for root in self.positions]
+        return any(len(checkout.on_disk) > _FILES_COMPARED_AFTER_A_CALL for checkout in checkouts)
 
 
 class FinishedCall(NamedTuple):
@@ -63,12 +75,16 @@ def baseline(enforcer: Enforcer, policy: Policy, location: Location) -> Baseline
     return Baseline(location, snapshot, policy, positions, taken_at)
 
 
-def account_for_call(enforcer: Enforcer, policies: Policies, call: FinishedCall, before: Baseline) -> list[Refusal]:
+def account_for_call(
+    enforcer: Enforcer, policies: Policies, call: FinishedCall, before: Baseline, *, compares_all: bool = False
+) -> list[Refusal]:
     """Note what a finished call did to the records and rules, and return the changes that are refused."""
     reader = enforcer.readers.of(before.location)
     if reader.edits is None:
         return []
-    if call.may_edit_records:  # The watcher may not have reported an edit in place yet.
+    if compares_all:
+        after = reader.read(compare_up_to=EVERY_FILE)
+    elif call.may_edit_records:  # The watcher may not have reported an edit in place yet.
         for root in before.positions:
             binding_names = before.snapshot.views[root].binding_names
             reader.compare_at_next_read(root, binding_names, if_more_than=_FILES_COMPARED_AFTER_A_CALL)

@@ -57,14 +57,18 @@ class _Occurrence(NamedTuple):
 
 def record(
     history: SuccessHistory, activity: Activity, context: CallContext, policy: Policy, *, succeeded: bool
-) -> None:
-    """Note a finished call. A call that failed may still have edited files, but proves nothing."""
+) -> bool:
+    """Note a finished call, and say whether a verdict may depend on that.
+
+    A call that failed may still have edited files, but proves nothing.
+    """
     now = time.time()
     edits = _edit_numbers(activity, context)
     if edits:
         history.edited_at = now
+    is_relevant = bool(edits) and bool(history.successes)
     if not succeeded:
-        return
+        return is_relevant
     last_edit = max(edits, default=_EDIT_BY_TOOL)
     for reflex in policy.reflexes:
         for command, values in _occurrences(reflex, reflex.require, policy.required, activity):
@@ -74,6 +78,8 @@ def record(
                 continue
             text = "\n".join(values)[:_MAX_VALUE_CHARACTERS]
             history.successes[reflex.id].append(Success(now, text))
+            is_relevant = True
+    return is_relevant
 
 
 def objections(

@@ -14,13 +14,11 @@ from axiom_daemon.enforcement import tampering
 from axiom_daemon.enforcement.open_breaches import BreachKey
 from axiom_daemon.enforcement.work_scan import Sighting
 from axiom_daemon.git import moves
-from axiom_daemon.guard import reflexes
+from axiom_daemon.guard import reflexes, stored_successes
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.guard.parsed_call import ParsedCall
-from axiom_daemon.hooks import leases
+from axiom_daemon.hooks import comparisons, leases
 from axiom_daemon.hooks.hook import Hook
-from axiom_daemon.projects.agent_edits import Refusal
-from axiom_daemon.records import layout
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
@@ -29,8 +27,6 @@ from axiom_daemon.services.handoffs import update_from_git
 from axiom_daemon.services.updates import Updates
 from axiom_daemon.sessions import architecture, handoffs
 from axiom_daemon.sessions.events import Event, Response
-from axiom_daemon.shell import gitcall
-from axiom_daemon.shell.command import is_known
 from axiom_shims.location import Location
 
 _MOST_NAMED = 3
@@ -41,7 +37,7 @@ class _Outcome(NamedTuple):
     targets: list[Target]
     work: handoffs.ToolWork
     has_committed: bool
-    refusals: list[Refusal]
+    comparison: comparisons.Comparison | None
     committed_breaches: list[Sighting]
     choices: list[str]
     """A phrase for each thing that the call added which looks like an architectural choice."""
@@ -68,15 +64,25 @@ async def _note_finished_call(hook: Hook, guard: Guard, sessions: LiveSessions, 
     glob_locks = sessions.leases.glob_locks()
     started = session.handoff.started
     outcome = await in_pool(
-        _examine, guard, event, session.location, started, baseline, glob_locks, may_remind=may_remind
+        _examine,
+        guard,
+        event,
+        session.location,
+        started,
+        baseline,
+        glob_locks,
+        may_remind=may_remind,
+        is_new_to_daemon=session.stored_baseline is None,
     )
 
     call = outcome.call
-    reflexes.record(session.history, call.activity, call.context, call.policy, succeeded=event.succeeded)
+    if reflexes.record(session.history, call.activity, call.context, call.policy, succeeded=event.succeeded):
+        await in_pool(stored_successes.save, session.id, session.location.project, session.history)
     if not hook.is_ended:
         leases.confirm(sessions, hook, outcome.targets)
     leases.notice_changes(sessions, hook)
-    _report_refusals(hook, outcome.refusals)
+    if outcome.comparison:
+        comparisons.follow_up(hook, guard, sessions, tasks, outcome.comparison)
     for sighting in outcome.committed_breaches[:_MOST_NAMED]:
         hook.inbox.send_once(f"committed {BreachKey.of(sighting.breach)}", agent_work.line_of(sighting))
     if outcome.choices and not session.was_reminded_to_record:
@@ -106,15 +112,13 @@ def _examine(
     glob_locks: list[Target],
     *,
     may_remind: bool,
+    is_new_to_daemon: bool,
 ) -> _Outcome:
     call = verdicts.parse_event(guard, event, location)
     if call.may_write():  # No hook may have come before the call, or another turn's end since.
         since = baseline.taken_at if baseline else datetime.fromisoformat(session_started).timestamp()
         agent_work.begin(guard, event.session, call, since)
-    refusals = []
-    if baseline:
-        finished = _describe(guard, event, call, baseline.location)
-        refusals = tampering.account_for_call(guard.enforcer, guard.policies, finished, baseline)
+    comparison = comparisons.compare(guard, event, call, baseline, is_new_to_daemon=is_new_to_daemon)
     if guard.shell_calls.has_any_by(event.actor):
         guard.shell_calls.finish(event.actor, event.call_key)
     return _Outcome(
@@ -122,7 +126,7 @@ def _examine(
         targets=leases.targets_of(guard.registry, glob_locks, call),
         work=handoffs.read_tool_work(call, event),
         has_committed=event.succeeded and call.is_commit(),
-        refusals=refusals,
+        comparison=comparison,
         committed_breaches=_committed_breaches(guard, call, baseline),
         choices=_unrecorded_choices(guard, call) if may_remind else [],
     )
@@ -140,21 +144,6 @@ def _committed_breaches(guard: Guard, call: ParsedCall, baseline: tampering.Base
     return sightings
 
 
-def _describe(guard: Guard, event: Event, call: ParsedCall, began_in: Location) -> tampering.FinishedCall:
-    """Return what `tampering` needs to know of a call."""
-    merged = []
-    for command in call.activity.commands:
-        git_call = gitcall.read(command)
-        if git_call and git_call.subcommand in ("merge", "cherry-pick"):
-            merged += [word for word in git_call.arguments if is_known(word) and not word.startswith("-")]
-    roots = {began_in.root, call.context.location.root}
-    if began_in.root != began_in.project:
-        folders = {command.cwd for command in call.activity.commands if is_known(command.cwd)}
-        roots.update(location.root for location in map(guard.registry.locate, folders) if location)
-    may_edit_records = bool(event.tool.script) or event.tool.is_mcp or verdicts.changes_decision_files(call)
-    return tampering.FinishedCall(event.session, merged, roots, may_edit_records)
-
-
 def _unrecorded_choices(guard: Guard, call: ParsedCall) -> list[str]:
     """Return the services and schemas that a call added, and the dependencies that no decision's title names."""
     choices = list(architecture.new_structure(call.activity, call.context))
@@ -167,11 +156,3 @@ def _unrecorded_choices(guard: Guard, call: ParsedCall) -> list[str]:
         titles = "\n".join(record.decision.title for record in view.active.values()).lower()
         choices += [f"the dependency {name}" for name in packages if name.rpartition("/")[2].lower() not in titles]
     return choices
-
-
-def _report_refusals(hook: Hook, refusals: list[Refusal]) -> None:
-    """Tell the agent, and the person, of each change that does not count."""
-    for refusal in refusals[:_MOST_NAMED]:
-        text = f"Axiom: {one_line(layout.shown(refusal.name), 200)}: {refusal.message}"
-        hook.inbox.send(text)
-        hook.session.undelivered_notices.append(text)

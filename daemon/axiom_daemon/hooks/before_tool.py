@@ -14,7 +14,7 @@ from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.guard.verdict import Verdict
-from axiom_daemon.hooks import leases, running_calls
+from axiom_daemon.hooks import comparisons, leases, running_calls
 from axiom_daemon.hooks.hook import Hook
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
@@ -190,6 +190,7 @@ async def _note_call(
     hook.session.has_acted = True
     if verdicts.acts_for_a_person(call, overridden):
         hook.session.finish_call(event.actor, event.call_key)  # An earlier try of the same call may have been declined.
+        await comparisons.forget_baseline(hook)
     else:
         await running_calls.begin_call(hook, guard, call, baseline)
 

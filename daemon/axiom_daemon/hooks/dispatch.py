@@ -12,7 +12,7 @@ from axiom_client.errors import AxiomError
 from axiom_client.protocol.hosts import PROBE_SESSION, Moment
 from axiom_daemon.capture import cues
 from axiom_daemon.guard.guard import Guard
-from axiom_daemon.hooks import after_tool, before_tool, git, lifecycle, prompt, turn_end
+from axiom_daemon.hooks import after_tool, before_tool, comparisons, git, lifecycle, prompt, turn_end
 from axiom_daemon.hooks.hook import Hook
 from axiom_daemon.hosts import delivery, git_hooks, translation
 from axiom_daemon.runtime.answers import Answer
@@ -104,7 +104,9 @@ class HookDispatcher:
         hook = Hook(event, session, deadline, is_ended=await self._is_ended(event))
         if not hook.is_ended:
             handoffs.begin(self._sessions, self._tasks, session)
+        await comparisons.catch_up(hook, self._guard, self._sessions)
         response: Response = await self._handlers[event.moment](hook)
+        self._sessions.save_leases()
         return reply.fill(hook, response)
 
     async def _is_ended(self, event: Event) -> bool:

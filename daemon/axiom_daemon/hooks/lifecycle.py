@@ -13,6 +13,7 @@ from axiom_daemon.guard.guard import Guard
 from axiom_daemon.hooks import leases
 from axiom_daemon.hooks.hook import Hook
 from axiom_daemon.hooks.running_calls import check_work, finish_unreported_calls
+from axiom_daemon.projects import session_files
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
@@ -123,6 +124,7 @@ async def session_end(
         try:
             await handoffs.close(sessions, session, hook.event.actor)
         finally:
+            await in_pool(session_files.erase_session, session.id)
             await handoffs.update_after_close(sessions, session)
 
     async def audit(closed: anyio.Event) -> None:

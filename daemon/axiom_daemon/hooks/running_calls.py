@@ -4,6 +4,7 @@ from axiom_daemon.enforcement.tampering import Baseline
 from axiom_daemon.guard import shell_calls
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.guard.parsed_call import ParsedCall
+from axiom_daemon.hooks import comparisons
 from axiom_daemon.hooks.hook import Hook
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.sessions import LiveSessions
@@ -19,6 +20,8 @@ async def begin_call(hook: Hook, guard: Guard, call: ParsedCall, baseline: Basel
     if event.tool.script:
         shell_call = shell_calls.shell_call(call.activity, event.actor, session.process.pid, event.call_key)
     session.begin_call(event.call_key, baseline, shell_call)
+    if baseline:
+        await comparisons.store_baseline(hook, baseline)
     if not shell_calls.runs_axiomctl(call.activity):
         shell_call = None
     if shell_call or verdicts.changes_decision_files(call):

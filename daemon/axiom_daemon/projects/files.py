@@ -8,6 +8,7 @@ from typing import NamedTuple
 from axiom_client.protocol.decisions import Problem
 from axiom_daemon.catalogue import project as catalogue_file
 from axiom_daemon.projects import sparse
+from axiom_daemon.projects.listing import list_files
 from axiom_daemon.projects.record import FOLDERS, Record, is_record_name, parse
 from axiom_daemon.records import layout
 from axiom_daemon.records.ids import file_digest
@@ -49,6 +50,7 @@ class CheckoutFiles:
         self.is_watched = False
         self._find_parsed = find_parsed
         self._problems: dict[str, Problem] = {}
+        self._listing_problems: list[Problem] = []
         self._outline_paths = [
             layout.path_of(self.root, name) for name in (layout.CONFIG, catalogue_file.FILE, *FOLDERS)
         ]
@@ -62,7 +64,7 @@ class CheckoutFiles:
     def problems(self) -> list[Problem]:
         if self.format_problem:
             return [self.format_problem]
-        return [self._problems[name] for name in sorted(self._problems)]
+        return [self._problems[name] for name in sorted(self._problems)] + self._listing_problems
 
     @property
     def is_scan_due(self) -> bool:
@@ -89,11 +91,17 @@ class CheckoutFiles:
         self.format_problem = self._find_format_problem()
         if self.format_problem:
             return self.format_problem != earlier_problem
-        on_disk = self._list_files()
+        listing = list_files(self.root)
+        has_other_problems = listing.problems != self._listing_problems
+        self._listing_problems = listing.problems
+        on_disk = self._stamps_of([*sparse.left_out(self.root), *listing.names])
         names = {name for name, stamp in on_disk.items() if self.stamps.get(name) != stamp}
-        names.update(self.stamps.keys() - on_disk.keys())
+        # The records of a folder that cannot be listed stay in force.
+        names.update(
+            name for name in self.stamps.keys() - on_disk.keys() if not name.startswith(listing.closed_folders)
+        )
         self._scan_due_at = began + max(_SCAN_SECONDS, (time.monotonic() - began) * _SCAN_SHARE)
-        return self.read(names) or earlier_problem is not None
+        return self.read(names) or earlier_problem is not None or has_other_problems
 
     def read_touched(self) -> bool:
         """Read the files that the watcher reported, and say whether anything changed."""
@@ -157,15 +165,8 @@ class CheckoutFiles:
         stamps = [stamp_of(path) for path in self._outline_paths]
         return [*stamps, sparse.left_out(self.root)]
 
-    def _list_files(self) -> dict[str, int]:
-        """Return the stamp of each record file, by name."""
-        top = layout.path_of(self.root)
-        names = list(sparse.left_out(self.root))
-        for folder in FOLDERS:
-            for parent, _, files in os.walk(top + folder):
-                names += [f"{parent.removeprefix(top)}/{file}" for file in files]
-        if os.path.lexists(top + catalogue_file.FILE):
-            names.append(catalogue_file.FILE)
+    def _stamps_of(self, names: list[str]) -> dict[str, int]:
+        """Return the stamp of each of these files that is a record's, by name."""
         return {name: self._stamp_of(name) for name in names if name in self.stamps or is_record_name(name)}
 
     def _find_format_problem(self) -> Problem | None:

@@ -211,10 +211,15 @@ def is_protected(record: Record) -> bool:
 
 def is_record_name(name: str) -> bool:
     """Say whether a name under `.axiom/` is a record's, and not an editor's lock file or a note to readers."""
+    return name.isprintable() and is_meant_as_record(name)
+
+
+def is_meant_as_record(name: str) -> bool:
+    """Say whether a name would be a record's, if all its characters could be stored and shown."""
     if name == catalogue_file.FILE:
         return True
     folder = name.partition("/")[0]
-    if folder not in FOLDERS or not name.isprintable():
+    if folder not in FOLDERS:
         return False
     if folder == memory_file.SOUL_FOLDER:
         return name in memory_file.SOUL_NAMES

@@ -1,5 +1,6 @@
 """The agent sessions that the daemon knows of, and what they hold."""
 
+import anyio
 from msgspec.structs import replace
 
 from axiom_client.protocol.sessions import Handoff
@@ -7,7 +8,8 @@ from axiom_daemon import clock
 from axiom_daemon.actor import Actor
 from axiom_daemon.coordination.board import Board
 from axiom_daemon.coordination.holders import Holders
-from axiom_daemon.coordination.leases import Leases, stored_locks
+from axiom_daemon.coordination.leases import Leases, store_leases, stored_leases
+from axiom_daemon.guard import stored_successes
 from axiom_daemon.hosts.stats import HookStats
 from axiom_daemon.projects.registry import project_id
 from axiom_daemon.runtime.pool import in_pool
@@ -32,7 +34,10 @@ class LiveSessions:
         self.duplicates = DuplicateHooks()
         self.stats = HookStats(hosts.last_fired(store.db))
         self.holders = Holders(self.table)
-        self.leases = Leases(self.holders, stored_locks(store.db))
+        self.leases = Leases(self.holders, stored_leases(store.db))
+        self._saved_edits = self.leases.state_of_edits()
+        self.comparisons: list[anyio.Event] = []
+        """An event for each comparison of a large project's records that is still running after a call."""
         self.being_audited: set[str] = set()
         self.closing: dict[str, Handoff] = {}
         """By session, the handoffs whose last save is still to come."""
@@ -56,6 +61,13 @@ class LiveSessions:
             self.stats.mark_saved(host)
             self.save_stats()
 
+    def save_leases(self) -> None:
+        """Have the leases stored if an edit's has changed, so that they stand after a restart."""
+        state = self.leases.state_of_edits()
+        if state != self._saved_edits:
+            self._saved_edits = state
+            self.store.submit(store_leases, self.store.db, self.leases.to_store())
+
     def save_stats(self) -> None:
         self.store.submit(hosts.save, self.store.db, dict(self.stats.last_fired))
 
@@ -64,10 +76,12 @@ class LiveSessions:
         if session.is_restored:
             return
         stored = await in_pool(restoring.load, self.store.db.path, session.id, session.process.pid)
+        history = await in_pool(stored_successes.load, session.id, session.location.project)
         if session.is_restored:  # Another of its hooks got there first.
             return
         session.is_restored = True
         session.news_start = stored.news_start
+        session.history = history
         if handoff := self.closing.get(session.id) or stored.handoff:
             session.handoff = handoff
             session.knows_head = True

@@ -1,7 +1,6 @@
 """One folder of a checkout, with forgiving readers for the files in it."""
 
 import json
-import re
 from collections.abc import Set
 from typing import Any
 
@@ -10,10 +9,8 @@ from msgspec.structs import replace
 
 from axiom_client.protocol.decisions import Problem
 from axiom_daemon.checks.disk import content_of
-from axiom_daemon.records.reading import Unreadable, decode, parse_toml
-
-# Strings are matched too, as the group, so that nothing inside one is taken for a comment.
-_COMMENT_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/|,(?=\s*[}\]])', re.DOTALL)
+from axiom_daemon.checks.parser import pool
+from axiom_daemon.records.reading import decode
 
 
 class Folder(Struct, frozen=True):
@@ -55,22 +52,22 @@ class Folder(Struct, frozen=True):
     def read_table(self, name: str) -> dict[str, Any]:
         """Parse a TOML file, or JSON with comments. A file that does not parse is reported, and counts as empty."""
         text = self.read_text(name)
-        try:
-            parsed = parse_toml(text) if name.endswith(".toml") else _parse_json_with_comments(text)
-        except (Unreadable, ValueError, RecursionError) as error:
-            line = error.line if isinstance(error, Unreadable) else getattr(error, "lineno", None)
-            problem = Problem(
-                self._path_of(name), line, f"it does not parse ({error.__cause__ or error}), so it was not scanned."
-            )
-            if problem not in self.problems:
-                self.problems.append(problem)
+        if not text:
             return {}
+        try:
+            ((mistake, line, strict_json),) = pool.run("tables.table", (name, text), pool.CpuBudget())
+            parsed = json.loads(strict_json)
+        except (pool.ParseFailed, RecursionError) as failure:
+            self._report(name, None, str(failure))
+            return {}
+        if mistake:
+            self._report(name, line, f"it does not parse ({mistake})")
         return parsed if isinstance(parsed, dict) else {}
+
+    def _report(self, name: str, line: int | None, cause: str) -> None:
+        problem = Problem(self._path_of(name), line, f"{cause}, so it was not scanned.")
+        if problem not in self.problems:
+            self.problems.append(problem)
 
     def _path_of(self, name: str) -> str:
         return f"{self.path}/{name}" if self.path else name
-
-
-def _parse_json_with_comments(text: str) -> Any:
-    strict_json = _COMMENT_OR_TRAILING_COMMA.sub(r"\1", text)
-    return json.loads(strict_json or "{}")

@@ -9,7 +9,7 @@ import anyio
 from axiom_client.errors import AxiomError, UsageError
 from axiom_client.text import one_line
 from axiom_daemon.actor import Actor
-from axiom_daemon.coordination.leases import Lease, Target, store_locks
+from axiom_daemon.coordination.leases import Lease, Target, store_leases
 from axiom_daemon.decisions.lines import lines_that_fit
 from axiom_daemon.git import history
 from axiom_daemon.projects.registry import project_id
@@ -118,15 +118,15 @@ async def release(sessions: LiveSessions, leases: list[Lease], actor: Actor) -> 
 
 
 async def _save(sessions: LiveSessions, kind: str, actor: Actor, changed: list[Lease], text: str = "") -> None:
-    """Store all the locks, with an audit event for the ones that changed."""
+    """Store all the locks and leases, with an audit event for the ones that changed."""
     db = sessions.store.db
-    all_locks = sessions.leases.standing_locks()
+    all_leases = sessions.leases.to_store()
     project = project_id(changed[0].target.project)
     paths = [lease.target.pattern for lease in changed]
 
     def save() -> None:
         with db.transaction():
-            store_locks(db, all_locks)
+            store_leases(db, all_leases)
             audit.record(db, project, kind, actor, paths=paths, text=text)
 
     await sessions.store.run(save)

@@ -9,7 +9,7 @@ from axiom_client.protocol.sessions import Handoff
 from axiom_client.text import one_line
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
-from axiom_daemon.enforcement.tampering import Baseline
+from axiom_daemon.enforcement.tampering import Baseline, FinishedCall
 from axiom_daemon.guard import shell_calls
 from axiom_daemon.guard.reflexes import SuccessHistory
 from axiom_daemon.guard.shell_calls import ShellCall
@@ -62,6 +62,10 @@ class Session:
         """Whether a person has allowed one call to Axiom's tools, although they had ended the session."""
         self.history = SuccessHistory()
         self.shell_calls: list[ShellCall] = []
+        self.stored_baseline: Baseline | None = None
+        """The baseline that this daemon last wrote to the session's file."""
+        self.background_call: tuple[FinishedCall, Baseline] | None = None
+        """A call of this turn that left a script running which may change the records."""
         self._baselines: dict[str, Baseline] = {}
         self._inboxes: defaultdict[str, Inbox] = defaultdict(Inbox)
 

@@ -1,4 +1,4 @@
-"""The locks on paths, stored so that they outlast the daemon."""
+"""The locks and leases on paths, stored so that they outlast the daemon."""
 
 from collections.abc import Mapping
 

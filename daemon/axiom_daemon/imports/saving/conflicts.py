@@ -56,13 +56,17 @@ def _local_sides(item: Ruling | ImportedConflict, local_ids: dict[str, str]) -> 
 
 
 def _change(conflict: ImportedConflict, standing: Ruling | None, conflict_log: ConflictLog) -> Change:
-    if standing is None and not _was_imported_before(conflict, conflict_log):
+    if standing is None and not _is_known(conflict, conflict_log):
         return "added"
     return "updated" if _needs_ruling(conflict, standing) else "unchanged"
 
 
-def _was_imported_before(conflict: ImportedConflict, conflict_log: ConflictLog) -> bool:
-    return any(known.found_by == _FOUND_BY and conflict.b in known.pair for known in conflict_log.findings(conflict.a))
+def _is_known(conflict: ImportedConflict, conflict_log: ConflictLog) -> bool:
+    """Say whether the conflict was imported before, or is one that was found here and exported."""
+    for known in conflict_log.findings(conflict.a):
+        if conflict.b in known.pair and (known.found_by == _FOUND_BY or known.reason == conflict.reason):
+            return True
+    return False
 
 
 def _needs_ruling(conflict: ImportedConflict, standing: Ruling | None) -> bool:
