@@ -19,6 +19,7 @@ from axiom_daemon.sessions import restoring
 from axiom_daemon.sessions.events import SILENCE, Event, Response
 from axiom_daemon.sessions.process import host_behind
 from axiom_daemon.sessions.responses import stop_response, verdict_on
+from axiom_shims.location import Location
 from axiom_shims.outage import note_outage
 from axiom_shims.relay import HEADER_BYTES
 
@@ -43,11 +44,15 @@ def main() -> None:
     sys.stdout.buffer.write(reply)
 
 
-def _before_tool(guard: Guard, event: Event) -> Response:
+def _locate(guard: Guard, event: Event) -> Location | None:
     stored = restoring.load(guard.enforcer.readers.database_path, event.session, 0)
     # A session stays in its project when the agent changes to a folder outside it.
     other_folders = [stored.handoff.root] if stored.handoff else event.launch_folders
-    location = guard.registry.locate_first([event.cwd, *other_folders])
+    return guard.registry.locate_first([event.cwd, *other_folders])
+
+
+def _before_tool(guard: Guard, event: Event) -> Response:
+    location = _locate(guard, event)
     if location is None:
         return SILENCE
     call = verdicts.parse_event(guard, event, location)
@@ -60,19 +65,18 @@ def _before_tool(guard: Guard, event: Event) -> Response:
             _attribute_to_agent(guard, event, call)
         return stop_response(verdict)
 
-    BaselineFile(event.session, location).delete()  # It is older than this call.
     if verdict.stopping:
         blocks.keep(blocks.let_through_event(call, event.actor))
-    if not verdicts.acts_for_a_person(call, verdict.stopping):
+    if verdicts.acts_for_a_person(call, verdict.stopping):
+        BaselineFile(event.session, location).delete()  # The call is to be compared with no earlier one's.
+    else:
         _attribute_to_agent(guard, event, call)
     return _pass_response(event, call, verdict)
 
 
 def _after_tool(guard: Guard, event: Event) -> Response:
     """Note what a call did to the records, and for the reflexes."""
-    handoff = restoring.load(guard.enforcer.readers.database_path, event.session, 0).handoff
-    other_folders = [handoff.root] if handoff else event.launch_folders
-    location = guard.registry.locate_first([event.cwd, *other_folders])
+    location = _locate(guard, event)
     if location is None:
         return SILENCE
     call = verdicts.parse_event(guard, event, location)
@@ -112,9 +116,9 @@ def _attribute_to_agent(guard: Guard, event: Event, call: ParsedCall) -> None:
     verdicts.attribute_to_agent(guard, event, call, shell_call)
     if finished_calls.needs_baseline(event, call):
         location = call.context.location
-        BaselineFile(event.session, location, event.call_key).save(
-            tampering.baseline(guard.enforcer, call.policy, location)
-        )
+        baseline = tampering.baseline(guard.enforcer, call.policy, location)
+        BaselineFile(event.session, location, event.call_key).save(baseline)
+        BaselineFile(event.session, location).save(baseline)
 
 
 def _needs_the_daemon(call: ParsedCall) -> list[str]:

@@ -51,6 +51,8 @@ class ChangeJob(Request[JobInfo | None], frozen=True):
     priority: Priority | None = None
     depends_on: tuple[str, ...] | None = None
     outcome: str = ""
+    description_read: str | None = None
+    """If given, a new description is refused unless it replaces this one."""
 
 
 class ListJobs(Request[list[JobInfo]], frozen=True):

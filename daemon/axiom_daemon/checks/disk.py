@@ -7,7 +7,7 @@ from axiom_daemon.checks import content
 from axiom_daemon.records.reading import NotRegularFile, is_inside, read_bytes
 
 # Larger files are bundles, data or media.
-_LARGE_FILE_BYTES = 2 << 20
+LARGE_FILE_BYTES = 2 << 20
 
 
 def content_of(root: str, path: str) -> bytes:
@@ -16,12 +16,12 @@ def content_of(root: str, path: str) -> bytes:
     Raises AxiomError if it cannot be read.
     """
     try:
-        found = _read(root, path, _LARGE_FILE_BYTES + 1)
+        found = _read(root, path, LARGE_FILE_BYTES + 1)
     except NotRegularFile:
         return b""
     except OSError as error:
         raise AxiomError(f"Could not read {root}/{path} ({error.strerror}). Check its permissions.") from error
-    return found if len(found) <= _LARGE_FILE_BYTES else b""
+    return found if len(found) <= LARGE_FILE_BYTES else b""
 
 
 def _read(root: str, name: str, limit: int) -> bytes:
@@ -39,7 +39,7 @@ def _read(root: str, name: str, limit: int) -> bytes:
 
 def read_to_check(root: str, name: str) -> bytes:
     """Read as much of a file as the checks need, which of a large binary file is only its start. Raises OSError."""
-    start = _read(root, name, _LARGE_FILE_BYTES)
-    if len(start) < _LARGE_FILE_BYTES or content.is_binary(start):
+    start = _read(root, name, LARGE_FILE_BYTES)
+    if len(start) < LARGE_FILE_BYTES or content.is_binary(start):
         return start
     return _read(root, name, content.MAX_BYTES + 1)

@@ -129,6 +129,7 @@ class Board:
     def _act_on(self, job: JobInfo, request: ChangeJob, actor: Actor) -> JobInfo:
         action = request.action
         if action == "post":
+            _check_description_was_read(job, request)
             return self._amend(job.id, request, actor, "job.amended")
         if _is_repeat(job, action, actor):
             has_more_to_say = request.outcome not in job.outcome
@@ -183,6 +184,16 @@ def _check_holder(job: JobInfo, action: JobAction, actor: Actor) -> None:
     is_claimed_by_another = job.state == "claimed" and job.session != actor.session
     if is_claimed_by_another and (actor.session or action == "claim"):
         raise AxiomError(f"Job {job.id} is claimed by {Holder(job.holder, job.session)}.")
+
+
+def _check_description_was_read(job: JobInfo, request: ChangeJob) -> None:
+    if request.description is None or request.description_read is None:
+        return
+    if job.description not in (request.description_read, request.description):
+        raise AxiomError(
+            f"Nothing was changed: you have not read the description of {job.id} as it now is. "
+            "List it with its id, and send that text with your change."
+        )
 
 
 def _check_state(job: JobInfo, action: JobAction, actor: Actor) -> None:

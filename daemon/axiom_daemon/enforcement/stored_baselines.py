@@ -4,7 +4,6 @@ import contextlib
 import logging
 import time
 
-import msgspec
 from msgspec import Struct
 
 from axiom_client.errors import AxiomError
@@ -14,7 +13,7 @@ from axiom_daemon.enforcement.tampering import Baseline
 from axiom_daemon.git import moves
 from axiom_daemon.git.errors import GitError
 from axiom_daemon.projects import session_files
-from axiom_daemon.projects.record import CatalogueRecord, Record, decode
+from axiom_daemon.projects.record import CatalogueRecord, Record, decode, encode
 from axiom_daemon.projects.registry import project_id
 from axiom_daemon.projects.snapshot import Snapshot, build_views
 from axiom_daemon.projects.stances import Stances
@@ -97,7 +96,7 @@ def _to_store(snapshot: Snapshot, root: str, position: moves.Position) -> _Store
     binding = {}
     for name, record in records.items():
         if name in binding_names or isinstance(record, CatalogueRecord):
-            binding[name] = msgspec.json.encode(record).decode()
+            binding[name] = encode(record).decode()
     return _StoredCheckout(position, binding, [record.digest for record in records.values()])
 
 
@@ -107,7 +106,7 @@ def _records_then(stored: _StoredCheckout, records_now: dict[str, Record]) -> di
     records = {name: record for name, record in records_now.items() if record.digest in digests}
     for name, encoded in stored.binding.items():
         if record := decode(name, encoded):
-            records[name] = record
+            records.setdefault(name, record)
     return records
 
 

@@ -16,9 +16,9 @@ from axiom_client.protocol.decisions import Content, Decision
 from axiom_client.protocol.exchange import Change, ImportedRecord
 from axiom_client.protocol.memories import Memory
 from axiom_daemon.imports.batch import ImportBatch, Position
-from axiom_daemon.projects import editing
+from axiom_daemon.projects import editing, revisions
 from axiom_daemon.projects.project import Checkout, Project
-from axiom_daemon.projects.record import DecisionRecord
+from axiom_daemon.projects.record import DecisionRecord, MemoryRecord
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import memory as memory_file
 from axiom_daemon.records.ids import derived_id
@@ -26,6 +26,7 @@ from axiom_daemon.records.ids import derived_id
 Record = TypeVar("Record", Decision, Memory)
 # Most formats cannot say these, so a person adds them here afterwards.
 _FIELDS_SET_HERE = ("paths", "enforcement", "forbids", "confidence", "tier", "distinct_from", "last_verified")
+_TEXT_FIELDS = ("title", "rationale", "alternatives", "constraints", "type", "body", "tags")
 
 
 class RecordWrite(NamedTuple):
@@ -85,7 +86,7 @@ def decision_writes(batch: ImportBatch, project: Project, local_ids: dict[str, s
         if decision.id in local_ids and not existing.decision.imported:  # Recorded here in the same words.
             content = {field: getattr(new, field) for field in Content.__struct_fields__}
             new = replace(existing.decision, **content)
-        yield _update(batch, position, checkout, existing.name, existing.decision, new)
+        yield _update(batch, position, project, checkout, existing.name, existing.decision, new)
 
 
 def memory_writes(batch: ImportBatch, project: Project, root: str, *, private: bool) -> Iterator[RecordWrite]:
@@ -97,7 +98,7 @@ def memory_writes(batch: ImportBatch, project: Project, root: str, *, private: b
         if is_private != private:
             continue
         if existing := view.memories.get(memory.id):
-            yield _update(batch, position, checkout, existing.name, existing.memory, memory)
+            yield _update(batch, position, project, checkout, existing.name, existing.memory, memory)
         else:
             yield _add(batch, position, memory)
 
@@ -127,7 +128,13 @@ def _may_inherit(batch: ImportBatch, decision: Decision) -> bool:
 
 
 def _update(
-    batch: ImportBatch, position: Position, checkout: Checkout, file_name: str, old: Record, new: Record
+    batch: ImportBatch,
+    position: Position,
+    project: Project,
+    checkout: Checkout,
+    file_name: str,
+    old: Record,
+    new: Record,
 ) -> RecordWrite:
     """Merge `new` into the file that holds `old`, unless the file is another checkout's or no longer parses."""
     no_write = RecordWrite(_report_line(batch, position, old, "unchanged"), {})
@@ -136,6 +143,11 @@ def _update(
     merged = _merged(old, new)
     if merged == old:
         return no_write
+    for field in _fields_edited_here(project, old):
+        if getattr(merged, field) != getattr(old, field):
+            if _is_set(new, field):
+                batch.warn(position, f"its `{field}` was edited here, in {old.id}, so the source's is not taken.")
+            merged = replace(merged, **{field: getattr(old, field)})
     try:
         digest = checkout.records[file_name].digest
         files = editing.with_record(checkout.location.root, file_name, digest, merged, chooses_enforcement=False)
@@ -144,6 +156,27 @@ def _update(
         return no_write
     change: Change = "unchanged" if _is_same_but_for_mark(old, merged) else "updated"
     return RecordWrite(_report_line(batch, position, merged, change), files)
+
+
+def _fields_edited_here(project: Project, old: Record) -> list[str]:
+    """Return the fields of text that differ between two stored versions which came from the same import."""
+    if _digest(old) == old.imported.partition(" ")[0]:
+        return []
+    first_by_import: dict[str, Decision | Memory] = {}
+    edited: set[str] = set()
+    for version in revisions.versions(project.db, project.id, old.id):
+        if not isinstance(version.record, DecisionRecord | MemoryRecord):
+            continue
+        record = version.record.decision if isinstance(version.record, DecisionRecord) else version.record.memory
+        first = first_by_import.setdefault(record.imported, record)
+        edited.update(field for field in _TEXT_FIELDS if getattr(record, field, None) != getattr(first, field, None))
+    return sorted(edited)
+
+
+def _is_set(record: Record, field: str) -> bool:
+    """Say whether a field has any value but its default."""
+    defaults = type(record)(id="", title="")
+    return bool(getattr(record, field) != getattr(defaults, field))
 
 
 def _merged(old: Record, new: Record) -> Record:
@@ -158,10 +191,9 @@ def _merged(old: Record, new: Record) -> Record:
 
 def _fields_to_keep(old: Record, new: Record) -> dict[str, Any]:
     """Return the fields that a person may have set here and that the source leaves at their defaults."""
-    defaults = type(new)(id="", title="")
     kept = {}
     for field in _FIELDS_SET_HERE:
-        if hasattr(old, field) and getattr(new, field) == getattr(defaults, field):
+        if hasattr(old, field) and not _is_set(new, field):
             kept[field] = getattr(old, field)
     return kept
 

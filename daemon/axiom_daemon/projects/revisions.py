@@ -7,7 +7,7 @@ later version knows are skipped.
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from axiom_daemon.projects.record import DecisionRecord, MemoryRecord, Record, Searchable, decode, encode
 from axiom_daemon.secrets import MARKER, redact, strings_in
@@ -76,8 +76,11 @@ def titles(db: Database, collections: Iterable[str], keys: Iterable[str]) -> dic
 
 def files_of(db: Database, project: str, root: str) -> Iterator[tuple[int, Record]]:
     """Yield the stamp and last good record of each file that a checkout had when it was last read."""
-    for stamp, name, encoded in table.files_of(db, project, root):
+    for stamp, name, encoded, may_state_enforcement in table.files_of(db, project, root):
         record = decode(name, encoded)
+        # A record that 0.2.0 stored does not say whether its file states an enforcement.
+        if isinstance(record, DecisionRecord) and not may_state_enforcement:
+            record = replace(record, states_enforcement=False)
         if record and not _needs_its_file(record):
             yield stamp, record
 

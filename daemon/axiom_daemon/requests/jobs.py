@@ -1,5 +1,7 @@
 """The job board, for agents and for people."""
 
+from msgspec.structs import replace
+
 from axiom_client.protocol.coordination import ChangeJob, JobInfo, ListJobs
 from axiom_client.protocol.tools import Jobs, ToolReply, as_tuple
 from axiom_client.text import one_line
@@ -47,11 +49,13 @@ def _tell_holder(sessions: LiveSessions, session_id: str, job: JobInfo) -> None:
 
 @route(Role.ANYONE)
 async def jobs(caller: Caller, request: Jobs, sessions: LiveSessions) -> ToolReply:
+    descriptions_read = sessions.inbox_of(caller.actor).descriptions_read
     if request.action == "list":
         found = await list_jobs(caller, ListJobs(id=request.id), sessions)
         lines = lines_that_fit((f"- {_summary(job)}" for job in found), _LIST_BYTES)
         if request.id:
             lines += _details(found[0])
+            descriptions_read[found[0].id] = found[0].description
         elif len(lines) < len(found):
             lines.append(f"- and {len(found) - len(lines):,} more")
         return ToolReply("\n".join(lines) or "The board is empty.")
@@ -60,9 +64,14 @@ async def jobs(caller: Caller, request: Jobs, sessions: LiveSessions) -> ToolRep
     change = ChangeJob(
         request.action, request.id, request.title, request.description, request.priority, depends_on, request.outcome
     )
+    if request.action == "post" and request.id:
+        (amended,) = await list_jobs(caller, ListJobs(id=request.id), sessions)
+        change = replace(change, description_read=descriptions_read.get(amended.id, ""))
     job = await change_job(caller, change, sessions)
     if job is None:
         return ToolReply("No job is ready.")
+    if request.action == "claim" or (request.action == "post" and request.description is not None):
+        descriptions_read[job.id] = job.description
     if request.action == "claim":
         lines = [f"Claimed {job.id}: {job.title}", *_details(job), "Complete it with an outcome, or release it."]
         return ToolReply("\n".join(lines))

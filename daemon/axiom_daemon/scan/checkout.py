@@ -94,12 +94,13 @@ def _find_packages(root: Folder, files: Collection[str]) -> list[_FoundPackage]:
         readers = readers_by_folder.setdefault(folder, [])
         if reader not in readers:
             readers.append(reader)
-    packages = []
+    packages: list[_FoundPackage] = []
     for folder in sorted(readers_by_folder, key=lambda folder: (folder.count("/"), folder)):
         for reader in readers_by_folder[folder]:
-            packages.append(_FoundPackage(folder, reader(root.at(folder))))
             if len(packages) == _MOST_PACKAGES:
+                root.report(folder, None, f"it is the first package beyond the limit of {_MOST_PACKAGES}")
                 return packages
+            packages.append(_FoundPackage(folder, reader(root.at(folder))))
     return packages
 
 

@@ -1,6 +1,8 @@
 """One folder of a checkout, with forgiving readers for the files in it."""
 
+import contextlib
 import json
+import os
 from collections.abc import Set
 from typing import Any
 
@@ -8,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from axiom_client.protocol.decisions import Problem
-from axiom_daemon.checks.disk import content_of
+from axiom_daemon.checks.disk import LARGE_FILE_BYTES, content_of
 from axiom_daemon.checks.parser import pool
 from axiom_daemon.records.reading import decode
 
@@ -46,6 +48,9 @@ class Folder(Struct, frozen=True):
             return ""
         path = self._path_of(name)
         self.paths_read.add(path)
+        with contextlib.suppress(OSError):  # Reading it says what is wrong.
+            if os.path.getsize(f"{self.root}/{path}") > LARGE_FILE_BYTES:
+                self.report(name, None, f"it is over {LARGE_FILE_BYTES >> 20} MB")
         text = decode(content_of(self.root, path))
         return text.replace("\r\n", "\n")
 
@@ -58,13 +63,14 @@ class Folder(Struct, frozen=True):
             ((mistake, line, strict_json),) = pool.run("tables.table", (name, text), pool.CpuBudget())
             parsed = json.loads(strict_json)
         except (pool.ParseFailed, RecursionError) as failure:
-            self._report(name, None, str(failure))
+            self.report(name, None, str(failure))
             return {}
         if mistake:
-            self._report(name, line, f"it does not parse ({mistake})")
+            self.report(name, line, f"it does not parse ({mistake})")
         return parsed if isinstance(parsed, dict) else {}
 
-    def _report(self, name: str, line: int | None, cause: str) -> None:
+    def report(self, name: str, line: int | None, cause: str) -> None:
+        """Note, once, why a file or subfolder was not scanned."""
         problem = Problem(self._path_of(name), line, f"{cause}, so it was not scanned.")
         if problem not in self.problems:
             self.problems.append(problem)

@@ -54,6 +54,8 @@ class Inbox:
         """By name, a digest of each page of the soul as the agent last had it whole. A briefing has only part."""
         self.must_read_soul = False
         """Whether an update of the soul was refused, and the agent has not read the soul since."""
+        self.descriptions_read: dict[str, str] = {}
+        """By id, each job's description as the agent last read or wrote it."""
         self.active_at = time.time()  # Not the monotonic clock, which stands still while a laptop sleeps.
         self._waiting: deque[Message] = deque(maxlen=_MOST_WAITING)
         self._briefing: Message | None = None

@@ -72,13 +72,14 @@ def known_roots(db: Database, project: str) -> list[str]:
     return [root for (root,) in db.run("SELECT DISTINCT root FROM files WHERE project = ?", project)]
 
 
-def files_of(db: Database, project: str, root: str) -> Iterator[tuple[int, str, bytes]]:
+def files_of(db: Database, project: str, root: str) -> Iterator[tuple[int, str, bytes, bool]]:
     """Yield the stamp, name and last good record of each file that a checkout had when it was last read.
 
+    With each comes whether its text has the word "enforcement".
     They come in the order first seen, so that of two files with one id, the original stays in force.
     """
     return db.each(
-        "SELECT stamp, files.name, record FROM files JOIN revisions USING (project, digest)"
+        "SELECT stamp, files.name, record, text LIKE '%enforcement%' FROM files JOIN revisions USING (project, digest)"
         " WHERE project = ? AND root = ? ORDER BY (SELECT min(+first.number) FROM revisions AS first"
         " WHERE first.project = files.project AND first.id = revisions.id AND first.name = files.name)",
         project,

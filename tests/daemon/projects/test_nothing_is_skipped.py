@@ -54,3 +54,10 @@ def test_importing_the_projects_own_export_adds_nothing(axiom):
     axiom.ctl("export", "--format", "json", "-o", "all.json")
     taken = axiom.json("import", "all.json")["taken"]
     assert {(line["kind"], line["change"]) for line in taken} == {("decision", "unchanged"), ("conflict", "unchanged")}
+
+
+def test_the_scan_names_what_its_limits_leave_out(axiom):
+    axiom.write("package.json", "{" + " " * (2 << 20) + "}")
+    for number in range(300):
+        axiom.write(f"services/s{number:03}/go.mod", f"module s{number}\n")
+    assert {problem["path"] for problem in axiom.json("scan")["problems"]} == {"package.json", "services/s299"}
