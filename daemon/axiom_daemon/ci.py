@@ -82,22 +82,10 @@ def _check_against_base(snapshot: Snapshot, root: str, base: str) -> _Checked:
     comparison = compare(snapshot, root, base)
     if not comparison.base_has_records:
         _require_records(root)
-    changed = _changes_since(root, comparison.merge_base)
+    changed = changes.since(root, comparison.merge_base)
     by_merge = changes.check(comparison.check_set, root, changed)
     by_base = changes.check(comparison.base_check_set, root, changed)
     return _Checked(_each_breach_once(by_merge, by_base), comparison.loosenings, comparison.decisions)
-
-
-def _changes_since(root: str, commit: str) -> list[changes.Change]:
-    """List the changes, reading from HEAD any changed file that a sparse checkout keeps off the disk."""
-    changed = changes.since(root, commit)
-    absent = {
-        change.path for change in changed if not change.is_deleted and not os.path.lexists(f"{root}/{change.path}")
-    }
-    if not absent:
-        return changed
-    in_head = {change.path: change for change in changes.since(root, commit, changes.Target(commit="HEAD"))}
-    return [in_head.get(change.path, change) if change.path in absent else change for change in changed]
 
 
 def _each_breach_once(by_merge: CheckResult, by_base: CheckResult) -> CheckResult:

@@ -53,7 +53,7 @@ def since(root: str, base: str = "HEAD", target: Target = WORKING_TREE) -> list[
     for file in files:
         before = partial(_old_version, old_blobs, file)
         after = partial(_new_content, new_blobs, file)
-        if target == WORKING_TREE:
+        if target == WORKING_TREE and os.path.lexists(f"{root}/{file.path}"):  # A sparse checkout leaves some in git.
             after = partial(disk.read_to_check, root, file.path)
         changes.append(Change(printable_path(file.path), printable_path(file.old_path), file.is_deleted, before, after))
     if target == WORKING_TREE:

@@ -31,6 +31,11 @@ def is_sparse(root: str) -> bool:
     return run.ask(root, "config", "--type=bool", "core.sparseCheckout") == "true\n"
 
 
+def is_partial_clone(root: str) -> bool:
+    """Say whether git would fetch a file's content from a remote when asked for it. Raises GitError."""
+    return "true" in (run.ask(root, "config", "--type=bool", "--get-regexp", r"^remote\..*\.promisor$") or "").split()
+
+
 def left_out(root: str, folder: str) -> dict[str, Entry]:
     """Return, by path, the files under `folder` that the index marks as kept off the disk. Raises GitError."""
     # Without this, git hides the mark of a file that is on the disk for the moment.

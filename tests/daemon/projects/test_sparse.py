@@ -64,7 +64,8 @@ def test_ci_checks_a_changed_file_that_is_left_out(axiom, ban):
     axiom.write("web/call.js", "require('superagent')\n")
     axiom.commit()
     axiom.git("sparse-checkout", "set", "src")
-    assert "error: web/call.js:1" in axiom.ctl("ci", "--base", "main", expect=1).stdout
+    for command in (("ci", "--base", "main"), ("ci",), ("drift",)):
+        assert "web/call.js:1" in axiom.ctl(*command, expect=1).stdout
 
 
 def test_a_sparse_worktree_follows_what_a_merge_brings(axiom, ban):
@@ -119,6 +120,7 @@ def test_a_partial_clone_is_enforced_or_says_that_it_cannot_be(axiom, ban):
         axiom.git("clone", "--quiet", "--filter=blob:none", "--sparse", axiom.project.as_uri(), axiom.home / name)
     axiom.call(Register(), axiom.home / "online")
     assert_enforced(axiom, ban, axiom.home / "online")
+    assert "leaves 1 file unchecked" in axiom.ctl("ci", cwd=axiom.home / "online", expect=1).stdout
 
     axiom.git("remote", "set-url", "origin", axiom.home / "gone", cwd=axiom.home / "offline")
     assert "git sparse-checkout add .axiom" in axiom.ctl("ci", cwd=axiom.home / "offline", expect=1).stdout
