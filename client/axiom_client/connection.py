@@ -110,8 +110,12 @@ def _deliver(message: bytes, seconds: float, *, start: bool) -> Reply:
     except (FileNotFoundError, ConnectionRefusedError) as error:
         if not start:
             raise NotRunning("The daemon is not running.") from error
-    from axiom_shims.launch import start_daemon  # Imports subprocess, which most calls never need.
+    # Most calls never need these, or the modules that they import.
+    from axiom_client.install.launcher import mend_launcher
+    from axiom_shims.launch import start_daemon
 
+    with contextlib.suppress(AxiomError):  # A service starts the daemon through the launcher.
+        mend_launcher()
     start_daemon(START_SECONDS)
     return _send(message, seconds)
 

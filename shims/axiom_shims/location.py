@@ -6,6 +6,8 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from axiom_shims.home import DamagedState, state_file
+from axiom_shims.identity import former_path_of, is_gone, load_identities, moved_git_dir
+from axiom_shims.spelling import real_path
 
 REGISTRY = "projects.json"
 
@@ -19,14 +21,27 @@ class Location(NamedTuple):
     common_dir: str | None = None
 
 
-def registered_projects() -> list[str]:
+def listed_projects() -> list[str] | None:
+    """Return the paths in the list of projects, or None if it is missing or damaged."""
     try:
         with open(state_file(REGISTRY), encoding="utf-8") as file:
-            return list(json.load(file))
-    except FileNotFoundError:
-        return []
-    except (ValueError, TypeError) as error:
-        raise DamagedState(REGISTRY, "run `axiomctl init` in each project") from error
+            paths = json.load(file)
+    except (OSError, ValueError):
+        return None
+    if isinstance(paths, list) and all(isinstance(path, str) and path.startswith("/") for path in paths):
+        return paths
+    return None
+
+
+def registered_projects() -> list[str]:
+    """Return the projects' paths, from their identities if need be. Raises DamagedState if both records are lost."""
+    listed = listed_projects()
+    if listed is not None:
+        return listed
+    identities = load_identities()
+    if not identities and os.path.lexists(state_file(REGISTRY)):
+        raise DamagedState(REGISTRY, "run `axiomctl init` in each project")
+    return list(identities)
 
 
 def first_line(path: str) -> str:
@@ -41,16 +56,23 @@ def first_line(path: str) -> str:
 def checkout_at(folder: str) -> Location | None:
     """The git checkout whose top is exactly `folder`."""
     git_dir = os.path.join(folder, ".git")
+    if not os.access(git_dir, os.F_OK):
+        return None
     if os.path.isfile(git_dir):
         git_dir = os.path.join(folder, first_line(git_dir).removeprefix("gitdir: "))
+        if not os.path.isdir(git_dir):
+            git_dir = moved_git_dir(os.path.normpath(git_dir), folder)
     if not os.path.isfile(os.path.join(git_dir, "HEAD")):
         return None
-    common = os.path.realpath(os.path.join(git_dir, first_line(os.path.join(git_dir, "commondir"))))
-    return Location(common.removesuffix("/.git"), folder, os.path.realpath(git_dir), common)
+    git_dir = real_path(git_dir)
+    common = git_dir
+    if path_to_common := first_line(os.path.join(git_dir, "commondir")):
+        common = real_path(os.path.join(git_dir, path_to_common))
+    return Location(common.removesuffix("/.git"), folder, git_dir, common)
 
 
 def _upwards(folder: str) -> list[str]:
-    folders = [os.path.realpath(folder)]
+    folders = [real_path(folder)]
     while os.path.dirname(folders[-1]) != folders[-1]:
         folders.append(os.path.dirname(folders[-1]))
     return folders
@@ -64,12 +86,50 @@ def find_repository(folder: str) -> Location | None:
     return None
 
 
-def find_project(folder: str, projects: Container[str]) -> Location | None:
-    """The nearest of `projects` that holds `folder`. A nested repository that is no project belongs to its parent."""
+class Search(NamedTuple):
+    location: Location | None
+    passed: list[str]
+    """The repositories, and folders with records, that lay on the way and are no projects. One may have moved there."""
+
+
+def search_upwards(folder: str, projects: Container[str]) -> Search:
+    """Look for the nearest of `projects` that holds `folder`. A nested repository that is none belongs to its parent."""
+    passed: list[str] = []
     for candidate in _upwards(folder):
         checkout = checkout_at(candidate)
         if checkout and checkout.project in projects:
-            return checkout
+            return Search(checkout, passed)
         if candidate in projects:
-            return checkout._replace(project=candidate) if checkout else Location(candidate, candidate)
-    return None
+            location = checkout._replace(project=candidate) if checkout else Location(candidate, candidate)
+            return Search(location, passed)
+        if checkout:
+            passed.append(checkout.project)
+        if candidate not in passed and os.access(f"{candidate}/.axiom", os.F_OK):
+            passed.append(candidate)
+    return Search(None, passed)
+
+
+def find_project(folder: str, projects: Container[str]) -> Location | None:
+    """The nearest of `projects` that holds `folder`."""
+    return search_upwards(folder, projects).location
+
+
+def may_be_in_a_project(folder: str) -> bool:
+    """Say whether `folder` is in a project, or in one that has moved. Only the daemon records a move.
+
+    Raises DamagedState.
+    """
+    projects = registered_projects()
+    location, candidates = search_upwards(folder, projects)
+    if location:
+        return True
+    if not candidates and os.path.isdir(folder):
+        return False
+    identities = load_identities()
+    if not os.path.isdir(folder):
+        former_paths = [old for identity in identities.values() for old in identity.former_paths]
+        return find_project(folder, former_paths) is not None
+    # The database may recognise a project that has no identity.
+    if any(path not in identities and is_gone(path) for path in projects):
+        return True
+    return any(former_path_of(candidate, identities) for candidate in candidates)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from axiom_shims.home import ENDED_SESSIONS, DamagedState, socket_path, state_file
 from axiom_shims.launch import daemon_command, start_daemon
-from axiom_shims.location import find_project, registered_projects
+from axiom_shims.location import may_be_in_a_project
 from axiom_shims.lock import running_pid, wait_until_gone
 from axiom_shims.outage import SignsOfLife, count_miss, note_outage
 from axiom_shims.relay import DEADLINE_SECONDS, FORWARDED, HEADER_BYTES, Exchange, silence_seconds_at
@@ -109,8 +109,12 @@ def _is_in_a_project(message: bytes) -> bool:
     for name, value in zip(FORWARDED, values, strict=True):
         if name.endswith(b"_PROJECT_DIR"):
             folders.append(os.fsdecode(value))
-    projects = registered_projects()
-    return any(os.path.isdir(folder) and find_project(folder, projects) for folder in folders)
+    return any(may_be_in_a_project(folder) for folder in folders if _is_usable(folder))
+
+
+def _is_usable(folder: str) -> bool:
+    """Say whether a path can be looked up. A host may still name a folder that has moved."""
+    return os.path.isdir(folder) or (folder.startswith("/") and folder.isprintable())
 
 
 def _folders_in(payload: bytes) -> list[str]:

@@ -90,12 +90,11 @@ def test_a_bad_payload_is_named_and_blocks_nothing(axiom, stdin, cause):
     assert cause in result.notice
 
 
-@pytest.mark.parametrize("missing", ["launcher", "shim", "python"])
-def test_deleting_the_installation_blocks_nothing(axiom, missing):
-    launcher = Path(state_file("hook.sh"))
-    if missing == "launcher":
-        launcher.unlink()
-    else:
-        launcher.write_text(launcher.read_text().replace("hook.py" if missing == "shim" else sys.executable, "gone"))
+@pytest.mark.parametrize("missing", ["hook.py", sys.executable], ids=["shim", "python"])
+def test_deleting_the_installation_blocks_nothing_and_is_said_at_a_sessions_start(axiom, missing):
+    axiom.ctl("stop")
+    for script in (Path(state_file("hook.sh")), Path(state_file("mend.sh"))):
+        script.write_text(script.read_text().replace(missing, "gone"))
     result = axiom.hook("PreToolUse", **BASH)
     assert (result.code, result.stderr) == (0, "")
+    assert "its installation is gone" in axiom.hook("SessionStart").notice

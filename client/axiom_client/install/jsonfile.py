@@ -7,7 +7,7 @@ from typing import Any
 
 from axiom_client import jsontext
 from axiom_client.install.hostfile import ADD_SERVER, REMOVE_SERVER, SERVER, HostFile, runs_our_bridge
-from axiom_client.install.launcher import is_our_command
+from axiom_client.install.launcher import is_our_command, without_trap
 from axiom_client.install.receipts import Receipt
 from axiom_client.nested import dig, list_at, table_at
 
@@ -55,8 +55,9 @@ class JsonFile(HostFile):
 
         If the handler is already there, its entry is left exactly as it is.
         """
+        trapless = handler | {"command": without_trap(handler["command"])}
         for entry in self._hook_entries(event):
-            if entry == handler or handler in _handlers_in(entry):
+            if any(present in (handler, trapless) for present in (entry, *_handlers_in(entry))):
                 return
         self._remove_our_hooks(event)
         new_entry = handler if group is None else group | {"hooks": [handler]}

@@ -5,9 +5,11 @@ from typing import Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from axiom_client.files import write_atomically
 from axiom_shims.home import DamagedState, state_file
+from axiom_shims.identity import after_move
 
 Kind = Literal["json", "toml", "block", "own"]
 # Stands in `Receipt.original` for the text of a file that had content of its own.
@@ -55,3 +57,18 @@ def save(receipts: dict[str, Receipt]) -> None:
         write_atomically(path(), msgspec.json.encode(receipts))
     else:
         path().unlink(missing_ok=True)
+
+
+def follow_move(old: str, new: str) -> None:
+    """Let `uninstall` find what `init` wrote in a checkout that has moved. Raises DamagedState or AxiomError."""
+    before = load()
+    after = {}
+    for name, receipt in before.items():
+        if not receipt.project:
+            after[name] = receipt
+            continue
+        project = new if receipt.project == old else receipt.project
+        new_folders = [after_move(folder, old, new) for folder in receipt.new_folders]
+        after[after_move(name, old, new)] = replace(receipt, project=project, new_folders=new_folders)
+    if after != before:
+        save(after)

@@ -8,7 +8,7 @@ from typing import Any
 import tomlkit
 
 from axiom_client.install.hostfile import ADD_SERVER, REMOVE_SERVER, SERVER, HostFile, runs_our_bridge
-from axiom_client.install.launcher import is_our_command
+from axiom_client.install.launcher import is_our_command, without_trap
 from axiom_client.nested import dig
 
 _BLOCK_BEGINS = "<!-- axiom:begin -->"
@@ -159,7 +159,7 @@ class OwnFile(HostFile):
         if not self.is_free(self.path):
             raise self._refusal("Axiom needs this name, and the file is not Axiom's")
         self.mode = 0o700 if is_executable else 0o600
-        if self.text != text:
+        if self.text not in (text, without_trap(text)):
             self.text = text
             self.receipt.original = None
             self.changes.append(change)

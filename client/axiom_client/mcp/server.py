@@ -23,7 +23,7 @@ from axiom_client.nested import text_at
 from axiom_client.protocol.envelope import AgentCall
 from axiom_client.protocol.loose import explain
 from axiom_client.protocol.tools import READ_ONLY, TOOLS, ToolReply, own_arguments, signature
-from axiom_shims.location import find_project, registered_projects
+from axiom_shims.location import may_be_in_a_project
 
 _INSTRUCTIONS = (
     "Axiom holds this project's decisions. Before choosing a library or a design, call query_decisions. "
@@ -107,7 +107,7 @@ async def _serve(server: Server[Any]) -> None:
 
 
 def _create_server(*, only_in_projects: bool) -> Server[Any]:
-    if only_in_projects and not find_project(os.curdir, registered_projects()):
+    if only_in_projects and not may_be_in_a_project(os.curdir):
         return Server("axiom", version=__version__)
     return Server(
         "axiom", version=__version__, instructions=_INSTRUCTIONS, on_list_tools=_list_tools, on_call_tool=_call_tool

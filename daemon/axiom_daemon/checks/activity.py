@@ -17,6 +17,7 @@ from axiom_daemon.shell.files import all as files
 from axiom_daemon.shell.state import Shell
 from axiom_daemon.shell.trace import Trace
 from axiom_daemon.shell.walk import Walker
+from axiom_shims.spelling import listed_name, real_path
 
 _MAX_ACCESSES = 2000
 _MAX_PATH_CHARACTERS = 4096
@@ -112,8 +113,9 @@ def _through_links(access: Access) -> list[Access]:
     if _DESCRIPTOR_PATH.fullmatch(access.path):
         return [access]
     folder, name = os.path.split(access.path)
-    path = os.path.join(os.path.realpath(folder), name)
+    folder = real_path(folder)
+    path = os.path.join(folder, listed_name(folder, name))
     accesses = [replace(access, path=path)]
     if access.mode != "delete" and is_known(name) and os.path.islink(path):
-        accesses.append(replace(access, path=os.path.realpath(path)))
+        accesses.append(replace(access, path=real_path(path)))
     return accesses

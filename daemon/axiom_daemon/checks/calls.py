@@ -22,6 +22,7 @@ from axiom_daemon.secrets import redact
 from axiom_daemon.shell import gitcall
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import UNKNOWN, Command, for_display, is_known
+from axiom_shims.spelling import real_path
 
 CheckSetFinder = Callable[[str], tuple[str, CheckSet] | None]
 """From a folder to the root and the checks of the checkout that holds it."""
@@ -51,7 +52,7 @@ def _command_breaches(command: Command, find_checks: CheckSetFinder) -> Iterator
     forbidding = list(check_set.commands.matches(*gitcall.program_and_arguments(command)))
     if not forbidding and install is None:
         return
-    prefix = f"{os.path.relpath(os.path.realpath(folder), root)}/".removeprefix("./")
+    prefix = f"{os.path.relpath(real_path(folder), root)}/".removeprefix("./")
 
     for check in forbidding:
         if _applies_to_command(check, command, root, prefix):

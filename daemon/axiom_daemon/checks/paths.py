@@ -1,13 +1,16 @@
 """Which files the checks look at, and which of them may not be changed at all."""
 
+import functools
 import os
 
 from axiom_daemon.checks import content
 from axiom_daemon.checks.check import CodeCheck
 from axiom_daemon.checks.check_set import CheckSet
+from axiom_daemon.records import layout
 from axiom_daemon.records.scope import covers, stems
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import SOME
+from axiom_shims import spelling
 
 VENDORED_FOLDERS = frozenset(("node_modules", "vendor", "third_party", ".venv", "venv", ".git", "__pycache__"))
 
@@ -35,6 +38,10 @@ def reaches(access: Access, path: str, globs: tuple[str, ...]) -> bool:
 
     `path` is the access's path from the top of the checkout.
     """
+    # A name that exists is spelled as on disk, but the globs, or a new name, may be spelled otherwise.
+    if _ignores_case(access.path.removesuffix(path)):
+        path = spelling.folded(path)
+        globs = tuple(spelling.folded(glob) for glob in globs)
     path = path.replace(f"{SOME}/", "")
     if covers(globs, path):
         return True
@@ -44,3 +51,9 @@ def reaches(access: Access, path: str, globs: tuple[str, ...]) -> bool:
         return False
     deleted_folder = path.removesuffix("/*") + "/"
     return any(stem.startswith(deleted_folder) for stem in stems(globs))
+
+
+@functools.lru_cache(maxsize=256)
+def _ignores_case(root: str) -> bool:
+    """Asked for each rule at each call, so the answer is kept."""
+    return any(spelling.ignores_case(root, name) for name in (layout.FOLDER, ".git"))

@@ -175,6 +175,17 @@ class Leases:
             if lease.holder.session == session and lease.subagent not in except_subagents:
                 del self._edits[key]
 
+    def move(self, old: str, new: str) -> bool:
+        """Make the leases follow a project or a checkout to its new folder, and say whether any did."""
+        moving = [lease for lease in self._all() if old in (lease.target.project, lease.target.root)]
+        for lease in moving:
+            project = new if lease.target.project == old else lease.target.project
+            root = new if lease.target.root == old else lease.target.root
+            lease.target = lease.target._replace(project=project, root=root)
+        self._locks = {lock.id: lock for lock in self._locks.values()}
+        self._edits = {edit.target.key: edit for edit in self._edits.values()}
+        return bool(moving)
+
     def _all(self) -> list[Lease]:
         return [*self._locks.values(), *self._edits.values()]
 

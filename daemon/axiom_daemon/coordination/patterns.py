@@ -15,6 +15,7 @@ from axiom_client.errors import UsageError
 from axiom_client.text import one_line
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.records.scope import expand_braces
+from axiom_shims.spelling import real_path
 
 _WILDCARD = re.compile(r"[*?]")
 _MAX_CHARACTERS = 500
@@ -53,7 +54,7 @@ def _from_root(typed: str, folder: str, root: str) -> str:
     plain_parts = list(takewhile(is_plain, parts))
     glob_parts = [part for part in parts[len(plain_parts) :] if part not in ("", ".")]
     plain_prefix = "".join(f"{part}/" for part in plain_parts)
-    start = os.path.realpath(os.path.join(folder, plain_prefix))
+    start = real_path(os.path.join(folder, plain_prefix))
     if not is_inside(folded(root), folded(start)) or ".." in glob_parts:
         raise UsageError(f"`{one_line(typed, 200)}` is outside this checkout, {root}.")
 

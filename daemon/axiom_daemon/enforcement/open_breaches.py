@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from axiom_daemon.checks import manifests
 from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.git.moves import Position
+from axiom_daemon.projects import identities
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.state_files import StateFile
 
@@ -134,6 +135,17 @@ class WorkFile(StateFile[dict[str, Work]]):
 
         def changed(by_root: dict[str, Work]) -> dict[str, Work]:
             after = by_root | {root: change(by_root.get(root, _NO_WORK))}
-            return {folder: work for folder, work in after.items() if work != _NO_WORK and os.path.isdir(folder)}
+            return {folder: work for folder, work in after.items() if work != _NO_WORK and _may_be_used(folder)}
 
         self.update(changed)
+
+    def move(self, old_root: str, new_root: str) -> None:
+        """Give a checkout that has moved the entry that it had. Raises AxiomError."""
+        self.update(lambda by_root: {new_root if root == old_root else root: work for root, work in by_root.items()})
+
+
+def _may_be_used(root: str) -> bool:
+    """Say whether a checkout exists, or is one that a lookup may yet find in a new place."""
+    if os.path.isdir(root):
+        return True
+    return any(root == path or root in identity.worktrees for path, identity in identities.current().items())

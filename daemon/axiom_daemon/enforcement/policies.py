@@ -47,9 +47,10 @@ class Policies:
 
     def _refusal(self, project: str, root: str, stamp: int | None) -> Refusal | None:
         """Return the refusal of an agent's change to the file, and forget it if the file has changed again."""
-        if project not in self._agent_edits:
-            self._agent_edits[project] = AgentEditsFile(project_id(project))
-        edits = self._agent_edits[project]
+        key = project_id(project)
+        if key not in self._agent_edits:
+            self._agent_edits[key] = AgentEditsFile(key)
+        edits = self._agent_edits[key]
         refusal = edits.read().refusal_of(root, RULES_FILE)
         if refusal is None or refusal.stamp == stamp:
             return refusal
@@ -124,6 +125,12 @@ def _current_text(root: str, *, exists: bool) -> str:
             "or leave an empty file to drop its rules."
         )
     return ""
+
+
+def move_last_good(old_root: str, new_root: str) -> None:
+    """Give a checkout that has moved the last good rules that it had."""
+    with contextlib.suppress(FileNotFoundError):
+        _last_good_path(old_root).replace(_last_good_path(new_root))
 
 
 def _last_good_path(root: str) -> Path:

@@ -31,13 +31,18 @@ class CallContext(Struct, frozen=True, kw_only=True):
         if not path.startswith("/"):
             return None
         root = self.location.root
-        is_plainly_here = path == root or (is_inside(root, path) and "/worktrees/" not in path)
+        is_plainly_here = path == root or (is_inside(root, path) and not self._may_be_in_a_worktree(path))
         if not is_plainly_here:
             holder = find_project(os.path.dirname(path), (self.location.project,))
             if holder is None:
                 return None
             root = holder.root
         return os.path.relpath(path, root)
+
+    def _may_be_in_a_worktree(self, path: str) -> bool:
+        """Say whether a path under the session's root may be in another checkout, as beside a bare repository."""
+        location = self.location
+        return "/worktrees/" in path or os.path.dirname(location.project) == location.root
 
 
 class Objection(Struct, frozen=True):

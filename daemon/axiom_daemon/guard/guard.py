@@ -14,6 +14,7 @@ from axiom_daemon.checks.activity import ToolCall, analyse
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.enforcement.open_breaches import WorkFile
 from axiom_daemon.enforcement.policies import Policies
+from axiom_daemon.guard import moves
 from axiom_daemon.guard.context import CallContext
 from axiom_daemon.guard.disabled_rules import DisabledRules
 from axiom_daemon.guard.overrides import Allowances, EndedSessions
@@ -28,25 +29,29 @@ from axiom_daemon.records.reading import is_inside
 from axiom_daemon.store import database
 from axiom_shims.home import socket_path, state_folder
 from axiom_shims.location import Location
+from axiom_shims.spelling import real_path
 
 
 class Guard:
     """Any thread that may run git may use it. All that it knows is in files, so it never waits for the store."""
 
     def __init__(self, folders: Folders, *, may_write: bool) -> None:
-        self.registry = Registry()
-        self.enforcer = Enforcer(Readers(os.path.join(folders.data, database.FILE)))
+        database_path = os.path.join(folders.data, database.FILE)
+        self.registry = Registry(database_path)
+        self.enforcer = Enforcer(Readers(database_path))
         self.policies = Policies(may_write=may_write)
         self.disabled_rules = DisabledRules(folders.config)
         self.allowances = Allowances()
         self.work = WorkFile()
         self.ended_sessions = EndedSessions()
         self.shell_calls = StoredShellCalls()
-        self._home = os.path.realpath(Path.home())
+        self.registry.on_move.append(partial(moves.follow, self.disabled_rules))
+        self.registry.on_move.append(lambda move: self.enforcer.readers.forget(move.old))
+        self._home = real_path(str(Path.home()))
         state = (state_folder(), os.path.dirname(socket_path()), folders.data, folders.config)
-        self._state_folders = tuple(os.path.realpath(folder) for folder in state)
+        self._state_folders = tuple(real_path(folder) for folder in state)
         packages = (axiom_shims, axiom_client, axiom_daemon)
-        self._code_folders = tuple(os.path.realpath(Path(package.__file__ or "").parent) for package in packages)
+        self._code_folders = tuple(real_path(os.path.dirname(package.__file__ or "")) for package in packages)
 
     def parse(
         self,
@@ -73,9 +78,10 @@ class Guard:
             "TMPDIR": context.temp,
             "CLAUDE_PROJECT_DIR": location.root,
         }
+        cwd = self.registry.current_path(cwd)
         if tool.folder:
             cwd = os.path.join(cwd, tool.folder.replace("\0", ""))
-        activity = analyse(tool, os.path.realpath(cwd), variables)
+        activity = analyse(tool, real_path(cwd), variables)
         policy, problems = self.policies.of(location)
         off = self.disabled_rules.in_project(location.project)
         return ParsedCall(activity, context, policy, problems, off, _code_for(tool, location, cwd))

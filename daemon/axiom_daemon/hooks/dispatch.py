@@ -1,6 +1,7 @@
 """From a hook's message to its reply. Whatever goes wrong here, the agent carries on."""
 
 import logging
+import os
 import time
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.hosts import PROBE_SESSION, Moment
+from axiom_client.repairs import UntoldRepairs
 from axiom_daemon.capture import cues
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.hooks import after_tool, before_tool, comparisons, git, lifecycle, prompt, turn_end
@@ -54,6 +56,7 @@ class HookDispatcher:
         self._sessions = sessions
         self._guard = guard
         self._tasks = tasks
+        self._repairs = UntoldRepairs()
 
     async def answer(self, body: bytes) -> Answer:
         """Answer a shim's message within the hook's one deadline. It never raises."""
@@ -81,8 +84,7 @@ class HookDispatcher:
         event = self._sessions.table.attribute(event)
         location = self._locate(event)
         if location is None:
-            notice = self._guard.registry.notice_if_moved(event.cwd) if event.moment == "session-start" else ""
-            return Answer(translation.write(event, Response(notice=notice)))
+            return Answer(translation.write(event, Response(notice=self._notice_outside_projects(event))))
 
         reply = _Reply()
         response = await self._sessions.duplicates.handle_once(
@@ -98,8 +100,18 @@ class HookDispatcher:
         other_folders = [session.location.root] if session else event.launch_folders
         return self._guard.registry.locate_first([event.cwd, *other_folders])
 
+    def _notice_outside_projects(self, event: Event) -> str:
+        """Return what to tell a person who may think that Axiom is at work here."""
+        if event.moment == "session-start":
+            return self._guard.registry.notice_if_moved(event.cwd)
+        session = self._sessions.table.get(event.session)
+        if session and event.moment in ("prompt", "pre-tool") and not os.path.isdir(session.location.root):
+            return f"Axiom checked nothing, since {session.location.root} is gone. Start a session in its new place."
+        return ""
+
     async def _handle(self, event: Event, location: Location, deadline: float, reply: "_Reply") -> Response:
         session = self._sessions.table.note_event(event, location)
+        session.undelivered_notices += self._repairs.take()
         await self._sessions.restore(session)
         hook = Hook(event, session, deadline, is_ended=await self._is_ended(event))
         if not hook.is_ended:

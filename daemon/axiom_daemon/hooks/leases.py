@@ -21,6 +21,7 @@ from axiom_daemon.sessions.session import Session
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import is_known
 from axiom_daemon.stamps import stamp_of
+from axiom_shims.spelling import real_path
 
 _MOST_FILES = 200
 _MOST_WALKED = 20_000
@@ -60,7 +61,7 @@ def _expanded(access: Access) -> list[str]:
     """Return the paths that an access names, which are several if the shell would expand it as a glob."""
     if access.command is None or is_plain(access.path) or os.path.lexists(access.path):
         return [access.path]
-    return [os.path.realpath(path) for path in islice(glob.iglob(access.path), _MOST_FILES)]
+    return [real_path(path) for path in islice(glob.iglob(access.path), _MOST_FILES)]
 
 
 def _locked_files_in(folder: str, glob_locks: list[Target]) -> Iterator[str]:

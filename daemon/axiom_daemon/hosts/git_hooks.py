@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from axiom_daemon.hosts.delivery import Delivery
 from axiom_shims.location import Location
+from axiom_shims.spelling import real_path
 
 HOST = "git"
 # The script's exit codes.
@@ -28,7 +29,7 @@ class GitHook(NamedTuple):
 def read(delivery: Delivery) -> GitHook:
     """Read a payload: the working directory, the index file and the message file, between NULs."""
     cwd, index_file, message_file = (os.fsdecode(field) for field in delivery.payload.split(b"\0")[:3])
-    return GitHook(delivery.moment, os.path.realpath(cwd), index_file, message_file)
+    return GitHook(delivery.moment, real_path(cwd), index_file, message_file)
 
 
 def reply(code: int = PASSED, *, trailers: Sequence[str] = (), messages: Sequence[str] = ()) -> bytes:

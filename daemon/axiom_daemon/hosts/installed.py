@@ -1,11 +1,11 @@
 """What `init` has set up, from its receipts."""
 
 import functools
-import os
 from typing import NamedTuple
 
 from axiom_client.install import receipts
 from axiom_daemon.stamps import Stamp, stamp_of
+from axiom_shims.spelling import real_path
 
 # Every pre-tool hook needs this path, so it is worked out once.
 _receipts_path = functools.cache(receipts.path)
@@ -36,5 +36,5 @@ def _read(stamp: Stamp | None) -> Installed:
     for path, receipt in receipts_by_path.items():
         hosts.update(receipt.hosts)
         if not receipt.project:
-            files.add(os.path.realpath(path))
+            files.add(real_path(path))
     return Installed(frozenset(hosts), frozenset(files))

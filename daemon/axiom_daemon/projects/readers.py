@@ -4,7 +4,7 @@ import contextlib
 import threading
 from collections.abc import Container
 
-from axiom_daemon.projects import revisions
+from axiom_daemon.projects import identities, revisions
 from axiom_daemon.projects.agent_edits import AgentEditsFile
 from axiom_daemon.projects.reader import RecordReader
 from axiom_daemon.projects.registry import project_id
@@ -34,6 +34,9 @@ class Readers:
     def loaded(self) -> list[RecordReader]:
         return list(self._readers.values())
 
+    def forget(self, project: str) -> None:
+        self._readers.pop(project, None)
+
     def keep_only(self, projects: Container[str]) -> None:
         for path in list(self._readers):
             if path not in projects:
@@ -42,10 +45,14 @@ class Readers:
     def _load(self, path: str) -> RecordReader:
         """Begin from what the database last saw, so that only the files that have changed since are parsed."""
         reader = RecordReader(path, AgentEditsFile(project_id(path)))
+        identity = identities.current().get(path)
+        former_paths = identity.former_paths if identity else []
         # Without the database, every file is parsed.
         with contextlib.suppress(StoreError), reading(self.database_path) as db:
             for root in known_roots(db, reader.id):
-                location = reader.locate(root) or Location(path, root)
+                # The store's thread may not have followed a move yet.
+                current_root = path if root in former_paths else root
+                location = reader.locate(current_root) or Location(path, current_root)
                 reader.add_checkout(location, revisions.files_of(db, reader.id, root))
         if main := reader.locate(path):
             reader.add_checkout(main)

@@ -56,6 +56,7 @@ async def register(caller: Caller, request: Register, projects: OpenProjects) ->
 @route(Role.PERSON)
 async def unregister(caller: Caller, request: Unregister, projects: OpenProjects) -> Unregistered:
     if request.missing:
+        await in_pool(caller.registry.look_for_missing)
         leaving = frozenset(caller.registry.missing())
     elif location := caller.registry.locate(caller.cwd):
         leaving = frozenset([location.project])

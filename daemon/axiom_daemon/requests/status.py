@@ -5,7 +5,9 @@ import time
 
 import psutil
 
-from axiom_client import __version__
+from axiom_client import __version__, repairs
+from axiom_client.errors import AxiomError
+from axiom_client.install.launcher import mend_launcher
 from axiom_client.protocol.daemon import DaemonInfo, GetStatus, ProjectInfo, StatusInfo
 from axiom_client.protocol.sessions import SessionInfo
 from axiom_daemon.capture.github import cursor as cursors
@@ -13,6 +15,7 @@ from axiom_daemon.guard.guard import Guard
 from axiom_daemon.judge import usage
 from axiom_daemon.projects import vanished
 from axiom_daemon.requests.routing import Caller, Role, route
+from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.sessions import LiveSessions
@@ -42,7 +45,7 @@ async def status(
         search.worker.warm(retry=True)
     project = None
     agents: list[SessionInfo] = []
-    warnings = []
+    warnings = await in_pool(_mend, guard)
     if location := caller.registry.locate(caller.cwd):
         checkout = await projects.open(location)
         project = await _project_info(projects, checkout)
@@ -67,6 +70,17 @@ async def status(
         pre_tool=sessions.stats.times(),
         warnings=[warning for warning in warnings if warning],
     )
+
+
+def _mend(guard: Guard) -> list[str]:
+    """Mend the launcher and the list of projects, and say what has been mended lately or could not be."""
+    guard.registry.look_for_missing()
+    try:
+        mend_launcher()
+        guard.registry.refresh()
+    except AxiomError as error:
+        return [f"One of Axiom's own files could not be brought up to date. {error}"]
+    return repairs.recent()
 
 
 async def _project_info(projects: OpenProjects, checkout: OpenCheckout) -> ProjectInfo:
@@ -99,6 +113,6 @@ def _count_queued(projects: OpenProjects, *, is_indexing: bool) -> int:
 
 def _gone(path: str) -> str:
     return (
-        f"The project {path} is gone. If it moved, run `axiomctl init` in its new place; "
+        f"The project {path} is gone. If it moved, the next hook or command in its new place finds it; "
         "`axiomctl uninstall --missing` forgets this one."
     )

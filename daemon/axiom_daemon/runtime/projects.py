@@ -17,6 +17,7 @@ from axiom_daemon.projects import vanished
 from axiom_daemon.projects.project import Project
 from axiom_daemon.projects.reader import RecordReader
 from axiom_daemon.projects.record import MemoryRecord
+from axiom_daemon.projects.registry import project_id
 from axiom_daemon.projects.view import View
 from axiom_daemon.projects.watcher import Watcher
 from axiom_daemon.runtime.judge_queue import JudgeQueue
@@ -235,5 +236,10 @@ class OpenProjects:
 
     def _close_unregistered(self) -> None:
         wanted = {*self.registry.paths, self.personal_location.project}
-        self._open = {path: opened for path, opened in self._open.items() if path in wanted}
+        # A path has another id once its project has moved and a new one has taken its place.
+        self._open = {
+            path: opened
+            for path, opened in self._open.items()
+            if path in wanted and opened.project.id == project_id(path)
+        }
         self._enforcer.readers.keep_only(wanted)

@@ -1,13 +1,15 @@
 """Making the daemon's parts, and connecting them to the code that uses them."""
 
+import contextlib
 import os
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from anyio.abc import TaskGroup
 
+from axiom_client.errors import AxiomError
 from axiom_client.folders import Folders
-from axiom_daemon.background import expiry, github, judge, upkeep
+from axiom_daemon.background import expiry, github, judge, mending, upkeep
 from axiom_daemon.git.threads import forbid_git_here
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.hooks.dispatch import HookDispatcher
@@ -23,6 +25,7 @@ from axiom_daemon.server.listener import Connections
 from axiom_daemon.server.lock import LifetimeLock
 from axiom_daemon.server.shutdown import Shutdown
 from axiom_daemon.server.shutdown_watch import ShutdownWatch
+from axiom_daemon.services.moves import follow_moves
 from axiom_daemon.services.updates import Updates
 from axiom_daemon.settings import Settings
 from axiom_daemon.store.database import Database
@@ -48,6 +51,9 @@ def assemble(db: Database, folders: Folders, lock: LifetimeLock, group: TaskGrou
     tasks = Tasks(group)
     guard = Guard(folders, may_write=True)
     sessions = LiveSessions(store)
+    follow_moves(guard.registry, sessions)
+    with contextlib.suppress(AxiomError):  # It is tried again in the background, which logs the cause.
+        guard.registry.refresh()
     search = Search(store, settings, folders)
     judge_queue = JudgeQueue(settings)
     personal_folder = os.path.realpath(f"{folders.data}/personal")
@@ -58,7 +64,7 @@ def assemble(db: Database, folders: Folders, lock: LifetimeLock, group: TaskGrou
     parts = Parts(store, settings, tasks, guard, guard.enforcer, sessions, search, judge_queue, projects, updates)
     hooks = HookDispatcher(parts, sessions, guard, tasks)
     requests = RequestDispatcher(parts, sessions, guard, updates, tasks)
-    steps = [parts.supply(step) for step in (upkeep.step, judge.step, github.step, expiry.step)]
+    steps = [parts.supply(step) for step in (upkeep.step, judge.step, github.step, expiry.step, mending.step)]
     return Daemon(
         tasks,
         Connections(hooks, requests, tasks),

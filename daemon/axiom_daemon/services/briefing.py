@@ -26,6 +26,7 @@ from axiom_daemon.store import recovery
 from axiom_daemon.store import sessions as stored_sessions
 from axiom_daemon.store import vanished as stored_vanished
 from axiom_daemon.store.thread import Store
+from axiom_shims.spelling import real_path
 
 ASKED = "asked"
 _REVIEW_BATCH = 3
@@ -107,7 +108,7 @@ async def brief_on_path(projects: OpenProjects, sessions: LiveSessions, cwd: str
 
 def _resolve(cwd: str, path: str) -> tuple[str, bool]:
     """Return the real path that a caller means, and whether it means a folder."""
-    target = os.path.realpath(os.path.join(cwd, path.replace("\0", "")))
+    target = real_path(os.path.join(cwd, path.replace("\0", "")))
     return target, os.path.isdir(target) or path.endswith("/")
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from axiom_daemon.shell import gitcall, options
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import Command, absolute, is_known
+from axiom_shims.spelling import real_path
 
 _COMMIT_VALUED = "-m -F -C -c -t --message --file --author --date --fixup --squash --template --trailer --cleanup"
 # What the index holds after one of these cannot be told beforehand.
@@ -77,7 +78,7 @@ class Staging:
                 self._updated += self._from_root(call, parsed.operands)
 
     def _from_root(self, call: gitcall.GitCall, operands: list[str]) -> list[str]:
-        folder = os.path.realpath(call.folder)
+        folder = real_path(call.folder)
         return [os.path.relpath(absolute(folder, operand), self._root) for operand in operands]
 
 

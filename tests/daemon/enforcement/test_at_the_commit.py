@@ -136,7 +136,7 @@ def test_a_commit_works_whatever_is_missing(hooked, missing):
     elif missing != "daemon":
         os.unlink(state_file(missing))
     hooked.commit()
-    assert ("Axiom-Decision" in hooked.git("log")) == (missing == "daemon")
+    assert ("Axiom-Decision" in hooked.git("log")) == (missing != "git-hook.sh")
 
 
 def plain_script(box):

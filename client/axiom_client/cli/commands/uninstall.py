@@ -12,6 +12,7 @@ from axiom_client.install.setup import Setup
 from axiom_client.protocol.daemon import Unregister, Unregistered
 from axiom_client.text import counted
 from axiom_shims.home import state_file
+from axiom_shims.identity import IDENTITIES
 from axiom_shims.location import REGISTRY, registered_projects
 
 
@@ -40,9 +41,10 @@ def command(everywhere: bool, missing: bool, as_json: bool) -> None:
     setup.write_removal()
     if not removal.remaining:
         changes += [f"Remove {path}" for path in service.uninstall()]
+        stop_daemon()  # First, or it would mend what is removed next.
         remove_launcher()
-        Path(state_file(REGISTRY)).unlink(missing_ok=True)
-        stop_daemon()
+        for name in (IDENTITIES, REGISTRY):
+            Path(state_file(name)).unlink(missing_ok=True)
 
     if as_json:
         print_json({"changes": changes, "projects_left": removal.remaining})

@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from axiom_daemon.checks.activity import Activity
 from axiom_daemon.guard.context import CallContext, Objection
 from axiom_daemon.guard.defaults.objection import objection_by
+from axiom_daemon.guard.defaults.repository import Repository, is_move
 from axiom_daemon.records.reading import is_inside
+from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import SOME, UNKNOWN
 
 _TEMP_FOLDERS = ("/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/private/var/folders", "/dev/shm")
@@ -21,11 +23,26 @@ _SPELL_IT_OUT = "Write the path out, or set the variable in the same command."
 
 def objections(activity: Activity, context: CallContext) -> Iterator[Objection]:
     """Yield the objections of `delete-outside`, `delete-project` and `delete-unresolved`."""
+    repository = Repository(context.location, context.home)
     for access in activity.accesses:
-        if access.mode != "delete" or not access.is_recursive:
+        if access.mode != "delete":
             continue
-        if objection := _judge(access.path, context):
-            yield objection
+        if repository.is_harmed_by(access):
+            yield _deletes_project(access.path)
+        elif access.is_recursive or _moves_git_folder(access):
+            objection = _judge(access.path, context)
+            if objection:
+                yield objection
+
+
+def _moves_git_folder(access: Access) -> bool:
+    return is_move(access) and os.path.basename(access.path) == ".git"
+
+
+def _deletes_project(path: str) -> Objection:
+    reason = "This would delete the project itself, its git history or its decisions."
+    advice = "Name the build output or files that you mean. For a worktree, use `git worktree`."
+    return objection_by("delete-project", path, reason, advice)
 
 
 def _judge(path: str, context: CallContext) -> Objection | None:
@@ -36,8 +53,7 @@ def _judge(path: str, context: CallContext) -> Objection | None:
     if relative_path is None:
         return _judge_outside_project(path, context)
     if _takes_vital_folder(relative_path) or _takes_whole_checkout(path, context):
-        reason = "This would delete the project itself, its git history or its decisions."
-        return objection_by("delete-project", path, reason, "Name the build output or files that you mean.")
+        return _deletes_project(path)
     if relative_path == UNKNOWN:
         reason = "If the variable is empty, this deletes the whole project."
         return objection_by("delete-unresolved", path, reason, _SPELL_IT_OUT)
@@ -64,7 +80,8 @@ def _emptied_folder(path: str) -> str:
 
 def _takes_whole_checkout(path: str, context: CallContext) -> bool:
     folder = _emptied_folder(path)
-    return folder == context.location.root or context.relative(folder) == "."
+    # Asked of a file in the folder, since the top of another checkout may itself lie inside this one.
+    return folder == context.location.root or context.relative(f"{folder}/.git") == ".git"
 
 
 def _takes_vital_folder(relative_path: str) -> bool:

@@ -13,7 +13,7 @@ from axiom_daemon.records.reading import Unreadable, current_text, is_inside, pa
 from axiom_daemon.shell.access import Access
 
 _HOST_SETTINGS = re.compile(
-    r"/\.(?:claude|gemini|copilot|codex|github/copilot)/(?:settings|config)[\w.]*\.(?:json|toml)$"
+    r"/\.(?:claude|gemini|copilot|codex|github/copilot)/(?:settings|config)[\w.]*\.(?:json|toml)$", re.IGNORECASE
 )
 # Codex can also switch off one hook, which may be Axiom's.
 _SWITCHES_HOOKS_OFF = re.compile(rf"{HOOKS_OFF.pattern}|\[hooks\.state\b.*\n[^\[]{{0,300}}?enabled\s*=\s*false")

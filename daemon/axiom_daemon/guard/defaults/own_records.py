@@ -14,6 +14,7 @@ from axiom_daemon.records.ids import derived_id
 from axiom_daemon.records.reading import Unreadable, current_text, merge_marker_line
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import SOME
+from axiom_shims import spelling
 
 _PROTECTED = (*PROTECTED_NAMES, layout.CONFIG, RULES_FILE)
 _WEAKENS_RULES = (
@@ -37,7 +38,11 @@ def record_file_at(path: str) -> RecordFile | None:
     """Split a path that lies in an existing `.axiom/` folder."""
     root, marker, name = f"{path}/".rpartition(f"/{layout.FOLDER}/")
     if marker and sparse.has_folder(root):
-        return RecordFile(root, name.rstrip("/"))
+        top, slash, rest = name.rstrip("/").partition("/")
+        # A name that does not exist yet has no spelling on disk, and would be read under the usual one.
+        if spelling.ignores_case(root, layout.FOLDER):
+            top = spelling.folded(top)
+        return RecordFile(root, top + slash + rest)
     return None
 
 

@@ -39,7 +39,7 @@ def accesses(command: Command, budget: Budget) -> Iterator[Access]:
             if program != "ln" and not _is_remote(source):
                 yield Access("read", source, is_recursive=True)
             if program == "mv":
-                yield Access("delete", source, is_recursive=name == ".git")
+                yield Access("delete", source)
             if _is_remote(target):
                 continue
             if deletes_extra_files:

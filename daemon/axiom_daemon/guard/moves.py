@@ -1,0 +1,28 @@
+"""Making the state files that name a checkout's folder follow it when it moves. Each such file has a line here."""
+
+from msgspec.structs import replace
+
+from axiom_daemon.enforcement import policies, saved
+from axiom_daemon.enforcement.open_breaches import WorkFile
+from axiom_daemon.guard.disabled_rules import DisabledRules
+from axiom_daemon.projects.agent_edits import AgentEdits, AgentEditsFile
+from axiom_daemon.projects.registry import Move
+
+
+def follow(disabled_rules: DisabledRules, move: Move) -> None:
+    """Give the new folder what the old one had. Raises AxiomError or OSError."""
+    AgentEditsFile(move.project_id).update(lambda edits: _with_moved_refusals(edits, move))
+    WorkFile().move(move.old, move.new)
+    policies.move_last_good(move.old, move.new)
+    saved.forget(move.old)
+    if rules := disabled_rules.in_project(move.old):
+        disabled_rules.set_for_project(move.new, rules)
+        disabled_rules.set_for_project(move.old, frozenset())
+
+
+def _with_moved_refusals(edits: AgentEdits, move: Move) -> AgentEdits:
+    refusals = {}
+    for refusal in edits.refusals.values():
+        moved = replace(refusal, root=move.new) if refusal.root == move.old else refusal
+        refusals[moved.code] = moved
+    return replace(edits, refusals=refusals)
