@@ -6,7 +6,7 @@
 import asyncio
 
 from axiom_client.install import receipts
-from axiom_daemon.coordination.leases import store_locks
+from axiom_daemon.coordination.leases import store_leases
 from axiom_daemon.projects.registry import Move, Registry
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.store import moves
@@ -19,7 +19,7 @@ def follow_moves(registry: Registry, sessions: LiveSessions) -> None:
 
     def move_leases(move: Move) -> None:
         if sessions.leases.move(move.old, move.new):
-            store.submit(store_locks, store.db, sessions.leases.standing_locks())
+            store.submit(store_leases, store.db, sessions.leases.to_store())
 
     def follow(move: Move) -> None:
         store.submit(moves.move_root, store.db, move.project_id, move.old, move.new)
