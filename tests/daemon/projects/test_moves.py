@@ -129,6 +129,20 @@ def test_an_open_breach_follows_the_project(box, shop):
     assert "superagent" in box.bash("git add -A && git commit -m Work", cwd=moved, session="s3").reason
 
 
+def test_an_agents_loosening_still_does_not_count_after_a_move_between_disks(box, shop):
+    rules = shop / ".axiom/rules.toml"
+    rules.write_text('[[rule]]\nid = "no-deploy"\ncommands = ["make deploy"]\nreason = "People deploy."\n')
+    (ban,) = (shop / ".axiom/decisions").iterdir()
+    box.bash("python tidy.py", cwd=shop)
+    rules.write_text("# Nothing\n")
+    ban.write_text(ban.read_text().replace("required", "advisory"))
+    box.after("Bash", {"command": "python tidy.py"}, cwd=shop)
+    assert [box.bash(command, cwd=shop).verdict for command in (INSTALL, "make deploy")] == ["deny", "deny"]
+
+    moved = move_between_disks(shop, box.home / "moved")
+    assert [box.bash(command, cwd=moved).verdict for command in (INSTALL, "make deploy")] == ["deny", "deny"]
+
+
 def test_a_session_whose_host_still_names_the_old_folder_stays_guarded(box, shop):
     def before_install():
         call = {"tool_name": "Bash", "tool_input": {"command": INSTALL}}
