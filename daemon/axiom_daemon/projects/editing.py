@@ -7,6 +7,7 @@ from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Decision
 from axiom_client.protocol.memories import Memory
 from axiom_daemon.projects import sparse
+from axiom_daemon.projects.record import parse as parse_record
 from axiom_daemon.records import decision, frontmatter, layout, memory
 from axiom_daemon.records.ids import file_digest
 from axiom_daemon.records.reading import Unreadable
@@ -49,7 +50,8 @@ def unchanged_text(root: str, name: str, digest: str | None) -> str:
     if sparse.exists(root, name):
         with _refusing_if_unreadable(path):
             text = sparse.read_text(root, name)
-        digest_now = file_digest(name, text)
+            digest_now = file_digest(name, text)
+            parse_record(name, text, digest_now)
     if digest_now != digest:
         raise FileChanged(f"Nothing was saved, because {path} has just changed. Look at it, and try again.")
     return text

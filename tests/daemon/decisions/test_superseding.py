@@ -1,5 +1,10 @@
+import contextlib
 import json
+import sqlite3
+from pathlib import Path
 
+from axiom_client.connection import stop_daemon
+from axiom_client.folders import current_folders
 from axiom_client.protocol.decisions import Forbids
 from axiom_client.protocol.tools import AddDecision, ResolveContradiction
 from tests.support.gates import BAN, INSTALL, Agent, add_ban
@@ -105,3 +110,13 @@ def test_a_live_session_tells_the_person_of_a_loosening_that_no_command_reported
     assert "only advisory" in notices
     assert "Dates are UTC" in notices
     assert axiom.hook("UserPromptSubmit", prompt="Go on").notice == ""
+
+
+def test_a_successor_that_an_earlier_release_stored_inherits(axiom):
+    write_decision(axiom, "first", f"title: {BAN}", "enforcement: required")
+    write_decision(axiom, "second", f"title: {SUCCESSOR}", "supersedes: first")
+    axiom.titles()
+    stop_daemon()
+    with contextlib.closing(sqlite3.connect(Path(current_folders().data, "axiom.db"))) as db, db:
+        db.execute("UPDATE revisions SET record = json_remove(CAST(record AS TEXT), '$.states_enforcement')")
+    assert axiom.json("decisions")[0]["enforcement"] == "required"

@@ -8,6 +8,7 @@ import { PAGES } from "./pages.js";
 import { openDialog } from "./parts/dialogs.js";
 import { facts } from "./parts/display.js";
 import { link, navigate } from "./route.js";
+import { scopedTitle } from "./text.js";
 import { toggleTheme } from "./theme.js";
 
 const MOST_DECISIONS = 8;
@@ -48,7 +49,9 @@ function allCommands(checkouts) {
 async function decisionCommands(query) {
   try {
     const { decisions } = await ask("BrowseDecisions", { query, limit: MOST_DECISIONS });
-    return decisions.map((decision) => linkCommand(decision.title, decision.status, link("decisions", decision.id)));
+    return decisions.map(({ id, title, paths, status }) =>
+      linkCommand(scopedTitle(title, paths), status, link("decisions", id)),
+    );
   } catch {
     return [];
   }

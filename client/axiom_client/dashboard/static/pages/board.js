@@ -9,6 +9,7 @@ import { focusMovedTicket, kanban } from "../parts/kanban.js";
 import { sessionLink, stepRow } from "../parts/sessions.js";
 import { sendChange } from "../parts/toasts.js";
 import { link } from "../route.js";
+import { scopedTitle } from "../text.js";
 import { settle, stageOf } from "./conflict.js";
 import { conflictTitle } from "./conflicts.js";
 
@@ -115,8 +116,8 @@ function askForRuling(conflict) {
     "Settle",
     save,
     h("p", conflict.reason),
-    keepChoice(conflict.a, conflict.a_title),
-    keepChoice(conflict.b, conflict.b_title),
+    keepChoice(conflict.a, scopedTitle(conflict.a_title, conflict.a_paths)),
+    keepChoice(conflict.b, scopedTitle(conflict.b_title, conflict.b_paths)),
     keepChoice("", "Both: they do not conflict"),
     field("Why", h("input", { name: "note" })),
   );
