@@ -14,7 +14,7 @@ def test_recording_and_reading_a_decision(axiom):
     short = added["id"][:4]
 
     assert axiom.ctl("decisions").stdout == (
-        f"ID\tSTATUS\tENFORCEMENT\tCHECKED\tTITLE\n{added['id']}\tactive\trequired\trules only\tValidate with Zod\n"
+        f"ID\tSTATUS\tENFORCEMENT\tCHECKED\tTITLE\n{added['id']}\tactive\trequired\trules only\tValidate with Zod [in src/**]\n"
     )
     assert axiom.ctl("show", short).stdout.splitlines()[:8] == [
         f"{added['id']}  Validate with Zod",
