@@ -1,7 +1,8 @@
 """Credentials that their own shape gives away: vendors' keys, private keys and passwords in URLs.
 
 The guard denies these. A revision is also hashed with these redacted, so a pattern that matched more or less here would
-change the revisions of existing records. A new kind of secret belongs in `forms.py`.
+change the revisions of existing records. A new kind of secret belongs in `forms.py` or `names.py`. Those are
+redacted and never denied, since test fixtures and local settings look the same.
 """
 
 import functools

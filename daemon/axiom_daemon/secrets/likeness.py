@@ -9,14 +9,23 @@ _SHORTEST_TOKEN = 8
 
 _PLACEHOLDER = re.compile(
     r"""
-    \[redacted | \$[({] | \{\{ | \#\{ | \{[\w.:!\[\]]*\} | %[(]\w | ^%\w$ | ^%\w+%$ | \.\.\. | \*\*\* | ••• | xxxx | XXXX
+    \[redacted | \$[({] | \{\{ | \#\{ | \{[\w.:!\[\]]*\} | %[(]\w | ^%\w$ | %s.%s | ^%\w+%$ | \.\.\. | \*\*\* | ••• | xxxx | XXXX
     | ^\$(?:[A-Z_][A-Z0-9_]*|[A-Za-z_]+|\d)(?:$|[:./\[$-]) | ^[<\[{(] | ^[-=+*&@!:?\#]{1,2}[A-Za-z_-]*$ | ^\+.*\+$ | <[\w -]+>
+    | ABCDEFGHIJKLMNOP | ^\\[xu][0-9a-f]{2} | ![01][),] | !== | \}\); | ^null[,;] | \)\{ | \{\d,\d\}
     | ["'],|,["'] | ^[a-z][a-z0-9+]*:// | ^arn: | ^ENC[\[(] | \\[sdwSDW][*+{] | \[\^ | \[(?:A-Z|a-z|0-9) | \.[*+]
     | (?i:example|placeholder|change[-_]?(?:me|this|it)|replace[-_]?(?:me|this|with)|dummy)
     | (?i:^(?:your|fake|insert)[-_ ]|[-_](?:your|fake|here)(?:[-_]|$)|your(?:api|key|token|secret|pass))
     """,
     re.VERBOSE,
 )
+_NEVER_BY_CHANCE = re.compile(
+    r"""
+    \[redacted | \.\.\. | \*\*\* | xxxx | XXXX | A-Z | a-z | 0-9 | :// | ["'], | ,["'] | \$\{\w+\} | \{\d,\d\}
+    | \.[a-z][A-Za-z]{2,}[(.?] | \)\{[a-z]{3} | ![01][),] | ^arn: | \\s\+ | !== | \}\);
+    """,
+    re.VERBOSE,
+)
+_DIGIT_BY_LETTER = re.compile(r"\d[A-Za-z]|[A-Za-z]\d")
 _STOCK_WORDS = frozenset(
     """
     admin always any auto bar baz bool boolean bytes default disabled empty enabled env false foo foobar guest hidden
@@ -46,7 +55,7 @@ _TERM = re.compile(
 )
 _SYMBOL_INSIDE = re.compile(r"[A-Za-z][!@#$%^&*+]+[A-Za-z]")
 _HYPHENATED_WORDS = re.compile(r"[A-Za-z]{3,}(?:-[A-Za-z]{3,}){2,}")
-_SEVERAL_WORDS = re.compile(r"[!#-&*+\-0-9@-Z^_a-z]{2,}(?: [!#-&*+\-0-9@-Z^_a-z]+){2,}")
+_SEVERAL_WORDS = re.compile(r"[!#-&*+\-0-9@-Z^_a-z]{2,}(?: [!#-&*+\-0-9@-Z^_a-z]+)+")
 _SENTENCE_WORDS = frozenset(
     """
     a an and are as at be by can for from has if in is it must no not of on or should that the this to use was when with
@@ -57,7 +66,7 @@ _PIECE = re.compile(r"[A-Za-z0-9]+")
 _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SAYABLE = re.compile(
     r"(?i)(?:s?[cpt]h?r?|[bcfgps]l|[bdfgw]r|s[hkmnw]|wh|qu|[bdfghj-nrsvwz])?"
-    r"(?:[aeiouy]{1,2}(?:[b-df-hk-npr-tv-x]{1,4}|[bjz]{1,2}|qu))*[aeiouy]{0,2}"
+    r"(?:[aeiouy]{1,2}(?>qu|[bdnt]?[jz]{1,2}|[b-df-hk-npr-tv-x]{1,4}))*[aeiouy]{0,2}"
 )
 _SHORT_WORDS = frozenset(
     "as at by db id if in is my no of on or to ui up url xml html http https jwt ssh ssl sql".split()
@@ -73,7 +82,7 @@ def looks_random(text: str) -> bool:
         return False
     if _has_digit(text):
         return odd >= 7 and odd >= total * 0.3
-    return odd >= 9 and odd >= total * 0.4
+    return total >= 14 and odd >= 9 and odd >= total * 0.4
 
 
 def _count_odd_characters(piece: str) -> int:
@@ -99,8 +108,10 @@ def _has_digit(text: str) -> bool:
 def _is_stand_in(value: Value) -> bool:
     """Say whether a value only stands for a secret, as a placeholder, a variable, a file's path or an expression does."""
     text = value.text
-    if len(text) < _SHORTEST_PASSWORD or len(set(text)) < 3 or text.lower() in _STOCK_WORDS:
+    if len(text) < _SHORTEST_PASSWORD or len(set(text)) < 3 or text.lower().rstrip("?") in _STOCK_WORDS:
         return True
+    if _is_scrambled(text):
+        return False
     if _PLACEHOLDER.search(text):
         return True
     if not value.is_quoted and _is_call_or_attribute(text):
@@ -112,11 +123,24 @@ def _is_stand_in(value: Value) -> bool:
     return bool(_WORDS_ONLY.fullmatch(_TERM.sub("", text)) and _NAMES_A_SECRET.search(text))
 
 
+def _is_scrambled(text: str) -> bool:
+    """Say whether a text is like a password manager's, which may hold brackets and signs of any kind by chance."""
+    if len(text) < 10 or text in (text.lower(), text.upper()) or _NEVER_BY_CHANCE.search(text):
+        return False
+    runs = _RUN.findall(_TERM.sub(" ", text))
+    letters_in_words = sum(len(run) for run in runs if len(run) > 3 and _is_word(run))
+    if len(runs) < 4 or letters_in_words > len(text) * 0.3:
+        return False
+    signs = set(text) & set("!@#$%^&*+=?<>")
+    return len(signs) >= 2 or _DIGIT_BY_LETTER.search(text) is not None
+
+
 def _is_call_or_attribute(text: str) -> bool:
     if not _EXPRESSION.fullmatch(text) or not _CALL_OR_ATTRIBUTE.search(text):
         return False
     # Some tokens have dots in them, but no name in code is both long and random.
-    return not any(len(piece) >= 12 and looks_random(piece) for piece in _PIECE.findall(text))
+    pieces = [piece for piece in _PIECE.findall(text) if len(piece) >= 12 and not _NAMES_A_SECRET.search(piece)]
+    return not any(looks_random(piece) for piece in pieces)
 
 
 def could_be_password(value: Value) -> bool:
@@ -127,9 +151,12 @@ def could_be_password(value: Value) -> bool:
 
 
 def _is_passphrase(text: str) -> bool:
-    if not _SEVERAL_WORDS.fullmatch(text) or _NAMES_A_SECRET.search(text) or _PLACEHOLDER.search(text):
+    words = text.lower().split()
+    if not _SEVERAL_WORDS.fullmatch(text) or _PLACEHOLDER.search(text) or not _SENTENCE_WORDS.isdisjoint(words):
         return False
-    return _SENTENCE_WORDS.isdisjoint(text.lower().split())
+    if _DIGIT_BY_LETTER.search(_TERM.sub("", text)):
+        return True
+    return len(words) >= 3 and not _NAMES_A_SECRET.search(text)
 
 
 def looks_like_password(value: Value) -> bool:
@@ -137,7 +164,7 @@ def looks_like_password(value: Value) -> bool:
     text = value.text
     if len(text) < 6 or " " in text or not text.isascii() or _is_stand_in(value):
         return False
-    if looks_random(text) or _SYMBOL_INSIDE.search(text):
+    if looks_random(text) or _is_scrambled(text) or _SYMBOL_INSIDE.search(text):
         return True
     if not value.is_quoted and _SNAKE_CASE.fullmatch(text):
         return False
@@ -163,7 +190,12 @@ def looks_generated(value: Value) -> bool:
     return looks_like_token(value) and looks_random(value.text)
 
 
+def looks_long_and_generated(value: Value) -> bool:
+    """Judge a value in a place that also holds short names and codes, such as a part of an address."""
+    return len(value.text) >= 16 and looks_generated(value)
+
+
 def looks_generated_and_is_no_id(value: Value) -> bool:
     """Judge a value in a place that is as likely to hold a hash or an id, whose letters are all of one case."""
     text = value.text
-    return len(text) >= 16 and text not in (text.lower(), text.upper()) and looks_generated(value)
+    return text not in (text.lower(), text.upper()) and looks_long_and_generated(value)

@@ -7,6 +7,7 @@ import msgspec
 
 from axiom_daemon.secrets.forms import find_in_forms
 from axiom_daemon.secrets.keys import find_keys
+from axiom_daemon.secrets.names import find_after_names
 
 Record = TypeVar("Record", bound=msgspec.Struct)
 Span = tuple[int, int]
@@ -26,6 +27,7 @@ def _key_spans(text: str) -> Iterator[Span]:
 
 def _secret_spans(text: str) -> Iterator[Span]:
     yield from _key_spans(text)
+    yield from find_after_names(text)
     yield from find_in_forms(text)
 
 

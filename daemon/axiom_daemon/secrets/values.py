@@ -6,11 +6,15 @@ from typing import NamedTuple
 # A value is judged by this much of it, so a text of nothing but lead-ins is still searched in linear time.
 _JUDGED_CHARACTERS = 160
 # Inside another string, a quote has backslashes before it.
-_QUOTE = r"""\\{0,3}["'`“‘]"""
-_OPENING = re.compile(rf"(?:[bru]?{_QUOTE})?")
-_QUOTED = re.compile(rf"[bru]?(?P<quote>{_QUOTE})(?P<text>(?:\\.|[^\\\n])*?)(?P=quote)")
+QUOTE = r"""\\{0,3}["'`“‘]"""
+_TYPE = r":[ ]?&?(?:str|[sS]tring|bytes|Final|SecretStr)[ ]?"
+SEPARATOR = rf"(?:{QUOTE})?\]?(?:\*\*)?[ \t]{{0,40}}(?:(?:{_TYPE}|[:?])?=(?![=~])>?|:(?!:))(?:\*\*(?= ))?[ \t]{{0,40}}"
+"""A pattern for what stands between a name and its value, in any of the usual languages."""
+_OPENING = re.compile(rf"(?:[bru]?{QUOTE})?")
+_QUOTED = re.compile(rf"[bru]?(?P<quote>\"{{3}}|'{{3}}|{QUOTE})(?P<text>(?:\\.|[^\\\n])*?)(?P=quote)")
+_NEXT_SETTING = r" ?(?:[a-z]|[A-Za-z_]{2}[\w .-]{0,28})[=:]"
 # A password may hold `;`, `&`, `,` or a backslash, but not where another setting or an escaped line break follows.
-_BARE = re.compile(r"""(?:[^\s"'`”’…\\;&,<\]]|\](?!\()|\\[^\snrt"'`]|[;&,](?![\w .-]{1,30}[=:]|[\s&]|$)|<(?!/))*+""")
+_BARE = re.compile(rf"""(?:[^\s"'`”’…\\;&,<\]]|\](?!\()|\\[^\snrt"'`]|(?!&&)[;&,](?!{_NEXT_SETTING}|\s|$)|<(?!/))*+""")
 _CLOSING_PUNCTUATION = ".,;:)]}"
 
 
@@ -20,7 +24,11 @@ class Value(NamedTuple):
     text: str
     start: int
     end: int
-    is_quoted: bool
+    quote: str = ""
+
+    @property
+    def is_quoted(self) -> bool:
+        return bool(self.quote)
 
 
 def read_value(text: str, position: int, shape: re.Pattern[str] | None = None) -> Value:
@@ -38,7 +46,7 @@ def end_of_value(text: str, position: int, shape: re.Pattern[str] | None = None)
 
 def _read(text: str, position: int, limit: int, shape: re.Pattern[str] | None) -> Value:
     if quoted := _QUOTED.match(text, position, limit):
-        return Value(quoted["text"], *quoted.span("text"), is_quoted=True)
+        return Value(quoted["text"], quoted.start("text"), quoted.end("text"), quoted["quote"])
     opening = _OPENING.match(text, position)
     assert opening
     return _read_bare(text, opening.end(), limit, shape)
@@ -49,4 +57,4 @@ def _read_bare(text: str, start: int, limit: int, shape: re.Pattern[str] | None)
     value = match[0] if match else ""
     if not value.endswith("..."):
         value = value.rstrip(_CLOSING_PUNCTUATION)
-    return Value(value, start, start + len(value), is_quoted=False)
+    return Value(value, start, start + len(value))

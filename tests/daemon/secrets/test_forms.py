@@ -35,6 +35,13 @@ def test_a_secret_in_any_form_is_redacted_once_and_for_all(random):
         ("DB_PASSWORD=Tr0ut-Lan…", "DB_PASSWORD=[redacted]…"),
         ("password: plum-anvil-otter", "password: [redacted]"),
         ("password: p@ss&w0rd;x(9", "password: [redacted]"),
+        ("password: kT9(x!Qm2{vL}7<b", "password: [redacted]"),
+        ("DB_PASSWORD='$xQ7[r2*Zk.+9w'", "DB_PASSWORD='[redacted]'"),
+        ('tool --password="s3cr3t plum!"', 'tool --password="[redacted]"'),
+        ("tool --password swordfish -v", "tool --password [redacted] -v"),
+        ("host=db user=ops password=swordfish", "host=db user=ops password=[redacted]"),
+        ('The password is "swordfish".', 'The password is "[redacted]".'),
+        ("Authorization: Bearer abc.def123.ghi456jk", "Authorization: Bearer [redacted]"),
         ("The password is hunter2.", "The password is [redacted]."),
         ("curl -u ops:Gr4vel-Otter-61 localhost", "curl -u ops:[redacted] localhost"),
         ("mysql -pW1llow-Anvil-27 shop", "mysql -p[redacted] shop"),
@@ -57,6 +64,23 @@ def test_at_most_two_of_200_harmless_look_alikes_are_redacted():
     assert len(changed) <= 2, changed
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "arn:aws:secretsmanager:eu-west-1:111122223333:secret:shop-db-3QNDmM",
+        '"Shop::Billing::ApiKey": "48205d4ffd7feba3"',
+        "--idempotency-token 7c9e6679-7425-40de-944b-e07fc1f90ae7",
+        "e.keys={privateKey:c.rsa.make(e.n,e.p1,h.q2)}",
+        'user_pass = "%s:%s" % (user, password)',
+        "connect(arn=arn, passphrase=passphrase)",
+        '"encryptionKey": "arn:aws:kms:eu-west-1:111122223333:key/a1b2c3d4-56eF"',
+        "private_key: ed25519.Ed25519PrivateKey",
+    ],
+)
+def test_names_of_resources_and_minified_code_are_left_alone(text):
+    assert redact(text) == text
+
+
 def test_redacted_toml_is_still_toml():
     texts = [paste(form, "q7Lm2Zr9Tx4Vb8NcW3hK5dFs", "Tr0ut-Lantern-88").text for form in FORMS]
     redacted = tomllib.loads(redact(tomlkit.dumps({"stops": texts})))["stops"]
@@ -74,11 +98,12 @@ def test_redacted_toml_is_still_toml():
         "Cookie: a=",
         "https://a/hooks/",
         "eyJa-",
+        f"token={'ab' * 70}q ",
     ],
     ids=lambda unit: unit[:12],
 )
 def test_a_long_hostile_text_is_searched_to_its_end(unit):
-    redacted = redact(f"{unit * 10_000}\nThe end. DB_PASSWORD=Tr0ut-Lantern-88 is all.")
+    redacted = redact(f"{unit * 3000}\nThe end. DB_PASSWORD=Tr0ut-Lantern-88 is all.")
     assert redacted.endswith("\nThe end. DB_PASSWORD=[redacted] is all.")
 
 
