@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from axiom_client.protocol.decisions import Problem
 from axiom_daemon.checks.activity import Activity
 from axiom_daemon.enforcement.policy import Policy
-from axiom_daemon.guard import project_rules
+from axiom_daemon.guard import project_rules, script_secrets
 from axiom_daemon.guard.context import CallContext, Objection
 from axiom_daemon.guard.defaults import all as defaults
 from axiom_daemon.guard.read_only import only_reads
@@ -37,7 +39,12 @@ class ParsedCall(NamedTuple):
 
     def verdict(self, objections: Iterable[Objection]) -> Verdict:
         """Put objections together, leaving out repeats and the rules that are off."""
-        in_force = dict.fromkeys(objection for objection in objections if objection.rule not in self.off)
+        in_force = list(dict.fromkeys(objection for objection in objections if objection.rule not in self.off))
+        if in_force:
+            secrets = script_secrets.secrets_of(self.activity.tool.script)
+            in_force = [
+                replace(objection, target=script_secrets.hide(objection.target, secrets)) for objection in in_force
+            ]
         return Verdict(sorted(in_force, key=lambda objection: _GRAVEST_FIRST.index(objection.action)), self.code)
 
     def may_write(self) -> bool:

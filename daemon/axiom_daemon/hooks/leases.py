@@ -10,6 +10,7 @@ from axiom_daemon.coordination.leases import IDLE_SECONDS, Lease, Target
 from axiom_daemon.coordination.patterns import intersect, is_plain
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.parsed_call import ParsedCall
+from axiom_daemon.guard.script_secrets import without_secret_names
 from axiom_daemon.hooks.hook import Hook
 from axiom_daemon.projects.registry import Registry
 from axiom_daemon.records import layout
@@ -35,7 +36,8 @@ _ADVICE = (
 def targets_of(registry: Registry, glob_locks: list[Target], call: ParsedCall) -> list[Target]:
     """Return the files of any project that a call would change, and the folders that it would delete. Runs in the pool."""
     targets = []
-    for path in islice(_changed_paths(glob_locks, call), _MOST_FILES):
+    changed = list(islice(_changed_paths(glob_locks, call), _MOST_FILES))
+    for path in without_secret_names(changed, call.activity.tool.script):  # A lease is stored.
         location = registry.locate(os.path.dirname(path))
         if location is None:
             continue

@@ -135,7 +135,7 @@ _LINKS = (
     # Assignments, settings, query strings, connection strings and most headers.
     _Link(SEPARATOR, _is_assigned_secret),
     # A YAML block, and the `name` and `value` of Kubernetes or .NET.
-    _Link(r": [|>]-?\n[ ]{1,40}", _is_secret_setting),
+    _Link(r": [|>]-?\s{1,40}", _is_secret_setting),
     _Link(rf"(?:{QUOTE})?,?\s{{1,40}}(?:{QUOTE})?(?i:value){SEPARATOR}", _is_secret_setting),
     _Link(">", _is_secret_element),
     _Link(r"[ \t]{1,40}(?!-)", _is_secret_option),

@@ -10,9 +10,10 @@ from axiom_client.text import counted, one_line
 from axiom_daemon.enforcement.builtin import RECIPES
 from axiom_daemon.git import head, history
 from axiom_daemon.guard.parsed_call import ParsedCall
+from axiom_daemon.guard.script_secrets import hide, secrets_of, without_secret_names
 from axiom_daemon.records import layout
 from axiom_daemon.records.matching import CommandSet
-from axiom_daemon.secrets import redact, redacted_opening, secrets_in
+from axiom_daemon.secrets import redact, redacted_opening
 from axiom_daemon.sessions.events import Event
 from axiom_daemon.shell import gitcall
 from axiom_daemon.shell.command import for_display, is_known
@@ -66,15 +67,11 @@ def read_tool_work(call: ParsedCall, event: Event) -> ToolWork:
     test = _last_test(call, event)
     if not event.succeeded:
         return ToolWork([], test, "")
+    changed = [access.path for access in call.activity.accesses if access.mode != "read" and is_known(access.path)]
     files = []
-    for access in call.activity.accesses:
-        if access.mode == "read" or not is_known(access.path):
-            continue
-        if path := call.context.relative(access.path):
-            files.append(path)
-    if files:  # Text that was pasted as a command can make a secret the name of a file.
-        secrets = secrets_in(event.tool.script)
-        files = [path for path in files[:_MOST_FILES] if not any(secret in path for secret in secrets)]
+    for path in without_secret_names(changed, event.tool.script):
+        if name := call.context.relative(path):
+            files.append(name)
     return ToolWork(files, test, _pull_request(event))
 
 
@@ -89,7 +86,8 @@ def _last_test(call: ParsedCall, event: Event) -> str:
             result = "failed"
         else:
             result = "ran, result unknown"
-        return f"`{clip(for_display(' '.join(command.words)), 120)}` {result}"
+        line = hide(" ".join(command.words), secrets_of(event.tool.script))
+        return f"`{clip(for_display(line), 120)}` {result}"
     return ""
 
 

@@ -57,7 +57,7 @@ class Paster:
 def in_a_new_home(send):
     """Make a test that calls `send` with generated secrets, and then searches for them."""
 
-    @settings(max_examples=1, phases=[Phase.generate])
+    @settings(max_examples=2, phases=[Phase.generate])
     @given(randoms)
     def test(random):
         paster = Paster(random)
