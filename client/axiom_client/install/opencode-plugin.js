@@ -2,7 +2,9 @@
 import { spawnSync } from "node:child_process";
 
 const launcher = "LAUNCHER";
-const RUN_LAUNCHER = 'trap "set -- $1 $2; command . \\"\\${0%/*}/mend.sh\\"; exit 0" 0; if [ -r "$0" ]; then . "$0"; fi';
+// biome-ignore lint/suspicious/noTemplateCurlyInString: the shell expands it
+const RUN_LAUNCHER =
+  'trap "set -- $1 $2; command . \\"\\${0%/*}/mend.sh\\"; exit 0" 0; if [ -r "$0" ]; then . "$0"; fi';
 const TIMEOUT_MS = 20000;
 
 /** The sessions that OpenCode runs in one folder, with a method for each of its callbacks. */
