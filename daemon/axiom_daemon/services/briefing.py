@@ -1,6 +1,5 @@
 """Giving a briefing, or what has changed since one, and recording what it showed once it is delivered."""
 
-import heapq
 import os
 from collections.abc import Iterable, Set
 from typing import NamedTuple
@@ -19,6 +18,7 @@ from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.services.briefing_context import background_for
+from axiom_daemon.services.chores import offer_for_review
 from axiom_daemon.sessions import briefing
 from axiom_daemon.sessions.briefing import Background, Composed
 from axiom_daemon.sessions.inbox import Inbox, LastBriefing, Message, shown_topic, soul_digests
@@ -29,10 +29,6 @@ from axiom_daemon.store.thread import Store
 from axiom_shims.spelling import real_path
 
 ASKED = "asked"
-_REVIEW_BATCH = 3
-_OFFER_BYTES = 600
-# An agent that is asked again and again, and never answers, is only being nagged.
-_MOST_OFFERS = 3
 _MOST_NOTICES = 3
 
 
@@ -78,8 +74,7 @@ async def catch_up(
     """Return what has changed since an agent's briefing, or None if nothing has."""
     last = inbox.last_briefing
     assert last is not None
-    live_sessions = {session.id for session in sessions.table.all()}
-    prepared = await projects.store.run(_prepare_changes, projects, checkout, actor, last, live_sessions)
+    prepared = await projects.store.run(_prepare_changes, checkout, actor, last)
     _note_prepared(inbox, prepared, checkout)
     if session := sessions.table.get(actor.session):
         session.undelivered_notices += prepared.notices
@@ -155,7 +150,7 @@ def _prepare_briefing(
     if view.active and not actor.subagent:
         closing.append(f"Checked for conflicts: {checkout.conflict_log.tally(view)}.")
     if uses_notices and occasion != "compact" and not projects.judge.is_on:
-        closing += _offer_for_review(checkout, view.active.values())
+        closing += offer_for_review(checkout)
 
     conflicts = checkout.conflict_log.conflicts(view)
     notices = [notice for notice in notices if notice]
@@ -166,16 +161,10 @@ def _prepare_briefing(
     )
 
 
-def _prepare_changes(
-    projects: OpenProjects, checkout: OpenCheckout, actor: Actor, last: LastBriefing, live_sessions: Set[str]
-) -> _Prepared:
+def _prepare_changes(checkout: OpenCheckout, actor: Actor, last: LastBriefing) -> _Prepared:
     view = checkout.view
     conflicts = checkout.conflict_log.conflicts(view)
-    composed = briefing.compose_changes(view, conflicts, last, _budget(actor, "changes") - _OFFER_BYTES)
-    if not actor.subagent and not projects.judge.is_on:
-        # Another live session's decisions are that session's to review.
-        arrived = [record for record in composed.shown if record.decision.session not in live_sessions]
-        composed = composed._replace(text="\n".join([composed.text, *_offer_for_review(checkout, arrived)]))
+    composed = briefing.compose_changes(view, conflicts, last, _budget(actor, "changes"))
     known_keys = {record.key for record in composed.shown} | (last.decisions & view.live.keys())
     notices = () if actor.subagent else _loosening_notices(checkout, last)
     return _Prepared(composed, _knowledge(checkout, known_keys, conflicts), checkout.version, notices=notices)
@@ -205,22 +194,6 @@ def _loosening_notices(checkout: OpenCheckout, last: LastBriefing) -> tuple[str,
 def _knowledge(checkout: OpenCheckout, keys: Set[str], conflicts: list[ConflictInfo]) -> LastBriefing:
     open_ids = frozenset(conflict.id for conflict in conflicts if conflict.state == "open")
     return LastBriefing(clock.now(), frozenset(keys), open_ids, soul_digests(checkout.view.soul))
-
-
-def _offer_for_review(checkout: OpenCheckout, among: Iterable[DecisionRecord]) -> list[str]:
-    """Return the lines that offer a few unreviewed decisions, and count the offer."""
-    log = checkout.conflict_log
-    if len(checkout.view.live) < 2:
-        return []
-
-    def urgency(record: DecisionRecord) -> tuple[int, bool, tuple[str, str]]:
-        """Rank those offered least often highest, then those that an agent left unanswered, then the newest."""
-        return -log.offers[record.key], record.key in log.asked, record.age
-
-    waiting = (record for record in among if record.key not in log.reviewed and log.offers[record.key] < _MOST_OFFERS)
-    batch = heapq.nlargest(_REVIEW_BATCH, waiting, key=urgency)
-    log.offers.update(record.key for record in batch)
-    return briefing.review_offer(batch)
 
 
 def _record_delivery(checkout: OpenCheckout, actor: Actor, occasion: str, prepared: _Prepared) -> None:

@@ -141,15 +141,6 @@ def _gone_line(view: View, decision_id: str) -> str:
     return f"- {decision_id}"
 
 
-def review_offer(records: list[DecisionRecord]) -> list[str]:
-    if not records:
-        return []
-    request = (
-        "Nobody has reviewed these. For each, call review_decision with only its id, then again with your verdict."
-    )
-    return ["## To review", request, *(f"- {record.id}: {record.decision.title_with_scope(120)}" for record in records)]
-
-
 def for_path(view: View, path: str, budget: int) -> Composed:
     """Return the decisions that bind one file or folder, those written for it ahead of those that hold everywhere."""
     binding = [record for record in view.active.values() if covers(record.decision.paths, path)]
