@@ -88,37 +88,37 @@ class Indexer:
         await anyio.sleep(_GATHER_SECONDS)
 
     async def _index_batch(self, collection: str, keys: list[str]) -> None:
-        model = self._worker.model
+        vector_space = self._worker.vector_space
         try:
             indexed = await self.indexed_keys(collection, _BATCH_SECONDS)
             new_keys = [key for key in keys if key not in indexed]
-            computed = await self._upsert(collection, new_keys, model)
+            computed = await self._upsert(collection, new_keys, vector_space)
         except WorkerFailed as error:
             await self._store.run(queue.postpone, self._db, "index", collection, keys, str(error))
             return
         indexed.update(keys)
-        await self._store.run(self._finish, collection, keys, model, computed)
+        await self._store.run(self._finish, collection, keys, vector_space, computed)
 
-    async def _upsert(self, collection: str, keys: list[str], model: str) -> dict[str, bytes]:
+    async def _upsert(self, collection: str, keys: list[str], vector_space: str) -> dict[str, bytes]:
         """Send the revisions to the worker, and return the vectors that it had to compute, by key."""
-        rows = await self._store.run(self._rows_for, collection, keys, model)
+        rows = await self._store.run(self._rows_for, collection, keys, vector_space)
         if not rows:
             return {}
         answer = await self._worker.ask(Upsert(collection, rows), _BATCH_SECONDS)
         return answer.vectors
 
-    def _rows_for(self, collection: str, keys: list[str], model: str) -> list[Row]:
+    def _rows_for(self, collection: str, keys: list[str], vector_space: str) -> list[Row]:
         rows = []
         for key in keys:
             if record := revisions.by_key(self._db, collection, key):
-                vector = vectors.cached(self._db, model, _revision_in(record.key))
+                vector = vectors.cached(self._db, vector_space, _revision_in(record.key))
                 rows.append(Row(record.key, embedded_text(record), vector))
         return rows
 
-    def _finish(self, collection: str, keys: list[str], model: str, computed: dict[str, bytes]) -> None:
+    def _finish(self, collection: str, keys: list[str], vector_space: str, computed: dict[str, bytes]) -> None:
         by_revision = {_revision_in(key): vector for key, vector in computed.items()}
         with self._db.transaction():
-            vectors.save(self._db, model, by_revision)
+            vectors.save(self._db, vector_space, by_revision)
             queue.finish(self._db, "index", collection, keys)
 
     def _queue_missing(self, collection: str, indexed: set[str]) -> None:

@@ -4,7 +4,7 @@ from axiom_daemon.store.database import Database
 
 
 def cached(db: Database, model: str, revision: str) -> bytes | None:
-    """Return the vector that `model` gave this revision, if it is stored."""
+    """Return the vector that `model` gave this revision, if it is stored. A model's name includes its prompt, if any."""
     rows = db.run("SELECT vector FROM vectors WHERE model = ? AND revision = ?", model, revision)
     return bytes(rows[0][0]) if rows else None
 

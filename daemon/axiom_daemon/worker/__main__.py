@@ -9,19 +9,16 @@ import threading
 import traceback
 from array import array
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import msgspec
 
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.store import keywords
 from axiom_daemon.worker import model
+from axiom_daemon.worker.embedder import Embedder
 from axiom_daemon.worker.messages import LENGTH_BYTES, Answer, Inventory, Job, Order, Progress, Query, Upsert, pack
 
-# The model reads 256 tokens; tokenising a 100 KB rationale only to drop it would stall the queue.
-_MAX_EMBEDDED_CHARACTERS = 4000
-# A new decision is first a query, to find its neighbours, and a moment later a row.
-_QUERIES_REMEMBERED = 64
 _MAX_ERROR_CHARACTERS = 300
 _RUST_SOURCE_LINE = re.compile(r",? *(?:location: )?/\S+\.rs:\d+:\d+")
 
@@ -29,15 +26,12 @@ _RUST_SOURCE_LINE = re.compile(r",? *(?:location: )?/\S+\.rs:\d+:\d+")
 class JobRunner:
     """The loaded model and its index, which together answer the daemon's jobs."""
 
-    def __init__(self, encoder: Any, folder: Path) -> None:
+    def __init__(self, embedder: Embedder, folder: Path) -> None:
         # LanceDB is slow to import; by now the daemon knows that the worker is loading.
         from axiom_daemon.worker.index import Index
 
-        self._encoder = encoder
-        self._recent_queries: dict[str, Any] = {}
-        """Their vectors by text, oldest first."""
-        sample_vector = self._encode(["warm up"])[0]
-        self._index = Index(folder, dimensions=len(sample_vector))
+        self._embedder = embedder
+        self._index = Index(folder, embedder.dimensions)
 
     def answer(self, job: Job) -> Answer:
         """Do the job. If it fails, delete the project's table and answer with the error."""
@@ -60,28 +54,10 @@ class JobRunner:
         self._index.compact(job.project)
         return Answer()
 
-    def _encode(self, texts: list[str]) -> Any:
-        if not texts:
-            return []
-        clipped = [text[:_MAX_EMBEDDED_CHARACTERS] for text in texts]
-        return self._encoder.encode(clipped, normalize_embeddings=True, show_progress_bar=False)
-
-    def _embed_query(self, text: str) -> Any:
-        if text not in self._recent_queries:
-            self._recent_queries[text] = self._encode([text])[0]
-        if len(self._recent_queries) > _QUERIES_REMEMBERED:
-            oldest = next(iter(self._recent_queries))
-            del self._recent_queries[oldest]
-        return self._recent_queries[text]
-
-    def _embed_rows(self, texts: list[str]) -> dict[str, Any]:
-        """Return a mapping that has a vector for each text."""
-        new_texts = [text for text in texts if text not in self._recent_queries]
-        new_vectors = dict(zip(new_texts, self._encode(new_texts), strict=True))
-        return self._recent_queries | new_vectors
-
     def _query(self, job: Query) -> Answer:
-        nearest = self._index.nearest(job.project, self._embed_query(job.text), job.limit)
+        (vector,) = self._embedder.embed_queries([job.text])
+        found = self._index.nearest(job.project, vector, job.limit)
+        nearest = [(key, self._embedder.rescale(cosine)) for key, cosine in found]
         words = keywords.words(job.text) if job.by_keyword else []
         if not words:
             return Answer(nearest=nearest)
@@ -89,8 +65,10 @@ class JobRunner:
 
     def _upsert(self, job: Upsert) -> Answer:
         without_vector = [row for row in job.rows if row.vector is None]
-        embedded = self._embed_rows([row.text for row in without_vector])
-        computed = {row.key: embedded[row.text].astype("float32").tobytes() for row in without_vector}
+        embedded = self._embedder.embed_documents([row.text for row in without_vector])
+        computed = {
+            row.key: vector.astype("float32").tobytes() for row, vector in zip(without_vector, embedded, strict=True)
+        }
         keys = [row.key for row in job.rows]
         texts = [keywords.segment(row.text) for row in job.rows]
         vectors = [array("f", row.vector or computed[row.key]).tolist() for row in job.rows]
@@ -132,15 +110,16 @@ def main() -> None:
         to_daemon.write(pack(message))
         to_daemon.flush()
 
-    folder = Path(index_folder, derived_id(model_name))
     try:
-        runner = JobRunner(model.load(model_name, cache, send), folder)
+        embedder = Embedder(model_name, model.load(model_name, cache, send))
+        folder = Path(index_folder, derived_id(embedder.vector_space))
+        runner = JobRunner(embedder, folder)
     except Exception as error:
         traceback.print_exc()
         send(Progress("unavailable", model.first_line_of(error)[:_MAX_ERROR_CHARACTERS]))
         os._exit(1)
     _delete_other_indexes(folder)
-    send(Progress("ready"))
+    send(Progress("ready", vector_space=embedder.vector_space))
     while True:
         order = orders.get()
         answer = runner.answer(order.job)

@@ -56,7 +56,7 @@ class Answer(Struct, tag=True):
     keys: list[str] = []
     """For a query, the keys that match by keyword, best first."""
     nearest: list[tuple[str, float]] = []
-    """Keys with their cosine similarity, highest first."""
+    """Keys with their cosine similarity on the default model's scale, highest first."""
     vectors: dict[str, bytes] = {}
 
 
@@ -66,6 +66,8 @@ class Progress(Struct, tag=True):
     state: ModelState
     detail: str = ""
     downloaded_bytes: int = 0
+    vector_space: str = ""
+    """Once it is ready, the name under which its vectors are cached."""
 
 
 def pack(message: Order | Answer | Progress) -> bytes:

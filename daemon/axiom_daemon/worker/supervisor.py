@@ -77,6 +77,11 @@ class Worker:
         return self._progress.state == "ready" and self.model == self._settings.values.model
 
     @property
+    def vector_space(self) -> str:
+        """The name under which the loaded model's vectors are cached."""
+        return self._progress.vector_space
+
+    @property
     def is_off(self) -> bool:
         """Whether the settings ask for no model."""
         return self._settings.values.model == NO_MODEL
