@@ -37,9 +37,9 @@ def list_findings(report: CiReport, base: str) -> list[Finding]:
         )
     for conflict in report.conflicts:
         path = report.files[conflict.b]
+        a_title, b_title = conflict.titles_with_scopes()
         message = (
-            f"“{conflict.b_title}” conflicts with {conflict.a} “{conflict.a_title}”. "
-            f"{conflict.reason} Settle it with `axiomctl review`."
+            f"“{b_title}” conflicts with {conflict.a} “{a_title}”. {conflict.reason} Settle it with `axiomctl review`."
         )
         findings.append(Finding("open-conflict", "Two decisions conflict", "error", path, 1, message))
     for problem in report.problems:

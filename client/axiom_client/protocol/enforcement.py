@@ -77,6 +77,8 @@ class Loosening(Struct, frozen=True, kw_only=True):
     before: str
     after: str
     """With `before`, the hash that an acceptance is pinned to."""
+    paths: tuple[str, ...] = ()
+    """The decision's scope in the base."""
     accepted_by: str = ""
     reason: str = ""
     """The reason that it was accepted for; empty if it was not."""
@@ -86,7 +88,7 @@ class Loosening(Struct, frozen=True, kw_only=True):
         return self.needs_acceptance and not self.reason
 
     def __str__(self) -> str:
-        return f"{self.subject} “{self.title}”: {'; '.join(self.losses)}."
+        return f"{self.subject} “{scoped_title(self.title, self.paths)}”: {'; '.join(self.losses)}."
 
 
 class Accepted(Struct, frozen=True):
@@ -102,6 +104,12 @@ class Accept(Request[list[Accepted]], frozen=True):
     subjects: tuple[str, ...]
     base: str
     reason: str
+
+
+class FindUnaccepted(Request[list[str]], frozen=True):
+    """Find which of these decisions the checkout loosens against its last commit, in a way that fails CI."""
+
+    ids: tuple[str, ...]
 
 
 class RunCi(Struct, frozen=True):

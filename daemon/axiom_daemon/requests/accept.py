@@ -3,9 +3,10 @@
 from functools import partial
 
 from axiom_client.errors import AxiomError, UsageError
-from axiom_client.protocol.enforcement import Accept, Accepted, Loosening
+from axiom_client.protocol.enforcement import Accept, Accepted, FindUnaccepted, Loosening
 from axiom_daemon import clock
 from axiom_daemon.enforcement.base.comparison import compare
+from axiom_daemon.git import head
 from axiom_daemon.projects.reader import reader_of_checkout_alone
 from axiom_daemon.records import acceptance as acceptance_file
 from axiom_daemon.records import ids, layout
@@ -40,11 +41,28 @@ async def accept(caller: Caller, request: Accept, projects: OpenProjects) -> lis
     return accepted
 
 
-def _chosen_loosenings(location: Location, request: Accept) -> list[Loosening]:
-    """Return those that the request names, from the files alone, as `axiomctl ci` will see them. Raises AxiomError."""
+@route(Role.ANYONE)
+async def find_unaccepted(caller: Caller, request: FindUnaccepted, projects: OpenProjects) -> list[str]:
+    checkout = await projects.enter(caller.cwd)
+    records = [checkout.view.decisions.get(decision_id) for decision_id in request.ids]
+    # Comparing reads every record again, so it is done only where it can find something.
+    required = [record.id for record in records if record and record.is_required]
+    if not required or not checkout.location.git_dir or not await in_pool(head.commit_id, checkout.root):
+        return []
+    waiting = await in_pool(_unaccepted, checkout.location, "HEAD")
+    return [decision_id for decision_id in dict.fromkeys(required) if decision_id in waiting]
+
+
+def _unaccepted(location: Location, base: str) -> dict[str, Loosening]:
+    """Return by subject what fails against `base`, from the files alone, as `axiomctl ci` sees it. Raises AxiomError."""
     snapshot = reader_of_checkout_alone(location).read()
-    loosenings = compare(snapshot, location.root, request.base).loosenings
-    waiting = {loosening.subject: loosening for loosening in loosenings if loosening.fails}
+    loosenings = compare(snapshot, location.root, base).loosenings
+    return {loosening.subject: loosening for loosening in loosenings if loosening.fails}
+
+
+def _chosen_loosenings(location: Location, request: Accept) -> list[Loosening]:
+    """Return those that the request names. Raises AxiomError."""
+    waiting = _unaccepted(location, request.base)
     if not waiting:
         raise AxiomError(f"This checkout loosens nothing against `{request.base}` that is still to be accepted.")
     listing = f"These are still to be accepted: {', '.join(waiting)}."

@@ -3,6 +3,7 @@ from typing import Any, BinaryIO, get_args
 import click
 from msgspec.structs import replace
 
+from axiom_client.cli.acceptance_hint import warn_if_unaccepted
 from axiom_client.cli.jsonl import DraftLine, read_drafts
 from axiom_client.cli.output import json_option, print_json, say, warn
 from axiom_client.cli.progress import progress_bar
@@ -65,6 +66,7 @@ def command(source: BinaryIO | None, as_json: bool, **options: Any) -> None:
     warn(f"A secret in {decision.id} was redacted." for decision in added if decision.redacted)
     for decision in added:
         warn(decision.dropped)
+    warn_if_unaccepted(old_id for decision in added for old_id in decision.supersedes)
     _print_duplicates(added)
     _print_new_conflicts(added)
 

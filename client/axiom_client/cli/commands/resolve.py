@@ -1,5 +1,6 @@
 import click
 
+from axiom_client.cli.acceptance_hint import warn_if_unaccepted
 from axiom_client.cli.completing import complete_conflict_id, complete_decision_id
 from axiom_client.cli.output import json_option, print_json, say, warn
 from axiom_client.cli.records import print_conflicts, print_violations
@@ -35,6 +36,7 @@ def command(
         return
     print_conflicts([conflict])
     warn([conflict.dropped])
+    warn_if_unaccepted([conflict.a, conflict.b])
     if conflict.built_on_loser:
         say(f"This code is still built on {conflict.loser}, and is now job {conflict.job}:", bold=True)
         print_violations(conflict.built_on_loser)

@@ -1,5 +1,6 @@
 import click
 
+from axiom_client.cli.acceptance_hint import warn_if_unaccepted
 from axiom_client.cli.completing import complete_decision_id
 from axiom_client.cli.output import json_option
 from axiom_client.cli.records import report_decisions
@@ -14,3 +15,5 @@ def command(decision_id: str, as_json: bool) -> None:
     """Take a decision out of force, with nothing in its place."""
     retired = call(Decide(decision_id, "retired"))
     report_decisions([retired], as_json)
+    if not as_json:
+        warn_if_unaccepted([retired.id])

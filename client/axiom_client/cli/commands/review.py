@@ -3,6 +3,7 @@ from functools import partial
 
 import click
 
+from axiom_client.cli.acceptance_hint import warn_if_unaccepted
 from axiom_client.cli.output import can_ask, json_option, print_json, say, warn
 from axiom_client.cli.records import print_conflicts, print_decisions, print_memory, print_side_by_side
 from axiom_client.connection import call
@@ -96,6 +97,7 @@ def _review_conflict(conflict: ConflictInfo) -> None:
     settled = call(rulings[choice])
     say(f"It is {settled.state}. `axiomctl resolve {settled.id} --undo` takes that back.", colour="green")
     warn([settled.dropped, settled.leftovers])
+    warn_if_unaccepted([settled.a, settled.b])
 
 
 def _review_conflict_at_commit(conflict: ConflictInfo) -> None:
@@ -135,6 +137,7 @@ def _review_proposed_decision(decision: DecisionInfo) -> None:
     decided = call(Decide(decision.id, "active" if choice == "y" else "rejected"))
     say(f"It is {decided.status}.", colour="green")
     warn(decided.dropped)
+    warn_if_unaccepted(decided.supersedes)
 
 
 def _review_captured_proposal(proposal: Proposal) -> None:

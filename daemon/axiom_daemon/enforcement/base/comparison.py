@@ -107,6 +107,7 @@ def _loosening(difference: Difference, acceptance: Acceptance | None) -> Looseni
         needs_acceptance=difference.is_required and any(loss.is_certain for loss in difference.losses),
         before=difference.before,
         after=difference.after,
+        paths=difference.paths,
         accepted_by=acceptance.author if acceptance else "",
         reason=acceptance.reason if acceptance else "",
     )

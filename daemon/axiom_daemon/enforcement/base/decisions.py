@@ -27,7 +27,9 @@ def differences(before: State, after: State) -> Iterator[Difference]:
         new_pin = _pin_of(new, after) if new else pin(_why_gone(old, after))
         if old_pin != new_pin:
             losses = list(_losses(old, new, before, after)) if new else [Loss(_why_gone(old, after))]
-            yield Difference(old.id, old.decision.title, old.name, old.is_required, losses, old_pin, new_pin)
+            yield Difference(
+                old.id, old.decision.title, old.name, old.is_required, losses, old_pin, new_pin, old.decision.paths
+            )
 
 
 def _successor(record: DecisionRecord, state: State) -> DecisionRecord | None:

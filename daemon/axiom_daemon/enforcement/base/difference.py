@@ -27,6 +27,8 @@ class Difference(NamedTuple):
     before: str
     after: str
     """With `before`, a hash of all that the subject's force depends on."""
+    paths: tuple[str, ...] = ()
+    """A decision's scope in the earlier state."""
 
 
 def pin(value: object) -> str:
