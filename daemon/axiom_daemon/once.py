@@ -58,7 +58,7 @@ def _before_tool(guard: Guard, event: Event) -> Response:
     call = verdicts.parse_event(guard, event, location)
     verdict = verdict_on(call, event, verdicts.objections(guard, event, call))
     if call.may_write():
-        agent_work.begin(guard, event.session, call)
+        agent_work.before_call(guard, event.session, call)
     if verdict.stopping and not verdicts.use_allowance(guard, call, verdict):
         blocks.keep(blocks.blocked_event(call, verdict, event.actor))
         if verdict.action == "ask":  # The person may yet let it run.

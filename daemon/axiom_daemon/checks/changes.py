@@ -11,13 +11,14 @@ from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.checks.content import Version
 from axiom_daemon.checks.parser.pool import CpuBudget
+from axiom_daemon.checks.renames import DeletedFiles
 from axiom_daemon.checks.result import CheckResult, combine
 from axiom_daemon.git import files as git_files
 from axiom_daemon.git.blobs import Blobs
 from axiom_daemon.git.files import ChangedFile
 from axiom_daemon.records.reading import printable_path
 
-_MOST_MOVE_CANDIDATES = 50
+_SHORT_LOOK_CPU_SECONDS = 1.0
 
 
 class Target(NamedTuple):
@@ -57,7 +58,8 @@ def since(root: str, base: str = "HEAD", target: Target = WORKING_TREE) -> list[
             after = partial(disk.read_to_check, root, file.path)
         changes.append(Change(printable_path(file.path), printable_path(file.old_path), file.is_deleted, before, after))
     if target == WORKING_TREE:
-        changes += _untracked(root, [change for change in changes if change.is_deleted])
+        deleted = DeletedFiles({change.path: change.before for change in changes if change.is_deleted})
+        changes += _untracked(root, deleted)
     return changes
 
 
@@ -73,30 +75,18 @@ def _new_content(blobs: Blobs, file: ChangedFile) -> bytes:
     return blobs.read(file.new_blob) if file.new_blob else b""
 
 
-def _untracked(root: str, deleted: list[Change]) -> Iterator[Change]:
+def _untracked(root: str, deleted: DeletedFiles) -> Iterator[Change]:
     for name in git_files.untracked(root):
         path = printable_path(name)
         after = partial(disk.read_to_check, root, name)
         yield Change(path, path, False, partial(_version_moved_from, deleted, path, after), after, is_tracked=False)
 
 
-def _version_moved_from(deleted: list[Change], path: str, read: Callable[[], bytes]) -> Version:
-    """Return the deleted file that an untracked one was moved from, which git cannot tell until both are staged."""
-    name = os.path.basename(path)
-    same_name = [change for change in deleted if os.path.basename(change.path) == name]
-    same_kind = [change for change in deleted if os.path.splitext(change.path)[1] == os.path.splitext(name)[1]]
+def _version_moved_from(deleted: DeletedFiles, path: str, read: Callable[[], bytes]) -> Version:
     with contextlib.suppress(OSError):
-        for candidate in (same_name + same_kind)[:_MOST_MOVE_CANDIDATES]:
-            old = candidate.before()
-            if _are_mostly_the_same(old.content, read()):
-                return old
+        if old := deleted.moved_to(path, read()):
+            return old
     return Version(path, b"")
-
-
-def _are_mostly_the_same(one: bytes, other: bytes) -> bool:
-    """Say whether two files share half of the longer one's text, which is what git asks of a rename."""
-    shared_lines = set(one.splitlines(keepends=True)) & set(other.splitlines(keepends=True))
-    return 2 * sum(map(len, shared_lines)) >= max(len(one), len(other))
 
 
 def check(check_set: CheckSet, root: str, changes: Iterable[Change]) -> CheckResult:
@@ -107,6 +97,20 @@ def check(check_set: CheckSet, root: str, changes: Iterable[Change]) -> CheckRes
         if not change.is_deleted and paths.is_scanned(check_set, change.path):
             results.append(_check_content(check_set, root, change))
     return combine(results)
+
+
+def any_has_breach(check_set: CheckSet, root: str, names: Iterable[str]) -> bool:
+    """Say whether a short look finds a breach, old or new, in any of these files on disk. It runs no git."""
+    budget = CpuBudget(_SHORT_LOOK_CPU_SECONDS)
+    for name in names:
+        path = printable_path(name)
+        if not paths.is_scanned(check_set, path):
+            continue
+        with contextlib.suppress(OSError):
+            on_disk = Version(path, disk.read_to_check(root, name))
+            if content.check_added(check_set, root, partial(Version, path, b""), on_disk, budget).breaches:
+                return True
+    return False
 
 
 def without_merged(

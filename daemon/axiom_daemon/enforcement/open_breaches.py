@@ -66,6 +66,8 @@ class Work(Struct, frozen=True):
     """None while no session is at work, since what changes then is a person's."""
     open_breaches: tuple[OpenBreach, ...] = ()
     allowed: frozenset[BreachKey] = frozenset()
+    left_by_person: frozenset[BreachKey] = frozenset()
+    """The breaches that a person's uncommitted work had before an agent touched it."""
 
     def allows(self, breach: Breach) -> bool:
         key = BreachKey.of(breach)
@@ -109,6 +111,9 @@ class WorkFile(StateFile[dict[str, Work]]):
 
     def allow(self, root: str, keys: Iterable[BreachKey]) -> None:
         self.change(root, lambda work: replace(work, allowed=work.allowed.union(keys)))
+
+    def note_left_by_person(self, root: str, keys: Iterable[BreachKey]) -> None:
+        self.change(root, lambda work: replace(work, left_by_person=work.left_by_person.union(keys)))
 
     def mark_raised(self, root: str, session: str, keys: Set[BreachKey]) -> set[BreachKey]:
         """Note that a session's turn is extended for these open breaches, and return those for which that is new."""

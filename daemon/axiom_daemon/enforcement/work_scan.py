@@ -10,9 +10,11 @@ from axiom_daemon.checks import changes
 from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.checks.changes import WORKING_TREE, Change, Target
 from axiom_daemon.checks.check_set import CheckSet
+from axiom_daemon.checks.content import Version
 from axiom_daemon.enforcement.open_breaches import BreachKey, Work
 from axiom_daemon.git import files as git_files
-from axiom_daemon.git import head, moves, own_commits
+from axiom_daemon.git import head, history, moves, own_commits
+from axiom_daemon.shell.pushes import Pushed
 from axiom_daemon.shell.staging import Staging
 from axiom_daemon.stamps import is_touched_since
 from axiom_shims.location import Location
@@ -53,31 +55,67 @@ class WorkScan:
     def everywhere(self) -> list[Sighting]:
         """Return the breaches that agents have added, in any version of a file."""
         staged = changes.since(self._root, target=self._index)
-        return [
+        uncommitted = [
             *self._uncommitted("working tree", WORKING_TREE, list(filter(self._is_agents, self.uncommitted))),
             *self._uncommitted("index", self._index, list(filter(self._is_agents, staged))),
-            *self.in_commits(),
         ]
+        return [*(sighting for sighting in uncommitted if not self._is_persons(sighting)), *self.in_commits()]
+
+    def left_by_person(self) -> set[BreachKey]:
+        """Return the uncommitted breaches in the files that agents have not touched."""
+        untouched = [change for change in self.uncommitted if not self._is_agents(change)]
+        return {BreachKey.of(breach) for breach in changes.check(self._check_set, self._root, untouched).breaches}
 
     def before_commit(self, staging: Staging) -> list[Sighting]:
         """Return the breaches that agents have left in the working tree, and any that a commit would hold."""
-        changed = [
-            change
-            for change in self.uncommitted
-            if self._is_agents(change) or staging.takes(change.path, is_tracked=change.is_tracked)
-        ]
+        taken = {change.path for change in self.uncommitted if staging.takes(change.path, is_tracked=change.is_tracked)}
+        changed = [change for change in self.uncommitted if change.path in taken or self._is_agents(change)]
         in_working_tree = [
-            *self._uncommitted("working tree", WORKING_TREE, changed),
-            *self._still_in("working tree", WORKING_TREE),
+            sighting
+            for sighting in self._uncommitted("working tree", WORKING_TREE, changed)
+            if sighting.breach.path in taken or not self._is_persons(sighting)
         ]
+        in_working_tree += self._still_in("working tree", WORKING_TREE)
         in_index = [
             *self._uncommitted("index", self._index, changes.since(self._root, target=self._index)),
             *self._still_in("index", self._index),
         ]
         return [
-            *(sighting for sighting in in_working_tree if not staging.removes(sighting.breach.path)),
+            *(sighting for sighting in in_working_tree if not self._is_undone(sighting.breach, staging)),
             *(sighting for sighting in in_index if not staging.replaces(sighting.breach.path)),
         ]
+
+    def _is_undone(self, breach: Breach, staging: Staging) -> bool:
+        """Say whether the script that commits also takes a breach out of the working tree."""
+        path = breach.path
+        if staging.removes(path):
+            return True
+        if staging.restores(path):
+            return path not in self._untracked_paths
+        text = staging.text_given(path)
+        if text is None:
+            return False
+        rewritten = Change(path, path, False, lambda: Version(path, b""), lambda: text.encode(errors="replace"))
+        return all(left.check != breach.check for left in self._added([rewritten], (), WORKING_TREE))
+
+    @cached_property
+    def _untracked_paths(self) -> set[str]:
+        return {change.path for change in self.uncommitted if not change.is_tracked}
+
+    def before_push(self, pushed: Pushed) -> list[Sighting]:
+        """Return the breaches that agents have committed, and that a push would send."""
+        if not self._committed:
+            return []
+        sightings = self.in_commits() if pushed.has_every_branch else []
+        for revision in sorted(pushed.revisions):
+            is_elsewhere = revision != "HEAD" and git_files.is_commit(self._root, revision)
+            commit = history.commit_of(self._root, revision) if is_elsewhere else self._head
+            if commit != self._head:
+                found = self._still_in("other branch", Target(commit=commit))
+                sightings += [sighting._replace(branch=revision) for sighting in found]
+            elif commit:
+                sightings += self._still_in("HEAD", Target(commit=commit))
+        return sightings
 
     def in_commits(self) -> list[Sighting]:
         """Return the breaches that agents have committed, and that HEAD or another branch still has."""
@@ -112,6 +150,9 @@ class WorkScan:
             return True
         mark = self._work.unchecked_since
         return mark is not None and any(is_touched_since(self._root, name, mark.time) for name in names)
+
+    def _is_persons(self, sighting: Sighting) -> bool:
+        return BreachKey.of(sighting.breach) in self._work.left_by_person
 
     def _uncommitted(self, place: Place, target: Target, changed: list[Change]) -> list[Sighting]:
         breaches = self._added(changed, moves.being_merged(self._location), target)

@@ -64,7 +64,7 @@ class _Examination:
         for objection in verdicts.objections(guard, event, call, warned_of):
             self.objections.append(objection)
         if call.may_write():
-            agent_work.begin(guard, event.session, call)
+            agent_work.before_call(guard, event.session, call)
             self.baseline = tampering.baseline(guard.enforcer, call.policy, location)
 
 

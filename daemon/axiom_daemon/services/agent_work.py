@@ -5,6 +5,7 @@ The daemon and `axiomd --once` both come through here, on a thread that may run 
 """
 
 import logging
+import os
 import time
 from collections.abc import Container, Iterable, Iterator, Set
 from functools import partial
@@ -14,6 +15,8 @@ from msgspec.structs import replace
 
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Problem
+from axiom_daemon.checks import changes
+from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.enforcement.open_breaches import BreachKey, Mark, OpenBreach, Work
 from axiom_daemon.enforcement.work_scan import Sighting, WorkScan
 from axiom_daemon.git import moves
@@ -21,8 +24,11 @@ from axiom_daemon.guard import decisions
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.guard.parsed_call import ParsedCall
+from axiom_daemon.records.reading import is_inside
+from axiom_daemon.shell import gitcall, pushes
 from axiom_daemon.shell.command import is_known
 from axiom_daemon.shell.staging import Staging
+from axiom_daemon.stamps import is_touched_since
 from axiom_shims.location import Location
 
 _log = logging.getLogger(__name__)
@@ -48,6 +54,33 @@ def begin(guard: Guard, session: str, call: ParsedCall, since: float | None = No
                 guard.work.begin(location.root, session, _mark(guard, location, since or time.time()))
         except AxiomError as error:  # A full disk must not lose the verdict.
             _log.error("The start of a turn's work could not be stored: %s", error)
+
+
+def before_call(guard: Guard, session: str, call: ParsedCall) -> None:
+    """Begin an agent's work, and note a person's uncommitted breaches if the call is about to touch one."""
+    begin(guard, session, call)
+    location = call.context.location
+    work = guard.work.of(location.root)
+    if work.unchecked_since is None:
+        return
+    try:
+        check_set = guard.enforcer.checks(location)
+        if _may_touch_older_breach(check_set, call, work.unchecked_since):
+            guard.work.note_left_by_person(location.root, WorkScan(check_set, location, work).left_by_person())
+    except AxiomError as error:
+        _log.error("A person's uncommitted work could not be told from an agent's: %s", error)
+
+
+def _may_touch_older_breach(check_set: CheckSet, call: ParsedCall, mark: Mark) -> bool:
+    """Say whether a call stashes, or writes to a file that has had a breach since before `mark`. It runs no git."""
+    location = call.context.location
+    if location in call.checkouts_running("stash"):
+        return True
+    root = location.root
+    written = {access.path for access in call.activity.accesses if access.mode == "write"}
+    existing = [os.path.relpath(path, root) for path in written if is_inside(root, path) and os.path.isfile(path)]
+    untouched = [path for path in sorted(existing) if not is_touched_since(root, path, mark.time)]
+    return changes.any_has_breach(check_set, root, untouched)
 
 
 def _checkouts_of(guard: Guard, call: ParsedCall) -> set[Location]:
@@ -76,21 +109,26 @@ def objections(guard: Guard, call: ParsedCall) -> Iterator[Objection]:
             if location in committing:
                 sightings = scan.before_commit(Staging(location.root, call.activity.commands, call.activity.accesses))
             else:
-                sightings = [sighting for sighting in scan.in_commits() if _is_pushed(sighting, call)]
+                sightings = scan.before_push(pushes.pushed_from(location.root, call.activity.commands))
         except AxiomError as error:
             yield decisions.unchecked(Problem("git", None, str(error)))
             continue
         for sighting in _to_report(sightings, work, call.off):
-            yield replace(decisions.objection_to(sighting.breach, location.root), reason=describe(sighting))
+            reason = describe(sighting)
+            if _may_fix_first(call):
+                reason += " If this command is meant to fix that, run the fix by itself first."
+            yield replace(decisions.objection_to(sighting.breach, location.root), reason=reason)
         yield from map(decisions.unchecked, scan.unchecked)
 
 
-def _is_pushed(sighting: Sighting, call: ParsedCall) -> bool:
-    """Say whether a committed breach is in HEAD, or on a branch that the call names."""
-    if sighting.place == "HEAD":
-        return True
-    words = {word.removeprefix("+").partition(":")[0] for command in call.activity.commands for word in command.words}
-    return sighting.branch in words
+def _may_fix_first(call: ParsedCall) -> bool:
+    """Say whether a call does more than stage, commit and push, so that it may be meant to fix a breach on the way."""
+    for command in call.activity.commands:
+        git_call = gitcall.read(command)
+        is_routine = git_call is not None and git_call.subcommand in ("add", "commit", "push", "status", "log", "diff")
+        if not is_routine and command.program != "cd":
+            return True
+    return False
 
 
 def allow(guard: Guard, allowed: Iterable[Objection]) -> None:
@@ -140,7 +178,9 @@ def _end_turn_in(guard: Guard, location: Location, session: str, live_sessions: 
         if at_work:  # An allowed call of theirs may be about to write.
             allowed |= current.allowed
         open_breaches = _open_breaches(sightings, current, work, {problem.path for problem in scan.unchecked})
-        return Work(at_work, mark if at_work else None, open_breaches, allowed)
+        if not at_work:
+            return Work(open_breaches=open_breaches, allowed=allowed)
+        return Work(at_work, mark, open_breaches, allowed, current.left_by_person)
 
     guard.work.change(root, after_scan)
     return TurnCheck(

@@ -115,6 +115,13 @@ def looks_like_path(call: GitCall, word: str) -> bool:
     return repository is None or not os.path.isfile(f"{repository.common_dir}/refs/heads/{word}")
 
 
+def restores_from_revision(call: GitCall, parsed: options.Arguments) -> bool:
+    """Say whether the call is `git checkout REVISION FILE…`."""
+    if call.subcommand != "checkout" or len(parsed.operands) < 2 or parsed.before_dashes == 0:
+        return False
+    return not looks_like_path(call, parsed.operands[0])
+
+
 def alias_of(call: GitCall, budget: Budget) -> str:
     """Return what the subcommand stands for, or an empty string if it is no alias. Raises GitError or TooComplex."""
     if call.subcommand in _BUILT_IN or not _ALIAS_NAME.fullmatch(call.subcommand):

@@ -2,7 +2,7 @@
 
 import fnmatch
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from axiom_daemon.shell import gitcall, options
 from axiom_daemon.shell.access import Access
@@ -11,18 +11,24 @@ from axiom_shims.spelling import real_path
 
 _COMMIT_VALUED = "-m -F -C -c -t --message --file --author --date --fixup --squash --template --trailer --cleanup"
 # What the index holds after one of these cannot be told beforehand.
-_UNSTAGING = frozenset("checkout mv reset restore rm stash switch".split())
+_UNSTAGING = frozenset("mv reset rm stash switch".split())
 _EVERYTHING = "."
 
 
 class Staging:
     """The files that a script takes from the working tree of the checkout `root`. Paths are from its top."""
 
-    def __init__(self, root: str, commands: Iterable[Command], accesses: Iterable[Access]) -> None:
+    def __init__(self, root: str, commands: Iterable[Command], accesses: Sequence[Access]) -> None:
         self._root = root
         self._added: list[str] = []
         self._updated: list[str] = []
+        self._restored: list[str] = []
         self._is_index_unknown = False
+        self._last_writes = {
+            os.path.relpath(access.path, root): access
+            for access in accesses
+            if access.mode == "write" and access.path.startswith("/")
+        }
         self._deleted = [
             os.path.relpath(access.path, root)
             for access in accesses
@@ -40,7 +46,20 @@ class Staging:
 
     def replaces(self, path: str) -> bool:
         """Say whether what is staged for a file now may not be what is committed."""
-        return self._is_index_unknown or _selects(self._added + self._updated, path)
+        if self._is_index_unknown:
+            return True
+        return _selects(self._added + self._updated, path) and not self.restores(path)
+
+    def restores(self, path: str) -> bool:
+        """Say whether the script gives a file, if git tracks it, the content that git holds."""
+        return _selects(self._restored, path)
+
+    def text_given(self, path: str) -> str | None:
+        """Return the text with which the script overwrites a file, if it does and all the text is known."""
+        write = self._last_writes.get(path)
+        if write is None or write.appends or write.replacements or not is_known(write.text):
+            return None
+        return write.text
 
     def removes(self, path: str) -> bool:
         return _selects(self._deleted, path)
@@ -50,8 +69,20 @@ class Staging:
             self._note_add(call)
         elif call.subcommand == "commit":
             self._note_commit(call)
+        elif call.subcommand in ("checkout", "restore") and gitcall.branch_after(call) is None:
+            self._note_restore(call)
         elif call.subcommand in _UNSTAGING and gitcall.branch_after(call) is None:
             self._is_index_unknown = True
+
+    def _note_restore(self, call: gitcall.GitCall) -> None:
+        parsed = options.parse(call.arguments, "-s --source")
+        if parsed.has("-p --patch --pathspec-from-file") or not _are_plain(parsed.operands):
+            self._is_index_unknown = True
+            return
+        if gitcall.restores_from_revision(call, parsed) or parsed.has("-S --staged -s --source"):
+            self._is_index_unknown = True
+        if parsed.has("-W --worktree") or not parsed.has("-S --staged"):
+            self._restored += self._from_root(call, parsed.operands)
 
     def _note_add(self, call: gitcall.GitCall) -> None:
         parsed = options.parse(call.arguments)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from axiom_daemon.git import repository as git_repository
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.defaults.objection import objection_by
-from axiom_daemon.shell import gitcall, options
+from axiom_daemon.shell import gitcall, options, pushes
 from axiom_daemon.shell.budget import Budget
 from axiom_daemon.shell.command import Command, is_known
 from axiom_daemon.shell.gitcall import GitCall
@@ -23,11 +23,11 @@ _BRANCH_PREFIX = re.compile(r"^(refs/)?heads/")
 
 def objections(command: Command, call: GitCall, protected: Sequence[str], budget: Budget) -> Iterator[Objection]:
     """Yield the objections to a `git push`. `protected` has globs of branch names. Raises GitError or TooComplex."""
-    parsed = options.parse(call.arguments, "-o --push-option --repo --receive-pack --exec")
+    parsed = options.parse(call.arguments, pushes.PUSH_VALUED)
     if parsed.has("-n --dry-run --help"):
         return
     line = " ".join(command.words)
-    refspecs = parsed.operands if parsed.has("--repo") else parsed.operands[1:]
+    refspecs = pushes.refspecs(parsed)
     if parsed.has("-f --force --mirror") or any(refspec.startswith("+") for refspec in refspecs):
         yield objection_by("force-push", line, "A force push can destroy other people's commits.", _USE_LEASE)
     if parsed.has("--tags --follow-tags"):

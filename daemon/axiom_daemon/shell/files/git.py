@@ -34,7 +34,7 @@ def accesses(call: gitcall.GitCall) -> Iterator[Access]:
         yield from _moves(paths[:-1], paths[-1])
     elif subcommand == "restore" and parsed.has("-s --source"):
         yield from (Access("write", path) for path in paths)
-    elif subcommand == "checkout" and len(paths) > 1 and _starts_with_revision(call, parsed):
+    elif gitcall.restores_from_revision(call, parsed):
         yield from (Access("write", path) for path in paths[1:])
 
 
@@ -43,7 +43,3 @@ def _moves(sources: list[str], target: str) -> Iterator[Access]:
     for source in sources:
         yield Access("delete", source)
         yield Access("write", f"{target}/{os.path.basename(source)}" if is_into_folder else target, source=source)
-
-
-def _starts_with_revision(call: gitcall.GitCall, parsed: options.Arguments) -> bool:
-    return parsed.before_dashes != 0 and not gitcall.looks_like_path(call, parsed.operands[0])
