@@ -43,6 +43,14 @@ def is_touched_since(root: str, name: str, moment: float) -> bool:
     return False
 
 
+def is_touched_after(root: str, name: str, moment: float) -> bool:
+    """Say whether a file under `root` has surely been written since a moment."""
+    try:
+        return Path(root, name).lstat().st_ctime > moment
+    except OSError:
+        return False
+
+
 def _has_changed_since(status: os.stat_result, moment: float) -> bool:
     has_whole_seconds = status.st_ctime_ns % 1_000_000_000 == 0
     slack_seconds = _COARSEST_TIMESTAMP_SECONDS if has_whole_seconds else _CLOCK_TICK_SECONDS

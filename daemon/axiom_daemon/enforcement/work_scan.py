@@ -16,7 +16,7 @@ from axiom_daemon.git import files as git_files
 from axiom_daemon.git import head, history, moves, own_commits
 from axiom_daemon.shell.pushes import Pushed
 from axiom_daemon.shell.staging import Staging
-from axiom_daemon.stamps import is_touched_since
+from axiom_daemon.stamps import is_touched_after, is_touched_since
 from axiom_shims.location import Location
 
 Place = Literal["working tree", "index", "HEAD", "other branch"]
@@ -61,10 +61,14 @@ class WorkScan:
         ]
         return [*(sighting for sighting in uncommitted if not self._is_persons(sighting)), *self.in_commits()]
 
-    def left_by_person(self) -> set[BreachKey]:
-        """Return the uncommitted breaches in the files that agents have not touched."""
-        untouched = [change for change in self.uncommitted if not self._is_agents(change)]
-        return {BreachKey.of(breach) for breach in changes.check(self._check_set, self._root, untouched).breaches}
+    def left_by_person(self, agents_idle_since: float | None) -> set[BreachKey]:
+        """Return the uncommitted breaches in files that agents have not touched, or that changed while they were idle."""
+        persons = []
+        for change in self.uncommitted:
+            is_later = agents_idle_since is not None and is_touched_after(self._root, change.path, agents_idle_since)
+            if not self._is_agents(change) or (is_later and change.path not in self._known_paths):
+                persons.append(change)
+        return {BreachKey.of(breach) for breach in changes.check(self._check_set, self._root, persons).breaches}
 
     def before_commit(self, staging: Staging) -> list[Sighting]:
         """Return the breaches that agents have left in the working tree, and any that a commit would hold."""

@@ -4,7 +4,7 @@ from axiom_daemon.capture import cues
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.hooks import leases
 from axiom_daemon.hooks.hook import Hook
-from axiom_daemon.hooks.running_calls import finish_unreported_calls
+from axiom_daemon.hooks.running_calls import finish_unreported_calls, note_persons_work
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.search import Search
@@ -39,6 +39,7 @@ async def on_prompt(
 
     # A turn that the person interrupts has no hook at its end.
     leases.end_turn(sessions, session)
+    await note_persons_work(hook, guard, sessions)
     await finish_unreported_calls(hook, guard)
     handoffs.note_prompt(session.handoff, typed)
     store = sessions.store

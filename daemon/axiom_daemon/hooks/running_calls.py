@@ -33,8 +33,25 @@ async def finish_unreported_calls(hook: Hook, guard: Guard) -> None:
     actor = hook.event.actor
     session = hook.session
     session.shell_calls = shell_calls.finished(session.shell_calls, actor)
+    session.running_calls.clear()
     if guard.shell_calls.has_any_by(actor):
         await in_pool(guard.shell_calls.finish, actor)
+
+
+async def note_persons_work(hook: Hook, guard: Guard, sessions: LiveSessions) -> None:
+    """At a prompt, take what has changed since the last call of a turn that never ended for the person's."""
+    location = hook.session.location
+    idle_since: dict[Session, float] = {}
+    for session_id in guard.work.of(location.root).sessions:
+        session = sessions.table.get(session_id)
+        if session is None or session.idle_since is None or session.background_call:
+            return
+        idle_since[session] = session.idle_since
+    if not idle_since:
+        return
+    for session in idle_since:  # So that only one prompt waits for git.
+        session.idle_since = None
+    await in_pool(agent_work.note_persons_work, guard, location, max(idle_since.values()))
 
 
 async def check_work(session: Session, guard: Guard, sessions: LiveSessions) -> list[agent_work.TurnCheck]:

@@ -4,6 +4,7 @@ A breach that got in stays open until the code is fixed or a person allows it. I
 The daemon and `axiomd --once` both come through here, on a thread that may run git.
 """
 
+import contextlib
 import logging
 import os
 import time
@@ -60,13 +61,17 @@ def before_call(guard: Guard, session: str, call: ParsedCall) -> None:
     """Begin an agent's work, and note a person's uncommitted breaches if the call is about to touch one."""
     begin(guard, session, call)
     location = call.context.location
-    work = guard.work.of(location.root)
-    if work.unchecked_since is None:
-        return
+    mark = guard.work.of(location.root).unchecked_since
+    with contextlib.suppress(AxiomError):  # The verdict has already said that the decisions could not be read.
+        if mark and _may_touch_older_breach(guard.enforcer.checks(location), call, mark):
+            note_persons_work(guard, location)
+
+
+def note_persons_work(guard: Guard, location: Location, agents_idle_since: float | None = None) -> None:
+    """Store which uncommitted breaches are a person's, so that they are not held against an agent."""
     try:
-        check_set = guard.enforcer.checks(location)
-        if _may_touch_older_breach(check_set, call, work.unchecked_since):
-            guard.work.note_left_by_person(location.root, WorkScan(check_set, location, work).left_by_person())
+        scan = WorkScan(guard.enforcer.checks(location), location, guard.work.of(location.root))
+        guard.work.note_left_by_person(location.root, scan.left_by_person(agents_idle_since))
     except AxiomError as error:
         _log.error("A person's uncommitted work could not be told from an agent's: %s", error)
 

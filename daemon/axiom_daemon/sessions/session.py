@@ -66,6 +66,10 @@ class Session:
         """The baseline that this daemon last wrote to the session's file."""
         self.background_call: tuple[FinishedCall, Baseline] | None = None
         """A call of this turn that left a script running which may change the records."""
+        self.idle_since: float | None = None
+        """When its last call ended; None while a call may be running, and once a prompt has looked at what came after."""
+        self.running_calls: set[str] = set()
+        """The keys of this turn's calls that may change files, and whose end no hook has reported."""
         self._baselines: dict[str, Baseline] = {}
         self._inboxes: defaultdict[str, Inbox] = defaultdict(Inbox)
 
@@ -99,6 +103,8 @@ class Session:
         self._baselines.pop(key, None)
         if baseline:
             self._baselines[key] = baseline
+            self.running_calls.add(key)
+            self.idle_since = None
         if len(self._baselines) > _CALLS_KEPT:
             del self._baselines[next(iter(self._baselines))]
         if shell_call:
@@ -107,4 +113,7 @@ class Session:
     def finish_call(self, actor: Actor, key: str) -> Baseline | None:
         """Note that a call has finished, and return how the records stood before it."""
         self.shell_calls = shell_calls.finished(self.shell_calls, actor, key)
+        self.running_calls.discard(key)
+        if not self.running_calls:
+            self.idle_since = time.time()
         return self._baselines.pop(key, None)

@@ -84,3 +84,24 @@ def test_a_persons_draft_stays_theirs_when_the_agent_edits_or_stashes_it(axiom, 
     agent.run("git stash -u && git stash pop")
     reason = end_turn(agent)["reason"]
     assert ("own.js" in reason, "draft.js" in reason) == (True, False)
+
+
+@pytest.mark.parametrize("next_session", ["s1", "another"])
+def test_what_a_person_writes_after_interrupting_a_turn_is_theirs(axiom, topic, agent, next_session):
+    agent.run_script(f"{GENERATE} own.js")
+    time.sleep(0.05)
+    axiom.write("draft.js", BREACH)
+    axiom.hook("UserPromptSubmit", next_session, prompt="Go on")
+    agent.session = next_session
+    agent.write("b.js", "two();\n")
+    reason = end_turn(agent)["reason"]
+    assert ("own.js" in reason, "draft.js" in reason) == (True, False)
+
+
+def test_what_an_interrupted_command_wrote_is_the_agents(axiom, topic, agent):
+    axiom.bash("sh generate.sh", tool_use_id="interrupted")
+    agent.write("b.js", "two();\n")
+    time.sleep(0.05)
+    axiom.write("own.js", BREACH)
+    axiom.hook("UserPromptSubmit", prompt="Go on")
+    assert "own.js" in end_turn(agent)["reason"]
