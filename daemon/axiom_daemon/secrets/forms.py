@@ -44,7 +44,7 @@ def _option(programs: str, option: str, judge: Callable[[Value], bool] = _is_pas
     return _Form(cues, rf"\b(?:{'|'.join(cues)}){_REST_OF_COMMAND}(?<=\s){option}", judge)
 
 
-_REST_OF_COMMAND = r"(?:[^\n|;]|(?<=\\)\n){0,400}?"
+_REST_OF_COMMAND = r"(?:(?! && )[^\n|;]|(?<=\\)\n){0,400}?"
 _USER = rf"[ =]?(?:{QUOTE})?"
 _URL_PIECE = r"[\w%+=~-]*+"
 _SCHEMES = "bearer|basic|token|digest|negotiate|ntlm|api-?key|key|bot|oauth|ssws|splunk|jwt|aws4-hmac-sha256"
@@ -70,7 +70,8 @@ _FORMS = (
         rf"\b(?:https?|xh)(?= -){_REST_OF_COMMAND} (?:-a|--auth){_USER}[\w.@-]{{1,100}}:",
         likeness.looks_like_password,
     ),
-    _option("mysql mariadb 7z unrar", r"-p(?=\S)"),
+    # A folder may have the program's name, as in `find /var/lib/mysql -print`.
+    _option("mysql mariadb 7z unrar", r"-p(?!(?:ath|erm|rint[0f]?|rune)(?!\S))(?=\S)"),
     _Form(("sshpass",), r"\bsshpass(?: -v)? -p[ ]?", _PASSWORD),
     _option("redis-cli valkey-cli keydb-cli", "-a "),
     _Form(
@@ -179,7 +180,7 @@ def _find_values(form: _Form, text: str) -> Iterator[tuple[int, int]]:
         if lead_in.end() < end:
             continue
         value = read_value(text, lead_in.end(), shape)
-        if form.is_secret(value):
+        if form.is_secret(value) and not likeness.continues_sentence(text, value):
             end = end_of_value(text, lead_in.end(), shape)
             yield value.start, end
 

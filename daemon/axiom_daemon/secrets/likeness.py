@@ -62,6 +62,14 @@ _SENTENCE_WORDS = frozenset(
     you your enter invalid required
     """.split()
 )
+_WORDS_AFTER_AN_OPTION = frozenset(
+    """
+    again also alone anywhere argument arguments because before cannot could directly does either everywhere explicitly
+    flag inline instead interactively only option options parameter prompts should since switch too unless when which
+    while will with without would
+    """.split()
+)
+_VERB_AND_OBJECT = re.compile(r"[a-z]{2,20}s (?:a|an|the|it|its|them|your)(?![\w@=/-])")
 _PIECE = re.compile(r"[A-Za-z0-9]+")
 _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SAYABLE = re.compile(
@@ -141,6 +149,13 @@ def _is_call_or_attribute(text: str) -> bool:
     # Some tokens have dots in them, but no name in code is both long and random.
     pieces = [piece for piece in _PIECE.findall(text) if len(piece) >= 12 and not _NAMES_A_SECRET.search(piece)]
     return not any(looks_random(piece) for piece in pieces)
+
+
+def continues_sentence(text: str, value: Value) -> bool:
+    """Say whether a value is only the next word of a sentence about an option, as in "--password needs a value"."""
+    if value.is_quoted or not text.endswith(" ", 0, value.start) or text.endswith((": ", "= "), 0, value.start):
+        return False
+    return value.text.lower() in _WORDS_AFTER_AN_OPTION or _VERB_AND_OBJECT.match(text, value.start) is not None
 
 
 def could_be_password(value: Value) -> bool:

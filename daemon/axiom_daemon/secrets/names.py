@@ -35,9 +35,6 @@ _HARMLESS = re.compile(
 )
 _INSIDE_A_QUALIFIED_NAME = re.compile(r"\w::$|:\d{12}:$")  # The second is in an ARN.
 _AFTER_LIBPQ_SETTING = re.compile(r"\b(?:host|port|user|dbname|sslmode)=[\w.-]+ $")
-_WORDS_ABOUT_AN_OPTION = frozenset(
-    "argument arguments because instead option options parameter prompts switch without".split()
-)
 _LINKING_WORDS = r"(?:is now|is set to|is still|is|was|are|to|will be|should be|of|->?|\||—)"
 
 
@@ -104,7 +101,7 @@ def _is_secret_element(name: _Name, link: str, value: Value) -> bool:
 
 
 def _is_secret_option(name: _Name, link: str, value: Value) -> bool:
-    if not name.text.startswith("-") or value.text.lower() in _WORDS_ABOUT_AN_OPTION:
+    if not name.text.startswith("-"):
         return False
     return _is_secret(name, value, is_literal=name.kind == "password" and len(value.text) >= 6)
 
@@ -165,7 +162,7 @@ def find_after_names(text: str) -> Iterator[tuple[int, int]]:
             if match is None:
                 continue
             value = read_value(text, match.end())
-            if link.is_secret(name, match[0], value):
+            if link.is_secret(name, match[0], value) and not likeness.continues_sentence(text, value):
                 end = end_of_value(text, match.end())
                 yield value.start, end
 

@@ -39,6 +39,8 @@ def test_a_secret_in_any_form_is_redacted_once_and_for_all(random):
         ("DB_PASSWORD='$xQ7[r2*Zk.+9w'", "DB_PASSWORD='[redacted]'"),
         ('tool --password="s3cr3t plum!"', 'tool --password="[redacted]"'),
         ("tool --password swordfish -v", "tool --password [redacted] -v"),
+        ("Run tool --password dragons to log in", "Run tool --password [redacted] to log in"),
+        ("Give sshpass -p swordfish the host", "Give sshpass -p [redacted] the host"),
         ("host=db user=ops password=swordfish", "host=db user=ops password=[redacted]"),
         ('The password is "swordfish".', 'The password is "[redacted]".'),
         ("Authorization: Bearer abc.def123.ghi456jk", "Authorization: Bearer [redacted]"),
@@ -78,6 +80,24 @@ def test_at_most_two_of_200_harmless_look_alikes_are_redacted():
     ],
 )
 def test_names_of_resources_and_minified_code_are_left_alone(text):
+    assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "--password requires a value",
+        "Never pass --password directly.",
+        "Prefer --password-stdin over --password everywhere",
+        "redis-cli -a leaks the password to ps",
+        "sshpass -p exposes it",
+        "Use ldapsearch -w only in tests",
+        "Use redis-cli AUTH instead",
+        "find /var/lib/mysql -path '*.ibd' -print",
+        "docker compose up mysql && pytest -pxdist",
+    ],
+)
+def test_prose_about_an_option_and_other_programs_options_are_left_alone(text):
     assert redact(text) == text
 
 
