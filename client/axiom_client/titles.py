@@ -2,19 +2,48 @@
 
 from collections.abc import Sequence
 
+from msgspec import Struct
+
 from axiom_client.text import counted, one_line
 
 SCOPE_BYTES = 100
 
 
+class RuledException(Struct, frozen=True, gc=False):
+    """A decision that a person has ruled to be an exception to another. Within these paths, the other does not apply."""
+
+    decision: str
+    paths: tuple[str, ...]
+
+
 def scoped_title(
-    title: str, paths: Sequence[str], title_bytes: int | None = None, scope_bytes: int = SCOPE_BYTES
+    title: str,
+    paths: Sequence[str],
+    title_bytes: int | None = None,
+    scope_bytes: int = SCOPE_BYTES,
+    *,
+    exceptions: Sequence[RuledException] = (),
 ) -> str:
-    """Write a decision's title on one line, followed by its scope if it has paths. Only the title is ever cut short."""
+    """Write a decision's title on one line, followed by its scope if it has one. Only the title is ever cut short."""
     line = one_line(title, title_bytes)
-    if not paths:
+    parts = []
+    if paths:
+        parts.append(_scope(paths, scope_bytes))
+    if exceptions:
+        parts.append(f"not {_scope(excepted_globs(exceptions), scope_bytes)}")
+    if not parts:
         return line
-    return f"{line} [{_scope(paths, scope_bytes)}]"
+    return f"{line} [{'; '.join(parts)}]"
+
+
+def excepted_globs(exceptions: Sequence[RuledException]) -> list[str]:
+    """List the globs of all of a decision's exceptions, to be read and not to be matched with."""
+    globs: list[str] = []
+    for exception in exceptions:
+        if all(glob.startswith("!") for glob in exception.paths):
+            globs.append("**")
+        globs += exception.paths
+    return list(dict.fromkeys(globs))
 
 
 def _scope(paths: Sequence[str], max_bytes: int) -> str:

@@ -50,15 +50,19 @@ def _report(request: RunCi) -> CiReport:
 
     conflict_log = ConflictLog(Project(Database(":memory:"), reader))
     ConflictFinder(conflict_log, on_checked=lambda conflict_log, keys: None).advance(view)
-    conflicts = conflict_log.open_conflicts(view)
+    waiting = [conflict for conflict in conflict_log.conflicts(view) if conflict.waits_for_a_person]
+    unconfirmed = [conflict for conflict in waiting if conflict.set_aside_by or conflict.proposal]
+    conflicts = [conflict for conflict in waiting if conflict not in unconfirmed]
     files = {}
-    for conflict in conflicts:
+    for conflict in waiting:
         for side in (conflict.a, conflict.b):
             files[side] = layout.shown(view.find(side).name)
 
     violations = [breach.violation() for breach in checked.code.breaches if breach.check.enforcement != "informational"]
     problems = [*view.problems, *Policies(may_write=False).of(location).problems, *checked.code.unchecked]
-    return CiReport(violations, conflicts, problems, files, checked.decisions, checked.loosenings)
+    return CiReport(
+        violations, conflicts, problems, files, checked.decisions, checked.loosenings, unconfirmed=unconfirmed
+    )
 
 
 def _require_records(root: str) -> None:

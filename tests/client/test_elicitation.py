@@ -59,3 +59,23 @@ def test_a_cancel_a_decline_or_a_host_that_cannot_ask_is_no_answer(axiom, mode, 
     assert reply.is_error
     assert "No person answered" in reply.content[0].text
     assert axiom.conflicts() == [conflict]
+
+
+@pytest.mark.parametrize(
+    ("form", "state", "line"),
+    [
+        (
+            {"choice": "B is an exception to A, within its paths", "paths": "a/** b/**"},
+            "excepted",
+            "[not in a/**, b/**]",
+        ),
+        ({"choice": "Amend B so that both hold", "title": "Ping from one process"}, "amended", "Ping from one process"),
+    ],
+)
+def test_the_question_offers_an_exception_and_an_amendment(axiom, form, state, line):
+    axiom.add(SQLITE)
+    conflict = axiom.add(CELERY).conflicts[0]
+    reply, _ = ask_over_mcp(conflict, "auto", types.ElicitResult(action="accept", content=form))
+
+    assert f"is {state}" in reply.content[0].text
+    assert line in axiom.briefing()

@@ -65,6 +65,38 @@ def test_a_conflict_made_over_mcp_appears_without_a_reload_and_the_ruling_reache
     eventually(lambda: len(axiom.conflicts()) == 1)
 
 
+def test_an_exception_and_an_amendment_are_made_on_the_conflicts_page_and_undone(axiom, page):
+    general = axiom.add(SQLITE)
+    conflict = axiom.add(CELERY).conflicts[0]
+    page.show(f"conflicts/{conflict.id}")
+    click(page, "Make B an exception")
+    click(page, "Make the exception")
+    expect(page.get_by_role("alert")).to_contain_text("needs paths")
+    page.get_by_label("Paths").fill("pings/**")
+    click(page, "Make the exception")
+    expect(page.locator("main")).to_contain_text("Does not apply in")
+    assert f"{general.title} [not in pings/**]" in axiom.briefing()
+
+    click(page, "Undo the ruling")
+    click(page, "Amend B")
+    page.get_by_label("Title").fill("Ping from one process")
+    click(page, "Save the amendment")
+    expect(page.locator("main")).to_contain_text("It is amended.")
+    assert axiom.titles() == [SQLITE, "Ping from one process"]
+
+
+def test_what_an_agent_cleared_waits_on_the_overview_until_it_is_confirmed(axiom, page):
+    axiom.add(SQLITE)
+    axiom.tool(AddDecision(CELERY))
+    axiom.tool(ResolveContradiction(axiom.conflicts()[0].id, "both", "They only read"))
+    page.show("overview")
+    expect(page.locator("main")).to_contain_text("cleared by the agent claude: They only read")
+    page.get_by_role("link", name=f"{SQLITE} against {CELERY}").click()
+    click(page, "Confirm")
+    eventually(lambda: not axiom.conflicts())
+    assert [conflict.state for conflict in axiom.conflicts(everything=True)] == ["dismissed"]
+
+
 def test_every_page_loads_empty_and_with_markup_in_every_field_which_stays_text(axiom, page):
     for view in views():
         page.show(view)

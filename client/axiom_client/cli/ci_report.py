@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from axiom_client import __version__
+from axiom_client.protocol.decisions import ConflictInfo
 from axiom_client.protocol.enforcement import CiReport, Loosening
 from axiom_client.text import one_line
 
@@ -42,10 +43,20 @@ def list_findings(report: CiReport, base: str) -> list[Finding]:
             f"“{b_title}” conflicts with {conflict.a} “{a_title}”. {conflict.reason} Settle it with `axiomctl review`."
         )
         findings.append(Finding("open-conflict", "Two decisions conflict", "error", path, 1, message))
+    findings += [_unconfirmed_finding(conflict, report.files[conflict.b]) for conflict in report.unconfirmed]
     for problem in report.problems:
         line = problem.line or 1
         findings.append(Finding("unreadable", "A record cannot be read", "error", problem.path, line, problem.message))
     return findings
+
+
+def _unconfirmed_finding(conflict: ConflictInfo, path: str) -> Finding:
+    if conflict.set_aside_by:
+        status = f"It was {conflict.how_set_aside.removesuffix('.')}."
+    else:
+        status = "It waits for a person's approval."
+    message = f"Conflict {conflict.id}: {conflict.sides}. {conflict.reason} {status} Answer in `axiomctl review`."
+    return Finding("unconfirmed", "An agent has left a conflict for a person", "warning", path, 1, message)
 
 
 def _loosening_finding(loosening: Loosening, base: str) -> Finding:

@@ -58,6 +58,8 @@ def describe_decision(decision: DecisionDetail) -> dict[str, str]:
     paths = "\n".join(decision.paths) or "everywhere"
     if decision.stale:
         paths += " (stale: no such files are left)"
+    for exception in decision.ruled_exceptions:
+        paths += f"\nnot in {', '.join(exception.paths)}, where {exception.decision} is an exception"
 
     provenance = (decision.created[:10], decision.author, decision.agent, decision.branch, decision.origin)
     return {
@@ -109,7 +111,8 @@ def print_conflicts(conflicts: list[ConflictInfo]) -> None:
     open_conflicts = [conflict for conflict in conflicts if conflict.state == "open"]
     if open_conflicts:
         first = open_conflicts[0]
-        say(f"Settle with: axiomctl resolve {first.id} --keep {first.a}   (or --keep {first.b}, --dismiss, --defer)")
+        others = f"--keep {first.b}, --exception ID, --amend ID, --dismiss, --defer"
+        say(f"Settle with: axiomctl resolve {first.id} --keep {first.a}   (or {others})")
 
 
 def _print_conflict(conflict: ConflictInfo) -> None:
@@ -119,9 +122,16 @@ def _print_conflict(conflict: ConflictInfo) -> None:
         line = f"  {decision_id}  {title}"
         if decision_id == conflict.winner:
             line += "  (kept)"
+        elif decision_id == conflict.exception:
+            line += "  (the exception)"
+        elif decision_id == conflict.amended:
+            line += "  (amended)"
         say(line)
     say(f"  Why: {one_line(conflict.reason)}")
-    if conflict.note:
+    if conflict.set_aside_by:
+        say(f"  It was {conflict.how_set_aside}", colour="yellow")
+        say("  Confirm or overturn that in `axiomctl review`.")
+    elif conflict.note:
         say(f"  Note: {one_line(conflict.note)}")
     if conflict.elsewhere:
         say(f"  One side is in the worktree {conflict.elsewhere}")

@@ -6,6 +6,7 @@ import tomllib
 from axiom_client.export.markdown import escape_block, escape_line
 from axiom_client.protocol.decisions import Decision
 from axiom_client.protocol.exchange import Bundle
+from axiom_client.titles import excepted_globs
 
 _HEADINGS_BY_TYPE = {
     "architectural": "Architecture",
@@ -73,6 +74,8 @@ def _decision_item(decision: Decision) -> str:
     lines = [f"- **{escape_line(decision.title)}** (`{decision.id}`)"]
     if decision.paths:
         lines.append(f"  - Applies to: {escape_line(', '.join(decision.paths))}")
+    if decision.ruled_exceptions:
+        lines.append(f"  - Does not apply in: {escape_line(', '.join(excepted_globs(decision.ruled_exceptions)))}")
     for label, text in details.items():
         if text:
             lines.append(f"  - {label}: {escape_line(text, 600)}")

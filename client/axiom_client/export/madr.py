@@ -111,6 +111,7 @@ def _fields_that_madr_lacks(decision: Decision) -> dict[str, Any]:
     fields = msgspec.json.decode(msgspec.json.encode(decision))  # The round trip turns tuples into lists.
     for name in _FIELDS_THAT_MADR_HAS:
         del fields[name]
+    del fields["ruled_exceptions"]  # The rulings carry them.
     # Not a test of truth, since a confidence of 0 must stay.
     return {name: value for name, value in fields.items() if value not in ("", None, [], {})}
 

@@ -9,6 +9,7 @@ import typst
 from axiom_client.protocol.decisions import Decision
 from axiom_client.protocol.exchange import Bundle
 from axiom_client.text import counted, printable
+from axiom_client.titles import excepted_globs
 
 _FONT_PACKAGES = ("noto_cjk_sans_otc", "fontpkg_noto_sans", "fontpkg_noto_sans_thai")
 
@@ -32,6 +33,7 @@ def _template_entry(decision: Decision) -> dict[str, object]:
     paragraphs = printable(decision.rationale).split("\n\n") if decision.rationale else []
     items_by_label = {
         "Applies to": decision.paths,
+        "Does not apply in": excepted_globs(decision.ruled_exceptions),
         "Must hold": decision.constraints,
         "Rejected": decision.alternatives,
         "Replaces": decision.supersedes,

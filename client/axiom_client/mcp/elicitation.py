@@ -4,6 +4,7 @@ Under the older versions the server sends the host a form and waits. Under the m
 as the tool's result, and the host repeats the call with the answer.
 """
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -15,6 +16,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from msgspec.structs import replace
 
 from axiom_client.connection import call
+from axiom_client.protocol.decisions import Rewording
 from axiom_client.protocol.tools import Question
 
 _FORM_NAME = "ruling"
@@ -51,6 +53,9 @@ def _form_schema(question: Question) -> dict[str, Any]:
         "properties": {
             "choice": {"type": "string", "title": "Your ruling", "enum": list(question.answers)},
             "note": {"type": "string", "title": "Why"},
+            "paths": {"type": "string", "title": "For an exception or an amendment: new paths, with spaces between"},
+            "title": {"type": "string", "title": "For an amendment: the new title"},
+            "rationale": {"type": "string", "title": "For an amendment: the new rationale"},
         },
         "required": ["choice"],
     }
@@ -65,10 +70,18 @@ async def _carry_out(question: Question, answer: object) -> str:
     request = question.answers.get(str(form.get("choice")))
     if request is None:
         return ""
-    request = replace(request, note=str(form.get("note") or ""))
+    request = replace(request, note=str(form.get("note") or ""), rewording=_rewording_in(form))
     conflict = await anyio.to_thread.run_sync(partial(call, request, cwd=question.root))
     outcome = f"Conflict {conflict.id} is {conflict.state}"
     if conflict.winner:
         outcome += f": {conflict.winner} stands, and the other no longer binds"
-    sentences = [f"The user answered. {outcome}.", conflict.dropped, conflict.leftovers]
+    sentences = [f"The user answered. {outcome}.", conflict.effect, conflict.dropped, conflict.leftovers]
     return " ".join(sentence for sentence in sentences if sentence)
+
+
+def _rewording_in(form: Mapping[str, object]) -> Rewording:
+    """Return the new words in a form. A field that was left empty changes nothing."""
+    paths = str(form.get("paths") or "").split()
+    title = str(form.get("title") or "").strip()
+    rationale = str(form.get("rationale") or "").strip()
+    return Rewording(title=title or None, rationale=rationale or None, paths=tuple(paths) or None)

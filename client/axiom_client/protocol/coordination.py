@@ -121,6 +121,19 @@ class SettledConflict(ConflictInfo, frozen=True, kw_only=True):
     """What the loser required and no longer holds, as a sentence; or nothing."""
 
     @property
+    def effect(self) -> str:
+        """A sentence on what an exception or an amendment has come to, or nothing for any other ruling."""
+        if self.state == "excepted":
+            paths = self.a_paths if self.exception == self.a else self.b_paths
+            general = self.b if self.exception == self.a else self.a
+            return one_line(f"Both are in force, and {general} does not apply in {', '.join(paths)}.")
+        if self.state == "amended":
+            return f"{self.amended} is amended, and the rules find no clash between the two."
+        if self.amended:
+            return f"{self.amended} is amended, but the rules say that the two still clash."
+        return ""
+
+    @property
     def leftovers(self) -> str:
         """A sentence on the code that is built on the losing decision, or nothing if there is no such code."""
         if not self.built_on_loser:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from axiom_client.protocol.decisions import CheckTally, Problem
+from axiom_client.protocol.decisions import CheckTally, ConflictInfo, Problem
 from axiom_client.protocol.envelope import Request
 from axiom_client.protocol.sessions import SessionInfo
 from axiom_shims.location import Location
@@ -36,6 +36,8 @@ class ProjectInfo(Struct, frozen=True):
     open_conflicts: int
     problems: list[Problem]
     checked: CheckTally
+    set_aside: list[ConflictInfo] = []
+    """The conflicts that an agent has deferred or cleared, and that no person has answered."""
 
 
 class JudgeInfo(Struct, frozen=True):

@@ -6,7 +6,15 @@ from msgspec import Struct
 
 from axiom_client.protocol.capture import Proposal
 from axiom_client.protocol.coordination import SettledConflict
-from axiom_client.protocol.decisions import CheckTally, ConflictInfo, DecisionInfo, Draft, Outcome, Problem
+from axiom_client.protocol.decisions import (
+    CheckTally,
+    ConflictInfo,
+    DecisionInfo,
+    Draft,
+    Problem,
+    Rewording,
+    Settlement,
+)
 from axiom_client.protocol.enforcement import DerivedChecks
 from axiom_client.protocol.envelope import Request
 from axiom_client.protocol.memories import MemoryInfo
@@ -116,7 +124,7 @@ class ConflictList(Struct, frozen=True):
 
 
 class ListConflicts(Request[ConflictList], frozen=True):
-    """List the open conflicts or, with `all`, those in every state."""
+    """List the conflicts that wait for a person or, with `all`, those in every state."""
 
     all: bool = False
 
@@ -143,12 +151,15 @@ class Check(Request[CheckReport], frozen=True):
 
 
 class Resolve(Request[SettledConflict], frozen=True):
-    """Rule on a conflict, or undo a ruling. `keep` is the winning decision's id, for the outcome "keep"."""
+    """Rule on a conflict, or undo a ruling."""
 
     id: str
-    outcome: Outcome
+    outcome: Settlement
     keep: str | None = None
+    """The id of the side that wins, stands as an exception or is amended."""
     note: str = ""
+    rewording: Rewording = Rewording()
+    """What an amendment changes, or an exception's paths."""
 
 
 class Merge(Request[DecisionInfo], frozen=True):
@@ -177,7 +188,7 @@ class Agenda(Struct, frozen=True):
 
 
 class GetAgenda(Request[Agenda], frozen=True):
-    """List what waits for a person's review. `deferred` includes the conflicts that were put off."""
+    """List what waits for a person's review. `deferred` includes the conflicts that a person put off."""
 
     deferred: bool = False
 

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from axiom_client.titles import scoped_title
+from axiom_client.text import one_line
+from axiom_client.titles import RuledException, scoped_title
 
 DecisionType = Literal["architectural", "technical", "product", "constraint"]
 Enforcement = Literal["required", "advisory", "informational"]
@@ -12,8 +13,11 @@ Status = Literal["proposed", "active", "superseded", "rejected", "retired"]
 Confidence = Annotated[float, Meta(ge=0, le=1)]
 # How far a decision has been compared with the others.
 Checked = Literal["reviewed", "rules only", "pending"]
+# What a ruling's file says, in the words that every version reads.
 Outcome = Literal["keep", "dismiss", "defer", "undo"]
-ConflictState = Literal["open", "deferred", "dismissed", "resolved", "moot"]
+# What a person can rule.
+Settlement = Literal["keep", "dismiss", "defer", "undo", "exception", "amend"]
+ConflictState = Literal["open", "deferred", "cleared", "dismissed", "excepted", "amended", "resolved", "moot"]
 
 
 # What code may not contain under a decision. A docstring here would become part of an MCP tool's schema.
@@ -56,7 +60,7 @@ class Draft(Content, frozen=True, kw_only=True):
 
 
 class Decision(Draft, frozen=True, kw_only=True):
-    """A decision as its file holds it."""
+    """A decision as its file holds it, with the exceptions that rulings have made to it."""
 
     enforcement: Enforcement = "advisory"
     id: str
@@ -65,6 +69,21 @@ class Decision(Draft, frozen=True, kw_only=True):
     branch: str = ""
     imported: str = ""
     """A digest and the status of its source, as last imported."""
+    ruled_exceptions: tuple[RuledException, ...] = ()
+    """Where it does not apply. A checkout's view fills this in, and no file holds it."""
+
+    def title_with_scope(self, title_bytes: int | None = None) -> str:
+        return scoped_title(self.title, self.paths, title_bytes, exceptions=self.ruled_exceptions)
+
+
+class Rewording(Struct, frozen=True, omit_defaults=True):
+    """Other words for some parts of a decision. A part that is None stays as it is."""
+
+    title: str | None = None
+    rationale: str | None = None
+    alternatives: tuple[str, ...] | None = None
+    constraints: tuple[str, ...] | None = None
+    paths: tuple[str, ...] | None = None
 
 
 class DecisionInfo(Decision, frozen=True, kw_only=True):
@@ -92,6 +111,8 @@ class ConflictInfo(Struct, frozen=True, kw_only=True):
     b_title: str
     a_paths: tuple[str, ...] = ()
     b_paths: tuple[str, ...] = ()
+    a_exceptions: tuple[RuledException, ...] = ()
+    b_exceptions: tuple[RuledException, ...] = ()
     state: ConflictState
     reason: str
     kind: str
@@ -100,11 +121,31 @@ class ConflictInfo(Struct, frozen=True, kw_only=True):
     note: str = ""
     elsewhere: str | None = None
     """The worktree that holds one side, when this checkout does not."""
+    exception: str | None = None
+    """The side that a person has ruled to be an exception to the other."""
+    amended: str | None = None
+    """The side that a person has reworded so that both hold."""
+    proposal: str | None = None
+    """The side that asks to supersede the other, and waits for a person's approval."""
+    set_aside_by: str = ""
+    """The agent that deferred or cleared it, until a person confirms or overturns that."""
+    is_only_flagged: bool = False
+    """Whether only a rule has seen it, and no reviewer or judge."""
+
+    @property
+    def waits_for_a_person(self) -> bool:
+        """Whether it is open, or only an agent has set it aside."""
+        return self.state == "open" or bool(self.set_aside_by)
+
+    @property
+    def how_set_aside(self) -> str:
+        """Which agent set it aside and why, as in "cleared by the agent claude: they only read"."""
+        return one_line(f"{self.state} by the agent {self.set_aside_by}: {self.note or 'it gave no reason'}", 600)
 
     def titles_with_scopes(self, title_bytes: int | None = None) -> tuple[str, str]:
         """Return the lines that name the sides `a` and `b`."""
-        side_a = scoped_title(self.a_title, self.a_paths, title_bytes)
-        side_b = scoped_title(self.b_title, self.b_paths, title_bytes)
+        side_a = scoped_title(self.a_title, self.a_paths, title_bytes, exceptions=self.a_exceptions)
+        side_b = scoped_title(self.b_title, self.b_paths, title_bytes, exceptions=self.b_exceptions)
         return side_a, side_b
 
     @property

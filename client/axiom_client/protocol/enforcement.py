@@ -5,7 +5,7 @@ from msgspec import Struct
 from axiom_client.protocol.decisions import ConflictInfo, Enforcement, Problem
 from axiom_client.protocol.envelope import Request
 from axiom_client.text import counted
-from axiom_client.titles import scoped_title
+from axiom_client.titles import RuledException, scoped_title
 
 
 class Violation(Struct, frozen=True):
@@ -20,10 +20,11 @@ class Violation(Struct, frozen=True):
     message: str
     paths: tuple[str, ...] = ()
     """The decision's paths."""
+    ruled_exceptions: tuple[RuledException, ...] = ()
 
     @property
     def title_with_scope(self) -> str:
-        return scoped_title(self.title, self.paths)
+        return scoped_title(self.title, self.paths, exceptions=self.ruled_exceptions)
 
 
 class DerivedChecks(Struct, frozen=True):
@@ -129,3 +130,5 @@ class CiReport(Struct, frozen=True):
     """The file of each decision that is in a conflict."""
     decisions: int
     loosenings: list[Loosening] = []
+    unconfirmed: list[ConflictInfo] = []
+    """What an agent has set aside or proposed, and no person has answered. It fails nothing."""

@@ -80,10 +80,11 @@ class ReviewDecision(Tool, frozen=True):
 
 class ResolveContradiction(Tool, frozen=True):
     """Get out of a conflict. Without `keep` it is deferred. Keeping the other side withdraws your own uncommitted
-    decision. Anything else is put to the user, who alone can overturn a standing decision."""
+    decision. 'both', with a `note` of why, clears a rule's false flag against a decision that is not required.
+    Anything else is put to the user, who alone can overturn a standing decision."""
 
     id: Annotated[str, Meta(description="The conflict's id, or your own decision's to withdraw it")]
-    keep: Annotated[str, Meta(description="A decision's id, or 'ask'")] = ""
+    keep: Annotated[str, Meta(description="A decision's id, 'both' or 'ask'")] = ""
     note: str = ""
 
 

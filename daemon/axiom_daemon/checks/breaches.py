@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from axiom_client.protocol.enforcement import Violation
 from axiom_client.text import one_line
-from axiom_client.titles import scoped_title
 from axiom_daemon.checks.check import CodeCheck
 from axiom_daemon.checks.uses import Use
 
@@ -22,8 +21,7 @@ class Breach(NamedTuple):
 
     def __str__(self) -> str:
         check = self.check
-        title = scoped_title(check.title, check.paths)
-        sentence = f"{self.what} breaks the {check.enforcement} decision {check.decision} “{title}”."
+        sentence = f"{self.what} breaks the {check.enforcement} decision {check.decision} “{check.title_with_scope}”."
         if check.why:
             return f"{sentence} Why not: {check.why}"
         return sentence
@@ -32,7 +30,15 @@ class Breach(NamedTuple):
         """Return the breach in the form that clients are sent."""
         check = self.check
         return Violation(
-            check.decision, self.path, self.line, check.title, check.enforcement, self.what, str(self), check.paths
+            check.decision,
+            self.path,
+            self.line,
+            check.title,
+            check.enforcement,
+            self.what,
+            str(self),
+            check.paths,
+            check.exceptions,
         )
 
 

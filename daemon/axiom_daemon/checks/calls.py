@@ -17,7 +17,7 @@ from axiom_daemon.checks.edits import text_after
 from axiom_daemon.checks.parser.pool import CpuBudget
 from axiom_daemon.checks.result import CheckResult, combine
 from axiom_daemon.records.reading import current_text, is_inside, printable_path
-from axiom_daemon.records.scope import covers
+from axiom_daemon.records.scope import covers, is_excepted, stems
 from axiom_daemon.secrets import redact
 from axiom_daemon.shell import gitcall
 from axiom_daemon.shell.access import Access
@@ -55,7 +55,7 @@ def _command_breaches(command: Command, find_checks: CheckSetFinder) -> Iterator
     prefix = f"{os.path.relpath(real_path(folder), root)}/".removeprefix("./")
 
     for check in forbidding:
-        if _applies_to_command(check, command, root, prefix):
+        if _applies_to_command(check, command, root, prefix) and not _is_within_exceptions(check, command, root):
             yield Breach(check, " ".join(command.words), 0, f"Running `{redact(check.name)}`")
 
     if install is None:
@@ -78,10 +78,29 @@ def _applies_to_command(check: CodeCheck, command: Command, root: str, prefix: s
     return any(covers(check.paths, path) for path in named_paths)
 
 
+def _is_within_exceptions(check: CodeCheck, command: Command, root: str) -> bool:
+    """Tell whether all the files that a command names are excepted or, if it names none, the folder that it runs in."""
+    if not check.exceptions or not all(is_known(word) for word in command.arguments):
+        return False
+    operands = [word for word in command.arguments if not word.startswith("-") and word not in check.name.split()]
+    named = [command.path(word) for word in operands if "/" in word or os.path.lexists(command.path(word))]
+    for place in named or [command.cwd]:
+        path = os.path.relpath(real_path(place), root)
+        if os.path.isdir(place):
+            path += f"/{UNKNOWN}"
+        if not is_excepted(check.exceptions, path):
+            return False
+    return True
+
+
 def _folder_of_member(check_set: CheckSet, member: str) -> str:
     """Guess the folder of the workspace member that a command names, from the paths that the checks apply to."""
     folder_name = member.strip("./").rpartition("/")[2] + "/"
-    for folder in sorted(check_set.folders):
+    folders = set(check_set.folders)
+    for check in check_set.checks:
+        for exception in check.exceptions:
+            folders.update(stems(exception.paths))
+    for folder in sorted(folders):
         position = f"/{folder}".find(f"/{folder_name}")
         if position >= 0:
             return folder[:position] + folder_name
@@ -122,7 +141,9 @@ def _check_accesses(accesses: list[Access], find_checks: CheckSetFinder) -> Iter
 def _path_breaches(check_set: CheckSet, access: Access, path: str) -> list[Breach]:
     verb = "Deleting" if access.mode == "delete" else "Writing"
     forbidding = [check for check in check_set.paths if paths.reaches(access, path, (check.name,))]
-    return [Breach(check, path, 1, f"{verb} {for_display(path)}") for check in forbidding]
+    touched = f"{path}/{UNKNOWN}" if forbidding and os.path.isdir(access.path) else path
+    broken = [check for check in forbidding if not is_excepted(check.exceptions, touched)]
+    return [Breach(check, path, 1, f"{verb} {for_display(path)}") for check in broken]
 
 
 def _with_folders_opened(accesses: list[Access]) -> Iterator[Access]:

@@ -26,6 +26,8 @@ class Choice(Struct, frozen=True, array_like=True, gc=False):
         """Say whether it outweighs a check. Only a person lifts what a required decision says."""
         if check.decision == self.decision or not check.is_derived:
             return False
+        if any(exception.decision == self.decision for exception in check.exceptions):
+            return False  # The ruling says how far it reaches, whatever its paths have become.
         if check.enforcement != "required" or not self.is_by_agent:
             return True
         if check.decision in self.permitted_beside:
@@ -80,7 +82,7 @@ class CheckSet(Struct, frozen=True, dict=True):
                 continue
             if check.is_derived and use.is_apart_from(check.keys):
                 continue
-            if covers(check.paths, path) and not self._is_lifted_in(path, check, is_declaration=is_declaration):
+            if check.applies_to(path) and not self._is_lifted_in(path, check, is_declaration=is_declaration):
                 broken.append(check)
         return broken
 
@@ -99,6 +101,8 @@ class CheckSet(Struct, frozen=True, dict=True):
     def _is_lifted_in(self, path: str, check: CodeCheck, *, is_declaration: bool) -> bool:
         folder = path.rpartition("/")[0]
         under_manifest = (f"{folder}/**",) if folder else ()
+        if is_declaration and any(overlap(exception.paths, under_manifest) for exception in check.needed_by):
+            return True
         for choice in self.lifting(check):
             if covers(choice.paths, path):
                 return True

@@ -17,7 +17,6 @@ from axiom_daemon.checks.result import CheckResult
 from axiom_daemon.checks.uses import Use
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import WIDE_MARKS, decode
-from axiom_daemon.records.scope import covers
 from axiom_daemon.secrets import redacted_opening
 
 MAX_BYTES = 16 << 20
@@ -112,7 +111,7 @@ def _unchecked(check_set: CheckSet, path: str, failure: str) -> list[Problem]:
         checks += [check for check in check_set.checks if check.keys]
     if _is_read_for_patterns(check_set, path):
         checks += [check for check in check_set.checks if check.kind == "pattern"]
-    if not any(covers(check.paths, path) for check in checks):
+    if not any(check.applies_to(path) for check in checks):
         return []
     return [Problem(path, None, f"the file was not fully checked, because {failure}.")]
 
@@ -209,7 +208,7 @@ def _pattern_breaches(check_set: CheckSet, path: str, content: bytes) -> _Found:
     breaches = []
     failure = ""
     for regex, check in check_set.patterns.matches(text):
-        if covers(check.paths, path):
+        if check.applies_to(path):
             found = _matches_of(regex, check, path, text, cpu_deadline)
             breaches += found.breaches
             failure = failure or found.failure

@@ -7,7 +7,7 @@ from axiom_daemon.checks import content
 from axiom_daemon.checks.check import CodeCheck
 from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.records import layout
-from axiom_daemon.records.scope import covers, stems
+from axiom_daemon.records.scope import covers, is_excepted, stems
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import SOME
 from axiom_shims import spelling
@@ -30,7 +30,8 @@ def is_scanned(check_set: CheckSet, path: str) -> bool:
 
 def checks_forbidding(check_set: CheckSet, path: str) -> list[CodeCheck]:
     """Return the checks that forbid any change to a file."""
-    return [check for check in check_set.paths if covers((check.name,), path)]
+    naming_it = [check for check in check_set.paths if covers((check.name,), path)]
+    return [check for check in naming_it if not is_excepted(check.exceptions, path)]
 
 
 def reaches(access: Access, path: str, globs: tuple[str, ...]) -> bool:

@@ -13,6 +13,17 @@ def may_defer(ownership: Ownership, conflict: ConflictInfo) -> bool:
     return all(ownership.is_own_draft(side) for side in required)
 
 
+def may_clear(ownership: Ownership, conflict: ConflictInfo) -> bool:
+    """Say whether the session may call a flag false: only a rule's, and only where it could defer the conflict.
+
+    Once a person has ruled on the pair, even by overturning a clearing, the conflict is theirs.
+    """
+    ruling = ownership.view.rulings.get(conflict.id)
+    if ruling and not ruling.agent:
+        return False
+    return conflict.is_only_flagged and may_defer(ownership, conflict)
+
+
 def may_withdraw(ownership: Ownership, loser: str, *, in_favour_of: str) -> bool:
     """Say whether the session may give up its own draft for the conflict's other side.
 
@@ -28,6 +39,8 @@ def ways_out(ownership: Ownership, conflict: ConflictInfo) -> list[str]:
         if may_withdraw(ownership, own, in_favour_of=kept):
             ways.append(f'resolve_contradiction(id="{conflict.id}", keep="{kept}") withdraws your {own}')
             break
+    if may_clear(ownership, conflict):
+        ways.append(f'resolve_contradiction(id="{conflict.id}", keep="both", note="WHY") clears it if both can hold')
     if may_defer(ownership, conflict):
         ways.append(f'resolve_contradiction(id="{conflict.id}") defers it')
     return ways

@@ -9,6 +9,7 @@ from axiom_daemon.conflicts.pairs import DUPLICATE
 from axiom_daemon.projects.record import DecisionRecord, by_age, id_in
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import ids
+from axiom_daemon.records.narrowing import includes
 from axiom_daemon.records.ruling import Ruling, conflict_id
 
 # What finds a conflict, when no reviewer does.
@@ -107,6 +108,10 @@ class FindingIndex:
     def open_conflicts(self, view: View, decision_id: str | None = None) -> list[ConflictInfo]:
         return [conflict for conflict in self.conflicts(view, decision_id) if conflict.state == "open"]
 
+    def set_aside(self, view: View) -> list[ConflictInfo]:
+        """Return the conflicts that an agent has deferred or cleared, and that no person has answered."""
+        return [conflict for conflict in self.conflicts(view) if conflict.set_aside_by]
+
     def duplicates(self, view: View, decision_id: str | None = None) -> list[ConflictInfo]:
         """Return the links that are duplicates, and that nobody has ruled on."""
         return [link for link in self.links(view, decision_id) if link.kind == DUPLICATE and link.state == "open"]
@@ -131,7 +136,13 @@ class FindingIndex:
         claim = self._strongest_claim(view, conflict, a, b)
         if claim is None:
             return None
+        review = self._by_conflict.get(conflict, {}).get(REVIEW_VARIANT)
         state = _state(view, a, b, ruling)
+        if state == "cleared" and review:  # An agent may clear only what no reader has found.
+            state = "open"
+            claim = review
+        is_current = ruling is not None and is_about_these_revisions(ruling, a, b)
+        proposal = _proposed_side(view, a, b)
         return ConflictInfo(
             id=conflict,
             a=a.id,
@@ -140,13 +151,20 @@ class FindingIndex:
             b_title=b.decision.title,
             a_paths=a.decision.paths,
             b_paths=b.decision.paths,
+            a_exceptions=a.decision.ruled_exceptions,
+            b_exceptions=b.decision.ruled_exceptions,
             state=state,
-            reason=ruling.reason if ruling and ruling.is_disputed else claim.reason,
+            reason=_reason(claim, ruling, a, b),
             kind=claim.kind,
             found_by=claim.found_by,
             winner=ruling.winner if ruling and state == "resolved" else None,
             note=ruling.note if ruling and state not in ("open", "moot") else "",
             elsewhere=view.worktree_of(a.id) or view.worktree_of(b.id),
+            exception=ruling.exception if ruling and ruling.state == "excepted" else None,
+            amended=ruling.amended if ruling and ruling.amended and is_current else None,
+            proposal=proposal,
+            set_aside_by=ruling.agent if ruling and state in ("deferred", "cleared") else "",
+            is_only_flagged=claim.found_by == RULES and not (review or proposal),
         )
 
     def _strongest_claim(self, view: View, conflict: str, a: DecisionRecord, b: DecisionRecord) -> Finding | None:
@@ -166,17 +184,26 @@ def is_about_these_revisions(ruling: Ruling, a: DecisionRecord, b: DecisionRecor
     return ruled_keys == {a.key, b.key}
 
 
-def _claim_from_proposal(view: View, a: DecisionRecord, b: DecisionRecord) -> Finding | None:
+def _proposed_side(view: View, a: DecisionRecord, b: DecisionRecord) -> str | None:
+    """Return the id of the side that is a proposal to supersede the other."""
     for old, new in ((a, b), (b, a)):
         if (old.id, new.id) in view.replacements:
-            reason = f"{new.id} would replace {old.id}, a standing decision, and that takes a person's consent."
-            return Finding(a.key, b.key, "supersede", reason, RULES)
+            return new.id
     return None
+
+
+def _claim_from_proposal(view: View, a: DecisionRecord, b: DecisionRecord) -> Finding | None:
+    new_id = _proposed_side(view, a, b)
+    if new_id is None:
+        return None
+    old_id = a.id if new_id == b.id else b.id
+    reason = f"{new_id} would replace {old_id}, a standing decision, and that takes a person's consent."
+    return Finding(a.key, b.key, "supersede", reason, RULES)
 
 
 def _claim_from_ruling(a: DecisionRecord, b: DecisionRecord, ruling: Ruling | None) -> Finding | None:
     """Return the claim in a ruling on a conflict that only a teammate's machine found."""
-    if ruling and (ruling.outcome == "keep" or is_about_these_revisions(ruling, a, b)):
+    if ruling and (ruling.state in ("resolved", "excepted") or is_about_these_revisions(ruling, a, b)):
         return Finding(a.key, b.key, ruling.kind or "ruled", ruling.reason, "ruling")
     return None
 
@@ -184,13 +211,34 @@ def _claim_from_ruling(a: DecisionRecord, b: DecisionRecord, ruling: Ruling | No
 def _state(view: View, a: DecisionRecord, b: DecisionRecord, ruling: Ruling | None) -> ConflictState:
     if ruling and ruling.outcome == "keep":
         return "resolved"
-    outcome = ruling.outcome if ruling and is_about_these_revisions(ruling, a, b) else None
-    if outcome == "dismiss":
-        return "dismissed"
-    is_proposal = (a.id, b.id) in view.replacements or (b.id, a.id) in view.replacements
+    ruled = _state_by_ruling(ruling, a, b)
+    if ruled in ("dismissed", "amended"):
+        return ruled
     are_both_live = a.key in view.live and b.key in view.live
-    if not is_proposal and not are_both_live:
+    if not are_both_live and not _proposed_side(view, a, b):
         return "moot"
-    if outcome == "defer":
-        return "deferred"
-    return "open"
+    return ruled
+
+
+def _state_by_ruling(ruling: Ruling | None, a: DecisionRecord, b: DecisionRecord) -> ConflictState:
+    """Return the state that a ruling still gives. An exception outlasts new words, and other rulings do not."""
+    if ruling is None:
+        return "open"
+    if ruling.state == "excepted":
+        return "open" if _has_outgrown(ruling, a, b) else "excepted"
+    return ruling.state if is_about_these_revisions(ruling, a, b) else "open"
+
+
+def _has_outgrown(ruling: Ruling, a: DecisionRecord, b: DecisionRecord) -> bool:
+    """Say whether a decision now applies beyond the paths in which it was ruled to be an exception."""
+    exception = a if ruling.exception == a.id else b
+    return not includes(ruling.paths, exception.decision.paths)
+
+
+def _reason(claim: Finding, ruling: Ruling | None, a: DecisionRecord, b: DecisionRecord) -> str:
+    if ruling and ruling.is_disputed:
+        return ruling.reason
+    if ruling and ruling.state == "excepted" and _has_outgrown(ruling, a, b):
+        paths = ", ".join(ruling.paths)
+        return f"{ruling.exception} was ruled an exception only in {paths}, and now applies elsewhere too."
+    return claim.reason

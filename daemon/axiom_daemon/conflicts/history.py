@@ -14,6 +14,8 @@ from axiom_daemon.conflicts.rules import ConflictRules
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.view import View
 
+_BOTH_HOLD = ("dismissed", "excepted", "amended")
+
 _MOST_RELATED = 5
 _MOST_IN_A_LINEAGE = 200
 _MAX_PLAN_CHARACTERS = 1000
@@ -44,7 +46,7 @@ def _direct_edges(conflict_log: ConflictLog, view: View, record: DecisionRecord)
         other_id = link.a if link.b == record.id else link.b
         if link.winner == record.id and other_id not in supersedes and view.status(other_id) == "superseded":
             yield _edge_to(view, "supersedes", other_id)
-        if link.state == "dismissed":
+        if link.state in _BOTH_HOLD:
             yield _edge_to(view, "relates-to", other_id)
         elif link.kind == DUPLICATE:
             yield _edge_to(view, "duplicates", other_id)
@@ -62,7 +64,7 @@ def all_edges(conflict_log: ConflictLog, rules: ConflictRules, view: View) -> li
     """Return one edge for each linked pair of decisions, from the later side."""
     found = list(_same_choice_edges(rules, view))
     for link in conflict_log.links(view):
-        is_harmless = link.kind == DUPLICATE or link.state == "dismissed"
+        is_harmless = link.kind == DUPLICATE or link.state in _BOTH_HOLD
         kind: EdgeKind = "relates-to" if is_harmless else "contradicts"
         found.append((kind, link.b, link.a))
     for winner_id, losers in view.replaced_by.items():

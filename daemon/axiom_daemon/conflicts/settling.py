@@ -10,6 +10,7 @@ from axiom_daemon import clock
 from axiom_daemon.actor import Actor
 from axiom_daemon.conflicts.log import ConflictLog
 from axiom_daemon.decisions import recording
+from axiom_daemon.projects import editing
 from axiom_daemon.projects.project import Project
 from axiom_daemon.projects.record import DecisionRecord, by_age
 from axiom_daemon.projects.view import loser_status
@@ -32,27 +33,81 @@ def settle(
     conflict_log: ConflictLog, root: str, conflict: ConflictInfo, outcome: Outcome, winner: str, note: str, actor: Actor
 ) -> ConflictInfo:
     """Write a ruling in a checkout, and mark the files there that it changes. The caller has checked that the actor may."""
-    project = conflict_log.project
-    view = project.views[root]
+    if outcome == "undo" and conflict.state in ("open", "moot") and not (conflict.amended or conflict.exception):
+        raise AxiomError(f"Conflict {conflict.id} is {conflict.state}, so there is no ruling to undo.")
+    ruling = replace(ruling_on(conflict_log.project, root, conflict, outcome, note, actor), winner=winner)
+    return put_in_force(conflict_log, root, conflict, ruling, actor)
+
+
+def clear(conflict_log: ConflictLog, root: str, conflict: ConflictInfo, reason: str, agent: Actor) -> ConflictInfo:
+    """Set a rule's flag aside as false, until a person answers. The caller has checked that the agent may."""
+    ruling = replace(ruling_on(conflict_log.project, root, conflict, "defer", reason, agent), clears_flag=True)
+    return put_in_force(conflict_log, root, conflict, ruling, agent)
+
+
+def ruling_on(project: Project, root: str, conflict: ConflictInfo, outcome: Outcome, note: str, actor: Actor) -> Ruling:
+    """Return the next ruling on a conflict, not yet written. Raises UsageError if the note is too long."""
     if len(note) > _MAX_NOTE_CHARACTERS:
         raise UsageError(f"The note is over {_MAX_NOTE_CHARACTERS:,} characters. Shorten it.")
-    if outcome == "undo" and conflict.state in ("open", "moot"):
-        raise AxiomError(f"Conflict {conflict.id} is {conflict.state}, so there is no ruling to undo.")
-    previous = view.rulings.get(conflict.id)
-    is_repeat = previous and (previous.outcome, previous.winner) == (outcome, winner) and note in ("", previous.note)
-    if is_repeat and conflict.state != "open":
+    view = project.views[root]
+    ruling = new_ruling(project, root, view.find(conflict.a), view.find(conflict.b), outcome, actor)
+    return replace(ruling, kind=conflict.kind, reason=conflict.reason, note=note.strip())
+
+
+def put_in_force(
+    conflict_log: ConflictLog,
+    root: str,
+    conflict: ConflictInfo,
+    ruling: Ruling,
+    actor: Actor,
+    reworded: DecisionRecord | None = None,
+) -> ConflictInfo:
+    """Write a ruling with the side that it rewords, if any, and return the conflict as it then is."""
+    project = conflict_log.project
+    previous = project.views[root].rulings.get(conflict.id)
+    if previous and not reworded and conflict.state != "open" and _repeats(ruling, previous):
         return conflict
 
-    ruling = new_ruling(project, root, view.find(conflict.a), view.find(conflict.b), outcome, actor)
-    ruling = replace(ruling, winner=winner, kind=conflict.kind, reason=conflict.reason, note=note.strip())
     # The ruling goes first: it is in force by itself, should the daemon die before the marks are written.
     files = file_of(ruling) | _marked_sides(project, root, ruling, previous)
+    if reworded:
+        files |= _reworded_file(root, reworded, files.get(reworded.name))
 
     def log() -> None:
-        project.audit("conflict.ruled", actor, conflict.id, outcome=outcome, winner=winner, note=note)
+        if reworded:
+            project.audit("decision.edited", actor, reworded.id, title=reworded.decision.title)
+        details = {"outcome": _audited_outcome(ruling), "winner": ruling.winner, "note": ruling.note}
+        if side := ruling.exception or ruling.amended:
+            details |= {"decision": side, "paths": ", ".join(ruling.paths)}
+        project.audit("conflict.ruled", actor, conflict.id, **details)
 
     project.write(root, files, log)
     return conflict_log.find(project.views[root], conflict.id)
+
+
+def _repeats(ruling: Ruling, previous: Ruling) -> bool:
+    """Say whether a ruling adds nothing to the last. A person who repeats an agent's deferral confirms it."""
+    if ruling.state != previous.state or ruling.note not in ("", previous.note):
+        return False
+    if previous.agent and not ruling.agent and ruling.outcome == "defer":
+        return False
+    return (ruling.winner, ruling.exception, ruling.paths) == (previous.winner, previous.exception, previous.paths)
+
+
+def _audited_outcome(ruling: Ruling) -> str:
+    if ruling.exception:
+        return "exception"
+    if ruling.amended:
+        return "amend"
+    return "clear" if ruling.clears_flag else ruling.outcome
+
+
+def _reworded_file(root: str, record: DecisionRecord, marked_text: str | None) -> dict[str, str]:
+    """Return the file of a reworded side. It has the status in `marked_text`, if the ruling marks it too."""
+    decision = record.enforced
+    if marked_text:
+        decision = replace(decision, status=decision_file.parse(record.name, marked_text).status)
+    return editing.with_record(root, record.name, record.digest, decision, chooses_enforcement=False)
 
 
 def new_ruling(
@@ -91,7 +146,9 @@ def _marked_sides(project: Project, root: str, ruling: Ruling, previous: Ruling 
             continue
         had_lost = previous is not None and previous.outcome == "keep" and previous.loser == side_id
         is_consented = side.decision.status == "proposed" and (ruling.outcome == "dismiss" or ruling.winner == side_id)
-        if had_lost or is_consented or side_id in view.active:
+        if ruling.outcome == "undo" and previous and _was_a_proposal(side, previous):
+            files |= recording.with_status(project, root, side, "proposed")
+        elif had_lost or is_consented or side_id in view.active:
             files |= recording.with_status(project, root, side, "active")
         elif side_id == ruling.winner and view.lost_to(side_id) not in (ruling.a, ruling.b):
             raise AxiomError(f"{side_id} is {view.status(side_id)}. Run `axiomctl restore {side_id}` first.")
@@ -107,6 +164,13 @@ def _marked_sides(project: Project, root: str, ruling: Ruling, previous: Ruling 
     if winner.id in view.decisions or ruling.agent:
         files |= recording.with_status(project, root, loser, loser_status(loser, winner))
     return files
+
+
+def _was_a_proposal(side: DecisionRecord, ruling: Ruling) -> bool:
+    """Say whether a side was only proposed until the ruling put it in force as an exception, or after an amendment."""
+    if ruling.state not in ("excepted", "amended") or ruling.kind != "supersede":
+        return False
+    return side.decision.status == "active" and ruling.other_side(side.id) in side.decision.supersedes
 
 
 def merge(conflict_log: ConflictLog, root: str, pair: ConflictInfo, kept_id: str, actor: Actor) -> str:

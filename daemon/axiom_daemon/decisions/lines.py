@@ -38,7 +38,10 @@ def headline(decision: Decision, mark: str | None = "", scope_bytes: int = SCOPE
     if mark == "" and decision.enforcement != "advisory":
         mark = decision.enforcement
     label = f"{decision.id} ({mark})" if mark else decision.id
-    return f"- {label}: {scoped_title(decision.title, decision.paths, _TITLE_BYTES, scope_bytes)}"
+    title = scoped_title(
+        decision.title, decision.paths, _TITLE_BYTES, scope_bytes, exceptions=decision.ruled_exceptions
+    )
+    return f"- {label}: {title}"
 
 
 def reason_of(decision: Decision) -> str:

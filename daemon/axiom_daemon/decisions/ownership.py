@@ -28,7 +28,8 @@ class Ownership:
             return False
         if authorship.was_taken_up(self._db, self._snapshot.project_id, decision_id):
             return False
-        return not any(ruling.winner == decision_id and not ruling.agent for ruling in self.view.rulings.values())
+        by_people = [ruling for ruling in self.view.rulings.values() if not ruling.agent]
+        return not any(decision_id in (ruling.winner, ruling.exception, ruling.amended) for ruling in by_people)
 
     def _was_recorded_by_session(self, record: DecisionRecord) -> bool:
         if not self.session:

@@ -32,7 +32,10 @@ class CheckBuilder:
         view = snapshot.views[root]
         checks: list[CodeCheck] = []
         for record in view.active.values() if only is None else only:
-            checks += self.checks_of(record, view)
+            own_checks = self.checks_of(record, view)
+            if record.decision.ruled_exceptions:
+                own_checks = tuple(self._with_exceptions(check, record, view) for check in own_checks)
+            checks += own_checks
         return CheckSet(checks, self._choices(snapshot, view, checks))
 
     def checks_of(self, record: DecisionRecord, view: View) -> tuple[CodeCheck, ...]:
@@ -52,6 +55,18 @@ class CheckBuilder:
             keys = set[str]().union(*packages.values())
             self._chosen_keys[record.key] = self._share(tuple(sorted(keys)))
         return self._chosen_keys[record.key]
+
+    def _with_exceptions(self, check: CodeCheck, record: DecisionRecord, view: View) -> CodeCheck:
+        exceptions = record.decision.ruled_exceptions
+        needed_by = [exception for exception in exceptions if self._uses(view.decisions[exception.decision], check)]
+        return replace(check, exceptions=exceptions, needed_by=tuple(needed_by))
+
+    def _uses(self, record: DecisionRecord, check: CodeCheck) -> bool:
+        """Say whether a decision chooses the package that a check forbids, or at least has its name in the title."""
+        if not set(check.keys).isdisjoint(self.keys_chosen_by(record)):
+            return True
+        title_words = [word.strip("`.,;:()") for word in record.decision.title.lower().split()]
+        return bool(check.keys) and check.name.lower() in title_words
 
     def _share(self, keys: tuple[str, ...]) -> tuple[str, ...]:
         """Return the one copy in memory of an equal tuple. Thousands of decisions name the same few packages."""
@@ -80,7 +95,7 @@ def _pairs_permitted_by_a_person(view: View) -> dict[str, tuple[str, ...]]:
     """Return, by decision, the others that it had a conflict with which a person dismissed."""
     permitted: defaultdict[str, tuple[str, ...]] = defaultdict(tuple)
     for ruling in view.rulings.values():
-        if ruling.outcome != "dismiss" or ruling.agent:
+        if ruling.state not in ("dismissed", "amended") or ruling.agent:
             continue
         a = view.active.get(ruling.a)
         b = view.active.get(ruling.b)

@@ -99,6 +99,7 @@ class Enforcer:
         """Return the open conflicts that hold a session's commits. Raises AxiomError if git or the database fails.
 
         Only the session that made the later decision is held, and never one that has no way out of its own.
+        A proposal holds nobody, since it binds nobody.
         """
         snapshot = self.snapshot(location, EVERY_FILE)
         view = snapshot.views[location.root]
@@ -107,7 +108,7 @@ class Enforcer:
             return []
         with reading(self.readers.database_path) as db:
             index = current_findings(db, snapshot, location.root, [view.find(made) for made in made_at])
-            conflicts = index.open_conflicts(view)
+            conflicts = [conflict for conflict in index.open_conflicts(view) if not conflict.proposal]
             conflicts = [conflict for conflict in conflicts if authority.made_the_later_side(view, conflict, made_at)]
             if not conflicts:
                 return []

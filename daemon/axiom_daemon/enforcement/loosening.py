@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from axiom_client.titles import RuledException
 from axiom_daemon.checks.check import CodeCheck
 from axiom_daemon.enforcement.builder import CheckBuilder
 from axiom_daemon.projects.record import CatalogueRecord, DecisionRecord, Record, RulingRecord, is_protected
@@ -28,12 +29,28 @@ def changes_between(before: Snapshot, after: Snapshot, root: str) -> list[Record
 
 
 def weakened_between(before: View, after: View) -> dict[str, list[str]]:
-    """Return, for the id of each required decision that has changed or left, the ids of those that it had superseded."""
+    """Return, for the id of each required decision that has changed or left, the ids of those that it had superseded.
+
+    For one that has a new or wider exception, they include that exception's.
+    """
     weakened = {}
     for record in before.active.values():
-        if record.is_required and _grounds(record.id, before) != _grounds(record.id, after):
-            weakened[record.id] = [old.id for old in before.predecessors(record.id)]
+        if not record.is_required:
+            continue
+        excepting = [exception.decision for exception in new_exceptions(record, after.active.get(record.id, record))]
+        if excepting or _grounds(record.id, before) != _grounds(record.id, after):
+            weakened[record.id] = excepting + [old.id for old in before.predecessors(record.id)]
     return weakened
+
+
+def new_exceptions(old: DecisionRecord, new: DecisionRecord) -> list[RuledException]:
+    """Return the exceptions to a decision that reach where none did before."""
+    earlier = old.decision.ruled_exceptions
+    return [
+        exception
+        for exception in new.decision.ruled_exceptions
+        if not any(includes(known.paths, exception.paths) for known in earlier)
+    ]
 
 
 def loosens(change: RecordChange, weakened: set[str], before: Snapshot, after: Snapshot, root: str) -> bool:

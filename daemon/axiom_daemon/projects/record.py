@@ -20,6 +20,7 @@ from axiom_daemon.records import memory as memory_file
 from axiom_daemon.records import ruling as ruling_file
 from axiom_daemon.records.acceptance import Acceptance
 from axiom_daemon.records.ruling import Ruling
+from axiom_daemon.records.scope import covers, is_excepted
 from axiom_daemon.secrets import MARKER, redact, without_secrets
 
 
@@ -59,6 +60,10 @@ class DecisionRecord(Struct, frozen=True, gc=False, omit_defaults=True):
     @property
     def is_required(self) -> bool:
         return self.decision.enforcement == "required"
+
+    def binds(self, path: str) -> bool:
+        """Say whether a file is within the decision's paths, and outside every exception to it."""
+        return covers(self.decision.paths, path) and not is_excepted(self.decision.ruled_exceptions, path)
 
     @property
     def searched(self) -> tuple[str, str]:

@@ -7,9 +7,10 @@ later version knows are skipped.
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+import msgspec
 from msgspec.structs import astuple, replace
 
-from axiom_daemon.projects.record import DecisionRecord, MemoryRecord, Record, Searchable, decode, encode
+from axiom_daemon.projects.record import DecisionRecord, MemoryRecord, Record, RulingRecord, Searchable, decode, encode
 from axiom_daemon.secrets import MARKER, redact, strings_in
 from axiom_daemon.store import keywords, queue
 from axiom_daemon.store import revisions as table
@@ -81,8 +82,15 @@ def files_of(db: Database, project: str, root: str) -> Iterator[tuple[int, Recor
         # A record that 0.2.0 stored does not say whether its file states an enforcement.
         if isinstance(record, DecisionRecord) and not may_state_enforcement:
             record = replace(record, states_enforcement=False)
+        if isinstance(record, RulingRecord) and _may_lack_fields(record, encoded):
+            continue
         if record and not _needs_its_file(record):
             yield stamp, record
+
+
+def _may_lack_fields(record: RulingRecord, encoded: bytes) -> bool:
+    """Say whether 0.2.0 stored the ruling, and so may have left out what makes it an exception or an amendment."""
+    return record.ruling.outcome != "keep" and "exception" not in msgspec.json.decode(encoded)["ruling"]
 
 
 def _needs_its_file(record: Record) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from axiom_client.protocol.decisions import Problem, Status
+from axiom_client.titles import RuledException
 from axiom_daemon.projects.record import (
     AcceptanceRecord,
     CatalogueRecord,
@@ -19,7 +20,7 @@ from axiom_daemon.projects.record import (
 )
 from axiom_daemon.records import ids, layout
 from axiom_daemon.records.ruling import DISPUTED, Ruling, conflict_id
-from axiom_daemon.records.scope import covers, stems
+from axiom_daemon.records.scope import stems
 
 _LOST = ("superseded", "rejected")
 
@@ -44,12 +45,16 @@ def latest_rulings(rulings: Iterable[Ruling]) -> dict[str, Ruling]:
     for ruling in sorted(rulings, key=lambda ruling: ruling.order):
         conflict = conflict_id(ruling.a, ruling.b)
         before = latest.get(conflict)
-        if before and before.round == ruling.round and (before.winner != ruling.winner or before.is_disputed):
+        if before and before.round == ruling.round and (_differ(before, ruling) or before.is_disputed):
             reason = "Two branches ruled on this conflict differently."
             latest[conflict] = replace(ruling, outcome="undo", winner=DISPUTED, reason=reason)
         else:
             latest[conflict] = ruling
     return latest
+
+
+def _differ(one: Ruling, other: Ruling) -> bool:
+    return (one.winner, one.exception, one.paths) != (other.winner, other.exception, other.paths)
 
 
 def loser_status(loser: DecisionRecord, winner: DecisionRecord) -> Status:
@@ -92,6 +97,7 @@ class View:
         self._apply_rulings()
         self._apply_supersedes()
         self._inherit_enforcement()
+        self._apply_exceptions()
 
     @cached_property
     def binding_names(self) -> list[str]:
@@ -186,6 +192,20 @@ class View:
                 self.decisions[heir_id] = replace(heir, decision=replace(heir.decision, enforcement="required"))
                 if self.passes_on_required(heir_id):
                     waiting.append(heir_id)
+
+    def _apply_exceptions(self) -> None:
+        """Tell each decision where it does not apply, while its exception is in force. Its revision stays."""
+        for ruling in self.rulings.values():
+            if ruling.state != "excepted":
+                continue
+            exception = self.decisions.get(ruling.exception)
+            general = self.decisions.get(ruling.other_side(ruling.exception))
+            if exception is None or general is None or self.status(exception.id) != "active":
+                continue
+            if paths := ruling.excepted_paths(exception.decision.paths):
+                exceptions = (*general.decision.ruled_exceptions, RuledException(exception.id, paths))
+                decision = replace(general.decision, ruled_exceptions=exceptions)
+                self.decisions[general.id] = replace(general, decision=decision)
 
     def passes_on_required(self, decision_id: str) -> bool:
         """Say whether a decision is required, and is in force or left it only by being superseded."""
@@ -285,12 +305,12 @@ class View:
         return by_folder
 
     def scoped_to(self, path: str) -> list[DecisionRecord]:
-        """Return the active decisions that have paths, and whose paths select this file."""
+        """Return the active decisions that have paths, and that bind this file."""
         nearby = {}
         for folder in ("", *path.split("/")):
             for record in self._by_folder.get(folder, ()):
                 nearby[record.key] = record
-        return [record for record in nearby.values() if covers(record.decision.paths, path)]
+        return [record for record in nearby.values() if record.binds(path)]
 
     def get(self, decision_id: str) -> DecisionRecord | None:
         """Return a decision of this checkout or of another worktree."""

@@ -139,6 +139,7 @@ def read(name: str, text: str) -> DecisionFile:
     document = frontmatter.parse(text)
     fields = {key.lower(): value for key, value in document.fields.items()}
     fields["id"] = fields.get("id") or derived_id(name)
+    fields.pop("ruled_exceptions", None)  # Only a ruling makes an exception.
     try:
         decision = loose.convert(fields, Decision)
         rationale = "\n\n".join(part for part in (decision.rationale, document.body) if part)

@@ -1,4 +1,8 @@
-"""The ruling file: `.axiom/rulings/CONFLICT-ID.md`."""
+"""The ruling file: `.axiom/rulings/CONFLICT-ID.md`.
+
+An exception and an amendment are dismissals with more fields, and an agent's clearing is a deferral with one more. So a
+version that does not know those fields still keeps both decisions in force, and lifts nothing that they list in `forbids`.
+"""
 
 from typing import Any
 
@@ -7,11 +11,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from axiom_client.protocol import loose
-from axiom_client.protocol.decisions import Outcome
+from axiom_client.protocol.decisions import ConflictState, Outcome, Rewording
 from axiom_client.protocol.loose import FieldError
 from axiom_daemon.records import frontmatter
 from axiom_daemon.records.ids import check_id, derived_id
+from axiom_daemon.records.narrowing import includes
 from axiom_daemon.records.reading import Unreadable
+from axiom_daemon.records.scope import check_globs
 from axiom_daemon.records.tidying import tidy_time
 from axiom_daemon.secrets import without_secrets
 
@@ -30,6 +36,15 @@ class Ruling(Struct, frozen=True, kw_only=True):
     id: str
     outcome: Outcome
     winner: str = ""
+    exception: str = ""
+    """The side that stands as an exception to the other, within `paths`."""
+    paths: tuple[str, ...] = ()
+    amended: str = ""
+    """The side that was reworded so that both hold."""
+    before: Rewording | None = None
+    """What the excepted or amended side said before the ruling changed it."""
+    clears_flag: bool = False
+    """Whether the agent that deferred the conflict holds the rule's flag to be false."""
     a: str
     a_revision: str
     b: str
@@ -48,6 +63,32 @@ class Ruling(Struct, frozen=True, kw_only=True):
         return self.a if self.winner == self.b else self.b
 
     @property
+    def state(self) -> ConflictState:
+        """The state that the ruling gives its conflict, for as long as it holds."""
+        if self.outcome == "keep":
+            return "resolved"
+        if self.outcome == "undo":
+            return "open"
+        if self.outcome == "defer":
+            return "cleared" if self.clears_flag else "deferred"
+        if self.exception and not self.agent:
+            return "excepted"
+        return "amended" if self.amended else "dismissed"
+
+    def other_side(self, side: str) -> str:
+        return self.a if side == self.b else self.b
+
+    def excepted_paths(self, paths_now: tuple[str, ...]) -> tuple[str, ...]:
+        """Return where the exception holds, given its decision's paths today. It narrows with them, and never widens."""
+        if includes(self.paths, paths_now):
+            return paths_now
+        if includes(paths_now, self.paths):
+            return self.paths
+        if any(glob.startswith("!") for glob in self.paths):  # Such globs cannot be taken one at a time.
+            return ()
+        return tuple(glob for glob in self.paths if includes(paths_now, (glob,)))
+
+    @property
     def is_disputed(self) -> bool:
         """Whether two rulings on the pair, made apart, disagree on the winner."""
         return self.winner == DISPUTED
@@ -63,9 +104,15 @@ def file_name(ruling: Ruling) -> str:
     return f"{FOLDER}/{conflict_id(ruling.a, ruling.b)}-{ruling.id}.md"
 
 
+def to_fields(ruling: Ruling) -> dict[str, Any]:
+    """Return the ruling as plain values, with lists for its tuples."""
+    fields: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(ruling))
+    return fields
+
+
 def render(ruling: Ruling) -> str:
     """Return the text of the ruling's file."""
-    fields: dict[str, Any] = msgspec.to_builtins(ruling)
+    fields = to_fields(ruling)
     kept = {name: value for name, value in fields.items() if value and name != "note"}
     return frontmatter.render(kept, ruling.note)
 
@@ -79,10 +126,18 @@ def from_fields(fields: dict[str, Any]) -> Ruling:
         a=check_id("a", given.a),
         b=check_id("b", given.b),
         winner=given.winner.strip().lower(),
+        exception=given.exception.strip().lower(),
+        amended=given.amended.strip().lower(),
         created=tidy_time(given.created),
     )
     if ruling.outcome == "keep" and ruling.winner not in (ruling.a, ruling.b):
         raise FieldError("winner", f"`winner` must be {ruling.a} or {ruling.b}.")
+    for field, side in (("exception", ruling.exception), ("amended", ruling.amended)):
+        if side not in ("", ruling.a, ruling.b):
+            raise FieldError(field, f"`{field}` must be {ruling.a} or {ruling.b}.")
+    if ruling.exception and not ruling.paths:
+        raise FieldError("exception", "An exception needs `paths`.")
+    check_globs("paths", ruling.paths)
     return without_secrets(ruling)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathspec import GitIgnoreSpec
 
 from axiom_client.protocol.loose import FieldError
+from axiom_client.titles import RuledException
 from axiom_daemon.records.reading import printable_path
 
 _WILDCARD = re.compile(r"[*?\[{]")
@@ -110,6 +111,11 @@ def covers(globs: tuple[str, ...], path: str) -> bool:
     if not any(f"/{stem}" in padded for stem in stems(globs)):
         return False
     return _compile(globs).match_file(printable_path(path))
+
+
+def is_excepted(exceptions: Iterable[RuledException], path: str) -> bool:
+    """Tell whether `path` lies within any of the exceptions to a decision."""
+    return any(covers(exception.paths, path) for exception in exceptions)
 
 
 def overlap(one: tuple[str, ...], other: tuple[str, ...]) -> bool:

@@ -20,7 +20,8 @@ from axiom_daemon.secrets import redact
 from axiom_daemon.services.rulings import follow_up
 
 _DEFER = ("", "defer")
-_FOR_A_PERSON = ("ask", "both", "dismiss")
+_KEEP_BOTH = ("both", "dismiss")
+_FOR_A_PERSON = ("ask", *_KEEP_BOTH)
 
 
 @route(Role.ANYONE)
@@ -61,7 +62,7 @@ def _withdraw(
 
 def _resolve(checkout: OpenCheckout, ownership: Ownership, request: ResolveContradiction, agent: Actor) -> ToolReply:
     conflict = checkout.conflict_log.find(checkout.view, request.id)
-    if conflict.state not in ("open", "deferred"):
+    if conflict.state not in ("open", "deferred", "cleared"):
         kept = f"; {conflict.winner} was kept" if conflict.winner else ""
         return ToolReply(f"Conflict {conflict.id} is already {conflict.state}{kept}.")
 
@@ -69,6 +70,9 @@ def _resolve(checkout: OpenCheckout, ownership: Ownership, request: ResolveContr
     if keep in _DEFER and authority.may_defer(ownership, conflict):
         settling.settle(checkout.conflict_log, checkout.root, conflict, "defer", "", request.note, agent)
         return ToolReply(f"Deferred {conflict.id}; you can commit. Tell the user that it awaits `axiomctl review`.")
+    if keep in _KEEP_BOTH and request.note.strip() and authority.may_clear(ownership, conflict):
+        settling.clear(checkout.conflict_log, checkout.root, conflict, request.note, agent)
+        return ToolReply(f"Cleared {conflict.id}; you can commit. The user sees your reason in `axiomctl review`.")
     if keep not in _DEFER and keep not in _FOR_A_PERSON:
         winner = settling.side_of(conflict, keep)
         loser = conflict.a if winner == conflict.b else conflict.b
@@ -100,6 +104,10 @@ def _question(checkout: OpenCheckout, conflict: ConflictInfo, note: str) -> Ques
         "Keep A": Resolve(conflict.id, "keep", a.id),
         "Keep B": Resolve(conflict.id, "keep", b.id),
         "Keep both": Resolve(conflict.id, "dismiss"),
+        "A is an exception to B, within its paths": Resolve(conflict.id, "exception", a.id),
+        "B is an exception to A, within its paths": Resolve(conflict.id, "exception", b.id),
+        "Amend A so that both hold": Resolve(conflict.id, "amend", a.id),
+        "Amend B so that both hold": Resolve(conflict.id, "amend", b.id),
         "Decide later": Resolve(conflict.id, "defer"),
     }
     return Question("\n".join(lines), answers, checkout.root, f"{a.key} {b.key}")

@@ -10,6 +10,7 @@ from axiom_client.protocol.tools import AddDecision, ReviewDecision, ToolReply, 
 from axiom_client.text import one_line
 from axiom_daemon.actor import DAEMON, Actor
 from axiom_daemon.conflicts import authority, candidates, review
+from axiom_daemon.conflicts.approval import approval_request
 from axiom_daemon.conflicts.findings import SEARCH, finding
 from axiom_daemon.conflicts.pairs import DUPLICATE
 from axiom_daemon.decisions.lines import byte_size, conflict_line, full_line, lines_that_fit
@@ -74,16 +75,21 @@ async def add_decision(
         lines.append(
             "No call is checked against it. To ban a package, put its name in backticks or in `forbids.packages`."
         )
-    report = await _report_conflicts(projects, checkout, reviewer, added.conflicts)
+    if replacements := [conflict for conflict in added.conflicts if conflict.proposal == added.id]:
+        reviewer.inbox.note_seen(conflicts=[conflict.id for conflict in replacements])
+        lines += approval_request(checkout.view, record, replacements)
+    conflicts = [conflict for conflict in added.conflicts if not conflict.proposal]
+    report = await _report_conflicts(projects, checkout, reviewer, conflicts)
     lines += report.lines
     if added.status in ("active", "proposed") and added.checked != "reviewed":
-        flagged = {conflict.a for conflict in report.shown} | {conflict.b for conflict in report.shown}
+        shown = report.shown + replacements
+        flagged = {conflict.a for conflict in shown} | {conflict.b for conflict in shown}
         lines += await _ask_for_review(
             projects, search, checkout, reviewer, record, flagged, REPLY_BYTES - byte_size(lines)
         )
     # The decision is saved either way. A conflict is marked as an error because the agent must stop and act on it,
     # and may skim a reply that succeeded. The text says that the decision was saved, so that it is not added again.
-    return ToolReply("\n".join(lines), is_error=bool(added.conflicts))
+    return ToolReply("\n".join(lines), is_error=bool(conflicts))
 
 
 @route(Role.ANYONE)
@@ -105,7 +111,8 @@ async def review_decision(
 
     def submit() -> list[ConflictInfo]:
         review.submit(checkout.conflict_log, checkout.view, record, claims, caller.actor)
-        return checkout.conflict_log.open_conflicts(checkout.view, record.id)
+        conflicts = checkout.conflict_log.open_conflicts(checkout.view, record.id)
+        return [conflict for conflict in conflicts if not conflict.proposal]
 
     report = await _report_conflicts(projects, checkout, reviewer, await projects.store.run(submit))
     lines = report.lines or ["No conflict is open."]

@@ -3,14 +3,15 @@
 from axiom_client.protocol.coordination import SettledConflict
 from axiom_client.protocol.decision_requests import Agenda, ConflictList, GetAgenda, ListConflicts, Merge, Resolve
 from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo
+from axiom_daemon.actor import Actor
 from axiom_daemon.capture import proposals
-from axiom_daemon.conflicts import settling
+from axiom_daemon.conflicts import reconciling, settling
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.memory import recall, writing
 from axiom_daemon.projects.record import DecisionRecord, by_age
 from axiom_daemon.projects.view import View
 from axiom_daemon.requests.routing import Caller, Role, route
-from axiom_daemon.runtime.projects import OpenProjects
+from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.services.descriptions import describe
 from axiom_daemon.services.memories import describe_memory
@@ -25,7 +26,7 @@ async def list_conflicts(caller: Caller, request: ListConflicts, projects: OpenP
     def gather() -> ConflictList:
         log = checkout.conflict_log
         view = checkout.view
-        conflicts = log.conflicts(view) if request.all else log.open_conflicts(view)
+        conflicts = [conflict for conflict in log.conflicts(view) if request.all or conflict.waits_for_a_person]
         return ConflictList(conflicts, view.problems, log.tally(view))
 
     return await projects.store.run(gather)
@@ -52,8 +53,9 @@ async def agenda(caller: Caller, request: GetAgenda, projects: OpenProjects) -> 
                 if writing.is_due_for_review(record.memory)
             ]
         states = ("open", "deferred") if request.deferred else ("open",)
+        conflicts = checkout.conflict_log.conflicts(view)
         return Agenda(
-            [conflict for conflict in checkout.conflict_log.conflicts(view) if conflict.state in states],
+            [conflict for conflict in conflicts if conflict.state in states or conflict.set_aside_by],
             checkout.conflict_log.duplicates(view),
             [describe(checkout, record) for record in _proposed_on_their_own(view)],
             proposals.waiting(projects.store.db, checkout.project.id),
@@ -89,13 +91,23 @@ async def resolve(
     caller: Caller, request: Resolve, projects: OpenProjects, sessions: LiveSessions, enforcer: Enforcer
 ) -> SettledConflict:
     checkout = await projects.enter_to_write(caller.cwd)
-
-    def rule() -> ConflictInfo:
-        conflict = checkout.conflict_log.find(checkout.view, request.id)
-        winner = settling.side_of(conflict, request.keep or "") if request.outcome == "keep" else ""
-        return settling.settle(
-            checkout.conflict_log, checkout.root, conflict, request.outcome, winner, request.note, caller.actor
-        )
-
-    settled = await projects.store.run(rule)
+    settled = await projects.store.run(_rule, checkout, request, caller.actor)
     return await follow_up(sessions, enforcer, checkout, settled, caller.actor)
+
+
+def _rule(checkout: OpenCheckout, request: Resolve, actor: Actor) -> ConflictInfo:
+    """Carry out a person's ruling. Runs on the store's thread."""
+    log = checkout.conflict_log
+    root = checkout.root
+    conflict = log.find(checkout.view, request.id)
+    if request.outcome == "undo":
+        return reconciling.undo(log, root, conflict, request.note, actor)
+    if request.outcome == "dismiss" or request.outcome == "defer":
+        return settling.settle(log, root, conflict, request.outcome, "", request.note, actor)
+    side = settling.side_of(conflict, request.keep or "")
+    if request.outcome == "exception":
+        return reconciling.make_exception(log, root, conflict, side, request.rewording.paths, request.note, actor)
+    if request.outcome == "amend":
+        rules = checkout.finder.rules
+        return reconciling.amend(log, rules, root, conflict, side, request.rewording, request.note, actor)
+    return settling.settle(log, root, conflict, "keep", side, request.note, actor)

@@ -84,7 +84,11 @@ def _decisions_since(view: View, since: str) -> list[str]:
 def _describe_ruling(view: View, ruling: Ruling) -> str:
     if ruling.outcome == "keep":
         return f"“{_title(view, ruling.winner)}” was kept over “{_title(view, ruling.loser)}”"
-    return f"“{_title(view, ruling.a)}” and “{_title(view, ruling.b)}”: {ruling.outcome}"
+    if ruling.state == "excepted":
+        general = _title(view, ruling.other_side(ruling.exception))
+        return f"“{_title(view, ruling.exception)}” is an exception to “{general}”"
+    outcome = ruling.state if ruling.state in ("amended", "cleared") else ruling.outcome
+    return f"“{_title(view, ruling.a)}” and “{_title(view, ruling.b)}”: {outcome}"
 
 
 def _title(view: View, decision_id: str) -> str:

@@ -2,7 +2,6 @@
 
 import os
 
-import msgspec
 from msgspec.structs import replace
 
 from axiom_client.protocol.decisions import Problem
@@ -10,7 +9,7 @@ from axiom_client.protocol.exchange import Bundle, GetBundle, OpenFinding
 from axiom_daemon.guard import authoring
 from axiom_daemon.projects.record import RulingRecord, by_age
 from axiom_daemon.records.reading import Unreadable
-from axiom_daemon.records.ruling import Ruling
+from axiom_daemon.records.ruling import Ruling, to_fields
 from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
@@ -33,7 +32,7 @@ async def bundle(caller: Caller, request: GetBundle, projects: OpenProjects) -> 
             axiom_export=1,
             project=os.path.basename(checkout.project.path),
             decisions=[replace(record.decision, status=view.status(record.id)) for record in records],
-            rulings=[msgspec.to_builtins(ruling) for ruling in _rulings(checkout)],
+            rulings=[to_fields(ruling) for ruling in _rulings(checkout)],
             open_conflicts=[OpenFinding(conflict.a, conflict.b, conflict.reason) for conflict in conflicts],
             memories=[record.memory for record in view.memories.values()],
             soul=view.soul,

@@ -20,7 +20,6 @@ from axiom_client.protocol.rules import (
 )
 from axiom_client.protocol.tools import AddRule, ToolReply
 from axiom_client.text import one_line
-from axiom_client.titles import scoped_title
 from axiom_daemon.enforcement.builtin import DEFAULT_RULES, RECIPES, SOLO_PRESET
 from axiom_daemon.enforcement.policy import RULES_FILE
 from axiom_daemon.guard import authoring, decisions, reflexes
@@ -57,11 +56,7 @@ def _rule_list(guard: Guard, location: Location, *, with_decisions: bool) -> Rul
         listed.append(RuleInfo(recipe.id, "recipe", recipe.action, is_on, recipe.reason))
     if with_decisions:
         checks = guard.enforcer.checks(location).checks
-        titles = {
-            check.decision: scoped_title(check.title, check.paths)
-            for check in checks
-            if check.enforcement == "required"
-        }
+        titles = {check.decision: check.title_with_scope for check in checks if check.enforcement == "required"}
         for decision_id, title in titles.items():
             listed.append(RuleInfo(decision_id, "decision", "deny", decision_id not in off, title))
     return RuleList(listed, problems)

@@ -89,7 +89,8 @@ async def _project_info(projects: OpenProjects, checkout: OpenCheckout) -> Proje
     def gather() -> ProjectInfo:
         view = checkout.view
         log = checkout.conflict_log
-        return ProjectInfo(checkout.root, len(view.active), len(log.open_conflicts(view)), problems, log.tally(view))
+        open_count = len(log.open_conflicts(view))
+        return ProjectInfo(checkout.root, len(view.active), open_count, problems, log.tally(view), log.set_aside(view))
 
     return await projects.store.run(gather)
 

@@ -10,7 +10,6 @@ from axiom_daemon.decisions.lines import byte_size, conflict_line, full_line, he
 from axiom_daemon.projects.record import DecisionRecord, by_age, id_in
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import layout
-from axiom_daemon.records.scope import covers
 from axiom_daemon.sessions.inbox import LastBriefing, soul_digests
 
 # Hosts cut context that passes 10,000 bytes, some of them silently.
@@ -143,7 +142,7 @@ def _gone_line(view: View, decision_id: str) -> str:
 
 def for_path(view: View, path: str, budget: int) -> Composed:
     """Return the decisions that bind one file or folder, those written for it ahead of those that hold everywhere."""
-    binding = [record for record in view.active.values() if covers(record.decision.paths, path)]
+    binding = [record for record in view.active.values() if record.binds(path)]
     heading = f"# Axiom: decisions that bind {one_line(path, 300)}"
     problems = [f"- {one_line(str(problem), 300)}" for problem in view.problems]
     unread = _section("## Could not be read", problems, budget // 8, "axiomctl status")

@@ -7,10 +7,10 @@ from axiom_client.protocol.decision_requests import ListConflicts
 
 
 @click.command("conflicts")
-@click.option("--all", "everything", is_flag=True, help="Also deferred, dismissed, resolved and moot ones.")
+@click.option("--all", "everything", is_flag=True, help="Also those that a person has ruled on, and moot ones.")
 @json_option
 def command(everything: bool, as_json: bool) -> None:
-    """List the open conflicts."""
+    """List the open conflicts, and those that only an agent has set aside."""
     listing = call(ListConflicts(everything))
     if as_json:
         print_json(listing.conflicts)

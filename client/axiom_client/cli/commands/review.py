@@ -5,17 +5,20 @@ import click
 
 from axiom_client.cli.acceptance_hint import warn_if_unaccepted
 from axiom_client.cli.output import can_ask, json_option, print_json, say, warn
+from axiom_client.cli.reconciling import ask_for_rewording, rule_asking_for_paths
 from axiom_client.cli.records import print_conflicts, print_decisions, print_memory, print_side_by_side
 from axiom_client.connection import call
+from axiom_client.errors import UsageError
 from axiom_client.protocol.capture import DecideProposal, Proposal
+from axiom_client.protocol.coordination import SettledConflict
 from axiom_client.protocol.decision_requests import Agenda, Decide, GetAgenda, Merge, Resolve, ShowDecision
-from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo
+from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo, Settlement
 from axiom_client.protocol.memories import ChangeMemory, MemoryInfo
 from axiom_client.text import one_line
 
 
 @click.command("review")
-@click.option("--deferred", is_flag=True, help="Also the conflicts that were put off.")
+@click.option("--deferred", is_flag=True, help="Also the conflicts that a person put off.")
 @click.option("--committing", is_flag=True, hidden=True)
 @json_option
 def command(deferred: bool, committing: bool, as_json: bool) -> None:
@@ -28,7 +31,8 @@ def command(deferred: bool, committing: bool, as_json: bool) -> None:
         print_json(agenda)
     elif committing:
         for conflict in agenda.conflicts:
-            _review_conflict_at_commit(conflict)
+            if conflict.state == "open" and not conflict.proposal:
+                _review_conflict_at_commit(conflict)
     elif not _reviews_by_id(agenda):
         say("Nothing is waiting for you.")
     elif can_ask():
@@ -84,27 +88,75 @@ def _choose(choices: dict[str, str]) -> str | None:
 
 def _review_conflict(conflict: ConflictInfo) -> None:
     _print_pair("Conflict", conflict)
-    choice = _choose({"a": "keep A", "b": "keep B", "d": "dismiss: keep both", "l": "decide later"})
+    choices = {
+        "a": "keep A",
+        "b": "keep B",
+        "e": "one is an exception",
+        "m": "amend one",
+        "d": "dismiss: keep both",
+        "l": "decide later",
+    }
+    if conflict.set_aside_by:
+        say(f"It was {conflict.how_set_aside}", colour="yellow")
+        choices = {"c": "confirm that", "o": "overturn that"} | choices
+    choice = _choose(choices)
     if choice is None:
         return
-    note = click.prompt("Note (Enter for none)", default="", show_default=False)
+    try:
+        settled = _rule(conflict, choice)
+    except UsageError as error:  # The other items can still be reviewed.
+        warn([error])
+        return
+    if settled.effect:
+        say(settled.effect)
+    if settled.state == "open":
+        say(f"It is open: {one_line(settled.reason)}", colour="yellow")
+    else:
+        say(f"It is {settled.state}. `axiomctl resolve {settled.id} --undo` takes that back.", colour="green")
+    warn([settled.dropped, settled.leftovers])
+    warn_if_unaccepted([settled.a, settled.b])
+
+
+def _rule(conflict: ConflictInfo, choice: str) -> SettledConflict:
+    """Ask for what else the chosen ruling needs, and send it."""
+    if choice == "e":
+        side = _ask_for_side(conflict, "Which is the exception")
+        return rule_asking_for_paths(Resolve(conflict.id, "exception", side, _ask_for_note()))
+    if choice == "m":
+        side = _ask_for_side(conflict, "Which to amend")
+        rewording = ask_for_rewording(side)
+        return call(Resolve(conflict.id, "amend", side, _ask_for_note(), rewording))
+    note = _ask_for_note()
+    confirmation: Settlement = "dismiss" if conflict.state == "cleared" else "defer"
     rulings = {
         "a": Resolve(conflict.id, "keep", conflict.a, note),
         "b": Resolve(conflict.id, "keep", conflict.b, note),
+        "c": Resolve(conflict.id, confirmation, note=note or conflict.note),
         "d": Resolve(conflict.id, "dismiss", note=note),
         "l": Resolve(conflict.id, "defer", note=note),
+        "o": Resolve(conflict.id, "undo", note=note),
     }
-    settled = call(rulings[choice])
-    say(f"It is {settled.state}. `axiomctl resolve {settled.id} --undo` takes that back.", colour="green")
-    warn([settled.dropped, settled.leftovers])
-    warn_if_unaccepted([settled.a, settled.b])
+    return call(rulings[choice])
+
+
+def _ask_for_side(conflict: ConflictInfo, question: str) -> str:
+    letter = click.prompt(question, type=click.Choice(["a", "b"], case_sensitive=False))
+    return conflict.a if letter == "a" else conflict.b
+
+
+def _ask_for_note() -> str:
+    note: str = click.prompt("Note (Enter for none)", default="", show_default=False)
+    return note
 
 
 def _review_conflict_at_commit(conflict: ConflictInfo) -> None:
     """Ask briefly, from the git hook. The commit goes ahead whatever the answer is."""
     say(f"\n{conflict.sides}. {one_line(conflict.reason)}", bold=True)
     choice = click.prompt(
-        "[r] Resolve  [d] Defer  [i] Ignore for now", type=click.Choice("rdi"), default="i", show_choices=False
+        "[r] Resolve: keep one, make an exception or amend  [d] Defer  [i] Ignore for now",
+        type=click.Choice("rdi"),
+        default="i",
+        show_choices=False,
     )
     if choice == "i":
         return

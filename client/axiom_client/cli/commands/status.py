@@ -8,6 +8,7 @@ from axiom_client.protocol.sessions import SessionInfo
 from axiom_client.text import abbreviations, ago, counted, one_line
 
 _REPLY_SECONDS = 30.0
+_MOST_SET_ASIDE = 5
 
 
 @click.command("status")
@@ -77,6 +78,10 @@ def _print_project(project: ProjectInfo) -> None:
     say_field("Decisions", f"{project.decisions:,} in force: {project.checked}")
     colour = "red" if project.open_conflicts else None
     say_field("Conflicts", counted(project.open_conflicts, "open conflict"), colour=colour)
+    if project.set_aside:
+        lines = [f"{conflict.id} {conflict.how_set_aside}" for conflict in project.set_aside[-_MOST_SET_ASIDE:]]
+        lines.append(f"{counted(len(project.set_aside), 'conflict')} to confirm or overturn in `axiomctl review`")
+        say_field("Set aside", "\n".join(lines), colour="yellow")
 
 
 def _print_agents(sessions: list[SessionInfo]) -> None:

@@ -49,8 +49,8 @@ function allCommands(checkouts) {
 async function decisionCommands(query) {
   try {
     const { decisions } = await ask("BrowseDecisions", { query, limit: MOST_DECISIONS });
-    return decisions.map(({ id, title, paths, status }) =>
-      linkCommand(scopedTitle(title, paths), status, link("decisions", id)),
+    return decisions.map(({ id, title, paths, ruled_exceptions, status }) =>
+      linkCommand(scopedTitle(title, paths, ruled_exceptions), status, link("decisions", id)),
     );
   } catch {
     return [];

@@ -46,6 +46,21 @@ export function timeAgo(date) {
 }
 
 /** Write a decision's title with all its paths, so that it does not read as binding everywhere. */
-export function scopedTitle(title, paths) {
-  return paths.length > 0 ? `${title} [in ${paths.join(", ")}]` : title;
+export function scopedTitle(title, paths, exceptions = []) {
+  const scope = scopeOf(paths, exceptions);
+  return scope ? `${title} [${scope}]` : title;
+}
+
+/** Write where a decision applies and where it does not, or nothing if it applies everywhere. */
+export function scopeOf(paths, exceptions) {
+  const parts = exceptions.map((exception) => `not in ${exception.paths.join(", ")}`);
+  if (paths.length > 0) {
+    parts.unshift(`in ${paths.join(", ")}`);
+  }
+  return parts.join("; ");
+}
+
+/** Split a text box's value into its lines that are not blank. */
+export function linesOf(text) {
+  return text.split("\n").filter((line) => line.trim());
 }

@@ -55,6 +55,7 @@ def _pin_of(record: DecisionRecord, state: State) -> str:
     for check in _checks(record, state):
         lifting.update((choice.decision, choice.paths) for choice in _lifting(check, state))
     replaced = sorted(old.key for old in state.view.replaced_by.get(record.id, ()))
+    lifting.update((exception.decision, exception.paths) for exception in record.decision.ruled_exceptions)
     return pin([record.key, record.decision.enforcement, replaced, sorted(lifting), state.builder.stances.additions])
 
 
@@ -75,6 +76,8 @@ def _losses(old: DecisionRecord, new: DecisionRecord, before: State, after: Stat
         yield Loss(f"{it} is only {new.decision.enforcement}")
     if not includes(new.decision.paths, old.decision.paths):
         yield Loss(f"{it} applies only to {', '.join(new.decision.paths)}")
+    for exception in loosening.new_exceptions(old, new):
+        yield Loss(f"{it} does not apply in {', '.join(exception.paths)}, where {exception.decision} is an exception")
     for check in old_checks:
         if not loosening.is_kept(check, new_checks):
             yield Loss(f"{it} does not forbid the {check}")

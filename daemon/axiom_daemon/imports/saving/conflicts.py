@@ -26,8 +26,7 @@ def save_conflicts(context: SaveContext, conflict_log: ConflictLog, local_ids: d
         change: Change = "unchanged" if ruling.id in view.ruling_ids else "added"
         if change == "added":
             new_rulings.append(replace(ruling, **_local_sides(ruling, local_ids)))
-        state = _STATE_BY_OUTCOME[ruling.outcome]
-        report.append(context.report_line("ruling", ruling.id, ruling.reason, state, change, position))
+        report.append(context.report_line("ruling", ruling.id, ruling.reason, ruling.state, change, position))
 
     for imported, position in context.batch.conflicts:
         conflict = replace(imported, **_local_sides(imported, local_ids))
@@ -52,6 +51,8 @@ def save_conflicts(context: SaveContext, conflict_log: ConflictLog, local_ids: d
 def _local_sides(item: Ruling | ImportedConflict, local_ids: dict[str, str]) -> dict[str, str]:
     """Return the fields that name decisions, with the ids that those decisions have in this checkout."""
     sides = {"a": item.a, "b": item.b, "winner": item.winner}
+    if isinstance(item, Ruling):
+        sides |= {"exception": item.exception, "amended": item.amended}
     return {field: local_ids.get(decision_id, decision_id) for field, decision_id in sides.items()}
 
 

@@ -21,7 +21,7 @@ function unapprovedRow(decision) {
   const details = meta(decision.agent || decision.author, decision.enforcement, time(decision.created));
   const approve = () => changeStatus(decision, "active");
   const reject = () => changeStatus(decision, "rejected");
-  const title = scopedTitle(decision.title, decision.paths);
+  const title = scopedTitle(decision.title, decision.paths, decision.ruled_exceptions);
   return row(decision.id, decisionLink(decision.id, title), details, verdictButtons(approve, reject));
 }
 
@@ -38,8 +38,8 @@ function capturedRow({ id, draft, quote, kind, rule }) {
 }
 
 function duplicateRow(pair) {
-  const sideA = decisionLink(pair.a, scopedTitle(pair.a_title, pair.a_paths));
-  const sideB = decisionLink(pair.b, scopedTitle(pair.b_title, pair.b_paths));
+  const sideA = decisionLink(pair.a, scopedTitle(pair.a_title, pair.a_paths, pair.a_exceptions));
+  const sideB = decisionLink(pair.b, scopedTitle(pair.b_title, pair.b_paths, pair.b_exceptions));
   const titles = [sideA, quiet(" and "), sideB];
   const merge = () => sendChange("Merge", { id: pair.id, keep: pair.a }, "Merged.");
   const keepBoth = () => sendChange("Resolve", { id: pair.id, outcome: "dismiss" }, "Both are kept.");
@@ -49,7 +49,7 @@ function duplicateRow(pair) {
 function brokenDecisionRow([id, violations]) {
   const [first] = violations;
   const details = meta(counted(violations.length, "place"), violationLocation(first), first.what);
-  return row(id, decisionLink(id, scopedTitle(first.title, first.paths)), details);
+  return row(id, decisionLink(id, scopedTitle(first.title, first.paths, first.ruled_exceptions)), details);
 }
 
 function staleDecisionRow([id, title]) {

@@ -12,10 +12,17 @@ import { link } from "../route.js";
 import { scopedTitle } from "../text.js";
 import { settle, stageOf } from "./conflict.js";
 import { conflictTitle } from "./conflicts.js";
+import { fetchDecision } from "./decision.js";
+import { askForAmendment, askForException } from "./reconciling.js";
 
 export const title = "Board";
 const MOST_ROWS = 30;
 const PRIORITIES = ["low", "medium", "high", "critical"];
+const WAYS_TO_STAND = [
+  ["keep", "Alone: the other stops binding"],
+  ["exception", "As an exception to the other, within its paths"],
+  ["amend", "Amended, so that both hold"],
+];
 const JOB_COLUMN_BY_STATE = {
   ready: "release",
   blocked: "release",
@@ -108,17 +115,26 @@ function keepChoice(decisionId, label) {
 }
 
 function askForRuling(conflict) {
-  function save({ keep, note }) {
-    return keep ? settle(conflict, "keep", keep, note) : settle(conflict, "dismiss", null, note);
+  async function save({ keep, how, note }) {
+    if (!keep) {
+      await settle(conflict, "dismiss", null, note);
+    } else if (how === "exception") {
+      askForException(conflict, await fetchDecision(keep), note);
+    } else if (how === "amend") {
+      askForAmendment(conflict, await fetchDecision(keep), note);
+    } else {
+      await settle(conflict, "keep", keep, note);
+    }
   }
   openForm(
     "Which should stand?",
     "Settle",
     save,
     h("p", conflict.reason),
-    keepChoice(conflict.a, scopedTitle(conflict.a_title, conflict.a_paths)),
-    keepChoice(conflict.b, scopedTitle(conflict.b_title, conflict.b_paths)),
+    keepChoice(conflict.a, scopedTitle(conflict.a_title, conflict.a_paths, conflict.a_exceptions)),
+    keepChoice(conflict.b, scopedTitle(conflict.b_title, conflict.b_paths, conflict.b_exceptions)),
     keepChoice("", "Both: they do not conflict"),
+    field("How", select("How", WAYS_TO_STAND, "keep", { name: "how" })),
     field("Why", h("input", { name: "note" })),
   );
 }

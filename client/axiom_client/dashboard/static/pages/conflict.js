@@ -8,6 +8,7 @@ import { sendChange } from "../parts/toasts.js";
 import { link } from "../route.js";
 import { number } from "../text.js";
 import { decisionFacts, fetchDecision } from "./decision.js";
+import { askForAmendment, askForException } from "./reconciling.js";
 
 const MOST_FILES = 6;
 const SIDES = [
@@ -28,11 +29,19 @@ export async function loadConflict(id) {
 }
 
 function isUnsettled(conflict) {
-  return conflict.state === "open" || conflict.state === "deferred";
+  return ["open", "deferred", "cleared"].includes(conflict.state);
 }
 
-/** Return "open", "deferred" or, for a conflict in any other state, "settled". */
+/** Say which agent set a conflict aside, and why. */
+export function howSetAside(conflict) {
+  return `It was ${conflict.state} by the agent ${conflict.set_aside_by}: ${conflict.note || "it gave no reason"}`;
+}
+
+/** Return "open", "deferred" or "settled". What only an agent has set aside is still open for a person. */
 export function stageOf(conflict) {
+  if (conflict.set_aside_by) {
+    return "open";
+  }
   return isUnsettled(conflict) ? conflict.state : "settled";
 }
 
@@ -47,8 +56,12 @@ export function settle(conflict, outcome, keep = null, note = "") {
   return sendChange("Resolve", { id: conflict.id, outcome, keep, note }, rulingMessage, undo);
 }
 
+function typedNote() {
+  return document.getElementById("note").value;
+}
+
 function settleWithNote(conflict, outcome, keep = null) {
-  settle(conflict, outcome, keep, document.getElementById("note").value);
+  settle(conflict, outcome, keep, typedNote());
 }
 
 function affectedFiles(decision) {
@@ -78,7 +91,9 @@ function sideCard(conflict, decision, { letter, caption }) {
     facts({ ...decisionFacts(decision), Code: affectedFiles(decision) }),
   );
   const keepButton = button(`Keep ${letter}`, () => settleWithNote(conflict, "keep", decision.id), "primary");
-  const footer = isUnsettled(conflict) && h("footer", keepButton);
+  const exceptionButton = button(`Make ${letter} an exception`, () => askForException(conflict, decision, typedNote()));
+  const amendButton = button(`Amend ${letter}`, () => askForAmendment(conflict, decision, typedNote()));
+  const footer = isUnsettled(conflict) && h("footer", keepButton, exceptionButton, amendButton);
   return h("section.card.side", { class: outcomeClass(conflict, decision) }, body, footer);
 }
 
@@ -92,7 +107,12 @@ function rulingBar(conflict) {
   }
   if (conflict.state === "open") {
     parts.push(button("Defer", () => settleWithNote(conflict, "defer")));
-  } else if (conflict.state !== "moot") {
+  }
+  if (conflict.set_aside_by) {
+    const confirmation = conflict.state === "cleared" ? "dismiss" : "defer";
+    parts.push(button("Confirm", () => settle(conflict, confirmation, null, typedNote() || conflict.note)));
+    parts.push(button("Overturn", () => settleWithNote(conflict, "undo")));
+  } else if (conflict.amended || conflict.exception || !["open", "moot"].includes(conflict.state)) {
     parts.push(button("Undo the ruling", () => settle(conflict, "undo")));
   }
   return h("section.card.pad.toolbar", parts);
@@ -107,6 +127,7 @@ export function drawConflict({ conflict, decisions, next }) {
     h("a.back", { href: link("conflicts") }, "← Conflicts"),
     header("Which of these should stand?", summary, nextLink),
     notice(conflict.reason, isUnsettled(conflict) ? "bad" : "plain"),
+    conflict.set_aside_by && notice(howSetAside(conflict)),
     conflict.elsewhere && notice(`One side is in the worktree ${conflict.elsewhere}.`),
     h(".sides", sides),
     rulingBar(conflict),

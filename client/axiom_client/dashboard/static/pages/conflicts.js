@@ -6,7 +6,7 @@ import { tabs } from "../parts/controls.js";
 import { badge, emptyState, firstOf, header, problemNotices, quiet, row } from "../parts/display.js";
 import { link, withQuery } from "../route.js";
 import { number, scopedTitle } from "../text.js";
-import { drawConflict, loadConflict, stageOf } from "./conflict.js";
+import { drawConflict, howSetAside, loadConflict, stageOf } from "./conflict.js";
 
 export const title = "Conflicts";
 const MOST_ROWS = 200;
@@ -19,8 +19,8 @@ export function load({ id }) {
 
 /** Name a conflict by the titles of its two decisions. */
 export function conflictTitle(conflict) {
-  const sideA = scopedTitle(conflict.a_title, conflict.a_paths);
-  const sideB = scopedTitle(conflict.b_title, conflict.b_paths);
+  const sideA = scopedTitle(conflict.a_title, conflict.a_paths, conflict.a_exceptions);
+  const sideB = scopedTitle(conflict.b_title, conflict.b_paths, conflict.b_exceptions);
   return [sideA, quiet(" against "), sideB];
 }
 
@@ -28,7 +28,8 @@ export function conflictTitle(conflict) {
 export function conflictRow(conflict) {
   const href = link("conflicts", conflict.id);
   const action = conflict.state === "open" ? h("a.button", { href, tabindex: -1 }, "Settle") : badge(conflict.state);
-  return row(conflict.id, h("a", { href }, conflictTitle(conflict)), h(".meta.clamp", conflict.reason), action);
+  const details = h(".meta.clamp", conflict.set_aside_by ? howSetAside(conflict) : conflict.reason);
+  return row(conflict.id, h("a", { href }, conflictTitle(conflict)), details, action);
 }
 
 function tallySummary(tally) {

@@ -56,6 +56,10 @@ function recordedBy({ author, agent, branch }) {
   return parts.join(" ");
 }
 
+function exceptionItem({ decision, paths }) {
+  return [code(paths.join(", ")), " ", h("a", { href: link("decisions", decision) }, "(the exception)")];
+}
+
 /** Return what a decision says and who recorded it, as values for `facts`. */
 export function decisionFacts(decision) {
   return {
@@ -63,6 +67,7 @@ export function decisionFacts(decision) {
     "Must hold": list(decision.constraints),
     Rejected: list(decision.alternatives),
     "Applies to": list(decision.paths, code) ?? "Everywhere",
+    "Does not apply in": list(decision.ruled_exceptions, exceptionItem),
     Dropped: list(decision.dropped),
     Recorded: meta(recordedBy(decision), time(decision.created), sessionLink(decision.session)),
     Origin: decision.origin,

@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { button, queryFilter, searchBox, tabs } from "../parts/controls.js";
 import { badge, code, decisionLink, emptyState, header, notice, time } from "../parts/display.js";
 import { link, withQuery } from "../route.js";
-import { number, percentage } from "../text.js";
+import { number, percentage, scopeOf } from "../text.js";
 import { drawDecision, loadDecision } from "./decision.js";
 import { ENFORCEMENTS, editDecision, TYPES } from "./editing.js";
 
@@ -47,7 +47,7 @@ function tableRow(decision) {
   return h(
     "tr",
     { "data-key": decision.id },
-    h("td.wide", heading, h(".meta", decision.paths.join(", "))),
+    h("td.wide", heading, h(".meta", scopeOf(decision.paths, decision.ruled_exceptions))),
     h("td", badge(decision.pending_from ? "pending" : decision.status)),
     h("td.optional", decision.type),
     h("td.optional", decision.enforcement === "required" ? badge("required") : decision.enforcement),

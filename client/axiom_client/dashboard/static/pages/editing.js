@@ -6,6 +6,7 @@ import { select } from "../parts/controls.js";
 import { field, openForm } from "../parts/dialogs.js";
 import { sendChange, toast } from "../parts/toasts.js";
 import { link, navigate } from "../route.js";
+import { linesOf } from "../text.js";
 
 export const TYPES = ["technical", "architectural", "product", "constraint"];
 export const ENFORCEMENTS = ["advisory", "required", "informational"];
@@ -35,10 +36,6 @@ export function changeStatus(decision, status) {
   const leavesForce = decision.status === "active" && status !== "active";
   const undo = leavesForce ? () => restore(decision.id) : null;
   return sendChange("Decide", { id: decision.id, status }, STATUS_MESSAGES[status], undo);
-}
-
-function linesOf(text) {
-  return text.split("\n").filter((line) => line.trim());
 }
 
 /** Turn the form's values into a decision's content, keeping the parts of `forbids` that the form does not show. */
@@ -71,7 +68,8 @@ async function saveEdit({ id, revision, forbids }, values) {
   showSaved(saved);
 }
 
-function linesField(label, name, lines, hint) {
+/** Build a text box that holds a list, one item a line. */
+export function linesField(label, name, lines, hint) {
   return field(label, h("textarea", { name, rows: 2 }, lines.join("\n")), hint);
 }
 

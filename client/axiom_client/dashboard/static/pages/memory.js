@@ -96,7 +96,10 @@ function emptyCard(heading, ...hint) {
 
 function violationRow(violation) {
   const key = `${violation.path}:${violation.line}${violation.what}`;
-  const decision = decisionLink(violation.decision, scopedTitle(violation.title, violation.paths));
+  const decision = decisionLink(
+    violation.decision,
+    scopedTitle(violation.title, violation.paths, violation.ruled_exceptions),
+  );
   const details = meta(violation.what, decision);
   return row(key, violationLocation(violation), details, badge(violation.enforcement));
 }

@@ -48,7 +48,7 @@ function driftTile(drift) {
 }
 
 function tiles(agenda, status, drift) {
-  const openConflicts = agenda.conflicts.length;
+  const openConflicts = agenda.conflicts.filter((conflict) => conflict.state === "open").length;
   return h(
     ".tiles",
     tile("Decisions in force", number(status.project.decisions), link("decisions", "", { status: "active" })),

@@ -5,8 +5,8 @@ import { link } from "../route.js";
 import { number, timeAgo } from "../text.js";
 
 const WORDS_BY_TONE = {
-  good: ["active", "resolved", "done", "reviewed", "running", "ready"],
-  warn: ["proposed", "deferred", "pending", "stale", "blocked", "ask", "warn", "high", "due"],
+  good: ["active", "resolved", "excepted", "amended", "done", "reviewed", "running", "ready"],
+  warn: ["proposed", "deferred", "cleared", "pending", "stale", "blocked", "ask", "warn", "high", "due"],
   bad: ["open", "deny", "critical", "rejected"],
   accent: ["required", "claimed", "core"],
 };
