@@ -5,13 +5,14 @@ import msgspec
 
 from axiom_client.protocol.decisions import Draft
 from axiom_client.text import one_line
-from axiom_daemon.background.judge_calls import JudgeFailed, ask_judge
+from axiom_daemon.background.judge_calls import ask_judge, question_about
 from axiom_daemon.capture import proposals
 from axiom_daemon.conflicts import review
 from axiom_daemon.conflicts.log import JUDGE
-from axiom_daemon.judge import client, extraction
+from axiom_daemon.judge import extraction
+from axiom_daemon.judge.client import JudgeFailed
 from axiom_daemon.judge.question import INSTRUCTIONS, SCHEMA, Outcome, Verdict, prompt_for
-from axiom_daemon.projects.record import DecisionRecord, id_in
+from axiom_daemon.projects.record import id_in
 from axiom_daemon.projects.registry import project_id
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
@@ -19,11 +20,13 @@ from axiom_daemon.secrets import redact
 from axiom_daemon.services.search import candidates_for
 from axiom_daemon.settings import Settings
 from axiom_daemon.store import queue
+from axiom_daemon.store.thread import Store
 from axiom_daemon.worker.supervisor import Worker
 from axiom_shims.location import find_project
 
 # A refusal or an invented id is likely to recur, and each try is paid for.
 _RETRY_SECONDS = 600
+_MOST_PAID_TRIES = 3
 _MODEL_WAIT_SECONDS = 60
 _MODEL_POLL_SECONDS = 0.2
 
@@ -35,28 +38,38 @@ async def step(projects: OpenProjects, search: Search, settings: Settings) -> No
     if not judge.is_on:
         await judge.wakeup.wait()
         return
-    project, keys = await store.run(queue.due, store.db, "judge", 1)
-    if not keys:
+    item = await store.run(queue.next_due, store.db, "judge")
+    if item is None:
         await judge.wakeup.wait(await store.run(queue.seconds_until_due, store.db, "judge"))
         return
     try:
-        if source := await store.run(queue.payload_of, store.db, "judge", project, keys[0]):
-            await _extract(projects, settings, project, source)
-        elif checkout := await _checkout_where_active(projects, project, keys[0]):
-            await _review(projects, search, settings, checkout, checkout.view.live[keys[0]])
+        if item.payload:
+            await _extract(projects, settings, item)
+        elif checkout := await _checkout_where_active(projects, item.project, item.key):
+            await _review(projects, search, settings, checkout, item)
     except JudgeFailed as failure:
-        await _try_later(projects, project, keys, failure.outcome)
+        if failure.outcome.pause_seconds:
+            await _pause(projects, failure.outcome)
+        else:
+            await _count_failure(projects.store, item, failure.outcome)
     else:
-        await store.run(queue.finish, store.db, "judge", project, keys)
+        await store.run(queue.finish, store.db, "judge", item.project, [item.key])
 
 
-async def _try_later(projects: OpenProjects, project: str, keys: list[str], outcome: Outcome) -> None:
-    """Postpone one item or, if the cause is no item's own, pause the whole queue."""
+async def _count_failure(store: Store, item: queue.Item, outcome: Outcome) -> None:
+    """Postpone an item, or give it up if it has cost enough."""
+    cause = redact(f"{outcome.error}.")
+    if item.failed_tries + 1 < _MOST_PAID_TRIES:
+        await store.run(queue.postpone, store.db, "judge", item.project, [item.key], cause, _RETRY_SECONDS)
+    else:
+        cause += " Given up, since each try is paid for; `axiomctl check` tries again."
+        await store.run(queue.give_up, store.db, "judge", item.project, item.key, cause)
+
+
+async def _pause(projects: OpenProjects, outcome: Outcome) -> None:
+    """Hold up the whole queue, for a cause that is no item's own."""
     store = projects.store
     cause = redact(f"{outcome.error}.")
-    if not outcome.pause_seconds:
-        await store.run(queue.postpone, store.db, "judge", project, keys, cause, _RETRY_SECONDS)
-        return
     await store.run(queue.postpone_all, store.db, "judge", cause, outcome.pause_seconds)
     # New work must not cut the pause short. A `check` or a change of settings does, by clearing the failures.
     with anyio.move_on_after(outcome.pause_seconds):
@@ -79,9 +92,10 @@ async def _checkout_where_active(projects: OpenProjects, project: str, key: str)
 
 
 async def _review(
-    projects: OpenProjects, search: Search, settings: Settings, checkout: OpenCheckout, record: DecisionRecord
+    projects: OpenProjects, search: Search, settings: Settings, checkout: OpenCheckout, item: queue.Item
 ) -> None:
     """Have the judge compare a decision with the likeliest others, and record its verdict as a review."""
+    record = checkout.view.live[item.key]
     candidates = await candidates_for(projects, search, checkout, record)
     prompt, shown_ids = prompt_for(record, candidates.likeliest)
     if len(shown_ids) < candidates.total and _is_loading(search.worker):
@@ -97,7 +111,7 @@ async def _review(
 
     verdict = Verdict([])
     if shown_ids:
-        question = client.question_for(settings, INSTRUCTIONS, SCHEMA, prompt, projects.judge.model)
+        question = question_about(item, projects, settings, INSTRUCTIONS, SCHEMA, prompt)
         verdict = await ask_judge(projects.store, settings, question, Verdict, is_sound)
 
     def submit() -> None:
@@ -112,12 +126,12 @@ def _is_loading(worker: Worker) -> bool:
     return worker.info.state in ("loading", "downloading")
 
 
-async def _extract(projects: OpenProjects, settings: Settings, project: str, prompt: str) -> None:
+async def _extract(projects: OpenProjects, settings: Settings, item: queue.Item) -> None:
     """Have the judge search a text for what nobody recorded, and make a proposal of each finding."""
     store = projects.store
-    source = msgspec.json.decode(prompt, type=extraction.Source)
-    question = client.question_for(settings, extraction.INSTRUCTIONS, extraction.SCHEMA, prompt, projects.judge.model)
-    answer = await ask_judge(store, settings, question, extraction.Findings, is_sound=lambda findings: True)
+    source = msgspec.json.decode(item.payload, type=extraction.Source)
+    question = question_about(item, projects, settings, extraction.INSTRUCTIONS, extraction.SCHEMA, item.payload)
+    answer = await ask_judge(store, settings, question, extraction.Findings)
     for found in answer.findings[: extraction.MOST_FINDINGS]:
         quote = one_line(found.quote)
         # A finding whose quote is not in the text was made up.
@@ -132,5 +146,12 @@ async def _extract(projects: OpenProjects, settings: Settings, project: str, pro
         )
         quote = one_line(quote, 500)
         await store.run(
-            proposals.propose, store.db, project, draft, quote, JUDGE, kind=found.kind, is_private=source.is_private
+            proposals.propose,
+            store.db,
+            item.project,
+            draft,
+            quote,
+            JUDGE,
+            kind=found.kind,
+            is_private=source.is_private,
         )

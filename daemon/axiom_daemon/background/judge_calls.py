@@ -1,37 +1,39 @@
 """One question to the judge: answered from the cache, or else by a call within the daily cap."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from axiom_daemon.judge import client, usage
+from axiom_daemon.judge.client import Answer, JudgeFailed
 from axiom_daemon.judge.question import Outcome, Question
-from axiom_daemon.secrets import without_secrets
+from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.settings import Settings
+from axiom_daemon.store import queue
 from axiom_daemon.store.thread import Store
 
-Answer = TypeVar("Answer", bound=msgspec.Struct)
 
-
-class JudgeFailed(Exception):
-    def __init__(self, outcome: Outcome) -> None:
-        self.outcome = outcome
+def question_about(
+    item: queue.Item, projects: OpenProjects, settings: Settings, instructions: str, schema: dict[str, Any], prompt: str
+) -> Question:
+    """Make the question for the next try at a queued item."""
+    question = client.question_for(settings, instructions, schema, prompt, projects.judge.model)
+    return replace(question, failed_tries=item.failed_tries)
 
 
 async def ask_judge(
-    store: Store, settings: Settings, question: Question, form: type[Answer], is_sound: Callable[[Answer], bool]
+    store: Store,
+    settings: Settings,
+    question: Question,
+    form: type[Answer],
+    is_sound: Callable[[Answer], bool] = lambda answer: True,
 ) -> Answer:
     """Return the judge's answer in the given form. Raises JudgeFailed, also for an answer that is not sound."""
     if cached := await store.run(usage.cached_answer, store.db, question.digest):
         return msgspec.json.decode(cached, type=form)
-    outcome = await _call_within_cap(store, settings, question)
-    if outcome.error:
-        raise JudgeFailed(outcome)
-    try:
-        answer = without_secrets(msgspec.json.decode(outcome.answer, type=form))
-    except msgspec.DecodeError as error:
-        raise JudgeFailed(Outcome(error="the model gave no verdict in the form asked for")) from error
+    answer = client.answer_in(await _call_within_cap(store, settings, question), form)
     if not is_sound(answer):
         raise JudgeFailed(Outcome(error="the judge named a decision that it was not shown, or gave no reason"))
     await store.run(usage.store_answer, store.db, question.digest, msgspec.json.encode(answer).decode())

@@ -5,17 +5,25 @@ import os
 import signal
 import subprocess
 import sys
-from typing import Any
+from typing import Any, TypeVar
 
 import anyio
 import msgspec
 
 from axiom_daemon.judge.question import Outcome, Question
+from axiom_daemon.secrets import without_secrets
 from axiom_daemon.settings import Settings
 
 # Importing the SDK, or starting the CLI, on a busy machine.
 _START_SECONDS = 10
 _KEPT_VARIABLES = ("ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CONFIG_DIR")
+
+Answer = TypeVar("Answer", bound=msgspec.Struct)
+
+
+class JudgeFailed(Exception):
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome = outcome
 
 
 def question_for(
@@ -55,6 +63,16 @@ async def ask(question: Question) -> Outcome:
         finally:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
+
+
+def answer_in(outcome: Outcome, form: type[Answer]) -> Answer:
+    """Return a call's answer in the given form, without secrets. Raises JudgeFailed."""
+    if outcome.error:
+        raise JudgeFailed(outcome)
+    try:
+        return without_secrets(msgspec.json.decode(outcome.answer, type=form))
+    except msgspec.DecodeError as error:
+        raise JudgeFailed(Outcome(error="the model gave no verdict in the form asked for")) from error
 
 
 def _environment() -> dict[str, str]:

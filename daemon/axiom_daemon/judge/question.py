@@ -18,6 +18,8 @@ _NEW_RATIONALE_BYTES = 3000
 _OTHER_RATIONALE_BYTES = 200
 _MOST_LIST_ITEMS = 8
 _LIST_ITEM_BYTES = 160
+BUSY_SECONDS = 60.0
+MISCONFIGURED_SECONDS = 3600.0
 
 INSTRUCTIONS = (
     "You check a software project's decision log for contradictions. The user's message is JSON with one `new` "
@@ -50,6 +52,7 @@ class Question(Struct, frozen=True, kw_only=True):
     command: str
     key: str
     seconds: int
+    failed_tries: int = 0
 
     @property
     def digest(self) -> str:
@@ -64,7 +67,7 @@ class Outcome(Struct, frozen=True, kw_only=True):
     """JSON, which the daemon validates."""
     error: str = ""
     pause_seconds: float = 0
-    """Set when the failure would meet any other question too."""
+    """Set when the failure would meet any other question too, and cost nothing."""
     input_tokens: int = 0
     output_tokens: int = 0
 

@@ -94,7 +94,6 @@ async def _failures_once_idle(store: Store, kind: queue.Kind) -> dict[str, int] 
     """Return how many items wait after each error, if nothing else is left in a queue. Otherwise return None."""
 
     def look() -> dict[str, int] | None:
-        failures = queue.failures(store.db, kind)
-        return failures if queue.length(store.db, kind) == sum(failures.values()) else None
+        return None if queue.has_untried(store.db, kind) else queue.failures(store.db, kind)
 
     return await store.run(look)

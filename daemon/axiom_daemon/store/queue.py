@@ -1,8 +1,9 @@
 """Slow work that must outlive a restart. An item leaves only when it is done."""
 
+import math
 import time
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from axiom_daemon import clock
 from axiom_daemon.store.database import Database
@@ -10,6 +11,14 @@ from axiom_daemon.store.database import Database
 Kind = Literal["index", "judge"]
 _FIRST_RETRY_SECONDS = 2
 _LONGEST_RETRY_SECONDS = 3600
+_NEVER = math.inf
+
+
+class Item(NamedTuple):
+    project: str
+    key: str
+    payload: str
+    failed_tries: int
 
 
 def put(db: Database, kind: Kind, project: str, keys: Iterable[str]) -> None:
@@ -24,9 +33,16 @@ def put_with_payload(db: Database, kind: Kind, project: str, key: str, payload: 
     db.run(statement, kind, project, key, payload, clock.now())
 
 
-def payload_of(db: Database, kind: Kind, project: str, key: str) -> str:
-    rows = db.run("SELECT payload FROM queue WHERE kind = ? AND project = ? AND key = ?", kind, project, key)
-    return str(rows[0][0]) if rows else ""
+def find(db: Database, kind: Kind, project: str, key: str) -> Item | None:
+    statement = "SELECT project, key, payload, attempts FROM queue WHERE kind = ? AND project = ? AND key = ?"
+    rows = db.run(statement, kind, project, key)
+    return Item(*rows[0]) if rows else None
+
+
+def next_due(db: Database, kind: Kind) -> Item | None:
+    """Return the oldest item that is due."""
+    project, keys = due(db, kind, 1)
+    return find(db, kind, project, keys[0]) if keys else None
 
 
 def due(db: Database, kind: Kind, limit: int) -> tuple[str, list[str]]:
@@ -58,14 +74,20 @@ def postpone(db: Database, kind: Kind, project: str, keys: Iterable[str], error:
     db.run_many(statement, rows)
 
 
+def give_up(db: Database, kind: Kind, project: str, key: str, error: str) -> None:
+    """Keep an item, with its error, but do not try it again until `retry_now`."""
+    postpone(db, kind, project, [key], error, _NEVER)
+
+
 def postpone_all(db: Database, kind: Kind, error: str, seconds: float) -> None:
     """Make every item wait, for a cause that is no item's own, such as a rate limit."""
     until = time.time() + seconds
-    db.run("UPDATE queue SET error = ?, not_before = max(not_before, ?) WHERE kind = ?", error, until, kind)
+    statement = "UPDATE queue SET error = ?, not_before = max(not_before, ?) WHERE kind = ? AND not_before < ?"
+    db.run(statement, error, until, kind, _NEVER)
 
 
 def retry_now(db: Database) -> None:
-    """Make every item that waits after an error due at once."""
+    """Make every item that waits after an error, or was given up, due at once."""
     db.run("UPDATE queue SET not_before = 0, error = '' WHERE error != ''")
 
 
@@ -73,10 +95,15 @@ def clear(db: Database, kind: Kind) -> None:
     db.run("DELETE FROM queue WHERE kind = ?", kind)
 
 
-def length(db: Database, kind: Kind | None = None) -> int:
-    """Count the items of this kind, or of every kind."""
-    ((count,),) = db.run("SELECT count(*) FROM queue WHERE kind = coalesce(?, kind)", kind)
+def length(db: Database, kind: Kind) -> int:
+    """Count the items that have not been given up."""
+    ((count,),) = db.run("SELECT count(*) FROM queue WHERE kind = ? AND not_before < ?", kind, _NEVER)
     return int(count)
+
+
+def has_untried(db: Database, kind: Kind) -> bool:
+    """Say whether any item is queued other than after an error."""
+    return bool(db.run("SELECT 1 FROM queue WHERE kind = ? AND error = '' LIMIT 1", kind))
 
 
 def failures(db: Database, kind: Kind) -> dict[str, int]:
@@ -85,8 +112,8 @@ def failures(db: Database, kind: Kind) -> dict[str, int]:
 
 
 def seconds_until_due(db: Database, kind: Kind) -> float | None:
-    """Return the time until the next item is due, or None if there is no item."""
-    ((soonest,),) = db.run("SELECT min(not_before) FROM queue WHERE kind = ?", kind)
+    """Return the time until the next item is due, or None if no item ever will be."""
+    ((soonest,),) = db.run("SELECT min(not_before) FROM queue WHERE kind = ? AND not_before < ?", kind, _NEVER)
     if soonest is None:
         return None
     return max(0.0, float(soonest) - time.time())
