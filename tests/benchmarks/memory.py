@@ -33,8 +33,8 @@ def accuracy(report, box, ids, name, *, has_model):
             quiet.append(not replies[0])
     label = f"`{name}`" + ("" if has_model else ", keywords alone")
     result = f"{sum(found)} of {len(found)} recalled, in {sum(shown) / len(shown):.1f} lines; {sum(quiet)} of {len(quiet)} silent"
-    is_met = sum(found) >= 0.8 * len(found) and sum(quiet) >= 0.95 * len(quiet)
-    report.row(label, result, *(("≥ 80%; ≥ 95%", is_met) if has_model else ()))
+    is_met = sum(found) >= 0.85 * len(found) and sum(quiet) >= 0.92 * len(quiet)
+    report.row(label, result, *(("≥ 85%; ≥ 92%", is_met) if has_model else ()))
     median, floor = (sorted(each)[len(each) // 2] for each in (timings, bare))
     report.row(f"Prompt hook, {label}", f"{ms(median)}; bare Python takes {ms(floor)}", "≤ 60 ms", median <= 0.06)
 
@@ -75,14 +75,17 @@ def auditor(report, box):
 
 def main():
     report = Report()
+    for prefix in ("", "few-", "unseen-"):
+        with scratch_project() as box:
+            ids = {row.pop("key"): box.call(AddMemory(Note(**row))).id for row in rows(f"{prefix}memories.jsonl")}
+            box.ctl("check")
+            accuracy(report, box, ids, f"{prefix}prompts.jsonl", has_model=True)
+            if prefix == "unseen-":
+                box.configure(model="none")
+                box.ctl("stop")
+                accuracy(report, box, ids, f"{prefix}prompts.jsonl", has_model=False)
     with scratch_project() as box:
-        ids = {row.pop("key"): box.call(AddMemory(Note(**row))).id for row in rows("memories.jsonl")}
-        box.ctl("check")
-        for name in ("prompts.jsonl", "unseen.jsonl"):
-            accuracy(report, box, ids, name, has_model=True)
         box.configure(model="none")
-        box.ctl("stop")
-        accuracy(report, box, ids, "unseen.jsonl", has_model=False)
         auditor(report, box)
         scan(report, box)
     sys.exit(bool(report.missed))

@@ -2,8 +2,8 @@
 import { spawnSync } from "node:child_process";
 
 const launcher = "LAUNCHER";
-// biome-ignore lint/suspicious/noTemplateCurlyInString: the shell expands it
 const RUN_LAUNCHER =
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: the shell expands it
   'trap "set -- $1 $2; command . \\"\\${0%/*}/mend.sh\\"; exit 0" 0; if [ -r "$0" ]; then . "$0"; fi';
 const TIMEOUT_MS = 20000;
 

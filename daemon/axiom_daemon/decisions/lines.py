@@ -7,7 +7,6 @@ from axiom_client.protocol.decisions import ConflictInfo, Decision
 from axiom_client.text import one_line
 from axiom_client.titles import SCOPE_BYTES, scoped_title
 
-_TITLE_BYTES = 400
 _MAX_REASON_CHARACTERS = 4000
 # Less than this would be a word and an ellipsis.
 _MIN_DETAIL_BYTES = 24
@@ -38,9 +37,7 @@ def headline(decision: Decision, mark: str | None = "", scope_bytes: int = SCOPE
     if mark == "" and decision.enforcement != "advisory":
         mark = decision.enforcement
     label = f"{decision.id} ({mark})" if mark else decision.id
-    title = scoped_title(
-        decision.title, decision.paths, _TITLE_BYTES, scope_bytes, exceptions=decision.ruled_exceptions
-    )
+    title = scoped_title(decision.title, decision.paths, None, scope_bytes, exceptions=decision.ruled_exceptions)
     return f"- {label}: {title}"
 
 

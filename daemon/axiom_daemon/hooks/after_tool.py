@@ -18,6 +18,7 @@ from axiom_daemon.guard import reflexes, stored_successes
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.hooks import comparisons, leases
+from axiom_daemon.hooks.bearing import Bearing
 from axiom_daemon.hooks.hook import Hook
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.sessions import LiveSessions
@@ -43,20 +44,29 @@ class _Outcome(NamedTuple):
     """A phrase for each thing that the call added which looks like an architectural choice."""
 
 
-async def after_tool(hook: Hook, guard: Guard, sessions: LiveSessions, updates: Updates, tasks: Tasks) -> Response:
+async def after_tool(
+    hook: Hook, guard: Guard, sessions: LiveSessions, updates: Updates, bearing: Bearing, tasks: Tasks
+) -> Response:
     """Note a finished call in the session's leases, reflexes and handoff, and queue what the agent should know."""
     session = hook.session
     session.has_acted = True
-    noted = tasks.spawn(_note_finished_call, hook, guard, sessions, tasks)
+    calls: list[ParsedCall] = []
+
+    async def note() -> None:
+        calls.append(await _note_finished_call(hook, guard, sessions, tasks))
+
+    noted = tasks.spawn(note)
     with anyio.CancelScope(deadline=hook.deadline):  # The next call's verdict may depend on this.
         await noted.wait()
     if not hook.event.tool.is_exempt:
         updates.remind_of_reviews(session, hook.inbox)
     await hook.wait_briefly(updates.start(session, hook.event.actor, may_brief=hook.event.carries_context))
+    for call in calls:
+        await bearing.after_call(hook, call)
     return Response()
 
 
-async def _note_finished_call(hook: Hook, guard: Guard, sessions: LiveSessions, tasks: Tasks) -> None:
+async def _note_finished_call(hook: Hook, guard: Guard, sessions: LiveSessions, tasks: Tasks) -> ParsedCall:
     event = hook.event
     session = hook.session
     baseline = session.finish_call(event.actor, event.call_key)
@@ -101,6 +111,7 @@ async def _note_finished_call(hook: Hook, guard: Guard, sessions: LiveSessions, 
         await hook.wait_briefly(tasks.spawn(update_from_git, sessions, session))
     elif session.handoff != before:
         await hook.wait_briefly(tasks.spawn(sessions.save_handoff, session))
+    return call
 
 
 def _examine(

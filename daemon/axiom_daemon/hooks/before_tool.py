@@ -15,22 +15,19 @@ from axiom_daemon.guard.guard import Guard
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.guard.verdict import Verdict
 from axiom_daemon.hooks import comparisons, leases, running_calls
+from axiom_daemon.hooks.bearing import Bearing
 from axiom_daemon.hooks.hook import Hook
 from axiom_daemon.runtime.pool import in_pool
-from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
-from axiom_daemon.runtime.tasks import Tasks
-from axiom_daemon.services import agent_work, injections, locks, verdicts
+from axiom_daemon.services import agent_work, locks, verdicts
 from axiom_daemon.services.updates import Updates
 from axiom_daemon.sessions.events import SILENCE, Event, Response
 from axiom_daemon.sessions.responses import stop_response, verdict_on
-from axiom_daemon.shell.command import is_known
 from axiom_daemon.store.thread import Store
 from axiom_shims.location import Location
 from axiom_shims.relay import DAEMON_DEADLINE_SECONDS
 
 _log = logging.getLogger(__name__)
-_MOST_FILES_TOLD_OF = 20
 _TOO_SLOW = f"Axiom could not finish checking this call in {DAEMON_DEADLINE_SECONDS:.0f} seconds."
 
 
@@ -68,9 +65,7 @@ class _Examination:
             self.baseline = tampering.baseline(guard.enforcer, call.policy, location)
 
 
-async def before_tool(
-    hook: Hook, guard: Guard, sessions: LiveSessions, projects: OpenProjects, updates: Updates, tasks: Tasks
-) -> Response:
+async def before_tool(hook: Hook, guard: Guard, sessions: LiveSessions, updates: Updates, bearing: Bearing) -> Response:
     """Stop a call, or let it through with whatever is waiting for the agent."""
     event = hook.event
     session = hook.session
@@ -99,7 +94,7 @@ async def before_tool(
             session.may_call_axiom_once = True
     _warn(hook, verdict)
     await hook.wait_briefly(updated)
-    await hook.wait_briefly(_tell_about_files(projects, tasks, hook, call))
+    await hook.wait_briefly(bearing.before_call(hook, call))
     return Response(notice=notice)
 
 
@@ -212,17 +207,6 @@ def _warn(hook: Hook, verdict: Verdict) -> None:
     hook.session.warned_of.update((warning.rule, warning.topic) for warning in verdict.warnings if warning.topic)
     for warning in verdict.warnings:
         hook.inbox.send_once(f"{warning.rule} {warning.topic or warning.target[:200]}", f"Axiom warns: {warning}")
-
-
-def _tell_about_files(projects: OpenProjects, tasks: Tasks, hook: Hook, call: ParsedCall) -> anyio.Event | None:
-    """Start to queue what bears on the files that the agent touches for the first time."""
-    if not hook.event.abilities.context_at:
-        return None
-    accesses = call.activity.accesses[:_MOST_FILES_TOLD_OF]
-    paths = injections.untouched(hook.inbox, (access.path for access in accesses if is_known(access.path)))
-    if not paths:
-        return None
-    return tasks.spawn(injections.tell_about_files, projects, hook.event.actor, hook.inbox, paths)
 
 
 def _audit(store: Store, event: blocks.GuardEvent) -> None:

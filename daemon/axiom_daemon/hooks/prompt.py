@@ -3,14 +3,12 @@
 from axiom_daemon.capture import cues
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.hooks import leases
+from axiom_daemon.hooks.bearing import Bearing
 from axiom_daemon.hooks.hook import Hook
 from axiom_daemon.hooks.running_calls import finish_unreported_calls, note_persons_work
 from axiom_daemon.runtime.pool import in_pool
-from axiom_daemon.runtime.projects import OpenProjects
-from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
-from axiom_daemon.services import injections
 from axiom_daemon.services.updates import Updates
 from axiom_daemon.sessions import handoffs
 from axiom_daemon.sessions.events import SILENCE, Response
@@ -21,8 +19,7 @@ async def on_prompt(
     hook: Hook,
     guard: Guard,
     sessions: LiveSessions,
-    projects: OpenProjects,
-    search: Search,
+    bearing: Bearing,
     updates: Updates,
     tasks: Tasks,
 ) -> Response:
@@ -46,9 +43,7 @@ async def on_prompt(
     if statements:
         store.submit(stored_sessions.add_statements, store.db, session.id, statements)
     saved = tasks.spawn(sessions.save_step, session, "prompt", event.actor, text=handoffs.clip(typed, 200))
-    checkout = projects.cached(session.location)
-    if checkout and event.abilities.context_at:
-        await injections.recall_for_prompt(projects, search, checkout, event.actor, hook.inbox, typed)
+    await bearing.on_prompt(hook, typed)
     await hook.wait_briefly(saved)
     return SILENCE
 

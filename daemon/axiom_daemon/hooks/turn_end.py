@@ -1,18 +1,24 @@
-"""The hook at a turn's end. The turn goes on only for a required decision, unreviewed or broken, and once for each."""
+"""The hook at a turn's end. The turn goes on only for a required decision, unheard, unreviewed or broken, and once for each."""
+
+import contextlib
 
 import anyio
 
 from axiom_client.errors import AxiomError
 from axiom_client.text import counted
+from axiom_daemon.checks import changes
+from axiom_daemon.checks.changes import Change
 from axiom_daemon.enforcement.open_breaches import BreachKey
 from axiom_daemon.enforcement.work_scan import Sighting
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.hooks import leases
+from axiom_daemon.hooks.bearing import Bearing
 from axiom_daemon.hooks.hook import Hook
 from axiom_daemon.hooks.running_calls import check_work, finish_unreported_calls
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
+from axiom_daemon.services import turn_changes
 from axiom_daemon.services.agent_work import TurnCheck, line_of
 from axiom_daemon.services.handoffs import update_from_git
 from axiom_daemon.services.updates import Updates, review_reminder
@@ -24,7 +30,9 @@ _NOT_CHECKED = "Axiom has not checked this turn's changes against the decisions:
 _TAKE_IT_OUT = "That got in without passing a check, and stops commits and pushes. Take it out, or tell the user."
 
 
-async def turn_end(hook: Hook, guard: Guard, sessions: LiveSessions, updates: Updates, tasks: Tasks) -> Response:
+async def turn_end(
+    hook: Hook, guard: Guard, sessions: LiveSessions, updates: Updates, bearing: Bearing, tasks: Tasks
+) -> Response:
     event = hook.event
     session = hook.session
     leases.notice_changes(sessions, hook)
@@ -33,22 +41,26 @@ async def turn_end(hook: Hook, guard: Guard, sessions: LiveSessions, updates: Up
     session.handoff.last_message = handoffs.clip(event.text) or session.handoff.last_message
     saved = tasks.spawn(sessions.save_handoff, session)
 
-    # The files that git is left to list: none if the agent changed nothing.
-    uncommitted: list[str] | None = None if session.has_acted else []
+    # None while git has yet to list them.
+    uncommitted: list[Change] | None = None if session.has_acted else []
     checks, notices = await _check_turn(hook, guard, sessions)
     may_extend = not event.is_extended and not hook.is_ended
     reasons = _unreviewed(hook, updates) if may_extend else []
     for check in checks:
         if check.root == session.location.root:
-            uncommitted = check.uncommitted_paths
+            uncommitted = check.uncommitted
         if may_extend:
             reasons += await _raise_required(hook, guard, check)
         notices += _notices(hook, check)
+    uncommitted = await _rank_unseen_changes(hook, bearing, uncommitted)
+    if may_extend and event.abilities.can_extend_turn:
+        reasons += _take_unheard_required(hook)
 
     if not (reasons and event.abilities.can_extend_turn):
         leases.end_turn(sessions, session)
     await hook.wait_briefly(saved)
-    await hook.wait_briefly(tasks.spawn(update_from_git, sessions, session, uncommitted))
+    uncommitted_paths = None if uncommitted is None else [change.path for change in uncommitted]
+    await hook.wait_briefly(tasks.spawn(update_from_git, sessions, session, uncommitted_paths))
     if not reasons and not notices:
         return SILENCE
     return Response(notice="\n".join(notices), stop="continue" if reasons else "", reason="\n".join(reasons))
@@ -66,6 +78,26 @@ async def _check_turn(hook: Hook, guard: Guard, sessions: LiveSessions) -> tuple
             hook.session.has_acted = False
             return checks, []
     return [], [_NOT_CHECKED.format(why=why)]
+
+
+async def _rank_unseen_changes(hook: Hook, bearing: Bearing, uncommitted: list[Change] | None) -> list[Change] | None:
+    """Queue what bears on the turn's changes that no hook saw. Returns the uncommitted changes, if they are now known."""
+    session = hook.session
+    mark = session.turn_mark
+    if mark and session.location.git_dir and bearing.has_something_to_tell(hook):
+        with anyio.CancelScope(deadline=hook.deadline), contextlib.suppress(AxiomError):  # It is only advice.
+            if uncommitted is None:
+                uncommitted = await in_pool(changes.since, session.location.root)
+            await bearing.at_turn_end(hook, await in_pool(turn_changes.since, session.location, mark, uncommitted))
+    session.forget_turn()
+    return uncommitted
+
+
+def _take_unheard_required(hook: Hook) -> list[str]:
+    """Return the waiting messages that name a required decision which bears on the turn's changes."""
+    messages = hook.inbox.take_those_that_extend_the_turn()
+    hook.on_delivery += [message.on_delivery for message in messages]
+    return [message.text for message in messages]
 
 
 def _unreviewed(hook: Hook, updates: Updates) -> list[str]:

@@ -20,7 +20,7 @@ from axiom_daemon.projects.record import (
 )
 from axiom_daemon.records import ids, layout
 from axiom_daemon.records.ruling import DISPUTED, Ruling, conflict_id
-from axiom_daemon.records.scope import stems
+from axiom_daemon.records.scope import folders_above, stems
 
 _LOST = ("superseded", "rejected")
 
@@ -257,6 +257,12 @@ class View:
         return active
 
     @cached_property
+    def active_by_key(self) -> dict[str, DecisionRecord]:
+        if not self.elsewhere:
+            return self.live
+        return {record.key: record for record in self.active.values()}
+
+    @cached_property
     def active_memories(self) -> dict[str, MemoryRecord]:
         """By key, the memories that have not been retired."""
         return {record.key: record for record in self.memories.values() if record.memory.status == "active"}
@@ -303,6 +309,23 @@ class View:
             for folder in folders:
                 by_folder.setdefault(folder, []).append(record)
         return by_folder
+
+    @cached_property
+    def _by_area(self) -> dict[str, list[DecisionRecord]]:
+        """The active decisions that have paths, under each folder that one of their paths lies in."""
+        by_area: dict[str, list[DecisionRecord]] = {}
+        for record in self.active.values():
+            for area in {area for stem in stems(record.decision.paths) for area in folders_above(stem)}:
+                by_area.setdefault(area, []).append(record)
+        return by_area
+
+    def in_area_of(self, path: str, most: int) -> list[DecisionRecord]:
+        """Return the active decisions under the widest folder above a file that has at most `most`."""
+        for area in folders_above(path):
+            records = self._by_area.get(area, [])
+            if len(records) <= most:
+                return records
+        return []
 
     def scoped_to(self, path: str) -> list[DecisionRecord]:
         """Return the active decisions that have paths, and that bind this file."""

@@ -4,6 +4,7 @@ import functools
 import re
 from collections import deque
 from collections.abc import Iterable
+from itertools import accumulate
 
 from pathspec import GitIgnoreSpec
 
@@ -100,6 +101,11 @@ def stems(globs: tuple[str, ...]) -> tuple[str, ...]:
         fixed_start = _WILDCARD.split(glob.strip("/") + "/", maxsplit=1)[0]
         found.append(fixed_start[: fixed_start.rfind("/") + 1])
     return tuple(found) or (_ANYTHING,)
+
+
+def folders_above(path: str) -> list[str]:
+    """Return `a/` and `a/b/` for `a/b/c`, and for `a/b/`."""
+    return list(accumulate(f"{name}/" for name in path.split("/")[:-1]))
 
 
 def covers(globs: tuple[str, ...], path: str) -> bool:

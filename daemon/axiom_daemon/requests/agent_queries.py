@@ -15,6 +15,7 @@ from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.search import ranking
 from axiom_daemon.services import briefing
 from axiom_daemon.services.search import checked_query, search_decisions, search_memories
 
@@ -25,12 +26,12 @@ _MOST_MEMORIES = 5
 
 @route(Role.ANYONE)
 async def get_project_context(
-    caller: Caller, request: GetProjectContext, projects: OpenProjects, sessions: LiveSessions
+    caller: Caller, request: GetProjectContext, projects: OpenProjects, sessions: LiveSessions, search: Search
 ) -> ToolReply:
     """Give the briefing with the whole soul; or only what has changed, after a lapse; or what binds one path."""
     checkout = await projects.enter(caller.cwd)
     if request.path:
-        composed = await briefing.brief_on_path(projects, sessions, checkout.root, request.path, caller.actor)
+        composed = await briefing.brief_on_path(projects, sessions, search, checkout.root, request.path, caller.actor)
         return ToolReply(composed.text)
 
     inbox = sessions.inbox_of(caller.actor)
@@ -52,15 +53,17 @@ async def get_project_context(
 
 
 @route(Role.ANYONE)
-async def query_decisions(caller: Caller, request: QueryDecisions, projects: OpenProjects, search: Search) -> ToolReply:
+async def query_decisions(
+    caller: Caller, request: QueryDecisions, projects: OpenProjects, search: Search, sessions: LiveSessions
+) -> ToolReply:
     """Search the decisions and memories, and warn of a plan that resembles something rejected."""
     query = checked_query(request.query)
     checkout = await projects.enter(caller.cwd)
     view = checkout.view
     hits = await search_decisions(projects, search, checkout, view.by_key, query)
-    found = hits.ranked()[:_MOST_DECISIONS]
+    found = ranking.related(hits.scored)[:_MOST_DECISIONS]
     memories, memory_caveat = await search_memories(projects, search, checkout, query)
-    closing = _closing(view, memories, hits.caveat or memory_caveat)
+    closing = _closing(view, memories, hits.meaning.caveat or memory_caveat)
 
     def describe() -> tuple[list[str], list[str]]:
         warnings = history.plan_warnings(checkout.finder.rules, view, query, hits.nearest, found)
@@ -72,7 +75,9 @@ async def query_decisions(caller: Caller, request: QueryDecisions, projects: Ope
 
     warnings, lines = await projects.store.run(describe)
     lines = lines_that_fit(lines, REPLY_BYTES - byte_size([*warnings, *closing]))
-    projects.audit_later(checkout, "query", caller.actor, shown=[record.key for record in found[: len(lines)]])
+    shown = [record.key for record in found[: len(lines)]]
+    sessions.inbox_of(caller.actor).note_heard(shown, view.active_by_key)
+    projects.audit_later(checkout, "query", caller.actor, shown=shown)
     return ToolReply("\n".join([*warnings, *(lines or ["No decision matches."]), *closing]))
 
 

@@ -36,6 +36,7 @@ from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
+from axiom_daemon.search import ranking
 from axiom_daemon.services.descriptions import describe
 from axiom_daemon.services.search import checked_query, search_decisions
 from axiom_daemon.store import audit
@@ -118,8 +119,8 @@ async def browse(caller: Caller, request: BrowseDecisions, projects: OpenProject
     caveat = ""
     if request.query.strip():
         hits = await search_decisions(projects, search, checkout, view.by_key, checked_query(request.query))
-        close = hits.ranked(least_cosine=_CLOSE_COSINE)
-        caveat = hits.caveat
+        close = ranking.related(hits.scored, _CLOSE_COSINE)
+        caveat = hits.meaning.caveat
 
     def gather() -> DecisionPage:
         matching = {record.key: record for record in (*_with_words(view, request.query), *close)}

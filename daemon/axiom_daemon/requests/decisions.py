@@ -29,6 +29,7 @@ from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.search import Search as SearchIndex
 from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.search import ranking
 from axiom_daemon.services import briefing
 from axiom_daemon.services.checks import stale_ids, what_it_forbids
 from axiom_daemon.services.decisions import add_decisions, prepare_all
@@ -129,12 +130,12 @@ async def timeline(caller: Caller, request: Timeline, projects: OpenProjects, in
     checkout = await projects.enter(caller.cwd)
     view = checkout.view
     hits = await search_decisions(projects, index, checkout, view.by_key, topic)
-    found = hits.ranked(least_cosine=_TIMELINE_COSINE)[:_TIMELINE_DECISIONS]
+    found = ranking.related(hits.scored, _TIMELINE_COSINE)[:_TIMELINE_DECISIONS]
 
     def gather() -> list[DecisionDetail]:
         return [describe_with_links(checkout, record) for record in history.lineage(checkout.conflict_log, view, found)]
 
-    return History(await projects.store.run(gather), hits.caveat)
+    return History(await projects.store.run(gather), hits.meaning.caveat)
 
 
 @route(Role.ANYONE)
@@ -143,16 +144,18 @@ async def search(caller: Caller, request: Search, projects: OpenProjects, index:
     checkout = await projects.enter(caller.cwd)
     view = checkout.view
     hits = await search_decisions(projects, index, checkout, view.by_key if request.all else view.live, query)
-    found = hits.ranked()[: request.limit]
+    found = ranking.related(hits.scored)[: request.limit]
     decisions = await projects.store.run(lambda: [describe(checkout, record) for record in found])
-    return Listing(decisions, view.problems, hits.caveat)
+    return Listing(decisions, view.problems, hits.meaning.caveat)
 
 
 @route(Role.ANYONE)
-async def context(caller: Caller, request: GetContext, projects: OpenProjects, sessions: LiveSessions) -> Briefing:
+async def context(
+    caller: Caller, request: GetContext, projects: OpenProjects, sessions: LiveSessions, index: SearchIndex
+) -> Briefing:
     """Show the briefing as a person sees it, whoever asks: a command's output may never reach an agent's model."""
     if request.path:
-        composed = await briefing.brief_on_path(projects, sessions, caller.cwd, request.path, PERSON)
+        composed = await briefing.brief_on_path(projects, sessions, index, caller.cwd, request.path, PERSON)
     else:
         checkout = await projects.enter(caller.cwd)
         await in_pool(projects.scans.current, checkout.location)

@@ -12,7 +12,6 @@ from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.services.memories import SavedMemory, describe_memory, save_memory
 from axiom_daemon.services.search import checked_query, search_memories
-from axiom_daemon.sessions.inbox import shown_topic
 
 _MOST_ALIKE_NAMED = 3
 
@@ -44,7 +43,7 @@ async def remember(caller: Caller, request: Remember, projects: OpenProjects, se
     saved, memory = await _save(caller, projects, note, private=request.private)
     if session := sessions.table.get(caller.actor.session):
         session.handoff.needs_no_reminder = True
-        session.inbox(caller.actor.subagent).mark_told(shown_topic(saved.record.key))
+        session.inbox(caller.actor.subagent).note_heard([saved.record.key])
     if not saved.is_new:
         outcome = "now verified" if memory.status == "active" else "retired by the user"
         return ToolReply(f"Already remembered as {memory.id}, and {outcome}.")

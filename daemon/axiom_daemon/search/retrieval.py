@@ -1,29 +1,25 @@
-"""Hybrid search: nearness in meaning and keyword matches, fused by rank."""
+"""Asking the index which records are near a text, in meaning and in words."""
 
-import contextlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set, Sized
 from typing import Generic, NamedTuple, TypeVar
 
-import anyio
-
 from axiom_daemon.projects.record import DecisionRecord, MemoryRecord
 from axiom_daemon.search.indexer import Indexer
+from axiom_daemon.search.ranking import Meaning
+from axiom_daemon.search.subjects import Subject
 from axiom_daemon.store import keywords, revisions
 from axiom_daemon.store.thread import Store
 from axiom_daemon.worker.messages import Query
 from axiom_daemon.worker.supervisor import Worker, WorkerFailed
 
-_WORKER_SECONDS = 3.0
+WORKER_SECONDS = 3.0
 _SEARCH_RESULTS = 200
-_COSINE_RESULTS = 40
-# The index also holds old revisions and other branches' decisions, which are dropped afterwards. These limit how many
+_COSINE_RESULTS = 100
+# The index also holds old revisions and other branches' decisions, which are dropped afterwards. This limits how many
 # more results are fetched to make up for them.
 _MOST_SPARE_SEARCH_RESULTS = 2000
-_MOST_SPARE_COSINE_RESULTS = 200
 _KEYWORD_RESULTS_FETCHED = 1000
-# Under this cosine, MiniLM's nearest neighbours have nothing to do with a short query.
-RELATED_COSINE = 0.2
 _FUSION_DAMPING = 20
 
 Found = TypeVar("Found", DecisionRecord, MemoryRecord)
@@ -38,11 +34,6 @@ class Hits(NamedTuple, Generic[Found]):
     """The records that match by keyword."""
     caveat: str
     """Why the search by meaning was not made, or not in full."""
-
-    def ranked(self, least_cosine: float = RELATED_COSINE) -> list[Found]:
-        """Merge both kinds of result into one ranking, without the neighbours that are under `least_cosine`."""
-        related = [record for record, cosine in self.nearest if cosine >= least_cosine]
-        return fuse(related, self.matching)
 
 
 def fuse(*rankings: Iterable[Found]) -> list[Found]:
@@ -68,9 +59,9 @@ class Retriever:
         """Search `among`, which maps keys to records, without waiting for the model to load."""
         self._worker.warm()
         try:
-            indexed = await self._indexer.indexed_keys(collection, _WORKER_SECONDS)
+            indexed = await self._indexer.indexed_keys(collection, WORKER_SECONDS)
             limit = _SEARCH_RESULTS + _spare_results(indexed, among, _MOST_SPARE_SEARCH_RESULTS)
-            answer = await self._worker.ask(Query(collection, text, limit), _WORKER_SECONDS)
+            answer = await self._worker.ask(Query(collection, text, limit), WORKER_SECONDS)
         except WorkerFailed as error:
             self._indexer.wake()
             matching = await self._match_keywords(collection, among, text)
@@ -83,32 +74,29 @@ class Retriever:
 
         first_number = await self._store.run(revisions.first_number, self._store.db, collection, unindexed)
         matching_unindexed = await self._match_keywords(collection, unindexed, text, first_number)
-        caveat = (
-            f"The semantic check is pending for {len(unindexed):,} that are not indexed yet; keywords covered those."
-        )
-        return Hits(nearest, fuse(matching, matching_unindexed), caveat)
+        return Hits(nearest, fuse(matching, matching_unindexed), _pending_caveat(len(unindexed)))
 
-    async def cosines(
-        self, wanted: Mapping[str, Set[str]], text: str, seconds: float, *, fill: bool = True
-    ) -> dict[str, float]:
-        """Return how near `text` is to the keys wanted from each collection, as far as the worker says in `seconds`.
-
-        With `fill`, an indexed key that is not among the nearest gets 0, so that only those not compared are missing.
-        """
+    async def meaning_of(self, subject: Subject, wanted: Mapping[str, Set[str]], seconds: float) -> Meaning:
+        """Return how near a subject is to the keys wanted from each collection, if the worker says within `seconds`."""
+        self._worker.warm()
         cosines: dict[str, float] = {}
-        if wanted:
-            self._worker.warm()
-        with anyio.move_on_after(seconds), contextlib.suppress(WorkerFailed):
+        compared: Set[str] = frozenset()
+        everyday = 0.0
+        results = _SEARCH_RESULTS if subject.is_search else _COSINE_RESULTS
+        try:
             for collection, keys in wanted.items():
                 indexed = await self._indexer.indexed_keys(collection, seconds)
-                limit = _COSINE_RESULTS + _spare_results(indexed, keys, _MOST_SPARE_COSINE_RESULTS)
-                answer = await self._worker.ask(Query(collection, text, limit, by_keyword=False), seconds)
-                if fill:
-                    cosines.update(dict.fromkeys(keys & indexed, 0.0))
-                for key, cosine in answer.nearest:
-                    if key in keys:
-                        cosines[key] = cosine
-        return cosines
+                limit = results + _spare_results(indexed, keys, _MOST_SPARE_SEARCH_RESULTS)
+                query = Query(collection, subject.text, limit, by_keyword=False, request=subject.request)
+                answer = await self._worker.ask(query, seconds)
+                cosines.update((key, cosine) for key, cosine in answer.nearest if key in keys)
+                compared = compared | indexed if compared else indexed
+                everyday = answer.everyday
+        except WorkerFailed as error:
+            self._indexer.wake()
+            return Meaning(caveat=self._caveat_for(error))
+        unindexed = sum(len(keys - compared) for keys in wanted.values()) if subject.is_search else 0
+        return Meaning(cosines, compared, everyday, _pending_caveat(unindexed))
 
     async def _match_keywords(
         self, collection: str, among: Mapping[str, Found], text: str, first_number: int = 0
@@ -124,6 +112,12 @@ class Retriever:
             return "Matched by keyword only: the model is switched off."
         cause = str(error) if self._worker.is_ready else f"the model is {self._worker.info.state}"
         return f"Matched by keyword only; the semantic check is pending ({cause})."
+
+
+def _pending_caveat(unindexed: int) -> str:
+    if not unindexed:
+        return ""
+    return f"The semantic check is pending for {unindexed:,} that are not indexed yet; keywords covered those."
 
 
 def _spare_results(indexed: Sized, wanted: Sized, most: int) -> int:

@@ -12,6 +12,7 @@ from axiom_client.folders import Folders
 from axiom_daemon.background import expiry, github, judge, mending, upkeep
 from axiom_daemon.git.threads import forbid_git_here
 from axiom_daemon.guard.guard import Guard
+from axiom_daemon.hooks.bearing import Bearing
 from axiom_daemon.hooks.dispatch import HookDispatcher
 from axiom_daemon.requests.dispatch import RequestDispatcher
 from axiom_daemon.runtime import pool
@@ -59,9 +60,12 @@ def assemble(db: Database, folders: Folders, lock: LifetimeLock, group: TaskGrou
     personal_folder = os.path.realpath(f"{folders.data}/personal")
     projects = OpenProjects(store, guard, judge_queue, personal_folder, on_change=search.indexer.wake)
     updates = Updates(projects, sessions, guard, tasks)
+    bearing = Bearing(projects, search, tasks)
 
     # A handler gets each of these by naming its type in a parameter.
-    parts = Parts(store, settings, tasks, guard, guard.enforcer, sessions, search, judge_queue, projects, updates)
+    parts = Parts(
+        store, settings, tasks, guard, guard.enforcer, sessions, search, judge_queue, projects, updates, bearing
+    )
     hooks = HookDispatcher(parts, sessions, guard, tasks)
     requests = RequestDispatcher(parts, sessions, guard, updates, tasks)
     steps = [parts.supply(step) for step in (upkeep.step, judge.step, github.step, expiry.step, mending.step)]

@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Problem
 from axiom_daemon.checks import changes
+from axiom_daemon.checks.changes import Change
 from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.enforcement.open_breaches import BreachKey, Mark, OpenBreach, Work
 from axiom_daemon.enforcement.work_scan import Sighting, WorkScan
@@ -42,7 +43,7 @@ class TurnCheck(NamedTuple):
     sightings: list[Sighting]
     """One for each check and file, without what is allowed."""
     unchecked: list[Problem]
-    uncommitted_paths: list[str]
+    uncommitted: list[Change]
 
 
 def begin(guard: Guard, session: str, call: ParsedCall, since: float | None = None) -> None:
@@ -192,7 +193,7 @@ def _end_turn_in(guard: Guard, location: Location, session: str, live_sessions: 
         root,
         _to_report(sightings, work, guard.disabled_rules.in_project(location.project)),
         list(scan.unchecked),
-        [change.path for change in scan.uncommitted],
+        scan.uncommitted,
     )
 
 

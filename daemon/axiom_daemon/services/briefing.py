@@ -11,17 +11,25 @@ from axiom_client.protocol.decisions import ConflictInfo, Problem
 from axiom_client.text import counted
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
+from axiom_daemon.checks.added_code import added_between
 from axiom_daemon.enforcement.succession import what_is_dropped
 from axiom_daemon.projects import revisions, vanished
 from axiom_daemon.projects.record import DecisionRecord
+from axiom_daemon.records.reading import current_text
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
+from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.search import subjects
+from axiom_daemon.search.retrieval import WORKER_SECONDS
+from axiom_daemon.search.subjects import Subject
 from axiom_daemon.services.briefing_context import background_for
 from axiom_daemon.services.chores import offer_for_review
+from axiom_daemon.services.relevance import rank_decisions
 from axiom_daemon.sessions import briefing
-from axiom_daemon.sessions.briefing import Background, Composed
-from axiom_daemon.sessions.inbox import Inbox, LastBriefing, Message, shown_topic, soul_digests
+from axiom_daemon.sessions.briefing import Background
+from axiom_daemon.sessions.decision_lists import Composed
+from axiom_daemon.sessions.inbox import Inbox, LastBriefing, Message, soul_digests
 from axiom_daemon.store import recovery
 from axiom_daemon.store import sessions as stored_sessions
 from axiom_daemon.store import vanished as stored_vanished
@@ -58,7 +66,9 @@ async def brief(
     if inbox is None:
         return prepared.composed
 
+    heard_before = inbox.last_briefing.decisions if inbox.last_briefing and occasion == ASKED else frozenset()
     _note_prepared(inbox, prepared, checkout)
+    inbox.note_seen(heard_before & checkout.view.live.keys())
     message = _message(projects.store, checkout, actor, occasion, prepared)
     if occasion == ASKED:
         inbox.send_briefing(None)
@@ -75,7 +85,9 @@ async def catch_up(
     last = inbox.last_briefing
     assert last is not None
     prepared = await projects.store.run(_prepare_changes, checkout, actor, last)
+    heard_meanwhile = (inbox.last_briefing or last).decisions - last.decisions
     _note_prepared(inbox, prepared, checkout)
+    inbox.note_seen(heard_meanwhile)
     if session := sessions.table.get(actor.session):
         session.undelivered_notices += prepared.notices
     if not prepared.composed.text:
@@ -83,7 +95,9 @@ async def catch_up(
     return _message(projects.store, checkout, actor, "changes", prepared)
 
 
-async def brief_on_path(projects: OpenProjects, sessions: LiveSessions, cwd: str, path: str, actor: Actor) -> Composed:
+async def brief_on_path(
+    projects: OpenProjects, sessions: LiveSessions, search: Search, cwd: str, path: str, actor: Actor
+) -> Composed:
     """Return the decisions that bind a file: those of the checkout that holds it, whichever project that is."""
     target, is_folder = await in_pool(_resolve, cwd, path)
     location = projects.registry.locate(target)
@@ -95,10 +109,20 @@ async def brief_on_path(projects: OpenProjects, sessions: LiveSessions, cwd: str
     relative = target.removeprefix(f"{checkout.root}/")
     if is_folder:
         relative += "/"
-    composed = await in_pool(briefing.for_path, checkout.view, relative, briefing.SESSION_BYTES)
+    inbox = sessions.inbox_of(actor)
+    subject = await in_pool(_subject_of_file, target, relative, inbox.prompt)
+    ranking = await rank_decisions(projects, search, checkout, subject, WORKER_SECONDS)
+    scores = {found.record.key: found.score for found in ranking.scored}
+    composed = await in_pool(briefing.for_path, checkout.view, relative, scores, briefing.SESSION_BYTES)
     if not actor.is_person:
+        inbox.note_heard([record.key for record in composed.shown], checkout.view.active_by_key)
         projects.store.submit(_audit, checkout, actor, "file", composed)
     return composed
+
+
+def _subject_of_file(full_path: str, path: str, prompt: str) -> Subject:
+    text = current_text(full_path) or ""
+    return subjects.of_code([added_between(path, "", "" if "\0" in text else text)], prompt)
 
 
 def _resolve(cwd: str, path: str) -> tuple[str, bool]:
@@ -111,7 +135,7 @@ def _note_prepared(inbox: Inbox, prepared: _Prepared, checkout: OpenCheckout) ->
     """Count a text as known from now on, so that it is not composed twice. It waits in the inbox until delivered."""
     inbox.note_briefing(prepared.last_briefing, checkout.location)
     inbox.version = prepared.version
-    inbox.mark_told(*map(shown_topic, prepared.memories))
+    inbox.note_heard(prepared.memories)
 
 
 def _message(store: Store, checkout: OpenCheckout, actor: Actor, occasion: str, prepared: _Prepared) -> Message:
@@ -154,7 +178,10 @@ def _prepare_briefing(
 
     conflicts = checkout.conflict_log.conflicts(view)
     notices = [notice for notice in notices if notice]
-    composed = briefing.compose(view, conflicts, notices, background, closing, _budget(actor, occasion))
+    # An agent that asks may be on a host whose hooks can tell it nothing later.
+    fills_budget = occasion == ASKED and not actor.is_person
+    budget = _budget(actor, occasion)
+    composed = briefing.compose(view, conflicts, notices, background, closing, budget, fills_budget=fills_budget)
     last_briefing = _knowledge(checkout, {record.key for record in composed.shown}, conflicts)
     return _Prepared(
         composed, last_briefing, checkout.version, tuple(background.memories), uses_notices and bool(vanished_notice)

@@ -20,6 +20,8 @@ from axiom_daemon.projects.view import View
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.search import ranking, subjects
+from axiom_daemon.services.relevance import word_scores
 from axiom_daemon.sessions import handoffs, restoring
 from axiom_daemon.sessions.briefing import Background
 from axiom_daemon.store import handoffs as stored_handoffs
@@ -45,15 +47,26 @@ async def background_for(
         return Background(memory_lines, [], memory_keys)
 
     memory_lines, memory_keys = await in_pool(_core_memories, memories, loaded, _CORE_BYTES)
+    handoff_lines = await _handoff(sessions, checkout, actor, occasion)
+    scores = await _scores_for_task(projects, checkout, [sessions.inbox_of(actor).prompt, *handoff_lines[1:]])
     fixed = [
-        *await _handoff(sessions, checkout, actor, occasion),
+        *handoff_lines,
         *await _other_agents(sessions, checkout, actor),
         *memory_lines,
         *_project_facts(projects, checkout, loaded),
     ]
     if occasion == "asked" and not actor.is_person:  # The tool's reply has the whole soul after the briefing.
-        return Background(fixed, [], memory_keys)
-    return Background(fixed, await in_pool(list, soul.lines(checkout.view, loaded)), memory_keys)
+        return Background(fixed, [], memory_keys, scores)
+    return Background(fixed, await in_pool(list, soul.lines(checkout.view, loaded)), memory_keys, scores)
+
+
+async def _scores_for_task(projects: OpenProjects, checkout: OpenCheckout, task: list[str]) -> dict[str, float]:
+    """Rank the decisions by the words of the last task, since the model has seldom loaded when a session starts."""
+    subject = subjects.of_prompt("\n".join(task))
+    records = checkout.view.active_by_key
+    words = await word_scores(projects, {checkout.project.id: records.keys()}, subject)
+    scored = await in_pool(ranking.rank, records, subject, words, ranking.Meaning(), {})
+    return {found.record.key: found.score for found in scored}
 
 
 async def _handoff(sessions: LiveSessions, checkout: OpenCheckout, actor: Actor, occasion: str) -> list[str]:

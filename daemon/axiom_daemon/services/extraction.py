@@ -9,8 +9,8 @@ from axiom_daemon.judge import extraction
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.runtime.judge_queue import JudgeQueue
 from axiom_daemon.runtime.projects import OpenCheckout
+from axiom_daemon.search.ranking import importance
 from axiom_daemon.secrets import redact
-from axiom_daemon.sessions.briefing import importance
 from axiom_daemon.store import queue
 
 _MOST_TITLES = 100

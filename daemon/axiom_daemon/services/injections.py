@@ -1,152 +1,212 @@
-"""Pointing an agent to the decisions and memories that bear on its prompt, or on a file that it touches."""
+"""Telling an agent the decisions and memories that bear on its prompt, on a file that it touches, or on its new code.
+
+Each time, the first places of the ranking are taken, and only what the agent has not heard among them is sent. So
+work in one area soon brings nothing more.
+"""
 
 import os
-from collections.abc import Iterable
-from functools import partial
-from typing import NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from axiom_client.text import one_line
+import msgspec
+
+from axiom_client.text import counted, one_line
 from axiom_daemon.actor import Actor
-from axiom_daemon.decisions.lines import full_line
+from axiom_daemon.checks.added_code import AddedCode
+from axiom_daemon.decisions.lines import full_line, headline, lines_that_fit
 from axiom_daemon.memory import recall
-from axiom_daemon.projects import revisions
-from axiom_daemon.projects.record import DecisionRecord, MemoryRecord, Searchable
-from axiom_daemon.projects.registry import project_id
+from axiom_daemon.projects.record import DecisionRecord, MemoryRecord
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
-from axiom_daemon.sessions.briefing import importance
-from axiom_daemon.sessions.inbox import Inbox, LastBriefing, shown_topic
+from axiom_daemon.search import ranking, subjects
+from axiom_daemon.search.ranking import Scored
+from axiom_daemon.search.subjects import Subject
+from axiom_daemon.services.relevance import WITHOUT_THE_MODEL, Ranking, rank_decisions, rank_memories
+from axiom_daemon.sessions.inbox import Inbox, Message
+from axiom_daemon.store import sessions as stored_sessions
 
-# A warm search takes a fifth of this. Beyond it, keywords answer.
-_MODEL_SECONDS = 0.15
-_MAX_PROMPT_CHARACTERS = 1500
-# Decisions are many and alike, so only a close one is worth a line.
-_DECISION_COSINE = 0.5
-_MOST_DECISIONS_FOR_A_PROMPT = 3
+# A warm model takes a tenth of this. Beyond it, words and scope answer.
+_MODEL_SECONDS = 0.3
+_MESSAGE_BYTES = 6000
+_WITH_REASON = 3
+_REASON_BYTES = 160
+
+# A prompt says little about the code that it will lead to, and that code says much.
+_DECISIONS_FOR_A_PROMPT = 6
+_DECISIONS_FOR_A_FILE = 5
+_MOST_DECISIONS_FOR_CODE = 56
+_LEAST_DECISIONS_FOR_CODE = 12
+_FROM_ELSEWHERE = 5
+# A required decision that ranks this high bears on the work, although its paths do not say so.
+_BEARING_PLACES = 10
+_LEAST_NEW_WORDS = 3
+
+_MEMORIES_FOR_A_PROMPT = 10
+_MEMORIES_FOR_A_FILE = 3
 _MEMORIES_IN_FULL = 2
-_MOST_DECISIONS_FOR_A_FILE = 5
-_MOST_MEMORIES_FOR_A_FILE = 3
-
-AnyRecord = TypeVar("AnyRecord", bound=Searchable)
+_LEAST_MEMORY_LIKENESS = 0.15
+_MEMORY_LIKENESS_FOR_CODE = 0.45
 
 
-class _AboutFile(NamedTuple):
+class Recipient(NamedTuple):
+    """An agent in a checkout, with what it takes to rank for it."""
+
+    projects: OpenProjects
+    search: Search
     checkout: OpenCheckout
-    path: str
-    decisions: list[DecisionRecord]
-    memories: list[MemoryRecord]
+    actor: Actor
+    inbox: Inbox
+
+    @property
+    def has_unheard_decisions(self) -> bool:
+        return not self.inbox.has_heard_all(self.checkout.view.active_by_key)
+
+    @property
+    def memories(self) -> dict[str, MemoryRecord]:
+        """By key, those that may be sent unasked. Core memories are among them, in case the briefing had no room."""
+        memories = self.projects.memories(self.checkout)
+        return {key: record for key, record in memories.items() if record.memory.tier != "search"}
+
+    async def rank_decisions(self, subject: Subject, seconds: float) -> Ranking[DecisionRecord]:
+        if not self.has_unheard_decisions:
+            return Ranking([], ranking.Meaning())
+        return await rank_decisions(self.projects, self.search, self.checkout, subject, seconds)
+
+    async def rank_memories(self, subject: Subject, seconds: float) -> Ranking[MemoryRecord]:
+        return await rank_memories(self.projects, self.search, self.checkout, subject, seconds, self.memories)
 
 
-async def recall_for_prompt(
-    projects: OpenProjects, search: Search, checkout: OpenCheckout, actor: Actor, inbox: Inbox, prompt: str
-) -> None:
-    """Queue the memories, and the decisions beyond the agent's briefing, that bear on a prompt."""
-    prompt = prompt[:_MAX_PROMPT_CHARACTERS]
-    found = await _memories_for_prompt(projects, search, checkout, prompt)
-    if inbox.last_briefing:
-        found += await _decisions_for_prompt(search, checkout, inbox.last_briefing, prompt)
-    fresh = _take_unshown(inbox, found, len(found))
-    if not fresh:
-        return
-    lines = ["Axiom: remembered, and perhaps relevant to this request"]
-    for rank, record in enumerate(fresh):
-        if isinstance(record, DecisionRecord):
-            lines.append(full_line(record.decision, 200))
-        else:
-            lines.append(recall.line_for(record, 400 if rank < _MEMORIES_IN_FULL else 160))
-    _send(projects, checkout, actor, inbox, lines, fresh)
+async def tell_about_prompt(to: Recipient, prompt: str) -> None:
+    """Queue the memories and decisions that bear on a prompt, and nothing if it is on no topic of theirs."""
+    subject = subjects.of_prompt(prompt)
+    memories = await to.rank_memories(subject, _MODEL_SECONDS)
+    on_topic = ranking.on_topic(memories.scored, memories.meaning, len(to.memories))[:_MEMORIES_FOR_A_PROMPT]
+    least_likeness = max(_LEAST_MEMORY_LIKENESS, on_topic[0].likeness / 3) if on_topic else 0
+    recalled = [found for found in on_topic if found.cosine is None or found.likeness >= least_likeness]
+
+    decisions = await to.rank_decisions(subject, _MODEL_SECONDS)
+    likeliest = ranking.on_topic(decisions.scored, decisions.meaning, len(to.checkout.view.active))
+    _send(to, "Axiom: perhaps relevant to this request", likeliest[:_DECISIONS_FOR_A_PROMPT], recalled)
 
 
-async def _memories_for_prompt(
-    projects: OpenProjects, search: Search, checkout: OpenCheckout, prompt: str
-) -> list[Searchable]:
-    memories = _injectable_memories(projects, checkout)
-    if not memories:
-        return []
-    project_keys = checkout.view.active_memories.keys()
-    keys_by_collection = {
-        revisions.memories_of(checkout.project.id): memories.keys() & project_keys,
-        revisions.memories_of(project_id(projects.personal_location.project)): memories.keys() - project_keys,
-    }
-    wanted = {collection: keys for collection, keys in keys_by_collection.items() if keys}
-    cosines = await search.retriever.cosines(wanted, prompt, _MODEL_SECONDS)
-    return await in_pool(recall.for_prompt, prompt, memories, cosines)
+async def tell_about_file(to: Recipient, file: AddedCode) -> None:
+    """Queue what is written for a file that the agent is about to read or edit. It never waits for the model."""
+    subject = await in_pool(subjects.of_code, [file], to.inbox.prompt)
+    view = to.checkout.view
+    decisions = []
+    scoped = await in_pool(view.scoped_to, file.path) if to.has_unheard_decisions else []
+    if not to.inbox.has_heard_all(record.key for record in scoped):
+        ranked = await to.rank_decisions(subject, WITHOUT_THE_MODEL)
+        selecting = [found for found in ranked.scored if found.reach == "selects"]
+        decisions = _with_required(selecting[:_DECISIONS_FOR_A_FILE], selecting)
+    memories = []
+    for_file = await in_pool(recall.for_file, file.path, to.memories.values()) if to.memories else []
+    if not to.inbox.has_heard_all(record.key for record in for_file):
+        ranked_memories = await to.rank_memories(subject, WITHOUT_THE_MODEL)
+        memories = [found for found in ranked_memories.scored if found.reach == "selects"][:_MEMORIES_FOR_A_FILE]
+    _send(to, f"Axiom: what bears on {one_line(file.path, 200)}", decisions, memories, path=file.path)
 
 
-async def _decisions_for_prompt(
-    search: Search, checkout: OpenCheckout, last: LastBriefing, prompt: str
-) -> list[DecisionRecord]:
-    view = checkout.view
-    if len(view.active) <= len(last.decisions):  # The briefing showed them all.
-        return []
-    cosines = await search.retriever.cosines(
-        {checkout.project.id: view.live.keys()}, prompt, _MODEL_SECONDS, fill=False
+async def tell_about_file_read(to: Recipient, file: AddedCode) -> None:
+    """Queue the few decisions that are nearest to what a file holds, whether or not their paths say so."""
+    subject = await in_pool(subjects.of_code, [file], to.inbox.prompt)
+    ranked = await to.rank_decisions(subject, _MODEL_SECONDS)
+    likeliest = _within_reach(ranked.scored)[:_DECISIONS_FOR_A_FILE]
+    _send(to, f"Axiom: what bears on {one_line(file.path, 200)}", likeliest, [], path=file.path)
+
+
+async def tell_about_code(to: Recipient, files: Sequence[AddedCode]) -> None:
+    """Queue what bears on code that the agent has just written. A required decision among it may extend the turn."""
+    inbox = to.inbox
+    subject = await in_pool(subjects.of_code, files, inbox.prompt)
+    new_words = inbox.take_new_words(subject.words)
+    has_news = new_words >= _LEAST_NEW_WORDS
+    seconds = _MODEL_SECONDS if has_news else WITHOUT_THE_MODEL
+    ranked = _within_reach((await to.rank_decisions(subject, seconds)).scored)
+    chosen = _with_required(ranked[: _depth_for(inbox, subject) if has_news else 0], ranked)
+
+    memories = (await to.rank_memories(subject, seconds)).scored[:_MEMORIES_FOR_A_FILE]
+    close = [found for found in memories if found.reach == "selects" or found.likeness >= _MEMORY_LIKENESS_FOR_CODE]
+    bearing = [found for place, found in enumerate(chosen) if place < _BEARING_PLACES or found.reach == "selects"]
+    is_urgent = any(found.record.is_required and not inbox.has_heard(found.record.key) for found in bearing)
+    heading = (
+        f"Axiom: these may bear on your change to {_named(files)}, the likeliest first. "
+        "If it breaks one, mend it or tell the user."
     )
-    close = [
-        view.live[key] for key, cosine in cosines.items() if cosine >= _DECISION_COSINE and key not in last.decisions
-    ]
-    return [record for record in close if record.id in view.active][:_MOST_DECISIONS_FOR_A_PROMPT]
+    inbox.sent_about_code += _send(to, heading, chosen, close, extends_turn=is_urgent, path=files[0].path)
 
 
-def untouched(inbox: Inbox, paths: Iterable[str]) -> list[str]:
-    """Return those of the files that the agent has not been told about."""
-    return [path for path in dict.fromkeys(paths) if not inbox.has_been_told(f"file {path}")]
+def _depth_for(inbox: Inbox, subject: Subject) -> int:
+    """Return how many places of the ranking to take: fewer for a small change, and fewer as a turn goes on."""
+    depth = min(_MOST_DECISIONS_FOR_CODE - inbox.sent_about_code // 2, 2 * len(subject.words))
+    return max(depth, _LEAST_DECISIONS_FOR_CODE)
 
 
-async def tell_about_files(projects: OpenProjects, actor: Actor, inbox: Inbox, paths: list[str]) -> None:
-    """Queue the decisions and memories about each file that the agent has not been pointed to yet."""
-    found = await in_pool(_about_files, projects, paths)
-    for full_path, about in found.items():
-        inbox.mark_told(f"file {full_path}")
-        if about is None:
-            continue
-        decisions = _take_unshown(inbox, about.decisions, _MOST_DECISIONS_FOR_A_FILE)
-        memories = _take_unshown(inbox, about.memories, _MOST_MEMORIES_FOR_A_FILE)
-        if decisions or memories:
-            lines = [f"Axiom: what bears on {one_line(about.path, 200)}"]
-            lines += [full_line(record.decision, 200) for record in decisions]
-            lines += [recall.line_for(record, 240) for record in memories]
-            _send(projects, about.checkout, actor, inbox, lines, [*decisions, *memories], path=about.path)
+def _within_reach(scored: list[Scored[DecisionRecord]]) -> list[Scored[DecisionRecord]]:
+    """Leave out the decisions for other parts of the project, but for those most like the subject. Paths can be wrong."""
+    most_alike = sorted(scored, key=lambda found: found.likeness, reverse=True)[:_FROM_ELSEWHERE]
+    exempt = {found.record.key for found in most_alike if found.nearness >= ranking.RELATED_COSINE or found.words >= 1}
+    return [found for found in scored if found.reach != "elsewhere" or found.record.key in exempt]
 
 
-def _about_files(projects: OpenProjects, paths: list[str]) -> dict[str, _AboutFile | None]:
-    """Return what bears on each file, or None outside any project. A file whose project is not open is left for later."""
-    found: dict[str, _AboutFile | None] = {}
-    for full_path in paths:
-        location = projects.registry.locate(os.path.dirname(full_path))
-        if location is None:
-            found[full_path] = None
-        elif checkout := projects.cached(location):
-            path = os.path.relpath(full_path, location.root)
-            decisions = sorted(checkout.view.scoped_to(path), key=importance, reverse=True)
-            memories = recall.for_file(path, _injectable_memories(projects, checkout).values())
-            found[full_path] = _AboutFile(checkout, path, decisions, memories)
-    return found
+def _with_required(
+    chosen: list[Scored[DecisionRecord]], ranked: list[Scored[DecisionRecord]]
+) -> list[Scored[DecisionRecord]]:
+    """Add to the first places of a ranking each required decision further down whose paths select the file."""
+    further_down = ranked[len(chosen) :]
+    return chosen + [found for found in further_down if found.reach == "selects" and found.record.is_required]
 
 
-def _injectable_memories(projects: OpenProjects, checkout: OpenCheckout) -> dict[str, MemoryRecord]:
-    """Return them by key. Core memories are among them, in case the briefing had no room."""
-    return {key: record for key, record in projects.memories(checkout).items() if record.memory.tier != "search"}
-
-
-def _take_unshown(inbox: Inbox, records: list[AnyRecord], limit: int) -> list[AnyRecord]:
-    """Return the first records that the agent has not been pointed to, and mark them as shown."""
-    unshown = [record for record in records if not inbox.has_been_told(shown_topic(record.key))][:limit]
-    inbox.mark_told(*(shown_topic(record.key) for record in unshown))
-    return unshown
+def _named(files: Sequence[AddedCode]) -> str:
+    first = one_line(os.path.basename(files[0].path), 100)
+    return first if len(files) == 1 else f"{first} and {counted(len(files) - 1, 'more file')}"
 
 
 def _send(
-    projects: OpenProjects,
-    checkout: OpenCheckout,
-    actor: Actor,
-    inbox: Inbox,
-    lines: list[str],
-    shown: list[Searchable],
+    to: Recipient,
+    heading: str,
+    decisions: Sequence[Scored[DecisionRecord]],
+    memories: Sequence[Scored[MemoryRecord]],
+    *,
+    extends_turn: bool = False,
     **details: str,
-) -> None:
-    text = "\n".join(lines)
-    keys = [record.key for record in shown]
-    audit = partial(projects.audit_later, checkout, "injection", actor, **details, shown=keys, bytes=len(text.encode()))
-    inbox.send(text, audit)
+) -> int:
+    """Queue a line for each record that the agent has not heard, as far as one message holds. Returns how many."""
+    inbox = to.inbox
+    lines: dict[str, str] = {}
+    for place, memory in enumerate(memories):
+        lines[memory.record.key] = recall.line_for(memory.record, 400 if place < _MEMORIES_IN_FULL else 0)
+    for place, found in enumerate(decisions):
+        decision = found.record.decision
+        has_reason = place < _WITH_REASON
+        lines[found.record.key] = full_line(decision, _REASON_BYTES) if has_reason else headline(decision)
+    unheard = [key for key in lines if not inbox.has_heard(key)]
+    fitting = lines_that_fit((lines[key] for key in unheard), _MESSAGE_BYTES)
+    if not fitting:
+        return 0
+
+    keys = unheard[: len(fitting)]
+    inbox.note_heard(keys, to.checkout.view.active_by_key)
+    if len(keys) < len(unheard):
+        fitting.append(f"- {len(unheard) - len(keys)} more: call get_project_context with the path")
+    text = "\n".join([heading, *fitting])
+    size = len(text.encode())
+    inbox.send_message(Message(text, lambda: _record_delivery(to, keys, size, details), extends_turn))
+    return len(keys)
+
+
+def _record_delivery(to: Recipient, keys: list[str], size: int, details: dict[str, str]) -> None:
+    """Audit what an agent was sent, and store it so that a later daemon does not send it again."""
+    project = to.checkout.project
+    actor = to.actor
+    last_briefing = to.inbox.last_briefing
+
+    def record() -> None:
+        with project.db.transaction():
+            project.audit("injection", actor, **details, shown=keys, bytes=size)
+            if last_briefing:
+                encoded = msgspec.json.encode(last_briefing)
+                stored_sessions.save_briefing(project.db, actor.session, actor.subagent, encoded)
+
+    to.projects.store.submit(record)

@@ -5,19 +5,17 @@ from typing import NamedTuple
 
 from axiom_client.errors import UsageError
 from axiom_daemon.conflicts import candidates
-from axiom_daemon.memory import writing
-from axiom_daemon.projects import revisions
 from axiom_daemon.projects.record import DecisionRecord, MemoryRecord, embedded_text
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
-from axiom_daemon.search.retrieval import Hits, fuse
+from axiom_daemon.search import ranking, subjects
+from axiom_daemon.search.retrieval import WORKER_SECONDS, Hits
 from axiom_daemon.secrets import redact
+from axiom_daemon.services.relevance import Ranking, rank_decisions, rank_memories
 
 _MAX_QUERY_CHARACTERS = 20_000
 _MOST_BY_ROLE = 10
 _MOST_MEMORIES = 10
-# A memory that is due for review drops this many places, which puts it behind its equals.
-_DUE_PENALTY = 2.5
 
 
 class Candidates(NamedTuple):
@@ -39,32 +37,22 @@ def checked_query(query: str) -> str:
 
 async def search_decisions(
     projects: OpenProjects, search: Search, checkout: OpenCheckout, among: Mapping[str, DecisionRecord], query: str
-) -> Hits[DecisionRecord]:
-    """Search by meaning and by keyword, and after the keywords' matches, by the role that a decision's choice fills."""
-    hits = await search.retriever.search(checkout.project.id, among, query)
+) -> Ranking[DecisionRecord]:
+    """Rank decisions for a query. A path in it selects as a file would, and a role that it names counts as a word."""
+    subject = subjects.of_search(query)
     by_role = await projects.store.run(checkout.finder.rules.filling_roles_in, query, among)
-    matching = {record.key: record for record in (*hits.matching, *by_role[:_MOST_BY_ROLE])}
-    return hits._replace(matching=list(matching.values()))
+    role_keys = [record.key for record in by_role[:_MOST_BY_ROLE]]
+    return await rank_decisions(projects, search, checkout, subject, WORKER_SECONDS, among, role_keys)
 
 
 async def search_memories(
     projects: OpenProjects, search: Search, checkout: OpenCheckout, query: str
 ) -> tuple[list[MemoryRecord], str]:
     """Return the best of the project's memories and the user's own, and any caveat about the search."""
-    rankings = []
-    caveat = ""
-    for owner in (checkout, await projects.open(projects.personal_location)):
-        if among := owner.view.active_memories:
-            hits = await search.retriever.search(revisions.memories_of(owner.project.id), among, query)
-            rankings.append(hits.ranked())
-            caveat = hits.caveat
-
-    found = fuse(*rankings)
-    places: dict[str, float] = {}
-    for place, record in enumerate(found):
-        places[record.key] = place + _DUE_PENALTY if writing.is_due_for_review(record.memory) else place
-    found.sort(key=lambda record: places[record.key])
-    return found[:_MOST_MEMORIES], caveat
+    await projects.open(projects.personal_location)
+    among = projects.memories(checkout)
+    found = await rank_memories(projects, search, checkout, subjects.of_search(query), WORKER_SECONDS, among)
+    return ranking.related(found.scored)[:_MOST_MEMORIES], found.meaning.caveat
 
 
 async def candidates_for(

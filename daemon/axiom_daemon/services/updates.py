@@ -109,7 +109,7 @@ class Updates:
             if inbox.last_briefing is None:
                 await briefing.brief(self._projects, self._sessions, checkout, actor, "first-call")
             elif changes := await briefing.catch_up(self._projects, self._sessions, checkout, actor, inbox):
-                inbox.send(*changes)
+                inbox.send_message(changes)
         if has_news:
             await self._queue_news(session, actor, checkout)
 

@@ -1,31 +1,30 @@
 """The briefing: what an agent must know of a project, most important first, within a budget."""
 
 import heapq
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from axiom_client.protocol.decisions import ConflictInfo
 from axiom_client.text import counted, one_line
-from axiom_daemon.decisions.lines import byte_size, conflict_line, full_line, headline, lines_that_fit
+from axiom_daemon.decisions.lines import byte_size, conflict_line, headline, lines_that_fit
 from axiom_daemon.projects.record import DecisionRecord, by_age, id_in
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import layout
+from axiom_daemon.sessions import decision_lists
+from axiom_daemon.sessions.decision_lists import Composed
 from axiom_daemon.sessions.inbox import LastBriefing, soul_digests
 
 # Hosts cut context that passes 10,000 bytes, some of them silently.
 SESSION_BYTES = 8000
 SUBAGENT_BYTES = 2000
-_SHORTEST_LINE_BYTES = 16
 _LEAST_SOUL_BYTES = 600
+_MOST_SOUL_BYTES = 2500
+_CONFLICTS_BYTES = 850
 # Room that is kept for the words around a list: its heading, and the line that says what was left out.
 _HEADING_BYTES = 30
 _SOUL_FRAME_BYTES = 80
 _SECTION_FOOTER_BYTES = 50
-_DECISIONS_FOOTER_BYTES = 170
-_DETAIL_BYTES = (700, 300, 140)
 _MOST_PENDING = 10
-_ENFORCEMENT_RANK = {"required": 2, "advisory": 1, "informational": 0}
-_TYPE_RANK = {"constraint": 2, "architectural": 2, "product": 1, "technical": 1}
 
 _OPENING = (
     "# Axiom: this project's decisions\n"
@@ -36,27 +35,17 @@ _CONFLICTS = "## Open conflicts: tell the user before you build on either side"
 _PENDING = "## Pending in other worktrees, not binding here"
 
 
-class Composed(NamedTuple):
-    text: str
-    shown: list[DecisionRecord]
-    left_out: int = 0
-
-
 class Background(NamedTuple):
     """The parts of a briefing besides the decisions."""
 
     fixed: list[str]
     """Lines that are already cut to size."""
     soul: list[str]
-    """Lines that get a little room for certain, and whatever the decisions leave."""
+    """Lines that get a little room for certain, and some of what the decisions leave."""
     memories: list[str]
     """The keys of the memories in `fixed`."""
-
-
-def importance(record: DecisionRecord) -> tuple[int, int, bool, str]:
-    """Rank hard rules highest, then the shape of the system, then what holds everywhere, then the newest."""
-    decision = record.decision
-    return _ENFORCEMENT_RANK[decision.enforcement], _TYPE_RANK[decision.type], not decision.paths, decision.created
+    scores: Mapping[str, float] = {}
+    """By key, how each decision bears on the last task."""
 
 
 def compose(
@@ -66,12 +55,14 @@ def compose(
     background: Background,
     closing: list[str],
     budget: int,
+    *,
+    fills_budget: bool = False,
 ) -> Composed:
-    """Return a whole briefing of at most `budget` bytes."""
+    """Return a briefing of at most `budget` bytes. Of a large log it lists only the essentials, unless it `fills_budget`."""
     warnings = [f"- {one_line(notice, 500)}" for notice in notices]
     opening = [_OPENING, *_section("## Needs attention", warnings, budget // 10, "axiomctl status")]
     latest_first = [conflict for conflict in reversed(conflicts) if conflict.state == "open"]
-    opening += _conflicts_section(latest_first, budget // 5)
+    opening += _conflicts_section(latest_first, budget // 5 if fills_budget else min(budget // 5, _CONFLICTS_BYTES))
     if deferred := [conflict for conflict in conflicts if conflict.state == "deferred"]:
         opening.append(f"{counted(len(deferred), 'deferred conflict')} not shown.")
 
@@ -84,9 +75,17 @@ def compose(
     if view.active:
         opening.append("## Binding decisions")
         kept_for_soul = min(byte_size(background.soul) + _SOUL_FRAME_BYTES, _LEAST_SOUL_BYTES) if background.soul else 0
-        binding = _list_decisions(list(view.active.values()), room - kept_for_soul)
-    soul = _section("## Soul", background.soul, room - byte_size([binding.text]), "get_project_context")
+        binding = _binding(view, background.scores, room - kept_for_soul, fills_budget=fills_budget)
+    soul_bytes = min(room - byte_size([binding.text]), _MOST_SOUL_BYTES)
+    soul = _section("## Soul", background.soul, soul_bytes, "get_project_context")
     return binding._replace(text="\n".join([*opening, binding.text, *background.fixed, *soul, *ending]))
+
+
+def _binding(view: View, scores: Mapping[str, float], budget: int, *, fills_budget: bool) -> Composed:
+    records = view.active.values()
+    if not fills_budget:
+        return decision_lists.before_the_work(records, scores, budget)
+    return decision_lists.as_many_as_fit(decision_lists.in_order(records, scores, budget), len(records), budget)
 
 
 def compose_changes(view: View, conflicts: list[ConflictInfo], last: LastBriefing, budget: int) -> Composed:
@@ -119,13 +118,13 @@ def compose_changes(view: View, conflicts: list[ConflictInfo], last: LastBriefin
     if not changed:
         return Composed("\n".join(lines), [])
     lines.append("## New or changed, and binding")
-    binding = _list_decisions(changed, budget - byte_size(lines))
+    binding = decision_lists.before_the_work(changed, {}, budget - byte_size(lines))
     return binding._replace(text="\n".join([*lines, binding.text]))
 
 
 def _new_or_changed(view: View, last: LastBriefing, known_ids: set[str], budget: int) -> list[DecisionRecord]:
-    """Return the unseen decisions that are edits of known ones, are newer than the briefing, or would lead a new one."""
-    leading = {record.key for record in _list_decisions(list(view.active.values()), budget // 2).shown}
+    """Return the unseen decisions that are edits of known ones, are newer than the briefing, or would be in a new one."""
+    leading = {record.key for record in decision_lists.essential(view.active.values(), budget)}
     unseen = [record for record in view.active.values() if record.key not in last.decisions]
     return [
         record
@@ -140,13 +139,14 @@ def _gone_line(view: View, decision_id: str) -> str:
     return f"- {decision_id}"
 
 
-def for_path(view: View, path: str, budget: int) -> Composed:
-    """Return the decisions that bind one file or folder, those written for it ahead of those that hold everywhere."""
+def for_path(view: View, path: str, scores: Mapping[str, float], budget: int) -> Composed:
+    """Return the decisions that bind one file or folder, in the order of their `scores`."""
     binding = [record for record in view.active.values() if record.binds(path)]
     heading = f"# Axiom: decisions that bind {one_line(path, 300)}"
     problems = [f"- {one_line(str(problem), 300)}" for problem in view.problems]
     unread = _section("## Could not be read", problems, budget // 8, "axiomctl status")
-    composed = _list_decisions(binding, budget - byte_size([heading, *unread]), scoped_first=True)
+    ranked = decision_lists.in_order(binding, scores, budget)
+    composed = decision_lists.as_many_as_fit(ranked, len(binding), budget - byte_size([heading, *unread]))
     return composed._replace(text="\n".join([heading, composed.text or "None.", *unread]))
 
 
@@ -167,42 +167,3 @@ def _fitted_section(heading: str, lines: Iterable[str], total: int, budget: int,
     if len(shown) < total:
         shown.append(f"- {total - len(shown):,} not shown: see {where}")
     return [heading, *shown]
-
-
-def _list_decisions(records: list[DecisionRecord], budget: int, *, scoped_first: bool = False) -> Composed:
-    """List as many titles as fit, with as much detail as there is room left for."""
-
-    def rank(record: DecisionRecord) -> tuple[bool, tuple[int, int, bool, str]]:
-        return scoped_first and bool(record.decision.paths), importance(record)
-
-    ranked = heapq.nlargest(budget // _SHORTEST_LINE_BYTES, records, key=rank)
-    budget -= _DECISIONS_FOOTER_BYTES
-    for detail_bytes in _DETAIL_BYTES:
-        lines = lines_that_fit((full_line(record.decision, detail_bytes) for record in ranked), budget)
-        if len(lines) == len(records):
-            return Composed("\n".join(lines), ranked)
-
-    lines = _detail_for_the_leading(ranked, len(records), budget)
-    shown = ranked[: len(lines)]
-    left_out = len(records) - len(shown)
-    if left_out:
-        lines.append(
-            f"Left out for space: {left_out:,} more of {len(records):,}. "
-            "Use query_decisions for a topic, or get_project_context with a path."
-        )
-    else:
-        lines.append("Some details are left out for space; query_decisions has them.")
-    return Composed("\n".join(lines), shown, left_out)
-
-
-def _detail_for_the_leading(ranked: list[DecisionRecord], total: int, budget: int) -> list[str]:
-    """Return a line for each decision that fits: with a little detail for the first few, and only a title after them."""
-    titles = lines_that_fit((headline(record.decision) for record in ranked), budget)
-    spare = budget - byte_size(titles) if len(titles) == total else budget // 5
-    lines = []
-    for record in ranked:
-        short = headline(record.decision)
-        detailed = full_line(record.decision, _DETAIL_BYTES[-1])
-        spare -= byte_size([detailed]) - byte_size([short])
-        lines.append(detailed if spare >= 0 else short)
-    return lines_that_fit(lines, budget)

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Container, Iterable
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -35,6 +35,8 @@ class Message(NamedTuple):
     text: str
     on_delivery: Callable[[], None] = lambda: None
     """Called on the event loop once the text has reached the host, and not before."""
+    extends_turn: bool = False
+    """Whether the turn must not end before the agent has had it."""
 
 
 class Inbox:
@@ -56,6 +58,11 @@ class Inbox:
         """Whether an update of the soul was refused, and the agent has not read the soul since."""
         self.descriptions_read: dict[str, str] = {}
         """By id, each job's description as the agent last read or wrote it."""
+        self.prompt = ""
+        """The opening of the request that the agent is working on."""
+        self.sent_about_code = 0
+        """How many lines it has lately been sent about code that it wrote."""
+        self._words_written: set[str] = set()
         self.active_at = time.time()  # Not the monotonic clock, which stands still while a laptop sleeps.
         self._waiting: deque[Message] = deque(maxlen=_MOST_WAITING)
         self._briefing: Message | None = None
@@ -91,6 +98,31 @@ class Inbox:
                 last, decisions=last.decisions.union(decisions), conflicts=last.conflicts.union(conflicts)
             )
 
+    def has_heard(self, key: str) -> bool:
+        """Say whether a revision of a decision or memory is in the agent's context, or on its way there."""
+        last = self.last_briefing
+        return self.has_been_told(_shown_topic(key)) or (last is not None and key in last.decisions)
+
+    def has_heard_all(self, keys: Iterable[str]) -> bool:
+        return all(map(self.has_heard, keys))
+
+    def note_heard(self, keys: Collection[str], decision_keys: Container[str] = ()) -> None:
+        """Note records that the agent has been shown. It will be told if one of the `decision_keys` changes."""
+        self.mark_told(*map(_shown_topic, keys))
+        self.note_seen(key for key in keys if key in decision_keys)
+
+    def begin_turn(self, prompt: str) -> None:
+        """Note a new request, which may lead to another part of the project."""
+        self.prompt = prompt
+        self.sent_about_code //= 2
+        self._words_written.clear()
+
+    def take_new_words(self, words: Iterable[str]) -> int:
+        """Note the words of code that the agent wrote, and return how many of them are new in this turn."""
+        known = len(self._words_written)
+        self._words_written.update(words)
+        return len(self._words_written) - known
+
     def note_soul_read(self, pages: dict[str, str]) -> None:
         """Note the whole text of pages that the agent has read or written, by name."""
         digests = soul_digests(pages)
@@ -108,10 +140,22 @@ class Inbox:
         """Let each topic be told again, because the agent's context was compacted or cleared."""
         self._topics_told.clear()
         self.soul_read.clear()
+        self.sent_about_code = 0
+        self._words_written.clear()
 
     def send(self, text: str, on_delivery: Callable[[], None] = lambda: None) -> None:
         """Queue a text for the agent's next hook."""
-        self._waiting.append(Message(text, on_delivery))
+        self.send_message(Message(text, on_delivery))
+
+    def send_message(self, message: Message) -> None:
+        self._waiting.append(message)
+
+    def take_those_that_extend_the_turn(self) -> list[Message]:
+        """Remove the waiting messages that the agent must have before its turn ends."""
+        urgent = [message for message in self._waiting if message.extends_turn]
+        for message in urgent:
+            self._waiting.remove(message)
+        return urgent
 
     def send_once(self, topic: str, text: str) -> None:
         if not self.has_been_told(topic):
@@ -166,7 +210,7 @@ class Parcel(NamedTuple):
         return _SEPARATOR.join(message.text for message in self.messages)
 
 
-def shown_topic(key: str) -> str:
+def _shown_topic(key: str) -> str:
     """Return the topic under which an agent has been pointed to a revision of a record."""
     return f"shown {key}"
 

@@ -9,13 +9,16 @@ from axiom_client.protocol.sessions import Handoff
 from axiom_client.text import one_line
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
+from axiom_daemon.enforcement.open_breaches import Mark
 from axiom_daemon.enforcement.tampering import Baseline, FinishedCall
+from axiom_daemon.git.moves import Position
 from axiom_daemon.guard import shell_calls
 from axiom_daemon.guard.reflexes import SuccessHistory
 from axiom_daemon.guard.shell_calls import ShellCall
 from axiom_daemon.sessions.events import NO_HOOKS
 from axiom_daemon.sessions.inbox import Inbox
 from axiom_daemon.sessions.process import HostProcess
+from axiom_daemon.stamps import Stamp
 from axiom_shims.location import Location
 
 # Enough for the calls that run at once, and for those that left something running in the background.
@@ -39,6 +42,11 @@ class Session:
         self.is_in_turn = False
         self.has_acted = False
         """Whether it may have changed files in this turn."""
+        self.turn_mark: Mark | None = None
+        """When, in this turn, it first made a call that may have changed the checkout where it now works."""
+        self.ranked_files: dict[str, Stamp | None] = {}
+        """By full path, the files of this turn that decisions have been ranked for, as they were then."""
+        self.ranking = anyio.Lock(fast_acquire=True)
         self.was_reminded_to_record = False
 
         self.is_restored = False
@@ -98,6 +106,16 @@ class Session:
         if subagent:
             self._inboxes.pop(subagent, None)
 
+    def forget_turn(self) -> None:
+        self.turn_mark = None
+        self.ranked_files = {}
+
+    def move_to(self, location: Location) -> None:
+        """Note the checkout where the session now works."""
+        if location.root != self.location.root:
+            self.forget_turn()
+        self.location = location
+
     def begin_call(self, key: str, baseline: Baseline | None, shell_call: ShellCall | None) -> None:
         """Note a call that the guard has let through, and that may change files."""
         self._baselines.pop(key, None)
@@ -105,6 +123,8 @@ class Session:
             self._baselines[key] = baseline
             self.running_calls.add(key)
             self.idle_since = None
+            position = baseline.positions.get(self.location.root, Position())
+            self.turn_mark = self.turn_mark or Mark(baseline.taken_at, position)
         if len(self._baselines) > _CALLS_KEPT:
             del self._baselines[next(iter(self._baselines))]
         if shell_call:

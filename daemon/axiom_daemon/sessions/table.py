@@ -83,7 +83,7 @@ class SessionTable:
             session.may_have_news = True
         if not event.subagent:
             session.is_in_turn = event.moment != "turn-end"
-        session.location = location
+        session.move_to(location)
         session.abilities = event.abilities
         session.transcript = session.transcript or event.transcript
         session.note_activity(event.subagent)

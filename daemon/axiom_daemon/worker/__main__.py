@@ -15,7 +15,7 @@ import msgspec
 
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.store import keywords
-from axiom_daemon.worker import model
+from axiom_daemon.worker import everyday, model
 from axiom_daemon.worker.embedder import Embedder
 from axiom_daemon.worker.messages import LENGTH_BYTES, Answer, Inventory, Job, Order, Progress, Query, Upsert, pack
 
@@ -31,6 +31,7 @@ class JobRunner:
         from axiom_daemon.worker.index import Index
 
         self._embedder = embedder
+        self._everyday_vectors = embedder.embed_queries(list(everyday.PROMPTS))
         self._index = Index(folder, embedder.dimensions)
 
     def answer(self, job: Job) -> Answer:
@@ -56,11 +57,15 @@ class JobRunner:
 
     def _query(self, job: Query) -> Answer:
         (vector,) = self._embedder.embed_queries([job.text])
+        if job.request:  # A cosine with this blend is the same blend of the two cosines.
+            (request_vector,) = self._embedder.embed_queries([job.request])
+            vector = (2 * vector + request_vector) / 3
         found = self._index.nearest(job.project, vector, job.limit)
         nearest = [(key, self._embedder.rescale(cosine)) for key, cosine in found]
         words = keywords.words(job.text) if job.by_keyword else []
         if not words:
-            return Answer(nearest=nearest)
+            everyday_cosine = max(float(other @ vector) for other in self._everyday_vectors)
+            return Answer(nearest=nearest, everyday=self._embedder.rescale(everyday_cosine))
         return Answer(nearest=nearest, keys=self._index.matching(job.project, " ".join(words), job.limit))
 
     def _upsert(self, job: Upsert) -> Answer:

@@ -37,6 +37,8 @@ class Query(Job):
     text: str
     limit: int
     by_keyword: bool = True
+    request: str = ""
+    """The prompt behind the text, which counts for half as much in meaning."""
 
 
 class Compact(Job):
@@ -57,6 +59,8 @@ class Answer(Struct, tag=True):
     """For a query, the keys that match by keyword, best first."""
     nearest: list[tuple[str, float]] = []
     """Keys with their cosine similarity on the default model's scale, highest first."""
+    everyday: float = 0.0
+    """For a query, its cosine with the nearest of the prompts that are about no project."""
     vectors: dict[str, bytes] = {}
 
 

@@ -1,5 +1,4 @@
 import os
-import re
 import shutil
 import signal
 
@@ -112,19 +111,6 @@ def test_a_change_that_slipped_in_extends_one_turn_and_stops_every_commit(zod, w
     assert ("gen/new.js" in first, "old.js" in first) == (True, False)
     zod.bash("ls")
     assert raised() == ("" if when == "turn end" else first)
-
-
-def test_the_first_touch_of_a_file_brings_the_few_decisions_written_for_it(zod):
-    binding = [zod.add(f"Rule {number} of the tables", paths=("db/**",)).id for number in range(7)]
-    zod.add("About the pages", paths=("web/**",))
-    zod.hook("SessionStart", "s2")
-
-    def told(path):
-        return re.findall(r"^- (\w+)", zod.before("Read", {"file_path": path}, session="s2").context, re.MULTILINE)
-
-    first = told("db/a.py")
-    assert (len(first), told("db/a.py"), told("README.md")) == (5, [], [])
-    assert sorted(first + told("db/b.py")) == sorted(binding)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,7 @@
 import pytest
 
-from axiom_client.protocol.memories import AddMemory, ChangeMemory, ListMemories, Memory, Note
+from axiom_client.protocol.memories import AddMemory, ChangeMemory, ListMemories, Note
 from axiom_client.protocol.tools import QueryDecisions, Remember
-from axiom_daemon.memory import recall
-from axiom_daemon.projects.record import MemoryRecord
 from tests.support.sandbox import eventually, saved_id
 
 WEBHOOKS = "Stripe webhooks need an idempotency key"
@@ -104,10 +102,3 @@ def test_a_broken_memory_file_is_named(axiom):
 def test_a_bad_status_is_answered_with_a_memorys_statuses_and_not_a_decisions(axiom):
     axiom.write(".axiom/memory/bad.md", "---\ntitle: X\nstatus: proposed\n---\n")
     assert "memory/bad.md:3: `status` must be active or retired" in axiom.ctl("memory").stderr
-
-
-@pytest.mark.parametrize(("others", "is_recalled"), [(0.25, True), (0.1, False)])
-def test_a_fair_match_counts_only_if_the_prompt_is_near_other_memories_too(others, is_recalled):
-    among = {str(n): MemoryRecord(Memory(id=str(n), title=f"Lesson {n}"), str(n), "", "") for n in range(200)}
-    found = recall.for_prompt("Something else", among, dict.fromkeys(among, others) | {"7": 0.33})
-    assert [each.id for each in found[:1]] == ["7"] * is_recalled

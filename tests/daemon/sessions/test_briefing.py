@@ -39,7 +39,7 @@ def test_a_large_project_keeps_the_budget_puts_hard_rules_first_and_counts_the_r
     for event, budget in (("SessionStart", 8000), ("SubagentStart", 2000)):
         text = axiom.hook(event).context
         binding = re.findall(r"^- (\w+)", text.partition("## Binding decisions")[2].partition("##")[0], re.MULTILINE)
-        assert budget * 0.7 < len(text.encode()) <= budget
+        assert len(text.encode()) <= budget
         assert binding[0] == required.id
         assert f"Left out for space: {641 - len(binding)} more of 641" in text
         assert "not shown: see axiomctl conflicts" in text

@@ -1,0 +1,44 @@
+"""What an agent has changed in a checkout during its turn, by whatever means. It runs git, so use it in the pool."""
+
+from collections.abc import Iterable, Mapping
+
+from axiom_daemon.checks import changes
+from axiom_daemon.checks.changes import Change
+from axiom_daemon.enforcement.open_breaches import Mark
+from axiom_daemon.git import moves, own_commits
+from axiom_daemon.stamps import Stamp, is_touched_since, stamp_of
+from axiom_shims.location import Location
+
+
+def since(location: Location, mark: Mark, uncommitted: list[Change] | None = None) -> list[Change]:
+    """Return the changes since a mark, committed or not, without those that git brought. Raises GitError.
+
+    A caller that has listed the `uncommitted` changes spares git another scan of the checkout.
+    """
+    root = location.root
+    if not location.git_dir:
+        return []
+    if uncommitted is None:
+        uncommitted = changes.since(root)
+    if moves.being_merged(location):
+        return []
+    found = [change for change in uncommitted if is_touched_since(root, change.path, mark.time)]
+    if not moves.has_moved(location.git_dir, mark.position):
+        return found
+    committed = []
+    for span in own_commits.made_since(root, location.git_dir, mark.position, mark.time):
+        if not span.merged:
+            committed += changes.since(root, span.base, changes.Target(commit=span.last))
+    return committed + found
+
+
+def stamps_of(root: str, paths: Iterable[str]) -> dict[str, Stamp | None]:
+    """Return the stamp of each of a checkout's files, by its full path."""
+    return {f"{root}/{path}": stamp_of(f"{root}/{path}") for path in paths}
+
+
+def not_seen(root: str, found: list[Change], seen: Mapping[str, Stamp | None]) -> list[Change]:
+    """Leave out the changes to files that are as they were when `seen` was made by `stamps_of`."""
+    now = stamps_of(root, (change.path for change in found))
+    changed_since = {path for path, stamp in now.items() if path not in seen or seen[path] != stamp}
+    return [change for change in found if f"{root}/{change.path}" in changed_since]
