@@ -12,6 +12,7 @@ import pytest
 
 from axiom_client.folders import current_folders
 from axiom_client.protocol.capture import DecideProposal
+from axiom_client.protocol.daemon import Register
 from tests.support.isolated import MODEL_URL
 from tests.support.judge import KEY, JudgeApi
 from tests.support.keys import KEYS
@@ -70,6 +71,25 @@ def test_one_call_for_a_new_decision_opens_its_conflict_and_is_counted(axiom, ap
     assert "today 1 of 100 calls, 100 tokens in, 10 out" in axiom.ctl("status").stdout
     assert checked(axiom) == ["rules only", "reviewed"]
     assert not [path for path in axiom.project.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
+
+
+def test_only_check_writes_the_judges_review_and_a_teammate_does_not_pay_again(axiom, api):
+    api.steps = [verdict(api.first.id)]
+    axiom.add(REPORT)
+    eventually(axiom.conflicts, 60)
+    assert not (axiom.project / ".axiom/reviews").exists()
+    assert "Wrote 2 reviews" in axiom.ctl("check", expect=1).stdout
+    axiom.commit()
+
+    clone = axiom.home / "clone"
+    axiom.git("clone", "--quiet", axiom.project, clone)
+    axiom.call(Register(), clone)
+    # With another model, no answer could come from the cache.
+    axiom.configure(model="none", judge="api", judge_url=api.url, judge_model="claude-haiku-5-5")
+    report = axiom.json("check", cwd=clone, expect=1)
+    assert (len(api.calls), report["tally"]["reviewed"], report["conflicts"][0]["found_by"]) == (2, 2, "judge")
+    axiom.ctl("check", "--all", cwd=clone, expect=1)
+    assert len(api.calls) == 4
 
 
 def test_verdicts_are_cached_for_each_model(axiom, api):

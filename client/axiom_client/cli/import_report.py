@@ -76,7 +76,7 @@ def _print_disagreements(disagreements: Disagreements, *, verbose: bool) -> None
         say("\nThe code disagrees:", bold=True)
         _print_list([_describe_breach(breach) for breach in disagreements.code], verbose=verbose)
     if not (conflicts or disagreements.proposals or disagreements.code or disagreements.caveat):
-        say("The rules found no contradiction among them or with the code. Agents review the rest as they work.")
+        say("The rules found no contradiction among them or with the code. The rest takes a review.")
     warn([disagreements.caveat])
 
 

@@ -137,6 +137,7 @@ class CheckReport(Struct, frozen=True):
     tally: CheckTally
     incomplete: list[str]
     """Each part of the check that could not be done, and why."""
+    reviews_written: int = 0
 
 
 class Check(Request[CheckReport], frozen=True):

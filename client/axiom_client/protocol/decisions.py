@@ -12,7 +12,7 @@ Enforcement = Literal["required", "advisory", "informational"]
 Status = Literal["proposed", "active", "superseded", "rejected", "retired"]
 Confidence = Annotated[float, Meta(ge=0, le=1)]
 # How far a decision has been compared with the others.
-Checked = Literal["reviewed", "rules only", "pending"]
+Checked = Literal["reviewed", "spot-checked", "rules only", "pending"]
 # What a ruling's file says, in the words that every version reads.
 Outcome = Literal["keep", "dismiss", "defer", "undo"]
 # What a person can rule.
@@ -170,9 +170,11 @@ class CheckTally(Struct, frozen=True):
     reviewed: int = 0
     rules_only: int = 0
     pending: int = 0
+    spot_checked: int = 0
 
     def __str__(self) -> str:
-        return f"{self.reviewed:,} reviewed, {self.rules_only:,} rules only, {self.pending:,} pending"
+        spot_checked = f"{self.spot_checked:,} spot-checked, " if self.spot_checked else ""
+        return f"{self.reviewed:,} reviewed, {spot_checked}{self.rules_only:,} rules only, {self.pending:,} pending"
 
 
 class Problem(Struct, frozen=True):

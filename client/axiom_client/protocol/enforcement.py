@@ -69,7 +69,7 @@ class Loosening(Struct, frozen=True, kw_only=True):
     """A decision, or the rules, that a change makes bind less than in its base."""
 
     subject: str
-    """The decision's id, or `rules.toml`."""
+    """The decision's or conflict's id, or `rules.toml`."""
     title: str
     path: str
     losses: tuple[str, ...]

@@ -100,6 +100,7 @@ class Bundle(Struct, frozen=True, kw_only=True):
     project: str = ""
     decisions: list[Decision] = []
     rulings: list[dict[str, Any]] = []
+    reviews: list[dict[str, Any]] = []
     open_conflicts: list[OpenFinding] = []
     memories: list[Memory] = []
     soul: dict[str, str] = {}

@@ -44,7 +44,7 @@ def convert(fields: Mapping[str, Any], record_type: type[Record]) -> Record:
     Unknown fields are ignored, so that other tools may add theirs, unless they look like a misspelling of ours.
     Raises FieldError.
     """
-    known_names = record_type.__struct_fields__
+    known_names = record_type.__struct_encode_fields__
     normalised = _normalise(fields, _choices(record_type))
     _reject_misspellings(normalised, known_names)
     known_fields = {name: normalised[name] for name in known_names if name in normalised}

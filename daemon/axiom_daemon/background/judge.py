@@ -14,6 +14,7 @@ from axiom_daemon.judge.client import JudgeFailed
 from axiom_daemon.judge.question import INSTRUCTIONS, SCHEMA, Outcome, Verdict, prompt_for
 from axiom_daemon.projects.record import id_in
 from axiom_daemon.projects.registry import project_id
+from axiom_daemon.runtime.judge_queue import is_reviewed_by_a_teammate
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
 from axiom_daemon.secrets import redact
@@ -96,6 +97,10 @@ async def _review(
 ) -> None:
     """Have the judge compare a decision with the likeliest others, and record its verdict as a review."""
     record = checkout.view.live[item.key]
+    # A pull may have brought a review since the decision was queued.
+    is_reviewed = await projects.store.run(is_reviewed_by_a_teammate, checkout.conflict_log, record.key)
+    if is_reviewed and not projects.judge.is_checking_all:
+        return
     candidates = await candidates_for(projects, search, checkout, record)
     prompt, shown_ids = prompt_for(record, candidates.likeliest)
     if len(shown_ids) < candidates.total and _is_loading(search.worker):

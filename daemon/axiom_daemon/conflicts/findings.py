@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from axiom_client.protocol.decisions import ConflictInfo, ConflictState
 from axiom_daemon.conflicts.pairs import DUPLICATE
+from axiom_daemon.conflicts.shared_claims import is_cleared, standing_claims
 from axiom_daemon.projects.record import DecisionRecord, by_age, id_in
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import ids
@@ -93,9 +94,9 @@ class FindingIndex:
         for conflict in self._conflict_ids(decision_id):
             for found in self._by_conflict[conflict].values():
                 pairs[conflict] = found.pair
-        # A ruling or a proposal to supersede is a conflict too, even if this machine has no finding for it.
+        # A ruling, a review file or a proposal to supersede makes a conflict too, even if this machine has no finding for it.
         ruled_pairs = [(ruling.a, ruling.b) for ruling in view.rulings.values()]
-        for pair in (*ruled_pairs, *view.replacements):
+        for pair in (*ruled_pairs, *view.reviews.pairs(), *view.replacements):
             if decision_id is None or decision_id in pair:
                 pairs[conflict_id(*pair)] = pair
         links = (self._describe(view, conflict, pair) for conflict, pair in pairs.items())
@@ -136,7 +137,7 @@ class FindingIndex:
         claim = self._strongest_claim(view, conflict, a, b)
         if claim is None:
             return None
-        review = self._by_conflict.get(conflict, {}).get(REVIEW_VARIANT)
+        review = _claim_from_review(view, a, b, self._by_conflict.get(conflict, {}).get(REVIEW_VARIANT))
         state = _state(view, a, b, ruling)
         if state == "cleared" and review:  # An agent may clear only what no reader has found.
             state = "open"
@@ -171,7 +172,7 @@ class FindingIndex:
         variants = self._by_conflict.get(conflict, {})
         return (
             variants.get(_rule_variant(a.key, b.key, is_duplicate=False))
-            or variants.get(REVIEW_VARIANT)
+            or _claim_from_review(view, a, b, variants.get(REVIEW_VARIANT))
             or _claim_from_proposal(view, a, b)
             or variants.get(_rule_variant(a.key, b.key, is_duplicate=True))
             or _claim_from_ruling(a, b, view.rulings.get(conflict))
@@ -182,6 +183,15 @@ def is_about_these_revisions(ruling: Ruling, a: DecisionRecord, b: DecisionRecor
     """Say whether neither decision has changed since the ruling on them."""
     ruled_keys = {f"{ruling.a}:{ruling.a_revision}", f"{ruling.b}:{ruling.b_revision}"}
     return ruled_keys == {a.key, b.key}
+
+
+def _claim_from_review(view: View, a: DecisionRecord, b: DecisionRecord, stored: Finding | None) -> Finding | None:
+    """Return the claim of a review on this machine or, failing that, of a review file."""
+    if stored and not is_cleared(view, stored.a, stored.b):
+        return stored
+    if claims := standing_claims(view, conflict_id(a.id, b.id)):
+        return Finding(a.key, b.key, "judged", claims[0].reason, claims[0].reviewer)
+    return None
 
 
 def _proposed_side(view: View, a: DecisionRecord, b: DecisionRecord) -> str | None:

@@ -1,6 +1,6 @@
 """A project's stored findings and reviews."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 import msgspec
@@ -35,11 +35,10 @@ class ConflictLog(FindingIndex):
         """For each checkout, the keys that the rules have compared with its other decisions."""
         reviews = table.reviews(self.db, project.id)
         self.reviewed = {key for key, reviewer in reviews if reviewer != table.NOBODY_YET}
+        """The keys that were reviewed on this machine. A view has those of the review files."""
         self.judged = {key for key, reviewer in reviews if reviewer == str(JUDGE)}
         self.asked = {key for key, reviewer in reviews if reviewer == table.NOBODY_YET}
         """The keys that an agent or the judge has been asked to review."""
-        self.offers: Counter[str] = Counter()
-        """By key, how many briefings have offered the decision for review."""
         self._on_change = on_change
 
     def add(self, findings: Iterable[Finding], actor: Actor) -> None:
@@ -76,10 +75,16 @@ class ConflictLog(FindingIndex):
             table.ask_for_reviews(self.db, self.project.id, new)
             self.asked.update(new)
 
+    def is_reviewed(self, view: View, key: str) -> bool:
+        """Say whether a revision has had a full review, on this machine or by the checkout's files."""
+        return key in self.reviewed or key in view.reviews.reviewed
+
     def how_checked(self, view: View, record: DecisionRecord) -> Checked:
         """Say how far a decision has been compared with the others."""
-        if record.key in self.reviewed:
+        if self.is_reviewed(view, record.key):
             return "reviewed"
+        if record.key in view.reviews.spot_checked:
+            return "spot-checked"
         is_waiting = record.key in self.asked or record.key not in self.checked[view.root]
         if is_waiting and record.key in view.live:
             return "pending"
@@ -87,9 +92,15 @@ class ConflictLog(FindingIndex):
 
     def tally(self, view: View) -> CheckTally:
         """Count the active decisions by how far they have been checked."""
-        unreviewed = {record.key for record in view.active.values()} - self.reviewed
-        rules_only = (unreviewed & self.checked[view.root]) - self.asked
-        return CheckTally(len(view.active) - len(unreviewed), len(rules_only), len(unreviewed) - len(rules_only))
+        unreviewed = {record.key for record in view.active.values()} - self.reviewed - view.reviews.reviewed
+        unseen = unreviewed - view.reviews.spot_checked
+        rules_only = (unseen & self.checked[view.root]) - self.asked
+        return CheckTally(
+            reviewed=len(view.active) - len(unreviewed),
+            spot_checked=len(unreviewed) - len(unseen),
+            rules_only=len(rules_only),
+            pending=len(unseen) - len(rules_only),
+        )
 
     def _note_new_version(self) -> None:
         self.version += 1

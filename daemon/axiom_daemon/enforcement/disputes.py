@@ -47,6 +47,14 @@ def with_undisputed_choices(check_set: CheckSet, db: Database, snapshot: Snapsho
 
 
 def _awaits_review(db: Database, snapshot: Snapshot, record: DecisionRecord) -> bool:
-    """Say whether a session on this machine made the decision and nobody has reviewed it. Reviews are not shared."""
-    is_made_here = snapshot.author_of(record) or authorship.recording_session(db, snapshot.project_id, record.id)
-    return bool(is_made_here) and not findings.is_reviewed(db, snapshot.project_id, record.key)
+    """Say whether a session on this machine made the decision and nobody has reviewed it here.
+
+    A review file does not count, since anyone can write one. It can only add a conflict, which keeps the check.
+    """
+    return is_made_by_a_session_here(db, snapshot, record) and not findings.is_reviewed(
+        db, snapshot.project_id, record.key
+    )
+
+
+def is_made_by_a_session_here(db: Database, snapshot: Snapshot, record: DecisionRecord) -> bool:
+    return bool(snapshot.author_of(record) or authorship.recording_session(db, snapshot.project_id, record.id))

@@ -6,7 +6,16 @@ from typing import NamedTuple
 from axiom_client.titles import RuledException
 from axiom_daemon.checks.check import CodeCheck
 from axiom_daemon.enforcement.builder import CheckBuilder
-from axiom_daemon.projects.record import CatalogueRecord, DecisionRecord, Record, RulingRecord, is_protected
+from axiom_daemon.enforcement.lost_conflicts import lost_claims
+from axiom_daemon.projects.record import (
+    CatalogueRecord,
+    DecisionRecord,
+    Record,
+    ReviewRecord,
+    RulingRecord,
+    id_in,
+    is_protected,
+)
 from axiom_daemon.projects.snapshot import Snapshot
 from axiom_daemon.projects.view import View
 from axiom_daemon.records.narrowing import includes
@@ -66,6 +75,9 @@ def loosens(change: RecordChange, weakened: set[str], before: Snapshot, after: S
         elif isinstance(record, RulingRecord):
             if _is_about_a_required_decision(record, view):
                 return _ruling_in(change.before) != _ruling_in(change.after)
+        elif isinstance(record, ReviewRecord):
+            if _hides_a_conflict(record, view, after.views[root]):
+                return True
         elif isinstance(record, CatalogueRecord):
             return _takes_a_package_away(view, CheckBuilder(before.stances), CheckBuilder(after.stances))
         elif record and is_protected(record):
@@ -83,6 +95,14 @@ def _grounds(decision_id: str, view: View) -> set[str]:
 def _is_about_a_required_decision(record: RulingRecord, view: View) -> bool:
     sides = (view.active.get(record.ruling.a), view.active.get(record.ruling.b))
     return any(side and side.is_required for side in sides)
+
+
+def _hides_a_conflict(record: ReviewRecord, before: View, after: View) -> bool:
+    """Say whether a review that was changed had claimed, or now clears, a conflict that is no longer shown."""
+    review = record.review
+    if not review.conflicts and not review.clears:
+        return False
+    return any(id_in(review.key) in claim.pair for claim in lost_claims(before, after).values())
 
 
 def _ruling_in(record: Record | None) -> object:

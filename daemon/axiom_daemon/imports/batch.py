@@ -24,6 +24,7 @@ from axiom_daemon.records import memory as memory_file
 from axiom_daemon.records import reading
 from axiom_daemon.records.ids import check_id, derived_id
 from axiom_daemon.records.reading import MAX_RECORD_BYTES, Unreadable, is_inside
+from axiom_daemon.records.review import Review
 from axiom_daemon.records.ruling import Ruling
 from axiom_daemon.secrets import redact
 from axiom_shims.location import find_repository
@@ -84,6 +85,7 @@ class ImportBatch:
         """By the origin of their file."""
         self.conflicts: list[tuple[ImportedConflict, Position]] = []
         self.rulings: list[tuple[Ruling, Position]] = []
+        self.reviews: list[tuple[Review, Position]] = []
         self.rules: list[tuple[Rule | Reflex, Position]] = []
         self.rule_settings: list[tuple[str, str | bool, Position]] = []
         """Additions to the top-level settings of `rules.toml`, as a key and a value."""

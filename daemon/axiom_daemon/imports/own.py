@@ -14,6 +14,7 @@ from axiom_daemon.enforcement.policy import Policy
 from axiom_daemon.imports.adr.status import read_status
 from axiom_daemon.imports.batch import ImportBatch, ImportedConflict, Position, id_for
 from axiom_daemon.imports.values import lower_keys
+from axiom_daemon.records import review as review_file
 from axiom_daemon.records import ruling as ruling_file
 from axiom_daemon.records.memory import SOUL_NAMES
 from axiom_daemon.records.reading import Unreadable
@@ -85,6 +86,8 @@ def _add_export(batch: ImportBatch, export: dict[str, Any], position: Position) 
     for fields in msgspec.convert(export.get("decisions", []), list[Any]):
         _add_decision(batch, lower_keys(fields), position)
     _add_conflicts(batch, export, position)
+    for fields in msgspec.convert(export.get("reviews", []), list[dict[str, Any]]):
+        _add_review(batch, fields, position)
     for fields in msgspec.convert(export.get("memories", []), list[dict[str, Any]]):
         batch.add_memory(loose.convert(fields, Memory), position)
     soul = msgspec.convert(export.get("soul", {}), dict[str, str])
@@ -115,6 +118,13 @@ def _add_conflicts(batch: ImportBatch, fields: dict[str, Any], position: Positio
             batch.conflicts.append((ImportedConflict(finding.a, finding.b, finding.reason), position))
     except (UsageError, msgspec.ValidationError) as error:
         batch.fail(position, f"in its rulings or conflicts: {error}")
+
+
+def _add_review(batch: ImportBatch, fields: dict[str, Any], position: Position) -> None:
+    try:
+        batch.reviews.append((review_file.from_fields(fields), position))
+    except UsageError as error:
+        batch.fail(position, f"in its reviews: {error}")
 
 
 def _add_policy(batch: ImportBatch, policy: Policy, position: Position) -> None:

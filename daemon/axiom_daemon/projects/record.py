@@ -17,8 +17,10 @@ from axiom_daemon.catalogue import project as catalogue_file
 from axiom_daemon.records import acceptance as acceptance_file
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import memory as memory_file
+from axiom_daemon.records import review as review_file
 from axiom_daemon.records import ruling as ruling_file
 from axiom_daemon.records.acceptance import Acceptance
+from axiom_daemon.records.review import Review
 from axiom_daemon.records.ruling import Ruling
 from axiom_daemon.records.scope import covers, is_excepted
 from axiom_daemon.secrets import MARKER, redact, without_secrets
@@ -113,6 +115,17 @@ class AcceptanceRecord(Struct, frozen=True, gc=False):
         return self.acceptance.id
 
 
+class ReviewRecord(Struct, frozen=True, gc=False):
+    review: Review
+    name: str
+    digest: str
+
+    @property
+    def id(self) -> str:
+        """The key of the revision that was reviewed, which other reviews may have too."""
+        return self.review.key
+
+
 class SoulRecord(Struct, frozen=True, gc=False):
     text: str
     name: str
@@ -136,7 +149,7 @@ class CatalogueRecord(Struct, frozen=True, gc=False):
 
 
 Searchable = DecisionRecord | MemoryRecord
-Record = DecisionRecord | MemoryRecord | RulingRecord | AcceptanceRecord | SoulRecord | CatalogueRecord
+Record = DecisionRecord | MemoryRecord | RulingRecord | AcceptanceRecord | ReviewRecord | SoulRecord | CatalogueRecord
 
 
 def id_in(key: str) -> str:
@@ -173,6 +186,10 @@ def _parse_acceptance(name: str, text: str, digest: str) -> Record:
     return AcceptanceRecord(acceptance_file.parse(text), name, digest)
 
 
+def _parse_review(name: str, text: str, digest: str) -> Record:
+    return ReviewRecord(review_file.parse(text), name, digest)
+
+
 def _parse_memory(name: str, text: str, digest: str) -> Record:
     memory = memory_file.parse(name, text)
     return MemoryRecord(without_secrets(memory), f"{memory.id}:{memory_file.revision_of(memory)}", name, digest)
@@ -200,6 +217,7 @@ _KINDS = {
     decision_file.FOLDER: _Kind(DecisionRecord, _parse_decision, is_protected=True),
     ruling_file.FOLDER: _Kind(RulingRecord, _parse_ruling, is_protected=True),
     acceptance_file.FOLDER: _Kind(AcceptanceRecord, _parse_acceptance, is_protected=True),
+    review_file.FOLDER: _Kind(ReviewRecord, _parse_review, is_protected=True),
     memory_file.FOLDER: _Kind(MemoryRecord, _parse_memory, is_protected=False),
     memory_file.SOUL_FOLDER: _Kind(SoulRecord, _parse_soul, is_protected=False),
     catalogue_file.FILE: _Kind(CatalogueRecord, _parse_catalogue, is_protected=False),

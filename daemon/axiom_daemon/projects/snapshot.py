@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from axiom_client.protocol.decisions import Problem
 from axiom_daemon.projects.agent_edits import Author, Refusal
-from axiom_daemon.projects.record import DecisionRecord, Record, RulingRecord
+from axiom_daemon.projects.record import DecisionRecord, Record, ReviewRecord, RulingRecord
 from axiom_daemon.projects.stances import Stances
 from axiom_daemon.projects.view import View, latest_rulings
+from axiom_daemon.records.review import Review
 from axiom_shims.location import Location
 
 
@@ -19,6 +20,10 @@ class CheckoutRecords(NamedTuple):
     refusals: list[Refusal]
     problems: list[Problem]
     format_problem: Problem | None
+
+    def reviews(self) -> list[Review]:
+        """Return the reviews in this checkout's own files."""
+        return [record.review for record in self.in_force.values() if isinstance(record, ReviewRecord)]
 
 
 class Snapshot(NamedTuple):

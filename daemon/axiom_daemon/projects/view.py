@@ -14,10 +14,12 @@ from axiom_daemon.projects.record import (
     DecisionRecord,
     MemoryRecord,
     Record,
+    ReviewRecord,
     RulingRecord,
     SoulRecord,
     by_age,
 )
+from axiom_daemon.projects.reviews import SharedReviews
 from axiom_daemon.records import ids, layout
 from axiom_daemon.records.ruling import DISPUTED, Ruling, conflict_id
 from axiom_daemon.records.scope import folders_above, stems
@@ -86,6 +88,7 @@ class View:
         self.elsewhere: dict[str, Pending] = {}
         self.memories: dict[str, MemoryRecord] = {}
         self.soul: dict[str, str] = {}
+        self.reviews = SharedReviews()
         self._ruling_names: list[str] = []
         self._acceptance_ids: set[str] = set()
         self._catalogue: CatalogueRecord | None = None
@@ -101,8 +104,10 @@ class View:
 
     @cached_property
     def binding_names(self) -> list[str]:
-        """The files whose edit could loosen a required decision: its own, those that it superseded, and rulings."""
+        """The files whose edit could loosen a required decision: its own, those that it superseded, rulings and claims."""
         names = list(self._ruling_names)
+        for claims in self.reviews.claims.values():
+            names += [claim.name for claim in claims]
         for record in self.active.values():
             if record.is_required:
                 names.append(record.name)
@@ -121,6 +126,8 @@ class View:
         first = record
         if isinstance(record, DecisionRecord):
             first = self.decisions.setdefault(record.decision.id, record)
+        elif isinstance(record, ReviewRecord):
+            self.reviews.add(record)
         elif isinstance(record, MemoryRecord):
             first = self.memories.setdefault(record.id, record)
         elif isinstance(record, SoulRecord):
@@ -352,7 +359,11 @@ class View:
 
     def has_record(self, record_id: str) -> bool:
         """Say whether a record of any kind has this id."""
-        if self.get(record_id) or (self._catalogue and self._catalogue.id == record_id):
+        if (
+            self.get(record_id)
+            or self.reviews.has_any_of(record_id)
+            or (self._catalogue and self._catalogue.id == record_id)
+        ):
             return True
         return any(record_id in known for known in (self.ruling_ids, self._acceptance_ids, self.memories, self.soul))
 

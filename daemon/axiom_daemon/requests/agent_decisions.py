@@ -9,7 +9,7 @@ from axiom_client.protocol.decisions import ConflictInfo, Draft
 from axiom_client.protocol.tools import AddDecision, ReviewDecision, ToolReply, as_tuple
 from axiom_client.text import one_line
 from axiom_daemon.actor import DAEMON, Actor
-from axiom_daemon.conflicts import authority, candidates, review
+from axiom_daemon.conflicts import authority, candidates, review, sharing
 from axiom_daemon.conflicts.approval import approval_request
 from axiom_daemon.conflicts.findings import SEARCH, finding
 from axiom_daemon.conflicts.pairs import DUPLICATE
@@ -24,6 +24,7 @@ from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.search.retrieval import Hits
+from axiom_daemon.services import chores
 from axiom_daemon.services.checks import what_it_forbids
 from axiom_daemon.services.decisions import add_decisions
 from axiom_daemon.services.search import candidates_for
@@ -81,7 +82,8 @@ async def add_decision(
     conflicts = [conflict for conflict in added.conflicts if not conflict.proposal]
     report = await _report_conflicts(projects, checkout, reviewer, conflicts)
     lines += report.lines
-    if added.status in ("active", "proposed") and added.checked != "reviewed":
+    needs_review = added.status in ("active", "proposed") and added.checked != "reviewed"
+    if needs_review and _is_own(checkout, record, caller.actor):
         shown = report.shown + replacements
         flagged = {conflict.a for conflict in shown} | {conflict.b for conflict in shown}
         lines += await _ask_for_review(
@@ -100,7 +102,12 @@ async def review_decision(
     checkout = await projects.enter(caller.cwd)
     record = checkout.view.find(request.id)
     reviewer = _Reviewer(caller.actor, sessions.inbox_of(caller.actor))
+    offer = None
+    if not reviewer.inbox.has_been_told(_listed_topic(record)):
+        offer = await projects.store.run(chores.offer_of, checkout, caller.actor, record)
     if request.conflicts is None:
+        if offer and chores.is_unanswered(checkout, offer):
+            return ToolReply(chores.ANSWER_FIRST)
         subject = full_line(record.decision, 1200)
         lines = await _ask_for_review(
             projects, search, checkout, reviewer, record, set(), REPLY_BYTES - byte_size([subject])
@@ -108,15 +115,45 @@ async def review_decision(
         return ToolReply("\n".join([subject, *lines]))
 
     claims = [(contradiction.other, contradiction.reason) for contradiction in request.conflicts]
-
-    def submit() -> list[ConflictInfo]:
-        review.submit(checkout.conflict_log, checkout.view, record, claims, caller.actor)
-        conflicts = checkout.conflict_log.open_conflicts(checkout.view, record.id)
-        return [conflict for conflict in conflicts if not conflict.proposal]
-
-    report = await _report_conflicts(projects, checkout, reviewer, await projects.store.run(submit))
+    compared = offer.rivals if offer and not offer.is_whole_log else ()
+    conflicts = await projects.store.run(_record_review, checkout, record, claims, caller.actor, compared)
+    if offer:
+        reviewer.inbox.note_seen(conflicts=[conflict.id for conflict in conflicts])
+        return ToolReply(f"{chores.RECORDED} {chores.TELL_THE_USER}" if conflicts else chores.RECORDED)
+    report = await _report_conflicts(projects, checkout, reviewer, conflicts)
     lines = report.lines or ["No conflict is open."]
-    return ToolReply("\n".join([f"Review of {record.id} recorded.", *lines]))
+    return ToolReply("\n".join([f"Review of {record.id} recorded; commit .axiom/ with your work.", *lines]))
+
+
+def _record_review(
+    checkout: OpenCheckout,
+    record: DecisionRecord,
+    claims: list[tuple[str, str]],
+    actor: Actor,
+    compared: tuple[str, ...],
+) -> list[ConflictInfo]:
+    """Store a review and write its file, on the store's thread. Returns the decision's open conflicts.
+
+    With `compared` it is a spot check, which can add a conflict but clears none and lifts no check.
+    """
+    conflict_log = checkout.conflict_log
+    if compared:
+        conflict_log.add(review.findings_from(checkout.view, record, claims, actor).values(), actor)
+    else:
+        review.submit(conflict_log, checkout.view, record, claims, actor)
+    sharing.share(conflict_log, checkout.root, record, actor, compared)
+    return [conflict for conflict in conflict_log.open_conflicts(checkout.view, record.id) if not conflict.proposal]
+
+
+def _listed_topic(record: DecisionRecord) -> str:
+    """Return the topic under which an agent has been given the full list to compare a decision with."""
+    return f"listed {record.key}"
+
+
+def _is_own(checkout: OpenCheckout, record: DecisionRecord, actor: Actor) -> bool:
+    if author := checkout.project.snapshot.author_of(record):
+        return actor.session in (author.session, record.decision.session)
+    return actor.session == record.decision.session
 
 
 def _receipt(added: AddedDecision) -> str:
@@ -177,7 +214,9 @@ async def _ask_for_review(
         heading.append(
             f"It looks like a restatement of {', '.join(restated[:_MOST_RESTATED])}. Both are kept, and linked."
         )
-    reviewer.inbox.owed_reviews[record.key] = record
+    reviewer.inbox.mark_told(_listed_topic(record))
+    if _is_own(checkout, record, reviewer.actor):
+        reviewer.inbox.owed_reviews[record.key] = record
     heading.append(
         f'Its review is pending. Call review_decision(id="{record.id}", conflicts=[…]) with those below that cannot '
         "hold together with it, directly or through their consequences, or [] if none:"

@@ -4,8 +4,9 @@ import re
 
 import anyio
 
-from axiom_client.errors import UsageError
+from axiom_client.errors import AxiomError, UsageError
 from axiom_client.protocol.decision_requests import Check, CheckReport
+from axiom_daemon.conflicts import sharing
 from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
@@ -29,6 +30,7 @@ async def check(caller: Caller, request: Check, projects: OpenProjects, search: 
     if request.all:
         await store.run(checkout.finder.start_over)
     judge.model = request.model
+    judge.is_checking_all = request.all
     try:
         obstacles = await _finish_indexing(store, search, checkout)
         checkout = await projects.enter(caller.cwd)  # Loading the model can take minutes.
@@ -36,13 +38,21 @@ async def check(caller: Caller, request: Check, projects: OpenProjects, search: 
         obstacles += await _finish_judging(projects, checkout, everything=request.all)
     finally:
         judge.model = None
+        judge.is_checking_all = False
+    reviews_written = 0
+    try:
+        reviews_written = await store.run(sharing.share_stored, checkout.conflict_log, checkout.root, caller.actor)
+    except AxiomError as error:
+        obstacles.append(f"The reviews could not be written for the team. {error}")
     if projects.store_problem:
         obstacles.append(projects.store_problem)
     problems = await projects.problems(checkout)
 
     def report() -> CheckReport:
         log = checkout.conflict_log
-        return CheckReport(log.open_conflicts(checkout.view), problems, log.tally(checkout.view), obstacles)
+        return CheckReport(
+            log.open_conflicts(checkout.view), problems, log.tally(checkout.view), obstacles, reviews_written
+        )
 
     return await store.run(report)
 
@@ -79,7 +89,8 @@ async def _finish_judging(projects: OpenProjects, checkout: OpenCheckout, *, eve
 
     def ask() -> None:
         keys = {record.key for record in checkout.view.active.values()}
-        judge.ask_about(checkout.conflict_log, keys if everything else keys - checkout.conflict_log.reviewed)
+        unreviewed = keys - checkout.conflict_log.reviewed - checkout.view.reviews.reviewed
+        judge.ask_about(checkout.conflict_log, keys if everything else unreviewed)
 
     await projects.store.run(ask)
     while judge.is_on:

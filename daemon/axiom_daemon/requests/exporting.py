@@ -2,6 +2,7 @@
 
 import os
 
+import msgspec
 from msgspec.structs import replace
 
 from axiom_client.protocol.decisions import Problem
@@ -27,12 +28,14 @@ async def bundle(caller: Caller, request: GetBundle, projects: OpenProjects) -> 
     def gather() -> Bundle:
         view = checkout.view
         records = sorted(view.decisions.values(), key=by_age)
+        reviews = checkout.project.snapshot.checkouts[checkout.root].reviews()
         conflicts = [conflict for conflict in checkout.conflict_log.open_conflicts(view) if not conflict.elsewhere]
         return Bundle(
             axiom_export=1,
             project=os.path.basename(checkout.project.path),
             decisions=[replace(record.decision, status=view.status(record.id)) for record in records],
             rulings=[to_fields(ruling) for ruling in _rulings(checkout)],
+            reviews=[msgspec.to_builtins(review) for review in sorted(reviews, key=str)],
             open_conflicts=[OpenFinding(conflict.a, conflict.b, conflict.reason) for conflict in conflicts],
             memories=[record.memory for record in view.memories.values()],
             soul=view.soul,

@@ -5,9 +5,10 @@ from axiom_client.protocol.tools import CompleteSession, ToolReply, as_tuple
 from axiom_client.text import one_line
 from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.projects import OpenProjects
+from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
-from axiom_daemon.services import handoffs
+from axiom_daemon.services import chores, handoffs
 from axiom_daemon.services.transcripts import audit_ended_sessions
 from axiom_daemon.sessions.handoffs import clip
 from axiom_daemon.store import handoffs as stored_handoffs
@@ -26,9 +27,14 @@ async def list_handoffs(caller: Caller, request: ListHandoffs, store: Store) -> 
 
 @route(Role.ANYONE)
 async def complete_session(
-    caller: Caller, request: CompleteSession, projects: OpenProjects, sessions: LiveSessions, tasks: Tasks
+    caller: Caller,
+    request: CompleteSession,
+    projects: OpenProjects,
+    sessions: LiveSessions,
+    search: Search,
+    tasks: Tasks,
 ) -> ToolReply:
-    """Finish the session's handoff with the agent's own words, and say what is still undecided."""
+    """Finish the session's handoff with the agent's own words, say what is still undecided, and offer a review."""
     checkout = await projects.enter(caller.cwd)
     session = sessions.table.get(caller.actor.session)
     assert session is not None
@@ -53,6 +59,7 @@ async def complete_session(
     if conflicts := await projects.store.run(checkout.conflict_log.open_conflicts, view):
         listed = ", ".join(conflict.id for conflict in conflicts[:_MOST_ITEMS])
         lines.append(f"Tell the user that these conflicts are open: {listed}.")
+    lines += await chores.offer_review(projects, sessions, search, checkout, caller.actor)
     return ToolReply("\n".join(lines))
 
 

@@ -24,7 +24,6 @@ from axiom_daemon.search import subjects
 from axiom_daemon.search.retrieval import WORKER_SECONDS
 from axiom_daemon.search.subjects import Subject
 from axiom_daemon.services.briefing_context import background_for
-from axiom_daemon.services.chores import offer_for_review
 from axiom_daemon.services.relevance import rank_decisions
 from axiom_daemon.sessions import briefing
 from axiom_daemon.sessions.briefing import Background
@@ -173,8 +172,6 @@ def _prepare_briefing(
     closing = []
     if view.active and not actor.subagent:
         closing.append(f"Checked for conflicts: {checkout.conflict_log.tally(view)}.")
-    if uses_notices and occasion != "compact" and not projects.judge.is_on:
-        closing += offer_for_review(checkout)
 
     conflicts = checkout.conflict_log.conflicts(view)
     notices = [notice for notice in notices if notice]

@@ -88,7 +88,7 @@ class Updates:
         return [
             record
             for key, record in inbox.owed_reviews.items()
-            if key in checkout.view.live and key not in checkout.conflict_log.reviewed
+            if key in checkout.view.live and not checkout.conflict_log.is_reviewed(checkout.view, key)
         ]
 
     def remind_to_leave_a_note(self, session: Session, actor: Actor) -> None:

@@ -16,17 +16,11 @@ def session(axiom):
     return axiom
 
 
-def test_an_unanswered_review_is_mentioned_once_and_carried_to_the_next_session(session):
+def test_an_unanswered_review_is_mentioned_once(session):
     added = saved_id(session.tool(AddDecision("Pages are cached")))
     assert session.after("mcp__axiom__add_decision", {}).context == ""
     assert f"you have not reviewed {added}" in session.bash("ls").context
     assert session.bash("ls").reply == session.hook("Stop").reply == {}
-
-    session.ctl("stop")
-    assert (
-        session.hook("SessionStart", "s2").context.partition("## To review")[2].splitlines()[2]
-        == f"- {added}: Pages are cached"
-    )
 
 
 @pytest.mark.parametrize("is_answered", [False, True])
@@ -36,16 +30,6 @@ def test_only_an_unreviewed_required_decision_extends_a_turn_and_only_once(sessi
         session.tool(ReviewDecision(added, ()))
     assert session.hook("Stop", stop_hook_active=True).reply == {}
     assert [session.hook("Stop").reply.get("decision") for _ in range(2)] == [None if is_answered else "block", None]
-
-
-def test_decisions_that_arrive_as_files_are_offered_a_few_at_a_time(session):
-    for number in range(7):
-        session.write(f".axiom/decisions/{number}.md", f"---\ntitle: Pulled {number}\n---\n")
-    offers = [session.hook("SessionStart", name).context.partition("## To review")[2] for name in ("s2", "s3")]
-    first, second = ({line.split()[1] for line in each.splitlines()[2:]} for each in offers)
-
-    assert (len(first), len(second), first & second) == (3, 3, set())
-    assert SQLITE in session.tool(ReviewDecision(first.pop().rstrip(":")), "s2").text
 
 
 def test_every_surface_tells_reviewed_from_rules_only_from_pending(session):

@@ -26,7 +26,8 @@ def test_only_new_violations_of_required_decisions_fail_and_nothing_is_left_behi
     before = sorted(clone.home.rglob("*"))
     assert "old.js:1" in clone.ctl("ci", expect=1).stdout
     assert (
-        clone.ctl("ci", "--base", "main").stdout == "0 errors and 0 warnings, from 2 decisions checked by rules only.\n"
+        clone.ctl("ci", "--base", "main").stdout
+        == "0 errors and 0 warnings, from 2 decisions checked by rules and committed reviews.\n"
     )
     assert (clone.pid, sorted(clone.home.rglob("*"))) == (None, before)
 

@@ -109,7 +109,6 @@ def test_the_briefing_keeps_its_budget_with_everything_present(working):
         "## Remember",
         "## Project",
         "broken.md",
-        "## To review",
     ):
         assert part in briefing
     assert len(working.hook("SubagentStart", "s2", agent_id="a1", agent_type="Explore").context.encode()) <= 2000

@@ -16,6 +16,7 @@ from axiom_client.text import counted
 def command(everything: bool, model: str | None, as_json: bool) -> None:
     """Finish all queued work and report open conflicts.
 
+    Reviews that only this machine has, such as the judge's, are written to `.axiom/reviews/`.
     Exits 1 while a conflict is open, a record cannot be read, or part of the work could not be done.
     """
     report = call_showing_queue(Check(everything, model))
@@ -28,6 +29,8 @@ def command(everything: bool, model: str | None, as_json: bool) -> None:
         if unchecked:
             summary += " in what could be checked"
         say(f"{summary}. Decisions: {report.tally}.")
+        if report.reviews_written:
+            say(f"Wrote {counted(report.reviews_written, 'review')} to .axiom/reviews/, to commit for the team.")
     warn(unchecked)
     if report.conflicts or unchecked:
         sys.exit(1)

@@ -46,7 +46,7 @@ def command(base: str | None, staged: bool, output_format: str, as_json: bool) -
         for finding in findings:
             say(format_finding(finding))
         totals = f"{counted(len(errors), 'error')} and {counted(len(warnings), 'warning')}"
-        say(f"{totals}, from {counted(report.decisions, 'decision')} checked by rules only.")
+        say(f"{totals}, from {counted(report.decisions, 'decision')} checked by rules and committed reviews.")
     if errors:
         sys.exit(1)
 

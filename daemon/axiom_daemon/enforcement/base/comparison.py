@@ -10,7 +10,7 @@ from typing import NamedTuple
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.enforcement import Loosening
 from axiom_daemon.checks.check_set import CheckSet
-from axiom_daemon.enforcement.base import decisions, rules, state
+from axiom_daemon.enforcement.base import decisions, reviews, rules, state
 from axiom_daemon.enforcement.base.difference import Difference
 from axiom_daemon.enforcement.base.state import State
 from axiom_daemon.git import history
@@ -23,7 +23,11 @@ from axiom_daemon.records.acceptance import Acceptance
 from axiom_daemon.records.reading import Unreadable
 
 # A new kind of loosening is a module beside this one, listed here.
-_KINDS: tuple[Callable[[State, State], Iterator[Difference]], ...] = (decisions.differences, rules.differences)
+_KINDS: tuple[Callable[[State, State], Iterator[Difference]], ...] = (
+    decisions.differences,
+    rules.differences,
+    reviews.differences,
+)
 
 
 class Comparison(NamedTuple):

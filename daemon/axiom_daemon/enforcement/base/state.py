@@ -38,7 +38,7 @@ class State:
 
     @cached_property
     def check_set(self) -> CheckSet:
-        """The checks that a fresh clone would have, which knows of no review on anybody's machine."""
+        """The checks that a fresh clone would have, which knows only the reviews that are in the files."""
         check_set = self.builder.build(self._snapshot, self.location.root)
         if not disputes.contested_pairs(check_set):
             return check_set

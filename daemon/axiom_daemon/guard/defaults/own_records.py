@@ -9,7 +9,7 @@ from axiom_daemon.enforcement.policy import RULES_FILE
 from axiom_daemon.guard.context import CallContext
 from axiom_daemon.projects import sparse
 from axiom_daemon.projects.record import PROTECTED_NAMES
-from axiom_daemon.records import acceptance, decision, layout
+from axiom_daemon.records import acceptance, decision, layout, review
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.records.reading import Unreadable, current_text, merge_marker_line
 from axiom_daemon.shell.access import Access
@@ -26,6 +26,7 @@ _NEEDS_CONSENT = (
     "Call add_decision with `supersedes`, and the user will be asked.",
 )
 _NEEDS_A_PERSON = ("Only a person may accept a loosening.", "Ask the user to run `axiomctl accept`.")
+_NEEDS_THE_TOOL = ("A review's file may hold a conflict that the team must see.", "Call review_decision instead.")
 
 
 class RecordFile(NamedTuple):
@@ -60,6 +61,8 @@ def complaint_about(access: Access, file: RecordFile, context: CallContext) -> t
         return None
     if top == acceptance.FOLDER:
         return _NEEDS_A_PERSON
+    if top == review.FOLDER:
+        return _NEEDS_THE_TOOL
     if top in ("", SOME) or any(fnmatch.fnmatchcase(name, top) for name in _PROTECTED):
         return _NEEDS_CONSENT
     return None

@@ -1,4 +1,4 @@
-"""Saving the rest of an import: conflicts, rules, the soul, proposals, jobs and handoffs."""
+"""Saving the rest of an import: conflicts, reviews, rules, the soul, proposals, jobs and handoffs."""
 
 from axiom_client.protocol.exchange import ImportedRecord
 from axiom_daemon.actor import Actor
@@ -10,6 +10,7 @@ from axiom_daemon.imports.saving.context import SaveContext
 from axiom_daemon.imports.saving.handoffs import save_handoffs
 from axiom_daemon.imports.saving.jobs import save_jobs
 from axiom_daemon.imports.saving.proposals import save_proposals
+from axiom_daemon.imports.saving.reviews import save_reviews
 from axiom_daemon.imports.saving.rules import save_rules
 from axiom_daemon.imports.saving.soul import save_soul
 
@@ -31,6 +32,7 @@ def save_remaining_items(
     context = SaveContext(batch, conflict_log.project, conflict_log.db, actor, is_dry_run=is_dry_run)
     return [
         *save_conflicts(context, conflict_log, local_ids),
+        *save_reviews(context, local_ids),
         *save_rules(context),
         *save_soul(context),
         *save_proposals(context),

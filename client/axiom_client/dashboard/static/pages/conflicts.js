@@ -33,7 +33,7 @@ export function conflictRow(conflict) {
 }
 
 function tallySummary(tally) {
-  const reviewed = `${number(tally.reviewed)} decisions reviewed`;
+  const reviewed = `${number(tally.reviewed)} decisions reviewed, ${number(tally.spot_checked)} spot-checked`;
   return `${reviewed}, ${number(tally.rules_only)} checked by rules only, ${number(tally.pending)} pending.`;
 }
 

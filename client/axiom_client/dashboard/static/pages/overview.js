@@ -108,12 +108,13 @@ function lastHook(host) {
 }
 
 function healthCard(status) {
-  const { reviewed, rules_only: rulesOnly, pending } = status.project.checked;
+  const { reviewed, spot_checked: spotChecked, rules_only: rulesOnly, pending } = status.project.checked;
+  const compared = `${number(reviewed)} reviewed, ${number(spotChecked)} spot-checked`;
   const health = facts({
     Daemon: `${status.daemon.version}, ${Math.round(status.daemon.memory_bytes / 1e6)} MB`,
     Search: describeModel(status.model),
     Queue: status.queue ? `${number(status.queue)} waiting` : "Empty",
-    Checked: `${number(reviewed)} reviewed, ${number(rulesOnly)} by rules only, ${number(pending)} pending`,
+    Checked: `${compared}, ${number(rulesOnly)} by rules only, ${number(pending)} pending`,
     Guard: status.pre_tool && `${status.pre_tool.median_ms} ms a call`,
     "Last hook": status.hosts.map(lastHook),
   });
