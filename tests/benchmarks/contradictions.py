@@ -8,17 +8,25 @@ from pathlib import Path
 from axiom_client.protocol.decision_requests import AddDecisions, Check
 from axiom_client.protocol.decisions import Draft
 from axiom_client.protocol.envelope import AgentCall
-from axiom_client.protocol.tools import AddDecision
+from axiom_client.protocol.tools import AddDecision, QueryDecisions
 from tests.benchmarks.measuring import Report, scratch_project
-from tests.support.logs import FOLDER, fields_of, flagged_pairs, read_logs
+from tests.support.logs import (
+    FOLDER,
+    false_flags,
+    fields_of,
+    flagged_pairs,
+    read_logs,
+    without_conflicts,
+    without_paths,
+)
 from tests.support.sandbox import saved_id
 
 KINDS = ("replacement", "revival", "negation", "value", "emergent")
 
 
-def rules_alone(report, path, has_target):
+def rules_alone(report, label, logs, has_target):
     right, wrong, found, labelled = Counter(), Counter(), Counter(), Counter()
-    for log in read_logs(path):
+    for log in logs:
         kinds = {frozenset((each["a"], each["b"])): each["kind"] for each in log["conflicts"]}
         labelled.update(kinds.values())
         for pair, rule in flagged_pairs(log).items():
@@ -30,9 +38,59 @@ def rules_alone(report, path, has_target):
     precision, recall = right.total() / max((right + wrong).total(), 1), found.total() / labelled.total()
     by_rule = ", ".join(f"{rule} {right[rule]}/{count}" for rule, count in sorted((right + wrong).items()))
     by_kind = ", ".join(f"{kind} {found[kind]}/{labelled[kind]}" for kind in KINDS)
-    for measure, value, detail, least in (("precision", precision, by_rule, 0.9), ("recall", recall, by_kind, 0.3)):
+    for measure, value, detail, least in (("precision", precision, by_rule, 0.95), ("recall", recall, by_kind, 0.33)):
         target = (f"≥ {least:.2f}", value >= least) if has_target else ()
-        report.row(f"Rules alone, `{path.name}`: {measure}", f"{value:.2f} ({detail})", *target)
+        report.row(f"Rules alone, {label}: {measure}", f"{value:.2f} ({detail})", *target)
+
+
+def flags_where_nothing_contradicts(report, label, logs, has_target=True):
+    decisions = sum(len(log["decisions"]) for log in logs)
+    false = sum(len(false_flags(log)) for log in logs)
+    target = ("≤ 1 in 200", 200 * false <= decisions) if has_target else ()
+    report.row(f"False flags with no paths, {label}", f"{false} in {decisions:,} decisions", *target)
+
+
+def calm_logs(path):
+    return [without_paths(without_conflicts(log)) for log in read_logs(path)]
+
+
+def shuffled_together(logs, group_size=4):
+    """Each few projects' logs as one. Some of their decisions would truly clash in one project, and count as false."""
+    merged = []
+    for start in range(0, len(logs), group_size):
+        decisions = []
+        for number, log in enumerate(logs[start : start + group_size]):
+            decisions += [{**decision, "id": f"{number}{decision['id']}"} for decision in log["decisions"]]
+        random.Random(start).shuffle(decisions)
+        merged.append({"decisions": decisions, "conflicts": [], "unclear": []})
+    return merged
+
+
+def plan_warnings(report, box):
+    """Each plan is put to `query_decisions`, in a project that holds its log without the conflicts."""
+    plans = read_logs(FOLDER / "plans.jsonl")
+    logs = {log["project"]: without_conflicts(log) for log in read_logs(FOLDER / "more-logs.jsonl")}
+    ids = {}
+    for project in {plan["project"] for plan in plans}:
+        folder = box.home / f"plans-{project}"
+        folder.mkdir()
+        box.ctl("init", cwd=folder)
+        for decision in logs[project]["decisions"]:
+            ids[project, decision["id"]] = box.add(cwd=folder, **fields_of(decision)).id
+    middle = len(plans) // 2
+    for label, half in (("first half", plans[:middle]), ("second half, unseen", plans[middle:])):
+        warned = wrongly_warned = 0
+        for plan in half:
+            reply = box.tool(QueryDecisions(plan["plan"]), cwd=box.home / f"plans-{plan['project']}")
+            cited = {line.split()[1] for line in reply.text.splitlines() if line.startswith("WARNING")}
+            rejecting_id = ids.get((plan["project"], plan["rejected_in"]))
+            if rejecting_id in cited:
+                warned += 1
+            if cited - {rejecting_id}:
+                wrongly_warned += 1
+        reviving = len([plan for plan in half if plan["rejected_in"]])
+        result = f"{warned} of {reviving} revivals warned of; {wrongly_warned} of {len(half)} plans warned wrongly"
+        report.row(f"Plans, {label}", result)
 
 
 def in_the_reply(report, box, path, size, least):
@@ -40,8 +98,8 @@ def in_the_reply(report, box, path, size, least):
     logs = read_logs(path)
     pool = [
         (log["project"], each)
-        for name in sorted(FOLDER.glob("*.jsonl"))
-        for log in read_logs(name)
+        for name in ("logs.jsonl", "more-logs.jsonl", "unseen.jsonl")
+        for log in read_logs(FOLDER / name)
         for each in log["decisions"]
     ]
     shown, labelled = Counter(), Counter()
@@ -79,8 +137,15 @@ def in_the_reply(report, box, path, size, least):
 def main():
     report, unseen = Report(), [Path(each).resolve() for each in sys.argv[1:]] or [FOLDER / "unseen.jsonl"]
     for path in (FOLDER / "logs.jsonl", FOLDER / "more-logs.jsonl", *unseen):
-        rules_alone(report, path, path in unseen)
+        logs = read_logs(path)
+        rules_alone(report, f"`{path.name}`", logs, path in unseen)
+        rules_alone(report, f"`{path.name}` with no paths", [without_paths(log) for log in logs], False)
+    for path in (FOLDER / "logs.jsonl", FOLDER / "more-logs.jsonl", FOLDER / "monorepos.jsonl", *unseen):
+        flags_where_nothing_contradicts(report, f"`{path.name}`", calm_logs(path))
+    mixed = shuffled_together(calm_logs(FOLDER / "more-logs.jsonl"))
+    flags_where_nothing_contradicts(report, "four projects' logs shuffled into one", mixed, has_target=False)
     with scratch_project() as box:
+        plan_warnings(report, box)
         for path in (FOLDER / "logs.jsonl", *unseen):
             in_the_reply(report, box, path, 60, 1.0)
             in_the_reply(report, box, path, 350, 0.9)

@@ -23,6 +23,23 @@ def fields_of(decision):
     }
 
 
+def without_paths(log):
+    return {**log, "decisions": [{**decision, "paths": []} for decision in log["decisions"]]}
+
+
+def without_conflicts(log):
+    """The log without the later side of each conflict, so that nothing in it contradicts."""
+    later_sides = {conflict["b"] for conflict in log["conflicts"]}
+    decisions = [decision for decision in log["decisions"] if decision["id"] not in later_sides]
+    return {**log, "decisions": decisions, "conflicts": []}
+
+
+def false_flags(log):
+    """The flagged pairs that are labelled neither as a conflict nor as unclear."""
+    labelled = {frozenset((conflict["a"], conflict["b"])) for conflict in log["conflicts"]}
+    return flagged_pairs(log).keys() - labelled - set(map(frozenset, log["unclear"]))
+
+
 def replay(decisions):
     """Each decision's id, with the flags that it raises against those before it."""
     rules, live = ConflictRules(Stances()), {}

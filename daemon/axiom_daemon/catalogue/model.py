@@ -29,6 +29,11 @@ class Technology:
         """Whether the name is also an everyday word, as `requests` and `Go` are."""
         return any(choice.word for choice in self.roles.values())
 
+    @property
+    def has_one_use(self) -> bool:
+        """Whether it has a single role, which a title need not spell out."""
+        return len(self.roles) == 1 and not any(choice.cued for choice in self.roles.values())
+
 
 class Mention(NamedTuple):
     """A technology's name among words. `start` and `end` are the bounds of its slice."""

@@ -100,6 +100,8 @@ def counted_things(text: str) -> frozenset[str]:
 
 def differ(ours: tuple[Amount, ...], theirs: tuple[Amount, ...]) -> bool:
     """Say whether both give an amount of some kind, and agree on no amount of that kind."""
+    if not ours or not theirs:
+        return False
     shared_kinds = {kind for kind, _ in ours} & {kind for kind, _ in theirs}
     agreed_kinds = {kind for kind, _ in set(ours) & set(theirs)}
     return shared_kinds != agreed_kinds

@@ -143,11 +143,11 @@ def _names_technology(mention: Mention, phrase: str, phrase_words: int) -> bool:
 
 def _traits(content: Content, adopted: str, catalogue: Catalogue) -> tuple[str, ...]:
     stated = "\n".join([content.title, *content.constraints])
-    text = f"{stated}\n{_reason(content)}"
+    text = f"{stated}\n{reason_of(content)}"
     return catalogue.trait_matcher.match(adopted, stated, text[:_MAX_TEXT_CHARACTERS])
 
 
-def _reason(content: Content) -> str:
+def reason_of(content: Content) -> str:
     """Return the rationale's first section. Later ones, such as an ADR's options, speak of what was not chosen."""
     return content.rationale[:_MAX_TEXT_CHARACTERS].partition("\n\n#")[0]
 
@@ -155,7 +155,7 @@ def _reason(content: Content) -> str:
 def _relied_on(content: Content, catalogue: Catalogue) -> tuple[str, ...]:
     favoured: set[str] = set()
     doubted: set[str] = set()
-    for sentence in _SENTENCE_BREAK.split(_reason(content)):
+    for sentence in _SENTENCE_BREAK.split(reason_of(content)):
         names = _names_in(sentence, catalogue)
         if _AGAINST.search(sentence):
             doubted.update(names)

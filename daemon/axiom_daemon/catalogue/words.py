@@ -11,6 +11,7 @@ _TOKEN = re.compile(
 )
 # The first ending that fits is replaced. One that replaces itself keeps `class`, `status` and `redis` whole.
 _ENDINGS = (("ies", "y"), ("sses", "ss"), ("ss", "ss"), ("us", "us"), ("is", "is"), ("ing", ""), ("ed", ""), ("s", ""))
+_NOT_PLURALS = frozenset(["news"])
 _SHORTEST_ROOT_LETTERS = 3
 FILLER = frozenset(
     "a all an and any are as at be by can each every for from has have in into is it its of on one only or our per "
@@ -31,6 +32,8 @@ def split_lower(text: str) -> tuple[str, ...]:
 @functools.lru_cache(maxsize=1 << 10)
 def stem(word: str) -> str:
     """Return a rough root of the word, so that `caches`, `cached` and `caching` are one word."""
+    if word in _NOT_PLURALS:
+        return sys.intern(word)
     for ending, replacement in _ENDINGS:
         if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_ROOT_LETTERS:
             word = word.removesuffix(ending) + replacement

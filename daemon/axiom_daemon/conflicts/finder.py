@@ -79,7 +79,7 @@ class ConflictFinder:
 
     def _load_progress(self) -> None:
         if table.has_checks_by_other_rules(self._db, self._project.id, self.rules.fingerprint):
-            self._log.withdraw([found for found in self._log.findings() if found.found_by == RULES])
+            self._log.withdraw(_made_by_rules(self._log))
             self.start_over()
         for root, key in table.checked(self._db, self._project.id):
             self._log.checked[root].add(key)
@@ -120,13 +120,20 @@ def current_findings(db: Database, snapshot: Snapshot, root: str, records: Itera
         if record.key in view.live
         and not table.is_checked(db, snapshot.project_id, root, record.key, rules.fingerprint)
     ]
+    is_outdated = bool(unchecked) and table.has_checks_by_other_rules(db, snapshot.project_id, rules.fingerprint)
     index = FindingIndex(stored_findings(db, snapshot.project_id))
     if unchecked:
+        if is_outdated:
+            index.forget(_made_by_rules(index))
         for record in view.live.values():
             rules.learn(record)
     for record in unchecked:
         index.remember(_findings_by_rule(rules, view, record))
     return index
+
+
+def _made_by_rules(index: FindingIndex) -> list[Finding]:
+    return [found for found in index.findings() if found.found_by == RULES]
 
 
 def _findings_by_rule(rules: ConflictRules, view: View, record: DecisionRecord) -> list[Finding]:

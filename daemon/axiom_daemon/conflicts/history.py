@@ -3,13 +3,10 @@
 from collections.abc import Iterator
 
 from axiom_client.protocol.decision_requests import Edge, EdgeKind
-from axiom_client.protocol.decisions import Content
 from axiom_client.text import one_line
-from axiom_daemon.catalogue import words
-from axiom_daemon.catalogue.model import Technology
-from axiom_daemon.catalogue.stance import Rejection, Stance, read_stance
 from axiom_daemon.conflicts.log import ConflictLog
 from axiom_daemon.conflicts.pairs import DUPLICATE
+from axiom_daemon.conflicts.plans import Plan
 from axiom_daemon.conflicts.rules import ConflictRules
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.view import View
@@ -18,7 +15,6 @@ _BOTH_HOLD = ("dismissed", "excepted", "amended")
 
 _MOST_RELATED = 5
 _MOST_IN_A_LINEAGE = 200
-_MAX_PLAN_CHARACTERS = 1000
 _RESEMBLING_COSINE = 0.5
 
 GraphEdge = tuple[EdgeKind, str, str]
@@ -113,36 +109,24 @@ def plan_warnings(
 
     `found` is what a search for the plan gave, best first. `nearest` is its results by meaning, with their cosines.
     """
-    # A plan may be put as a question, which in a title would mean that nothing is chosen.
-    title = " ".join(plan.replace("?", ".").split())
-    stance = read_stance(Content(title=title[:_MAX_PLAN_CHARACTERS]), rules.catalogue)
-    return [*_rejection_warnings(rules, view, stance), *_resemblance_warnings(rules, view, stance, nearest, found)]
+    planned = Plan(plan, rules, view)
+    return [*_rejection_warnings(rules, view, planned), *_resemblance_warnings(view, planned, nearest, found)]
 
 
-def _rejection_warnings(rules: ConflictRules, view: View, plan: Stance) -> Iterator[str]:
-    """Yield a warning for each live decision that rejected something in the plan."""
-    terms = [("rejected", technology.name) for technology in plan.chosen]
-    terms += [("refused", root) for root in plan.topic]
+def _rejection_warnings(rules: ConflictRules, view: View, plan: Plan) -> Iterator[str]:
+    """Yield a warning for each live decision that rejected something that the plan adopts."""
+    terms = [("rejected", technology.name) for technology in plan.stance.chosen]
+    terms += [("refused", root) for root in plan.stance.topic]
     for record in rules.having(terms, view.live):
         for rejection in rules.learn(record).rejected:
-            if _adopts(plan, rejection):
+            if plan.revives(record, rejection):
                 why = f" Why: {one_line(rejection.why, 200)}" if rejection.why else ""
                 yield f"WARNING: {_cite(record)} rejected {one_line(rejection.name, 80)}.{why}"
                 break
 
 
-def _adopts(plan: Stance, rejection: Rejection) -> bool:
-    if rejection.technologies:
-        return not set(rejection.technologies).isdisjoint(plan.chosen)
-    return bool(rejection.other_roots) and set(rejection.other_roots).issubset(plan.topic)
-
-
 def _resemblance_warnings(
-    rules: ConflictRules,
-    view: View,
-    plan: Stance,
-    nearest: list[tuple[DecisionRecord, float]],
-    found: list[DecisionRecord],
+    view: View, plan: Plan, nearest: list[tuple[DecisionRecord, float]], found: list[DecisionRecord]
 ) -> Iterator[str]:
     """Yield a warning for each superseded or rejected decision that the plan resembles."""
     for record in found:
@@ -151,27 +135,9 @@ def _resemblance_warnings(
             continue
         winner_id = view.lost_to(record.id)
         winner = view.get(winner_id) if winner_id else None
-        shares_choice = not _abandoned_choices(rules, record, winner).isdisjoint(plan.chosen)
-        is_best_match = record is found[0] and not _abandoned_words(record, winner).isdisjoint(plan.topic)
-        if shares_choice or is_best_match or _is_nearest_in_meaning(record, nearest):
+        if plan.repeats(record, winner, is_nearest_in_meaning=_is_nearest_in_meaning(record, nearest)):
             instead = f" in favour of {_cite(winner)}" if winner else ""
             yield f"WARNING: this resembles {_cite(record)}, {status}{instead}."
-
-
-def _abandoned_choices(rules: ConflictRules, loser: DecisionRecord, winner: DecisionRecord | None) -> set[Technology]:
-    """Return the technologies that the loser chose and the winner does not."""
-    choices = set(rules.learn(loser).chosen)
-    if winner:
-        choices.difference_update(rules.learn(winner).chosen)
-    return choices
-
-
-def _abandoned_words(loser: DecisionRecord, winner: DecisionRecord | None) -> frozenset[str]:
-    """Return the roots that the loser's title has and the winner's lacks."""
-    roots = words.roots(loser.decision.title)
-    if winner:
-        return roots - words.roots(winner.decision.title)
-    return roots
 
 
 def _is_nearest_in_meaning(record: DecisionRecord, nearest: list[tuple[DecisionRecord, float]]) -> bool:
@@ -182,4 +148,8 @@ def _is_nearest_in_meaning(record: DecisionRecord, nearest: list[tuple[DecisionR
 
 
 def _cite(record: DecisionRecord) -> str:
-    return f"{record.id} “{record.decision.title_with_scope(100)}”"
+    """Name a decision with its scope, even if that is the whole project."""
+    title = record.decision.title_with_scope(100)
+    if not record.decision.paths:
+        title += " [everywhere]"
+    return f"{record.id} “{title}”"

@@ -13,7 +13,7 @@ from axiom_daemon.projects.stances import Stances
 from axiom_daemon.records.scope import overlap, stems
 
 # Raise this with any change to the rules, so that stored verdicts are made again.
-_VERSION = 4
+_VERSION = 5
 # A word or folder that this many decisions share picks out nothing.
 _COMMON_WORD_DECISIONS = 200
 _WORD_AND_FOLDER_KINDS = ("word", "refused", "area")

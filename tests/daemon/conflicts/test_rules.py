@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.logs import FOLDER, flagged_pairs, read_logs, replay
+from tests.support.logs import FOLDER, false_flags, flagged_pairs, read_logs, replay, without_conflicts, without_paths
 from tests.support.sandbox import CELERY, SQLITE
 
 
@@ -144,3 +144,85 @@ def test_a_project_adds_its_own_roles_and_hazards_and_a_mistake_keeps_them(axiom
 )
 def test_two_values_in_the_same_files_clash_only_when_retold_of_one_subject(older, newer, is_flagged):
     assert bool(flags(*({"title": title, "paths": ["src/x/**"]} for title in (older, newer)))) == is_flagged
+
+
+def why(title, rationale, *alternatives, path=None):
+    return d(title, *alternatives, path=path, rationale=rationale)
+
+
+@pytest.mark.parametrize("path", [None, "src/**", "**/*.ts"])
+@pytest.mark.parametrize(
+    ("older", "newer"),
+    [
+        (d("Invoices live in PostgreSQL", "MongoDB"), d("MongoDB for the recipe catalogue")),
+        (d("Rive animates the avatar", "Lottie"), d("The splash screen is a Lottie file")),
+        (d("Use Jest in the ledger service"), d("Vitest in the booking service")),
+        (why("Mocha", "The ledger service came with it.", "Vitest"), why("Vitest", "The kiosk is built with Vite.")),
+        (why("Use Kafka", "The telemetry pipeline replays.", "RabbitMQ"), why("Use RabbitMQ", "Billing needs delays.")),
+        (d("Typesense for recipe search"), d("Algolia for the support articles")),
+        (why("Request timeout 3 s", "Quotes go stale."), why("Request timeout 45 s", "Banks answer slowly.")),
+        (why("Page size 25", "Cards are heavy."), why("Page size 500", "Auditors scan long lists.")),
+        (d("The courier app keeps its queue in SQLite"), d("The pricing service runs 4 replicas")),
+    ],
+)
+def test_decisions_about_different_things_are_not_flagged_when_their_paths_say_nothing(older, newer, path):
+    paths = (path,) if path else ()
+    assert flags({**older, "paths": paths}, {**newer, "paths": paths}) == []
+
+
+@pytest.mark.parametrize(
+    ("older", "newer"),
+    [
+        (d("Invoices live in PostgreSQL", "MongoDB"), d("Move invoices to MongoDB")),
+        (d("Use Jest in the ledger service"), d("The ledger service is tested with Vitest")),
+        (why("Jest", "One runner for all services.", "Vitest"), d("Vitest in the booking service")),
+        (why("Use PostgreSQL", "We need transactions.", "MongoDB"), why("Keep carts in MongoDB", "No schema.")),
+        (why("Request timeout 3 s", "Quotes go stale."), why("Request timeout 45 s", "3 s was too short.")),
+        (why("Ping timeout 10 s", "Targets answer at once."), why("Ping timeout 30 s", "Some targets are slow.")),
+        (d("The pricing service keeps its rates in SQLite"), d("The pricing service runs 4 replicas")),
+    ],
+)
+def test_without_paths_one_subject_or_a_decision_about_everything_is_still_flagged(older, newer):
+    assert len(flags(older, newer)) == 1
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "is_flagged"),
+    [
+        (d("Snapshot every 60 seconds", path="jobs/**"), d("state.snapshotting.period is 5s", path="jobs/**"), True),
+        (d("Discard frames over 40% blur", path="in/**"), d("Accept blur in frames up to 70%", path="in/**"), True),
+        (
+            d("Keep audit trails for 14 days", path="ops/**"),
+            why("retention_period is 2160h", "Support needs last quarter's audit trails.", path="ops/**"),
+            True,
+        ),
+        (
+            d("Nightly backups are kept 35 days", path="db/**"),
+            d("Staging holds backups a week, 7 days", path="db/**"),
+            False,
+        ),
+        (d("The index has 12 shards", path="es/**"), d("Give up on an index after 3 failures", path="es/**"), False),
+    ],
+)
+def test_a_setting_is_known_again_in_other_words_in_the_same_folder(older, newer, is_flagged):
+    assert bool(flags(older, newer)) == is_flagged
+
+
+def test_a_library_rejected_with_no_paths_is_flagged_in_a_decision_that_has_some():
+    older = d("Luxon does the arithmetic of shifts", "Moment.js")
+    assert len(flags(older, d("Birthdays are shown with Moment.js", path="web/people/**"))) == 1
+
+
+def test_two_purposes_in_one_folder_may_each_have_their_own_choice():
+    assert flags(d("Prisma for the ledger", path="api/**"), d("Kysely for sales reports", path="api/sales/**")) == []
+
+
+def test_a_revival_is_not_raised_again_against_a_follow_up():
+    assert len(flags(d("Prisma as the ORM", "Drizzle"), "Prisma is the ORM for data access", "Drizzle as the ORM")) == 1
+
+
+@pytest.mark.parametrize("name", ["logs.jsonl", "more-logs.jsonl", "monorepos.jsonl"])
+def test_logs_with_no_paths_in_which_nothing_contradicts_get_at_most_one_flag_in_200_decisions(name):
+    logs = [without_paths(without_conflicts(log)) for log in read_logs(FOLDER / name)]
+    decisions = sum(len(log["decisions"]) for log in logs)
+    assert 200 * sum(len(false_flags(log)) for log in logs) <= decisions

@@ -1,14 +1,15 @@
 """Two decisions side by side, and the questions that several rules ask of them."""
 
-import re
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 from axiom_client.protocol.decisions import Decision
 from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.model import Catalogue, Technology
 from axiom_daemon.catalogue.stance import Stance
-from axiom_daemon.records.scope import overlap, stems
+from axiom_daemon.catalogue.subjects import Subject, is_wide, packages_of, read_subject, role_words
+from axiom_daemon.records.scope import overlap
 
 # A choice made for one of these sits beside the main one without replacing it.
 _SECONDARY_USES = words.roots_of_words(
@@ -19,7 +20,6 @@ _ADOPTING_VERBS = words.roots_of_words(
     "adopt choose pick prefer standardise standardize switch move migrate go goes put add new write written build "
     "built run handle manage keep stay live everything everywhere now default main primary project app library".split()
 )
-_PACKAGE_FOLDER = re.compile(r"(?:apps|packages|services|crates|modules|libs|cmd|projects|plugins)/[^/]+/")
 
 
 class Side(NamedTuple):
@@ -35,9 +35,10 @@ class Side(NamedTuple):
             subject.difference_update(technology.roots)
         return subject
 
-    def secondary_uses(self) -> set[str]:
-        """Return the roots in the title, such as `test` or `staging`, that confine its choice to a secondary use."""
-        return set(self.stance.topic) & _SECONDARY_USES
+
+def secondary_uses(stance: Stance) -> set[str]:
+    """Return the roots in the title, such as `test` or `staging`, that confine its choice to a secondary use."""
+    return set(stance.topic) & _SECONDARY_USES
 
 
 class Verdict(NamedTuple):
@@ -47,6 +48,11 @@ class Verdict(NamedTuple):
     reason: str
     cause: str = ""
     """Verdicts with one cause say the same thing of different decisions."""
+
+
+def rivalry(one: str, other: str) -> str:
+    """Return the cause of any verdict that sets these two technologies against each other."""
+    return " against ".join(sorted((one, other)))
 
 
 class Comparison:
@@ -79,25 +85,56 @@ class Comparison:
         """Say whether the titles have a word in common, besides the names of their choices."""
         return not self.older.subject().isdisjoint(self.newer.subject())
 
+    @cached_property
+    def subjects(self) -> tuple[Subject, Subject]:
+        """What the older and the newer decision are about."""
+        return read_subject(*self.older, self.catalogue, ()), read_subject(*self.newer, self.catalogue, ())
+
+    def is_placed(self) -> bool:
+        """Say whether both have paths, and those of one at least are narrow enough to show what it is about."""
+        both_paths = (self.older.decision.paths, self.newer.decision.paths)
+        return all(both_paths) and not all(is_wide(paths) for paths in both_paths)
+
+    def is_for_separate_parts(self) -> bool:
+        """Say whether the words put the two in different services or apps, where no paths put them together."""
+        if self.is_same_area and self.is_placed():
+            return False
+        older, newer = self.subjects
+        return older.is_for_another_part_than(newer)
+
+    def role_words(self) -> frozenset[str]:
+        """Return the words for the roles that either decision's choices can fill."""
+        return role_words((*self.older.stance.chosen, *self.newer.stance.chosen), self.catalogue)
+
+    def is_about_one_thing(self, contested: tuple[str, ...] = ()) -> bool:
+        """Say whether paths place both or, failing that, their words give them one subject or make either general.
+
+        `contested` has the roots of a rejected phrase that is in dispute.
+        """
+        if self.is_placed():
+            return True
+        if self.is_for_separate_parts():
+            return False
+        older = read_subject(*self.older, self.catalogue, contested)
+        newer = read_subject(*self.newer, self.catalogue, contested)
+        role = self.role_words()
+        return older.is_general(role) or newer.is_general(role) or older.is_same_as(newer, role)
+
+    def may_stand_side_by_side(self) -> bool:
+        """Say whether anything shows that a role which is usually filled once is here filled twice on purpose."""
+        for rejection in self.newer.stance.rejected:
+            # Whoever weighed the older choice knew of it, and did not supersede it.
+            if not rejection.is_ban and not set(rejection.technologies).isdisjoint(self.older.stance.chosen):
+                return True
+        role = self.role_words()
+        return any(subject.is_bare or subject.stated_parts or subject.purpose() - role for subject in self.subjects)
+
     def is_spanned_by(self, role: str) -> bool:
         """Say whether one choice for the role must serve both decisions, whatever their paths."""
         return self.catalogue.roles[role].reach == "project" and not self.is_in_separate_packages()
 
     def is_in_separate_packages(self) -> bool:
         """Say whether each decision keeps to its own packages of a monorepo."""
-        older_packages = _packages_of(self.older.decision)
-        newer_packages = _packages_of(self.newer.decision)
-        if older_packages is None or newer_packages is None:
-            return False
-        return older_packages.isdisjoint(newer_packages)
-
-
-def _packages_of(decision: Decision) -> set[str] | None:
-    """Return the folders of the packages that a decision applies to, or None if it applies outside any package."""
-    packages = set()
-    for stem in stems(decision.paths):
-        match = _PACKAGE_FOLDER.match(stem)
-        if match is None:
-            return None
-        packages.add(match.group())
-    return packages
+        older_packages = packages_of(self.older.decision.paths)
+        newer_packages = packages_of(self.newer.decision.paths)
+        return bool(older_packages) and bool(newer_packages) and older_packages.isdisjoint(newer_packages)

@@ -19,6 +19,8 @@ def check(pair: Comparison) -> Verdict | None:
 
 
 def _is_in_reach(pair: Comparison, hazard: Hazard) -> bool:
+    if pair.is_for_separate_parts():
+        return False
     if pair.overlaps:
         return True
     return hazard.reach == "project" and not pair.is_in_separate_packages()

@@ -1,13 +1,14 @@
 """A decision that adopts what the other rejected."""
 
 import re
+from itertools import product
 
 from axiom_client.protocol.decisions import Decision
 from axiom_client.text import one_line
 from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.model import Technology
 from axiom_daemon.catalogue.stance import Rejection
-from axiom_daemon.conflicts.pair_rules.comparison import Comparison, Side, Verdict
+from axiom_daemon.conflicts.pair_rules.comparison import Comparison, Side, Verdict, rivalry, secondary_uses
 
 _CLAUSE_BREAK = re.compile(r"(?<=[.;])\s+")
 _MAX_RATIONALE_CHARACTERS = 4000
@@ -23,9 +24,23 @@ def check(pair: Comparison) -> Verdict | None:
             # Listing what is in use elsewhere among the alternatives says nothing against that use.
             if rejecting is pair.newer and not rejection.is_ban and not pair.has_same_paths():
                 continue
-            if name := _RejectionCheck(pair, rejection, rejecting, adopting).revived_name():
-                return _verdict(name, rejection, rejecting.decision, adopting.decision)
+            name = _RejectionCheck(pair, rejection, rejecting, adopting).revived_name()
+            if not name:
+                continue
+            is_everywhere = _is_rejected_everywhere(pair, rejection, rejecting, adopting)
+            if is_everywhere or pair.is_about_one_thing(rejection.other_roots):
+                verdict = _verdict(name, rejection, rejecting.decision, adopting.decision)
+                return verdict._replace(cause=_cause(pair, rejection, rejecting))
     return None
+
+
+def _is_rejected_everywhere(pair: Comparison, rejection: Rejection, rejecting: Side, adopting: Side) -> bool:
+    """Say whether a library with one job is rejected for the whole project, in a log whose authors do give paths."""
+    if rejecting.decision.paths or not adopting.decision.paths:
+        return False
+    if not any(technology.has_one_use for technology in rejection.technologies):
+        return False
+    return not pair.is_for_separate_parts() and not pair.may_stand_side_by_side()
 
 
 def _verdict(name: str, rejection: Rejection, rejecting: Decision, adopting: Decision) -> Verdict:
@@ -34,6 +49,14 @@ def _verdict(name: str, rejection: Rejection, rejecting: Decision, adopting: Dec
     if quote := one_line(why, _MAX_QUOTE_CHARACTERS):
         return Verdict("revival", f"{claim}: “{quote}”")
     return Verdict("revival", f"{claim}.")
+
+
+def _cause(pair: Comparison, rejection: Rejection, rejecting: Side) -> str:
+    """Return the rivalry behind a rejection, if there is one, so that it is not also raised against each follow-up."""
+    for rejected, choice in product(rejection.technologies, rejecting.stance.chosen):
+        if pair.catalogue.shared_roles(rejected, choice):
+            return rivalry(rejected.name, choice.name)
+    return ""
 
 
 def _why_in_rationale(decision: Decision, name: str) -> str:
@@ -68,7 +91,7 @@ class _RejectionCheck:
         return None
 
     def _is_for_another_use(self) -> bool:
-        if self._adopting.secondary_uses() - self._rejecting.secondary_uses():
+        if secondary_uses(self._adopting.stance) - secondary_uses(self._rejecting.stance):
             return True
         if not self._rejecting.decision.paths or not self._adopting.decision.paths:
             return False
@@ -106,7 +129,7 @@ class _RejectionCheck:
         contested_roles = self._contested_roles(technology)
         if pair.is_established(technology) and not self._is_the_very_use_rejected(contested_roles):
             return False
-        if pair.is_same_area and (self._has_all_words or contested_roles or _has_one_use(technology)):
+        if pair.is_same_area and (self._has_all_words or contested_roles or technology.has_one_use):
             return True
         if pair.overlaps and self._clashes_in_overlap(technology, contested_roles):
             return True
@@ -133,7 +156,7 @@ class _RejectionCheck:
         if is_only_a_ban:
             return True
         is_general = not self._rejecting.stance.roles and not self._rejecting.decision.paths
-        return is_general and self._has_all_words and _has_one_use(technology)
+        return is_general and self._has_all_words and technology.has_one_use
 
     def _adopts_phrase(self) -> bool:
         """Say whether a rejected phrase that names no known technology is adopted."""
@@ -178,10 +201,6 @@ def _purpose(decision: Decision) -> frozenset[str]:
     """Return the roots of the words after "for" in the title."""
     _, _, purpose = decision.title.partition(" for ")
     return words.roots(purpose)
-
-
-def _has_one_use(technology: Technology) -> bool:
-    return len(technology.roles) == 1 and not any(choice.cued for choice in technology.roles.values())
 
 
 def _names_in(title: str) -> set[str]:

@@ -3,7 +3,7 @@
 from itertools import product
 
 from axiom_daemon.catalogue.model import Technology
-from axiom_daemon.conflicts.pair_rules.comparison import Comparison, Side, Verdict
+from axiom_daemon.conflicts.pair_rules.comparison import Comparison, Side, Verdict, rivalry, secondary_uses
 
 
 def check(pair: Comparison) -> Verdict | None:
@@ -14,18 +14,19 @@ def check(pair: Comparison) -> Verdict | None:
         if older_choice in newer_choices or newer_choice in older_choices:
             continue
         for role in pair.catalogue.shared_roles(older_choice, newer_choice):
-            if not _both_fill(pair, role, older_choice, newer_choice) or not _are_for_same_job(pair, role):
+            if not _both_fill(pair, role, older_choice, newer_choice):
                 continue
             # A follow-up about a technology that is already chosen is the same conflict, not another.
-            if not pair.is_established(newer_choice, anywhere=pair.is_spanned_by(role)):
+            if pair.is_established(newer_choice, anywhere=pair.is_spanned_by(role)):
+                continue
+            if _are_for_same_job(pair, role):
                 return _verdict(pair, role, older_choice.name, newer_choice.name)
     return None
 
 
 def _verdict(pair: Comparison, role: str, older_name: str, newer_name: str) -> Verdict:
     reason = f"{older_name} and {newer_name} are two choices for one role ({pair.catalogue.roles[role].role})."
-    names = sorted((older_name, newer_name))
-    return Verdict("same-role", reason, cause=f"{role} {names}")
+    return Verdict("same-role", reason, cause=rivalry(older_name, newer_name))
 
 
 def _both_fill(pair: Comparison, role: str, older_choice: Technology, newer_choice: Technology) -> bool:
@@ -44,16 +45,29 @@ def _roles_of(side: Side, choice: Technology) -> set[str]:
 
 
 def _are_for_same_job(pair: Comparison, role: str) -> bool:
-    if pair.has_same_paths():
+    if pair.has_same_paths() and pair.is_placed():
         return True
+    if not pair.overlaps and not pair.is_spanned_by(role):
+        return False
     cues = pair.catalogue.cue_roots(role)
-    if pair.older.secondary_uses() - cues != pair.newer.secondary_uses() - cues:
+    if secondary_uses(pair.older.stance) - cues != secondary_uses(pair.newer.stance) - cues:
+        return False
+    if pair.is_for_separate_parts() or _have_different_purposes(pair):
         return False
     if pair.is_same_area or pair.is_spanned_by(role):
-        return True
-    if not pair.overlaps:
-        return False
+        return pair.is_about_one_thing() or not pair.may_stand_side_by_side()
     older_subject = pair.older.subject() - cues
     newer_subject = pair.newer.subject() - cues
     is_either_general = not older_subject or not newer_subject
-    return is_either_general or not older_subject.isdisjoint(newer_subject)
+    return (is_either_general or not older_subject.isdisjoint(newer_subject)) and pair.is_about_one_thing()
+
+
+def _have_different_purposes(pair: Comparison) -> bool:
+    """Say whether each title says what its choice is for, and the other decision never speaks of that."""
+    older, newer = pair.subjects
+    if not older.purpose() or not newer.purpose():
+        return False
+    role = pair.role_words()
+    if older.is_general(role) or newer.is_general(role):
+        return False
+    return older.purpose().isdisjoint(newer.all_words) and newer.purpose().isdisjoint(older.all_words)

@@ -9,7 +9,9 @@ from itertools import pairwise
 
 from axiom_daemon.catalogue import quantities, words
 from axiom_daemon.catalogue.quantities import Amount
-from axiom_daemon.conflicts.pair_rules.comparison import Comparison, Side, Verdict
+from axiom_daemon.catalogue.stance import reason_of
+from axiom_daemon.catalogue.subjects import is_wide, telling_roots, telling_words
+from axiom_daemon.conflicts.pair_rules.comparison import Comparison, Side, Verdict, secondary_uses
 
 _CHANGING_VERBS = (
     "raise lower increase decrease reduce bump extend shorten lengthen widen cut trim switch change double halve"
@@ -26,6 +28,13 @@ _ONE_OF_SEVERAL = re.compile(
     r"(?i)\b(?:phase|step|stage|part|wave|milestone|sprint|iteration|round|tier|item|number|no\.|issue|ticket|rule|option"
     r"|adr|rfc) #?\d|#\d|^(?:also |add |drop )?support\b"
 )
+# Every service has settings with these names, so two titles that share only these may well be about two services.
+_COMMON_SETTINGS = telling_words(
+    "timeout deadline ttl cache cdn expire expiry lifetime retention retry attempts backoff interval heartbeat poll delay "
+    "page size batch chunk buffer pool connection limit cap max maximum min minimum rate quota threshold request upstream "
+    "upload body payload session token log backup workers threads replicas concurrency memory port"
+)
+_WORDS_OF_ONE_SETTING = 2
 _NUMBER = re.compile(r"\d[\d.,]*")
 # Titles that are at least this alike, word for word, follow one template.
 _TEMPLATE_SIMILARITY = 0.5
@@ -37,7 +46,7 @@ def check(pair: Comparison) -> Verdict | None:
     newer = pair.newer.stance
     if not pair.overlaps or not quantities.differ(older.amounts, newer.amounts):
         return None
-    if set(older.chosen) != set(newer.chosen) or _are_numbered_items(pair) or not _is_one_setting(pair):
+    if _are_numbered_items(pair) or not _is_one_setting(pair):
         return None
     return Verdict("value", "They give two different values for what looks like one setting.")
 
@@ -59,18 +68,51 @@ def _are_numbered_items(pair: Comparison) -> bool:
 
 
 def _is_one_setting(pair: Comparison) -> bool:
+    if secondary_uses(pair.older.stance) != secondary_uses(pair.newer.stance):
+        return False
+    if is_wide(pair.older.decision.paths) or is_wide(pair.newer.decision.paths):
+        return _is_one_setting_by_words(pair)
+    return _is_one_setting_in_area(pair)
+
+
+def _is_one_setting_by_words(pair: Comparison) -> bool:
+    """Say whether the titles name one setting of one part of the project, where the paths cannot tell."""
     older_words = _setting_words(pair.older)
     newer_words = _setting_words(pair.newer)
-    if older_words.isdisjoint(newer_words):
+    if not older_words or set(pair.older.stance.chosen) != set(pair.newer.stance.chosen):
         return False
-    if older_words == newer_words:
+    if pair.is_for_separate_parts():
+        return False
+    if _CHANGE.match(pair.newer.decision.title):
+        return older_words <= newer_words
+    return older_words == newer_words and _is_one_owner(pair)
+
+
+def _is_one_owner(pair: Comparison) -> bool:
+    """Say whether a setting that both titles name is the same one, and not two services' settings of one name."""
+    older, newer = pair.subjects
+    if any(subject.says_everywhere() or not subject.has_reason for subject in pair.subjects):
         return True
-    is_one_subject = pair.is_same_area and not _are_qualified_apart(*_titles(pair))
-    if _CHANGE.match(pair.newer.decision.title) and (is_one_subject or older_words <= newer_words):
+    if not set(pair.older.stance.amounts).isdisjoint(quantities.amounts(reason_of(pair.newer.decision))):
+        return True  # "10 s was too short".
+    return len((older.all_words & newer.all_words) - _COMMON_SETTINGS) >= _WORDS_OF_ONE_SETTING
+
+
+def _is_one_setting_in_area(pair: Comparison) -> bool:
+    """Say whether two decisions for the same few files, where a shared subject is enough, name one setting."""
+    older_choices = set(pair.older.stance.chosen)
+    newer_choices = set(pair.newer.stance.chosen)
+    if older_choices and newer_choices and older_choices != newer_choices:
+        return False
+    older_words = _setting_words(pair.older)
+    newer_words = _setting_words(pair.newer)
+    if older_words and older_words == newer_words:
         return True
-    if is_one_subject or older_words <= newer_words or newer_words <= older_words:
-        return _is_retold(pair, older_words & newer_words)
-    return False
+    if _are_qualified_apart(*_titles(pair)) and not older_words <= newer_words and not newer_words <= older_words:
+        return False
+    if _CHANGE.match(pair.newer.decision.title) and not older_words.isdisjoint(newer_words):
+        return True
+    return _is_retold(pair)
 
 
 def _setting_words(side: Side) -> set[str]:
@@ -78,17 +120,30 @@ def _setting_words(side: Side) -> set[str]:
     return {root for root in side.stance.topic if not root[0].isdigit()} - _VALUE_WORDS
 
 
-def _is_retold(pair: Comparison, shared_words: set[str]) -> bool:
-    """Say whether the two are for the very same files, where a shared subject is enough to show one setting."""
-    if not pair.has_same_paths():
-        return False
-    titles = _titles(pair)
-    # Sharing only what is counted, such as tokens, is not enough.
-    shared_subject = shared_words - quantities.counted_things(" ".join(titles)) - {"default"}
-    if not shared_subject or _are_siblings(*titles):
-        return False
+def _is_retold(pair: Comparison) -> bool:
+    """Say whether the newer speaks of the older's setting in other words."""
+    older_title, newer_title = _titles(pair)
     are_codes = all(not kind and size in range(10) for kind, size in _all_amounts(pair))
-    return not are_codes
+    if are_codes or _are_siblings(older_title, newer_title) or _count_different_things(older_title, newer_title):
+        return False
+    # Sharing only what is counted, such as tokens, is not enough.
+    counted = telling_roots(quantities.counted_things(f"{older_title} {newer_title}"))
+    older_words = telling_words(older_title) - telling_roots(_VALUE_WORDS)
+    in_title = older_words & telling_words(newer_title)
+    in_reason = older_words & telling_words(reason_of(pair.newer.decision))
+    if not pair.has_same_paths():
+        return len(in_title | in_reason) >= _WORDS_OF_ONE_SETTING and bool(in_title - counted)
+    if in_title - counted:
+        return True
+    have_units = all(kind for kind, _ in _all_amounts(pair))
+    return have_units and bool(in_reason)
+
+
+def _count_different_things(one: str, other: str) -> bool:
+    """Say whether each title's numbers count something, as in `8 passages` and `600 tokens`, and not the same thing."""
+    ours = telling_roots(quantities.counted_things(one))
+    theirs = telling_roots(quantities.counted_things(other))
+    return bool(ours) and bool(theirs) and ours.isdisjoint(theirs)
 
 
 def _are_qualified_apart(one: str, other: str) -> bool:
@@ -110,7 +165,7 @@ def _qualifiers(title: str) -> dict[str, str]:
 
 def _setting_root(word: str) -> str:
     """Return the word's root, or an empty string if the word carries no meaning or speaks of a value."""
-    names_setting = words.roots_of_words([word]) - _VALUE_WORDS
+    names_setting = telling_roots(words.roots_of_words([word]) - _VALUE_WORDS)
     return words.stem(word) if names_setting else ""
 
 
