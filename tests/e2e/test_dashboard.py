@@ -85,6 +85,20 @@ def test_an_exception_and_an_amendment_are_made_on_the_conflicts_page_and_undone
     assert axiom.titles() == [SQLITE, "Ping from one process"]
 
 
+def test_the_board_offers_an_exception(axiom, page):
+    axiom.add(SQLITE)
+    axiom.add(CELERY)
+    page.show("board")
+    page.get_by_label("Open", exact=True).get_by_text("Move to").click()
+    click(page, "Settled")
+    page.get_by_role("radio", name=CELERY).check()
+    page.get_by_role("dialog").get_by_role("combobox").select_option("exception")
+    click(page, "Settle")
+    page.get_by_role("textbox", name="Paths").fill("pings/**")
+    click(page, "Make the exception")
+    expect(page.get_by_label("Settled")).to_contain_text(f"{SQLITE} [not in pings/**]")
+
+
 def test_what_an_agent_cleared_waits_on_the_overview_until_it_is_confirmed(axiom, page):
     axiom.add(SQLITE)
     axiom.tool(AddDecision(CELERY))

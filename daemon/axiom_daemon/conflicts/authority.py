@@ -19,7 +19,7 @@ def may_clear(ownership: Ownership, conflict: ConflictInfo) -> bool:
     Once a person has ruled on the pair, even by overturning a clearing, the conflict is theirs.
     """
     ruling = ownership.view.rulings.get(conflict.id)
-    if ruling and not ruling.agent:
+    if ruling and (not ruling.agent or ruling.round > 1):  # An agent's later deferral may cover a person's ruling.
         return False
     return conflict.is_only_flagged and may_defer(ownership, conflict)
 

@@ -70,6 +70,8 @@ def test_a_person_overturns_a_clearing_in_review_and_the_agent_cannot_repeat_it(
     assert WHY in on_terminal("axiomctl", "review", typed="o\n\n")
     assert agent.call(ResolveContradiction(conflict.id, "both", WHY)).is_error
     assert [listed.state for listed in axiom.conflicts()] == ["open"]
+    agent.call(ResolveContradiction(conflict.id))
+    assert agent.call(ResolveContradiction(conflict.id, "both", WHY)).is_error
 
 
 def test_clearing_takes_a_reason_and_does_not_outlast_a_reviewers_finding(axiom):
