@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _ELLIPSIS_BYTES = len("…".encode())
 _SECONDS_IN = {"day": 86400, "hour": 3600, "minute": 60}
+_MOST_FILES_NAMED = 5
 _SHORTEST_ABBREVIATION = 8
 _MAX_SLUG_CHARACTERS = 48
 
@@ -68,3 +69,11 @@ def slug(title: str) -> str:
     ascii_title = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode()
     words = re.findall(r"[a-z0-9]+", ascii_title.lower())
     return "-".join(words)[:_MAX_SLUG_CHARACTERS].strip("-")
+
+
+def list_files(paths: list[str]) -> str:
+    """Name the first few files on one line, and count the rest."""
+    named = ", ".join(one_line(path, 200) for path in paths[:_MOST_FILES_NAMED])
+    if others := paths[_MOST_FILES_NAMED:]:
+        return f"{named} and {counted(len(others), 'other file')}"
+    return named

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from axiom_client.errors import AxiomError
-from axiom_client.protocol.enforcement import CiReport, Loosening, RunCi
+from axiom_client.protocol.enforcement import CiReport, Judged, Loosening, RunCi
 from axiom_daemon.checks import changes, tree
 from axiom_daemon.checks.result import CheckResult, combine
 from axiom_daemon.conflicts.finder import ConflictFinder
@@ -18,7 +18,9 @@ from axiom_daemon.enforcement.policies import Policies
 from axiom_daemon.projects import sparse
 from axiom_daemon.projects.project import Project
 from axiom_daemon.projects.reader import reader_of_checkout_alone
+from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.snapshot import Snapshot
+from axiom_daemon.projects.view import View
 from axiom_daemon.records import layout
 from axiom_daemon.store.database import Database
 from axiom_shims.location import Location, find_repository
@@ -28,6 +30,7 @@ class _Checked(NamedTuple):
     code: CheckResult
     loosenings: list[Loosening]
     decisions: int
+    judged: Judged | None
 
 
 def main() -> None:
@@ -44,9 +47,9 @@ def _report(request: RunCi) -> CiReport:
     view = snapshot.views[repository.root]
     location = snapshot.checkouts[repository.root].location
     if request.base and not request.staged:
-        checked = _check_against_base(snapshot, location.root, request.base)
+        checked = _check_against_base(snapshot, location.root, request.base, asks_judge=request.judge)
     else:
-        checked = _check_by_the_checkout(snapshot, location, is_staged=request.staged)
+        checked = _check_by_the_checkout(snapshot, location, is_staged=request.staged, asks_judge=request.judge)
 
     conflict_log = ConflictLog(Project(Database(":memory:"), reader))
     ConflictFinder(conflict_log, on_checked=lambda conflict_log, keys: None).advance(view)
@@ -61,7 +64,14 @@ def _report(request: RunCi) -> CiReport:
     violations = [breach.violation() for breach in checked.code.breaches if breach.check.enforcement != "informational"]
     problems = [*view.problems, *Policies(may_write=False).of(location).problems, *checked.code.unchecked]
     return CiReport(
-        violations, conflicts, problems, files, checked.decisions, checked.loosenings, unconfirmed=unconfirmed
+        violations,
+        conflicts,
+        problems,
+        files,
+        checked.decisions,
+        checked.loosenings,
+        unconfirmed=unconfirmed,
+        judged=checked.judged,
     )
 
 
@@ -70,26 +80,41 @@ def _require_records(root: str) -> None:
         raise AxiomError(f"{root} has no {layout.FOLDER}/ folder, so there is nothing to check against. Commit it.")
 
 
-def _check_by_the_checkout(snapshot: Snapshot, location: Location, *, is_staged: bool) -> _Checked:
+def _check_by_the_checkout(snapshot: Snapshot, location: Location, *, is_staged: bool, asks_judge: bool) -> _Checked:
     root = location.root
     _require_records(root)
     checkout = state.of_checkout(snapshot, root)
+    judged = None
     if is_staged:
         index = os.path.abspath(os.environ.get("GIT_INDEX_FILE") or f"{location.git_dir}/index")
-        code = changes.check(checkout.check_set, root, changes.since(root, target=changes.Target(index)))
+        staged = changes.since(root, target=changes.Target(index))
+        code = changes.check(checkout.check_set, root, staged)
+        if asks_judge:
+            judged = _judge(root, staged, list(checkout.view.active.values()), [checkout.view])
     else:
         code = tree.check_tree(checkout.check_set, location)
-    return _Checked(code, [], len(checkout.view.active))
+    return _Checked(code, [], len(checkout.view.active), judged)
 
 
-def _check_against_base(snapshot: Snapshot, root: str, base: str) -> _Checked:
+def _check_against_base(snapshot: Snapshot, root: str, base: str, *, asks_judge: bool) -> _Checked:
     comparison = compare(snapshot, root, base)
     if not comparison.base_has_records:
         _require_records(root)
     changed = changes.since(root, comparison.merge_base)
     by_merge = changes.check(comparison.check_set, root, changed)
     by_base = changes.check(comparison.base_check_set, root, changed)
-    return _Checked(_each_breach_once(by_merge, by_base), comparison.loosenings, comparison.decisions)
+    merged = comparison.merged_view
+    judged = None
+    if asks_judge:
+        from_base = [record for record in comparison.base_view.active.values() if record.id in comparison.held_to_base]
+        judged = _judge(root, changed, [*merged.active.values(), *from_base], [merged, comparison.base_view])
+    return _Checked(_each_breach_once(by_merge, by_base), comparison.loosenings, len(merged.active), judged)
+
+
+def _judge(root: str, changed: list[changes.Change], decisions: list[DecisionRecord], views: list[View]) -> Judged:
+    from axiom_daemon.services import judged_pull_request  # A commit's hook need not wait for its imports.
+
+    return judged_pull_request.judge(root, changed, decisions, views)
 
 
 def _each_breach_once(by_merge: CheckResult, by_base: CheckResult) -> CheckResult:

@@ -1,20 +1,16 @@
 """The independent judge, against a local server that speaks the real protocol. No live model is involved."""
 
-import contextlib
 import json
 import os
 import signal
-import sqlite3
-from pathlib import Path
 
 import psutil
 import pytest
 
-from axiom_client.folders import current_folders
 from axiom_client.protocol.capture import DecideProposal
 from axiom_client.protocol.daemon import Register
 from tests.support.isolated import MODEL_URL
-from tests.support.judge import KEY, JudgeApi
+from tests.support.judge import KEY, JudgeApi, in_database
 from tests.support.keys import KEYS
 from tests.support.sandbox import eventually, has_ended
 from tests.support.turns import run_agent
@@ -130,11 +126,6 @@ def test_a_failure_leaves_the_work_queued_and_visible_until_a_check_retries_it(a
     axiom.ctl("config", "set", "judge_seconds", "60")
     axiom.ctl("check")
     assert checked(axiom) == ["reviewed", "reviewed"]
-
-
-def in_database(statement):
-    with contextlib.closing(sqlite3.connect(Path(current_folders().data, "axiom.db"))) as database, database:
-        return database.execute(statement).fetchall()
 
 
 def let_a_week_pass_after_a_failure(box):

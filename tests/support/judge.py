@@ -1,8 +1,12 @@
 """A local stand-in for Anthropic's API, as the judge calls it."""
 
+import contextlib
 import json
+import sqlite3
 import threading
+from pathlib import Path
 
+from axiom_client.folders import current_folders
 from tests.support.scripted_model import LocalServer, QuietHandler, message_for
 
 KEY = "a-key-for-the-judge"
@@ -50,3 +54,22 @@ class _Handler(QuietHandler):
     def _refuse(self, status, message):
         error = {"type": "error", "error": {"type": "api_error", "message": message}}
         self.respond(status, json.dumps(error).encode(), {"retry-after": "3600"})
+
+
+def breaches(*claims):
+    """A step that claims each (title, path, line, quote). A title that was not shown is given as the id."""
+
+    def step(question):
+        ids = {decision["title"]: decision["id"] for decision in question["decisions"]}
+        found = [
+            {"id": ids.get(title, title), "path": path, "line": line, "quote": quote, "reason": "It charges twice."}
+            for title, path, line, quote in claims
+        ]
+        return {"text": json.dumps({"breaches": found})}
+
+    return step
+
+
+def in_database(statement):
+    with contextlib.closing(sqlite3.connect(Path(current_folders().data, "axiom.db"))) as database, database:
+        return database.execute(statement).fetchall()

@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 from axiom_client import __version__
 from axiom_client.protocol.decisions import ConflictInfo
-from axiom_client.protocol.enforcement import CiReport, Loosening
-from axiom_client.text import one_line
+from axiom_client.protocol.enforcement import CiReport, Judged, Loosening
+from axiom_client.text import list_files, one_line
 
 _ANNOTATION_MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _ANNOTATION_PROPERTY_ESCAPES = _ANNOTATION_MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
@@ -27,7 +27,7 @@ class Finding(NamedTuple):
 
 
 def list_findings(report: CiReport, base: str) -> list[Finding]:
-    """Return a finding for each loosening against `base`, violation, open conflict and unreadable record, in that order."""
+    """Return a finding for each loosening against `base`, violation, open conflict and unreadable record; then the judge's."""
     findings = [_loosening_finding(loosening, base) for loosening in report.loosenings]
     for violation in report.violations:
         level = "error" if violation.enforcement == "required" else "warning"
@@ -47,6 +47,26 @@ def list_findings(report: CiReport, base: str) -> list[Finding]:
     for problem in report.problems:
         line = problem.line or 1
         findings.append(Finding("unreadable", "A record cannot be read", "error", problem.path, line, problem.message))
+    if report.judged:
+        findings += _judges_findings(report.judged)
+    return findings
+
+
+def _judges_findings(judged: Judged) -> list[Finding]:
+    """Return a warning for all that the judge found or could not read, or an error if it could not be asked."""
+    if judged.failure:
+        message = f"The judge could not check this change: {judged.failure}."
+        return [Finding("not-judged", "The judge could not check the change", "error", ".axiom", 1, message)]
+    # A model can be wrong, and can answer differently when it is run again, so its word fails nothing.
+    findings = [
+        Finding(found.decision, found.title_with_scope, "warning", found.path, found.line, found.message)
+        for found in judged.findings
+    ]
+    if judged.cut_paths:
+        message = f"The judge could not read all of the changes to {list_files(judged.cut_paths)}: they are too large."
+        findings.append(
+            Finding("judged-in-part", "The judge read only part", "warning", judged.cut_paths[0], 1, message)
+        )
     return findings
 
 

@@ -118,6 +118,20 @@ class RunCi(Struct, frozen=True):
 
     base: str | None
     staged: bool
+    judge: bool = False
+
+
+class Judged(Struct, frozen=True):
+    """What came of asking the judge to read a change."""
+
+    model: str
+    decisions: int = 0
+    """How many it was shown. With none, and no failure, there was nothing to ask."""
+    findings: list[Violation] = []
+    cut_paths: list[str] = []
+    """The files whose changes it was not shown in full."""
+    failure: str = ""
+    """Why it could not be asked, or gave no answer."""
 
 
 class CiReport(Struct, frozen=True):
@@ -132,3 +146,4 @@ class CiReport(Struct, frozen=True):
     loosenings: list[Loosening] = []
     unconfirmed: list[ConflictInfo] = []
     """What an agent has set aside or proposed, and no person has answered. It fails nothing."""
+    judged: Judged | None = None

@@ -1,4 +1,4 @@
-"""Putting queued decisions and texts to the independent judge. Whatever goes wrong, each stays queued, with the cause."""
+"""Putting queued decisions, turns and texts to the independent judge. Whatever goes wrong, each stays queued, with the cause."""
 
 import anyio
 import msgspec
@@ -6,6 +6,7 @@ import msgspec
 from axiom_client.protocol.decisions import Draft
 from axiom_client.text import one_line
 from axiom_daemon.background.judge_calls import ask_judge, question_about
+from axiom_daemon.background.judge_turns import read_turn
 from axiom_daemon.capture import proposals
 from axiom_daemon.conflicts import review
 from axiom_daemon.conflicts.log import JUDGE
@@ -17,7 +18,9 @@ from axiom_daemon.projects.registry import project_id
 from axiom_daemon.runtime.judge_queue import is_reviewed_by_a_teammate
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
+from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.secrets import redact
+from axiom_daemon.services import judged_turns
 from axiom_daemon.services.search import candidates_for
 from axiom_daemon.settings import Settings
 from axiom_daemon.store import queue
@@ -32,7 +35,7 @@ _MODEL_WAIT_SECONDS = 60
 _MODEL_POLL_SECONDS = 0.2
 
 
-async def step(projects: OpenProjects, search: Search, settings: Settings) -> None:
+async def step(projects: OpenProjects, sessions: LiveSessions, search: Search, settings: Settings) -> None:
     """Judge one item that is due, or wait for one."""
     store = projects.store
     judge = projects.judge
@@ -44,7 +47,9 @@ async def step(projects: OpenProjects, search: Search, settings: Settings) -> No
         await judge.wakeup.wait(await store.run(queue.seconds_until_due, store.db, "judge"))
         return
     try:
-        if item.payload:
+        if item.key.startswith(judged_turns.KEY_PREFIX):
+            await read_turn(projects, sessions, search, settings, item)
+        elif item.payload:
             await _extract(projects, settings, item)
         elif checkout := await _checkout_where_active(projects, item.project, item.key):
             await _review(projects, search, settings, checkout, item)

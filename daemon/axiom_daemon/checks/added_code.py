@@ -10,8 +10,20 @@ from axiom_daemon.records import layout
 from axiom_daemon.records.reading import decode
 
 # A larger file is generated, or data.
-_MAX_FILE_BYTES = 256 << 10
-_GENERATED_ENDINGS = (".lock", "-lock.json", "-lock.yaml", ".sum", ".min.js", ".min.css", ".map", ".svg")
+MAX_FILE_BYTES = 256 << 10
+_LOCK_FILE_ENDINGS = (
+    ".lock",
+    "-lock.json",
+    "-lock.yaml",
+    ".lock.json",
+    ".lock.hcl",
+    ".lockfile",
+    ".sum",
+    "npm-shrinkwrap.json",
+    "pylock.toml",
+    "Package.resolved",
+)
+_GENERATED_ENDINGS = (*_LOCK_FILE_ENDINGS, ".min.js", ".min.css", ".map", ".svg")
 
 
 class AddedCode(NamedTuple):
@@ -35,7 +47,7 @@ def is_own_work(path: str) -> bool:
 def added_between(path: str, before: str, after: str) -> AddedCode:
     """Return the lines of `after` that `before` has nowhere, however indented."""
     old_lines = {line.strip() for line in before.split("\n")} | {""}
-    numbered = enumerate(after[:_MAX_FILE_BYTES].split("\n"), start=1)
+    numbered = enumerate(after[:MAX_FILE_BYTES].split("\n"), start=1)
     return AddedCode(path, [(number, line) for number, line in numbered if line.strip() not in old_lines])
 
 
@@ -48,7 +60,7 @@ def added_by(changes: Iterable[Change]) -> Iterator[AddedCode]:
         if not change.is_deleted:
             with contextlib.suppress(OSError):
                 after = change.after()
-        if not after or len(after) > _MAX_FILE_BYTES or content.is_binary(after):
+        if not after or len(after) > MAX_FILE_BYTES or content.is_binary(after):
             yield AddedCode(change.path, [])
         else:
             yield added_between(change.path, decode(change.before().content), decode(after))

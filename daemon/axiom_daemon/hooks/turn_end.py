@@ -16,11 +16,13 @@ from axiom_daemon.hooks.bearing import Bearing
 from axiom_daemon.hooks.hook import Hook
 from axiom_daemon.hooks.running_calls import check_work, finish_unreported_calls
 from axiom_daemon.runtime.pool import in_pool
+from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
 from axiom_daemon.services import turn_changes
 from axiom_daemon.services.agent_work import TurnCheck, line_of
 from axiom_daemon.services.handoffs import update_from_git
+from axiom_daemon.services.judged_turns import queue_turn
 from axiom_daemon.services.updates import Updates, review_reminder
 from axiom_daemon.sessions import handoffs
 from axiom_daemon.sessions.events import SILENCE, Response
@@ -31,7 +33,13 @@ _TAKE_IT_OUT = "That got in without passing a check, and stops commits and pushe
 
 
 async def turn_end(
-    hook: Hook, guard: Guard, sessions: LiveSessions, updates: Updates, bearing: Bearing, tasks: Tasks
+    hook: Hook,
+    guard: Guard,
+    sessions: LiveSessions,
+    projects: OpenProjects,
+    updates: Updates,
+    bearing: Bearing,
+    tasks: Tasks,
 ) -> Response:
     event = hook.event
     session = hook.session
@@ -52,7 +60,10 @@ async def turn_end(
         if may_extend:
             reasons += await _raise_required(hook, guard, check)
         notices += _notices(hook, check)
+    mark = session.turn_mark
     uncommitted = await _rank_unseen_changes(hook, bearing, uncommitted)
+    if mark and projects.judge.is_on:
+        await hook.wait_briefly(tasks.spawn(queue_turn, projects, session.id, session.location, mark, uncommitted))
     if may_extend and event.abilities.can_extend_turn:
         reasons += _take_unheard_required(hook)
 

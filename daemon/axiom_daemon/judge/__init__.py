@@ -1,1 +1,1 @@
-"""The optional independent judge: a language model that reviews each new decision."""
+"""The optional independent judge: a language model that reviews each new decision, and reads changes against the decisions."""

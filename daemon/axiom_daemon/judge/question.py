@@ -53,11 +53,15 @@ class Question(Struct, frozen=True, kw_only=True):
     key: str
     seconds: int
     failed_tries: int = 0
+    about: str = ""
+    """If it is set, questions with the same `about` share an answer, though their prompts differ."""
 
     @property
     def digest(self) -> str:
         """The key under which the answer is stored, the same whichever route is taken."""
-        return hashlib.sha256(msgspec.json.encode([self.instructions, self.model, self.prompt])).hexdigest()
+        return hashlib.sha256(
+            msgspec.json.encode([self.instructions, self.model, self.about or self.prompt])
+        ).hexdigest()
 
 
 class Outcome(Struct, frozen=True, kw_only=True):
@@ -72,7 +76,8 @@ class Outcome(Struct, frozen=True, kw_only=True):
     output_tokens: int = 0
 
 
-def _summary(decision: Decision, rationale_bytes: int) -> dict[str, Any]:
+def summary_of(decision: Decision, rationale_bytes: int) -> dict[str, Any]:
+    """Return what the judge is shown of a decision."""
     fields = {
         "id": decision.id,
         "title": decision.title,
@@ -90,11 +95,11 @@ def _shortened(items: tuple[str, ...]) -> list[str]:
 
 def prompt_for(record: DecisionRecord, ranked: list[DecisionRecord]) -> tuple[str, set[str]]:
     """Return the message that sets a new decision against as many of `ranked` as fit, and the ids of those."""
-    new = _summary(record.decision, _NEW_RATIONALE_BYTES)
+    new = summary_of(record.decision, _NEW_RATIONALE_BYTES)
     bytes_left = _PROMPT_BYTES - len(msgspec.json.encode(new))
     shown = {}
     for other in ranked:
-        summary = _summary(other.decision, _OTHER_RATIONALE_BYTES)
+        summary = summary_of(other.decision, _OTHER_RATIONALE_BYTES)
         bytes_left -= len(msgspec.json.encode(summary)) + len(",")
         if bytes_left < 0:
             break

@@ -62,18 +62,25 @@ def redact(text: str) -> str:
     return _replace(_secret_spans, text)
 
 
+def redact_keeping_lines(text: str) -> str:
+    """Redact a text so that each line keeps its number. A secret's further lines are left empty."""
+    return _replace(_secret_spans, text, keeps_lines=True)
+
+
 def redacted_opening(text: str, characters: int) -> str:
     """Return at most this much of the start of a text, redacted. A secret at the cut is seen, and the rest is not read."""
     spans = [span for span in _secret_spans(text[: characters + _CHARACTERS_PAST_A_CUT]) if span[0] < characters]
     return _replace(lambda _: spans, text[:characters])[:characters]
 
 
-def _replace(find: Finder, text: str) -> str:
+def _replace(find: Finder, text: str, *, keeps_lines: bool = False) -> str:
     parts = []
     position = 0
     for start, end in sorted(find(text)):
         if start >= position:  # Spans that overlap share one marker.
             parts += [text[position:start], MARKER]
+        if keeps_lines:
+            parts.append("\n" * text.count("\n", max(start, position), end))
         position = max(position, end)
     parts.append(text[position:])
     return "".join(parts)

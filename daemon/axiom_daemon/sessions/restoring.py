@@ -7,7 +7,7 @@ import msgspec
 from axiom_client.protocol.sessions import Handoff
 from axiom_daemon.sessions.inbox import LastBriefing
 from axiom_daemon.sessions.process import HostProcess
-from axiom_daemon.store import handoffs, sessions
+from axiom_daemon.store import handoffs, judge_notes, sessions
 from axiom_daemon.store.database import Database, StoreError, reading
 
 
@@ -16,6 +16,7 @@ class StoredSession(NamedTuple):
     briefings: dict[str, LastBriefing]
     """By subagent."""
     news_start: int
+    untold_notes: list[judge_notes.Note]
 
 
 def load(database_path: str, session_id: str, host_pid: int) -> StoredSession:
@@ -26,9 +27,15 @@ def load(database_path: str, session_id: str, host_pid: int) -> StoredSession:
                 subagent: msgspec.json.decode(encoded, type=LastBriefing)
                 for subagent, encoded in sessions.briefings(db, session_id).items()
             }
-            return StoredSession(handoffs.of_session(db, session_id), briefings, _news_start(db, session_id, host_pid))
+            untold_notes = judge_notes.untold(db, session_id)
+            return StoredSession(
+                handoffs.of_session(db, session_id),
+                briefings,
+                _news_start(db, session_id, host_pid),
+                untold_notes,
+            )
     except StoreError:  # The briefing says that the store is failing.
-        return StoredSession(None, {}, 0)
+        return StoredSession(None, {}, 0, [])
 
 
 def _news_start(db: Database, session_id: str, host_pid: int) -> int:

@@ -62,6 +62,8 @@ class Session:
         """The number of the last audit event that it was owed no news of when this daemon met it."""
         self.news_read: dict[str, int] = {}
         """By project, the number of the last audit event that it has been sent news of."""
+        self.judge_topics: set[str] = set()
+        """The topics of the judge's notes that have been put in its inbox."""
         self.undelivered_notices: list[str] = []
 
         self.warned_of: set[tuple[str, str]] = set()

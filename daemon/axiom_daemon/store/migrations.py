@@ -200,6 +200,18 @@ MIGRATIONS = (
     CREATE TABLE upgrade_tasks (name TEXT PRIMARY KEY);
     INSERT INTO upgrade_tasks VALUES ('erase secrets');
     """,
+    """
+    CREATE TABLE judge_notes (
+        number INTEGER PRIMARY KEY,
+        project TEXT NOT NULL,
+        session TEXT NOT NULL,
+        topic TEXT NOT NULL,
+        text TEXT NOT NULL,
+        made TEXT NOT NULL,
+        is_told INTEGER NOT NULL DEFAULT 0,
+        UNIQUE (session, topic)
+    );
+    """,
 )
 
 

@@ -19,6 +19,7 @@ class Item(NamedTuple):
     key: str
     payload: str
     failed_tries: int
+    made: str
 
 
 def put(db: Database, kind: Kind, project: str, keys: Iterable[str]) -> None:
@@ -34,7 +35,7 @@ def put_with_payload(db: Database, kind: Kind, project: str, key: str, payload: 
 
 
 def find(db: Database, kind: Kind, project: str, key: str) -> Item | None:
-    statement = "SELECT project, key, payload, attempts FROM queue WHERE kind = ? AND project = ? AND key = ?"
+    statement = "SELECT project, key, payload, attempts, made FROM queue WHERE kind = ? AND project = ? AND key = ?"
     rows = db.run(statement, kind, project, key)
     return Item(*rows[0]) if rows else None
 

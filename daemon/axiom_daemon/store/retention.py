@@ -47,6 +47,7 @@ def _erase_texts(db: Database, cutoff: str, project: str | None) -> int:
         project,
     )
     db.run(f"DELETE FROM queue WHERE payload != '' AND made <= ? AND {_IN_PROJECT}", cutoff, project)
+    db.run(f"DELETE FROM judge_notes WHERE made <= ? AND {_IN_PROJECT}", cutoff, project)
     db.run("DELETE FROM verdicts WHERE made <= ?", cutoff)
     return len(events) + len(proposals)
 

@@ -18,6 +18,7 @@ from axiom_daemon.projects import stored
 from axiom_daemon.projects.record import AcceptanceRecord
 from axiom_daemon.projects.snapshot import Snapshot
 from axiom_daemon.projects.stored import StoredFile
+from axiom_daemon.projects.view import View
 from axiom_daemon.records import layout
 from axiom_daemon.records.acceptance import Acceptance
 from axiom_daemon.records.reading import Unreadable
@@ -38,7 +39,10 @@ class Comparison(NamedTuple):
     """The checks that will be in force after the merge."""
     base_check_set: CheckSet
     """The base's version of each required decision that differs there, unless a person has accepted the difference."""
-    decisions: int
+    merged_view: View
+    base_view: View
+    held_to_base: set[str]
+    """The subjects whose version in the base still binds the change."""
 
 
 def compare(snapshot: Snapshot, root: str, base: str) -> Comparison:
@@ -68,7 +72,9 @@ def compare(snapshot: Snapshot, root: str, base: str) -> Comparison:
     base_checks = [check for check in tip.check_set.checks if check.decision in held_to_base]
     base_check_set = CheckSet(base_checks, tip.check_set.choices)
     has_records = bool(fork_files or tip_files)
-    return Comparison(merge_base, has_records, loosenings, merged.check_set, base_check_set, len(merged.view.active))
+    return Comparison(
+        merge_base, has_records, loosenings, merged.check_set, base_check_set, merged.view, tip.view, held_to_base
+    )
 
 
 def _check_format(files: dict[str, StoredFile], base: str) -> None:

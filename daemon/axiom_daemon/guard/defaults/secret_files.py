@@ -62,6 +62,11 @@ def objections(activity: Activity, context: CallContext) -> Iterator[Objection]:
             yield objection_by("secret-file", access.path, reason, advice)
 
 
+def is_secret_file(path: str) -> bool:
+    """Say whether the file at a full path is of a kind that holds secrets."""
+    return _holds_secrets(Access("read", path), os.path.expanduser("~"))
+
+
 def _holds_secrets(access: Access, home: str) -> bool:
     folder, _, name = access.path.lower().rpartition("/")
     parent = folder.rpartition("/")[2]
