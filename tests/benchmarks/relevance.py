@@ -58,7 +58,14 @@ def draft(decision, *, is_scoped):
 def play(box, turn, folder):
     """One short session. Returns all that reached the agent, and whether the turn was extended."""
     session = next(SESSIONS)
-    results = [box.hook("SessionStart", session), box.hook("UserPromptSubmit", session, prompt=turn["prompt"])]
+    briefing = box.hook("SessionStart", session).context
+    text, is_extended = take_turn(box, session, turn, folder)
+    box.hook("SessionEnd", session)
+    return f"{briefing}\n{text}", is_extended
+
+
+def take_turn(box, session, turn, folder):
+    results = [box.hook("UserPromptSubmit", session, prompt=turn["prompt"])]
     written = []
     for name, text in turn["writes"].items():
         arguments = {"file_path": str(box.project / folder / name), "content": text}
@@ -66,7 +73,6 @@ def play(box, turn, folder):
         written.append(box.write(f"{folder}/{name}", text))
         results.append(box.after("Write", arguments, session=session))
     reason = box.hook("Stop", session).reply.get("reason", "")
-    box.hook("SessionEnd", session)
     for path in written:
         path.unlink()
     return "\n".join([*(result.context for result in results if result.context), reason]), bool(reason)
@@ -92,11 +98,33 @@ def measure(report, name, size, *, is_scoped, with_keywords_too):
             mean_bytes = statistics.mean(len(text.encode()) for text, _ in played)
             extended = sum(is_extended for _, is_extended in played)
             label = f"`{name}`, {len(decisions):,} decisions, {'scoped' if is_scoped else 'no paths'}"
-            result = f"{sum(heard)} of {len(heard)} ({sum(heard) / len(heard):.0%}); {mean_bytes:,.0f} bytes; {extended} extended"
+            result = f"{share(heard)}; {mean_bytes:,.0f} bytes; {extended} extended"
             least = 0.98 if is_scoped else 0.88
             is_met = sum(heard) >= least * len(heard) and mean_bytes <= 6500 and not extended
             target = (f"≥ {least:.0%}; ≤ 6,500; none", is_met) if has_model and size < 1000 else ()
             report.row(label if has_model else f"{label}, no model", result, *target)
+            if has_model and with_keywords_too and name == "unseen-turns":
+                report.row(
+                    f"{label}, each project's turns in one session", long_sessions(box, turns, titles, is_scoped)
+                )
+
+
+def long_sessions(box, turns, titles, is_scoped):
+    heard, sizes = [], []
+    for project in dict.fromkeys(turn["project"] for turn in turns):
+        session = next(SESSIONS)
+        told = box.hook("SessionStart", session).context
+        for turn in (turn for turn in turns if turn["project"] == project):
+            told += take_turn(box, session, turn, project if is_scoped else ".")[0]
+            if turn["decision"]:
+                heard.append(titles[project, turn["decision"]] in told)
+        box.hook("SessionEnd", session)
+        sizes.append(len(told.encode()))
+    return f"{share(heard)}; {statistics.mean(sizes):,.0f} bytes"
+
+
+def share(heard):
+    return f"{sum(heard)} of {len(heard)} ({sum(heard) / len(heard):.0%})"
 
 
 def speed(report):

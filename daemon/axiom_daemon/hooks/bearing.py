@@ -109,7 +109,7 @@ class Bearing:
         tool = call.activity.tool
         writes = [access for access in call.activity.accesses if access.mode == "write" and is_known(access.path)]
         async with session.ranking:
-            by_checkout = await in_pool(self._by_checkout, writes[:_MOST_FILES] if hook.event.succeeded else [])
+            by_checkout = await in_pool(self._by_checkout, [] if hook.event.failed else writes[:_MOST_FILES])
             known = list(by_checkout.pop(session.location, {}).values())
             changed = await self._list_changes(hook) if tool.script or tool.is_mcp else []
             await self._tell_about_changes(hook, changed, known)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from axiom_daemon.catalogue.words import stem
 from axiom_daemon.checks.added_code import AddedCode
 from axiom_daemon.store import keywords
 
@@ -13,6 +14,7 @@ MAX_PROMPT_CHARACTERS = 1500
 _CODE_CHARACTERS = 450
 _MAX_READ_CHARACTERS = 40_000
 _MOST_WORDS = 64
+_MOST_WORDS_CONSIDERED = 300
 _MOST_WORDS_FOR_THE_MODEL = 40
 _MOST_PATHS_IN_A_QUERY = 5
 _WORD = re.compile(r"[^\W_]+")
@@ -72,11 +74,15 @@ def of_code(files: Sequence[AddedCode], request: str = "") -> Subject:
 
 
 def _telling_words(text: str, also_skipped: frozenset[str] = frozenset()) -> list[str]:
-    """Return the words that say what a text is about, the most frequent first. `retryCharge` gives its parts too."""
+    """Return one form of each word that says what a text is about, the most frequent first. `retryCharge` gives its parts too."""
     counts: Counter[str] = Counter()
     for word, count in Counter(_WORD.findall(keywords.segment(text))).items():
         parts = _PART_OF_A_NAME.findall(word) if word.isascii() else []
         for part in dict.fromkeys(map(str.lower, [*parts, word])):
             counts[part] += count
     skipped = keywords.COMMON_WORDS | _CHATTER | also_skipped
-    return [word for word, _ in counts.most_common() if len(word) > 1 and word not in skipped]
+    by_root: dict[str, str] = {}
+    for word, _ in counts.most_common(_MOST_WORDS_CONSIDERED):
+        if len(word) > 1 and word not in skipped:
+            by_root.setdefault(stem(word), word)
+    return list(by_root.values())

@@ -90,25 +90,22 @@ def scores(
     A word that no other of them has is worth 1 in the title, and half as much elsewhere. A commoner word is worth less.
     """
     total = max(sum(map(len, wanted.values())), _MIN_RECORDS_FOR_RARITY)
-    limit = _MOST_SEARCH_MATCHES if is_search else _MOST_MATCHES
     found: defaultdict[str, float] = defaultdict(float)
-    counted: set[frozenset[str]] = set()
     for term in _terms(query_words, is_typed=is_search and len(query_words) <= _TYPED_QUERY_WORDS):
-        keys = _keys_matching(db, wanted, term, limit)
-        if not keys or (not is_search and len(keys) > 1 and keys in counted):  # It is another form of an earlier word.
+        keys = _keys_matching(db, wanted, term, is_search=is_search)
+        if not keys:
             continue
-        counted.add(keys)
         rarity = math.log(1 + total / len(keys)) / math.log(1 + total)
-        for key in (*keys, *_keys_matching(db, wanted, f"title: {term}", limit)):
+        for key in (*keys, *_keys_matching(db, wanted, f"title: {term}", is_search=is_search)):
             found[key] += rarity / 2
     return found
 
 
-def _keys_matching(db: Database, wanted: Mapping[str, Set[str]], term: str, limit: int) -> frozenset[str]:
-    """Return the wanted keys that match a term, or none from a collection where `limit` revisions do."""
-    keys: list[str] = []
+def _keys_matching(db: Database, wanted: Mapping[str, Set[str]], term: str, *, is_search: bool) -> set[str]:
+    """Return the wanted keys that match a term. Outside a search, a collection where it is common gives none."""
+    keys: set[str] = set()
     for collection, wanted_keys in wanted.items():
-        rows = db.run(_KEYS_MATCHING, term, collection, limit)
-        if len(rows) < limit or limit == _MOST_SEARCH_MATCHES:
-            keys += [key for (key,) in rows if key in wanted_keys]
-    return frozenset(keys)
+        rows = db.run(_KEYS_MATCHING, term, collection, _MOST_SEARCH_MATCHES if is_search else _MOST_MATCHES)
+        if is_search or len(rows) < _MOST_MATCHES:
+            keys.update(key for (key,) in rows if key in wanted_keys)
+    return keys
