@@ -91,6 +91,7 @@ def account_for_call(
         after = reader.read(compare_up_to=_FILES_COMPARED_AFTER_A_CALL)
     else:
         after = reader.read()
+    reader.drop_lapsed_refusals(of_deleted_files=True)
     policy = policies.of(before.location).policy
     if after is before.snapshot and policy is before.policy and not reader.edits.read().refusals:
         return []

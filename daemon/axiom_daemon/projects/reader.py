@@ -181,7 +181,8 @@ class RecordReader:
         return self.edits.read() if self.edits else self._applied_edits
 
     def _publish(self) -> None:
-        self._drop_lapsed_refusals()
+        # A move between disks deletes the files before it can be recognised, and their refusals must follow it.
+        self.drop_lapsed_refusals(of_deleted_files=False)
         edits = self._read_edits()
         checkouts = {root: _records_of(files, edits) for root, files in self._checkouts.items()}
         views = build_views(checkouts, self.path, self._committed_in_main)
@@ -190,13 +191,14 @@ class RecordReader:
         self._applied_edits = edits
         self._is_outdated = False
 
-    def _drop_lapsed_refusals(self) -> None:
+    def drop_lapsed_refusals(self, *, of_deleted_files: bool) -> None:
         """Forget the refusals of files that have changed again, so that a later deletion by a person counts."""
         lapsed = set()
         for code, refusal in self._read_edits().refusals.items():
             if refusal.root not in self._checkouts or not is_record_name(refusal.name):
                 continue
-            if self.stamp_of(refusal.root, refusal.name) != refusal.stamp:
+            stamp = self.stamp_of(refusal.root, refusal.name)
+            if stamp != refusal.stamp and (stamp is not None or of_deleted_files):
                 lapsed.add(code)
         if lapsed and self.edits:
             with contextlib.suppress(AxiomError):  # They are not applied, whether or not they can be forgotten.

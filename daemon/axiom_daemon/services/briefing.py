@@ -28,7 +28,7 @@ from axiom_daemon.services.relevance import rank_decisions
 from axiom_daemon.sessions import briefing
 from axiom_daemon.sessions.briefing import Background
 from axiom_daemon.sessions.decision_lists import Composed
-from axiom_daemon.sessions.inbox import Inbox, LastBriefing, Message, soul_digests
+from axiom_daemon.sessions.inbox import Inbox, LastBriefing, Message, exception_digests, soul_digests
 from axiom_daemon.store import recovery
 from axiom_daemon.store import sessions as stored_sessions
 from axiom_daemon.store import vanished as stored_vanished
@@ -217,7 +217,9 @@ def _loosening_notices(checkout: OpenCheckout, last: LastBriefing) -> tuple[str,
 
 def _knowledge(checkout: OpenCheckout, keys: Set[str], conflicts: list[ConflictInfo]) -> LastBriefing:
     open_ids = frozenset(conflict.id for conflict in conflicts if conflict.state == "open")
-    return LastBriefing(clock.now(), frozenset(keys), open_ids, soul_digests(checkout.view.soul))
+    view = checkout.view
+    exceptions = exception_digests(view.active.values())
+    return LastBriefing(clock.now(), frozenset(keys), open_ids, soul_digests(view.soul), exceptions)
 
 
 def _record_delivery(checkout: OpenCheckout, actor: Actor, occasion: str, prepared: _Prepared) -> None:

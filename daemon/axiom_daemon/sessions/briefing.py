@@ -12,7 +12,7 @@ from axiom_daemon.projects.view import View
 from axiom_daemon.records import layout
 from axiom_daemon.sessions import decision_lists
 from axiom_daemon.sessions.decision_lists import Composed
-from axiom_daemon.sessions.inbox import LastBriefing, soul_digests
+from axiom_daemon.sessions.inbox import LastBriefing, exception_digests, soul_digests
 
 # Hosts cut context that passes 10,000 bytes, some of them silently.
 SESSION_BYTES = 8000
@@ -125,7 +125,12 @@ def compose_changes(view: View, conflicts: list[ConflictInfo], last: LastBriefin
 def _new_or_changed(view: View, last: LastBriefing, known_ids: set[str], budget: int) -> list[DecisionRecord]:
     """Return the unseen decisions that are edits of known ones, are newer than the briefing, or would be in a new one."""
     leading = {record.key for record in decision_lists.essential(view.active.values(), budget)}
-    unseen = [record for record in view.active.values() if record.key not in last.decisions]
+    exceptions = exception_digests(view.active.values())
+    unseen = [
+        record
+        for record in view.active.values()
+        if record.key not in last.decisions or exceptions.get(record.key) != last.exceptions.get(record.key)
+    ]
     return [
         record
         for record in unseen

@@ -29,6 +29,8 @@ class LastBriefing(Struct, frozen=True):
     conflicts: frozenset[str]
     soul: dict[str, str] = {}
     """A digest of each file."""
+    exceptions: dict[str, str] = {}
+    """By key, a digest of the exceptions that had been ruled to each decision that had any."""
 
 
 class Message(NamedTuple):
@@ -217,6 +219,11 @@ def _shown_topic(key: str) -> str:
 
 def soul_digests(soul: dict[str, str]) -> dict[str, str]:
     return {name: derived_id(text) for name, text in soul.items()}
+
+
+def exception_digests(records: Iterable[DecisionRecord]) -> dict[str, str]:
+    excepted = (record for record in records if record.decision.ruled_exceptions)
+    return {record.key: derived_id(repr(record.decision.ruled_exceptions)) for record in excepted}
 
 
 def head_stamp(location: Location) -> Stamp | None:

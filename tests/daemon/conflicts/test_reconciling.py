@@ -246,3 +246,15 @@ def test_an_exception_that_the_last_release_stored_as_a_dismissal_is_read_again(
             del record["ruling"][field]
         db.execute("UPDATE revisions SET record = ? WHERE number = ?", (json.dumps(record).encode(), number))
     assert "[not in legacy/**]" in axiom.briefing()
+
+
+def test_a_running_session_is_told_once_when_an_exception_is_made_or_undone(axiom, clash):
+    _, conflict = clash
+    axiom.hook("SessionStart")
+    told = []
+    for ruling in (("--exception", conflict.b), ("--undo",)):
+        axiom.ctl("resolve", conflict.id, *ruling)
+        news = [axiom.hook("UserPromptSubmit", prompt="Go on").context for _ in range(2)]
+        line = next(line for line in news[0].partition("## New or changed")[2].splitlines() if BAN in line)
+        told.append(("not in legacy/**" in line, news[1]))
+    assert told == [(True, ""), (False, "")]

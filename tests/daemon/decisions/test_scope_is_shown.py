@@ -16,7 +16,7 @@ def test_a_crowded_briefing_keeps_every_scope(axiom):
     axiom.call(AddDecisions(drafts))
     texts = [
         axiom.hook("SessionStart").context,
-        axiom.hook("SubagentStart", agent_id="a1", agent_type="Explore").context,
+        axiom.tool(GetProjectContext(), agent_id="a1", agent_type="Explore").text,
         axiom.tool(AddDecision(title="Each queue has one reader")).text,
     ]
     for text in texts:

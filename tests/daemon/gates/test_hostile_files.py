@@ -26,7 +26,7 @@ HARMLESS = {"harmless.py": DEEP_PYTHON + "import httpx\n", "huge.csv": "1,2,3\n"
 
 @pytest.fixture
 def banned(axiom):
-    axiom.add("Use httpx, not requests", enforcement="required")
+    axiom.add("Use httpx", enforcement="required", forbids=Forbids(packages=("requests",)))
     axiom.commit()
     axiom.hook("SessionStart")
     return axiom

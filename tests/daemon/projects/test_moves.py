@@ -139,7 +139,10 @@ def test_an_agents_loosening_still_does_not_count_after_a_move_between_disks(box
     box.after("Bash", {"command": "python tidy.py"}, cwd=shop)
     assert [box.bash(command, cwd=shop).verdict for command in (INSTALL, "make deploy")] == ["deny", "deny"]
 
-    moved = move_between_disks(shop, box.home / "moved")
+    moved = shutil.copytree(shop, box.home / "moved", symlinks=True)
+    ban.unlink()
+    assert box.titles(shop) == []  # The daemon sees the move half done.
+    shutil.rmtree(shop)
     assert [box.bash(command, cwd=moved).verdict for command in (INSTALL, "make deploy")] == ["deny", "deny"]
 
 
