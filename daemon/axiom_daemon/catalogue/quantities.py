@@ -36,9 +36,12 @@ _NUMBER_WORDS = {
     "ten": 10,
     "eleven": 11,
     "twelve": 12,
+    "fourteen": 14,
     "fifteen": 15,
+    "sixteen": 16,
     "twenty": 20,
     "thirty": 30,
+    "forty": 40,
     "fifty": 50,
     "sixty": 60,
     "ninety": 90,
@@ -55,6 +58,14 @@ _PERIOD = re.compile(rf"\b(?:{'|'.join(_PERIOD_SECONDS)})\b")
 _NUMBER_AND_UNIT = re.compile(
     rf"(?<![\w.,-])(\d{{1,15}}(?:,\d{{3}})*(?:\.\d+)?(?![.,]?\d)|(?:{'|'.join(_NUMBER_WORDS)})\b)[ -]?(%|[a-z]*)"
 )
+_TIME_UNIT = "second|minute|hour|day|week|month|year"
+# "Half an hour", "after a full minute".
+_HALF_UNIT = re.compile(rf"\bhalf an? ({_TIME_UNIT})\b")
+_ONE_UNIT = re.compile(rf"\b(?:(?:for|after|within|to|once) an?|a (?:full|whole)|one|every)[ -]({_TIME_UNIT})\b")
+# "Six times an hour" is every ten minutes.
+_TIMES_PER_UNIT = re.compile(rf"\b(\d{{1,6}}|{'|'.join(_NUMBER_WORDS)}) (?:times|ticks) (?:an?|per) ({_TIME_UNIT})\b")
+# "TIMEOUT_MS = 15_000", whose unit comes first.
+_UNIT_IN_NAME = re.compile(r"_(ms|seconds|secs|minutes|hours|days|bytes|kb|mb)\b[a-z =:]{1,16}(\d[\d_]{0,15})\b")
 
 
 def _units_by_name() -> dict[str, Amount]:
@@ -72,12 +83,28 @@ UNIT_WORDS = words.roots_of_words([*_UNITS_BY_NAME, *_NUMBER_WORDS, *_PERIOD_SEC
 
 def amounts(title: str) -> tuple[Amount, ...]:
     """Return the amounts in a title: periods such as `daily`, and numbers with or without a unit."""
-    title = title.lower()
+    title = _with_plain_amounts(title.lower())
     found: list[Amount] = [("time", _PERIOD_SECONDS[period]) for period in _PERIOD.findall(title)]
     for number, unit in _NUMBER_AND_UNIT.findall(title):
         kind, unit_size = _read_unit(unit)
         found.append((kind, _read_number(number) * unit_size))
     return tuple(found)
+
+
+def _with_plain_amounts(title: str) -> str:
+    """Rewrite each amount that is worded in another way as a number followed by its unit."""
+    title = _HALF_UNIT.sub(r"0.5 \1", title)
+    title = _ONE_UNIT.sub(r"1 \1", title)
+    title = _TIMES_PER_UNIT.sub(_as_period, title)
+    return _UNIT_IN_NAME.sub(lambda match: f" {match[2].replace('_', '')} {match[1]}", title)
+
+
+def _as_period(match: re.Match[str]) -> str:
+    times = _read_number(match[1])
+    if not times:
+        return match.group()
+    _, seconds = _read_unit(match[2])
+    return f"{seconds / times:f} s"
 
 
 def _read_unit(name: str) -> Amount:
@@ -98,10 +125,14 @@ def counted_things(text: str) -> frozenset[str]:
     return words.roots_of_words(unit for _, unit in _NUMBER_AND_UNIT.findall(text.lower()) if unit)
 
 
+def shared_kinds(ours: tuple[Amount, ...], theirs: tuple[Amount, ...]) -> set[str]:
+    """Return the kinds of which both give an amount."""
+    return {kind for kind, _ in ours} & {kind for kind, _ in theirs}
+
+
 def differ(ours: tuple[Amount, ...], theirs: tuple[Amount, ...]) -> bool:
     """Say whether both give an amount of some kind, and agree on no amount of that kind."""
     if not ours or not theirs:
         return False
-    shared_kinds = {kind for kind, _ in ours} & {kind for kind, _ in theirs}
     agreed_kinds = {kind for kind, _ in set(ours) & set(theirs)}
-    return shared_kinds != agreed_kinds
+    return shared_kinds(ours, theirs) != agreed_kinds

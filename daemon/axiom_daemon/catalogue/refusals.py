@@ -36,6 +36,7 @@ _VERDICT = re.compile(
 _PREFERRING_VERB = re.compile(r"(?i)\b(?:prefer|choose|chose|pick)")
 _NON_PREFIX = re.compile(r"(?i)\bnon-(?=\w)")
 _BAN = re.compile(r"(?:no|never|do not|don't|must not|avoid)\b", re.IGNORECASE)
+_NEGATION = re.compile(r"(?i)\b(?:no|not|never|nothing|don't)\b")
 _LIST_SEPARATOR = re.compile(r", | or | nor ")
 
 
@@ -69,6 +70,16 @@ def is_preference(title: str, position: int, phrase: str, catalogue: Catalogue) 
 
 def _technologies_in(text: str, catalogue: Catalogue) -> set[Technology]:
     return {mention.technology for mention in catalogue.mentions(words.split_lower(text))}
+
+
+def forbids(text: str) -> bool:
+    """Say whether a title or a constraint has a word such as "never"."""
+    return _NEGATION.search(text) is not None
+
+
+def prohibitions(constraints: tuple[str, ...]) -> list[str]:
+    """Return the constraints that forbid something."""
+    return [constraint for constraint in constraints if forbids(constraint)]
 
 
 def banned_phrases(constraint: str) -> Iterator[str]:

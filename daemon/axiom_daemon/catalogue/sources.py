@@ -59,7 +59,8 @@ class Hazard(Struct, frozen=True, forbid_unknown_fields=True):
 
     between: tuple[str, str]
     reason: str
-    reach: Literal["project", "scope"] = "project"
+    reach: Literal["project", "scope", "subject"] = "project"
+    """Whether the two clash anywhere in the project, only where their paths overlap, or only about one thing."""
 
 
 class Source(Struct, frozen=True, forbid_unknown_fields=True):

@@ -35,9 +35,13 @@ _PLAIN_WORDS = PLAIN_VERBS | words.roots(
 )
 # The word before one of these names a part of the project: "the billing service", "the driver app".
 _KINDS_OF_PART = words.roots(
-    "service microservice app application site website microsite portal dashboard console panel gateway hub api backend "
-    "frontend client server worker daemon agent bot tool cli sdk package module library gem crate plugin extension widget "
-    "pipeline model engine product team desk office lab firmware controller device box"
+    "service microservice app application site website microsite portal dashboard console panel gateway hub backend "
+    "frontend pipeline desk office lab firmware"
+)
+# These name a part in "the ETA model", and as often name none, as in "view models" or "a typed client".
+_KINDS_OF_PART_AFTER_THE = words.roots(
+    "api client server worker daemon agent bot tool cli sdk package module library gem crate plugin extension widget "
+    "model engine product team controller device box"
 )
 # These name a part by themselves.
 _USUAL_PARTS = words.roots(
@@ -56,8 +60,14 @@ _EVERYWHERE_IN_TITLE = re.compile(
 _IMPERATIVE = re.compile(r"(?i)(?:we )?(?:use|adopt|choose|prefer|(?:switch|move|migrate) to) ")
 _PURPOSE = re.compile(r"(?i) (?:for|(?:on|in|behind) the) (?P<what>[^,;:]+)")
 _ALL_OF_A_KIND = re.compile(r"(?i)\b(?:all|every)\b")
+# A reason that looks back on what went wrong is a reason to change something, rather than to add something.
+_TROUBLE = re.compile(
+    r"(?i)\b(?:was|were|had|kept|took|sat|became|complain\w*|too|no longer|now|not enough|(?:could|did) not|"
+    r"keeps? \w+ing|noticed|found|reported|told|rose|fell|lost|caused|produced|showed|hit|(?:has|have) (?:become|gone))\b"
+)
 # One word in common between two rationales is often chance.
 _WORDS_OF_ONE_SUBJECT = 2
+_WORDS_OF_TERSE_TITLE = 2
 _WIDE_GLOB = re.compile(
     r"/?(?:(?:src|source|lib|app|apps|packages|services|crates|modules|internal|pkg|main|java|kotlin|\*\*?)(?:/|$))*"
     r"(?:\*\.(?:\w+|\{[\w,]+\}))?",
@@ -114,6 +124,9 @@ class Subject:
         """The stated parts or, if nothing else says where it applies, the parts that the rationale speaks of."""
         if self.stated_parts or not is_wide(self._content.paths) or self.says_everywhere():
             return self.stated_parts
+        # A title that says what it is about, or a standing rule, is not confined by a passing mention.
+        if len(self.in_title) > _WORDS_OF_TERSE_TITLE or self._content.constraints:
+            return frozenset()
         return _parts_in(self._reason, self._catalogue)
 
     def says_everywhere(self) -> bool:
@@ -124,13 +137,20 @@ class Subject:
             return True
         return _ALL_PARTS.search(" ".join((self._content.title, self._reason, *self._content.constraints))) is not None
 
+    def tells_of_trouble(self) -> bool:
+        """Say whether the rationale tells of trouble with how things were, as "Users kept losing their work" does."""
+        return _TROUBLE.search(self._reason) is not None
+
     def purpose(self) -> frozenset[str]:
         """Return the telling words of the title's phrases such as "for the help centre"."""
         return telling_words(" ".join(_PURPOSE.findall(self._content.title))) & self.in_title
 
-    def is_for_another_part_than(self, other: "Subject") -> bool:
-        """Say whether each names its part of the project, and neither speaks of the other's."""
-        if not self.parts or not other.parts:
+    def is_for_another_part_than(self, other: "Subject", role: frozenset[str] = frozenset()) -> bool:
+        """Say whether each names its part of the project, and neither speaks of the other's.
+
+        `role` has the words for the role in dispute, such as `dashboard`, which then name no part.
+        """
+        if self.parts <= role or other.parts <= role:
             return False
         return self.parts.isdisjoint(other.all_words) and other.parts.isdisjoint(self.all_words)
 
@@ -217,7 +237,9 @@ def _parts_in(text: str, catalogue: Catalogue) -> frozenset[str]:
         if not mention.technology.is_word:
             folded[mention.start : mention.end] = [","] * (mention.end - mention.start)
     names = set(words.roots_of_words(folded) & _USUAL_PARTS)
-    for before, word in pairwise(folded):
-        if words.stem(word) in _KINDS_OF_PART:
+    for position, (before, word) in enumerate(pairwise(folded)):
+        is_after_the = "the" in folded[max(position - 2, 0) : position]
+        kind = words.stem(word)
+        if kind in _KINDS_OF_PART or (is_after_the and kind in _KINDS_OF_PART_AFTER_THE):
             names.update(words.roots_of_words([before]))
     return telling_roots(names)

@@ -1,13 +1,13 @@
 """Flagging a pair of decisions by rules, with no model. A wrong flag costs more than a missed one."""
 
-from axiom_daemon.conflicts.pair_rules import duplicate, fork, hazard, revival, same_role, value
+from axiom_daemon.conflicts.pair_rules import breach, duplicate, fork, hazard, revival, same_role, value
 from axiom_daemon.conflicts.pair_rules.comparison import Comparison, Side, Verdict
 
 __all__ = ["DUPLICATE", "Pair", "Side", "Verdict"]
 
 DUPLICATE = "duplicate"
 # In order of precedence.
-_CONFLICT_CHECKS = (fork.check, revival.check, same_role.check, hazard.check, value.check)
+_CONFLICT_CHECKS = (fork.check, revival.check, same_role.check, hazard.check, value.check, breach.check)
 
 
 class Pair(Comparison):

@@ -6,17 +6,19 @@ from typing import NamedTuple
 
 from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.model import Technology
+from axiom_daemon.catalogue.refusals import prohibitions
 from axiom_daemon.catalogue.stance import Stance
+from axiom_daemon.catalogue.subjects import telling_words
 from axiom_daemon.conflicts.pairs import Pair, Side
 from axiom_daemon.projects.record import DecisionRecord, by_age
 from axiom_daemon.projects.stances import Stances
 from axiom_daemon.records.scope import overlap, stems
 
 # Raise this with any change to the rules, so that stored verdicts are made again.
-_VERSION = 5
+_VERSION = 6
 # A word or folder that this many decisions share picks out nothing.
 _COMMON_WORD_DECISIONS = 200
-_WORD_AND_FOLDER_KINDS = ("word", "refused", "area")
+_WORD_AND_FOLDER_KINDS = ("word", "setting", "refused", "area")
 _MAX_QUERY_CHARACTERS = 1000
 
 # What a decision is indexed under: a kind, such as "chosen", and a value, such as "PostgreSQL".
@@ -95,9 +97,14 @@ class ConflictRules:
                     return True
             return False
 
+        def neighbours() -> list[Stance]:
+            """Return the stances of the third decisions that were made for either's folders before the newer was."""
+            nearby = self.having(_place_terms(older) + _place_terms(newer), live)
+            return [self.stances[third.key] for third in nearby if third.key != older.key and third.age < newer.age]
+
         older_side = Side(older.decision, self.learn(older))
         newer_side = Side(newer.decision, self.learn(newer))
-        return Pair(older_side, newer_side, self.catalogue, is_established)
+        return Pair(older_side, newer_side, self.catalogue, is_established, neighbours)
 
     def flags(self, record: DecisionRecord, live: Mapping[str, DecisionRecord]) -> Iterator[Flag]:
         """Yield what the rules say of a decision and the live ones in the index. Each cause is raised once."""
@@ -116,6 +123,7 @@ class ConflictRules:
         stance = self.learn(record)
         terms = self.opposing_terms(stance) + _place_terms(record) + self._rarest_words(stance.topic)
         terms += [("refused", root) for root in stance.topic]
+        terms += self._rarest_shared(_setting_terms(record, stance))
         for rejection in stance.rejected:
             if not rejection.technologies:
                 terms += self._rarest_words(rejection.other_roots)
@@ -125,23 +133,38 @@ class ConflictRules:
         rarest_first = sorted(roots, key=lambda root: len(self._index["word"].get(root, ())))
         return [("word", root) for root in rarest_first[:2]]
 
+    def _rarest_shared(self, terms: list[Term]) -> list[Term]:
+        """Return the rarest few of a decision's own terms that another decision has too."""
+        counts = {(kind, value): len(self._index[kind].get(value, ())) for kind, value in terms}
+        shared = [term for term in sorted(terms) if counts[term] > 1]
+        return sorted(shared, key=counts.__getitem__)[:3]
+
 
 def _is_too_common(kind: str, keys: tuple[str, ...]) -> bool:
     return kind in _WORD_AND_FOLDER_KINDS and len(keys) > _COMMON_WORD_DECISIONS
 
 
 def _own_terms(record: DecisionRecord, stance: Stance) -> set[Term]:
-    terms = set(_place_terms(record))
+    terms = set(_place_terms(record) + _setting_terms(record, stance))
     terms.update(("chosen", technology.name) for technology in stance.chosen)
     terms.update(("role", role) for role, _ in stance.roles)
     terms.update(("trait", trait) for trait in stance.traits)
     terms.update(("word", root) for root in stance.topic)
+    for constraint in prohibitions(record.decision.constraints):
+        terms.update(("refused", root) for root in words.roots(constraint))
     for rejection in stance.rejected:
         if rejection.technologies:
             terms.update(("rejected", technology.name) for technology in rejection.technologies)
         else:
             terms.update(("refused", root) for root in rejection.other_roots)
     return terms
+
+
+def _setting_terms(record: DecisionRecord, stance: Stance) -> list[Term]:
+    """Return the terms for the words of a title that gives some setting a value."""
+    if not stance.amounts:
+        return []
+    return [("setting", root) for root in telling_words(record.decision.title)]
 
 
 def _place_terms(record: DecisionRecord) -> list[Term]:

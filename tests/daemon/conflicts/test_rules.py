@@ -91,7 +91,7 @@ def test_a_follow_up_does_not_raise_the_same_conflict_again():
     assert len(flags("Prisma as the ORM", "Prisma seeds the demo accounts", "Drizzle as the ORM")) == 1
 
 
-@pytest.mark.parametrize(("name", "least_recall"), [("logs.jsonl", 0.43), ("more-logs.jsonl", 0.33)])
+@pytest.mark.parametrize(("name", "least_recall"), [("logs.jsonl", 0.55), ("more-logs.jsonl", 0.48)])
 def test_the_rules_keep_their_precision_and_recall_on_the_logs_that_they_were_written_beside(name, least_recall):
     right = wrong = labelled = 0
     for log in read_logs(FOLDER / name):

@@ -8,7 +8,7 @@ from axiom_client.protocol.decisions import Decision
 from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.model import Catalogue, Technology
 from axiom_daemon.catalogue.stance import Stance
-from axiom_daemon.catalogue.subjects import Subject, is_wide, packages_of, read_subject, role_words
+from axiom_daemon.catalogue.subjects import Subject, is_wide, packages_of, read_subject, role_words, telling_words
 from axiom_daemon.records.scope import overlap
 
 # A choice made for one of these sits beside the main one without replacing it.
@@ -36,9 +36,9 @@ class Side(NamedTuple):
         return subject
 
 
-def secondary_uses(stance: Stance) -> set[str]:
+def secondary_uses(stance: Stance) -> frozenset[str]:
     """Return the roots in the title, such as `test` or `staging`, that confine its choice to a secondary use."""
-    return set(stance.topic) & _SECONDARY_USES
+    return _SECONDARY_USES.intersection(stance.topic)
 
 
 class Verdict(NamedTuple):
@@ -59,15 +59,22 @@ class Comparison:
     """Two decisions, the older first.
 
     `is_established(technology, anywhere)` says whether a third decision chose the technology before the newer did.
+    `neighbours()` returns the stances of the third decisions that were made for the same folders before the newer was.
     """
 
     def __init__(
-        self, older: Side, newer: Side, catalogue: Catalogue, is_established: Callable[[Technology, bool], bool]
+        self,
+        older: Side,
+        newer: Side,
+        catalogue: Catalogue,
+        is_established: Callable[[Technology, bool], bool],
+        neighbours: Callable[[], list[Stance]],
     ) -> None:
         self.older = older
         self.newer = newer
         self.catalogue = catalogue
         self._is_established = is_established
+        self.neighbours = neighbours
         self.overlaps = overlap(older.decision.paths, newer.decision.paths)
         """Whether some file is covered by both. A decision without paths covers every file."""
         self.is_same_area = self.overlaps and bool(older.decision.paths) and bool(newer.decision.paths)
@@ -100,7 +107,7 @@ class Comparison:
         if self.is_same_area and self.is_placed():
             return False
         older, newer = self.subjects
-        return older.is_for_another_part_than(newer)
+        return older.is_for_another_part_than(newer, self.role_words())
 
     def role_words(self) -> frozenset[str]:
         """Return the words for the roles that either decision's choices can fill."""
@@ -119,6 +126,22 @@ class Comparison:
         newer = read_subject(*self.newer, self.catalogue, contested)
         role = self.role_words()
         return older.is_general(role) or newer.is_general(role) or older.is_same_as(newer, role)
+
+    def takes_over(self) -> bool:
+        """Say whether the newer reads as doing the older's job in another way, and not as doing another job."""
+        older, newer = self.subjects
+        if older.is_bare or newer.is_bare or self.is_for_separate_parts():
+            return False
+        # Whoever weighed other options, and not the older choice, was answering another question.
+        if self.newer.decision.alternatives:
+            return False
+        role = self.role_words()
+        for one, other in ((older, newer), (newer, older)):
+            if one.purpose() - role and one.purpose().isdisjoint(other.all_words):
+                return False
+        in_paths = telling_words(" ".join((*self.older.decision.paths, *self.newer.decision.paths)))
+        shared = (older.all_words & newer.all_words) - in_paths
+        return bool(shared) or newer.tells_of_trouble()
 
     def may_stand_side_by_side(self) -> bool:
         """Say whether anything shows that a role which is usually filled once is here filled twice on purpose."""

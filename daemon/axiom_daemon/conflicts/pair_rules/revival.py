@@ -1,5 +1,6 @@
 """A decision that adopts what the other rejected."""
 
+import functools
 import re
 from itertools import product
 
@@ -8,6 +9,7 @@ from axiom_client.text import one_line
 from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.model import Technology
 from axiom_daemon.catalogue.stance import Rejection
+from axiom_daemon.catalogue.subjects import telling_roots
 from axiom_daemon.conflicts.pair_rules.comparison import Comparison, Side, Verdict, rivalry, secondary_uses
 
 _CLAUSE_BREAK = re.compile(r"(?<=[.;])\s+")
@@ -81,8 +83,12 @@ class _RejectionCheck:
 
     def revived_name(self) -> str | None:
         """Return the name of the rejected thing if the other decision adopts it."""
-        if not self._pair.has_same_paths() and self._is_for_another_use():
+        name = self._adopted_name()
+        if name and not self._pair.has_same_paths() and self._is_for_another_use():
             return None
+        return name
+
+    def _adopted_name(self) -> str | None:
         if not self._rejection.technologies:
             return self._rejection.name if self._adopts_phrase() else None
         for technology in self._rejection.technologies:
@@ -95,8 +101,8 @@ class _RejectionCheck:
             return True
         if not self._rejecting.decision.paths or not self._adopting.decision.paths:
             return False
-        rejecting_purpose = _purpose(self._rejecting.decision)
-        adopting_purpose = _purpose(self._adopting.decision)
+        rejecting_purpose = _purpose(self._rejecting.decision.title)
+        adopting_purpose = _purpose(self._adopting.decision.title)
         if not rejecting_purpose or not adopting_purpose:
             return False
         return rejecting_purpose.isdisjoint(adopting_purpose)
@@ -169,7 +175,19 @@ class _RejectionCheck:
             self._is_named(distinct_words)
             or self._is_spelt_out(distinct_words)
             or self._relies_on(self._rejection.name)
+            or self._is_reworded(distinct_words)
         )
+
+    def _is_reworded(self, distinct_words: set[str]) -> bool:
+        """Say whether a later title, about the same thing in the same files, has a word of only the rejected option."""
+        pair = self._pair
+        if self._adopting is not pair.newer or self._rejection.is_ban or not pair.is_same_area:
+            return False
+        older, newer = pair.subjects
+        if telling_roots(distinct_words).isdisjoint(newer.in_title) or older.in_title.isdisjoint(newer.in_title):
+            return False
+        builds_on_older = any(choice.name.lower() in pair.newer.stance.relied_on for choice in pair.older.stance.chosen)
+        return not builds_on_older and not pair.newer.decision.alternatives
 
     def _is_named(self, distinct_words: set[str]) -> bool:
         """Say whether the phrase has at most two words, and the adopting title writes the first as a name."""
@@ -197,9 +215,11 @@ class _RejectionCheck:
         return len(distinct_words) > 1 and not self._rejecting.decision.imported
 
 
-def _purpose(decision: Decision) -> frozenset[str]:
+# A decision is compared with many others in a row.
+@functools.lru_cache(maxsize=128)
+def _purpose(title: str) -> frozenset[str]:
     """Return the roots of the words after "for" in the title."""
-    _, _, purpose = decision.title.partition(" for ")
+    _, _, purpose = title.partition(" for ")
     return words.roots(purpose)
 
 

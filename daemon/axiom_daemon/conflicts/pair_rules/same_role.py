@@ -54,6 +54,8 @@ def _are_for_same_job(pair: Comparison, role: str) -> bool:
         return False
     if pair.is_for_separate_parts() or _have_different_purposes(pair):
         return False
+    if pair.takes_over():
+        return True
     if pair.is_same_area or pair.is_spanned_by(role):
         return pair.is_about_one_thing() or not pair.may_stand_side_by_side()
     older_subject = pair.older.subject() - cues

@@ -1,6 +1,6 @@
 """Two decisions that give one setting different values.
 
-Most differing numbers are for different settings, so the two titles must leave no doubt.
+Most differing numbers are for different settings, so the two titles must leave no doubt, or several signs must agree.
 """
 
 import re
@@ -9,32 +9,21 @@ from itertools import pairwise
 
 from axiom_daemon.catalogue import quantities, words
 from axiom_daemon.catalogue.quantities import Amount
+from axiom_daemon.catalogue.settings import CHANGING_VERBS, COMMON_WORDS, VALUE_WORDS, read_setting
 from axiom_daemon.catalogue.stance import reason_of
 from axiom_daemon.catalogue.subjects import is_wide, telling_roots, telling_words
 from axiom_daemon.conflicts.pair_rules.comparison import Comparison, Side, Verdict, secondary_uses
 
-_CHANGING_VERBS = (
-    "raise lower increase decrease reduce bump extend shorten lengthen widen cut trim switch change double halve"
-).split()
-_CHANGE = re.compile(rf"(?i)(?:{'|'.join(_CHANGING_VERBS)})\b")
-# These words speak of a value, and not of which setting has it.
-_VALUE_WORDS = (
-    quantities.UNIT_WORDS
-    | words.roots_of_words(_CHANGING_VERBS)
-    | words.roots("set now after up most least keep kept run last")
-)
+_CHANGE = re.compile(rf"(?i)(?:{'|'.join(CHANGING_VERBS)})\b")
 # The number in such a title says which of several is meant, and the others may hold too.
 _ONE_OF_SEVERAL = re.compile(
     r"(?i)\b(?:phase|step|stage|part|wave|milestone|sprint|iteration|round|tier|item|number|no\.|issue|ticket|rule|option"
     r"|adr|rfc) #?\d|#\d|^(?:also |add |drop )?support\b"
 )
-# Every service has settings with these names, so two titles that share only these may well be about two services.
-_COMMON_SETTINGS = telling_words(
-    "timeout deadline ttl cache cdn expire expiry lifetime retention retry attempts backoff interval heartbeat poll delay "
-    "page size batch chunk buffer pool connection limit cap max maximum min minimum rate quota threshold request upstream "
-    "upload body payload session token log backup workers threads replicas concurrency memory port"
-)
 _WORDS_OF_ONE_SETTING = 2
+_SIGNS_OF_ONE_SETTING = 3
+# Nobody changes a setting from seconds to years.
+_MOST_CHANGE_FACTOR = 500
 _NUMBER = re.compile(r"\d[\d.,]*")
 # Titles that are at least this alike, word for word, follow one template.
 _TEMPLATE_SIMILARITY = 0.5
@@ -71,8 +60,69 @@ def _is_one_setting(pair: Comparison) -> bool:
     if secondary_uses(pair.older.stance) != secondary_uses(pair.newer.stance):
         return False
     if is_wide(pair.older.decision.paths) or is_wide(pair.newer.decision.paths):
-        return _is_one_setting_by_words(pair)
-    return _is_one_setting_in_area(pair)
+        return _is_one_setting_by_words(pair) or _is_reworded(pair)
+    return _is_one_setting_in_area(pair) or _is_reworded(pair)
+
+
+def _is_reworded(pair: Comparison) -> bool:
+    """Say whether enough signs agree that the newer gives the older's setting a value, though in other words."""
+    older, newer = map(read_setting, _titles(pair))
+    in_titles = older.owner & newer.owner
+    if not in_titles and not pair.is_same_area:
+        return False
+    if older.is_another_kind_than(newer):
+        return False
+    older_subject, newer_subject = pair.subjects
+    shared = (older.owner & newer_subject.all_words) | (newer.owner & older_subject.all_words)
+    is_same_kind = bool(older.kinds & newer.kinds)
+    has_same_unit = bool(quantities.shared_kinds(pair.older.stance.amounts, pair.newer.stance.amounts) - {""})
+    is_change = newer_subject.tells_of_trouble() or bool(_CHANGE.match(pair.newer.decision.title))
+    if not is_change and not has_same_unit:
+        return False
+    signs = [
+        bool(in_titles - COMMON_WORDS - older.counted - newer.counted),
+        len(shared) >= _WORDS_OF_ONE_SETTING,
+        is_same_kind,
+        has_same_unit,
+        is_change,
+    ]
+    if in_titles and signs.count(True) >= _SIGNS_OF_ONE_SETTING:
+        return not _are_told_apart(pair)
+    is_alike = is_same_kind or has_same_unit or bool(shared - older.counted)
+    return is_change and is_alike and not _are_told_apart(pair) and _is_only_setting_in_area(pair)
+
+
+def _are_told_apart(pair: Comparison) -> bool:
+    """Say whether the wording shows two settings, however much else they have in common."""
+    titles = _titles(pair)
+    # Titles that differ only in their numbers are what two services' settings of one name look like.
+    if _setting_words(pair.older) == _setting_words(pair.newer) or _are_codes(pair):
+        return True
+    if not pair.is_same_area and _are_far_apart(pair):
+        return True
+    if _are_siblings(*titles) or _are_qualified_apart(*titles) or _count_different_things(*titles):
+        return True
+    return pair.is_for_separate_parts()
+
+
+def _is_only_setting_in_area(pair: Comparison) -> bool:
+    """Say whether the two are for the same few files, where the newer could be changing no third decision's value."""
+    if not pair.is_same_area or is_wide(pair.older.decision.paths) or is_wide(pair.newer.decision.paths):
+        return False
+    amounts = pair.newer.stance.amounts
+    return not any(quantities.shared_kinds(amounts, third.amounts) for third in pair.neighbours())
+
+
+def _are_far_apart(pair: Comparison) -> bool:
+    """Say whether the amounts differ by more than anyone would change a setting."""
+    kinds = quantities.shared_kinds(pair.older.stance.amounts, pair.newer.stance.amounts)
+    sizes = [size for kind, size in _all_amounts(pair) if size and kind in kinds]
+    return bool(sizes) and max(sizes) > _MOST_CHANGE_FACTOR * min(sizes)
+
+
+def _are_codes(pair: Comparison) -> bool:
+    """Say whether all the numbers are single digits with no unit, as exit codes and levels are."""
+    return all(not kind and size in range(10) for kind, size in _all_amounts(pair))
 
 
 def _is_one_setting_by_words(pair: Comparison) -> bool:
@@ -95,7 +145,7 @@ def _is_one_owner(pair: Comparison) -> bool:
         return True
     if not set(pair.older.stance.amounts).isdisjoint(quantities.amounts(reason_of(pair.newer.decision))):
         return True  # "10 s was too short".
-    return len((older.all_words & newer.all_words) - _COMMON_SETTINGS) >= _WORDS_OF_ONE_SETTING
+    return len((older.all_words & newer.all_words) - COMMON_WORDS) >= _WORDS_OF_ONE_SETTING
 
 
 def _is_one_setting_in_area(pair: Comparison) -> bool:
@@ -117,18 +167,17 @@ def _is_one_setting_in_area(pair: Comparison) -> bool:
 
 def _setting_words(side: Side) -> set[str]:
     """Return the roots in the title that say which setting it is about."""
-    return {root for root in side.stance.topic if not root[0].isdigit()} - _VALUE_WORDS
+    return {root for root in side.stance.topic if not root[0].isdigit()} - VALUE_WORDS
 
 
 def _is_retold(pair: Comparison) -> bool:
     """Say whether the newer speaks of the older's setting in other words."""
     older_title, newer_title = _titles(pair)
-    are_codes = all(not kind and size in range(10) for kind, size in _all_amounts(pair))
-    if are_codes or _are_siblings(older_title, newer_title) or _count_different_things(older_title, newer_title):
+    if _are_codes(pair) or _are_siblings(older_title, newer_title) or _count_different_things(older_title, newer_title):
         return False
     # Sharing only what is counted, such as tokens, is not enough.
     counted = telling_roots(quantities.counted_things(f"{older_title} {newer_title}"))
-    older_words = telling_words(older_title) - telling_roots(_VALUE_WORDS)
+    older_words = telling_words(older_title) - telling_roots(VALUE_WORDS)
     in_title = older_words & telling_words(newer_title)
     in_reason = older_words & telling_words(reason_of(pair.newer.decision))
     if not pair.has_same_paths():
@@ -165,7 +214,7 @@ def _qualifiers(title: str) -> dict[str, str]:
 
 def _setting_root(word: str) -> str:
     """Return the word's root, or an empty string if the word carries no meaning or speaks of a value."""
-    names_setting = telling_roots(words.roots_of_words([word]) - _VALUE_WORDS)
+    names_setting = telling_roots(words.roots_of_words([word]) - VALUE_WORDS)
     return words.stem(word) if names_setting else ""
 
 
