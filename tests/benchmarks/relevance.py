@@ -9,6 +9,7 @@ import statistics
 import sys
 from itertools import count
 
+from axiom_client.protocol.decision_requests import Check
 from tests.benchmarks import corpus
 from tests.benchmarks.core import load
 from tests.benchmarks.measuring import BARE_PYTHON, Report, command, ms, scratch_project, seconds
@@ -140,7 +141,7 @@ def speed(report):
                 f".axiom/memory/{memory['key']}.md",
                 f"---\ntitle: {json.dumps(memory['title'])}\n---\n{memory['body']}\n",
             )
-        box.ctl("check")
+        box.call(Check(), seconds=600)
         box.commit()
         for turn in turns:
             time_turn(box, turn, timings)

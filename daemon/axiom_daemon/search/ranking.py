@@ -28,7 +28,7 @@ _MOST_IN_AN_AREA = 60
 # Under this cosine, the nearest neighbours of a short query have nothing to do with it.
 RELATED_COSINE = 0.2
 
-_ON_TOPIC = 0.082
+_ON_TOPIC = 0.073
 _ON_TOPIC_BY_ONE = 0.31
 _ON_TOPIC_BY_WORDS_ALONE = 1.1
 _EVERYDAY_WEIGHT = 0.35

@@ -42,10 +42,12 @@ _FROM_ELSEWHERE = 5
 _BEARING_PLACES = 10
 _LEAST_NEW_WORDS = 3
 
-_MEMORIES_FOR_A_PROMPT = 10
+# Those this far behind the best are left out, so a clear match comes with few others.
+_MEMORY_LIKENESS_GAP = 0.25
+_MEMORIES_FOR_A_PROMPT = 16
 _MEMORIES_FOR_A_FILE = 3
 _MEMORIES_IN_FULL = 2
-_LEAST_MEMORY_LIKENESS = 0.15
+_LEAST_MEMORY_LIKENESS = 0.12
 _MEMORY_LIKENESS_FOR_CODE = 0.45
 
 
@@ -82,7 +84,7 @@ async def tell_about_prompt(to: Recipient, prompt: str) -> None:
     subject = subjects.of_prompt(prompt)
     memories = await to.rank_memories(subject, _MODEL_SECONDS)
     on_topic = ranking.on_topic(memories.scored, memories.meaning, len(to.memories))[:_MEMORIES_FOR_A_PROMPT]
-    least_likeness = max(_LEAST_MEMORY_LIKENESS, on_topic[0].likeness / 3) if on_topic else 0
+    least_likeness = max(_LEAST_MEMORY_LIKENESS, on_topic[0].likeness - _MEMORY_LIKENESS_GAP) if on_topic else 0
     recalled = [found for found in on_topic if found.cosine is None or found.likeness >= least_likeness]
 
     decisions = await to.rank_decisions(subject, _MODEL_SECONDS)

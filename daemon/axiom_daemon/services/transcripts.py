@@ -64,6 +64,8 @@ def _read_transcript(row: SessionRow, send_to_judge: Callable[[str], None] | Non
     chunk = ""
     for turn in transcripts.turns(row.transcript, row.position):
         position = turn.end
+        if not turn.is_user and not send_to_judge:
+            continue
         text = cues.typed_by_person(turn.text)
         if turn.is_user and len(found) < _MOST_FINDINGS:
             found.update(dict.fromkeys(cues.statements(text)))
