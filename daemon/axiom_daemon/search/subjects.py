@@ -10,15 +10,14 @@ from axiom_daemon.checks.added_code import AddedCode
 from axiom_daemon.store import keywords
 
 MAX_PROMPT_CHARACTERS = 1500
-# About 130 tokens. Twice as much ranks no better, and takes the model twice as long.
-_CODE_CHARACTERS = 450
-_MAX_READ_CHARACTERS = 40_000
+_MAX_GIST_CHARACTERS = 400
+_MAX_READ_CHARACTERS = 20_000
 _MOST_WORDS = 64
 _MOST_WORDS_CONSIDERED = 300
 _MOST_WORDS_FOR_THE_MODEL = 40
 _MOST_PATHS_IN_A_QUERY = 5
 _WORD = re.compile(r"[^\W_]+")
-_PART_OF_A_NAME = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_PART_OF_A_NAME = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\x00-\x7f]+")
 _CHATTER = frozenset(
     """
     about after again all also am any been before being but can change code could did don each every file fix function
@@ -64,17 +63,13 @@ def of_code(files: Sequence[AddedCode], request: str = "") -> Subject:
     """Return the subject of some files' paths and lines, written in answer to a request."""
     share = _MAX_READ_CHARACTERS // max(len(files), 1)
     whole = "\n".join(f"{file.path}\n{file.text[:share]}" for file in files)
-    code_words = _telling_words(whole, _LANGUAGE_WORDS)
-    text = " ".join(whole.split())
-    if len(text) > 2 * _CODE_CHARACTERS:  # The opening of a long file is mostly imports.
-        text = f"{text[: _CODE_CHARACTERS // 2]} {' '.join(code_words[:_MOST_WORDS_FOR_THE_MODEL])}"
     request_words = _telling_words(request)[: _MOST_WORDS // 4]
-    words = list(dict.fromkeys([*request_words, *code_words]))[:_MOST_WORDS]
-    return Subject(text[: _CODE_CHARACTERS + 100], tuple(words), tuple(file.path for file in files), request)
+    words = list(dict.fromkeys([*request_words, *_telling_words(whole, _LANGUAGE_WORDS)]))[:_MOST_WORDS]
+    return Subject(_gist(whole), tuple(words), tuple(file.path for file in files), request)
 
 
 def _telling_words(text: str, also_skipped: frozenset[str] = frozenset()) -> list[str]:
-    """Return one form of each word that says what a text is about, the most frequent first. `retryCharge` gives its parts too."""
+    """Return one form of each word that says what a text is about, the most frequent first. A name gives its parts too."""
     counts: Counter[str] = Counter()
     for word, count in Counter(_WORD.findall(keywords.segment(text))).items():
         parts = _PART_OF_A_NAME.findall(word) if word.isascii() else []
@@ -86,3 +81,12 @@ def _telling_words(text: str, also_skipped: frozenset[str] = frozenset()) -> lis
         if len(word) > 1 and word not in skipped:
             by_root.setdefault(stem(word), word)
     return list(by_root.values())
+
+
+def _gist(code: str) -> str:
+    """Return the commonest words of some code, in their order. They rank as well as the code, at a quarter of the tokens."""
+    parts = map(str.lower, _PART_OF_A_NAME.findall(code))
+    skipped = keywords.COMMON_WORDS | _LANGUAGE_WORDS
+    counts = Counter(part for part in parts if len(part) > 2 and part not in skipped)
+    commonest = {word for word, _ in counts.most_common(_MOST_WORDS_FOR_THE_MODEL)}
+    return " ".join(word for word in counts if word in commonest)[:_MAX_GIST_CHARACTERS]

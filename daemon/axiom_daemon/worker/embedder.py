@@ -1,5 +1,6 @@
 """A loaded model, used as its authors meant: with its own prompts for queries and for documents."""
 
+import functools
 import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -74,8 +75,21 @@ def _embed(texts: list[str], encode: scale.Encode, known: dict[str, Any]) -> lis
 
 
 def _encode(method: Callable[..., Any], prompt: str, texts: list[str]) -> Any:
+    import torch
+
+    # Waking more threads costs one short text more than they save.
+    all_threads = _all_threads()
+    torch.set_num_threads(1 if len(texts) == 1 else all_threads)
     clipped = [text[:_MAX_EMBEDDED_CHARACTERS] for text in texts]
     return method(clipped, prompt=prompt, normalize_embeddings=True, show_progress_bar=False)
+
+
+@functools.cache
+def _all_threads() -> int:
+    """Return how many threads torch chose for itself. The first call comes before any change to that."""
+    import torch
+
+    return torch.get_num_threads()
 
 
 def _prompts_of(name: str, encoder: Any) -> Prompts:
