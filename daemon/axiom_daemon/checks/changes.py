@@ -16,6 +16,7 @@ from axiom_daemon.checks.result import CheckResult, combine
 from axiom_daemon.git import files as git_files
 from axiom_daemon.git.blobs import Blobs
 from axiom_daemon.git.files import ChangedFile
+from axiom_daemon.records import layout
 from axiom_daemon.records.reading import printable_path
 
 _SHORT_LOOK_CPU_SECONDS = 1.0
@@ -46,8 +47,14 @@ class Change(NamedTuple):
 
 
 def since(root: str, base: str = "HEAD", target: Target = WORKING_TREE) -> list[Change]:
-    """List what differs between the commit `base` and the target, following renames. Raises GitError."""
-    files = git_files.changed_since(root, base, index=target.index_file, commit=target.commit)
+    """List what differs between the commit `base` and the target, following renames. Raises GitError.
+
+    The working tree's records are left out, since git would look at each of them on disk.
+    """
+    if target == WORKING_TREE:
+        files, untracked = git_files.changed_on_disk(root, base, layout.FOLDER)
+    else:
+        files, untracked = git_files.changed_since(root, base, index=target.index_file, commit=target.commit), []
     old_blobs = Blobs(root, [file.old_blob for file in files if file.old_blob], content.MAX_BYTES)
     new_blobs = Blobs(root, [file.new_blob for file in files if file.new_blob], content.MAX_BYTES)
     changes = []
@@ -57,9 +64,9 @@ def since(root: str, base: str = "HEAD", target: Target = WORKING_TREE) -> list[
         if target == WORKING_TREE and os.path.lexists(f"{root}/{file.path}"):  # A sparse checkout leaves some in git.
             after = partial(disk.read_to_check, root, file.path)
         changes.append(Change(printable_path(file.path), printable_path(file.old_path), file.is_deleted, before, after))
-    if target == WORKING_TREE:
+    if untracked:
         deleted = DeletedFiles({change.path: change.before for change in changes if change.is_deleted})
-        changes += _untracked(root, deleted)
+        changes += _untracked(root, untracked, deleted)
     return changes
 
 
@@ -75,8 +82,8 @@ def _new_content(blobs: Blobs, file: ChangedFile) -> bytes:
     return blobs.read(file.new_blob) if file.new_blob else b""
 
 
-def _untracked(root: str, deleted: DeletedFiles) -> Iterator[Change]:
-    for name in git_files.untracked(root):
+def _untracked(root: str, names: list[str], deleted: DeletedFiles) -> Iterator[Change]:
+    for name in names:
         path = printable_path(name)
         after = partial(disk.read_to_check, root, name)
         yield Change(path, path, False, partial(_version_moved_from, deleted, path, after), after, is_tracked=False)
@@ -93,6 +100,8 @@ def check(check_set: CheckSet, root: str, changes: Iterable[Change]) -> CheckRes
     """Find the breaches that the changes add. Raises GitError."""
     results = []
     for change in changes:
+        if change.path.startswith(f"{layout.FOLDER}/"):
+            continue
         results.append(CheckResult(list(_path_breaches(check_set, change)), []))
         if not change.is_deleted and paths.is_scanned(check_set, change.path):
             results.append(_check_content(check_set, root, change))

@@ -1,6 +1,7 @@
 """What git knows of a checkout's files: their names, and which have changed."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from axiom_daemon.git import run
@@ -31,12 +32,20 @@ def present(root: str, excluded_folder: str) -> set[str]:
     return listed - deleted
 
 
-def untracked(root: str) -> list[str]:
-    """List the files that git neither tracks nor ignores. Raises GitError."""
-    return _fields(root, "ls-files", "-z", "--others", "--exclude-standard")
+def changed_on_disk(root: str, base: str, excluded_folder: str) -> tuple[list[ChangedFile], list[str]]:
+    """List the tracked files that differ from `base`, and the untracked ones, outside one top-level folder.
+
+    Each listing walks the checkout, so they run side by side. Raises GitError.
+    """
+    others = ("ls-files", "-z", "--others", "--exclude-standard", f"--exclude=/{excluded_folder}/")
+    with ThreadPoolExecutor(max_workers=1) as executor:
+        untracked = executor.submit(_fields, root, *others)
+        return changed_since(root, base, excluded_folder=excluded_folder), untracked.result()
 
 
-def changed_since(root: str, base: str, *, index: str | None = None, commit: str = "") -> list[ChangedFile]:
+def changed_since(
+    root: str, base: str, *, index: str | None = None, commit: str = "", excluded_folder: str = ""
+) -> list[ChangedFile]:
     """List the tracked files that differ from the commit `base`, which is empty before the first. Raises GitError.
 
     It compares the index file `index` or the `commit`, if one is given, and otherwise the working tree.
@@ -45,12 +54,13 @@ def changed_since(root: str, base: str, *, index: str | None = None, commit: str
     if index is not None:
         diff.append("--cached")
     other_side = [commit] if commit else []
+    pathspecs = [f":(exclude){excluded_folder}/"] if excluded_folder else []
     try:
-        fields = iter(_fields(root, *diff, base or _empty_tree(root), *other_side, "--", index=index))
+        fields = iter(_fields(root, *diff, base or _empty_tree(root), *other_side, "--", *pathspecs, index=index))
     except GitError:
         if base != "HEAD" or is_commit(root, base):
             raise
-        return changed_since(root, "", index=index, commit=commit)
+        return changed_since(root, "", index=index, commit=commit, excluded_folder=excluded_folder)
 
     changed = []
     for summary in fields:

@@ -28,13 +28,13 @@ from axiom_daemon.services.handoffs import update_from_git
 from axiom_daemon.services.updates import Updates
 from axiom_daemon.sessions import architecture, handoffs
 from axiom_daemon.sessions.events import Event, Response
-from axiom_shims.location import Location
 
 _MOST_NAMED = 3
+# What bears on the call goes with the next hook if it takes longer than this.
+_RANKING_SECONDS = 1.0
 
 
 class _Outcome(NamedTuple):
-    call: ParsedCall
     targets: list[Target]
     work: handoffs.ToolWork
     has_committed: bool
@@ -50,23 +50,19 @@ async def after_tool(
     """Note a finished call in the session's leases, reflexes and handoff, and queue what the agent should know."""
     session = hook.session
     session.has_acted = True
-    calls: list[ParsedCall] = []
-
-    async def note() -> None:
-        calls.append(await _note_finished_call(hook, guard, sessions, tasks))
-
-    noted = tasks.spawn(note)
+    call = await in_pool(verdicts.parse_event, guard, hook.event, session.location)
+    noted = tasks.spawn(_note_finished_call, hook, call, guard, sessions, tasks)
+    ranked = bearing.after_call(hook, call)
     with anyio.CancelScope(deadline=hook.deadline):  # The next call's verdict may depend on this.
         await noted.wait()
     if not hook.event.tool.is_exempt:
         updates.remind_of_reviews(session, hook.inbox)
     await hook.wait_briefly(updates.start(session, hook.event.actor, may_brief=hook.event.carries_context))
-    for call in calls:
-        await bearing.after_call(hook, call)
+    await hook.wait_for(ranked, _RANKING_SECONDS)
     return Response()
 
 
-async def _note_finished_call(hook: Hook, guard: Guard, sessions: LiveSessions, tasks: Tasks) -> ParsedCall:
+async def _note_finished_call(hook: Hook, call: ParsedCall, guard: Guard, sessions: LiveSessions, tasks: Tasks) -> None:
     event = hook.event
     session = hook.session
     baseline = session.finish_call(event.actor, event.call_key)
@@ -77,7 +73,7 @@ async def _note_finished_call(hook: Hook, guard: Guard, sessions: LiveSessions, 
         _examine,
         guard,
         event,
-        session.location,
+        call,
         started,
         baseline,
         glob_locks,
@@ -85,7 +81,6 @@ async def _note_finished_call(hook: Hook, guard: Guard, sessions: LiveSessions, 
         is_new_to_daemon=session.stored_baseline is None,
     )
 
-    call = outcome.call
     if reflexes.record(session.history, call.activity, call.context, call.policy, succeeded=event.succeeded):
         await in_pool(stored_successes.save, session.id, session.location.project, session.history)
     if not hook.is_ended:
@@ -111,13 +106,12 @@ async def _note_finished_call(hook: Hook, guard: Guard, sessions: LiveSessions, 
         await hook.wait_briefly(tasks.spawn(update_from_git, sessions, session))
     elif session.handoff != before:
         await hook.wait_briefly(tasks.spawn(sessions.save_handoff, session))
-    return call
 
 
 def _examine(
     guard: Guard,
     event: Event,
-    location: Location,
+    call: ParsedCall,
     session_started: str,
     baseline: tampering.Baseline | None,
     glob_locks: list[Target],
@@ -125,7 +119,6 @@ def _examine(
     may_remind: bool,
     is_new_to_daemon: bool,
 ) -> _Outcome:
-    call = verdicts.parse_event(guard, event, location)
     if call.may_write():  # No hook may have come before the call, or another turn's end since.
         since = baseline.taken_at if baseline else datetime.fromisoformat(session_started).timestamp()
         agent_work.begin(guard, event.session, call, since)
@@ -133,7 +126,6 @@ def _examine(
     if guard.shell_calls.has_any_by(event.actor):
         guard.shell_calls.finish(event.actor, event.call_key)
     return _Outcome(
-        call,
         targets=leases.targets_of(guard.registry, glob_locks, call),
         work=handoffs.read_tool_work(call, event),
         has_committed=event.succeeded and call.is_commit(),

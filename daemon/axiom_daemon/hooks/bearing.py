@@ -25,11 +25,10 @@ from axiom_daemon.services import injections, turn_changes
 from axiom_daemon.services.injections import Recipient
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import UNKNOWN, is_known
+from axiom_daemon.stamps import Stamp
 from axiom_shims.location import Location
 
 _MOST_FILES = 20
-# What comes later than this goes with the next hook.
-_RANKING_SECONDS = 1.0
 # Where git takes longer than this to list a checkout's changes, no hook after a command waits for it.
 _QUICK_LISTING_SECONDS = 0.25
 
@@ -57,20 +56,20 @@ class Bearing:
         hook.inbox.mark_told(*(f"file {access.path}" for access in first_touched))
         return self._tasks.spawn(self._tell_about_files, hook, first_touched)
 
-    async def after_call(self, hook: Hook, call: ParsedCall) -> None:
-        """Queue what bears on the code that a call wrote, or on the first file that it read."""
+    def after_call(self, hook: Hook, call: ParsedCall) -> anyio.Event | None:
+        """Start to queue what bears on the code that a call wrote, or on the first file that it read.
+
+        Returns an event for the end of that, if it is worth waiting for.
+        """
         if not self.has_something_to_tell(hook):
-            return
+            return None
         if call.may_write():
             told = self._tasks.spawn(self._tell_about_writes, hook, call)
-            if call.activity.tool.script and hook.session.location.root in self._slow_roots:
-                return
-        elif first_read := _not_told(hook, "read", call.activity.accesses)[:1]:
-            told = self._tasks.spawn(self._tell_about_read, hook, first_read[0])
-        else:
-            return
-        with anyio.CancelScope(deadline=min(anyio.current_time() + _RANKING_SECONDS, hook.deadline)):
-            await told.wait()
+            is_slow = bool(call.activity.tool.script) and hook.session.location.root in self._slow_roots
+            return None if is_slow else told
+        if first_reads := _not_told(hook, "read", call.activity.accesses):
+            return self._tasks.spawn(self._tell_about_read, hook, first_reads[0])
+        return None
 
     async def at_turn_end(self, hook: Hook, changed: list[Change]) -> None:
         """Queue what bears on those of the turn's changes that no hook has seen."""
@@ -109,7 +108,9 @@ class Bearing:
         tool = call.activity.tool
         writes = [access for access in call.activity.accesses if access.mode == "write" and is_known(access.path)]
         async with session.ranking:
-            by_checkout = await in_pool(self._by_checkout, [] if hook.event.failed else writes[:_MOST_FILES])
+            by_checkout = {}
+            if writes and not hook.event.failed:
+                by_checkout = await in_pool(self._by_checkout, writes[:_MOST_FILES])
             known = list(by_checkout.pop(session.location, {}).values())
             changed = await self._list_changes(hook) if tool.script or tool.is_mcp else []
             await self._tell_about_changes(hook, changed, known)
@@ -136,7 +137,7 @@ class Bearing:
         session = hook.session
         root = session.location.root
 
-        def read() -> list[AddedCode]:
+        def read() -> tuple[list[AddedCode], dict[str, Stamp | None]]:
             unseen = turn_changes.not_seen(root, changed, session.ranked_files)
             files = {file.path: file for file in known if added_code.is_own_work(file.path)}
             files.update((file.path, file) for file in itertools.islice(added_code.added_by(unseen), _MOST_FILES))
@@ -144,14 +145,14 @@ class Bearing:
             for change in unseen:
                 if added_code.is_own_work(change.path):
                     files.setdefault(change.path, AddedCode(change.path, []))
-            return list(files.values())
+            return list(files.values()), turn_changes.stamps_of(root, files)
 
         to = self._recipient(hook, session.location)
-        files = await in_pool(read) if changed or known else []
-        if to and files:
-            session.ranked_files = session.ranked_files | await in_pool(
-                turn_changes.stamps_of, root, [file.path for file in files]
-            )
+        if to is None or not (changed or known):
+            return
+        files, stamps = await in_pool(read)
+        if files:
+            session.ranked_files = session.ranked_files | stamps
             await injections.tell_about_code(to, files)
 
     def _by_checkout(self, accesses: Iterable[Access]) -> dict[Location, dict[str, AddedCode]]:

@@ -22,6 +22,12 @@ class Hook:
         """What to do once the host has been given the reply."""
         self._patient_until: float | None = None
 
+    async def wait_for(self, finished: anyio.Event | None, seconds: float) -> None:
+        """Wait for some work, but no longer than `seconds`, nor past the deadline."""
+        if finished is not None:
+            with anyio.CancelScope(deadline=min(anyio.current_time() + seconds, self.deadline)):
+                await finished.wait()
+
     async def wait_briefly(self, finished: anyio.Event | None) -> None:
         """Wait a moment for work that no verdict depends on. All of a hook's waits share that one moment."""
         if finished is None:

@@ -4,7 +4,7 @@ import contextlib
 import logging
 import time
 from collections.abc import Awaitable, Callable, Iterator
-from typing import ParamSpec
+from typing import ParamSpec, TypeVar
 
 import anyio
 from anyio.abc import TaskGroup
@@ -14,6 +14,8 @@ from axiom_client.protocol.exchange import Progress
 
 _log = logging.getLogger(__name__)
 Parameters = ParamSpec("Parameters")
+First = TypeVar("First")
+Second = TypeVar("Second")
 
 
 class Tasks:
@@ -80,3 +82,16 @@ class Tasks:
             yield report
         finally:
             self.progress.pop(root, None)
+
+
+async def side_by_side(first: Awaitable[First], second: Awaitable[Second]) -> tuple[First, Second]:
+    """Await two things at once, and return both results."""
+    results: list[First] = []
+
+    async def run_first() -> None:
+        results.append(await first)
+
+    async with anyio.create_task_group() as group:
+        group.start_soon(run_first)
+        second_result = await second
+    return results[0], second_result

@@ -19,6 +19,7 @@ from axiom_daemon.projects.record import DecisionRecord, MemoryRecord
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
+from axiom_daemon.runtime.tasks import side_by_side
 from axiom_daemon.search import ranking, subjects
 from axiom_daemon.search.ranking import Scored
 from axiom_daemon.search.subjects import Subject
@@ -78,16 +79,19 @@ class Recipient(NamedTuple):
     async def rank_memories(self, subject: Subject, seconds: float) -> Ranking[MemoryRecord]:
         return await rank_memories(self.projects, self.search, self.checkout, subject, seconds, self.memories)
 
+    async def rank(self, subject: Subject, seconds: float) -> tuple[Ranking[DecisionRecord], Ranking[MemoryRecord]]:
+        """Rank the decisions and the memories side by side."""
+        return await side_by_side(self.rank_decisions(subject, seconds), self.rank_memories(subject, seconds))
+
 
 async def tell_about_prompt(to: Recipient, prompt: str) -> None:
     """Queue the memories and decisions that bear on a prompt, and nothing if it is on no topic of theirs."""
     subject = subjects.of_prompt(prompt)
-    memories = await to.rank_memories(subject, _MODEL_SECONDS)
+    decisions, memories = await to.rank(subject, _MODEL_SECONDS)
     on_topic = ranking.on_topic(memories.scored, memories.meaning, len(to.memories))[:_MEMORIES_FOR_A_PROMPT]
     least_likeness = max(_LEAST_MEMORY_LIKENESS, on_topic[0].likeness - _MEMORY_LIKENESS_GAP) if on_topic else 0
     recalled = [found for found in on_topic if found.cosine is None or found.likeness >= least_likeness]
 
-    decisions = await to.rank_decisions(subject, _MODEL_SECONDS)
     likeliest = ranking.on_topic(decisions.scored, decisions.meaning, len(to.checkout.view.active))
     _send(to, "Axiom: perhaps relevant to this request", likeliest[:_DECISIONS_FOR_A_PROMPT], recalled)
 
@@ -125,11 +129,12 @@ async def tell_about_code(to: Recipient, files: Sequence[AddedCode]) -> None:
     new_words = inbox.take_new_words(subject.words)
     has_news = new_words >= _LEAST_NEW_WORDS
     seconds = _MODEL_SECONDS if has_news else WITHOUT_THE_MODEL
-    ranked = _within_reach((await to.rank_decisions(subject, seconds)).scored)
+    decisions, memories = await to.rank(subject, seconds)
+    ranked = _within_reach(decisions.scored)
     chosen = _with_required(ranked[: _depth_for(inbox, subject) if has_news else 0], ranked)
 
-    memories = (await to.rank_memories(subject, seconds)).scored[:_MEMORIES_FOR_A_FILE]
-    close = [found for found in memories if found.reach == "selects" or found.likeness >= _MEMORY_LIKENESS_FOR_CODE]
+    likeliest = memories.scored[:_MEMORIES_FOR_A_FILE]
+    close = [found for found in likeliest if found.reach == "selects" or found.likeness >= _MEMORY_LIKENESS_FOR_CODE]
     bearing = [found for place, found in enumerate(chosen) if place < _BEARING_PLACES or found.reach == "selects"]
     is_urgent = any(found.record.is_required and not inbox.has_heard(found.record.key) for found in bearing)
     heading = (

@@ -4,8 +4,6 @@ import contextlib
 from collections.abc import Iterable, Mapping, Set
 from typing import Generic, NamedTuple
 
-import anyio
-
 from axiom_daemon.memory import recall
 from axiom_daemon.projects import revisions
 from axiom_daemon.projects.record import DecisionRecord, MemoryRecord
@@ -13,6 +11,7 @@ from axiom_daemon.projects.registry import project_id
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
+from axiom_daemon.runtime.tasks import side_by_side
 from axiom_daemon.search import ranking
 from axiom_daemon.search.ranking import Meaning, Ranked, Reach, Scored
 from axiom_daemon.search.subjects import Subject
@@ -94,17 +93,11 @@ async def _evidence(
 ) -> tuple[dict[str, float], Meaning]:
     """Return the word scores and what the model says, which are worked out side by side."""
     wanted = {collection: keys for collection, keys in wanted.items() if keys}
-    meaning = Meaning()
-
-    async def ask_the_model() -> None:
-        nonlocal meaning
-        meaning = await search.retriever.meaning_of(subject, wanted, seconds)
-
-    async with anyio.create_task_group() as tasks:
-        if wanted and subject.text and seconds != WITHOUT_THE_MODEL:
-            tasks.start_soon(ask_the_model)
-        scores = await word_scores(projects, wanted, subject)
-    return scores, meaning
+    if not wanted or not subject.text or seconds == WITHOUT_THE_MODEL:
+        return await word_scores(projects, wanted, subject), Meaning()
+    return await side_by_side(
+        word_scores(projects, wanted, subject), search.retriever.meaning_of(subject, wanted, seconds)
+    )
 
 
 async def word_scores(projects: OpenProjects, wanted: Collections, subject: Subject) -> dict[str, float]:

@@ -133,3 +133,17 @@ def test_a_rival_takes_over_a_job_that_both_rationales_speak_of():
 )
 def test_a_passing_mention_of_a_service_does_not_confine_a_decision_to_it(older, newer):
     assert kinds_flagged(older, newer) == ["hazard"]
+
+
+@pytest.mark.parametrize(
+    ("older", "newer"),
+    [
+        ("Three replicas with an elected leader", "Run reminders with APScheduler"),
+        ("Matches use deterministic lockstep", "Smoke effects use an unseeded RNG"),
+        ("Thumbnails are cached for 2 hours", "Thumbnail rendering gives up after 30 seconds"),
+        (decision("The page lists the last 20 runs", path="jobs/**"), decision("Keep 7 archives", path="jobs/**")),
+        (decision("The parser never reads", path="core/**"), decision("Cache each read for a request", path="core/**")),
+    ],
+)
+def test_decisions_that_only_look_like_a_conflict_are_not_flagged(older, newer):
+    assert kinds_flagged(older, newer) == []

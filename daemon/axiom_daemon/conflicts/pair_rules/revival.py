@@ -166,7 +166,7 @@ class _RejectionCheck:
 
     def _adopts_phrase(self) -> bool:
         """Say whether a rejected phrase that names no known technology is adopted."""
-        if not self._pair.overlaps:
+        if not self._pair.overlaps or self._is_only_a_verb():
             return False
         distinct_words = set(self._rejection.other_roots).difference(self._rejecting.stance.topic)
         if not distinct_words:
@@ -177,6 +177,11 @@ class _RejectionCheck:
             or self._relies_on(self._rejection.name)
             or self._is_reworded(distinct_words)
         )
+
+    def _is_only_a_verb(self) -> bool:
+        """Say whether the phrase is what one thing never does, as in "the callback never blocks"."""
+        name = self._rejection.name
+        return name.isalpha() and name.endswith("s") and f" never {name}" in self._rejecting.decision.title
 
     def _is_reworded(self, distinct_words: set[str]) -> bool:
         """Say whether a later title, about the same thing in the same files, has a word of only the rejected option."""

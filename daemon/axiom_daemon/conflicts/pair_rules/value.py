@@ -24,6 +24,8 @@ _WORDS_OF_ONE_SETTING = 2
 _SIGNS_OF_ONE_SETTING = 3
 # Nobody changes a setting from seconds to years.
 _MOST_CHANGE_FACTOR = 500
+_PLURAL_AFTER_A_NUMBER = re.compile(r"\d ([a-z]+s)\b")
+_WORDS_FOR_ANY_COUNT = quantities.UNIT_WORDS | words.roots("times tries attempts retries items")
 _NUMBER = re.compile(r"\d[\d.,]*")
 # Titles that are at least this alike, word for word, follow one template.
 _TEMPLATE_SIMILARITY = 0.5
@@ -78,6 +80,8 @@ def _is_reworded(pair: Comparison) -> bool:
     has_same_unit = bool(quantities.shared_kinds(pair.older.stance.amounts, pair.newer.stance.amounts) - {""})
     is_change = newer_subject.tells_of_trouble() or bool(_CHANGE.match(pair.newer.decision.title))
     if not is_change and not has_same_unit:
+        return False
+    if not is_change and not is_same_kind and not pair.is_same_area:  # One thing has many durations and sizes.
         return False
     signs = [
         bool(in_titles - COMMON_WORDS - older.counted - newer.counted),
@@ -190,9 +194,15 @@ def _is_retold(pair: Comparison) -> bool:
 
 def _count_different_things(one: str, other: str) -> bool:
     """Say whether each title's numbers count something, as in `8 passages` and `600 tokens`, and not the same thing."""
-    ours = telling_roots(quantities.counted_things(one))
-    theirs = telling_roots(quantities.counted_things(other))
+    ours = _counted_things(one)
+    theirs = _counted_things(other)
     return bool(ours) and bool(theirs) and ours.isdisjoint(theirs)
+
+
+def _counted_things(title: str) -> frozenset[str]:
+    """Return what a title's numbers count. After a number, even a plain word such as `runs` names a thing."""
+    plurals = words.roots_of_words(_PLURAL_AFTER_A_NUMBER.findall(title.lower())) - _WORDS_FOR_ANY_COUNT
+    return telling_roots(quantities.counted_things(title)) or plurals
 
 
 def _are_qualified_apart(one: str, other: str) -> bool:
