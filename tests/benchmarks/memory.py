@@ -75,7 +75,7 @@ def auditor(report, box):
 
 def main():
     report = Report()
-    for prefix in ("", "few-", "unseen-"):
+    for prefix in ("", "few-", "more-", "unseen-"):
         with scratch_project() as box:
             ids = {row.pop("key"): box.call(AddMemory(Note(**row))).id for row in rows(f"{prefix}memories.jsonl")}
             box.ctl("check")

@@ -19,6 +19,7 @@ from axiom_daemon.sessions.session import Session
 
 # A turn that was interrupted has no last hook.
 _SILENT_SECONDS = 120
+_HEAD_START_SECONDS = 0.05
 
 
 class Comparison(NamedTuple):
@@ -66,10 +67,13 @@ def follow_up(hook: Hook, guard: Guard, sessions: LiveSessions, tasks: Tasks, co
     if comparison.is_still_running:
         hook.session.background_call = (comparison.call, comparison.baseline)
     if comparison.call.may_edit_records and comparison.baseline.has_too_many_files:
-        running = tasks.spawn(
-            _compare_all, hook.session, hook.event.subagent, guard, comparison.call, comparison.baseline
-        )
-        sessions.comparisons.append(running)
+        sessions.comparisons.append(tasks.spawn(_compare_after_reply, hook, guard, comparison))
+
+
+async def _compare_after_reply(hook: Hook, guard: Guard, comparison: Comparison) -> None:
+    """Compare every record. That would slow the hook's own work, so it lets that go first."""
+    await hook.wait_for(hook.answered, _HEAD_START_SECONDS)
+    await _compare_all(hook.session, hook.event.subagent, guard, comparison.call, comparison.baseline)
 
 
 async def catch_up(hook: Hook, guard: Guard, sessions: LiveSessions) -> None:

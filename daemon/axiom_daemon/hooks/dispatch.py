@@ -119,6 +119,7 @@ class HookDispatcher:
         await comparisons.catch_up(hook, self._guard, self._sessions)
         response: Response = await self._handlers[event.moment](hook)
         self._sessions.save_leases()
+        hook.answered.set()
         return reply.fill(hook, response)
 
     async def _is_ended(self, event: Event) -> bool:

@@ -20,6 +20,8 @@ class Hook:
         """Whether a person has ended the session."""
         self.on_delivery: list[Callable[[], None]] = []
         """What to do once the host has been given the reply."""
+        self.answered = anyio.Event()
+        """Set once its handler has returned."""
         self._patient_until: float | None = None
 
     async def wait_for(self, finished: anyio.Event | None, seconds: float) -> None:
