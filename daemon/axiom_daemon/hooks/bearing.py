@@ -72,9 +72,11 @@ class Bearing:
         return None
 
     async def at_turn_end(self, hook: Hook, changed: list[Change]) -> None:
-        """Queue what bears on those of the turn's changes that no hook has seen."""
+        """Queue what bears on those of the turn's changes that no hook has seen, and what is required of any."""
         async with hook.session.ranking:
             await self._tell_about_changes(hook, changed, [])
+        if to := self._recipient(hook, hook.session.location):
+            await injections.tell_about_required(to, turn_changes.paths_of(changed))
 
     def _recipient(self, hook: Hook, location: Location | None) -> Recipient | None:
         checkout = self._projects.cached(location) if location else None

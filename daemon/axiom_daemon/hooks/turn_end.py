@@ -8,6 +8,7 @@ from axiom_client.errors import AxiomError
 from axiom_client.text import counted
 from axiom_daemon.checks import changes
 from axiom_daemon.checks.changes import Change
+from axiom_daemon.decisions.lines import byte_size
 from axiom_daemon.enforcement.open_breaches import BreachKey
 from axiom_daemon.enforcement.work_scan import Sighting
 from axiom_daemon.guard.guard import Guard
@@ -65,7 +66,7 @@ async def turn_end(
     if mark and projects.judge.is_on:
         await hook.wait_briefly(tasks.spawn(queue_turn, projects, session.id, session.location, mark, uncommitted))
     if may_extend and event.abilities.can_extend_turn:
-        reasons += _take_unheard_required(hook)
+        reasons += _take_unheard_required(hook, byte_size(reasons))
 
     if not (reasons and event.abilities.can_extend_turn):
         leases.end_turn(sessions, session)
@@ -104,9 +105,9 @@ async def _rank_unseen_changes(hook: Hook, bearing: Bearing, uncommitted: list[C
     return uncommitted
 
 
-def _take_unheard_required(hook: Hook) -> list[str]:
+def _take_unheard_required(hook: Hook, used_bytes: int) -> list[str]:
     """Return the waiting messages that name a required decision which bears on the turn's changes."""
-    messages = hook.inbox.take_those_that_extend_the_turn()
+    messages = hook.inbox.take_those_that_extend_the_turn(used_bytes)
     hook.on_delivery += [message.on_delivery for message in messages]
     return [message.text for message in messages]
 

@@ -5,7 +5,7 @@ from axiom_client.text import counted, one_line
 from axiom_daemon.conflicts import history
 from axiom_daemon.decisions.lines import byte_size, full_line, lines_that_fit
 from axiom_daemon.memory import recall
-from axiom_daemon.projects.record import DecisionRecord, MemoryRecord
+from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import layout
 from axiom_daemon.records.memory import SOUL_NAMES
@@ -63,7 +63,10 @@ async def query_decisions(
     hits = await search_decisions(projects, search, checkout, view.by_key, query)
     found = ranking.related(hits.scored)[:_MOST_DECISIONS]
     memories, memory_caveat = await search_memories(projects, search, checkout, query)
-    closing = _closing(view, memories, hits.meaning.caveat or memory_caveat)
+    memory_lines = lines_that_fit(
+        (recall.line_for(record, 400) for record in memories[:_MOST_MEMORIES]), REPLY_BYTES // 3
+    )
+    closing = _closing(view, memory_lines, hits.meaning.caveat or memory_caveat)
 
     def describe() -> tuple[list[str], list[str]]:
         warnings = history.plan_warnings(checkout.finder.rules, view, query, hits.nearest, found)
@@ -76,19 +79,18 @@ async def query_decisions(
     warnings, lines = await projects.store.run(describe)
     lines = lines_that_fit(lines, REPLY_BYTES - byte_size([*warnings, *closing]))
     shown = [record.key for record in found[: len(lines)]]
-    sessions.inbox_of(caller.actor).note_heard(shown, view.active_by_key)
+    binding = [key for key in shown if key in view.active_by_key]  # The others are news if they come into force.
+    shown_memories = [record.key for record in memories[: len(memory_lines)]]
+    sessions.inbox_of(caller.actor).note_heard([*binding, *shown_memories], view.active_by_key)
     projects.audit_later(checkout, "query", caller.actor, shown=shown)
     return ToolReply("\n".join([*warnings, *(lines or ["No decision matches."]), *closing]))
 
 
-def _closing(view: View, memories: list[MemoryRecord], caveat: str) -> list[str]:
+def _closing(view: View, memory_lines: list[str], caveat: str) -> list[str]:
     """Return the lines that follow the decisions: the memories, and whatever makes the answer incomplete."""
     lines = []
-    if memories:
-        lines.append("Memories:")
-        lines += lines_that_fit(
-            (recall.line_for(record, 400) for record in memories[:_MOST_MEMORIES]), REPLY_BYTES // 3
-        )
+    if memory_lines:
+        lines += ["Memories:", *memory_lines]
     if caveat:
         lines.append(caveat)
     if view.problems:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from axiom_client.errors import UsageError
 from axiom_client.protocol.decisions import ConflictInfo, Problem
@@ -36,6 +37,8 @@ from axiom_daemon.store.thread import Store
 from axiom_shims.spelling import real_path
 
 ASKED = "asked"
+# The occasions on which an agent still has all that it was told before.
+_KEEPING_CONTEXT = (ASKED, "resume")
 _MOST_NOTICES = 3
 
 
@@ -65,10 +68,13 @@ async def brief(
     if inbox is None:
         return prepared.composed
 
-    heard_before = inbox.last_briefing.decisions if inbox.last_briefing and occasion == ASKED else frozenset()
+    heard_before = inbox.waiting_keys
+    if inbox.last_briefing and occasion in _KEEPING_CONTEXT:
+        heard_before.update(inbox.last_briefing.decisions)
+    known = prepared.last_briefing.decisions | (heard_before & checkout.view.live.keys())
+    prepared = prepared._replace(last_briefing=replace(prepared.last_briefing, decisions=known))
     _note_prepared(inbox, prepared, checkout)
-    inbox.note_seen(heard_before & checkout.view.live.keys())
-    message = _message(projects.store, checkout, actor, occasion, prepared)
+    message = _message(projects.store, checkout, actor, inbox, occasion, prepared)
     if occasion == ASKED:
         inbox.send_briefing(None)
         message.on_delivery()
@@ -87,11 +93,12 @@ async def catch_up(
     heard_meanwhile = (inbox.last_briefing or last).decisions - last.decisions
     _note_prepared(inbox, prepared, checkout)
     inbox.note_seen(heard_meanwhile)
+    inbox.forget_heard(last.decisions - prepared.last_briefing.decisions)
     if session := sessions.table.get(actor.session):
         session.undelivered_notices += prepared.notices
     if not prepared.composed.text:
         return None
-    return _message(projects.store, checkout, actor, "changes", prepared)
+    return _message(projects.store, checkout, actor, inbox, "changes", prepared)
 
 
 async def brief_on_path(
@@ -137,8 +144,14 @@ def _note_prepared(inbox: Inbox, prepared: _Prepared, checkout: OpenCheckout) ->
     inbox.note_heard(prepared.memories)
 
 
-def _message(store: Store, checkout: OpenCheckout, actor: Actor, occasion: str, prepared: _Prepared) -> Message:
-    return Message(prepared.composed.text, lambda: store.submit(_record_delivery, checkout, actor, occasion, prepared))
+def _message(
+    store: Store, checkout: OpenCheckout, actor: Actor, inbox: Inbox, occasion: str, prepared: _Prepared
+) -> Message:
+    def on_delivery() -> None:
+        delivered = prepared._replace(last_briefing=inbox.delivered_part(prepared.last_briefing))
+        store.submit(_record_delivery, checkout, actor, occasion, delivered)
+
+    return Message(prepared.composed.text, on_delivery)
 
 
 def _budget(actor: Actor, occasion: str) -> int:

@@ -32,6 +32,7 @@ _MODEL_SECONDS = 0.3
 _MESSAGE_BYTES = 6000
 _WITH_REASON = 3
 _REASON_BYTES = 160
+_MEND_IT = "If it breaks one, mend it or tell the user."
 
 # A prompt says little about the code that it will lead to, and that code says much.
 _DECISIONS_FOR_A_PROMPT = 6
@@ -93,7 +94,7 @@ async def tell_about_prompt(to: Recipient, prompt: str) -> None:
     recalled = [found for found in on_topic if found.cosine is None or found.likeness >= least_likeness]
 
     likeliest = ranking.on_topic(decisions.scored, decisions.meaning, len(to.checkout.view.active))
-    _send(to, "Axiom: perhaps relevant to this request", likeliest[:_DECISIONS_FOR_A_PROMPT], recalled)
+    _send(to, "Axiom: perhaps relevant to this request", _records(likeliest[:_DECISIONS_FOR_A_PROMPT]), recalled)
 
 
 async def tell_about_file(to: Recipient, file: AddedCode) -> None:
@@ -111,7 +112,7 @@ async def tell_about_file(to: Recipient, file: AddedCode) -> None:
     if not to.inbox.has_heard_all(record.key for record in for_file):
         ranked_memories = await to.rank_memories(subject, WITHOUT_THE_MODEL)
         memories = [found for found in ranked_memories.scored if found.reach == "selects"][:_MEMORIES_FOR_A_FILE]
-    _send(to, f"Axiom: what bears on {one_line(file.path, 200)}", decisions, memories, path=file.path)
+    _send(to, f"Axiom: what bears on {one_line(file.path, 200)}", _records(decisions), memories, path=file.path)
 
 
 async def tell_about_file_read(to: Recipient, file: AddedCode) -> None:
@@ -119,7 +120,7 @@ async def tell_about_file_read(to: Recipient, file: AddedCode) -> None:
     subject = await in_pool(subjects.of_code, [file], to.inbox.prompt)
     ranked = await to.rank_decisions(subject, _MODEL_SECONDS)
     likeliest = _within_reach(ranked.scored)[:_DECISIONS_FOR_A_FILE]
-    _send(to, f"Axiom: what bears on {one_line(file.path, 200)}", likeliest, [], path=file.path)
+    _send(to, f"Axiom: what bears on {one_line(file.path, 200)}", _records(likeliest), [], path=file.path)
 
 
 async def tell_about_code(to: Recipient, files: Sequence[AddedCode]) -> None:
@@ -137,11 +138,21 @@ async def tell_about_code(to: Recipient, files: Sequence[AddedCode]) -> None:
     close = [found for found in likeliest if found.reach == "selects" or found.likeness >= _MEMORY_LIKENESS_FOR_CODE]
     bearing = [found for place, found in enumerate(chosen) if place < _BEARING_PLACES or found.reach == "selects"]
     is_urgent = any(found.record.is_required and not inbox.has_heard(found.record.key) for found in bearing)
-    heading = (
-        f"Axiom: these may bear on your change to {_named(files)}, the likeliest first. "
-        "If it breaks one, mend it or tell the user."
-    )
-    inbox.sent_about_code += _send(to, heading, chosen, close, extends_turn=is_urgent, path=files[0].path)
+    heading = f"Axiom: these may bear on your change to {_named(files)}, the likeliest first. {_MEND_IT}"
+    inbox.sent_about_code += _send(to, heading, _records(chosen), close, extends_turn=is_urgent, path=files[0].path)
+
+
+async def tell_about_required(to: Recipient, paths: Sequence[str]) -> None:
+    """Queue, to extend the turn, the unheard required decisions whose paths select any of the turn's changed files."""
+    view = to.checkout.view
+
+    def find() -> list[DecisionRecord]:
+        required = {record.key: record for path in paths for record in view.scoped_to(path) if record.is_required}
+        return sorted(required.values(), key=ranking.importance, reverse=True)
+
+    unheard = [record for record in await in_pool(find) if not to.inbox.has_heard(record.key)]
+    heading = f"Axiom: these bind what this turn changed. {_MEND_IT}"
+    _send(to, heading, unheard, [], extends_turn=True)
 
 
 def _depth_for(inbox: Inbox, subject: Subject) -> int:
@@ -165,6 +176,10 @@ def _with_required(
     return chosen + [found for found in further_down if found.reach == "selects" and found.record.is_required]
 
 
+def _records(scored: list[Scored[DecisionRecord]]) -> list[DecisionRecord]:
+    return [found.record for found in scored]
+
+
 def _named(files: Sequence[AddedCode]) -> str:
     first = one_line(os.path.basename(files[0].path), 100)
     return first if len(files) == 1 else f"{first} and {counted(len(files) - 1, 'more file')}"
@@ -173,7 +188,7 @@ def _named(files: Sequence[AddedCode]) -> str:
 def _send(
     to: Recipient,
     heading: str,
-    decisions: Sequence[Scored[DecisionRecord]],
+    decisions: Sequence[DecisionRecord],
     memories: Sequence[Scored[MemoryRecord]],
     *,
     extends_turn: bool = False,
@@ -184,23 +199,31 @@ def _send(
     lines: dict[str, str] = {}
     for place, memory in enumerate(memories):
         lines[memory.record.key] = recall.line_for(memory.record, 400 if place < _MEMORIES_IN_FULL else 0)
-    for place, found in enumerate(decisions):
-        decision = found.record.decision
+    for place, record in enumerate(decisions):
+        decision = record.decision
         has_reason = place < _WITH_REASON
-        lines[found.record.key] = full_line(decision, _REASON_BYTES) if has_reason else headline(decision)
+        lines[record.key] = full_line(decision, _REASON_BYTES) if has_reason else headline(decision)
     unheard = [key for key in lines if not inbox.has_heard(key)]
-    fitting = lines_that_fit((lines[key] for key in unheard), _MESSAGE_BYTES)
-    if not fitting:
+    keys = _keys_that_fit(unheard, lines, {record.key for record in decisions if record.is_required})
+    if not keys:
         return 0
 
-    keys = unheard[: len(fitting)]
+    fitting = [lines[key] for key in keys]
     inbox.note_heard(keys, to.checkout.view.active_by_key)
     if len(keys) < len(unheard):
         fitting.append(f"- {len(unheard) - len(keys)} more: call get_project_context with the path")
     text = "\n".join([heading, *fitting])
     size = len(text.encode())
-    inbox.send_message(Message(text, lambda: _record_delivery(to, keys, size, details), extends_turn))
+    inbox.send_message(Message(text, lambda: _record_delivery(to, keys, size, details), extends_turn, tuple(keys)))
     return len(keys)
+
+
+def _keys_that_fit(keys: list[str], lines: dict[str, str], required: set[str]) -> list[str]:
+    """Return, in their order, the keys whose lines one message holds. The required have first call on the room."""
+    required_first = sorted(keys, key=lambda key: key not in required)
+    fitting = lines_that_fit((lines[key] for key in required_first), _MESSAGE_BYTES)
+    chosen = set(required_first[: len(fitting)])
+    return [key for key in keys if key in chosen]
 
 
 def _record_delivery(to: Recipient, keys: list[str], size: int, details: dict[str, str]) -> None:
@@ -208,6 +231,8 @@ def _record_delivery(to: Recipient, keys: list[str], size: int, details: dict[st
     project = to.checkout.project
     actor = to.actor
     last_briefing = to.inbox.last_briefing
+    if last_briefing:
+        last_briefing = to.inbox.delivered_part(last_briefing)
 
     def record() -> None:
         with project.db.transaction():

@@ -6,6 +6,7 @@ from axiom_daemon.checks import changes
 from axiom_daemon.checks.changes import Change
 from axiom_daemon.enforcement.open_breaches import Mark
 from axiom_daemon.git import moves, own_commits
+from axiom_daemon.records import layout
 from axiom_daemon.stamps import Stamp, is_touched_since, stamp_of
 from axiom_shims.location import Location
 
@@ -30,6 +31,12 @@ def since(location: Location, mark: Mark, uncommitted: list[Change] | None = Non
         if not span.merged:
             committed += changes.since(root, span.base, changes.Target(commit=span.last))
     return committed + found
+
+
+def paths_of(found: Iterable[Change]) -> list[str]:
+    """Return the names that the changed files have and had. Records are no part of the work."""
+    paths = {path for change in found for path in (change.path, change.old_path)}
+    return sorted(path for path in paths if not path.startswith(f"{layout.FOLDER}/"))
 
 
 def stamps_of(root: str, paths: Iterable[str]) -> dict[str, Stamp | None]:

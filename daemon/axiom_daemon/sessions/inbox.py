@@ -39,6 +39,8 @@ class Message(NamedTuple):
     """Called on the event loop once the text has reached the host, and not before."""
     extends_turn: bool = False
     """Whether the turn must not end before the agent has had it."""
+    keys: tuple[str, ...] = ()
+    """Those of the decisions and memories that it brings to the agent's work."""
 
 
 class Inbox:
@@ -80,6 +82,15 @@ class Inbox:
     def has_undelivered_briefing(self) -> bool:
         return self._briefing is not None
 
+    @property
+    def waiting_keys(self) -> set[str]:
+        """The keys of the records that count as heard, but have yet to reach the agent."""
+        return {key for message in self._waiting for key in message.keys}
+
+    def delivered_part(self, briefing: LastBriefing) -> LastBriefing:
+        """Leave out of a briefing the decisions that are still waiting, which a restart would lose."""
+        return replace(briefing, decisions=briefing.decisions - self.waiting_keys)
+
     def note_activity(self, location: Location) -> None:
         """Note a hook or call. A briefing lapses after a long pause, and when the checkout moves to another commit."""
         now = time.time()
@@ -113,6 +124,10 @@ class Inbox:
         self.mark_told(*map(_shown_topic, keys))
         self.note_seen(key for key in keys if key in decision_keys)
 
+    def forget_heard(self, keys: Iterable[str]) -> None:
+        """Let decisions that have gone out of force be told again if they come back."""
+        self._topics_told.difference_update(map(_shown_topic, keys))
+
     def begin_turn(self, prompt: str) -> None:
         """Note a new request, which may lead to another part of the project."""
         self.prompt = prompt
@@ -141,6 +156,7 @@ class Inbox:
     def forget_topics(self) -> None:
         """Let each topic be told again, because the agent's context was compacted or cleared."""
         self._topics_told.clear()
+        self.note_heard(self.waiting_keys)
         self.soul_read.clear()
         self.sent_about_code = 0
         self._words_written.clear()
@@ -152,9 +168,14 @@ class Inbox:
     def send_message(self, message: Message) -> None:
         self._waiting.append(message)
 
-    def take_those_that_extend_the_turn(self) -> list[Message]:
-        """Remove the waiting messages that the agent must have before its turn ends."""
-        urgent = [message for message in self._waiting if message.extends_turn]
+    def take_those_that_extend_the_turn(self, used: int) -> list[Message]:
+        """Remove the messages that the agent must have before its turn ends, as far as they fit beside `used` bytes."""
+        urgent = []
+        for message in self._waiting:
+            needed = len(message.text.encode()) + len(_SEPARATOR)
+            if message.extends_turn and used + needed <= _DELIVERY_BYTES:
+                urgent.append(message)
+                used += needed
         for message in urgent:
             self._waiting.remove(message)
         return urgent
