@@ -136,11 +136,17 @@ def in_the_reply(report, box, path, size, least):
 
 def main():
     report, unseen = Report(), [Path(each).resolve() for each in sys.argv[1:]] or [FOLDER / "unseen.jsonl"]
-    for path in (FOLDER / "logs.jsonl", FOLDER / "more-logs.jsonl", *unseen):
+    with_target = [*unseen, FOLDER / "more-unseen.jsonl", FOLDER / "oblique.jsonl"]
+    for path in (FOLDER / "more-logs.jsonl", *with_target):
         logs = read_logs(path)
-        rules_alone(report, f"`{path.name}`", logs, path in unseen)
+        rules_alone(report, f"`{path.name}`", logs, path in with_target)
         rules_alone(report, f"`{path.name}` with no paths", [without_paths(log) for log in logs], False)
-    for path in (FOLDER / "logs.jsonl", FOLDER / "more-logs.jsonl", FOLDER / "monorepos.jsonl", *unseen):
+    for path in (
+        FOLDER / "more-logs.jsonl",
+        FOLDER / "monorepos.jsonl",
+        FOLDER / "unseen-monorepos.jsonl",
+        *with_target,
+    ):
         flags_where_nothing_contradicts(report, f"`{path.name}`", calm_logs(path))
     mixed = shuffled_together(calm_logs(FOLDER / "more-logs.jsonl"))
     flags_where_nothing_contradicts(report, "four projects' logs shuffled into one", mixed, has_target=False)
