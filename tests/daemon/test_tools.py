@@ -41,7 +41,7 @@ def test_the_reply_lists_the_whole_log_while_it_fits_and_says_when_it_does_not(a
 
     axiom.call(AddDecisions([Draft(title=f"Filler {n} about something else entirely") for n in range(400)]))
     needle = axiom.add("Invoices are kept for seven years", created="2001-01-01")
-    reply = axiom.tool(AddDecision("Delete invoices after a month")).text
+    reply = axiom.tool(AddDecision("Closing an account erases its invoices")).text
     assert len(reply.encode()) <= 6000
     assert needle.id in reply
     assert "of 462" in reply
