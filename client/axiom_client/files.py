@@ -7,10 +7,13 @@ from pathlib import Path
 from axiom_client.errors import write_failure
 
 
-def write_atomically(path: Path, content: bytes, *, mode: int = 0o666, syncs_folder: bool = True) -> None:
+def write_atomically(
+    path: Path, content: bytes, *, mode: int = 0o666, syncs_folder: bool = True, is_synced: bool = True
+) -> None:
     """Replace `path`, keeping its permissions if it exists. Raises AxiomError, with the old content in place.
 
-    Of several files in one folder, only the last needs `syncs_folder`.
+    Of several files in one folder, only the last needs `syncs_folder`. A file that need not outlast a power cut need
+    not be `is_synced`.
     """
     temporary = path.with_name(f".axiom-{os.urandom(6).hex()}.tmp")
     try:
@@ -20,10 +23,11 @@ def write_atomically(path: Path, content: bytes, *, mode: int = 0o666, syncs_fol
             with contextlib.suppress(FileNotFoundError):
                 os.fchmod(file.fileno(), path.stat().st_mode & 0o777)
             file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+            if is_synced:
+                file.flush()
+                os.fsync(file.fileno())
         os.replace(temporary, path)
-        if syncs_folder:
+        if is_synced and syncs_folder:
             _sync_folder(path.parent)
     except OSError as error:
         with contextlib.suppress(OSError):

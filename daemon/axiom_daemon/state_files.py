@@ -14,8 +14,8 @@ from axiom_shims.home import state_file
 
 _log = logging.getLogger(__name__)
 Value = TypeVar("Value")
-# One lock for all, since several objects may stand for one file.
-_writing = threading.Lock()
+# Several objects may stand for one file, so its path chooses the lock.
+_LOCKS = [threading.Lock() for _ in range(64)]
 
 
 class StateFile(Generic[Value]):
@@ -50,12 +50,15 @@ class StateFile(Generic[Value]):
     def delete(self) -> None:
         Path(self._path).unlink(missing_ok=True)
 
-    def update(self, change: Callable[[Value], Value]) -> bool:
-        """Replace the value with `change(value)`, and say whether that differs. Raises AxiomError."""
-        with _writing:
+    def update(self, change: Callable[[Value], Value], *, is_synced: bool = True) -> bool:
+        """Replace the value with `change(value)`, and say whether that differs. Raises AxiomError.
+
+        What matters only until the turn ends need not be `is_synced`, since a power cut ends the turn too.
+        """
+        with _LOCKS[hash(self._path) % len(_LOCKS)]:
             before = self.read()
             after = change(before)
             if after == before:
                 return False
-            write_atomically(Path(self._path), msgspec.json.encode(after), mode=0o600)
+            write_atomically(Path(self._path), msgspec.json.encode(after), mode=0o600, is_synced=is_synced)
             return True

@@ -4,6 +4,9 @@ import functools
 import os
 import unicodedata
 
+_MOST_FOLDERS_REMEMBERED = 1000
+_folders_that_tell_cases_apart: set[str] = set()
+
 
 def real_path(path: str) -> str:
     """Return `os.path.realpath`, with each name that exists spelled as its folder lists it."""
@@ -38,7 +41,13 @@ def folded(text: str) -> str:
 
 def _has_other_case(folder: str, name: str) -> bool:
     other = name.swapcase()
-    return other != name and os.access(f"{folder}/{other}", os.F_OK)
+    if other == name or folder in _folders_that_tell_cases_apart:
+        return False
+    if os.access(f"{folder}/{other}", os.F_OK):
+        return True
+    if len(_folders_that_tell_cases_apart) < _MOST_FOLDERS_REMEMBERED and os.access(f"{folder}/{name}", os.F_OK):
+        _folders_that_tell_cases_apart.add(folder)
+    return False
 
 
 @functools.lru_cache(maxsize=1024)

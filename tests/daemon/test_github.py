@@ -9,7 +9,7 @@ from axiom_client.folders import current_folders
 from axiom_client.protocol.decision_requests import GetAgenda
 from axiom_daemon.capture.github.items import decisions_in, item_of
 from axiom_daemon.store.database import Database
-from tests.daemon.test_judge import Api
+from tests.support.judge import JudgeApi
 from tests.support.sandbox import eventually
 from tests.support.scripted_model import LocalServer, QuietHandler
 
@@ -162,8 +162,8 @@ def test_cues(kind, fields, titles):
 def test_with_the_judge_on_it_reads_each_text_and_the_proposal_keeps_its_link(axiom, github):
     github.lists["pulls"] = [pull(1, "Tidy the exporter", body="Readings now go out as Parquet.")]
     finding = {"title": "Export readings as Parquet", "rationale": "", "quote": "Readings now go out as Parquet."}
-    with LocalServer(Api) as judge:
-        judge.calls, judge.steps = [], [{"text": json.dumps({"findings": [finding]})}]
+    with JudgeApi() as judge:
+        judge.steps = [{"text": json.dumps({"findings": [finding]})}]
         axiom.ctl("config", "key", stdin="a-key")
         axiom.configure(model="none", github_url=github.url, judge="api", judge_url=judge.url)
         axiom.ctl("capture", "github")

@@ -56,8 +56,8 @@ class Setting:
         return bool(self.kinds) and bool(other.kinds) and self.kinds.isdisjoint(other.kinds)
 
 
-# A decision is compared with many others in a row.
-@functools.lru_cache(maxsize=32)
+# A decision is compared with many others. The cache is emptied when the checking is done.
+@functools.lru_cache(maxsize=4096)
 def read_setting(title: str) -> Setting:
     """Return what a title says of its setting."""
     return Setting(title)

@@ -180,8 +180,8 @@ class Subject:
         return len(self.all_words & other.all_words) >= _WORDS_OF_ONE_SUBJECT
 
 
-# A decision is compared with many others in a row.
-@functools.lru_cache(maxsize=32)
+# A decision is compared with many others. The cache is emptied when the checking is done.
+@functools.lru_cache(maxsize=4096)
 def read_subject(content: Content, stance: Stance, catalogue: Catalogue, contested: tuple[str, ...]) -> Subject:
     """Return what a decision is about."""
     return Subject(content, stance, catalogue, contested)

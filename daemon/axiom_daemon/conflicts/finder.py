@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 
 from axiom_daemon.actor import DAEMON
+from axiom_daemon.catalogue.settings import read_setting
+from axiom_daemon.catalogue.subjects import read_subject
 from axiom_daemon.conflicts.findings import RULES, Finding, FindingIndex, finding
 from axiom_daemon.conflicts.log import ConflictLog, stored_findings
 from axiom_daemon.conflicts.rules import ConflictRules
@@ -51,6 +53,8 @@ class ConflictFinder:
         if len(batch) < len(waiting):
             return False
         self._finished[view.root] = view
+        read_setting.cache_clear()
+        read_subject.cache_clear()
         return True
 
     def backlog(self, view: View) -> int:

@@ -107,6 +107,7 @@ class WorkFile(StateFile[dict[str, Work]]):
             lambda work: replace(
                 work, sessions=work.sessions | {session}, unchecked_since=work.unchecked_since or mark
             ),
+            is_synced=False,
         )
 
     def allow(self, root: str, keys: Iterable[BreachKey]) -> None:
@@ -135,14 +136,14 @@ class WorkFile(StateFile[dict[str, Work]]):
                 return root, keys
         return None
 
-    def change(self, root: str, change: Callable[[Work], Work]) -> None:
+    def change(self, root: str, change: Callable[[Work], Work], *, is_synced: bool = True) -> None:
         """Replace a checkout's entry with `change(entry)`. Raises AxiomError."""
 
         def changed(by_root: dict[str, Work]) -> dict[str, Work]:
             after = by_root | {root: change(by_root.get(root, _NO_WORK))}
             return {folder: work for folder, work in after.items() if work != _NO_WORK and _may_be_used(folder)}
 
-        self.update(changed)
+        self.update(changed, is_synced=is_synced)
 
     def move(self, old_root: str, new_root: str) -> None:
         """Give a checkout that has moved the entry that it had. Raises AxiomError."""

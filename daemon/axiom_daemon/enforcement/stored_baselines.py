@@ -3,10 +3,13 @@
 import contextlib
 import logging
 import time
+from weakref import WeakKeyDictionary
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from axiom_client.errors import AxiomError
+from axiom_daemon.catalogue import project as catalogue_file
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.enforcement.policy import Policy
 from axiom_daemon.enforcement.tampering import Baseline
@@ -17,6 +20,7 @@ from axiom_daemon.projects.record import CatalogueRecord, Record, decode, encode
 from axiom_daemon.projects.registry import project_id
 from axiom_daemon.projects.snapshot import Snapshot, build_views
 from axiom_daemon.projects.stances import Stances
+from axiom_daemon.projects.view import View
 from axiom_daemon.records.reading import Unreadable
 from axiom_daemon.secrets import redact
 from axiom_daemon.state_files import StateFile
@@ -33,6 +37,10 @@ class _StoredCheckout(Struct, frozen=True):
     """By name, as JSON, the records that a required decision rests on."""
     digests: list[str]
     """Of all its records, to tell which files are new or changed."""
+
+
+# Every session stores the same records, which take milliseconds to encode.
+_stored_by_view: WeakKeyDictionary[View, _StoredCheckout] = WeakKeyDictionary()
 
 
 class _Stored(Struct, frozen=True):
@@ -57,7 +65,7 @@ class BaselineFile(StateFile[_Stored]):
         }
         stored = _Stored(checkouts, baseline.location.root, redact(baseline.policy.text), baseline.taken_at)
         try:
-            self.update(lambda _: stored)
+            self.update(lambda _: stored, is_synced=False)
         except AxiomError as error:  # A full disk must not lose the verdict.
             _log.error("The records before a call could not be stored: %s", error)
 
@@ -91,13 +99,13 @@ class BaselineFile(StateFile[_Stored]):
 
 
 def _to_store(snapshot: Snapshot, root: str, position: moves.Position) -> _StoredCheckout:
-    records = snapshot.checkouts[root].in_force
-    binding_names = set(snapshot.views[root].binding_names)
-    binding = {}
-    for name, record in records.items():
-        if name in binding_names or isinstance(record, CatalogueRecord):
-            binding[name] = encode(record).decode()
-    return _StoredCheckout(position, binding, [record.digest for record in records.values()])
+    view = snapshot.views[root]
+    if view not in _stored_by_view:
+        records = snapshot.checkouts[root].in_force
+        names = (name for name in (*view.binding_names, catalogue_file.FILE) if name in records)
+        binding = {name: encode(records[name]).decode() for name in names}
+        _stored_by_view[view] = _StoredCheckout(position, binding, [record.digest for record in records.values()])
+    return replace(_stored_by_view[view], position=position)
 
 
 def _records_then(stored: _StoredCheckout, records_now: dict[str, Record]) -> dict[str, Record]:

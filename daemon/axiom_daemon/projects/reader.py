@@ -89,7 +89,11 @@ class RecordReader:
             if committed is not self._committed_in_main and committed != self._committed_in_main:
                 self._is_outdated = True
             self._committed_in_main = committed
-            if self._is_outdated or self._read_edits() is not self._applied_edits:
+            if (
+                self._is_outdated
+                or self._read_edits() is not self._applied_edits
+                or self._has_applied_a_lapsed_refusal()
+            ):
                 self._publish()
             return self.snapshot
 
@@ -179,6 +183,13 @@ class RecordReader:
 
     def _read_edits(self) -> AgentEdits:
         return self.edits.read() if self.edits else self._applied_edits
+
+    def _has_applied_a_lapsed_refusal(self) -> bool:
+        """Say whether a refused file has been saved again, which changes no record if its text is the same."""
+        for checkout in self.snapshot.checkouts.values():
+            if any(self.stamp_of(refusal.root, refusal.name) != refusal.stamp for refusal in checkout.refusals):
+                return True
+        return False
 
     def _publish(self) -> None:
         # A move between disks deletes the files before it can be recognised, and their refusals must follow it.

@@ -21,7 +21,7 @@ from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.tasks import side_by_side
 from axiom_daemon.search import ranking, subjects
-from axiom_daemon.search.ranking import Scored
+from axiom_daemon.search.ranking import Ranked, Scored
 from axiom_daemon.search.subjects import Subject
 from axiom_daemon.services.relevance import WITHOUT_THE_MODEL, Ranking, rank_decisions, rank_memories
 from axiom_daemon.sessions.inbox import Inbox, Message
@@ -94,25 +94,28 @@ async def tell_about_prompt(to: Recipient, prompt: str) -> None:
     recalled = [found for found in on_topic if found.cosine is None or found.likeness >= least_likeness]
 
     likeliest = ranking.on_topic(decisions.scored, decisions.meaning, len(to.checkout.view.active))
-    _send(to, "Axiom: perhaps relevant to this request", _records(likeliest[:_DECISIONS_FOR_A_PROMPT]), recalled)
+    _send(
+        to, "Axiom: perhaps relevant to this request", _records(likeliest[:_DECISIONS_FOR_A_PROMPT]), _records(recalled)
+    )
 
 
 async def tell_about_file(to: Recipient, file: AddedCode) -> None:
     """Queue what is written for a file that the agent is about to read or edit. It never waits for the model."""
-    subject = await in_pool(subjects.of_code, [file], to.inbox.prompt)
     view = to.checkout.view
-    decisions = []
-    scoped = await in_pool(view.scoped_to, file.path) if to.has_unheard_decisions else []
-    if not to.inbox.has_heard_all(record.key for record in scoped):
-        ranked = await to.rank_decisions(subject, WITHOUT_THE_MODEL)
-        selecting = [found for found in ranked.scored if found.reach == "selects"]
-        decisions = _with_required(selecting[:_DECISIONS_FOR_A_FILE], selecting)
-    memories = []
-    for_file = await in_pool(recall.for_file, file.path, to.memories.values()) if to.memories else []
-    if not to.inbox.has_heard_all(record.key for record in for_file):
-        ranked_memories = await to.rank_memories(subject, WITHOUT_THE_MODEL)
-        memories = [found for found in ranked_memories.scored if found.reach == "selects"][:_MEMORIES_FOR_A_FILE]
-    _send(to, f"Axiom: what bears on {one_line(file.path, 200)}", _records(decisions), memories, path=file.path)
+    decisions, memories = await in_pool(
+        lambda: (view.scoped_to(file.path), recall.for_file(file.path, to.memories.values()))
+    )
+    if to.inbox.has_heard_all([record.key for record in decisions] + [record.key for record in memories]):
+        return
+    if len(decisions) <= _DECISIONS_FOR_A_FILE and len(memories) <= _MEMORIES_FOR_A_FILE:  # There is nothing to choose.
+        decisions.sort(key=ranking.importance, reverse=True)
+    else:
+        subject = await in_pool(subjects.of_code, [file], to.inbox.prompt)
+        ranked_decisions, ranked_memories = await to.rank(subject, WITHOUT_THE_MODEL)
+        selecting = [found for found in ranked_decisions.scored if found.reach == "selects"]
+        decisions = _records(_with_required(selecting[:_DECISIONS_FOR_A_FILE], selecting))
+        memories = [found.record for found in ranked_memories.scored if found.reach == "selects"][:_MEMORIES_FOR_A_FILE]
+    _send(to, f"Axiom: what bears on {one_line(file.path, 200)}", decisions, memories, path=file.path)
 
 
 async def tell_about_file_read(to: Recipient, file: AddedCode) -> None:
@@ -139,7 +142,9 @@ async def tell_about_code(to: Recipient, files: Sequence[AddedCode]) -> None:
     bearing = [found for place, found in enumerate(chosen) if place < _BEARING_PLACES or found.reach == "selects"]
     is_urgent = any(found.record.is_required and not inbox.has_heard(found.record.key) for found in bearing)
     heading = f"Axiom: these may bear on your change to {_named(files)}, the likeliest first. {_MEND_IT}"
-    inbox.sent_about_code += _send(to, heading, _records(chosen), close, extends_turn=is_urgent, path=files[0].path)
+    inbox.sent_about_code += _send(
+        to, heading, _records(chosen), _records(close), extends_turn=is_urgent, path=files[0].path
+    )
 
 
 async def tell_about_required(to: Recipient, paths: Sequence[str]) -> None:
@@ -176,7 +181,7 @@ def _with_required(
     return chosen + [found for found in further_down if found.reach == "selects" and found.record.is_required]
 
 
-def _records(scored: list[Scored[DecisionRecord]]) -> list[DecisionRecord]:
+def _records(scored: list[Scored[Ranked]]) -> list[Ranked]:
     return [found.record for found in scored]
 
 
@@ -189,7 +194,7 @@ def _send(
     to: Recipient,
     heading: str,
     decisions: Sequence[DecisionRecord],
-    memories: Sequence[Scored[MemoryRecord]],
+    memories: Sequence[MemoryRecord],
     *,
     extends_turn: bool = False,
     **details: str,
@@ -198,7 +203,7 @@ def _send(
     inbox = to.inbox
     lines: dict[str, str] = {}
     for place, memory in enumerate(memories):
-        lines[memory.record.key] = recall.line_for(memory.record, 400 if place < _MEMORIES_IN_FULL else 0)
+        lines[memory.key] = recall.line_for(memory, 400 if place < _MEMORIES_IN_FULL else 0)
     for place, record in enumerate(decisions):
         decision = record.decision
         has_reason = place < _WITH_REASON

@@ -16,7 +16,7 @@ def test_an_agent_may_write_in_the_folders_of_unprotected_kinds_alone(axiom):
         path = axiom.project / ".axiom" / folder / "new.md"
         if axiom.before("Write", {"file_path": str(path), "content": "Text"}).verdict == "deny":
             stopped.append(folder)
-    assert stopped == list(record.PROTECTED_NAMES) == ["decisions", "rulings", "acceptances"]
+    assert stopped == list(record.PROTECTED_NAMES) == ["decisions", "rulings", "acceptances", "reviews"]
 
 
 def test_a_record_is_protected_if_its_kind_is(axiom):

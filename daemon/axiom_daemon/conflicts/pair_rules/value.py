@@ -135,11 +135,11 @@ def _is_one_setting_by_words(pair: Comparison) -> bool:
     newer_words = _setting_words(pair.newer)
     if not older_words or set(pair.older.stance.chosen) != set(pair.newer.stance.chosen):
         return False
-    if pair.is_for_separate_parts():
-        return False
     if _CHANGE.match(pair.newer.decision.title):
-        return older_words <= newer_words
-    return older_words == newer_words and _is_one_owner(pair)
+        is_one = older_words <= newer_words
+    else:
+        is_one = older_words == newer_words and _is_one_owner(pair)
+    return is_one and not pair.is_for_separate_parts()
 
 
 def _is_one_owner(pair: Comparison) -> bool:
