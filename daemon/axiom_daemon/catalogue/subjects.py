@@ -137,8 +137,9 @@ class Subject:
             return True
         return _ALL_PARTS.search(" ".join((self._content.title, self._reason, *self._content.constraints))) is not None
 
+    @functools.cached_property
     def tells_of_trouble(self) -> bool:
-        """Say whether the rationale tells of trouble with how things were, as "Users kept losing their work" does."""
+        """Whether the rationale tells of trouble with how things were, as "Users kept losing their work" does."""
         return _TROUBLE.search(self._reason) is not None
 
     def purpose(self) -> frozenset[str]:

@@ -141,7 +141,7 @@ class Comparison:
                 return False
         in_paths = telling_words(" ".join((*self.older.decision.paths, *self.newer.decision.paths)))
         shared = (older.all_words & newer.all_words) - in_paths
-        return bool(shared) or newer.tells_of_trouble()
+        return bool(shared) or newer.tells_of_trouble
 
     def may_stand_side_by_side(self) -> bool:
         """Say whether anything shows that a role which is usually filled once is here filled twice on purpose."""

@@ -75,14 +75,14 @@ def _is_reworded(pair: Comparison) -> bool:
     if older.is_another_kind_than(newer):
         return False
     older_subject, newer_subject = pair.subjects
-    shared = (older.owner & newer_subject.all_words) | (newer.owner & older_subject.all_words)
     is_same_kind = bool(older.kinds & newer.kinds)
     has_same_unit = bool(quantities.shared_kinds(pair.older.stance.amounts, pair.newer.stance.amounts) - {""})
-    is_change = newer_subject.tells_of_trouble() or bool(_CHANGE.match(pair.newer.decision.title))
+    is_change = newer_subject.tells_of_trouble or bool(_CHANGE.match(pair.newer.decision.title))
     if not is_change and not has_same_unit:
         return False
     if not is_change and not is_same_kind and not pair.is_same_area:  # One thing has many durations and sizes.
         return False
+    shared = (older.owner & newer_subject.all_words) | (newer.owner & older_subject.all_words)
     signs = [
         bool(in_titles - COMMON_WORDS - older.counted - newer.counted),
         len(shared) >= _WORDS_OF_ONE_SETTING,
