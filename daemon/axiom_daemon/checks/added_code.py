@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from axiom_daemon.checks import content, paths
+from axiom_daemon.checks import disk, paths
 from axiom_daemon.checks.changes import Change
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import decode
@@ -60,7 +60,7 @@ def added_by(changes: Iterable[Change]) -> Iterator[AddedCode]:
         if not change.is_deleted:
             with contextlib.suppress(OSError):
                 after = change.after()
-        if not after or len(after) > MAX_FILE_BYTES or content.is_binary(after):
+        if not after or len(after) > MAX_FILE_BYTES or disk.is_binary(after):
             yield AddedCode(change.path, [])
         else:
             yield added_between(change.path, decode(change.before().content), decode(after))

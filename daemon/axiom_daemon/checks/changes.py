@@ -55,8 +55,8 @@ def since(root: str, base: str = "HEAD", target: Target = WORKING_TREE) -> list[
         files, untracked = git_files.changed_on_disk(root, base, layout.FOLDER)
     else:
         files, untracked = git_files.changed_since(root, base, index=target.index_file, commit=target.commit), []
-    old_blobs = Blobs(root, [file.old_blob for file in files if file.old_blob], content.MAX_BYTES)
-    new_blobs = Blobs(root, [file.new_blob for file in files if file.new_blob], content.MAX_BYTES)
+    old_blobs = Blobs(root, [file.old_blob for file in files if file.old_blob], disk.MAX_BYTES)
+    new_blobs = Blobs(root, [file.new_blob for file in files if file.new_blob], disk.MAX_BYTES)
     changes = []
     for file in files:
         before = partial(_old_version, old_blobs, file)

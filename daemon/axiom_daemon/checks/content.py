@@ -12,16 +12,13 @@ from axiom_daemon.checks import imports, manifests
 from axiom_daemon.checks.breaches import Breach, describe
 from axiom_daemon.checks.check import CodeCheck
 from axiom_daemon.checks.check_set import CheckSet
+from axiom_daemon.checks.disk import MAX_BYTES, is_binary
 from axiom_daemon.checks.parser.pool import CpuBudget
 from axiom_daemon.checks.result import CheckResult
 from axiom_daemon.checks.uses import Use
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import WIDE_MARKS, decode
 from axiom_daemon.secrets import redacted_opening
-
-MAX_BYTES = 16 << 20
-"""A larger file is not checked, so there is no need to read more than one byte past this."""
-BINARY_TEST_BYTES = 4096
 
 _PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc")
 _MAX_BREACHES = 1000
@@ -56,10 +53,6 @@ def _is_read_for_uses(check_set: CheckSet, path: str) -> bool:
 
 def _is_read_for_patterns(check_set: CheckSet, path: str) -> bool:
     return bool(check_set.patterns) and not path.endswith(_PROSE)
-
-
-def is_binary(content: bytes) -> bool:
-    return b"\0" in content[:BINARY_TEST_BYTES] and not content.startswith(WIDE_MARKS)
 
 
 def check_content(check_set: CheckSet, root: str, path: str, content: bytes) -> CheckResult:

@@ -3,11 +3,17 @@
 import os
 
 from axiom_client.errors import AxiomError
-from axiom_daemon.checks import content
-from axiom_daemon.records.reading import NotRegularFile, is_inside, read_bytes
+from axiom_daemon.records.reading import WIDE_MARKS, NotRegularFile, is_inside, read_bytes
 
 # Larger files are bundles, data or media.
 LARGE_FILE_BYTES = 2 << 20
+MAX_BYTES = 16 << 20
+"""A larger file is not checked, so there is no need to read more than one byte past this."""
+_BINARY_TEST_BYTES = 4096
+
+
+def is_binary(content: bytes) -> bool:
+    return b"\0" in content[:_BINARY_TEST_BYTES] and not content.startswith(WIDE_MARKS)
 
 
 def content_of(root: str, path: str) -> bytes:
@@ -40,6 +46,6 @@ def _read(root: str, name: str, limit: int) -> bytes:
 def read_to_check(root: str, name: str) -> bytes:
     """Read as much of a file as the checks need, which of a large binary file is only its start. Raises OSError."""
     start = _read(root, name, LARGE_FILE_BYTES)
-    if len(start) < LARGE_FILE_BYTES or content.is_binary(start):
+    if len(start) < LARGE_FILE_BYTES or is_binary(start):
         return start
-    return _read(root, name, content.MAX_BYTES + 1)
+    return _read(root, name, MAX_BYTES + 1)

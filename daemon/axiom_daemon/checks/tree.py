@@ -57,7 +57,7 @@ def _check_each_file(check_set: CheckSet, location: Location, deadline: float) -
         yield CheckResult([], [Problem(min(left_out), None, message)])
         names = [name for name in names if name not in left_out]
 
-    blobs = Blobs(location.root, list(left_out.values()), content.MAX_BYTES)
+    blobs = Blobs(location.root, list(left_out.values()), disk.MAX_BYTES)
     for name in names:
         if time.monotonic() > deadline:
             yield CheckResult([], [], is_complete=False)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from axiom_daemon.checks import added_code, content
+from axiom_daemon.checks import added_code, disk
 from axiom_daemon.checks.added_code import AddedCode
 from axiom_daemon.checks.changes import Change
 from axiom_daemon.guard.defaults.secret_files import is_secret_file
@@ -65,7 +65,7 @@ def _file_diff(change: Change) -> FileDiff:
     except OSError:
         return FileDiff(change.path, is_cut=True)
     before = change.before().content
-    if content.is_binary(before) or content.is_binary(after):
+    if disk.is_binary(before) or disk.is_binary(after):
         return FileDiff(change.path)
     if max(len(before), len(after)) > added_code.MAX_FILE_BYTES:
         return FileDiff(change.path, is_cut=True)

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from axiom_daemon.checks import content
+from axiom_daemon.checks import content, disk
 from axiom_daemon.checks.check import CodeCheck
 from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.checks.parser.pool import CpuBudget
@@ -31,9 +31,9 @@ CASES = {
     "many rust uses": ("a.rs", "use requests::a;\nfn f() { requests::b(); }\n" * 2000, True, "1,000 breaches"),
     "a large bundle": ("a.js", "f();" * 600_000 + "require('requests')", False, "limit of 2 MB"),
     "a large file that imports first": ("a.js", "require('requests')\n\n" + "f();\n" * 600_000, True, ""),
-    "a file past reading": ("a.js", " " * (content.MAX_BYTES + 1), False, "limit of 16 MB"),
-    "a binary file past reading": ("a.c", "\0" * (content.MAX_BYTES + 1), False, ""),
-    "a file past reading that no check covers": ("a.csv", " " * (content.MAX_BYTES + 1), False, ""),
+    "a file past reading": ("a.js", " " * (disk.MAX_BYTES + 1), False, "limit of 16 MB"),
+    "a binary file past reading": ("a.c", "\0" * (disk.MAX_BYTES + 1), False, ""),
+    "a file past reading that no check covers": ("a.csv", " " * (disk.MAX_BYTES + 1), False, ""),
     "many requirements": ("requirements.txt", "".join(f"p{n}\n" for n in range(10_000)) + "requests", True, ""),
     "a long git url": ("requirements.txt", "git+" + "/a@" * 100_000 + " x\nrequests", True, ""),
     "an escaped name": ("package.json", r'{"dependencies": {"r\u0065quests/\ud800": "1"}}', True, ""),
