@@ -2,7 +2,8 @@
 
 `libraries/REGISTRY.txt` lists libraries under `[topic]` headings, several to a line with `;` between them. Each is
 `PACKAGES > IMPORTS = USUAL NAME, ANOTHER`. The imports are left out if they follow from the package's name, and so are
-the usual names. The files are read on first use.
+the usual names. In the registries after `go`, only the first import is also a name for the whole library. The files are
+read on first use.
 """
 
 import functools
@@ -12,6 +13,9 @@ from typing import NamedTuple
 
 from axiom_daemon.catalogue.model import REGISTRIES
 from axiom_daemon.catalogue.sources import CATALOGUE_FOLDER
+
+LISTED_REGISTRIES = (*REGISTRIES, "gem", "maven", "nuget", "composer", "swift")
+"""The registries that have a list of libraries."""
 
 _FOLDER = CATALOGUE_FOLDER / "libraries"
 _SEPARATORS = re.compile(r"[-_. ]")
@@ -84,7 +88,7 @@ def _index() -> dict[str, tuple[Library, ...]]:
 
 def all_libraries() -> Iterator[Library]:
     """Read every library from the files."""
-    for registry in REGISTRIES:
+    for registry in LISTED_REGISTRIES:
         topic = ""
         for line in _lines_of(f"{registry}.txt"):
             if line.startswith("["):
@@ -107,7 +111,20 @@ def _names_of(library: Library) -> list[str]:
             host, *path = module.split("/")
             if "." in host and path:
                 names += ["/".join(path), path[-1]]
+    if library.registry == "maven":
+        for package in library.packages:
+            names += _short_maven_names(package, library.imports)
     return names
+
+
+def _short_maven_names(package: str, imports: tuple[str, ...]) -> list[str]:
+    """List the artifact, and the group too if the library's imports could not be told from that."""
+    group, _, artifact = package.partition(":")
+    if not artifact:
+        return []
+    if imports and not any(name.startswith(group) for name in imports):
+        return [artifact, group]
+    return [artifact]
 
 
 def _lines_of(file: str) -> list[str]:

@@ -18,6 +18,11 @@ _PYTHON_HINT = re.compile(rb"import(?: *\([^)]*|[^\n\\]*(?:\\\n?[^\n\\]*)*+)")
 _SCRIPT_HINT = re.compile(rb"\b(?:import|require|from)\b[\s(]*(?:['\"`][^\n]*|/\*[^\n]*(?:\n\s*['\"`][^\n]*)?)")
 _GO_HINT = re.compile(rb"\bimport\b\s*(?:\((?s:.*?)(?:\n\)|\Z)|[^\n]*)")
 _RUST_HINT = re.compile(rb"\b(?:use|crate) [^;]*|::")
+_RUBY_HINT = re.compile(rb"\b(?:require|autoload)\w*[\s(]*(?::\w+,\s*)?[^\n]*")
+_LINE_HINT = re.compile(rb"\bimport\s+[^\n]*")
+_JAVA_HINT = re.compile(rb"\bimport\s[^;]*")
+_CSHARP_HINT = re.compile(rb"\busing\s[^;(]*")
+_PHP_HINT = re.compile(rb"\b(?:use|require|include)(?:_once)?\b[^;]*|\\[\w\\]+")
 
 
 class _Language(NamedTuple):
@@ -38,6 +43,12 @@ _LANGUAGES = {
     "tsx": _Language("tsx", "npm", _SCRIPT_HINT),
     "go": _Language("go", "go", _GO_HINT),
     "rs": _RUST,
+    **dict.fromkeys(("rb", "rake", "ru"), _Language("ruby", "gem", _RUBY_HINT)),
+    "java": _Language("java", "maven", _JAVA_HINT),
+    **dict.fromkeys(("kt", "kts"), _Language("kotlin", "maven", _LINE_HINT)),
+    "cs": _Language("csharp", "nuget", _CSHARP_HINT),
+    "php": _Language("php", "composer", _PHP_HINT),
+    "swift": _Language("swift", "swift", _LINE_HINT),
 }
 
 
@@ -46,9 +57,9 @@ def is_source(path: str) -> bool:
     return path.rpartition(".")[2] in _LANGUAGES
 
 
-def imports_in(path: str, source: bytes, needles: Set[bytes], budget: CpuBudget) -> FoundUses:
-    """Find at least those imports that hold one of the `needles`, in the order of their lines."""
-    if len(needles) < needle_search.FEW and not needle_search.is_any_in(source, needles):
+def imports_in(path: str, source: bytes, needles: Set[bytes] | None, budget: CpuBudget) -> FoundUses:
+    """Find at least those imports that hold one of the `needles`, or with None all of them, in the order of their lines."""
+    if needle_search.rules_out(source, needles):
         return FoundUses([])
     extension = path.rpartition(".")[2]
     language = _LANGUAGES[extension]
@@ -63,7 +74,7 @@ def imports_in(path: str, source: bytes, needles: Set[bytes], budget: CpuBudget)
         return FoundUses(_surest_imports(language, source, budget), str(failure))
 
 
-def _end_of_last_hint(language: _Language, source: bytes, needles: Set[bytes]) -> int:
+def _end_of_last_hint(language: _Language, source: bytes, needles: Set[bytes] | None) -> int:
     """Return the offset after the last place that could import a needle, or 0 if there is none."""
     last_end = 0
     searched_to = 0
@@ -72,7 +83,7 @@ def _end_of_last_hint(language: _Language, source: bytes, needles: Set[bytes]) -
         line_start = source.rfind(b"\n", searched_to, hint.start()) + 1
         start = max(line_start, searched_to)
         searched_to = hint.end()
-        if needle_search.is_any_a_word_of(source[start:searched_to], needles):
+        if needles is None or needle_search.is_any_a_word_of(source[start:searched_to], needles):
             last_end = searched_to
     return last_end
 

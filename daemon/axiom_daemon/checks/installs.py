@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from axiom_daemon.checks.specs import npm_name, requirement_name
+from axiom_daemon.checks.specs import npm_name, repository_path, requirement_name
 from axiom_daemon.checks.uses import Ecosystem, Use
 from axiom_daemon.shell import options
 from axiom_daemon.shell.command import Command, is_known
@@ -23,6 +23,10 @@ _PIP = (
     "--group --extra --extras --optional --package --project --directory -C --source --no-binary --only-binary --prefix"
 )
 _CARGO = "-p -F --package --features --rename --path --git --branch --tag --rev --target --registry --manifest-path"
+_BUNDLER = "-v -g -s -r --version --group --source --require --path --git --github --branch --ref --glob"
+_DOTNET = "-v -f -s --version --framework --source --package-directory --project --file"
+_COMPOSER = "-d --working-dir --prefer-install --audit-format --ignore-platform-req --apcu-autoloader-prefix"
+_SWIFT = "--package-path --exact --revision --branch --from --up-to-next-minor-from --to --type"
 _INSTALLERS = {
     "npm": _Installer("npm", "install|i|in|add", f"{_NPM} -w"),
     "pnpm": _Installer("npm", "add|install|i", _NPM),
@@ -39,9 +43,17 @@ _INSTALLERS = {
     "conda": _Installer("pypi", "install", "-c -n -p --channel --name"),
     "cargo": _Installer("cargo", "add", _CARGO),
     "go": _Installer("go", "get|install|mod edit", "-C -require -droprequire -replace -exclude"),
+    "bundle": _Installer("gem", "add", _BUNDLER),
+    "bundler": _Installer("gem", "add", _BUNDLER),
+    "dotnet": _Installer("nuget", r"add (?:.+ )?package|package add", _DOTNET),
+    "composer": _Installer("composer", "require|req|r", _COMPOSER),
+    "composer.phar": _Installer("composer", "require|req|r", _COMPOSER),
+    "swift": _Installer("swift", "package add-dependency", _SWIFT),
 }
 _VERSIONED_PIP = re.compile(r"pip[\d.]+")
-_FOLDER_OPTIONS = "--prefix --cwd --dir -C --project --directory"
+_FOLDER_OPTIONS = "--prefix --cwd --dir -C --project --directory --working-dir --package-path"
+_PROJECT_FILES = (".csproj", ".fsproj", ".vbproj", ".cs")
+_COMPOSER_VERSION = re.compile("[:= ]")
 _WORKSPACE_OPTIONS = {
     "npm": "--filter -F --workspace -w",
     "pypi": "--package",
@@ -71,12 +83,21 @@ def install_of(command: Command) -> Install | None:
         return None
     if parsed.has("--global") or (ecosystem == "npm" and parsed.has("-g")):  # A global tool is no part of the project.
         return None
+    if parsed.has("--path"):  # A crate or a gem of the project's own.
+        return None
 
-    subcommand_length = len(subcommand.group().split())
-    specs = parsed.operands[subcommand_length:] + parsed.values("-require")
+    specs = _operands_after(subcommand.group(), parsed.operands) + parsed.values("-require")
     names = [_package_name(ecosystem, spec) for spec in specs]
     uses = [Use(ecosystem, name, 0, "install") for name in names if name and is_known(name)]
-    return Install(uses, command.path(_folder(parsed)), _workspace(ecosystem, parsed))
+    return Install(uses, command.path(_folder(ecosystem, parsed)), _workspace(ecosystem, parsed))
+
+
+def _operands_after(subcommand: str, operands: list[str]) -> list[str]:
+    """Return the operands that follow a subcommand's own, one of which may be a path with spaces."""
+    count = 1
+    while len(" ".join(operands[:count])) < len(subcommand):
+        count += 1
+    return operands[count:]
 
 
 def _arguments(command: Command) -> list[str]:
@@ -100,18 +121,30 @@ def _package_name(ecosystem: Ecosystem, spec: str) -> str:
         return requirement_name(spec.replace("^", "="))
     if ecosystem == "npm":
         return npm_name(spec)
+    if ecosystem == "swift":
+        return repository_path(spec)
+    if ecosystem == "composer":
+        name = _COMPOSER_VERSION.split(spec)[0]
+        return name if "/" in name else ""
     return spec.partition("@")[0].removesuffix("/...")
 
 
-def _folder(parsed: options.Arguments) -> str:
+def _folder(ecosystem: Ecosystem, parsed: options.Arguments) -> str:
     if manifest_paths := parsed.values("--manifest-path"):
         return manifest_paths[0].rpartition("/")[0] or "."
     folders = parsed.values(_FOLDER_OPTIONS)
-    return folders[0] if folders else "."
+    if ecosystem == "composer":
+        folders += parsed.values("-d")
+    if ecosystem == "nuget" and "package" not in parsed.operands[:2]:  # As in `dotnet add PROJECT package`.
+        folders.append(parsed.operands[1].replace("\\", "/"))
+    folder = folders[0] if folders else "."
+    if folder.endswith(_PROJECT_FILES):
+        return folder.rpartition("/")[0] or "."
+    return folder
 
 
 def _workspace(ecosystem: Ecosystem, parsed: options.Arguments) -> str:
     if parsed.operands[0] == "workspace":
         return parsed.operands[1]
-    members = parsed.values(_WORKSPACE_OPTIONS[ecosystem])
+    members = parsed.values(_WORKSPACE_OPTIONS.get(ecosystem, ""))
     return members[0] if members else ""

@@ -14,6 +14,11 @@ def is_any_in(text: bytes, needles: Set[bytes]) -> bool:
     return any(needle in lowered for needle in needles)
 
 
+def rules_out(text: bytes, needles: Set[bytes] | None) -> bool:
+    """Tell whether a quick search shows that the text holds no needle. None stands for every name."""
+    return needles is not None and len(needles) < FEW and not is_any_in(text, needles)
+
+
 def is_any_a_word_of(text: bytes, needles: Set[bytes]) -> bool:
     """Tell whether the text holds a needle, in either case, as a whole word."""
     # A line of minified code has too many words to list them all first.

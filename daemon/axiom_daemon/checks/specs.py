@@ -36,3 +36,10 @@ def npm_name(spec: str) -> str:
     """Return the package in `name`, `name@1` or `alias@npm:name@1`."""
     without_alias = spec.rpartition("npm:")[2]
     return _NPM_VERSION.sub("", without_alias)
+
+
+def repository_path(url: str) -> str:
+    """Return `host/owner/name` for a repository's URL, whether it is for HTTPS or SSH."""
+    without_scheme = url.rpartition("://")[2]
+    without_user = without_scheme.rpartition("@")[2]
+    return without_user.replace(":", "/").rstrip("/").removesuffix(".git")

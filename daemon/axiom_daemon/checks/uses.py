@@ -4,13 +4,29 @@ import re
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
-Ecosystem = Literal["npm", "pypi", "cargo", "go"]
+from axiom_daemon.checks import package_names
 
-_SEPARATORS = {"npm": "/", "pypi": ".", "cargo": "::", "go": "/"}
+Ecosystem = Literal["npm", "pypi", "cargo", "go", "gem", "maven", "nuget", "composer", "swift"]
+
+SHARING_KEYS = ("gem", "maven", "nuget", "composer", "swift")
+SHARED = "any"
+"""Stands in a key for all the ecosystems in SHARING_KEYS, so that a name takes one key for them and not five."""
+SEPARATORS: dict[Ecosystem, str] = {
+    "npm": "/",
+    "pypi": ".",
+    "cargo": "::",
+    "go": "/",
+    "gem": "/",
+    "maven": ".",
+    "nuget": ".",
+    "composer": "\\",
+    "swift": ".",
+}
+"""What stands between the parts of an imported name."""
+
+_RUST_OWN_ROOTS = ("crate", "super", "self")
 _GO_VERSION = re.compile(r"[./]v\d+(?=/|$)")
 _NPM_SCHEME = re.compile("^(?:npm|node):")
-# No check names a module that lies deeper, and each level of a name makes one more key.
-_MAX_LEVELS = 32
 # Modules that lie inside another, yet do a job of their own. Rejecting `unittest` for pytest leaves its mocks in use.
 _MODULES_APART = frozenset(["python:unittest.mock", "python:urllib.parse", "go:log/slog"])
 
@@ -20,21 +36,58 @@ class Use(NamedTuple):
     name: str
     line: int
     how: Literal["import", "path", "manifest", "install"]
-    """A `path` is Rust's `crate::item` in an expression, which needs no import."""
+    """A `path` is a full name in an expression, such as Rust's `log::info`, which needs no import."""
+    own_folder: str | None = None
+    """For a manifest's reference to a module of the project, its folder from the manifest's, or nothing if not given."""
+
+    @property
+    def is_declaration(self) -> bool:
+        return self.how in ("manifest", "install")
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the way that it is written shows it to be the project's own code, and so no package."""
+        if self.ecosystem == "cargo" and self.name.partition("::")[0] in _RUST_OWN_ROOTS:
+            return True
+        return self.own_folder is not None or self.name.startswith(".")
+
+    @property
+    def plain_name(self) -> str:
+        """The name without a Go module's major version, or a scheme such as `node:`."""
+        decoration = _GO_VERSION if self.ecosystem == "go" else _NPM_SCHEME
+        return decoration.sub("", self.name)
 
     def names(self) -> list[str]:
         """List the keys of the name and of each package or module that it lies in, as `joi/lib/x` lies in `joi`."""
+        if self.own_folder is not None:
+            return []
+        if self.ecosystem in SHARING_KEYS:
+            distinct = dict.fromkeys(self._shared_names())
+            return [package_key(registry, name) for name in distinct for registry in (self.ecosystem, SHARED)]
         if self.ecosystem == "pypi" and self.how != "import":
             return [package_key("pypi", self.name)]
-        decoration = _GO_VERSION if self.ecosystem == "go" else _NPM_SCHEME
-        separator = _SEPARATORS[self.ecosystem]
-        parts = decoration.sub("", self.name).split(separator)[:_MAX_LEVELS]
-        names = [separator.join(parts[:end]) for end in range(1, len(parts) + 1)]
+        names = package_names.prefixes(self.plain_name, SEPARATORS[self.ecosystem])
+        if self.is_own:
+            names = names[1:]  # `crate::db` is a module that a check may name, but `crate` is not the package.
         if self.ecosystem == "pypi":
             return [module_key(name) for name in names]
         if self.ecosystem == "go":
-            names += _short_go_names(parts)
+            names += short_go_names(self.plain_name)
         return [package_key(self.ecosystem, name) for name in names]
+
+    def _shared_names(self) -> list[str]:
+        name = self.name.lower()
+        if self.is_own:
+            return [name]
+        if self.ecosystem == "maven":
+            return package_names.maven_names(name, is_declaration=self.is_declaration)
+        if self.ecosystem == "composer":
+            return package_names.composer_names(name, is_declaration=self.is_declaration)
+        if self.ecosystem == "swift":
+            return package_names.swift_names(name, is_declaration=self.is_declaration)
+        if self.ecosystem == "gem":
+            return package_names.gem_names(name)
+        return package_names.prefixes(name, ".")
 
     def is_apart_from(self, keys: Collection[str]) -> bool:
         """Say whether this uses a module with a job of its own, which the keys reach only through its parent."""
@@ -49,8 +102,9 @@ class FoundUses(NamedTuple):
     """Why the file may have more, as a clause about the file."""
 
 
-def _short_go_names(parts: list[str]) -> list[str]:
-    """People name a Go module by its repository, `logrus`, or with its owner, `gorilla/mux`. A `*` stands for the rest."""
+def short_go_names(module: str) -> list[str]:
+    """List a Go module's repository, `*logrus`, and that with its owner, `*gorilla/mux`. A `*` stands for the rest."""
+    parts = module.split("/")
     host = parts[0]
     if "." not in host:
         return []
@@ -65,6 +119,8 @@ def package_key(ecosystem: str, name: str) -> str:
         name = _GO_VERSION.sub("", name)
     elif ecosystem in ("pypi", "cargo"):
         name = re.sub(r"[-_.]+", "-", name)
+    elif ecosystem != "npm":
+        name = name.replace("_", "-")
     return f"{ecosystem}:{name.lower()}"
 
 

@@ -124,6 +124,8 @@ class Context:
 
     def _keys_of_unknown(self, ruled_out: RuledOut) -> set[str]:
         name = ruled_out.name
+        if naming.MAVEN_COORDINATES.fullmatch(name):
+            return naming.keys_of_package(name)
         if not naming.PACKAGE_NAME.fullmatch(name):
             return set()
         if shapes.is_only_a_package(name):

@@ -6,9 +6,12 @@ from collections.abc import Collection
 from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.library import Library, is_everyday, libraries_called
 from axiom_daemon.catalogue.model import REGISTRIES, Catalogue, Technology
-from axiom_daemon.checks.uses import module_key, package_key
+from axiom_daemon.checks import package_names
+from axiom_daemon.checks.specs import repository_path
+from axiom_daemon.checks.uses import SHARED, SHARING_KEYS, module_key, package_key
 
 PACKAGE_NAME = re.compile(r"@?[A-Za-z][\w.-]*(?:/[\w.-]+)*")
+MAVEN_COORDINATES = re.compile(r"(?:com|org|io|net|dev|androidx|jakarta|javax)\.[\w.-]+:[a-z][\w.-]*")
 _PYTHON_AFFIX = re.compile(r"^python-|-(?:python|py|binary)$")
 # The crates `md-5` and `xml-rs` are used as `md5` and `xml`.
 _CRATE_AFFIX = re.compile(r"-(?:rs$|(?=\d+$))")
@@ -38,13 +41,39 @@ def keys_of_package(name: str) -> set[str]:
     starts_with_host = bool(slash) and "." in first_part
     if not starts_with_host:
         keys.add(package_key("go", f"*{name}"))
+    return keys | _shared_keys(name)
+
+
+def _shared_keys(name: str) -> set[str]:
+    """Return the keys of a package in the ecosystems that share keys, and of what it is imported as there."""
+    if "://" in name or name.startswith("git@"):
+        name = repository_path(name)
+    name = ":".join(name.split(":")[:2])  # Without the version in `group:artifact:1.0`.
+    if name.startswith("@"):
+        return set()
+    keys = {package_key(SHARED, name)}
+    for registry in ("maven", "composer", "swift"):
+        if imported := _conventional_import(registry, name):
+            keys.add(package_key(registry, imported))
     return keys
+
+
+def _conventional_import(registry: str, package: str) -> str:
+    """Return what a package is imported as by its registry's convention, or nothing if its own name will do."""
+    if registry == "maven":
+        return package_names.jvm_package(package)
+    if registry == "composer":
+        return package_names.php_namespace(package)
+    if registry == "swift":
+        return package_names.swift_module(package)
+    return ""
 
 
 def keys_of_import(name: str) -> set[str]:
     """Return the keys of one module, in every language."""
     keys = {package_key(registry, name) for registry in ("npm", "cargo", "go")}
     keys.add(module_key(name))
+    keys.add(package_key(SHARED, name.removeprefix("\\")))
     return keys
 
 
@@ -64,14 +93,18 @@ def keys_of_technology(technology: Technology) -> set[str]:
 
 def keys_of_library(library: Library, name: str) -> set[str]:
     """Return the keys of a library. A name that is one of its several packages leaves the others out."""
+    if name in library.imports[1:] and library.registry in SHARING_KEYS:
+        return {package_key(library.registry, name)}  # One part of Guava is not all of Guava.
     packages = [package for package in library.packages if package == name and name not in library.imports]
     keys = set()
     for package in packages or library.packages:
         keys.add(package_key(library.registry, package))
         if library.registry == "pypi":
             keys.update(_module_keys(package))
-    if library.registry == "cargo":
-        keys.update(package_key("cargo", crate) for crate in library.imports)
+        elif not library.imports and (imported := _conventional_import(library.registry, package)):
+            keys.add(package_key(library.registry, imported))
+    if library.registry in ("cargo", *SHARING_KEYS):
+        keys.update(package_key(library.registry, imported) for imported in library.imports)
     return keys
 
 
@@ -90,6 +123,10 @@ def keys_of_name(name: str, catalogue: Catalogue) -> set[str]:
     keys = keys_of_known(name, catalogue)
     if PACKAGE_NAME.fullmatch(name) or not keys:
         keys.update(keys_of_package(name))
+    libraries = libraries_meant(name)
+    if libraries and all(library.registry == "maven" and library.imports for library in libraries):
+        # The list says which packages are the library's. Its bare name would reach more: `dagger.hilt` is not Dagger.
+        keys.discard(package_key(SHARED, name))
     return keys
 
 
@@ -131,5 +168,10 @@ def registry_of(key: str) -> str:
 
 
 def in_registries(keys: set[str], registries: Collection[str]) -> set[str]:
-    """Return those of the keys that belong to one of the registries."""
-    return {key for key in keys if registry_of(key) in registries}
+    """Return those of the keys that belong to one of the registries. A shared key becomes one for each of them."""
+    kept = {key for key in keys if registry_of(key) in registries}
+    shared_names = [key.partition(":")[2] for key in keys if registry_of(key) == SHARED]
+    for registry in SHARING_KEYS:
+        if registry in registries:
+            kept.update(package_key(registry, name) for name in shared_names)
+    return kept

@@ -59,7 +59,7 @@ def test_an_idle_process_ends_and_leaves_no_zombie(monkeypatch):
 def test_the_process_ends_with_its_pipe_and_imports_little():
     command = [sys.executable, "-X", "importtime", "-m", "axiom_daemon.checks.parser", "300"]
     imported = subprocess.run(command, input="", capture_output=True, text=True, timeout=60, check=True).stderr
-    assert [name for name in ("msgspec", "subprocess", "tree_sitter", "axiom_client") if name in imported] == []
+    assert [name for name in ("msgspec", "subprocess", "ast_grep_py", "axiom_client") if name in imported] == []
 
 
 def test_a_job_does_not_wait_for_another_and_one_that_is_held_up_still_gets_its_result():

@@ -1,5 +1,6 @@
-"""Finding the line of a manifest that declares a dependency. The readers of JSON and TOML give no positions."""
+"""Finding the line of an import or a dependency: by its offset or, since JSON and TOML give none, by its name."""
 
+import bisect
 import re
 from collections import defaultdict
 
@@ -8,6 +9,20 @@ _INDENT_AND_QUOTE = re.compile(r"""[ \t]*["']?""")
 _NAME_START = re.compile(r"(?<![\w/@-])")
 _NAME_END = re.compile(r"(?![\w/-])")
 _DECLARATION_END = re.compile(r"""(?![\w/-])(?:["']?[ \t]*[:=<>~\[,.v]|["']?$)""")
+
+
+class LineNumbers:
+    """The line of each offset in a text."""
+
+    def __init__(self, text: str) -> None:
+        self._line_ends = [match.start() for match in re.finditer("\n", text)]
+
+    def at(self, offset: int) -> int:
+        return bisect.bisect_left(self._line_ends, offset) + 1
+
+    def start_of(self, line: int) -> int:
+        """Return the offset at which a line starts."""
+        return self._line_ends[line - 2] + 1 if line > 1 else 0
 
 
 class LineFinder:

@@ -1,16 +1,49 @@
 """Reading the nodes of a syntax tree."""
 
-from tree_sitter import Node
+from ast_grep_py import Rule, SgNode
 
-Import = tuple[str, int, str]
-"""The name, the line and the `how` of a Use."""
+Import = tuple[str, SgNode, str]
+"""The name of a Use, the node whose line it is on, and its `how`."""
 
-
-def text_of(node: Node | None) -> str:
-    if node is None or node.text is None:
-        return ""
-    return node.text.decode(errors="replace")
+_QUOTES = ("string_start", "string_end")
+_STRING_CONTENTS = ("string_content", "string_fragment")
 
 
-def line_of(node: Node) -> int:
-    return node.start_point.row + 1
+def of_kinds(*kinds: str) -> Rule:
+    """Return a rule for nodes of any of these kinds. Each search walks the whole tree, so a reader makes only one."""
+    return {"any": [{"kind": kind} for kind in kinds]}
+
+
+def with_field(kind: str, field: str, regex: str) -> Rule:
+    """Return a rule for nodes of a kind in which the text of a field matches."""
+    return {"kind": kind, "has": {"field": field, "regex": regex}}
+
+
+def text_of(node: SgNode | None) -> str:
+    return node.text() if node else ""
+
+
+def parts_of(node: SgNode | None) -> list[SgNode]:
+    """List a node's named children, without comments."""
+    if node is None:
+        return []
+    return [child for child in node.named_children() if "comment" not in child.kind()]
+
+
+def dotted_name(node: SgNode) -> str:
+    """Return a name such as `a.b`, without the spaces and backticks that it may be written with."""
+    return "".join(node.text().split()).replace("`", "")
+
+
+def string_value(node: SgNode | None) -> str:
+    """Return what a string literal holds, or nothing for a node that is none or has an interpolation."""
+    parts = [part for part in parts_of(node) if part.kind() not in _QUOTES]
+    if len(parts) == 1 and parts[0].kind() in _STRING_CONTENTS:
+        return parts[0].text()
+    return ""
+
+
+def offset_of(node: SgNode) -> int:
+    """Return the number of characters before a node."""
+    # `range()` also counts the column, which takes quadratic time over the nodes of one long line.
+    return node.replace("").start_pos
