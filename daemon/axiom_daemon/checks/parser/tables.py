@@ -1,4 +1,4 @@
-"""Parsing a whole TOML or JSON file, for the scan."""
+"""Parsing a whole TOML or JSON file."""
 
 import json
 import re
@@ -6,7 +6,9 @@ import tomllib
 from collections.abc import Iterator
 
 # Strings are matched too, as the group, so that nothing inside one is taken for a comment.
-_COMMENT_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/|,(?=\s*[}\]])', re.DOTALL)
+_STRING = r'("(?:[^"\\]|\\.)*")'
+_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?\*/", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[}}\]])", re.DOTALL)
 _LINE = re.compile(r"line (\d+)")
 
 
@@ -16,7 +18,8 @@ def table(name: str, text: str) -> Iterator[tuple[str, int | None, str]]:
         if name.endswith(".toml"):
             parsed = tomllib.loads(text)
         else:
-            parsed = json.loads(_COMMENT_OR_TRAILING_COMMA.sub(r"\1", text) or "{}")
+            without_comments = _COMMENT.sub(r"\1", text)  # First, since a comment may follow a trailing comma.
+            parsed = json.loads(_TRAILING_COMMA.sub(r"\1", without_comments) or "{}")
     except ValueError as error:
         line = _LINE.search(str(error))
         yield str(error), int(line[1]) if line else None, "{}"
