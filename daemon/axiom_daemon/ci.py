@@ -7,14 +7,20 @@ from typing import NamedTuple
 import msgspec
 
 from axiom_client.errors import AxiomError
-from axiom_client.protocol.enforcement import CiReport, Judged, Loosening, RunCi
-from axiom_daemon.checks import changes, tree
+from axiom_client.protocol.enforcement import CiReport, Judged, Loosening, RunCi, Violation
+from axiom_daemon.checks import changes, commits, engine, tree
+from axiom_daemon.checks.breaches import Breach
+from axiom_daemon.checks.change import Change
+from axiom_daemon.checks.context import Context
 from axiom_daemon.checks.result import CheckResult, combine
 from axiom_daemon.conflicts.finder import ConflictFinder
 from axiom_daemon.conflicts.log import ConflictLog
+from axiom_daemon.enforcement import proofs, pull_requests
 from axiom_daemon.enforcement.base import state
 from axiom_daemon.enforcement.base.comparison import compare
+from axiom_daemon.enforcement.open_breaches import Work
 from axiom_daemon.enforcement.policies import Policies
+from axiom_daemon.git import head
 from axiom_daemon.projects import sparse
 from axiom_daemon.projects.project import Project
 from axiom_daemon.projects.reader import reader_of_checkout_alone
@@ -22,6 +28,7 @@ from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.snapshot import Snapshot
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import layout
+from axiom_daemon.services.whole_work import WholeWork
 from axiom_daemon.store.database import Database
 from axiom_shims.location import Location, find_repository
 
@@ -61,7 +68,9 @@ def _report(request: RunCi) -> CiReport:
         for side in (conflict.a, conflict.b):
             files[side] = layout.shown(view.find(side).name)
 
-    violations = [breach.violation() for breach in checked.code.breaches if breach.check.enforcement != "informational"]
+    breaches = [breach for breach in checked.code.breaches if breach.check.enforcement != "informational"]
+    violations = [_violation(breach, view) for breach in breaches]
+    proved = [proofs.prove(record, snapshot, location.root) for record in proofs.in_force(snapshot, location.root)]
     problems = [*view.problems, *Policies(may_write=False).of(location).problems, *checked.code.unchecked]
     return CiReport(
         violations,
@@ -72,6 +81,7 @@ def _report(request: RunCi) -> CiReport:
         checked.loosenings,
         unconfirmed=unconfirmed,
         judged=checked.judged,
+        failed_examples=proofs.problems_in(proved),
     )
 
 
@@ -88,7 +98,11 @@ def _check_by_the_checkout(snapshot: Snapshot, location: Location, *, is_staged:
     if is_staged:
         index = os.path.abspath(os.environ.get("GIT_INDEX_FILE") or f"{location.git_dir}/index")
         staged = changes.since(root, target=changes.Target(index))
-        code = changes.check(checkout.check_set, root, staged)
+        whole_work = WholeWork(checkout.check_set, location, Work())
+        commit = commits.of_changes(staged, branch=head.branch(location.git_dir))
+        code = engine.check(checkout.check_set, staged, Context(root))
+        if not head.is_replaying(location):
+            code = combine([code, whole_work.check_pending(commit, staged)])
         if asks_judge:
             judged = _judge(root, staged, list(checkout.view.active.values()), [checkout.view])
     else:
@@ -101,8 +115,9 @@ def _check_against_base(snapshot: Snapshot, root: str, base: str, *, asks_judge:
     if not comparison.base_has_records:
         _require_records(root)
     changed = changes.since(root, comparison.merge_base)
-    by_merge = changes.check(comparison.check_set, root, changed)
-    by_base = changes.check(comparison.base_check_set, root, changed)
+    branch = _branch_under_review(snapshot.checkouts[root].location)
+    by_merge = pull_requests.check(comparison.check_set, changed, comparison.merge_base, branch, Context(root))
+    by_base = pull_requests.check(comparison.base_check_set, changed, comparison.merge_base, branch, Context(root))
     merged = comparison.merged_view
     judged = None
     if asks_judge:
@@ -111,7 +126,22 @@ def _check_against_base(snapshot: Snapshot, root: str, base: str, *, asks_judge:
     return _Checked(_each_breach_once(by_merge, by_base), comparison.loosenings, len(merged.active), judged)
 
 
-def _judge(root: str, changed: list[changes.Change], decisions: list[DecisionRecord], views: list[View]) -> Judged:
+def _branch_under_review(location: Location) -> str:
+    """Return the pull request's branch. A runner checks out its commit, with no branch."""
+    named = os.environ.get("GITHUB_HEAD_REF") or os.environ.get("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME")
+    return named or head.branch(location.git_dir)
+
+
+def _violation(breach: Breach, view: View) -> Violation:
+    """Return a breach for the report. One that is in no file is shown at its check's, since an annotation needs one."""
+    if not breach.line:
+        record = view.checks.get(breach.check.id)
+        what = breach.what if breach.path.startswith("git ") else f"{breach.what} of {breach.path}"
+        breach = breach._replace(path=layout.shown(record.name) if record else layout.FOLDER, line=1, what=what)
+    return breach.violation()
+
+
+def _judge(root: str, changed: list[Change], decisions: list[DecisionRecord], views: list[View]) -> Judged:
     from axiom_daemon.services import judged_pull_request  # A commit's hook need not wait for its imports.
 
     return judged_pull_request.judge(root, changed, decisions, views)

@@ -10,3 +10,7 @@ def stamp(moment: datetime) -> str:
 
 def now() -> str:
     return stamp(datetime.now(UTC))
+
+
+def today() -> str:
+    return now()[:10]

@@ -14,7 +14,8 @@ from axiom_daemon.guard.guard import Guard
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.guard.verdict import Verdict
 from axiom_daemon.hosts import delivery, git_hooks, translation
-from axiom_daemon.services import agent_work, commits, finished_calls, verdicts
+from axiom_daemon.services import agent_work, commits, finished_calls, verdicts, whole_work
+from axiom_daemon.services.turn_changes import Listing
 from axiom_daemon.sessions import restoring
 from axiom_daemon.sessions.events import SILENCE, Event, Response
 from axiom_daemon.sessions.process import host_behind
@@ -23,10 +24,11 @@ from axiom_shims.location import Location
 from axiom_shims.outage import note_outage
 from axiom_shims.relay import HEADER_BYTES
 
+_MOST_NAMED = 3
 _NOT_ANSWERING = "Axiom's daemon is not answering."
 _WHAT_STILL_HOLDS = (
-    "Rules, decisions and gates still apply. Leases, reflexes and the context gate are unchecked, and nothing is briefed. "
-    "See `axiomctl logs`."
+    "Rules, decisions and gates still apply. Leases, reflexes, must-run checks and the context gate are unchecked, "
+    "and nothing is briefed. See `axiomctl logs`."
 )
 
 
@@ -66,12 +68,12 @@ def _before_tool(guard: Guard, event: Event) -> Response:
         return stop_response(verdict)
 
     if verdict.stopping:
-        blocks.keep(blocks.let_through_event(call, event.actor))
+        blocks.keep(blocks.let_through_event(call, verdict, event.actor))
     if verdicts.acts_for_a_person(call, verdict.stopping):
         BaselineFile(event.session, location).delete()  # The call is to be compared with no earlier one's.
     else:
         _attribute_to_agent(guard, event, call)
-    return _pass_response(event, call, verdict)
+    return _pass_response(guard, event, call, verdict)
 
 
 def _after_tool(guard: Guard, event: Event) -> Response:
@@ -83,24 +85,35 @@ def _after_tool(guard: Guard, event: Event) -> Response:
     history = stored_successes.load(event.session, location.project)
     if reflexes.record(history, call.activity, call.context, call.policy, succeeded=event.succeeded):
         stored_successes.save(event.session, location.project, history)
+    whole_work.record_runs(guard, event, call)
     texts = []
     if baseline := finished_calls.stored_baseline(guard, event, call, or_latest=True):
         finished = finished_calls.describe(guard, event, call, baseline.location)
         refusals = tampering.account_for_call(guard.enforcer, guard.policies, finished, baseline, compares_all=True)
         texts = finished_calls.refusal_texts(refusals)
+        if event.tool.script or event.tool.is_mcp:
+            texts += _breaches_written(guard, location, baseline.taken_at)
     context = "\n".join(texts) if event.carries_context else ""
     if note_outage():
         texts.append(f"{_NOT_ANSWERING} {_WHAT_STILL_HOLDS}")
     return Response(context=context, notice=" ".join(texts))
 
 
-def _pass_response(event: Event, call: ParsedCall, verdict: Verdict) -> Response:
+def _breaches_written(guard: Guard, location: Location, call_began: float) -> list[str]:
+    try:
+        sightings = agent_work.written_by_call(guard, location, call_began, Listing(location.root))
+    except AxiomError as error:
+        return [f"Axiom has not checked what this call wrote: {error}"]
+    return [agent_work.line_of(sighting) for sighting in sightings[:_MOST_NAMED]]
+
+
+def _pass_response(guard: Guard, event: Event, call: ParsedCall, verdict: Verdict) -> Response:
     """Tell the person of the outage once, and the agent, at each call, of what that call was not checked against."""
     for_agent = [f"Axiom warns: {warning}" for warning in verdict.warnings]
     for_person = [f"Axiom warns: {warning}" for warning in verdict.warnings if warning.rule == "unchecked"]
     if note_outage():
         for_person.insert(0, f"{_NOT_ANSWERING} {_WHAT_STILL_HOLDS}")
-    if unchecked := _needs_the_daemon(call):
+    if unchecked := _needs_the_daemon(guard, call):
         sentence = f"{_NOT_ANSWERING} This call is unchecked against {' and '.join(unchecked)}."
         for_agent.append(sentence)
         if not event.carries_context and not for_person:
@@ -121,11 +134,12 @@ def _attribute_to_agent(guard: Guard, event: Event, call: ParsedCall) -> None:
         BaselineFile(event.session, location).save(baseline)
 
 
-def _needs_the_daemon(call: ParsedCall) -> list[str]:
+def _needs_the_daemon(guard: Guard, call: ParsedCall) -> list[str]:
     """Return a phrase for each thing that could have stopped the call, and that only a running daemon knows."""
     as_new_session = reflexes.objections(reflexes.SuccessHistory(), call.activity, call.context, call.policy)
     reflex_ids = dict.fromkeys(objection.rule for objection in as_new_session if objection.rule not in call.off)
     phrases = [f"the reflex {reflex_id}" for reflex_id in reflex_ids]
+    phrases += [f"the must-run check {check_id}" for check_id in whole_work.must_run_ids(guard, call)]
     changed_paths = [access.path for access in call.activity.accesses if access.mode != "read"]
     if "file-lease" not in call.off and any(call.context.relative(path) for path in changed_paths):
         phrases.append("other sessions' leases")
@@ -147,6 +161,9 @@ def _before_commit(guard: Guard, hook: git_hooks.GitHook) -> bytes:
     if location is None:
         return git_hooks.reply()
     try:
+        if hook.name == "commit-msg":
+            check = commits.check_message(guard, location, hook)
+            return git_hooks.reply(git_hooks.REFUSED if check.is_refused else git_hooks.PASSED, messages=check.lines)
         check = commits.check_commit(guard, location, hook.index_in(location))
     except AxiomError as error:
         return git_hooks.reply(messages=[f"axiom: this commit was not checked: {error}"])

@@ -18,6 +18,11 @@ def stamp_of(path: str | Path) -> Stamp | None:
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
 
+def could_change_unseen(stamp: Stamp, moment: float) -> bool:
+    """Say whether a file was so new at a moment that a further write might have left its stamp the same."""
+    return _is_no_older(stamp[1], moment)
+
+
 def is_touched_since(root: str, name: str, moment: float) -> bool:
     """Say whether a file under `root` may have been written, moved or deleted since a moment.
 
@@ -52,6 +57,10 @@ def is_touched_after(root: str, name: str, moment: float) -> bool:
 
 
 def _has_changed_since(status: os.stat_result, moment: float) -> bool:
-    has_whole_seconds = status.st_ctime_ns % 1_000_000_000 == 0
+    return _is_no_older(status.st_ctime_ns, moment)
+
+
+def _is_no_older(changed_ns: int, moment: float) -> bool:
+    has_whole_seconds = changed_ns % 1_000_000_000 == 0
     slack_seconds = _COARSEST_TIMESTAMP_SECONDS if has_whole_seconds else _CLOCK_TICK_SECONDS
-    return status.st_ctime >= moment - slack_seconds
+    return changed_ns / 1e9 >= moment - slack_seconds

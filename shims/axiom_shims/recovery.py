@@ -21,7 +21,7 @@ from axiom_shims.relay import DEADLINE_SECONDS, FORWARDED, HEADER_BYTES, Exchang
 
 # From the hook's start. The fallback usually takes a third of a second, and hosts give up on a hook at 20.
 _FALLBACK_DEADLINE_SECONDS = 19.0
-_MOMENTS_WITH_A_VERDICT = ("pre-tool", "pre-commit")
+_MOMENTS_WITH_A_VERDICT = ("pre-tool", "pre-commit", "commit-msg")
 _SAY_NOTHING = b"\0{}\0"
 
 

@@ -47,6 +47,9 @@ def list_findings(report: CiReport, base: str) -> list[Finding]:
     for problem in report.problems:
         line = problem.line or 1
         findings.append(Finding("unreadable", "A record cannot be read", "error", problem.path, line, problem.message))
+    for failed in report.failed_examples:
+        message = f"{failed.message} `axiomctl checks test` says more."
+        findings.append(Finding("failed-example", "A check fails its own example", "error", failed.path, 1, message))
     if report.judged:
         findings += _judges_findings(report.judged)
     return findings

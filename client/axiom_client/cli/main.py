@@ -17,7 +17,7 @@ SECTIONS = {
     "Memory": ("memory", "soul", "scan", "handoff", "purge"),
     "Agents": ("sessions", "jobs", "locks", "notepad"),
     "Exchange": ("import", "export", "capture"),
-    "Code": ("drift", "ci", "accept"),
+    "Code": ("checks", "waive", "drift", "ci", "accept"),
     "Guard": ("rules", "allow"),
     "Oversight": ("dashboard", "digest", "audit"),
     "Daemon": ("status", "doctor", "service", "stop", "logs"),

@@ -15,6 +15,7 @@ from axiom_client.text import one_line, printable
 
 _SIDE_BY_SIDE_LABELS = ("Rationale", "Rejected", "Constraints", "Enforced", "Applies to", "Kind", "Status", "Recorded")
 _MOST_CELL_CHARACTERS = 1500
+_HELD_BY = {"check": "a check", "reader": "a reader", "nothing": "nothing; agents are only told of it"}
 
 
 def report_decisions(decisions: list[DecisionInfo], as_json: bool, *, if_empty: str = "") -> None:
@@ -28,11 +29,16 @@ def report_decisions(decisions: list[DecisionInfo], as_json: bool, *, if_empty: 
 
 
 def print_decisions(decisions: list[DecisionInfo]) -> None:
+    headings = ["ID", "STATUS", "ENFORCEMENT", "CHECKED", "TITLE"]
     rows = [
-        (decision.id, _short_status(decision), decision.enforcement, decision.checked, decision.title_with_scope())
+        [decision.id, _short_status(decision), decision.enforcement, decision.checked, decision.title_with_scope()]
         for decision in decisions
     ]
-    print_table(("ID", "STATUS", "ENFORCEMENT", "CHECKED", "TITLE"), rows, wrapped="TITLE")
+    if any(decision.held_by for decision in decisions):
+        headings.append("HELD BY")
+        for row, decision in zip(rows, decisions, strict=True):
+            row.append(decision.held_by or "")
+    print_table(headings, rows, wrapped="TITLE")
 
 
 def _short_status(decision: DecisionInfo) -> str:
@@ -69,7 +75,10 @@ def describe_decision(decision: DecisionDetail) -> dict[str, str]:
         "Rationale": decision.rationale,
         "Rejected": "\n".join(decision.alternatives),
         "Constraints": "\n".join(decision.constraints),
+        "Held by": _HELD_BY.get(decision.held_by or "", ""),
         "Enforced": str(decision.derived),
+        "Checks": "\n".join(f"{check.file} ({check.record})" for check in decision.checks),
+        "Waived in": "\n".join(map(str, decision.waivers)),
         "Dropped": "\n".join(decision.dropped),
         "Links": "\n".join(f"{edge.kind} {edge.id}  {edge.title}" for edge in decision.edges),
         "Recorded": ", ".join(part for part in provenance if part),

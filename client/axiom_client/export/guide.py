@@ -5,7 +5,7 @@ import tomllib
 
 from axiom_client.export.markdown import escape_block, escape_line
 from axiom_client.protocol.decisions import Decision
-from axiom_client.protocol.exchange import Bundle
+from axiom_client.protocol.exchange import Bundle, ExportedCheck
 from axiom_client.titles import excepted_globs
 
 _HEADINGS_BY_TYPE = {
@@ -24,7 +24,7 @@ def onboarding_guide(bundle: Bundle) -> bytes:
     facts = [f"- {name}: {escape_line(text)}" for name, text in bundle.facts.items()]
     sections = {
         "The project": _soul_sections(bundle.soul.get("soul/context.md", "")) + facts,
-        **_decisions_by_heading(bundle.decisions),
+        **_decisions_by_heading(bundle),
         "Conventions": _soul_sections(bundle.soul.get("soul/conventions.md", "")),
         "What agents are stopped from doing": _rule_items(bundle.rules),
         "Lessons": _lesson_items(bundle),
@@ -55,21 +55,22 @@ def _soul_sections(page: str) -> list[str]:
     return sections
 
 
-def _decisions_by_heading(decisions: list[Decision]) -> dict[str, list[str]]:
+def _decisions_by_heading(bundle: Bundle) -> dict[str, list[str]]:
     items: dict[str, list[str]] = {heading: [] for heading in ("Hard rules", *_HEADINGS_BY_TYPE.values())}
-    for decision in decisions:
+    for decision in bundle.decisions:
         if decision.status == "active":
             heading = "Hard rules" if decision.enforcement == "required" else _HEADINGS_BY_TYPE[decision.type]
-            items[heading].append(_decision_item(decision))
+            items[heading].append(_decision_item(decision, bundle.checks_by_decision.get(decision.id, [])))
     return items
 
 
-def _decision_item(decision: Decision) -> str:
+def _decision_item(decision: Decision, checks: list[ExportedCheck]) -> str:
     first_paragraph, _, _ = decision.rationale.partition("\n\n")
     details = {
         "Why": first_paragraph,
         "Must hold": "; ".join(decision.constraints),
         "Instead of": "; ".join(decision.alternatives),
+        "Held by": "; ".join(map(str, checks)),
     }
     lines = [f"- **{escape_line(decision.title)}** (`{decision.id}`)"]
     if decision.paths:

@@ -24,11 +24,11 @@ def render_files(bundle: Bundle) -> dict[str, str]:
     """Return the text of a numbered file for each decision, by file name."""
     numbers = {decision.id: number for number, decision in enumerate(bundle.decisions, start=1)}
     successors = _find_successors(bundle)
-    conflict_fields = _conflict_fields_by_id(bundle)
+    attachments = _attachments_by_id(bundle)
     files = {}
     for decision in bundle.decisions:
         successor_number = numbers.get(successors.get(decision.id, ""))
-        front_matter = _front_matter(decision, successor_number, conflict_fields.get(decision.id, {}))
+        front_matter = _front_matter(decision, successor_number, attachments.get(decision.id, {}))
         name = f"{numbers[decision.id]:04}-{slug(decision.title) or decision.id}.md"
         files[name] = f"---\n{front_matter}---\n\n{_body(decision)}\n"
     return files
@@ -82,8 +82,8 @@ def _find_successors(bundle: Bundle) -> dict[str, str]:
     return successors
 
 
-def _conflict_fields_by_id(bundle: Bundle) -> dict[str, dict[str, list[Any]]]:
-    """Return the rulings and open conflicts as front matter. Each goes in the file of its side `a`."""
+def _attachments_by_id(bundle: Bundle) -> dict[str, dict[str, list[Any]]]:
+    """Return the checks, waivers, rulings and open conflicts as front matter. A conflict goes with its side `a`."""
     fields: dict[str, dict[str, list[Any]]] = defaultdict(dict)
     for ruling in bundle.rulings:
         rulings = fields[ruling["a"]].setdefault("rulings", [])
@@ -91,10 +91,14 @@ def _conflict_fields_by_id(bundle: Bundle) -> dict[str, dict[str, list[Any]]]:
     for conflict in bundle.open_conflicts:
         open_conflicts = fields[conflict.a].setdefault("open_conflicts", [])
         open_conflicts.append(msgspec.to_builtins(conflict))
+    for check in bundle.checks:
+        fields[check.decision].setdefault("checks", []).append(msgspec.to_builtins(check))
+    for waiver in bundle.waivers:
+        fields[waiver["decision"]].setdefault("waivers", []).append(_without_empty_values(waiver))
     return fields
 
 
-def _front_matter(decision: Decision, successor_number: int | None, conflict_fields: dict[str, list[Any]]) -> str:
+def _front_matter(decision: Decision, successor_number: int | None, attachments: dict[str, list[Any]]) -> str:
     status = _MADR_STATUSES.get(decision.status, decision.status)
     if status == "superseded" and successor_number:
         status = f"superseded by ADR-{successor_number:04}"
@@ -102,7 +106,7 @@ def _front_matter(decision: Decision, successor_number: int | None, conflict_fie
         "status": status,
         "date": decision.created[:10],
         "decision-makers": decision.author,
-        "axiom": _fields_that_madr_lacks(decision) | conflict_fields,
+        "axiom": _fields_that_madr_lacks(decision) | attachments,
     }
     return yaml.dump(_without_empty_values(fields), Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True)
 

@@ -21,20 +21,21 @@ def decisions_pdf(bundle: Bundle) -> bytes:
     data = {
         "title": f"Decisions of {bundle.project}",
         "summary": f"{counted(len(bundle.decisions), 'decision')}, {len(active):,} in force",
-        "entries": [_template_entry(decision) for decision in active + inactive],
+        "entries": [_template_entry(decision, bundle) for decision in active + inactive],
     }
     template = Path(__file__).with_name("decisions.typ")
     font_folders = [Path(str(files(package))) for package in _FONT_PACKAGES]
     return typst.compile(template, font_paths=font_folders, sys_inputs={"data": msgspec.json.encode(data).decode()})
 
 
-def _template_entry(decision: Decision) -> dict[str, object]:
+def _template_entry(decision: Decision, bundle: Bundle) -> dict[str, object]:
     facts = (decision.id, decision.type, decision.enforcement, decision.created[:10], decision.author, decision.origin)
     paragraphs = printable(decision.rationale).split("\n\n") if decision.rationale else []
     items_by_label = {
         "Applies to": decision.paths,
         "Does not apply in": excepted_globs(decision.ruled_exceptions),
         "Must hold": decision.constraints,
+        "Held by": list(map(str, bundle.checks_by_decision.get(decision.id, ()))),
         "Rejected": decision.alternatives,
         "Replaces": decision.supersedes,
     }

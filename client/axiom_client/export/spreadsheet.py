@@ -18,9 +18,11 @@ def decisions_csv(bundle: Bundle) -> bytes:
     """Return a row of headings, and a row for each decision."""
     output = io.StringIO()
     writer = csv.writer(output)
-    writer.writerow(_COLUMNS)
+    writer.writerow([*_COLUMNS, "checks"])
     for decision in bundle.decisions:
-        writer.writerow([_format_cell(getattr(decision, column)) for column in _COLUMNS])
+        checks = tuple(map(str, bundle.checks_by_decision.get(decision.id, ())))
+        cells = [getattr(decision, column) for column in _COLUMNS]
+        writer.writerow(map(_format_cell, [*cells, checks]))
     return output.getvalue().encode("utf-8-sig")  # Without the BOM, Excel misreads UTF-8.
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from axiom_client.protocol.decisions import CheckTally, ConflictInfo, Problem
+from axiom_client.protocol.decisions import CheckTally, ConflictInfo, HeldBy, Problem
 from axiom_client.protocol.envelope import Request
 from axiom_client.protocol.sessions import SessionInfo
 from axiom_shims.location import Location
@@ -38,6 +38,8 @@ class ProjectInfo(Struct, frozen=True):
     checked: CheckTally
     set_aside: list[ConflictInfo] = []
     """The conflicts that an agent has deferred or cleared, and that no person has answered."""
+    held_by: dict[HeldBy, int] = {}
+    """How many of the active decisions are held in each way."""
 
 
 class JudgeInfo(Struct, frozen=True):

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from axiom_client.protocol.capture import Proposal
+from axiom_client.protocol.checks import CheckInfo, WaiverInfo
 from axiom_client.protocol.coordination import SettledConflict
 from axiom_client.protocol.decisions import (
     CheckTally,
@@ -72,6 +73,8 @@ class DecisionDetail(DecisionInfo, frozen=True, kw_only=True):
     conflicts: list[ConflictInfo]
     edges: list[Edge]
     derived: DerivedChecks = DerivedChecks()
+    checks: tuple[CheckInfo, ...] = ()
+    waivers: tuple[WaiverInfo, ...] = ()
 
 
 class History(Struct, frozen=True):
@@ -186,6 +189,8 @@ class Agenda(Struct, frozen=True):
     captured: list[Proposal]
     similar_memories: list[tuple[MemoryInfo, MemoryInfo]]
     due_memories: list[MemoryInfo]
+    checks: list[CheckInfo] = []
+    """Those that are noisy, or whose paths have gone."""
 
 
 class GetAgenda(Request[Agenda], frozen=True):

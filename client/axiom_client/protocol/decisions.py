@@ -13,6 +13,8 @@ Status = Literal["proposed", "active", "superseded", "rejected", "retired"]
 Confidence = Annotated[float, Meta(ge=0, le=1)]
 # How far a decision has been compared with the others.
 Checked = Literal["reviewed", "spot-checked", "rules only", "pending"]
+# What keeps agents to a decision, beyond being told of it.
+HeldBy = Literal["check", "reader", "nothing"]
 # What a ruling's file says, in the words that every version reads.
 Outcome = Literal["keep", "dismiss", "defer", "undo"]
 # What a person can rule.
@@ -94,6 +96,8 @@ class DecisionInfo(Decision, frozen=True, kw_only=True):
     checked: Checked
     stale: bool = False
     """Its paths once had files, and have none now."""
+    held_by: HeldBy | None = None
+    """Given for an active decision, where decisions are listed or shown."""
     superseded_by: str | None = None
     pending_from: str | None = None
     """The worktree that holds the decision, when this checkout does not and so is not bound by it."""

@@ -21,6 +21,8 @@ class Violation(Struct, frozen=True):
     paths: tuple[str, ...] = ()
     """The decision's paths."""
     ruled_exceptions: tuple[RuledException, ...] = ()
+    check: str = ""
+    """The check's id, if it has a file of its own."""
 
     @property
     def title_with_scope(self) -> str:
@@ -147,3 +149,4 @@ class CiReport(Struct, frozen=True):
     unconfirmed: list[ConflictInfo] = []
     """What an agent has set aside or proposed, and no person has answered. It fails nothing."""
     judged: Judged | None = None
+    failed_examples: list[Problem] = []

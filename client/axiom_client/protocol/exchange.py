@@ -1,5 +1,6 @@
 """Bringing records in from other formats, and taking them out."""
 
+from functools import cached_property
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -93,7 +94,19 @@ class OpenFinding(Struct, frozen=True):
     reason: str
 
 
-class Bundle(Struct, frozen=True, kw_only=True):
+class ExportedCheck(Struct, frozen=True, kw_only=True):
+    id: str
+    decision: str
+    kind: str = ""
+    message: str = ""
+    text: str
+    """Its whole file."""
+
+    def __str__(self) -> str:
+        return f"{self.kind} check {self.id}: {self.message}" if self.message else f"{self.kind} check {self.id}"
+
+
+class Bundle(Struct, frozen=True, kw_only=True, dict=True):
     """All that a checkout's `.axiom/` says. This is the format of a JSON export."""
 
     axiom_export: int
@@ -105,8 +118,17 @@ class Bundle(Struct, frozen=True, kw_only=True):
     memories: list[Memory] = []
     soul: dict[str, str] = {}
     rules: str = ""
+    checks: list[ExportedCheck] = []
+    waivers: list[dict[str, Any]] = []
     facts: dict[str, str] = {}
     """The scan's summary, by label."""
+
+    @cached_property
+    def checks_by_decision(self) -> dict[str, list[ExportedCheck]]:
+        by_decision: dict[str, list[ExportedCheck]] = {}
+        for check in self.checks:
+            by_decision.setdefault(check.decision, []).append(check)
+        return by_decision
 
 
 class GetBundle(Request[tuple[Bundle, list[Problem]]], frozen=True):

@@ -113,6 +113,14 @@ class AddRule(Tool, frozen=True):
     since_last_edit: bool = False
 
 
+class AddCheck(Tool, frozen=True):
+    """Make a decision hold: hooks and CI enforce its check. Without `check` it returns the guide to writing one, and
+    without either, the decisions that lack a check."""
+
+    decision: str = ""
+    check: Annotated[str | dict[str, Any], Meta(description="YAML, as in the guide")] = ""
+
+
 class Remember(Tool, frozen=True):
     """Save a lesson for later sessions: feedback (a mistake and its correction), a pattern, a procedure, or a reference
     (a ticket, thread or URL). Saying one again marks it as still true."""
@@ -185,6 +193,7 @@ TOOLS: dict[str, type[Tool]] = {
     "query_decisions": QueryDecisions,
     "remember": Remember,
     "update_project_soul": UpdateProjectSoul,
+    "add_check": AddCheck,
     "add_rule": AddRule,
     "complete_session": CompleteSession,
     "jobs": Jobs,

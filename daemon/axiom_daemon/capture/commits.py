@@ -8,7 +8,7 @@ from axiom_client.text import one_line
 from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.model import Catalogue
 from axiom_daemon.checks import manifests
-from axiom_daemon.checks.changes import Change
+from axiom_daemon.checks.change import Change
 from axiom_daemon.checks.uses import Use
 from axiom_daemon.decisions.lines import reason_of
 from axiom_daemon.git import trailers

@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from axiom_daemon.checks import disk, paths
-from axiom_daemon.checks.changes import Change
+from axiom_daemon.checks import disk, listing
+from axiom_daemon.checks.change import Change
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import decode
 
@@ -40,7 +40,9 @@ class AddedCode(NamedTuple):
 def is_own_work(path: str) -> bool:
     """Say whether a file is of a kind that people and agents write themselves, other than a record."""
     return not (
-        path.startswith((f"{layout.FOLDER}/", ".git/")) or path.endswith(_GENERATED_ENDINGS) or paths.is_vendored(path)
+        path.startswith((f"{layout.FOLDER}/", ".git/"))
+        or path.endswith(_GENERATED_ENDINGS)
+        or listing.is_vendored(path)
     )
 
 

@@ -1,8 +1,10 @@
 """A file after a write."""
 
+from msgspec.structs import replace
+
 from axiom_daemon.records.reading import current_text
 from axiom_daemon.shell.access import Access, Replacement
-from axiom_daemon.shell.command import is_known
+from axiom_daemon.shell.command import UNKNOWN, is_known
 
 # Each replacement copies the file, and a few that apply everywhere can make it grow without bound.
 _MAX_COPIED_CHARACTERS = 100_000_000
@@ -26,6 +28,18 @@ def text_after(access: Access, before: str | None) -> str | None:
     if access.replacements:
         return _apply(access.replacements, before)
     return before + access.text
+
+
+def texts_around(access: Access, current: str | None) -> tuple[str, str | None]:
+    """Return the texts to compare: the file's before and after the write. The second is None if it cannot be known."""
+    readable = access
+    if access.text != UNKNOWN:  # The known parts of a here-document can still be checked.
+        readable = replace(access, text=access.text.replace(UNKNOWN, "x"))
+    after = text_after(readable, current)
+    if after is None and access.replacements:
+        # The edit could not be placed in the file, so only the text that it takes out and puts in is compared.
+        return "\n".join(replacement.old for replacement in access.replacements), access.text
+    return current or "", after
 
 
 def _apply(replacements: tuple[Replacement, ...], text: str) -> str | None:

@@ -3,10 +3,12 @@
 import contextlib
 import os
 from collections.abc import Mapping
+from functools import cached_property
 
 from axiom_client.errors import AxiomError
-from axiom_daemon.checks import disk
+from axiom_daemon.checks import disk, listing
 from axiom_daemon.records.reading import decode
+from axiom_shims.location import Location, find_repository
 
 
 class FileLookup:
@@ -36,6 +38,12 @@ class FileLookup:
         if any(f"{name}/".startswith(f"{path}/") for name in self.written):
             return True
         return _is_in_checkout(path) and os.path.exists(f"{self.root}/{path}")
+
+    @cached_property
+    def all_files(self) -> list[str]:
+        """The files that git tracks or would track. Raises GitError."""
+        location = find_repository(self.root) or Location(self.root, self.root)
+        return list(dict.fromkeys([*self.written, *listing.list_files(location._replace(root=self.root))]))
 
     def names_in(self, folder: str) -> list[str]:
         """List the files and folders directly in a folder, which is empty for the top or ends in `/`."""

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import cached_property
 
-from axiom_daemon.checks.content import Version
+from axiom_daemon.checks.change import Version
 
 _MOST_COMPARED = 50
 # What git asks of a rename.

@@ -6,6 +6,17 @@ from typing import NamedTuple
 from axiom_client.protocol.decisions import Problem
 from axiom_daemon.checks.breaches import Breach
 
+MOST_BREACHES = 1000
+TOO_MANY = f"it has {MOST_BREACHES:,} breaches or more"
+
+
+class Found(NamedTuple):
+    """The breaches in one file."""
+
+    breaches: list[Breach]
+    failure: str = ""
+    """Why the file may have more, as a clause about the file."""
+
 
 class CheckResult(NamedTuple):
     breaches: list[Breach]

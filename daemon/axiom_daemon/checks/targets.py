@@ -1,6 +1,7 @@
 """Whether an import leads into a part of the project, or fits a name with wildcards."""
 
 import functools
+import os
 from collections.abc import Callable
 
 from axiom_client.protocol.loose import FieldError
@@ -48,15 +49,28 @@ def fits_name(use: Use, pattern: str) -> bool:
 
 
 def is_own_module(use: Use, importer: str, lookup: FileLookup) -> bool:
-    """Say whether an import in Ruby, Java, Kotlin, C#, PHP or Swift means code that the project has, and no package."""
+    """Say whether an import means code that the project has, and no package."""
     if use.is_own:
         return True
+    if use.ecosystem == "pypi" and use.how == "import":
+        return _is_own_python_module(use.name.partition(".")[0], importer, lookup)
     if use.ecosystem not in SHARING_KEYS or use.is_declaration:
         return False
     for path in _RESOLVERS[use.ecosystem](use, importer, lookup).paths:
         folder, _, file_name = path.rpartition("/")
         is_whole_folder = file_name.startswith(f"{ANY_FILE}.")
         if path != importer and lookup.exists(folder if is_whole_folder else path):
+            return True
+    return False
+
+
+def _is_own_python_module(module: str, importer: str, lookup: FileLookup) -> bool:
+    """Say whether the project has a module of that name, as `import queue` may mean its `queue.py`."""
+    if os.path.basename(importer) == f"{module}.py":  # A module does not import itself.
+        return False
+    for folder in ("", "src", os.path.dirname(importer)):
+        stem = os.path.join(folder, module)
+        if lookup.exists(f"{stem}.py") or lookup.exists(f"{stem}/__init__.py"):
             return True
     return False
 

@@ -1,74 +1,107 @@
-"""Listing and checking all of a checkout's files."""
+"""Checking all of a checkout's files."""
 
 import math
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from axiom_client.protocol.decisions import Problem
 from axiom_client.text import counted
-from axiom_daemon.checks import changes, content, disk, paths
+from axiom_daemon.checks import changes, content, disk, engine, listing, scanning
 from axiom_daemon.checks.check_set import CheckSet
+from axiom_daemon.checks.conditions import FileName, ForbiddenPath
+from axiom_daemon.checks.context import Context
+from axiom_daemon.checks.kept_readings import KeptReadings
+from axiom_daemon.checks.kinds import file_name
+from axiom_daemon.checks.parser import pool
+from axiom_daemon.checks.parser.pool import ParseFailed
 from axiom_daemon.checks.result import CheckResult, combine
-from axiom_daemon.git import files as git_files
 from axiom_daemon.git import stored
 from axiom_daemon.git.blobs import Blobs
-from axiom_daemon.records import layout
-from axiom_daemon.records.reading import printable_path
+from axiom_daemon.records.reading import decode, printable_path
 from axiom_shims.location import Location
 
-
-def list_files(location: Location) -> list[str]:
-    """List the files that git tracks or would track, without vendored code or Axiom's records."""
-    return [printable_path(name) for name in _names(location) if not paths.is_vendored(name)]
+_FILES_A_TASK = 50
 
 
-def _names(location: Location) -> list[str]:
-    if location.git_dir:
-        return sorted(git_files.present(location.root, layout.FOLDER))
-    skipped_folders = paths.VENDORED_FOLDERS | {layout.FOLDER}
-    found = []
-    for parent, folders, file_names in os.walk(location.root):
-        folders[:] = [folder for folder in folders if folder not in skipped_folders]
-        found += [os.path.relpath(f"{parent}/{name}", location.root) for name in file_names]
-    return sorted(found)
+def check_tree(
+    check_set: CheckSet, location: Location, seconds: float | None = None, *, keeps_readings: bool = False
+) -> CheckResult:
+    """Check every file of the checkout, or as many as `seconds` allow. Raises GitError.
 
-
-def check_tree(check_set: CheckSet, location: Location, seconds: float | None = None) -> CheckResult:
-    """Check every file of the checkout, or as many as `seconds` allow. Raises GitError."""
-    deadline = math.inf if seconds is None else time.monotonic() + seconds
-    return combine([_check_forbidden_paths(check_set, location), *_check_each_file(check_set, location, deadline)])
-
-
-def _check_forbidden_paths(check_set: CheckSet, location: Location) -> CheckResult:
-    """Find the forbidden paths that have uncommitted changes. A file that is only there breaks nothing."""
-    if not check_set.paths or not location.git_dir:
-        return CheckResult([], [])
-    return changes.check(CheckSet(check_set.paths), location.root, changes.since(location.root))
-
-
-def _check_each_file(check_set: CheckSet, location: Location, deadline: float) -> Iterator[CheckResult]:
+    With `keeps_readings`, a later call reads only the files that have changed since.
+    """
     if not check_set.checks:
-        return
-    names = [name for name in _names(location) if paths.is_scanned(check_set, printable_path(name))]
-    left_out = _left_out(location, names)
-    if left_out and stored.is_partial_clone(location.root):
-        message = f"this partial clone's sparse checkout leaves {counted(len(left_out), 'file')} unchecked."
-        yield CheckResult([], [Problem(min(left_out), None, message)])
-        names = [name for name in names if name not in left_out]
+        return CheckResult([], [])
+    kept = KeptReadings(check_set, location.root) if keeps_readings else None
+    scan = _TreeScan(check_set, location, math.inf if seconds is None else time.monotonic() + seconds, kept)
+    result = combine([scan.check_forbidden_paths(), *scan.check_each_file()])
+    if kept:
+        kept.save()
+    return result
 
-    blobs = Blobs(location.root, list(left_out.values()), disk.MAX_BYTES)
-    for name in names:
-        if time.monotonic() > deadline:
-            yield CheckResult([], [], is_complete=False)
-            return
+
+class _TreeScan:
+    def __init__(self, check_set: CheckSet, location: Location, deadline: float, kept: KeptReadings | None) -> None:
+        self._check_set = check_set
+        self._location = location
+        self._deadline = deadline
+        self._kept = kept
+        self._context = Context(location.root)
+
+    def check_forbidden_paths(self) -> CheckResult:
+        """Find the forbidden paths that have uncommitted changes. A file that is only there breaks nothing."""
+        path_checks = CheckSet([check for check, _ in self._check_set.of_kind(ForbiddenPath)])
+        if not path_checks.checks or not self._location.git_dir:
+            return CheckResult([], [])
+        return engine.check(path_checks, changes.since(self._location.root), self._context)
+
+    def check_each_file(self) -> list[CheckResult]:
+        all_names = listing.names_on_disk(self._location)
+        names = [name for name in all_names if scanning.is_scanned(self._check_set, printable_path(name))]
+        left_out = _left_out(self._location, names)
+        on_disk = [name for name in names if name not in left_out]
+        tasks = [on_disk[start : start + _FILES_A_TASK] for start in range(0, len(on_disk), _FILES_A_TASK)]
+        # Each thread mostly waits for a parser process of its own.
+        with ThreadPoolExecutor(pool.PARALLEL_JOBS, "tree-scan") as threads:
+            return [*threads.map(self._check_on_disk, tasks), self._check_left_out(left_out)]
+
+    def _check_on_disk(self, names: list[str]) -> CheckResult:
+        root = self._location.root
+        return combine(self._check_file(name, partial(disk.read_to_check, root, name), self._kept) for name in names)
+
+    def _check_left_out(self, blob_ids: dict[str, str]) -> CheckResult:
+        root = self._location.root
+        if blob_ids and stored.is_partial_clone(root):
+            message = f"this partial clone's sparse checkout leaves {counted(len(blob_ids), 'file')} unchecked."
+            return CheckResult([], [Problem(min(blob_ids), None, message)])
+        blobs = Blobs(root, list(blob_ids.values()), disk.MAX_BYTES)
+        return combine(self._check_file(name, partial(blobs.read, blob_id)) for name, blob_id in blob_ids.items())
+
+    def _check_file(self, name: str, read: Callable[[], bytes], kept: KeptReadings | None = None) -> CheckResult:
+        if time.monotonic() > self._deadline:
+            return CheckResult([], [], is_complete=False)
+        check_set = self._check_set
+        context = self._context
         path = printable_path(name)
+
+        def read_for_checks() -> content.Reading:
+            return content.read(check_set, path, read(), context)
+
+        results = []
         try:
-            file_content = blobs.read(left_out[name]) if name in left_out else disk.read_to_check(location.root, name)
+            if content.is_checked(check_set, path):
+                reading = kept.reading_of(name, read_for_checks, context) if kept else read_for_checks()
+                results.append(content.check_reading(check_set, path, reading, context))
+            if check_set.has_any(FileName):
+                results.append(CheckResult(file_name.find(check_set, path, lambda: decode(read()), context), []))
         except OSError as error:
-            yield content.unreadable(check_set, path, error)
-        else:
-            yield content.check_content(check_set, location.root, path, file_content)
+            results.append(content.unreadable(check_set, path, error))
+        except ParseFailed as error:
+            results.append(CheckResult([], content.unchecked(check_set, path, str(error))))
+        return combine(results)
 
 
 def _left_out(location: Location, names: list[str]) -> dict[str, str]:

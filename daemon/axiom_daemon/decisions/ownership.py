@@ -1,8 +1,8 @@
-"""Which decisions are a session's own, and so its to withdraw."""
+"""Which decisions and checks are a session's own, and so its to withdraw."""
 
 from collections.abc import Container
 
-from axiom_daemon.projects.record import DecisionRecord
+from axiom_daemon.projects.record import CheckRecord, DecisionRecord
 from axiom_daemon.projects.snapshot import Snapshot
 from axiom_daemon.store import authorship
 from axiom_daemon.store.database import Database
@@ -30,6 +30,17 @@ class Ownership:
             return False
         by_people = [ruling for ruling in self.view.rulings.values() if not ruling.agent]
         return not any(decision_id in (ruling.winner, ruling.exception, ruling.amended) for ruling in by_people)
+
+    def is_own_check(self, name: str) -> bool:
+        """Say whether the session added the check in a file, and neither a commit nor a person's change has made it standing."""
+        record = self._files.get(name)
+        if not self.session or not isinstance(record, CheckRecord) or name in self._committed:
+            return False
+        sessions = authorship.sessions_that_wrote_check(self._db, self._snapshot.project_id, record.id)
+        if sessions:
+            return sessions == {self.session}
+        author = self._snapshot.authors.get(record.name)
+        return author is not None and author.session == self.session and author.may_withdraw
 
     def _was_recorded_by_session(self, record: DecisionRecord) -> bool:
         if not self.session:

@@ -5,9 +5,11 @@ from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
-from axiom_daemon.checks.check import CodeCheck
+from axiom_daemon.checks.check import Check
 from axiom_daemon.checks.check_set import CheckSet, Choice
+from axiom_daemon.checks.conditions import Package
 from axiom_daemon.conflicts.findings import is_about_these_revisions
+from axiom_daemon.enforcement import stated
 from axiom_daemon.enforcement.derivation import chosen_packages, derive
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.snapshot import Snapshot
@@ -23,28 +25,36 @@ class CheckBuilder:
 
     def __init__(self, stances: Stances) -> None:
         self.stances = stances
-        self._checks: dict[tuple[str, ...], tuple[CodeCheck, ...]] = {}
+        self._checks: dict[tuple[str, ...], tuple[Check, ...]] = {}
         self._chosen_keys: dict[str, tuple[str, ...]] = {}
         self._shared_keys: dict[tuple[str, ...], tuple[str, ...]] = {}
 
     def build(self, snapshot: Snapshot, root: str, only: Collection[DecisionRecord] | None = None) -> CheckSet:
         """Return the checks of all of a checkout's active decisions, or of the given ones."""
         view = snapshot.views[root]
-        checks: list[CodeCheck] = []
+        checks: list[Check] = []
         for record in view.active.values() if only is None else only:
             own_checks = self.checks_of(record, view)
             if record.decision.ruled_exceptions:
                 own_checks = tuple(self._with_exceptions(check, record, view) for check in own_checks)
+            if waivers := view.waivers_by_decision.get(record.id):
+                own_checks = tuple(replace(check, waivers=waivers) for check in own_checks)
             checks += own_checks
         return CheckSet(checks, self._choices(snapshot, view, checks))
 
-    def checks_of(self, record: DecisionRecord, view: View) -> tuple[CodeCheck, ...]:
+    def checks_of(self, record: DecisionRecord, view: View) -> tuple[Check, ...]:
         """Return what one decision forbids, whatever other decisions choose."""
         replaced = view.replaced_by.get(record.id, ())
+        files = view.checks_by_decision.get(record.id, ())
         cache_key = (record.key, record.decision.enforcement, *(old.key for old in replaced))
+        if files:
+            cache_key += tuple(file.digest for file in files)
         if cache_key not in self._checks:
             predecessors = [(old.decision, self.stances.of(old)) for old in replaced]
             checks = derive(record.enforced, self.stances.of(record), predecessors, self.stances.catalogue)
+            for file in files:
+                if not file.is_for_a_reader:
+                    checks.append(stated.from_file(file, record.decision, self.stances.catalogue))
             self._checks[cache_key] = tuple(replace(check, keys=self._share(check.keys)) for check in checks)
         return self._checks[cache_key]
 
@@ -56,23 +66,25 @@ class CheckBuilder:
             self._chosen_keys[record.key] = self._share(tuple(sorted(keys)))
         return self._chosen_keys[record.key]
 
-    def _with_exceptions(self, check: CodeCheck, record: DecisionRecord, view: View) -> CodeCheck:
+    def _with_exceptions(self, check: Check, record: DecisionRecord, view: View) -> Check:
         exceptions = record.decision.ruled_exceptions
         needed_by = [exception for exception in exceptions if self._uses(view.decisions[exception.decision], check)]
         return replace(check, exceptions=exceptions, needed_by=tuple(needed_by))
 
-    def _uses(self, record: DecisionRecord, check: CodeCheck) -> bool:
+    def _uses(self, record: DecisionRecord, check: Check) -> bool:
         """Say whether a decision chooses the package that a check forbids, or at least has its name in the title."""
         if not set(check.keys).isdisjoint(self.keys_chosen_by(record)):
             return True
         title_words = [word.strip("`.,;:()") for word in record.decision.title.lower().split()]
-        return bool(check.keys) and check.name.lower() in title_words
+        return isinstance(check.condition, Package) and any(
+            name.lower() in title_words for name in check.condition.never
+        )
 
     def _share(self, keys: tuple[str, ...]) -> tuple[str, ...]:
         """Return the one copy in memory of an equal tuple. Thousands of decisions name the same few packages."""
         return self._shared_keys.setdefault(keys, keys)
 
-    def _choices(self, snapshot: Snapshot, view: View, checks: Iterable[CodeCheck]) -> dict[str, list[Choice]]:
+    def _choices(self, snapshot: Snapshot, view: View, checks: Iterable[Check]) -> dict[str, list[Choice]]:
         """Return, by key, the decisions that choose a package which one of the checks forbids."""
         forbidden: set[str] = set()
         for check in checks:

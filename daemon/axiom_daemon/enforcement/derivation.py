@@ -13,8 +13,9 @@ from axiom_daemon.catalogue.choices import AdoptedTitle
 from axiom_daemon.catalogue.library import is_everyday, libraries_called
 from axiom_daemon.catalogue.model import Catalogue
 from axiom_daemon.catalogue.stance import Stance, only_weighs_options, split_alternative
-from axiom_daemon.checks.check import CodeCheck, Kind
-from axiom_daemon.enforcement import naming
+from axiom_daemon.checks.check import Check
+from axiom_daemon.checks.conditions import Package
+from axiom_daemon.enforcement import naming, stated
 from axiom_daemon.enforcement.evidence import Context
 
 _NAME_WORD = r"`?[@\w][\w./-]*`?"
@@ -24,7 +25,6 @@ _NAMED_CHOICE = re.compile(
 )
 # As in `left-pad`, `@acme/ui` or `superAgent`.
 _PACKAGE_SPELLING = re.compile(r"[a-z][-_/][a-z]|^@|[a-z][A-Z]")
-_MAX_TEXT_BYTES = 200
 
 
 class _Rejected(NamedTuple):
@@ -73,9 +73,9 @@ def _keys_of_choice(name: str, catalogue: Catalogue) -> set[str]:
 
 def derive(
     decision: Decision, stance: Stance, replaced: Iterable[tuple[Decision, Stance]], catalogue: Catalogue
-) -> list[CodeCheck]:
+) -> list[Check]:
     """Return a decision's checks. `replaced` holds the decisions that it superseded."""
-    checks = _from_forbids(decision, catalogue)
+    checks = stated.from_forbids(decision, catalogue)
     rejected = _rejected_packages(decision, catalogue)
     chosen = chosen_packages(decision, stance, catalogue)
     if chosen or stance.chosen:
@@ -87,8 +87,8 @@ def derive(
 
     for name, package in rejected.items():
         if keys := _without_chosen(name, package.keys, chosen, catalogue):
-            check = _check(decision, "package", name, keys)
-            why = one_line(package.why, _MAX_TEXT_BYTES)
+            check = stated.check_of(decision, Package(never=(name,)), f"package {name}", keys)
+            why = f"Why not: {one_line(package.why, stated.MAX_TEXT_BYTES)}" if package.why else check.why
             checks.append(replace(check, why=why, is_derived=True, is_inferred=package.is_inferred))
     return checks
 
@@ -103,23 +103,6 @@ def _without_chosen(name: str, keys: set[str], chosen: dict[str, set[str]], cata
         own_keys = keys & naming.keys_of_package(name)
         remaining.update(own_keys.difference(*map(naming.keys_of_package, chosen)))
     return remaining
-
-
-def _check(decision: Decision, kind: Kind, name: str, keys: Iterable[str] = ()) -> CodeCheck:
-    title = one_line(decision.title, _MAX_TEXT_BYTES)
-    return CodeCheck(decision.id, title, decision.enforcement, decision.paths, kind, name, keys=tuple(sorted(keys)))
-
-
-def _from_forbids(decision: Decision, catalogue: Catalogue) -> list[CodeCheck]:
-    forbids = decision.forbids
-    checks = []
-    for name in forbids.packages:
-        checks.append(_check(decision, "package", name, naming.keys_of_name(name, catalogue)))
-    checks += [_check(decision, "import", name, naming.keys_of_import(name)) for name in forbids.imports]
-    checks += [_check(decision, "command", pattern) for pattern in forbids.commands]
-    checks += [_check(decision, "path", glob) for glob in forbids.paths]
-    checks += [_check(decision, "pattern", regex) for regex in forbids.patterns]
-    return checks
 
 
 def _rejected_packages(decision: Decision, catalogue: Catalogue) -> dict[str, _Rejected]:

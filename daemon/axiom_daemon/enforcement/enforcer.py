@@ -11,11 +11,12 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from axiom_client.protocol.decisions import ConflictInfo
+from axiom_daemon.checks import kept_readings
 from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.conflicts import authority
 from axiom_daemon.conflicts.finder import current_findings
 from axiom_daemon.decisions.ownership import Ownership, decisions_of
-from axiom_daemon.enforcement import disputes, saved
+from axiom_daemon.enforcement import disputes, runs, saved
 from axiom_daemon.enforcement.builder import CheckBuilder
 from axiom_daemon.git.errors import GitError
 from axiom_daemon.projects.readers import Readers
@@ -118,11 +119,11 @@ class Enforcer:
         return [held for held in blocking if held.ways_out]
 
     def own_drafts(self, location: Location, snapshot: Snapshot, session: str, ids: Collection[str]) -> set[str]:
-        """Return those of the decisions that the session may still change or withdraw."""
+        """Return those of the decisions, by id, and checks, by file, that the session may still change or withdraw."""
         with contextlib.suppress(StoreError, GitError), reading(self.readers.database_path) as db:
             committed = self.readers.of(location).git.committed(location)
             ownership = Ownership(db, snapshot, location.root, session, committed)
-            return {decision_id for decision_id in ids if ownership.is_own_draft(decision_id)}
+            return {each for each in ids if ownership.is_own_draft(each) or ownership.is_own_check(each)}
         return set()  # Without the database and git, nothing shows that a decision is the session's own.
 
     def save_all(self) -> None:
@@ -136,6 +137,8 @@ class Enforcer:
         for root in self._checkouts.keys() - roots:
             del self._checkouts[root]
             saved.forget(root)
+            kept_readings.forget(root)
+            runs.forget(root)
         for project_id in self._builders.keys() - {snapshot.project_id for snapshot in snapshots}:
             del self._builders[project_id]
 
@@ -147,6 +150,7 @@ class Enforcer:
                 return
             cached.is_saved = True
             check_set = cached.built
+        check_set.compile_patterns()
         saved.save(snapshot, root, check_set)
 
     def _rebuild(self, cached: _CheckoutChecks, snapshot: Snapshot, root: str) -> None:

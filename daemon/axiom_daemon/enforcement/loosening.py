@@ -4,15 +4,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from axiom_client.titles import RuledException
-from axiom_daemon.checks.check import CodeCheck
+from axiom_daemon.checks.check import Check
+from axiom_daemon.checks.conditions import Condition, ForbiddenPath, Package
 from axiom_daemon.enforcement.builder import CheckBuilder
 from axiom_daemon.enforcement.lost_conflicts import lost_claims
 from axiom_daemon.projects.record import (
     CatalogueRecord,
+    CheckRecord,
     DecisionRecord,
     Record,
     ReviewRecord,
     RulingRecord,
+    WaiverRecord,
     id_in,
     is_protected,
 )
@@ -65,10 +68,14 @@ def new_exceptions(old: DecisionRecord, new: DecisionRecord) -> list[RuledExcept
 def loosens(change: RecordChange, weakened: set[str], before: Snapshot, after: Snapshot, root: str) -> bool:
     """Say whether the change to one file has a part in loosening a required decision.
 
-    `weakened` holds the ids that `weakened_between` gave, as far as they count.
+    `weakened` holds the ids that `weakened_between` gave, and the weakened checks' files, as far as they count.
     """
     view = before.views[root]
     for record in (change.before, change.after):
+        if isinstance(record, CheckRecord):
+            return change.name in weakened
+        if isinstance(record, WaiverRecord):
+            return change.after is not None and _waiver_in(change.after) != _waiver_in(change.before)
         if isinstance(record, DecisionRecord):
             if not weakened.isdisjoint((record.id, *record.decision.supersedes)):
                 return True
@@ -110,6 +117,10 @@ def _ruling_in(record: Record | None) -> object:
     return record.ruling if isinstance(record, RulingRecord) else None
 
 
+def _waiver_in(record: Record | None) -> object:
+    return record.waiver if isinstance(record, WaiverRecord) else None
+
+
 def _takes_a_package_away(view: View, before: CheckBuilder, after: CheckBuilder) -> bool:
     """Say whether some required decision forbids less under the second builder's catalogue than under the first's."""
     for record in view.active.values():
@@ -120,15 +131,50 @@ def _takes_a_package_away(view: View, before: CheckBuilder, after: CheckBuilder)
     return False
 
 
-def is_kept(check: CodeCheck, others: Sequence[CodeCheck]) -> bool:
+def is_kept(check: Check, others: Sequence[Check]) -> bool:
     """Say whether other checks forbid all that a check does, leaving aside their decisions' paths and strength."""
-    if check.kind in ("package", "import"):
+    as_wide = [other for other in others if includes(other.own_paths, check.own_paths)]
+    condition = check.condition
+    if isinstance(condition, Package) and not any("*" in name for name in condition.never):
         kept_keys: set[str] = set()
-        for other in others:
-            if other.kind in ("package", check.kind):  # A package's check also covers importing it.
+        for other in as_wide:
+            if check.is_about_imports_only or not other.is_about_imports_only:
                 kept_keys.update(other.keys)
         return kept_keys.issuperset(check.keys)
-    names = [other.name for other in others if other.kind == check.kind]
-    if check.kind == "path":
-        return any(includes((glob,), (check.name,)) for glob in names)
-    return check.name in names
+    return any(is_as_strict(other.condition, condition) for other in as_wide)
+
+
+def is_as_strict(new: Condition, old: Condition) -> bool:
+    """Say whether a condition surely forbids all that another does. A pattern that was rewritten may not."""
+    if type(new) is not type(old):
+        return False
+    for field in old.__struct_fields__:
+        new_value = getattr(new, field)
+        old_value = getattr(old, field)
+        if new_value == old_value:
+            continue
+        if isinstance(old, ForbiddenPath) and field.startswith("never"):
+            is_kept_here = not old_value or (bool(new_value) and includes(new_value, old_value))
+        elif not isinstance(old_value, tuple) or any(item.startswith("!") for item in (*old_value, *new_value)):
+            is_kept_here = False
+        elif field.startswith("never") or field in ("must", "before", "grammars"):
+            is_kept_here = set(new_value) >= set(old_value)
+        else:
+            is_kept_here = field.startswith("unless") and set(new_value) <= set(old_value)
+        if not is_kept_here:
+            return False
+    return True
+
+
+def weakens_a_check(change: RecordChange, before: View) -> bool:
+    """Say whether a change to a check's file leaves a decision in force with less than it had."""
+    old = change.before
+    if not isinstance(old, CheckRecord) or old.is_for_a_reader or old.definition.decision not in before.active:
+        return False
+    if not isinstance(change.after, CheckRecord):
+        return True
+    was = old.definition
+    now = change.after.definition
+    return not (
+        now.decision == was.decision and includes(now.paths, was.paths) and is_as_strict(now.condition, was.condition)
+    )

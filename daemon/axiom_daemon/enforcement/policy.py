@@ -8,10 +8,13 @@ from msgspec import field
 
 from axiom_client.protocol.loose import FieldError
 from axiom_client.protocol.rules import Reflex, Rule, Strict
+from axiom_daemon.checks.check_set import CheckSet
+from axiom_daemon.checks.command_patterns import CommandPatterns
+from axiom_daemon.enforcement import stated
 from axiom_daemon.enforcement.builtin import DEFAULT_RULES, RECIPES
 from axiom_daemon.records import layout
 from axiom_daemon.records.ids import check_id
-from axiom_daemon.records.matching import BadPattern, CommandSet, RegexSet
+from axiom_daemon.records.matching import BadPattern
 from axiom_daemon.records.reading import Unreadable, parse_toml
 from axiom_daemon.records.scope import check_globs
 
@@ -61,15 +64,15 @@ class Policy:
             self.file = msgspec.convert(_normalised(parse_toml(text)), RulesFile, strict=False)
             self.entries: tuple[Rule | Reflex, ...] = (*self.file.rules, *self.file.reflexes)
             self._validate()
-            rules = self.file.rules
+            self.rules = {rule.id: rule for rule in self.file.rules}
             recipes = [RECIPES[name] for name in dict.fromkeys(self.file.recipes)]
             self.reflexes = (*self.file.reflexes, *recipes)
-            self.commands = CommandSet((pattern, rule) for rule in rules for pattern in rule.commands)
-            self.content = RegexSet((pattern, rule) for rule in rules for pattern in rule.content)
-            self.guarded = CommandSet(
+            self.check_set = CheckSet([check for rule in self.file.rules for check in stated.from_rule(rule)])
+            self.check_set.compile_patterns()
+            self.guarded = CommandPatterns(
                 (pattern, reflex) for reflex in self.reflexes for pattern in reflex.before.commands
             )
-            self.required = CommandSet(
+            self.required = CommandPatterns(
                 (pattern, reflex) for reflex in self.reflexes for pattern in reflex.require.commands
             )
         except (msgspec.ValidationError, BadPattern, FieldError) as error:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Set
 
-from axiom_daemon.checks import tree
+from axiom_daemon.checks import listing
 from axiom_daemon.git import history
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.view import View
@@ -22,7 +22,7 @@ def _names_something(root: str, record: DecisionRecord) -> bool:
 
 def with_files(view: View, location: Location) -> set[str]:
     """Return the ids of the decisions whose paths select some file. It runs git."""
-    return _scoped_to_any(view, tree.list_files(location))
+    return _scoped_to_any(view, listing.list_files(location))
 
 
 def stale_ids(view: View, location: Location, have_files: Set[str], had_files: Set[str]) -> set[str]:

@@ -202,6 +202,9 @@ class _Comparison:
             return []
         before = self._before.snapshot
         weakened = loosening.weakened_between(before.views[self._root], self._after.views[self._root])
+        for change in changes:
+            if loosening.weakens_a_check(change, before.views[self._root]):
+                weakened[change.name] = []
         if weakened:
             location = before.checkouts[self._root].location
             for own_draft in self._enforcer.own_drafts(location, before, self._call.session, weakened):

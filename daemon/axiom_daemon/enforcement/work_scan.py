@@ -6,11 +6,12 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from axiom_client.protocol.decisions import Problem
-from axiom_daemon.checks import changes
+from axiom_daemon.checks import changes, engine
 from axiom_daemon.checks.breaches import Breach
-from axiom_daemon.checks.changes import WORKING_TREE, Change, Target
+from axiom_daemon.checks.change import Change, between
+from axiom_daemon.checks.changes import WORKING_TREE, Target
 from axiom_daemon.checks.check_set import CheckSet
-from axiom_daemon.checks.content import Version
+from axiom_daemon.checks.context import Context
 from axiom_daemon.enforcement.open_breaches import BreachKey, Work
 from axiom_daemon.git import files as git_files
 from axiom_daemon.git import head, history, moves, own_commits
@@ -43,6 +44,7 @@ class WorkScan:
         self._location = location
         self._root = location.root
         self._work = work
+        self._context = Context(location.root)
         self._index = Target(f"{location.git_dir}/index")
         self.unchecked: dict[Problem, None] = {}
         """The files that could not be checked, so far."""
@@ -61,6 +63,16 @@ class WorkScan:
         ]
         return [*(sighting for sighting in uncommitted if not self._is_persons(sighting)), *self.in_commits()]
 
+    def touched_since(self, moment: float, uncommitted: list[Change]) -> list[Sighting]:
+        """Return the breaches that agents have added to those of the uncommitted files that have changed since a moment."""
+        touched = [change for change in uncommitted if is_touched_since(self._root, change.path, moment)]
+        if not self._uncommitted("working tree", WORKING_TREE, touched):
+            return []
+        # A line may have been moved from any of the others.
+        paths = {path for change in touched for path in (change.path, change.old_path)}
+        sightings = self._uncommitted("working tree", WORKING_TREE, uncommitted)
+        return [each for each in sightings if each.breach.path in paths and not self._is_persons(each)]
+
     def left_by_person(self, agents_idle_since: float | None) -> set[BreachKey]:
         """Return the uncommitted breaches in files that agents have not touched, or that changed while they were idle."""
         persons = []
@@ -68,7 +80,7 @@ class WorkScan:
             is_later = agents_idle_since is not None and is_touched_after(self._root, change.path, agents_idle_since)
             if not self._is_agents(change) or (is_later and change.path not in self._known_paths):
                 persons.append(change)
-        return {BreachKey.of(breach) for breach in changes.check(self._check_set, self._root, persons).breaches}
+        return {BreachKey.of(breach) for breach in engine.check(self._check_set, persons, self._context).breaches}
 
     def before_commit(self, staging: Staging) -> list[Sighting]:
         """Return the breaches that agents have left in the working tree, and any that a commit would hold."""
@@ -99,7 +111,7 @@ class WorkScan:
         text = staging.text_given(path)
         if text is None:
             return False
-        rewritten = Change(path, path, False, lambda: Version(path, b""), lambda: text.encode(errors="replace"))
+        rewritten = between(path, None, text)
         return all(left.check != breach.check for left in self._added([rewritten], (), WORKING_TREE))
 
     @cached_property
@@ -163,9 +175,9 @@ class WorkScan:
         return [Sighting(breach, place) for breach in breaches]
 
     def _added(self, changed: list[Change], merged: tuple[str, ...], target: Target) -> list[Breach]:
-        result = changes.check(self._check_set, self._root, changed)
+        result = engine.check(self._check_set, changed, self._context)
         self.unchecked.update(dict.fromkeys(result.unchecked))
-        return changes.without_merged(result, self._check_set, self._root, merged, target).breaches
+        return engine.without_merged(result, self._check_set, self._root, merged, target).breaches
 
     @cached_property
     def _committed(self) -> dict[tuple[str, str], set[BreachKey]]:

@@ -18,6 +18,7 @@ class ChangedFile(NamedTuple):
     """The id of the old content; empty for a new file."""
     new_blob: str = ""
     is_deleted: bool = False
+    is_added: bool = False
 
 
 def present(root: str, excluded_folder: str) -> set[str]:
@@ -67,9 +68,8 @@ def changed_since(
         old_mode, new_mode, old_blob, new_blob, status = summary.removeprefix(":").split()
         old_path = next(fields)
         path = next(fields) if status.startswith("R") else old_path
-        changed.append(
-            ChangedFile(old_path, path, _blob_id(old_mode, old_blob), _blob_id(new_mode, new_blob), status == "D")
-        )
+        blob_ids = (_blob_id(old_mode, old_blob), _blob_id(new_mode, new_blob))
+        changed.append(ChangedFile(old_path, path, *blob_ids, is_deleted=status == "D", is_added=status == "A"))
     return changed
 
 
@@ -82,6 +82,10 @@ def _blob_id(mode: str, object_id: str) -> str:
 def blob(root: str, name: str) -> bytes:
     """Read the file that git calls `name`, such as `HEAD:a.py`. A missing file is empty."""
     return run.raw(root, "cat-file", "blob", name) or b""
+
+
+def is_ignored(root: str, path: str) -> bool:
+    return run.ask(root, "check-ignore", "--quiet", "--", path) is not None
 
 
 def is_commit(root: str, name: str) -> bool:

@@ -6,7 +6,7 @@ So no verdict waits for the database, and an event is not lost when there is no 
 import contextlib
 import fcntl
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from axiom_daemon import clock
 from axiom_daemon.actor import Actor
+from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.guard.verdict import Verdict
 from axiom_daemon.projects.registry import project_id
@@ -44,15 +45,32 @@ def blocked_event(call: ParsedCall, verdict: Verdict, actor: Actor) -> GuardEven
         "objections": [redact(str(objection)) for objection in verdict.stopping[:_MOST_OBJECTIONS]],
         "at": clock.now(),
     }
+    details |= _checks_in(objection.check for objection in verdict.stopping)
     return GuardEvent(project_id(call.context.location.project), actor, verdict.code, details)
 
 
-def let_through_event(call: ParsedCall, actor: Actor) -> GuardEvent:
-    return GuardEvent(project_id(call.context.location.project), actor, call.code, {}, "guard.let-through")
+def _checks_in(keys: Iterable[str]) -> dict[str, list[str]]:
+    """Return the detail from which each check's stops and overrides are counted."""
+    checks = sorted(set(keys) - {""})
+    return {"checks": checks} if checks else {}
 
 
-def commit_blocked_event(project: str, decision_ids: list[str]) -> GuardEvent:
-    return GuardEvent(project_id(project), Actor("git"), "", {"decisions": decision_ids}, "commit.blocked")
+def let_through_event(call: ParsedCall, verdict: Verdict, actor: Actor) -> GuardEvent:
+    details = _checks_in(objection.check for objection in verdict.stopping)
+    return GuardEvent(project_id(call.context.location.project), actor, call.code, details, "guard.let-through")
+
+
+def commit_blocked_event(project: str, breaches: list[Breach]) -> GuardEvent:
+    return GuardEvent(project_id(project), Actor("git"), "", _details_of(breaches), "commit.blocked")
+
+
+def turn_extended_event(project: str, actor: Actor, breaches: list[Breach]) -> GuardEvent:
+    return GuardEvent(project_id(project), actor, "", _details_of(breaches), "turn.extended")
+
+
+def _details_of(breaches: list[Breach]) -> dict[str, list[str]]:
+    decision_ids = sorted({breach.check.decision for breach in breaches})
+    return {"decisions": decision_ids} | _checks_in(breach.check.key for breach in breaches)
 
 
 def keep(event: GuardEvent) -> None:

@@ -24,7 +24,7 @@ class CallContext(Struct, frozen=True, kw_only=True):
     host_files: frozenset[str] = frozenset()
     """The agent hosts' files that hold Axiom's hooks."""
     is_own_draft: Callable[[str], bool] = lambda path: False
-    """Says whether the decision in a file is one that the session may still change."""
+    """Says whether the decision or check in a file is one that the session may still change."""
 
     def relative(self, path: str) -> str | None:
         """Return the path from the top of whichever of this project's checkouts holds it, or None if none does."""
@@ -56,7 +56,9 @@ class Objection(Struct, frozen=True):
     """What a warning is about, if not its target. Each is given once."""
     breach: tuple[str, BreachKey] | None = None
     """For a decision's objection, the checkout and what breaks the decision there."""
+    check: str = ""
+    """The key of the check, if it has a file of its own."""
 
     def __str__(self) -> str:
-        target = one_line(redacted_opening(for_display(self.target), 2000), 200)
+        target = one_line(redacted_opening(for_display(self.target), 2000), 120 if self.breach else 200)
         return f"[{self.rule}] `{target}`: {one_line(redact(self.reason), 700)} {self.advice}".strip()

@@ -21,7 +21,7 @@ from axiom_daemon.guard.overrides import Allowances, EndedSessions
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.guard.shell_calls import StoredShellCalls
 from axiom_daemon.projects.readers import Readers
-from axiom_daemon.projects.record import DecisionRecord
+from axiom_daemon.projects.record import CheckRecord, DecisionRecord
 from axiom_daemon.projects.registry import Registry
 from axiom_daemon.records import layout
 from axiom_daemon.records.ids import derived_id
@@ -111,6 +111,8 @@ class Guard:
             return False
         snapshot = self.enforcer.snapshot(location)
         record = snapshot.checkouts[location.root].in_force.get(path.removeprefix(layout.path_of(location.root)))
+        if isinstance(record, CheckRecord):
+            return bool(self.enforcer.own_drafts(location, snapshot, session, [record.name]))
         if not isinstance(record, DecisionRecord) or snapshot.views[location.root].get(record.id) is not record:
             return False
         return bool(self.enforcer.own_drafts(location, snapshot, session, [record.id]))

@@ -8,25 +8,23 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from axiom_client.protocol.rules import Reflex, Trigger
+from axiom_daemon.checks import steps
 from axiom_daemon.checks.activity import Activity
+from axiom_daemon.checks.command_patterns import CommandPatterns, Invocation
 from axiom_daemon.enforcement.policy import Policy
 from axiom_daemon.guard.context import CallContext, Objection
 from axiom_daemon.records import layout
-from axiom_daemon.records.matching import CommandSet, matches_any_glob
+from axiom_daemon.records.matching import matches_any_glob
 from axiom_daemon.secrets import strings_in
-from axiom_daemon.shell import gitcall, options
+from axiom_daemon.shell import options
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import Command
 
 _SUCCESSES_KEPT = 200
 _MAX_VALUE_CHARACTERS = 2000
 _MAX_SOUGHT_CHARACTERS = 500
-_MAX_NAMED_STEPS = 3
 _ADDRESS = re.compile(r"[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+")
 _POSITION = re.compile(r"-?[1-9]\d*")
-_NOT_A_RUN = frozenset({"--help", "-h", "--version", "--collect-only", "--co", "--list", "--no-run", "--dry-run"})
-# The number of an edit made by a tool other than the shell, which is before that of any command.
-_EDIT_BY_TOOL = -1
 
 
 class Success(NamedTuple):
@@ -69,12 +67,9 @@ def record(
     is_relevant = bool(edits) and bool(history.successes)
     if not succeeded:
         return is_relevant
-    last_edit = max(edits, default=_EDIT_BY_TOOL)
     for reflex in policy.reflexes:
-        for command, values in _occurrences(reflex, reflex.require, policy.required, activity):
-            if command and command.number not in activity.proven:
-                continue
-            if command and reflex.since_last_edit and last_edit > command.number:
+        for command, values in _occurrences(reflex, reflex.require, policy.required, activity, context):
+            if command and not steps.has_succeeded_in(command, activity, edits if reflex.since_last_edit else ()):
                 continue
             text = "\n".join(values)[:_MAX_VALUE_CHARACTERS]
             history.successes[reflex.id].append(Success(now, text))
@@ -90,10 +85,10 @@ def objections(
     `sees_commands` is whether the host says if a command succeeded.
     """
     for reflex in policy.reflexes:
-        guarded = list(_occurrences(reflex, reflex.before, policy.guarded, activity))
+        guarded = list(_occurrences(reflex, reflex.before, policy.guarded, activity, context))
         if not guarded:
             continue
-        required = list(_occurrences(reflex, reflex.require, policy.required, activity))
+        required = list(_occurrences(reflex, reflex.require, policy.required, activity, context))
         edits = _edit_numbers(activity, context) if reflex.since_last_edit else []
         for command, values in guarded:
             evidence = _evidence(reflex, command, history, required, edits)
@@ -106,7 +101,7 @@ def objections(
 
 
 def _occurrences(
-    reflex: Reflex, trigger: Trigger, patterns: CommandSet[Reflex], activity: Activity
+    reflex: Reflex, trigger: Trigger, patterns: CommandPatterns[Reflex], activity: Activity, context: CallContext
 ) -> Iterator[_Occurrence]:
     tool = activity.tool
     if matches_any_glob(tool.name, trigger.tools) and not matches_any_glob(tool.name, trigger.unless_tools):
@@ -116,8 +111,8 @@ def _occurrences(
     if not trigger.commands:
         return
     for command in activity.commands:
-        if reflex in patterns.matches(*gitcall.program_and_arguments(command)) and _NOT_A_RUN.isdisjoint(
-            command.arguments
+        if steps.really_runs(command) and reflex in patterns.matches(
+            Invocation(command, activity, context.location.root)
         ):
             yield _Occurrence(command, _values_in(command, trigger.argument))
 
@@ -141,7 +136,7 @@ def _edit_numbers(activity: Activity, context: CallContext) -> list[int]:
     numbers = []
     for access in activity.accesses:
         if _is_edit(access, context):
-            numbers.append(access.command.number if access.command else _EDIT_BY_TOOL)
+            numbers.append(access.command.number if access.command else steps.BEFORE_ANY_COMMAND)
     return numbers
 
 
@@ -160,9 +155,8 @@ def _evidence(
         return _evidence_in_session(reflex, history)
     earlier_edits = [number for number in edits if number < command.number]
     evidence = [] if earlier_edits else _evidence_in_session(reflex, history)
-    last_edit = max(earlier_edits, default=_EDIT_BY_TOOL)
     for earlier, values in required:
-        if earlier and earlier.number in command.after and earlier.number >= last_edit:
+        if earlier and steps.has_succeeded_before(earlier, command, edits):
             evidence.append("\n".join(values))
     return evidence
 
@@ -193,12 +187,9 @@ def _mentions(text: str, value: str) -> bool:
 
 
 def _advice(required: Trigger, sees_commands: bool) -> str:
-    choices = required.tools + required.commands
-    steps = " or ".join(f"`{choice}`" for choice in choices[:_MAX_NAMED_STEPS])
-    if len(choices) > _MAX_NAMED_STEPS:
-        steps += " or the like"
+    named = steps.named(required.tools + required.commands)
     if not required.commands:
-        return f"First run {steps}, successfully."
+        return f"First run {named}, successfully."
     if not sees_commands:
-        return f"This host does not report a command's result, so run {steps} and this one together, joined by `&&`."
-    return f"First run {steps}, successfully. A pipe or `|| true` after it hides a failure, so it does not count."
+        return f"This host does not report a command's result, so run {named} and this one together, joined by `&&`."
+    return f"First run {named}, successfully. A pipe or `|| true` after it hides a failure, so it does not count."

@@ -23,7 +23,7 @@ from axiom_daemon.hooks.hook import Hook
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
-from axiom_daemon.services import agent_work, verdicts
+from axiom_daemon.services import agent_work, verdicts, whole_work
 from axiom_daemon.services.handoffs import update_from_git
 from axiom_daemon.services.updates import Updates
 from axiom_daemon.sessions import architecture, handoffs
@@ -32,6 +32,7 @@ from axiom_daemon.sessions.events import Event, Response
 _MOST_NAMED = 3
 # What bears on the call goes with the next hook if it takes longer than this.
 _RANKING_SECONDS = 1.0
+_SCANNING_SECONDS = 5.0
 
 
 class _Outcome(NamedTuple):
@@ -51,10 +52,15 @@ async def after_tool(
     session = hook.session
     session.has_acted = True
     call = await in_pool(verdicts.parse_event, guard, hook.event, session.location)
-    noted = tasks.spawn(_note_finished_call, hook, call, guard, sessions, tasks)
+    baseline = session.finish_call(hook.event.actor, hook.event.call_key)
+    noted = tasks.spawn(_note_finished_call, hook, call, baseline, guard, sessions, tasks)
     ranked = bearing.after_call(hook, call)
     with anyio.CancelScope(deadline=hook.deadline):  # The next call's verdict may depend on this.
         await noted.wait()
+    if baseline and call.may_write() and (hook.event.tool.script or hook.event.tool.is_mcp):
+        is_slow = session.lists_slowly
+        scanned = tasks.spawn(_tell_of_breaches, hook, guard, baseline.taken_at)
+        await hook.wait_for(None if is_slow else scanned, _SCANNING_SECONDS)
     if not hook.event.tool.is_exempt:
         updates.remind_of_reviews(session, hook.inbox)
     await hook.wait_briefly(updates.start(session, hook.event.actor, may_brief=hook.event.carries_context))
@@ -62,10 +68,30 @@ async def after_tool(
     return Response()
 
 
-async def _note_finished_call(hook: Hook, call: ParsedCall, guard: Guard, sessions: LiveSessions, tasks: Tasks) -> None:
+async def _tell_of_breaches(hook: Hook, guard: Guard, call_began: float) -> None:
+    """Queue the breaches in what a command wrote, which no hook could read beforehand."""
+    session = hook.session
+    sightings = []
+    with contextlib.suppress(AxiomError):  # The turn's end checks again, and says if it cannot.
+        sightings = await in_pool(
+            agent_work.written_by_call, guard, session.location, call_began, hook.list_uncommitted
+        )
+    for sighting in sightings[:_MOST_NAMED]:
+        check = sighting.breach.check
+        if (check.decision, str(check)) not in session.warned_of:
+            hook.inbox.send_once(f"written {BreachKey.of(sighting.breach)}", agent_work.line_of(sighting))
+
+
+async def _note_finished_call(
+    hook: Hook,
+    call: ParsedCall,
+    baseline: tampering.Baseline | None,
+    guard: Guard,
+    sessions: LiveSessions,
+    tasks: Tasks,
+) -> None:
     event = hook.event
     session = hook.session
-    baseline = session.finish_call(event.actor, event.call_key)
     may_remind = event.succeeded and not session.was_reminded_to_record and not session.handoff.decisions
     glob_locks = sessions.leases.glob_locks()
     started = session.handoff.started
@@ -123,6 +149,7 @@ def _examine(
         since = baseline.taken_at if baseline else datetime.fromisoformat(session_started).timestamp()
         agent_work.begin(guard, event.session, call, since)
     comparison = comparisons.compare(guard, event, call, baseline, is_new_to_daemon=is_new_to_daemon)
+    whole_work.record_runs(guard, event, call)
     if guard.shell_calls.has_any_by(event.actor):
         guard.shell_calls.finish(event.actor, event.call_key)
     return _Outcome(

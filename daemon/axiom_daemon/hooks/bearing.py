@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 import os
-import time
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -12,7 +11,7 @@ import anyio
 from axiom_client.errors import AxiomError
 from axiom_daemon.checks import added_code
 from axiom_daemon.checks.added_code import AddedCode
-from axiom_daemon.checks.changes import Change
+from axiom_daemon.checks.change import Change
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.hooks.hook import Hook
 from axiom_daemon.records.reading import current_text, printable_path
@@ -29,8 +28,6 @@ from axiom_daemon.stamps import Stamp
 from axiom_shims.location import Location
 
 _MOST_FILES = 20
-# Where git takes longer than this to list a checkout's changes, no hook after a command waits for it.
-_QUICK_LISTING_SECONDS = 0.25
 
 
 class Bearing:
@@ -40,7 +37,6 @@ class Bearing:
         self._projects = projects
         self._search = search
         self._tasks = tasks
-        self._slow_roots: set[str] = set()
 
     async def on_prompt(self, hook: Hook, prompt: str) -> None:
         hook.inbox.begin_turn(prompt[: subjects.MAX_PROMPT_CHARACTERS])
@@ -65,7 +61,7 @@ class Bearing:
             return None
         if call.may_write():
             told = self._tasks.spawn(self._tell_about_writes, hook, call)
-            is_slow = bool(call.activity.tool.script) and hook.session.location.root in self._slow_roots
+            is_slow = bool(call.activity.tool.script) and hook.session.lists_slowly
             return None if is_slow else told
         if first_reads := _not_told(hook, "read", call.activity.accesses):
             return self._tasks.spawn(self._tell_about_read, hook, first_reads[0])
@@ -122,17 +118,11 @@ class Bearing:
 
     async def _list_changes(self, hook: Hook) -> list[Change]:
         session = hook.session
-        if session.turn_mark is None:
-            return []
-        began = time.monotonic()
-        changed: list[Change] = []
-        with contextlib.suppress(AxiomError):  # The turn's end looks again.
-            changed = await in_pool(turn_changes.since, session.location, session.turn_mark)
-        if time.monotonic() - began > _QUICK_LISTING_SECONDS:
-            self._slow_roots.add(session.location.root)
-        else:
-            self._slow_roots.discard(session.location.root)
-        return changed
+        mark = session.turn_mark
+        if mark and session.location.git_dir:
+            with contextlib.suppress(AxiomError):  # The turn's end looks again.
+                return await in_pool(lambda: turn_changes.since(session.location, mark, hook.list_uncommitted()))
+        return []
 
     async def _tell_about_changes(self, hook: Hook, changed: list[Change], known: list[AddedCode]) -> None:
         """Tell of the changes that have not been ranked as they now are, and of the `known` code that a call wrote."""

@@ -19,7 +19,7 @@ from axiom_daemon.hooks.bearing import Bearing
 from axiom_daemon.hooks.hook import Hook
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.sessions import LiveSessions
-from axiom_daemon.services import agent_work, locks, verdicts
+from axiom_daemon.services import agent_work, locks, verdicts, whole_work
 from axiom_daemon.services.updates import Updates
 from axiom_daemon.sessions.events import SILENCE, Event, Response
 from axiom_daemon.sessions.responses import stop_response, verdict_on
@@ -60,6 +60,8 @@ class _Examination:
         self.targets = leases.targets_of(guard.registry, glob_locks, call)
         for objection in verdicts.objections(guard, event, call, warned_of):
             self.objections.append(objection)
+        if not event.tool.is_exempt:
+            self.objections += whole_work.must_run_objections(guard, event.session, call)
         if call.may_write():
             agent_work.before_call(guard, event.session, call)
             self.baseline = tampering.baseline(guard.enforcer, call.policy, location)
@@ -89,7 +91,7 @@ async def before_tool(hook: Hook, guard: Guard, sessions: LiveSessions, updates:
         return _stop(hook, sessions.store, judgement, notice)
 
     if has_allowance:
-        _audit(sessions.store, blocks.let_through_event(call, event.actor))
+        _audit(sessions.store, blocks.let_through_event(call, verdict, event.actor))
         if event.tool.is_exempt:  # The session has been ended, so the daemon would refuse the tool's request too.
             session.may_call_axiom_once = True
     _warn(hook, verdict)

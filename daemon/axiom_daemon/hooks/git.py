@@ -1,7 +1,5 @@
 """The optional git hooks: checking a commit, proposing what it implies, and adding trailers to its message."""
 
-from pathlib import Path
-
 import anyio
 
 from axiom_client.text import counted
@@ -9,6 +7,7 @@ from axiom_daemon.actor import Actor
 from axiom_daemon.capture import commits as captured_commits
 from axiom_daemon.capture import proposals
 from axiom_daemon.checks import changes
+from axiom_daemon.checks.change import Change
 from axiom_daemon.git import head, history
 from axiom_daemon.guard import blocks
 from axiom_daemon.guard.guard import Guard
@@ -38,13 +37,22 @@ async def answer_git_hook(hook: GitHook, deadline: float, guard: Guard, projects
     if location is None:
         return git_hooks.reply()
     if hook.name == "commit-msg":
-        if head.is_replaying(location):
-            return git_hooks.reply()
-        trailers = []
-        with anyio.CancelScope(deadline=deadline):
-            trailers = await in_pool(_trailers, guard, location, hook)
-        return git_hooks.reply(trailers=trailers)
+        return await _on_message(guard, projects, location, hook, deadline)
     return await _before_commit(guard, projects, location, hook.index_in(location), deadline)
+
+
+async def _on_message(
+    guard: Guard, projects: OpenProjects, location: Location, hook: GitHook, deadline: float
+) -> bytes:
+    if head.is_replaying(location):
+        return git_hooks.reply()
+    with anyio.CancelScope(deadline=deadline):
+        check = await in_pool(commits.check_message, guard, location, hook)
+        if check.is_refused:
+            projects.store.submit(blocks.audit_waiting, projects.store.db)
+            return git_hooks.reply(git_hooks.REFUSED, messages=check.lines)
+        return git_hooks.reply(trailers=await in_pool(_trailers, guard, location, hook), messages=check.lines)
+    return git_hooks.reply(git_hooks.REFUSED, messages=[_TOO_SLOW])
 
 
 async def _before_commit(
@@ -73,7 +81,7 @@ async def _before_commit(
     return git_hooks.reply(code, messages=lines)
 
 
-async def _propose(projects: OpenProjects, location: Location, staged: list[changes.Change], index: str) -> int:
+async def _propose(projects: OpenProjects, location: Location, staged: list[Change], index: str) -> int:
     """Propose a decision for each notable new dependency, and give the judge the diff. Returns how many were proposed."""
     dependencies = await in_pool(captured_commits.new_dependencies, staged)
     if not dependencies and not projects.judge.is_on:
@@ -98,8 +106,8 @@ async def _propose(projects: OpenProjects, location: Location, staged: list[chan
 
 def _trailers(guard: Guard, location: Location, hook: GitHook) -> list[str]:
     """Return the trailers for each decision that the commit adds. An empty message gets none, so that it still aborts."""
-    message = Path(hook.cwd, hook.message_file).read_text(errors="replace").partition("------ >8 ------")[0]
-    if not any(line.strip() and not line.startswith("#") for line in message.splitlines()):
+    message = commits.message_of(hook)
+    if not message:
         return []
     trailers = []
     for record in sorted(_added_decisions(guard, location, hook.index_in(location)), key=by_age):

@@ -4,9 +4,14 @@ from collections.abc import Callable
 
 import anyio
 
+from axiom_daemon.checks.change import Change
+from axiom_daemon.services.turn_changes import Listing
 from axiom_daemon.services.updates import NEWS_SECONDS
 from axiom_daemon.sessions.events import Event
 from axiom_daemon.sessions.session import Session
+
+# Where git takes longer than this to list a checkout's changes, no hook after a command waits for it.
+_QUICK_LISTING_SECONDS = 0.25
 
 
 class Hook:
@@ -23,6 +28,13 @@ class Hook:
         self.answered = anyio.Event()
         """Set once its handler has returned."""
         self._patient_until: float | None = None
+        self._listing = Listing(session.location.root)
+
+    def list_uncommitted(self) -> list[Change]:
+        """Return the session's uncommitted changes, which git lists once for the hook. Run it in the pool."""
+        uncommitted = self._listing()
+        self.session.lists_slowly = self._listing.seconds > _QUICK_LISTING_SECONDS
+        return uncommitted
 
     async def wait_for(self, finished: anyio.Event | None, seconds: float) -> None:
         """Wait for some work, but no longer than `seconds`, nor past the deadline."""

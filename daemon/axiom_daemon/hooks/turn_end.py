@@ -1,16 +1,19 @@
 """The hook at a turn's end. The turn goes on only for a required decision, unheard, unreviewed or broken, and once for each."""
 
 import contextlib
+from functools import partial
 
 import anyio
 
 from axiom_client.errors import AxiomError
 from axiom_client.text import counted
 from axiom_daemon.checks import changes
-from axiom_daemon.checks.changes import Change
+from axiom_daemon.checks.breaches import Breach
+from axiom_daemon.checks.change import Change
 from axiom_daemon.decisions.lines import byte_size
 from axiom_daemon.enforcement.open_breaches import BreachKey
 from axiom_daemon.enforcement.work_scan import Sighting
+from axiom_daemon.guard import blocks
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.hooks import leases
 from axiom_daemon.hooks.bearing import Bearing
@@ -60,7 +63,9 @@ async def turn_end(
             uncommitted = check.uncommitted
         if may_extend:
             reasons += await _raise_required(hook, guard, check)
-        notices += _notices(hook, check)
+        if may_extend and event.abilities.can_extend_turn:
+            reasons += _raise_undone(hook, check)
+        notices += _notices(hook, check) + _undone_notices(hook, check, is_raised=bool(reasons))
     mark = session.turn_mark
     uncommitted = await _rank_unseen_changes(hook, bearing, uncommitted)
     if mark and projects.judge.is_on:
@@ -132,10 +137,36 @@ async def _raise_required(hook: Hook, guard: Guard, check: TurnCheck) -> list[st
     unraised = [sighting for key, sighting in by_key.items() if key in newly_raised]
     if not unraised:
         return []
+    _audit_extension(hook, [sighting.breach for sighting in unraised])
     lines = [line_of(sighting) for sighting in unraised[:_MOST_LISTED]]
     if len(unraised) > _MOST_LISTED:
         lines.append(f"`axiomctl drift` lists the other {len(unraised) - _MOST_LISTED}.")
     return [*lines, _TAKE_IT_OUT]
+
+
+def _raise_undone(hook: Hook, check: TurnCheck) -> list[str]:
+    """Return what required decisions ask of the turn as a whole, and it has not done."""
+    required = [breach for breach in check.undone if breach.check.enforcement == "required"]
+    if required:
+        _audit_extension(hook, required)
+    return _lines_for(required)
+
+
+def _undone_notices(hook: Hook, check: TurnCheck, *, is_raised: bool) -> list[str]:
+    """Return all that the turn has left undone, for the person, and queue for the agent what it is not told now."""
+    if untold := [breach for breach in check.undone if not is_raised or breach.check.enforcement != "required"]:
+        hook.inbox.send("\n".join(_lines_for(untold)))
+    return _lines_for(check.undone)
+
+
+def _lines_for(breaches: list[Breach]) -> list[str]:
+    first_of_each_check = {breach.check: breach for breach in reversed(breaches)}.values()
+    return [f"Axiom: {breach.with_place()}" for breach in reversed(first_of_each_check)][:_MOST_LISTED]
+
+
+def _audit_extension(hook: Hook, breaches: list[Breach]) -> None:
+    event = blocks.turn_extended_event(hook.session.location.project, hook.event.actor, breaches)
+    hook.on_delivery.append(partial(blocks.keep, event))
 
 
 def _required(check: TurnCheck) -> list[Sighting]:

@@ -12,7 +12,7 @@ from axiom_client.protocol.capture import Proposal
 from axiom_client.protocol.coordination import Priority
 from axiom_client.protocol.decisions import Decision, Outcome, Problem
 from axiom_client.protocol.envelope import MAX_REQUEST_BYTES
-from axiom_client.protocol.exchange import Source
+from axiom_client.protocol.exchange import ExportedCheck, Source
 from axiom_client.protocol.loose import FieldError
 from axiom_client.protocol.memories import Memory
 from axiom_client.protocol.rules import Reflex, Rule
@@ -26,6 +26,7 @@ from axiom_daemon.records.ids import check_id, derived_id
 from axiom_daemon.records.reading import MAX_RECORD_BYTES, Unreadable, is_inside
 from axiom_daemon.records.review import Review
 from axiom_daemon.records.ruling import Ruling
+from axiom_daemon.records.waiver import Waiver
 from axiom_daemon.secrets import redact
 from axiom_shims.location import find_repository
 
@@ -86,6 +87,8 @@ class ImportBatch:
         self.conflicts: list[tuple[ImportedConflict, Position]] = []
         self.rulings: list[tuple[Ruling, Position]] = []
         self.reviews: list[tuple[Review, Position]] = []
+        self.checks: list[tuple[ExportedCheck, Position]] = []
+        self.waivers: list[tuple[Waiver, Position]] = []
         self.rules: list[tuple[Rule | Reflex, Position]] = []
         self.rule_settings: list[tuple[str, str | bool, Position]] = []
         """Additions to the top-level settings of `rules.toml`, as a key and a value."""

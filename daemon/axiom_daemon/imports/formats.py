@@ -4,7 +4,7 @@ import os
 
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.exchange import Source
-from axiom_daemon.checks import tree
+from axiom_daemon.checks import listing
 from axiom_daemon.imports import memrefs, rulefiles
 from axiom_daemon.imports.adr import collection
 from axiom_daemon.records import layout
@@ -82,7 +82,7 @@ def _tool_that_owns(folder: str) -> str | None:
 
 def _search_folder(folder: str, *, is_project: bool) -> list[Source]:
     """Find the sources under a folder. A whole project is searched only in the usual places, and not in its tests' data."""
-    names = tree.list_files(checkout_at(folder) or Location(folder, folder))
+    names = listing.list_files(checkout_at(folder) or Location(folder, folder))
     if len(names) > _MOST_FILES:
         raise AxiomError(f"{folder} holds over {_MOST_FILES:,} files. Name the folder that has the records.")
     # Git may ignore a tool's folder, and then its files are not among the names.

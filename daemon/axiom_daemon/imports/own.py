@@ -4,24 +4,29 @@ import re
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from axiom_client.errors import UsageError
 from axiom_client.protocol import loose
 from axiom_client.protocol.decisions import Decision
-from axiom_client.protocol.exchange import RATIONALE_BEGINS, RATIONALE_ENDS, OpenFinding
+from axiom_client.protocol.exchange import RATIONALE_BEGINS, RATIONALE_ENDS, ExportedCheck, OpenFinding
 from axiom_client.protocol.memories import Memory
+from axiom_client.text import slug
 from axiom_daemon.enforcement.policy import Policy
 from axiom_daemon.imports.adr.status import read_status
 from axiom_daemon.imports.batch import ImportBatch, ImportedConflict, Position, id_for
 from axiom_daemon.imports.values import lower_keys
 from axiom_daemon.records import review as review_file
 from axiom_daemon.records import ruling as ruling_file
+from axiom_daemon.records import waiver as waiver_file
 from axiom_daemon.records.memory import SOUL_NAMES
 from axiom_daemon.records.reading import Unreadable
+from axiom_daemon.records.waiver import Waiver
 
 _EXPORT_FORMAT = 1
+_PLAIN_NAME = re.compile(r"\w[\w.-]{0,99}")
 # A listing of decisions shows these, but they are worked out and not stored.
-_DERIVED_FIELDS = ("revision", "file", "checked", "stale")
+_DERIVED_FIELDS = ("revision", "file", "checked", "stale", "held_by", "checks", "waivers")
 
 
 def read_madr(batch: ImportBatch, path: str, front_matter: dict[str, Any], body: str) -> None:
@@ -52,6 +57,7 @@ def read_madr(batch: ImportBatch, path: str, front_matter: dict[str, Any], body:
     position = Position(path, before_rationale.count("\n", 0, title.start()) + 1)
     _add_decision(batch, fields, position)
     _add_conflicts(batch, axiom_fields, position)
+    _add_checks(batch, axiom_fields, position)
 
 
 def read_lines(batch: ImportBatch, path: str) -> None:
@@ -86,6 +92,7 @@ def _add_export(batch: ImportBatch, export: dict[str, Any], position: Position) 
     for fields in msgspec.convert(export.get("decisions", []), list[Any]):
         _add_decision(batch, lower_keys(fields), position)
     _add_conflicts(batch, export, position)
+    _add_checks(batch, export, position)
     for fields in msgspec.convert(export.get("reviews", []), list[dict[str, Any]]):
         _add_review(batch, fields, position)
     for fields in msgspec.convert(export.get("memories", []), list[dict[str, Any]]):
@@ -118,6 +125,18 @@ def _add_conflicts(batch: ImportBatch, fields: dict[str, Any], position: Positio
             batch.conflicts.append((ImportedConflict(finding.a, finding.b, finding.reason), position))
     except (UsageError, msgspec.ValidationError) as error:
         batch.fail(position, f"in its rulings or conflicts: {error}")
+
+
+def _add_checks(batch: ImportBatch, fields: dict[str, Any], position: Position) -> None:
+    try:
+        for check in msgspec.convert(fields.get("checks") or [], list[ExportedCheck]):
+            # The id becomes a file's name.
+            safe_id = check.id if _PLAIN_NAME.fullmatch(check.id) else slug(check.id) or id_for(check.id)
+            batch.checks.append((replace(check, id=safe_id), position))
+        for waiver_fields in msgspec.convert(fields.get("waivers") or [], list[dict[str, Any]]):
+            batch.waivers.append((waiver_file.tidy(loose.convert(waiver_fields, Waiver)), position))
+    except (UsageError, msgspec.ValidationError) as error:
+        batch.fail(position, f"in its checks or waivers: {error}")
 
 
 def _add_review(batch: ImportBatch, fields: dict[str, Any], position: Position) -> None:

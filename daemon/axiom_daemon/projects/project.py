@@ -83,6 +83,12 @@ class Project:
         except AxiomError as error:
             raise AxiomError(f"{error} What was written under {layout.path_of(root)} is safe.") from error
 
+    def delete(self, root: str, record: Record, log: Callable[[], None]) -> None:
+        """Delete a record's file on purpose, so that it is not reported as having vanished. Raises AxiomError."""
+        self.reader.delete(root, record.name)
+        self.save_changed_records(log)
+        self._removed.pop(record.id, None)
+
     def audit(self, kind: str, actor: Actor, subject: str = "", /, **payload: Any) -> None:
         """Add an event of this project's to the audit trail."""
         audit.record(self.db, self.id, kind, actor, subject, **payload)

@@ -120,6 +120,17 @@ class RecordReader:
                 files.scan_soon()
             self._publish()
 
+    def delete(self, root: str, name: str) -> None:
+        """Delete a file under `.axiom/`. Raises AxiomError."""
+        files = self._checkouts.get(root)
+        if files is None or name not in files.records:
+            raise AxiomError(f"{layout.shown(name)} is not in this checkout. Remove it in the one that has it.")
+        self.note_permitted([name])
+        layout.delete(root, name)
+        with self._lock:
+            files.read([name])
+            self._publish()
+
     def note_permitted(self, names: Collection[str]) -> None:
         """Note that these files are being written by the daemon, or by a call that the guard has passed."""
         self._permitted.append((time.time(), tuple(names)))

@@ -14,15 +14,21 @@ from msgspec.structs import replace
 from axiom_client.protocol.decisions import Decision, Forbids
 from axiom_client.protocol.memories import Memory
 from axiom_daemon.catalogue import project as catalogue_file
+from axiom_daemon.checks import check_file
+from axiom_daemon.checks.conditions import Reader
+from axiom_daemon.checks.definition import Definition
 from axiom_daemon.records import acceptance as acceptance_file
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import memory as memory_file
 from axiom_daemon.records import review as review_file
 from axiom_daemon.records import ruling as ruling_file
+from axiom_daemon.records import waiver as waiver_file
 from axiom_daemon.records.acceptance import Acceptance
+from axiom_daemon.records.ids import revision
 from axiom_daemon.records.review import Review
 from axiom_daemon.records.ruling import Ruling
 from axiom_daemon.records.scope import covers, is_excepted
+from axiom_daemon.records.waiver import Waiver
 from axiom_daemon.secrets import MARKER, redact, without_secrets
 
 
@@ -115,6 +121,35 @@ class AcceptanceRecord(Struct, frozen=True, gc=False):
         return self.acceptance.id
 
 
+class CheckRecord(Struct, frozen=True, gc=False):
+    definition: Definition
+    name: str
+    digest: str
+
+    @property
+    def id(self) -> str:
+        return check_file.id_of(self.name)
+
+    @property
+    def key(self) -> str:
+        """`ID:REVISION`. The revision changes with what the check forbids, and not with its message or examples."""
+        return f"{self.id}:{revision(self.definition, ('decision', 'paths', 'condition'))}"
+
+    @property
+    def is_for_a_reader(self) -> bool:
+        return isinstance(self.definition.condition, Reader)
+
+
+class WaiverRecord(Struct, frozen=True, gc=False):
+    waiver: Waiver
+    name: str
+    digest: str
+
+    @property
+    def id(self) -> str:
+        return self.waiver.id
+
+
 class ReviewRecord(Struct, frozen=True, gc=False):
     review: Review
     name: str
@@ -149,7 +184,17 @@ class CatalogueRecord(Struct, frozen=True, gc=False):
 
 
 Searchable = DecisionRecord | MemoryRecord
-Record = DecisionRecord | MemoryRecord | RulingRecord | AcceptanceRecord | ReviewRecord | SoulRecord | CatalogueRecord
+Record = (
+    DecisionRecord
+    | MemoryRecord
+    | RulingRecord
+    | AcceptanceRecord
+    | CheckRecord
+    | WaiverRecord
+    | ReviewRecord
+    | SoulRecord
+    | CatalogueRecord
+)
 
 
 def id_in(key: str) -> str:
@@ -186,6 +231,14 @@ def _parse_acceptance(name: str, text: str, digest: str) -> Record:
     return AcceptanceRecord(acceptance_file.parse(text), name, digest)
 
 
+def _parse_check(name: str, text: str, digest: str) -> Record:
+    return CheckRecord(check_file.parse(text), name, digest)
+
+
+def _parse_waiver(name: str, text: str, digest: str) -> Record:
+    return WaiverRecord(waiver_file.parse(name, text), name, digest)
+
+
 def _parse_review(name: str, text: str, digest: str) -> Record:
     return ReviewRecord(review_file.parse(text), name, digest)
 
@@ -210,6 +263,7 @@ class _Kind(NamedTuple):
     parse: Callable[[str, str, str], Record]
     is_protected: bool
     """Whether the guard stops an agent from editing or deleting such a file itself."""
+    extensions: tuple[str, ...] = (".md",)
 
 
 # By the first part of the file's name under `.axiom/`.
@@ -217,6 +271,8 @@ _KINDS = {
     decision_file.FOLDER: _Kind(DecisionRecord, _parse_decision, is_protected=True),
     ruling_file.FOLDER: _Kind(RulingRecord, _parse_ruling, is_protected=True),
     acceptance_file.FOLDER: _Kind(AcceptanceRecord, _parse_acceptance, is_protected=True),
+    check_file.FOLDER: _Kind(CheckRecord, _parse_check, is_protected=True, extensions=check_file.EXTENSIONS),
+    waiver_file.FOLDER: _Kind(WaiverRecord, _parse_waiver, is_protected=True),
     review_file.FOLDER: _Kind(ReviewRecord, _parse_review, is_protected=True),
     memory_file.FOLDER: _Kind(MemoryRecord, _parse_memory, is_protected=False),
     memory_file.SOUL_FOLDER: _Kind(SoulRecord, _parse_soul, is_protected=False),
@@ -247,7 +303,7 @@ def is_meant_as_record(name: str) -> bool:
     if folder == memory_file.SOUL_FOLDER:
         return name in memory_file.SOUL_NAMES
     file = name.rpartition("/")[2].lower()
-    return file.endswith(".md") and not file.startswith((".", "#")) and file != "readme.md"
+    return file.endswith(_KINDS[folder].extensions) and not file.startswith((".", "#")) and file != "readme.md"
 
 
 def parse(name: str, text: str, digest: str) -> Record:

@@ -7,22 +7,26 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from axiom_client.protocol.decisions import Problem, Status
+from axiom_client.text import one_line
 from axiom_client.titles import RuledException
 from axiom_daemon.projects.record import (
     AcceptanceRecord,
     CatalogueRecord,
+    CheckRecord,
     DecisionRecord,
     MemoryRecord,
     Record,
     ReviewRecord,
     RulingRecord,
     SoulRecord,
+    WaiverRecord,
     by_age,
 )
 from axiom_daemon.projects.reviews import SharedReviews
 from axiom_daemon.records import ids, layout
 from axiom_daemon.records.ruling import DISPUTED, Ruling, conflict_id
 from axiom_daemon.records.scope import folders_above, stems
+from axiom_daemon.records.waiver import Waiver
 
 _LOST = ("superseded", "rejected")
 
@@ -89,6 +93,10 @@ class View:
         self.memories: dict[str, MemoryRecord] = {}
         self.soul: dict[str, str] = {}
         self.reviews = SharedReviews()
+        self.checks: dict[str, CheckRecord] = {}
+        """By id, whatever their decisions' status."""
+        self.waivers: dict[str, WaiverRecord] = {}
+        """By the file's name."""
         self._ruling_names: list[str] = []
         self._acceptance_ids: set[str] = set()
         self._catalogue: CatalogueRecord | None = None
@@ -101,11 +109,12 @@ class View:
         self._apply_supersedes()
         self._inherit_enforcement()
         self._apply_exceptions()
+        self._note_orphans()
 
     @cached_property
     def binding_names(self) -> list[str]:
-        """The files whose edit could loosen a required decision: its own, those that it superseded, rulings and claims."""
-        names = list(self._ruling_names)
+        """The files whose edit could loosen a required decision: its own, those that it superseded, and the like."""
+        names = [*self._ruling_names, *self.waivers, *(record.name for record in self.checks.values())]
         for claims in self.reviews.claims.values():
             names += [claim.name for claim in claims]
         for record in self.active.values():
@@ -130,6 +139,10 @@ class View:
             self.reviews.add(record)
         elif isinstance(record, MemoryRecord):
             first = self.memories.setdefault(record.id, record)
+        elif isinstance(record, CheckRecord):
+            self.checks[record.id if record.id not in self.checks else record.name] = record
+        elif isinstance(record, WaiverRecord):
+            self.waivers[record.name] = record
         elif isinstance(record, SoulRecord):
             self.soul[record.name] = record.text
         elif isinstance(record, CatalogueRecord):
@@ -141,6 +154,32 @@ class View:
         if first is not record:
             message = f"its id, {record.id}, is also that of {first.name}. Remove the `id` line from the copy."
             self.problems.append(Problem(layout.shown(record.name), None, message))
+
+    def _note_orphans(self) -> None:
+        """Report each check whose decision is not here, since a mistyped id would switch it off in silence."""
+        for record in self.checks.values():
+            if record.definition.decision not in self.decisions:
+                message = f"there is no decision `{one_line(record.definition.decision, 70)}`. Mend the id, or delete the file."
+                self.problems.append(Problem(layout.shown(record.name), None, message))
+
+    @cached_property
+    def checks_by_decision(self) -> dict[str, list[CheckRecord]]:
+        by_decision: dict[str, list[CheckRecord]] = {}
+        for _, record in sorted(self.checks.items()):
+            by_decision.setdefault(record.definition.decision, []).append(record)
+        return by_decision
+
+    @cached_property
+    def waivers_by_decision(self) -> dict[str, tuple[Waiver, ...]]:
+        """Those that have expired are here too."""
+        by_decision: dict[str, tuple[Waiver, ...]] = {}
+        for _, record in sorted(self.waivers.items()):
+            by_decision[record.waiver.decision] = (*by_decision.get(record.waiver.decision, ()), record.waiver)
+        return by_decision
+
+    def find_check(self, prefix: str) -> CheckRecord:
+        """Return the check whose id starts with `prefix`. Raises AxiomError if there is none, or several."""
+        return self.checks[ids.complete(prefix, self.checks, "check", "`axiomctl checks list` lists them.")]
 
     def _reopen_disputed_rulings(self) -> None:
         """Put both sides back in force where two branches each marked their own loser."""
@@ -365,7 +404,9 @@ class View:
             or (self._catalogue and self._catalogue.id == record_id)
         ):
             return True
-        return any(record_id in known for known in (self.ruling_ids, self._acceptance_ids, self.memories, self.soul))
+        waiver_ids = [record.id for record in self.waivers.values()]
+        kinds = (self.ruling_ids, self._acceptance_ids, self.memories, self.soul, self.checks, waiver_ids)
+        return any(record_id in known for known in kinds)
 
     def worktree_of(self, decision_id: str) -> str | None:
         """Return the other worktree that holds a decision which this checkout lacks."""

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from axiom_daemon.records import plain_yaml
 from axiom_daemon.records.reading import Unreadable
 
 _MAX_DEPTH = 6
@@ -45,77 +46,16 @@ def parse(text: str) -> Document:
     """Read a file's fields and body. Raises Unreadable."""
     sections = _split(text)
     first_line = sections.opening.count("\n") + 1
+    front_matter = sections.front_matter.replace("\xa0", " ")
     try:
-        reader = _YamlReader(sections.front_matter.replace("\xa0", " "), first_line)
-        fields = reader.read()
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        line = first_line + mark.line if mark else first_line
-        cause = getattr(error, "problem", None) or "it holds a control character"
-        message = f"the front matter is not valid YAML ({cause}). Quote any value that has `: ` or starts with `*`."
-        raise Unreadable(message, line) from error
+        fields, lines = plain_yaml.parse(front_matter, max_depth=_MAX_DEPTH, first_line=first_line)
+    except plain_yaml.InvalidYaml as error:
+        message = f"the front matter is not valid YAML ({error}). Quote any value that has `: ` or starts with `*`."
+        raise Unreadable(message, error.line) from error
     if not isinstance(fields, dict):
         raise Unreadable("the front matter must be `name: value` lines, with a space after the colon.", first_line)
-    return Document(fields, reader.field_lines, sections.body.strip())
-
-
-class _Item(NamedTuple):
-    line: int
-    value: Any
-
-
-class _YamlReader:
-    """Builds values from the parser's events.
-
-    The library's loaders keep the last of two equal keys, expand aliases without limit, and recurse in C.
-    """
-
-    def __init__(self, text: str, first_line: int) -> None:
-        self._events = yaml.parse(text, Loader=yaml.CBaseLoader)
-        self._first_line = first_line
-        self.field_lines: dict[str, int] = {}
-
-    def read(self) -> Any:
-        """Return the first document's value. Raises Unreadable or YAMLError."""
-        for event in self._events:
-            if isinstance(event, yaml.NodeEvent):
-                value = self._read_value(event, depth=0)
-                list(self._events)  # Raises for anything after the fields.
-                return value
-        return {}
-
-    def _line_of(self, event: Any) -> int:
-        return int(self._first_line + event.start_mark.line)
-
-    def _read_value(self, event: Any, depth: int) -> Any:
-        if isinstance(event, yaml.ScalarEvent):
-            is_null = not event.style and event.value in ("null", "~")
-            return "" if is_null else event.value
-        if isinstance(event, yaml.AliasEvent):
-            raise Unreadable("a value that starts with `*` needs quotes around it.", self._line_of(event))
-        if depth > _MAX_DEPTH:
-            raise Unreadable("the front matter is nested too deeply. Flatten it.", self._line_of(event))
-        items = []
-        for child in self._events:
-            if isinstance(child, yaml.CollectionEndEvent):
-                break
-            items.append(_Item(self._line_of(child), self._read_value(child, depth + 1)))
-        if isinstance(event, yaml.SequenceStartEvent):
-            return [item.value for item in items]
-        return self._as_mapping(items, is_top=depth == 0)
-
-    def _as_mapping(self, items: list[_Item], *, is_top: bool) -> dict[str, Any]:
-        """Pair up keys and values, which alternate. At the top, two keys that differ only in case are the same."""
-        mapping = {}
-        for (line, key), (_, value) in zip(items[::2], items[1::2], strict=True):
-            if not isinstance(key, str):
-                raise Unreadable("a value that starts with `{` or `[` needs quotes around it.", line)
-            if key in mapping or (is_top and key.lower() in self.field_lines):
-                raise Unreadable(f"`{key}` is given twice. Keep one.", line)
-            mapping[key] = value
-            if is_top:
-                self.field_lines[key.lower()] = line
-        return mapping
+    field_lines = {name.lower(): lines[(name,)] for name in fields}
+    return Document(fields, field_lines, sections.body.strip())
 
 
 def render(fields: dict[str, Any], body: str) -> str:

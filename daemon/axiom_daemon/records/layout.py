@@ -54,12 +54,23 @@ def write(root: str, files: dict[str, str], *, main_root: str = "") -> None:
     if main_root and is_private(main_root) and not os.path.lexists(path_of(root, IGNORE)):
         write(root, {IGNORE: IGNORE_ALL})
     for folder, group in itertools.groupby(files, os.path.dirname):
-        folder_path = path_of(root, folder)
-        if not is_inside(root, os.path.realpath(folder_path)):
-            raise AxiomError(
-                f"{folder_path} leads out of the checkout through a symbolic link. Replace the link with a folder."
-            )
+        _require_inside(root, folder)
         names = list(group)
         for name in names:
             # One sync of the folder, after its last file, makes them all durable.
             write_atomically(Path(path_of(root, name)), files[name].encode(), syncs_folder=name == names[-1])
+
+
+def delete(root: str, name: str) -> None:
+    """Delete a file in the folder of records. Raises AxiomError."""
+    _require_inside(root, os.path.dirname(name))
+    try:
+        os.unlink(path_of(root, name))
+    except OSError as error:
+        raise AxiomError(f"Could not delete {path_of(root, name)} ({error.strerror}).") from error
+
+
+def _require_inside(root: str, folder: str) -> None:
+    path = path_of(root, folder)
+    if not is_inside(root, os.path.realpath(path)):
+        raise AxiomError(f"{path} leads out of the checkout through a symbolic link. Replace the link with a folder.")

@@ -1,6 +1,7 @@
 """Matching a rule's patterns. Each kind runs in linear time, so no pattern can hang the daemon."""
 
 import fnmatch
+import functools
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -40,6 +41,14 @@ def compile_regex(pattern: str) -> Any:
         raise BadPattern(
             f"`{pattern}` is not a valid pattern ({cause}); look-around and back-references are not supported"
         ) from error
+
+
+compiled_regex = functools.lru_cache(maxsize=1024)(compile_regex)
+
+
+def any_matches(patterns: Iterable[str], text: str) -> bool:
+    """Tell whether any of the regular expressions matches somewhere in the text."""
+    return any(compiled_regex(pattern).search(text) for pattern in patterns)
 
 
 class RegexSet(Generic[Owner]):
@@ -138,6 +147,8 @@ def _has_option(option: str, arguments: tuple[str, ...]) -> bool:
     letters: set[str] = set()
     for argument in arguments:
         if fnmatch.fnmatchcase(argument, option) or fnmatch.fnmatchcase(argument.partition("=")[0], option):
+            return True
+        if len(option) == 2 and argument.startswith(option) and argument[2:].isdecimal():  # As in `-j16`.
             return True
         if _is_bundle(argument, _MAX_BUNDLE_CHARACTERS):
             letters.update(argument[1:])

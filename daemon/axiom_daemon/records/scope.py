@@ -12,7 +12,8 @@ from axiom_client.protocol.loose import FieldError
 from axiom_client.titles import RuledException
 from axiom_daemon.records.reading import printable_path
 
-_WILDCARD = re.compile(r"[*?\[{]")
+_WILDCARD = re.compile(r"[*?\[{\\]")
+_SPECIAL = re.compile(r"[*?\[\]\\]|^[!#]")
 _BRACES = re.compile(r"\{([^{},]*,[^{}]*)\}")
 _EXTENSION = re.compile(r"\*(\.\w+)$")
 _INNER_FOLDER = re.compile(r"\*/([\w-]+)/")
@@ -43,11 +44,16 @@ def expand_braces(glob: str) -> list[str]:
     return done
 
 
+def escape_glob(text: str) -> str:
+    """Return the glob that selects only what is spelled so, as `pages/[id].tsx` would not."""
+    return _SPECIAL.sub(r"\\\g<0>", text)
+
+
 def _expand_all(globs: Iterable[str]) -> list[str]:
     return [expansion for glob in globs for expansion in expand_braces(glob)]
 
 
-@functools.lru_cache(maxsize=512)
+@functools.lru_cache(maxsize=1024)
 def _compile(globs: tuple[str, ...]) -> GitIgnoreSpec:
     lines = _expand_all(globs)
     if all(glob.startswith("!") for glob in globs):  # Exclusions alone are taken out of everything.

@@ -15,6 +15,7 @@ from axiom_daemon.conflicts.findings import SEARCH, finding
 from axiom_daemon.conflicts.pairs import DUPLICATE
 from axiom_daemon.decisions.lines import byte_size, conflict_line, full_line, lines_that_fit
 from axiom_daemon.decisions.ownership import decisions_of
+from axiom_daemon.enforcement.checkable import looks_checkable
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.records.scope import overlap
@@ -72,9 +73,10 @@ async def add_decision(
     forbidden = await in_pool(what_it_forbids, enforcer, checkout, record, _COUNTING_SECONDS)
     if forbidden_text := str(forbidden):
         lines.append(one_line(f"From now on Axiom {_EFFECTS[added.enforcement]}: {forbidden_text}", 600))
-    elif added.enforcement == "required" and added.status == "active":
+    elif added.status == "active" and (added.enforcement == "required" or looks_checkable(record.decision)):
         lines.append(
-            "No call is checked against it. To ban a package, put its name in backticks or in `forbids.packages`."
+            f'No call is checked against it. If a program could tell when it is broken, add_check(decision="{record.id}") '
+            "says how to make it hold."
         )
     if replacements := [conflict for conflict in added.conflicts if conflict.proposal == added.id]:
         reviewer.inbox.note_seen(conflicts=[conflict.id for conflict in replacements])

@@ -47,7 +47,10 @@ async def _keep_breaches(
     checkout = await projects.enter(root)
     files = [key.path for key in keys]
     decision = keys[0].decision
-    await projects.store.run(checkout.project.audit, "breach.allowed", actor, code, decision=decision, files=files)
+    check_set = await in_pool(guard.enforcer.checks, checkout.location)
+    checks = [check.key for check in check_set.of(decision) if check.key and str(check) == keys[0].check]
+    details = {"decision": decision, "files": files, "checks": checks}
+    await projects.store.run(checkout.project.audit, "breach.allowed", actor, code, **details)
     await in_pool(guard.work.allow, root, keys)
     return f"The breach of {decision} may stay in {one_line(', '.join(files), 300)}. It no longer stops commits."
 

@@ -13,6 +13,7 @@ from axiom_daemon.projects.view import View
 from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.services import check_listing
 from axiom_daemon.services.descriptions import describe
 from axiom_daemon.services.memories import describe_memory
 from axiom_daemon.services.rulings import follow_up
@@ -38,6 +39,8 @@ async def agenda(caller: Caller, request: GetAgenda, projects: OpenProjects) -> 
     checkout = await projects.enter(caller.cwd)
     personal = await projects.open(projects.personal_location)
     await projects.finish_checking(checkout)
+    records = list(checkout.view.checks.values())
+    checks = await check_listing.describe_all(projects, checkout, records, finds_gone_paths=True)
 
     def gather() -> Agenda:
         view = checkout.view
@@ -61,6 +64,7 @@ async def agenda(caller: Caller, request: GetAgenda, projects: OpenProjects) -> 
             proposals.waiting(projects.store.db, checkout.project.id),
             alike,
             due,
+            [check for check in checks if check.concern],
         )
 
     return await projects.store.run(gather)

@@ -30,7 +30,7 @@ from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.search import Search as SearchIndex
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.search import ranking
-from axiom_daemon.services import briefing
+from axiom_daemon.services import briefing, check_listing
 from axiom_daemon.services.checks import stale_ids, what_it_forbids
 from axiom_daemon.services.decisions import add_decisions, prepare_all
 from axiom_daemon.services.descriptions import describe, describe_with_links
@@ -98,14 +98,18 @@ async def restore(caller: Caller, request: Restore, projects: OpenProjects) -> l
 
 
 @route(Role.ANYONE)
-async def list_decisions(caller: Caller, request: ListDecisions, projects: OpenProjects) -> Listing:
+async def list_decisions(caller: Caller, request: ListDecisions, projects: OpenProjects, enforcer: Enforcer) -> Listing:
     checkout = await projects.enter(caller.cwd)
     stale = await stale_ids(projects, checkout)
+    held = await in_pool(check_listing.how_held, enforcer, checkout.location, has_judge=projects.judge.is_on)
 
     def gather() -> Listing:
         view = checkout.view
         records = view.by_key.values() if request.all else view.active.values()
-        decisions = [describe(checkout, record, is_stale=record.id in stale) for record in sorted(records, key=by_age)]
+        decisions = [
+            describe(checkout, record, is_stale=record.id in stale, held_by=held.get(record.id))
+            for record in sorted(records, key=by_age)
+        ]
         return Listing(decisions, view.problems, projects.store_problem)
 
     return await projects.store.run(gather)
@@ -121,7 +125,20 @@ async def show(caller: Caller, request: ShowDecision, projects: OpenProjects, en
     seconds = _COUNTING_SECONDS if request.counts_breaches else 0
     forbidden = await in_pool(what_it_forbids, enforcer, checkout, record, seconds)
     detail = await projects.store.run(describe_with_links, checkout, record)
-    return replace(detail, stale=is_stale, derived=forbidden)
+    view = checkout.view
+    held = await in_pool(check_listing.how_held, enforcer, checkout.location, has_judge=projects.judge.is_on)
+    checks = await check_listing.describe_all(projects, checkout, view.checks_by_decision.get(record.id, []))
+    waivers = [
+        check_listing.describe_waiver(each) for each in view.waivers.values() if each.waiver.decision == record.id
+    ]
+    return replace(
+        detail,
+        stale=is_stale,
+        derived=forbidden,
+        held_by=held.get(record.id),
+        checks=tuple(checks),
+        waivers=tuple(waivers),
+    )
 
 
 @route(Role.ANYONE)

@@ -1,7 +1,7 @@
 """Requests that compare today's code with the decisions."""
 
 from axiom_client.protocol.enforcement import Drift, GetCodeFor, GetDrift
-from axiom_daemon.checks import tree
+from axiom_daemon.checks import listing
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.records.scope import covers
 from axiom_daemon.requests.routing import Caller, Role, route
@@ -29,4 +29,4 @@ async def code_for(caller: Caller, request: GetCodeFor, projects: OpenProjects, 
 def _files_covered(globs: tuple[str, ...], location: Location) -> list[str]:
     if not globs:
         return []
-    return [path for path in tree.list_files(location) if covers(globs, path)]
+    return [path for path in listing.list_files(location) if covers(globs, path)]

@@ -6,9 +6,10 @@ import msgspec
 from msgspec.structs import replace
 
 from axiom_client.protocol.decisions import Problem
-from axiom_client.protocol.exchange import Bundle, GetBundle, OpenFinding
+from axiom_client.protocol.exchange import Bundle, ExportedCheck, GetBundle, OpenFinding
 from axiom_daemon.guard import authoring
-from axiom_daemon.projects.record import RulingRecord, by_age
+from axiom_daemon.projects import revisions, sparse
+from axiom_daemon.projects.record import CheckRecord, RulingRecord, by_age
 from axiom_daemon.records.reading import Unreadable
 from axiom_daemon.records.ruling import Ruling, to_fields
 from axiom_daemon.requests.routing import Caller, Role, route
@@ -40,10 +41,26 @@ async def bundle(caller: Caller, request: GetBundle, projects: OpenProjects) -> 
             memories=[record.memory for record in view.memories.values()],
             soul=view.soul,
             rules=rules,
+            checks=[_exported(checkout, record) for _, record in sorted(view.checks.items())],
+            waivers=[msgspec.to_builtins(record.waiver) for _, record in sorted(view.waivers.items())],
             facts=scan.summary(),
         )
 
     return await projects.store.run(gather), await projects.problems(checkout)
+
+
+def _exported(checkout: OpenCheckout, record: CheckRecord) -> ExportedCheck:
+    """Return a check with the text that is in force, which its file may no longer have."""
+    stored = revisions.versions(checkout.project.db, checkout.project.id, record.id)
+    texts = [version.text for version in stored if version.record.digest == record.digest]
+    definition = record.definition
+    return ExportedCheck(
+        id=record.id,
+        decision=definition.decision,
+        kind=definition.condition.kind,
+        message=definition.message,
+        text=texts[0] if texts else redact(sparse.text_or_nothing(checkout.root, record.name)),
+    )
 
 
 def _rules_text(location: Location) -> str:

@@ -4,7 +4,7 @@ from axiom_client.errors import AxiomError, UsageError
 from axiom_client.protocol.browsing import GetSoul
 from axiom_client.protocol.memories import RestoreSoul, RunScan, Scanned, SoulHistory, SoulVersion
 from axiom_client.protocol.tools import ToolReply, UpdateProjectSoul
-from axiom_daemon.checks import disk, imports, tree
+from axiom_daemon.checks import disk, imports, listing
 from axiom_daemon.judge.extraction import TEXT_BYTES
 from axiom_daemon.memory import soul
 from axiom_daemon.projects import revisions
@@ -86,7 +86,7 @@ async def scan(caller: Caller, request: RunScan, projects: OpenProjects) -> Scan
 
 def _sample_of_code(location: Location) -> str:
     """Return the README, and the openings of source files from across the tree."""
-    sources = [path for path in tree.list_files(location) if imports.is_source(path)]
+    sources = [path for path in listing.list_files(location) if imports.is_source(path)]
     step = max(len(sources) // _SAMPLED_FILES, 1)
     paths = ["README.md", *sources[::step][:_SAMPLED_FILES]]
     share = TEXT_BYTES // len(paths) - _SAMPLE_HEADING_BYTES

@@ -2,8 +2,10 @@
 
 import os
 import time
+from collections import Counter
 
 import psutil
+from msgspec.structs import replace
 
 from axiom_client import __version__, repairs
 from axiom_client.errors import AxiomError
@@ -20,6 +22,7 @@ from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
+from axiom_daemon.services.check_listing import how_held
 from axiom_daemon.services.sessions import recent_sessions
 from axiom_daemon.settings import Settings
 from axiom_daemon.store import queue, recovery
@@ -48,7 +51,8 @@ async def status(
     warnings = await in_pool(_mend, guard)
     if location := caller.registry.locate(caller.cwd):
         checkout = await projects.open(location)
-        project = await _project_info(projects, checkout)
+        held = await in_pool(how_held, guard.enforcer, location, has_judge=projects.judge.is_on)
+        project = replace(await _project_info(projects, checkout), held_by=dict(Counter(held.values())))
         recent = await recent_sessions(sessions, location, _SESSIONS_LOOKED_AT)
         agents = [session for session in recent if session.state == "running"]
         warnings.append(await store.run(vanished.report, store.db, checkout.project.id, checkout.view))

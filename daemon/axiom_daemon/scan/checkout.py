@@ -9,7 +9,7 @@ from typing import NamedTuple
 from axiom_client.protocol.memories import Package, Scan
 from axiom_client.text import one_line
 from axiom_daemon.catalogue.model import built_in
-from axiom_daemon.checks import manifests, tree
+from axiom_daemon.checks import listing, manifests
 from axiom_daemon.scan.ecosystems.facts import PackageFacts
 from axiom_daemon.scan.ecosystems.readers import READER_BY_MANIFEST, Reader
 from axiom_daemon.scan.folder import Folder
@@ -64,7 +64,7 @@ class _FoundPackage(NamedTuple):
 
 def scan_checkout(location: Location) -> tuple[Scan, set[str]]:
     """Describe a checkout from its files. Returns the scan, without secrets, and the paths of the files read."""
-    files = tree.list_files(location)
+    files = listing.list_files(location)
     root = Folder(location.root, set(files))
     packages = _find_packages(root, files)
     root_packages = [package.facts for package in packages if not package.path]

@@ -8,7 +8,7 @@ import contextlib
 import logging
 import os
 import time
-from collections.abc import Container, Iterable, Iterator, Set
+from collections.abc import Callable, Container, Iterable, Iterator, Set
 from functools import partial
 from typing import NamedTuple
 
@@ -16,9 +16,12 @@ from msgspec.structs import replace
 
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Problem
-from axiom_daemon.checks import changes
-from axiom_daemon.checks.changes import Change
+from axiom_daemon.checks import conditions, disk, engine, scanning
+from axiom_daemon.checks.breaches import Breach
+from axiom_daemon.checks.change import Change, between
 from axiom_daemon.checks.check_set import CheckSet
+from axiom_daemon.checks.context import Context
+from axiom_daemon.checks.result import CheckResult
 from axiom_daemon.enforcement.open_breaches import BreachKey, Mark, OpenBreach, Work
 from axiom_daemon.enforcement.work_scan import Sighting, WorkScan
 from axiom_daemon.git import moves
@@ -26,7 +29,8 @@ from axiom_daemon.guard import decisions
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.guard.parsed_call import ParsedCall
-from axiom_daemon.records.reading import is_inside
+from axiom_daemon.records.reading import is_inside, printable_path
+from axiom_daemon.services.whole_work import WholeWork
 from axiom_daemon.shell import gitcall, pushes
 from axiom_daemon.shell.command import is_known
 from axiom_daemon.shell.staging import Staging
@@ -34,6 +38,7 @@ from axiom_daemon.stamps import is_touched_since
 from axiom_shims.location import Location
 
 _log = logging.getLogger(__name__)
+_SHORT_LOOK_CPU_SECONDS = 1.0
 
 
 class TurnCheck(NamedTuple):
@@ -44,6 +49,8 @@ class TurnCheck(NamedTuple):
     """One for each check and file, without what is allowed."""
     unchecked: list[Problem]
     uncommitted: list[Change]
+    undone: list[Breach]
+    """The breaches of must-run, companion and commit checks."""
 
 
 def begin(guard: Guard, session: str, call: ParsedCall, since: float | None = None) -> None:
@@ -86,7 +93,13 @@ def _may_touch_older_breach(check_set: CheckSet, call: ParsedCall, mark: Mark) -
     written = {access.path for access in call.activity.accesses if access.mode == "write"}
     existing = [os.path.relpath(path, root) for path in written if is_inside(root, path) and os.path.isfile(path)]
     untouched = [path for path in sorted(existing) if not is_touched_since(root, path, mark.time)]
-    return changes.any_has_breach(check_set, root, untouched)
+    context = Context(root, cpu_seconds=_SHORT_LOOK_CPU_SECONDS)
+    for name in untouched:
+        path = printable_path(name)
+        as_if_new = between(path, None, "")._replace(after=partial(disk.read_to_check, root, name))
+        if scanning.is_scanned(check_set, path) and engine.check_file(check_set, as_if_new, context).breaches:
+            return True
+    return False
 
 
 def _checkouts_of(guard: Guard, call: ParsedCall) -> set[Location]:
@@ -111,20 +124,25 @@ def objections(guard: Guard, call: ParsedCall) -> Iterator[Objection]:
             continue
         work = guard.work.of(location.root)
         scan = WorkScan(check_set, location, work)
+        as_a_whole = CheckResult([], [])
         try:
             if location in committing:
                 sightings = scan.before_commit(Staging(location.root, call.activity.commands, call.activity.accesses))
+                as_a_whole = WholeWork(check_set, location, work, activity=call.activity, scan=scan).before_commits()
             else:
                 sightings = scan.before_push(pushes.pushed_from(location.root, call.activity.commands))
         except AxiomError as error:
             yield decisions.unchecked(Problem("git", None, str(error)))
             continue
         for sighting in _to_report(sightings, work, call.off):
-            reason = describe(sighting)
+            remark = _where_it_is(sighting)
             if _may_fix_first(call):
-                reason += " If this command is meant to fix that, run the fix by itself first."
-            yield replace(decisions.objection_to(sighting.breach, location.root), reason=reason)
-        yield from map(decisions.unchecked, scan.unchecked)
+                remark += " If this command is meant to fix that, run the fix by itself first."
+            yield decisions.objection_to(sighting.breach, location.root, remark)
+        # A person lets a message through once, and a file for as long as it is uncommitted.
+        not_allowed = [breach for breach in as_a_whole.breaches if not breach.line or not work.allows(breach)]
+        yield from decisions.objections_to(not_allowed, location.root)
+        yield from map(decisions.unchecked, [*scan.unchecked, *as_a_whole.unchecked])
 
 
 def _may_fix_first(call: ParsedCall) -> bool:
@@ -153,9 +171,23 @@ def committed_breaches(guard: Guard, location: Location) -> list[Sighting]:
     work = guard.work.of(location.root)
     if work.unchecked_since is None:
         return []
-    sightings = WorkScan(guard.enforcer.checks(location), location, work).in_commits()
+    check_set = guard.enforcer.checks(location)
+    sightings = WorkScan(check_set, location, work).in_commits()
+    sightings += [Sighting(breach, "HEAD") for breach in WholeWork(check_set, location, work).in_commits_made()]
     reported = _to_report(sightings, work, guard.disabled_rules.in_project(location.project))
     return [sighting for sighting in reported if sighting.breach.check.enforcement == "required"]
+
+
+def written_by_call(
+    guard: Guard, location: Location, began: float, list_uncommitted: Callable[[], list[Change]]
+) -> list[Sighting]:
+    """Return the breaches in the files that have changed since a call began, by whatever means. Raises AxiomError."""
+    check_set = guard.enforcer.checks(location)
+    if not location.git_dir or not check_set.has_any(*conditions.ON_FILES):
+        return []
+    work = guard.work.of(location.root)
+    sightings = WorkScan(check_set, location, work).touched_since(began, list_uncommitted())
+    return _to_report(sightings, work, guard.disabled_rules.in_project(location.project))
 
 
 def end_turn(guard: Guard, roots: list[str], session: str, live_sessions: Set[str]) -> list[TurnCheck]:
@@ -174,8 +206,10 @@ def _end_turn_in(guard: Guard, location: Location, session: str, live_sessions: 
     root = location.root
     mark = _mark(guard, location, time.time())
     work = guard.work.of(root)
-    scan = WorkScan(guard.enforcer.checks(location), location, work)
+    check_set = guard.enforcer.checks(location)
+    scan = WorkScan(check_set, location, work)
     sightings = scan.everywhere()
+    as_a_whole = WholeWork(check_set, location, work, session, scan=scan).at_turn_end()
 
     def after_scan(current: Work) -> Work:
         joined_meanwhile = current.sessions - work.sessions
@@ -189,11 +223,13 @@ def _end_turn_in(guard: Guard, location: Location, session: str, live_sessions: 
         return Work(at_work, mark, open_breaches, allowed, current.left_by_person)
 
     guard.work.change(root, after_scan)
+    off = guard.disabled_rules.in_project(location.project)
     return TurnCheck(
         root,
-        _to_report(sightings, work, guard.disabled_rules.in_project(location.project)),
-        list(scan.unchecked),
+        _to_report(sightings, work, off),
+        [*scan.unchecked, *as_a_whole.unchecked],
         scan.uncommitted,
+        [breach for breach in as_a_whole.breaches if _counts(breach, work, off)],
     )
 
 
@@ -222,23 +258,26 @@ def _to_report(sightings: list[Sighting], work: Work, off: Container[str]) -> li
     """Return one sighting for each check and file that counts, a committed one if there is any."""
     by_key: dict[BreachKey, Sighting] = {}
     for sighting in sorted(sightings, key=lambda sighting: not sighting.commit):
-        check = sighting.breach.check
-        if check.enforcement != "informational" and check.decision not in off and not work.allows(sighting.breach):
+        if _counts(sighting.breach, work, off):
             by_key.setdefault(BreachKey.of(sighting.breach), sighting)
     return list(by_key.values())
 
 
-def describe(sighting: Sighting) -> str:
-    """Say what the breach is, and where it is if the file on disk does not tell."""
-    breach = sighting.breach
+def _counts(breach: Breach, work: Work, off: Container[str]) -> bool:
+    check = breach.check
+    return check.enforcement != "informational" and check.decision not in off and not work.allows(breach)
+
+
+def _where_it_is(sighting: Sighting) -> str:
+    """Say where a breach is, if the file on disk does not tell."""
     if sighting.branch:
-        return f"{breach} It is committed on the branch {sighting.branch}."
+        return f"It is committed on the branch {sighting.branch}."
     if sighting.commit:
-        return f"{breach} It is already committed, so commit the fix too."
+        return "It is already committed, so commit the fix too."
     if sighting.place == "index":
-        return f"{breach} It is in the staged version of the file, so stage the fix too."
-    return str(breach)
+        return "It is in the staged version of the file, so stage the fix too."
+    return ""
 
 
 def line_of(sighting: Sighting) -> str:
-    return f"Axiom: {sighting.breach.path}:{sighting.breach.line}: {describe(sighting)}"
+    return f"Axiom: {sighting.breach.with_place()} {_where_it_is(sighting)}".strip()

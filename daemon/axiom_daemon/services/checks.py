@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from axiom_client.protocol.enforcement import DerivedChecks, Drift, Violation
 from axiom_daemon.checks import tree
-from axiom_daemon.checks.check import CodeCheck
 from axiom_daemon.checks.check_set import CheckSet
-from axiom_daemon.enforcement import staleness
+from axiom_daemon.checks.conditions import Package
+from axiom_daemon.enforcement import staleness, stated
 from axiom_daemon.enforcement.derivation import chosen_packages
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.projects.record import DecisionRecord
@@ -49,9 +49,7 @@ def code_built_on(enforcer: Enforcer, checkout: OpenCheckout, record: DecisionRe
     checks = []
     for name, keys in chosen_packages(decision, snapshot.stances.of(record), snapshot.stances.catalogue).items():
         if only_its_own := tuple(keys - chosen_by_others):
-            checks.append(
-                CodeCheck(record.id, decision.title, decision.enforcement, (), "package", name, keys=only_its_own)
-            )
+            checks.append(replace(stated.check_of(decision, Package(never=(name,)), name, only_its_own), paths=()))
     return [
         replace(breach.violation(), message=f"{breach.what} rests on {record.id}, which is no longer in force.")
         for breach in tree.check_tree(CheckSet(checks), checkout.location).breaches
@@ -74,7 +72,7 @@ async def find_drift(projects: OpenProjects, enforcer: Enforcer, checkout: OpenC
     """Return all the code that breaks a decision, the stale decisions, and the files that could not be read."""
     view = checkout.view
     check_set = await in_pool(enforcer.checks, checkout.location)
-    result = await in_pool(tree.check_tree, check_set, checkout.location)
+    result = await in_pool(tree.check_tree, check_set, checkout.location, keeps_readings=True)
     stale = await stale_ids(projects, checkout)
     titles = {decision_id: checkout.view.find(decision_id).decision.title_with_scope() for decision_id in sorted(stale)}
     return Drift([breach.violation() for breach in result.breaches], titles, [*view.problems, *result.unchecked])

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from axiom_client.protocol.decision_requests import DecisionDetail
-from axiom_client.protocol.decisions import DecisionInfo
+from axiom_client.protocol.decisions import DecisionInfo, HeldBy
 from axiom_daemon.conflicts import history
 from axiom_daemon.enforcement.succession import dropped_by
 from axiom_daemon.projects.record import DecisionRecord
@@ -13,9 +13,11 @@ from axiom_daemon.records import layout
 from axiom_daemon.runtime.projects import OpenCheckout
 
 
-def describe(checkout: OpenCheckout, record: DecisionRecord, *, is_stale: bool = False) -> DecisionInfo:
+def describe(
+    checkout: OpenCheckout, record: DecisionRecord, *, is_stale: bool = False, held_by: HeldBy | None = None
+) -> DecisionInfo:
     """Return a decision as a checkout sees it."""
-    return DecisionInfo(**decision_fields(checkout, record), stale=is_stale)
+    return DecisionInfo(**decision_fields(checkout, record), stale=is_stale, held_by=held_by)
 
 
 def describe_with_links(checkout: OpenCheckout, record: DecisionRecord) -> DecisionDetail:

@@ -173,7 +173,7 @@ def _with_breaches(enforcer: Enforcer, checkout: OpenCheckout, comparison: _Comp
 
     paths_by_check: dict[tuple[str, str], dict[str, None]] = {}
     for breach in result.breaches:
-        paths_by_check.setdefault((breach.check.decision, breach.check.name), {})[breach.path] = None
+        paths_by_check.setdefault((breach.check.decision, breach.check.label.partition(" ")[2]), {})[breach.path] = None
     code = []
     for (decision_id, name), paths in paths_by_check.items():
         decision = comparison.imported[decision_id].decision

@@ -7,7 +7,7 @@ import msgspec
 
 from axiom_daemon.checks import added_code, disk
 from axiom_daemon.checks.added_code import AddedCode
-from axiom_daemon.checks.changes import Change
+from axiom_daemon.checks.change import Change
 from axiom_daemon.guard.defaults.secret_files import is_secret_file
 from axiom_daemon.judge.diff import Diff, FileDiff, that_fit
 from axiom_daemon.projects.record import DecisionRecord

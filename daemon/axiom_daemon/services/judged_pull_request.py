@@ -6,7 +6,7 @@ import anyio
 
 from axiom_client.folders import current_folders
 from axiom_client.protocol.enforcement import Judged
-from axiom_daemon.checks.changes import Change
+from axiom_daemon.checks.change import Change
 from axiom_daemon.judge import client
 from axiom_daemon.judge.client import JudgeFailed
 from axiom_daemon.judge.diff import INSTRUCTIONS, SCHEMA, Claims, Diff, findings_in, prompt_for

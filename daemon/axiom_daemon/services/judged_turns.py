@@ -3,7 +3,7 @@
 import msgspec
 from msgspec import Struct
 
-from axiom_daemon.checks.changes import Change
+from axiom_daemon.checks.change import Change
 from axiom_daemon.enforcement.open_breaches import Mark
 from axiom_daemon.judge.diff import Diff
 from axiom_daemon.projects.registry import project_id

@@ -1,9 +1,11 @@
 """What an agent has changed in a checkout during its turn, by whatever means. It runs git, so use it in the pool."""
 
+import threading
+import time
 from collections.abc import Iterable, Mapping
 
 from axiom_daemon.checks import changes
-from axiom_daemon.checks.changes import Change
+from axiom_daemon.checks.change import Change
 from axiom_daemon.enforcement.open_breaches import Mark
 from axiom_daemon.git import moves, own_commits
 from axiom_daemon.records import layout
@@ -49,3 +51,23 @@ def not_seen(root: str, found: list[Change], seen: Mapping[str, Stamp | None]) -
     now = stamps_of(root, (change.path for change in found))
     changed_since = {path for path, stamp in now.items() if path not in seen or seen[path] != stamp}
     return [change for change in found if f"{root}/{change.path}" in changed_since]
+
+
+class Listing:
+    """A checkout's uncommitted changes, listed once for all the threads that ask."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._lock = threading.Lock()
+        self._changes: list[Change] | None = None
+        self.seconds = 0.0
+        """How long git took."""
+
+    def __call__(self) -> list[Change]:
+        """Return the changes. Raises GitError."""
+        with self._lock:
+            if self._changes is None:
+                began = time.monotonic()
+                self._changes = changes.since(self._root)
+                self.seconds = time.monotonic() - began
+            return self._changes

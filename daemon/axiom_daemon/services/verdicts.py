@@ -10,6 +10,7 @@ from collections.abc import Container, Iterator
 
 from axiom_client.errors import AxiomError
 from axiom_daemon import clock
+from axiom_daemon.checks import check_file
 from axiom_daemon.guard import decisions, gates
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.defaults import protection
@@ -106,8 +107,8 @@ def _attribute_decision_files(guard: Guard, event: Event, call: ParsedCall) -> N
 
 
 def _decision_files(call: ParsedCall) -> Iterator[tuple[Access, str]]:
-    """Yield each change to a decision's file, with the file's name under `.axiom/`."""
+    """Yield each change to a decision's or a check's file, with the file's name under `.axiom/`."""
     for access in call.activity.accesses:
         file = record_file_at(access.path) if access.mode != "read" else None
-        if file and file.name.startswith(f"{decision_file.FOLDER}/"):
+        if file and file.name.startswith((f"{decision_file.FOLDER}/", f"{check_file.FOLDER}/")):
             yield access, file.name

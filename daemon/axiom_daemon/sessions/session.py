@@ -42,6 +42,8 @@ class Session:
         self.is_in_turn = False
         self.has_acted = False
         """Whether it may have changed files in this turn."""
+        self.lists_slowly = False
+        """Whether git was slow to list its checkout's changes, the last time."""
         self.turn_mark: Mark | None = None
         """When, in this turn, it first made a call that may have changed the checkout where it now works."""
         self.ranked_files: dict[str, Stamp | None] = {}

@@ -44,6 +44,9 @@ class Command(Struct, frozen=True, kw_only=True):
     """The numbers of the commands that must have succeeded for this one to run."""
     is_captured: bool = False
     """Whether the output only sets variables, as in `export $(cat .env)`, and is never shown."""
+    wrapper: int | None = None
+    """The number of the command that runs this one, as `uv run` does, or that redirects the group which it is in."""
+    is_in_background: bool = False
 
     @property
     def program(self) -> str:

@@ -12,7 +12,7 @@ from axiom_daemon.shell.command import DOWNLOADED, SOME, UNKNOWN, Command, absol
 from axiom_shims.location import Location, find_repository
 
 _GLOBAL_VALUED = "-C -c --git-dir --work-tree --namespace --exec-path --config-env"
-_CREATES_BRANCH = "-b -B -c -C --create --force-create --orphan"
+CREATES_BRANCH = "-b -B -c -C --create --force-create --orphan"
 # Asking git whether a word is an alias costs a process, so the everyday subcommands are known.
 _BUILT_IN = frozenset(
     """
@@ -91,8 +91,8 @@ def branch_after(call: GitCall) -> str | None:
         return parsed.operands[0] if renames_current_branch else None
     if call.subcommand not in ("checkout", "switch"):
         return None
-    parsed = options.parse(call.arguments, f"{_CREATES_BRANCH} --conflict")
-    if created := parsed.values(_CREATES_BRANCH):
+    parsed = options.parse(call.arguments, f"{CREATES_BRANCH} --conflict")
+    if created := parsed.values(CREATES_BRANCH):
         return created[-1]
     if len(parsed.operands) != 1 or parsed.before_dashes == 0:
         return None

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from axiom_daemon.shell import gitcall, options
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import Command, absolute, is_known
+from axiom_daemon.shell.committing import COMMIT_VALUED
 from axiom_shims.spelling import real_path
 
-_COMMIT_VALUED = "-m -F -C -c -t --message --file --author --date --fixup --squash --template --trailer --cleanup"
 # What the index holds after one of these cannot be told beforehand.
 _UNSTAGING = frozenset("mv reset rm stash switch".split())
 _EVERYTHING = "."
@@ -24,6 +24,8 @@ class Staging:
         self._updated: list[str] = []
         self._restored: list[str] = []
         self._is_index_unknown = False
+        self.forced: list[str] = []
+        """What is added even if git ignores it."""
         self._last_writes = {
             os.path.relpath(access.path, root): access
             for access in accesses
@@ -92,6 +94,8 @@ class Staging:
             self._is_index_unknown = True
             return
         pathspecs = self._from_root(call, parsed.operands)
+        if parsed.has("-f --force"):
+            self.forced += pathspecs
         if parsed.has("-u --update"):
             self._updated += pathspecs or [_EVERYTHING]
         elif parsed.has("-A --all"):
@@ -100,7 +104,7 @@ class Staging:
             self._added += pathspecs
 
     def _note_commit(self, call: gitcall.GitCall) -> None:
-        parsed = options.parse(call.arguments, _COMMIT_VALUED)
+        parsed = options.parse(call.arguments, COMMIT_VALUED)
         if parsed.has("-a --all"):
             self._updated.append(_EVERYTHING)
         elif parsed.operands:  # It commits these files, and leaves out whatever else is staged.

@@ -47,6 +47,17 @@ class Trace:
             self._write(redirect, output)
         return "" if redirects else output
 
+    def note_wrapper(self, wrapper: Command, numbers: range) -> None:
+        """Note that these commands run within another, unless they run within one that is nearer."""
+        for number in numbers:
+            if self.commands[number].wrapper is None:
+                self.commands[number] = replace(self.commands[number], wrapper=wrapper.number)
+
+    def note_background(self, first_number: int) -> None:
+        """Note that the commands from this one on were put in the background."""
+        for number in range(first_number, self.next_number):
+            self.commands[number] = replace(self.commands[number], is_in_background=True)
+
     def add_process_substitution(self, output: str) -> str:
         """Keep the output of a `<(…)`, and return the path that stands for it."""
         path = f"/dev/fd/{_FIRST_FREE_DESCRIPTOR + len(self.files)}"

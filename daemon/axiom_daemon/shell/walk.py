@@ -51,9 +51,13 @@ class Walker:
         proven: frozenset[int] = frozenset()
         outputs = []
         for statement in statements:
+            first_number = self._trace.next_number
             outcome = self._statement(script, statement, shell)
             outputs.append(outcome.output)
-            proven = frozenset() if script.is_in_background(statement) else outcome.proven
+            proven = outcome.proven
+            if script.is_in_background(statement):
+                self._trace.note_background(first_number)
+                proven = frozenset()
             if shell.exits_on_error and statement.type != "list":
                 shell.assume_success(proven)
         return Outcome("".join(outputs), proven | (shell.after - assumed_before))
@@ -100,18 +104,22 @@ class Walker:
         outer_stdin = shell.stdin
         redirected = self._redirections(script, stage.redirects, shell)
         shell.stdin = redirected.stdin
+        first_number = self._trace.next_number
         outcome = Outcome()
         if stage.body:
             with self._budget.nested():
                 outcome = self._compound_command(script, stage.body, shell)
         shell.stdin = outer_stdin
-        return self._redirect_output(outcome, redirected.files, shell)
+        return self._redirect_output(outcome, redirected.files, shell, first_number)
 
-    def _redirect_output(self, outcome: Outcome, redirects: tuple[Redirect, ...], shell: Shell) -> Outcome:
+    def _redirect_output(
+        self, outcome: Outcome, redirects: tuple[Redirect, ...], shell: Shell, first_number: int
+    ) -> Outcome:
         """Record the redirections of a compound command or a function call, as a command without words."""
         if not redirects:
             return outcome
         command = self._trace.add(shell.command(self._trace.next_number, (), redirects))
+        self._trace.note_wrapper(command, range(first_number, command.number))
         return Outcome(self._trace.finish(command, outcome.output), outcome.proven)
 
     def _compound_command(self, script: Script, node: Node, shell: Shell) -> Outcome:
@@ -272,8 +280,9 @@ class Walker:
     def _invoke(self, words: tuple[str, ...], shell: Shell, redirected: Redirections) -> Outcome:
         """Run the function or program that the expanded words name."""
         if words and words[0] in shell.functions and words[0] not in self._running_functions:
+            first_number = self._trace.next_number
             outcome = self._call_function(words, shell, redirected.stdin)
-            return self._redirect_output(outcome, redirected.files, shell)
+            return self._redirect_output(outcome, redirected.files, shell, first_number)
         command = shell.command(self._trace.next_number, words, redirected.files, redirected.stdin)
         command = self._trace.add(command)
         shell.apply_builtin(command)
@@ -284,6 +293,7 @@ class Walker:
                 outcome = self._run_inner(inner, shell, command.stdin)
             outputs.append(outcome.output)
             proven.update(outcome.proven)
+        self._trace.note_wrapper(command, range(command.number + 1, self._trace.next_number))
         output = "".join(outputs) if outputs else output_of(command, self._trace.files, self._temp, self._budget)
         return Outcome(self._trace.finish(command, output), frozenset(proven))
 

@@ -133,6 +133,15 @@ def since(db: Database, project: str, kind: str, moment: str = "") -> Iterator[A
         yield event
 
 
+def count_by_item(db: Database, project: str, kind: str, field: str) -> dict[str, int]:
+    """Count the events of this kind by each item of a list in their payloads."""
+    statement = (
+        "SELECT item.value, count(*) FROM audit, json_each(audit.payload, ?) AS item"
+        " WHERE project = ? AND kind = ? AND json_valid(audit.payload) GROUP BY item.value"
+    )
+    return dict(db.run(statement, f"$.{field}", project, kind))
+
+
 def latest_payload(db: Database, project: str, kind: str, subject: str) -> Any:
     """Return the payload of the last event of this kind about `subject`, or None if there is none or it is purged."""
     statement = "SELECT payload FROM audit WHERE project = ? AND subject = ? AND kind = ? ORDER BY seq DESC LIMIT 1"

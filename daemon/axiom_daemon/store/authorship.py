@@ -13,6 +13,14 @@ def recording_session(db: Database, project: str, decision_id: str) -> str | Non
     return str(rows[0][0]) if rows else None
 
 
+def sessions_that_wrote_check(db: Database, project: str, check_id: str) -> set[str]:
+    """Return the sessions that have added or amended a check through Axiom. A person's is empty."""
+    statement = (
+        "SELECT session FROM audit WHERE project = ? AND subject = ? AND +kind IN ('check.added', 'check.amended')"
+    )
+    return {str(session) for (session,) in db.run(statement, project, check_id)}
+
+
 def was_taken_up(db: Database, project: str, decision_id: str) -> bool:
     """Say whether the decision has been approved, rejected, retired, restored or edited through Axiom."""
     statement = (

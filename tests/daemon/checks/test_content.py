@@ -5,13 +5,15 @@ import time
 import pytest
 
 from axiom_daemon.checks import content, disk
-from axiom_daemon.checks.check import CodeCheck
+from axiom_daemon.checks.change import between
+from axiom_daemon.checks.check import Check
 from axiom_daemon.checks.check_set import CheckSet
-from axiom_daemon.checks.parser.pool import CpuBudget
+from axiom_daemon.checks.conditions import Package, Regex
+from axiom_daemon.checks.context import Context
 from axiom_daemon.enforcement.naming import keys_of_package
 
-BAN = CodeCheck("d", "No requests", "required", (), "package", "requests", keys=tuple(keys_of_package("requests")))
-PATTERN = CodeCheck("p", "No z", "required", ("*.c",), "pattern", "z.*y|z")
+BAN = Check("d", "No requests", "required", (), Package(), "requests", keys=tuple(keys_of_package("requests")))
+PATTERN = Check("p", "No z", "required", ("*.c",), Regex(never=("z.*y|z",), places=("all",)), "z")
 CHECKS = CheckSet([BAN, PATTERN])
 DEEP = "".join(" " * depth + "if x:\n" for depth in range(600)) + " " * 600 + 'y = "s"\n'
 # Each case's file, its text, whether a breach is found, and what the note on an unchecked file says.
@@ -43,24 +45,28 @@ CASES = {
 }
 
 
+def check_new_file(box, path, new_content):
+    change = between(path, None, "")._replace(after=lambda: new_content)
+    return content.check_added(CHECKS, change, Context(str(box.project)))
+
+
 @pytest.mark.parametrize("case", CASES)
 def test_it_gets_a_verdict_or_a_note_and_costs_the_caller_little(box, case):
     path, text, is_breach, says = CASES[case]
     started = time.thread_time()
-    result = content.check_content(CHECKS, str(box.project), path, text.encode())
+    result = check_new_file(box, path, text.encode())
     assert time.thread_time() - started < 3
     assert bool(result.breaches) == is_breach
     assert [says in problem.message for problem in result.unchecked] == ([True] if says else [])
 
 
 def test_a_manifest_in_utf_16_with_no_byte_order_mark_is_named(box):
-    result = content.check_content(CHECKS, str(box.project), "requirements.txt", "requests".encode("utf-16-le"))
+    result = check_new_file(box, "requirements.txt", "requests".encode("utf-16-le"))
     assert "no byte-order mark" in result.unchecked[0].message
 
 
 def test_an_old_breach_is_not_blamed_on_a_change_because_the_old_file_could_not_be_parsed(box):
     old_breach = '__import__("requests")\n'
-    before = content.Version("a.py", (DEEP + old_breach).encode())
-    after = content.Version("a.py", f"{old_breach}import requests\n".encode())
-    result = content.check_added(CHECKS, str(box.project), lambda: before, after, CpuBudget())
+    change = between("a.py", DEEP + old_breach, f"{old_breach}import requests\n")
+    result = content.check_added(CHECKS, change, Context(str(box.project)))
     assert [breach.line for breach in result.breaches] == [2]

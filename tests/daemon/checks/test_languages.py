@@ -4,9 +4,12 @@ import pytest
 
 from axiom_daemon.catalogue.model import built_in
 from axiom_daemon.checks import imports, manifests
-from axiom_daemon.checks.check import CodeCheck
+from axiom_daemon.checks.change import between
+from axiom_daemon.checks.check import Check
 from axiom_daemon.checks.check_set import CheckSet
-from axiom_daemon.checks.content import check_content
+from axiom_daemon.checks.conditions import Package
+from axiom_daemon.checks.content import check_added
+from axiom_daemon.checks.context import Context
 from axiom_daemon.checks.parser.pool import CpuBudget
 from axiom_daemon.enforcement.naming import keys_of_name, keys_of_package
 
@@ -121,10 +124,10 @@ EVERYTHING = [
 @pytest.mark.parametrize(("ban", "path", "breach", "near_miss"), CASES)
 def test_a_ban_reaches_the_package_and_spares_a_near_miss(tmp_path, ban, path, breach, near_miss):
     keys = tuple(keys_of_name(ban, built_in()))
-    checks = CheckSet([CodeCheck("d", "No", "required", (), "package", ban, keys=keys)])
+    checks = CheckSet([Check("d", "No", "required", (), Package(), ban, keys=keys)])
 
     def broken_lines(text):
-        result = check_content(checks, str(tmp_path), path, text.encode())
+        result = check_added(checks, between(path, None, text), Context(str(tmp_path)))
         assert result.unchecked == []
         return [found.line for found in result.breaches]
 

@@ -57,7 +57,7 @@ def test_an_idle_process_ends_and_leaves_no_zombie(monkeypatch):
 
 
 def test_the_process_ends_with_its_pipe_and_imports_little():
-    command = [sys.executable, "-X", "importtime", "-m", "axiom_daemon.checks.parser", "300"]
+    command = [sys.executable, "-X", "importtime", "-m", "axiom_daemon.checks.parser", "300", "1"]
     imported = subprocess.run(command, input="", capture_output=True, text=True, timeout=60, check=True).stderr
     assert [name for name in ("msgspec", "subprocess", "ast_grep_py", "axiom_client") if name in imported] == []
 

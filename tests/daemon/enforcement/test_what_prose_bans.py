@@ -168,7 +168,7 @@ def test_a_required_decision_without_a_check_says_how_to_make_one(axiom):
     assert "--forbid package:NAME" in printed
     reply = axiom.tool(AddDecision(title="Keep functions short", rationale="They read better.", enforcement="required"))
     assert "From now on" not in reply.text
-    assert "`forbids.packages`" in reply.text
+    assert "add_check(decision=" in reply.text
 
 
 def test_the_rules_of_real_projects_ban_no_package_and_deny_no_correct_work(axiom):

@@ -29,7 +29,8 @@ def command(base: str | None, staged: bool, judge: bool, output_format: str, as_
     """Check a checkout against its decisions, with no daemon.
 
     It needs no `init` and no model. Exits 1 on a violation of a required decision, an open conflict, an unreadable record,
-    or a loosening against the base that nobody has accepted; with --judge, also if the judge cannot be asked.
+    a check that fails its own example, or a loosening against the base that nobody has accepted; with --judge,
+    also if the judge cannot be asked.
     """
     if base and staged:
         raise click.UsageError("--base and --staged do not go together.")

@@ -10,6 +10,7 @@ from axiom_client.cli.records import print_conflicts, print_decisions, print_mem
 from axiom_client.connection import call
 from axiom_client.errors import UsageError
 from axiom_client.protocol.capture import DecideProposal, Proposal
+from axiom_client.protocol.checks import CheckInfo, RemoveCheck
 from axiom_client.protocol.coordination import SettledConflict
 from axiom_client.protocol.decision_requests import Agenda, Decide, GetAgenda, Merge, Resolve, ShowDecision
 from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo, Settlement
@@ -22,7 +23,7 @@ from axiom_client.text import one_line
 @click.option("--committing", is_flag=True, hidden=True)
 @json_option
 def command(deferred: bool, committing: bool, as_json: bool) -> None:
-    """Go through conflicts, duplicates, proposals and old memories.
+    """Go through conflicts, duplicates, proposals, old memories and noisy checks.
 
     Without a terminal it lists them.
     """
@@ -56,6 +57,8 @@ def _reviews_by_id(agenda: Agenda) -> dict[str, Callable[[], None]]:
         reviews[first.id + second.id] = partial(_review_similar_memories, first, second)
     for memory in agenda.due_memories:
         reviews[memory.id] = partial(_review_due_memory, memory)
+    for check in agenda.checks:
+        reviews[check.file] = partial(_review_check, check)
     return reviews
 
 
@@ -227,6 +230,20 @@ def _review_due_memory(memory: MemoryInfo) -> None:
         call(ChangeMemory(memory.id, "retire"))
 
 
+def _review_check(check: CheckInfo) -> None:
+    say()
+    say(_concern_about(check), bold=True)
+    say(f"  To narrow it or mend its paths, edit {check.file}. `axiomctl checks backtest {check.id}` shows its hits.")
+    if _choose({"r": "remove it"}):
+        call(RemoveCheck(check.id))
+        warn_if_unaccepted([check.decision])
+
+
+def _concern_about(check: CheckInfo) -> str:
+    concern = "is noisy" if check.concern == "noisy" else "has paths whose files are gone"
+    return f"The check {check.id} of {_cite(check.decision, check.title)} {concern} ({check.record})."
+
+
 def _print_pair(heading: str, pair: ConflictInfo) -> None:
     say(f"\n{heading} {pair.id}: {one_line(pair.reason)}", bold=True)
     print_side_by_side({"A  ": call(ShowDecision(pair.a)), "B  ": call(ShowDecision(pair.b))})
@@ -253,6 +270,8 @@ def _print_agenda(agenda: Agenda) -> None:
         say(f"Similar memories: {_cite(first.id, first.title)} and {_cite(second.id, second.title)}")
     for memory in agenda.due_memories:
         say(f"Due for review: {_cite(memory.id, memory.title)}")
+    for check in agenda.checks:
+        say(_concern_about(check))
     say("Run `axiomctl review` on a terminal to go through them.")
 
 

@@ -76,6 +76,10 @@ def _describe_host(host: HostInfo) -> str:
 def _print_project(project: ProjectInfo) -> None:
     say_field("Project", project.root)
     say_field("Decisions", f"{project.decisions:,} in force: {project.checked}")
+    if project.decisions:
+        held = project.held_by
+        by_program = f"{held.get('check', 0):,} by a check"
+        say_field("Held", f"{by_program}, {held.get('reader', 0):,} by a reader, {held.get('nothing', 0):,} by nothing")
     colour = "red" if project.open_conflicts else None
     say_field("Conflicts", counted(project.open_conflicts, "open conflict"), colour=colour)
     if project.set_aside:

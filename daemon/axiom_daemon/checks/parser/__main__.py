@@ -1,7 +1,8 @@
-"""The parser process: `python -m axiom_daemon.checks.parser IDLE_SECONDS`.
+"""The parser process: `python -m axiom_daemon.checks.parser IDLE_SECONDS PROGRESS_DESCRIPTOR`.
 
 It reads a job from standard input, and answers with the cause of a failure (or nothing), the rows that the job found
-and the processor time that it took.
+and the processor time that it took. It writes a byte to the progress pipe for each row, so that the parent can tell how
+far a job got before it killed the process.
 """
 
 import contextlib
@@ -33,7 +34,7 @@ def _limit_resources() -> None:
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGPROF])
 
 
-def _run(job: str, arguments: tuple[Any, ...]) -> tuple[str, list[tuple[Any, ...]]]:
+def _run(job: str, arguments: tuple[Any, ...], progress: int) -> tuple[str, list[tuple[Any, ...]]]:
     """Call the function that `job` names. Return the cause of its failure, or else its rows."""
     module_name, function_name = job.split(".")
     rows: list[tuple[Any, ...]] = []
@@ -43,6 +44,8 @@ def _run(job: str, arguments: tuple[Any, ...]) -> tuple[str, list[tuple[Any, ...
             if len(rows) == _MAX_ROWS:
                 return f"it has over {_MAX_ROWS:,} imports or dependencies", []
             rows.append((text[:_MAX_TEXT_CHARACTERS], *others))
+            with contextlib.suppress(BlockingIOError):
+                os.write(progress, b".")
     except RecursionError:
         return "it is nested too deeply to parse", []
     except MemoryError:
@@ -55,6 +58,7 @@ def _run(job: str, arguments: tuple[Any, ...]) -> tuple[str, list[tuple[Any, ...
 def main() -> None:
     """Answer jobs until the pipe closes, or none comes for the given time."""
     idle_seconds = float(sys.argv[1])
+    progress = int(sys.argv[2])
     read = functools.partial(os.read, sys.stdin.fileno())
     _limit_resources()
     while select.select([sys.stdin], [], [], idle_seconds)[0]:
@@ -64,7 +68,7 @@ def main() -> None:
             return
         started = time.thread_time()
         signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
-        cause, rows = _run(job, arguments)
+        cause, rows = _run(job, arguments, progress)
         signal.setitimer(signal.ITIMER_PROF, 0)
         sys.stdout.buffer.write(messages.pack((cause, rows, time.thread_time() - started)))
         sys.stdout.buffer.flush()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from axiom_daemon.checks.check import CodeCheck
+from axiom_daemon.checks.check import Check
 from axiom_daemon.checks.check_set import Choice
 from axiom_daemon.enforcement import loosening
 from axiom_daemon.enforcement.base.difference import Difference, Loss, pin
@@ -10,6 +10,7 @@ from axiom_daemon.enforcement.base.state import State
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.records.narrowing import includes
 from axiom_daemon.records.scope import overlap
+from axiom_daemon.records.waiver import Waiver
 
 _STRENGTHS = ("informational", "advisory", "required")
 
@@ -56,14 +57,17 @@ def _pin_of(record: DecisionRecord, state: State) -> str:
         lifting.update((choice.decision, choice.paths) for choice in _lifting(check, state))
     replaced = sorted(old.key for old in state.view.replaced_by.get(record.id, ()))
     lifting.update((exception.decision, exception.paths) for exception in record.decision.ruled_exceptions)
-    return pin([record.key, record.decision.enforcement, replaced, sorted(lifting), state.builder.stances.additions])
+    check_keys = sorted(check.key for check in _checks(record, state) if check.key)
+    waivers = sorted((waiver.paths, waiver.until) for waiver in state.view.waivers_by_decision.get(record.id, ()))
+    additions = state.builder.stances.additions
+    return pin([record.key, record.decision.enforcement, replaced, sorted(lifting), additions, check_keys, waivers])
 
 
-def _checks(record: DecisionRecord, state: State) -> tuple[CodeCheck, ...]:
+def _checks(record: DecisionRecord, state: State) -> tuple[Check, ...]:
     return state.builder.checks_of(record, state.view)
 
 
-def _lifting(check: CodeCheck, state: State) -> list[Choice]:
+def _lifting(check: Check, state: State) -> list[Choice]:
     return [choice for choice in state.check_set.lifting(check) if overlap(choice.paths, check.paths)]
 
 
@@ -78,9 +82,13 @@ def _losses(old: DecisionRecord, new: DecisionRecord, before: State, after: Stat
         yield Loss(f"{it} applies only to {', '.join(new.decision.paths)}")
     for exception in loosening.new_exceptions(old, new):
         yield Loss(f"{it} does not apply in {', '.join(exception.paths)}, where {exception.decision} is an exception")
+    for waiver in _new_waivers(old, new, before, after):
+        yield Loss(f"{it} is waived in {', '.join(waiver.paths)}" + (f" until {waiver.until}" if waiver.until else ""))
     for check in old_checks:
         if not loosening.is_kept(check, new_checks):
-            yield Loss(f"{it} does not forbid the {check}")
+            yield Loss(
+                f"its {check} is removed or may forbid less" if check.key else f"{it} does not forbid the {check}"
+            )
         elif choice := _new_exception(check, new_checks, before, after):
             yield Loss(f"{choice.decision} allows the {check} in {', '.join(choice.paths) or 'every file'}")
 
@@ -92,7 +100,16 @@ def _losses(old: DecisionRecord, new: DecisionRecord, before: State, after: Stat
         yield Loss(f"{it} says “{new.decision.title}”", is_certain=is_replaced)
 
 
-def _new_exception(check: CodeCheck, new_checks: tuple[CodeCheck, ...], before: State, after: State) -> Choice | None:
+def _new_waivers(old: DecisionRecord, new: DecisionRecord, before: State, after: State) -> Iterator[Waiver]:
+    """Yield the waivers that reach further, or last longer, than any did before."""
+    earlier = before.view.waivers_by_decision.get(old.id, ())
+    for waiver in after.view.waivers_by_decision.get(new.id, ()):
+        as_long = [known for known in earlier if not known.until or "" < waiver.until <= known.until]
+        if not waiver.has_expired and not any(includes(known.paths, waiver.paths) for known in as_long):
+            yield waiver
+
+
+def _new_exception(check: Check, new_checks: tuple[Check, ...], before: State, after: State) -> Choice | None:
     """Return another decision's choice that lifts a check where none lifted it before."""
     if loosening.is_kept(check, [kept for kept in new_checks if not kept.is_derived]):  # Nothing lifts `forbids`.
         return None

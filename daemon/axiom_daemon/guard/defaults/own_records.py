@@ -3,13 +3,14 @@
 import fnmatch
 from typing import NamedTuple
 
+from axiom_daemon.checks import check_file
 from axiom_daemon.checks.edits import text_after
 from axiom_daemon.enforcement.policies import home_of_rules, weakens
 from axiom_daemon.enforcement.policy import RULES_FILE
 from axiom_daemon.guard.context import CallContext
 from axiom_daemon.projects import sparse
 from axiom_daemon.projects.record import PROTECTED_NAMES
-from axiom_daemon.records import acceptance, decision, layout, review
+from axiom_daemon.records import acceptance, decision, layout, review, waiver
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.records.reading import Unreadable, current_text, merge_marker_line
 from axiom_daemon.shell.access import Access
@@ -26,6 +27,11 @@ _NEEDS_CONSENT = (
     "Call add_decision with `supersedes`, and the user will be asked.",
 )
 _NEEDS_A_PERSON = ("Only a person may accept a loosening.", "Ask the user to run `axiomctl accept`.")
+_ONLY_A_PERSON_WAIVES = ("Only a person may add or change a waiver.", "Ask the user to run `axiomctl waive`.")
+_NOT_ITS_CHECK = (
+    "An agent may change or remove only its own uncommitted check.",
+    "Keep to the check, add another with add_check, or ask the user.",
+)
 _NEEDS_THE_TOOL = ("A review's file may hold a conflict that the team must see.", "Call review_decision instead.")
 
 
@@ -59,6 +65,11 @@ def complaint_about(access: Access, file: RecordFile, context: CallContext) -> t
     top = file.name.partition("/")[0]
     if top == decision.FOLDER and _may_change_decision(access, file, before, context):
         return None
+    if top == check_file.FOLDER:
+        is_new = before == "" and not sparse.exists(file.root, file.name) and file.name != top
+        return None if is_new or (before is not None and context.is_own_draft(access.path)) else _NOT_ITS_CHECK
+    if top == waiver.FOLDER:
+        return _ONLY_A_PERSON_WAIVES
     if top == acceptance.FOLDER:
         return _NEEDS_A_PERSON
     if top == review.FOLDER:

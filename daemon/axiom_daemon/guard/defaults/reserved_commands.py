@@ -25,6 +25,7 @@ _RESERVED = (
     "service uninstall",
     "soul restore",
     "uninstall",
+    "waive",
 )
 _OPTIONS_WITH_VALUES = "--from -r --rationale --base --reason -a --alternative -c --constraint"
 

@@ -1,10 +1,11 @@
-"""Saving the rest of an import: conflicts, reviews, rules, the soul, proposals, jobs and handoffs."""
+"""Saving the rest of an import: conflicts, reviews, checks, rules, the soul, proposals, jobs and handoffs."""
 
 from axiom_client.protocol.exchange import ImportedRecord
 from axiom_daemon.actor import Actor
 from axiom_daemon.conflicts.log import ConflictLog
 from axiom_daemon.coordination.board import Board
 from axiom_daemon.imports.batch import ImportBatch
+from axiom_daemon.imports.saving.checks import save_checks
 from axiom_daemon.imports.saving.conflicts import save_conflicts
 from axiom_daemon.imports.saving.context import SaveContext
 from axiom_daemon.imports.saving.handoffs import save_handoffs
@@ -33,6 +34,7 @@ def save_remaining_items(
     return [
         *save_conflicts(context, conflict_log, local_ids),
         *save_reviews(context, local_ids),
+        *save_checks(context, local_ids),
         *save_rules(context),
         *save_soul(context),
         *save_proposals(context),

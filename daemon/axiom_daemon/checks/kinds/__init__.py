@@ -1,0 +1,1 @@
+"""A module for each kind of check. `conditions.py` has what each kind can say."""

@@ -1,0 +1,153 @@
+"""Companion checks: a change here comes with a change there, or never does."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+from axiom_client.protocol.decisions import Problem
+from axiom_client.text import one_line
+from axiom_daemon.checks import content, templates
+from axiom_daemon.checks.breaches import Breach
+from axiom_daemon.checks.change import Change
+from axiom_daemon.checks.check import Check
+from axiom_daemon.checks.check_set import CheckSet
+from axiom_daemon.checks.conditions import Companion
+from axiom_daemon.checks.context import Context
+from axiom_daemon.checks.lookup import FileLookup
+from axiom_daemon.checks.parser.pool import ParseFailed
+from axiom_daemon.checks.result import CheckResult
+from axiom_daemon.records import layout
+from axiom_daemon.records.matching import BadPattern, compiled_regex
+from axiom_daemon.records.scope import covers, escape_glob
+from axiom_daemon.secrets import redact
+
+_MOST_TRIGGERS_A_FILE = 100
+_WILDCARDS = re.compile(r"[*?\[{]")
+
+ListPaths = Callable[[], Collection[str]]
+
+
+class _Trigger(NamedTuple):
+    """A change that needs a companion."""
+
+    path: str
+    line: int = 1
+    quote: str = ""
+    groups: tuple[str | None, ...] = ()
+
+
+def missing(check_set: CheckSet, changes: list[Change], list_changed: ListPaths, context: Context) -> CheckResult:
+    """Find the changes that lack their companions. `list_changed` gives every file that has changed along with them."""
+    breaches = []
+    unchecked = []
+    for check, condition in check_set.of_kind(Companion):
+        if not condition.companions:
+            continue
+        for change in changes:
+            try:
+                triggers = _triggers(check, condition, change, context)
+                lacking = [each for each in triggers if not _has_companion(condition, each, list_changed, context)]
+            except (OSError, ParseFailed, BadPattern) as error:
+                unchecked.append(Problem(change.path, None, f"its companions were not checked: {error}."))
+                continue
+            breaches += [_breach(check, condition, trigger) for trigger in lacking[:1]]
+    return CheckResult(breaches, unchecked)
+
+
+def _triggers(check: Check, condition: Companion, change: Change, context: Context) -> list[_Trigger]:
+    path = change.path
+    if path.startswith(f"{layout.FOLDER}/") or not check.applies_to(path):
+        return []
+    if condition.only_new and (not change.is_new or change.before().exists):
+        return []
+    if not condition.when:
+        is_companion = bool(condition.companions) and covers(_globs(condition.companions, _Trigger(path)), path)
+        names_its_own = any("$" in template for template in condition.companions)
+        return [] if is_companion or (change.is_deleted and names_its_own) else [_Trigger(path)]
+    if change.is_deleted:
+        return []
+    regex = compiled_regex(condition.when)
+    places = ("code", "strings", "prose")
+    after = content.source_of(path, change.after(), context)
+    if regex.search(after.text) is None:
+        return []
+    before = content.source_of(path, change.before().content, context)
+    known = {match.group() for match in before.matches(regex, places)}
+    old_count = sum(1 for _ in before.matches(regex, places))
+    matches = list(after.matches(regex, places))
+    added = [match for match in matches if match.group() not in known]
+    if not added and len(matches) > old_count:
+        added = matches[-1:]
+    triggers = []
+    for match in added[:_MOST_TRIGGERS_A_FILE]:
+        line = after.line_at(match.start())
+        triggers.append(_Trigger(path, line, after.quote(line), tuple(match.groups())))
+    return triggers
+
+
+def _globs(companions: tuple[str, ...], trigger: _Trigger) -> tuple[str, ...]:
+    return tuple(templates.fill(template, trigger.path, trigger.groups, escape_glob) for template in companions)
+
+
+def _has_companion(condition: Companion, trigger: _Trigger, list_changed: ListPaths, context: Context) -> bool:
+    globs = _globs(condition.companions, trigger)
+    candidates = [path for path in list_changed() if covers(globs, path)]
+    pattern = condition.holds or condition.matching
+    if not pattern:
+        return bool(candidates)
+    regex = compiled_regex(templates.fill(pattern, trigger.path, trigger.groups, re.escape))
+    if any(regex.search(context.lookup.text(path)) for path in candidates):
+        return True
+    return bool(condition.holds) and any(
+        regex.search(context.lookup.text(path)) for path in _existing(globs, context.lookup)
+    )
+
+
+def _existing(globs: tuple[str, ...], lookup: FileLookup) -> Iterator[str]:
+    """Yield the files that the globs select."""
+    if any(map(_WILDCARDS.search, globs)) or any("/" not in each for each in globs):
+        return (path for path in lookup.all_files if covers(globs, path))
+    return (each.lstrip("/") for each in globs)
+
+
+def _breach(check: Check, condition: Companion, trigger: _Trigger) -> Breach:
+    what = f"`{trigger.quote}`" if trigger.quote else f"Changing {trigger.path}"
+    companions = one_line(
+        " or ".join(templates.fill(each, trigger.path, trigger.groups) for each in condition.companions), 100
+    )
+    pattern = one_line(redact(templates.fill(condition.holds or condition.matching, trigger.path, trigger.groups)), 60)
+    if condition.holds:
+        return Breach(check, trigger.path, trigger.line, f"{what}, with no `{pattern}` in {companions},")
+    if condition.matching:
+        return Breach(
+            check, trigger.path, trigger.line, f"{what} without a change to {companions} that has `{pattern}`"
+        )
+    return Breach(check, trigger.path, trigger.line, f"{what} without a change to {companions}")
+
+
+def kept_apart(check_set: CheckSet, changed: Collection[str], list_earlier: ListPaths) -> list[Breach]:
+    """Find what a commit puts together that must stay apart. `list_earlier` gives the files of its branch so far."""
+    breaches = []
+    for check, condition in check_set.of_kind(Companion):
+        if not condition.never_with:
+            continue
+        here, there = _sides(check, condition, changed)
+        if not here and not there:
+            continue
+        earlier_here, earlier_there = _sides(check, condition, list_earlier() if condition.per == "branch" else ())
+        was_broken_before = bool(earlier_here and earlier_there)
+        if was_broken_before and not (here and there):
+            continue
+        here += earlier_here
+        there += earlier_there
+        if here and there:
+            what = f"Changing {here[0]} and {there[0]} in one {condition.per}"
+            breaches.append(Breach(check, here[0] if here[0] in changed else there[0], 1, what))
+    return breaches
+
+
+def _sides(check: Check, condition: Companion, paths: Collection[str]) -> tuple[list[str], list[str]]:
+    counted = [path for path in sorted(paths) if not path.startswith(f"{layout.FOLDER}/") and not check.exempts(path)]
+    there = [path for path in counted if covers(condition.never_with, path)]
+    here = [path for path in counted if check.applies_to(path) and not covers(condition.never_with, path)]
+    return here, there

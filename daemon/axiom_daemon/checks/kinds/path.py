@@ -1,0 +1,90 @@
+"""Path checks: files that are never written, created, edited or read."""
+
+import fnmatch
+import functools
+import os
+from collections.abc import Iterator
+
+from axiom_daemon.checks.breaches import Breach
+from axiom_daemon.checks.change import Change
+from axiom_daemon.checks.check_set import CheckSet
+from axiom_daemon.checks.conditions import ForbiddenPath
+from axiom_daemon.records import layout
+from axiom_daemon.records.scope import covers, stems
+from axiom_daemon.shell.access import Access
+from axiom_daemon.shell.command import SOME, UNKNOWN, for_display
+from axiom_shims import spelling
+
+_OUTSIDE_PROJECT = ("~/", "//")
+_VERBS = {"read": "Reading", "write": "Writing", "delete": "Deleting"}
+
+
+def in_access(check_set: CheckSet, access: Access, path: str | None, *, exists: bool) -> Iterator[Breach]:
+    """Yield the breaches in a call's access. `path` is from the top of the checkout, or None for a file outside it."""
+    for check, condition in check_set.of_kind(ForbiddenPath):
+        globs = condition.never_read if access.mode == "read" else _forbidding_a_change(condition, exists=exists)
+        if not globs or not reaches(access, path, globs):
+            continue
+        shown = path or access.path
+        touched = f"{shown}/{UNKNOWN}" if os.path.isdir(access.path) else shown
+        if covers(check.own_paths, touched) and not check.exempts(touched):
+            yield Breach(check, shown, 1, f"{_VERBS[access.mode]} {for_display(shown)}")
+
+
+def in_change(check_set: CheckSet, change: Change) -> Iterator[Breach]:
+    """Yield the breaches in a change that has been made, by whatever means. So no check on edits by hand applies."""
+    for check, condition in check_set.of_kind(ForbiddenPath):
+        if condition.by_hand or condition.ask:
+            continue
+        touched = [(change.path, "Deleting" if change.is_deleted else "Writing", not change.is_new)]
+        if change.old_path != change.path:
+            touched.append((change.old_path, "Moving", True))
+        for path, verb, exists in touched:
+            globs = _forbidding_a_change(condition, exists=exists)
+            if globs and covers(globs, path) and covers(check.own_paths, path) and not check.exempts(path):
+                yield Breach(check, path, 1, f"{verb} {path}")
+                break
+
+
+def _forbidding_a_change(condition: ForbiddenPath, *, exists: bool) -> tuple[str, ...]:
+    return condition.never_write + (condition.never_edit if exists else condition.never_create)
+
+
+def reaches(access: Access, path: str | None, globs: tuple[str, ...]) -> bool:
+    """Say whether an access touches what the globs select, in the checkout or, with `~/` or `//`, outside it."""
+    in_checkout = tuple(glob for glob in globs if not glob.startswith(_OUTSIDE_PROJECT))
+    if len(in_checkout) < len(globs):
+        outside = (glob for glob in globs if glob.startswith(_OUTSIDE_PROJECT))
+        if any(_matches_outside(access.path, glob) for glob in outside):
+            return True
+    return path is not None and bool(in_checkout) and _reaches_in_checkout(access, path, in_checkout)
+
+
+def _matches_outside(path: str, glob: str) -> bool:
+    pattern = glob[1:].rstrip("/*")
+    if glob.startswith("~"):
+        pattern = spelling.real_path(os.path.expanduser("~")) + pattern
+    return fnmatch.fnmatchcase(path, pattern) or fnmatch.fnmatchcase(path, f"{pattern}/*")
+
+
+def _reaches_in_checkout(access: Access, path: str, globs: tuple[str, ...]) -> bool:
+    """Say whether an access touches what the globs select, directly or by deleting a folder above it."""
+    # A name that exists is spelled as on disk, but the globs, or a new name, may be spelled otherwise.
+    if _ignores_case(access.path.removesuffix(path)):
+        path = spelling.folded(path)
+        globs = tuple(spelling.folded(glob) for glob in globs)
+    path = path.replace(f"{SOME}/", "")
+    if covers(globs, path):
+        return True
+    if access.is_recursive and covers(globs, f"{path}/{SOME}") and os.path.isdir(access.path):
+        return True
+    if access.mode != "delete":
+        return False
+    deleted_folder = path.removesuffix("/*") + "/"
+    return any(stem.startswith(deleted_folder) for stem in stems(globs))
+
+
+@functools.lru_cache(maxsize=256)
+def _ignores_case(root: str) -> bool:
+    """Asked for each rule at each call, so the answer is kept."""
+    return any(spelling.ignores_case(root, name) for name in (layout.FOLDER, ".git"))

@@ -1,0 +1,148 @@
+"""Requests to list, prove, add and remove checks, and to waive a decision."""
+
+import math
+from functools import partial
+from importlib import resources
+
+import msgspec
+
+from axiom_client.errors import AxiomError, UsageError
+from axiom_client.protocol.checks import (
+    Backtest,
+    BacktestChecks,
+    CheckInfo,
+    CheckList,
+    ListChecks,
+    Proofs,
+    ProveChecks,
+    RemoveCheck,
+    SaveCheck,
+    SavedCheck,
+)
+from axiom_client.protocol.decisions import Problem
+from axiom_client.protocol.tools import AddCheck, ToolReply
+from axiom_client.text import counted
+from axiom_daemon.checks import backtest, check_file
+from axiom_daemon.decisions.lines import full_line, lines_that_fit
+from axiom_daemon.enforcement import proofs
+from axiom_daemon.enforcement.enforcer import Enforcer
+from axiom_daemon.projects.record import CheckRecord, DecisionRecord
+from axiom_daemon.records import layout, waiver
+from axiom_daemon.requests.routing import Caller, Role, route
+from axiom_daemon.runtime.pool import in_pool
+from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
+from axiom_daemon.services import check_authoring, check_listing
+
+_MOST_OFFERED = 10
+_OFFER_BYTES = 4000
+_DECISION_BYTES = 500
+_STRONGEST_FIRST = ("required", "advisory")
+_IF_NOISY = (
+    "Old code is not blocked. If any of these keeps the decision, narrow the check and send it again with `id: {id}`."
+)
+
+
+@route(Role.ANYONE)
+async def add_check(caller: Caller, request: AddCheck, projects: OpenProjects, enforcer: Enforcer) -> ToolReply:
+    """Prove and save a check; or, without one, give the guide or the decisions that lack a check."""
+    if not request.check:
+        checkout = await projects.enter(caller.cwd)
+        if request.decision:
+            return ToolReply(_guide_for(checkout, checkout.view.find(request.decision)))
+        return ToolReply(await in_pool(_decisions_without_a_check, enforcer, checkout))
+    text = request.check if isinstance(request.check, str) else msgspec.json.encode(request.check).decode()
+    checkout = await projects.enter_to_write(caller.cwd)
+    saved = await check_authoring.save(projects, checkout, SaveCheck(text, request.decision), caller.actor)
+    lines = saved.lines()
+    if saved.backtest and (saved.backtest.hits or saved.backtest.commits_stopped):
+        lines.append(_IF_NOISY.format(id=saved.id))
+    return ToolReply("\n".join(lines), is_error=saved.outcome == "refused")
+
+
+def _guide_for(checkout: OpenCheckout, record: DecisionRecord) -> str:
+    lines = [full_line(record.decision, _DECISION_BYTES * 2)]
+    if files := checkout.view.checks_by_decision.get(record.id):
+        lines.append(f"It has {', '.join(layout.shown(file.name) for file in files[:_MOST_OFFERED])}.")
+    guide = resources.files("axiom_daemon.checks").joinpath("guide.md").read_text("utf-8")
+    return "\n".join([*lines, "", guide.strip()])
+
+
+def _decisions_without_a_check(enforcer: Enforcer, checkout: OpenCheckout) -> str:
+    view = checkout.view
+    settled = enforcer.checks(checkout.location).decisions | view.checks_by_decision.keys()
+    waiting = [record for record in view.active.values() if record.id not in settled]
+    waiting = [record for record in waiting if record.decision.enforcement in _STRONGEST_FIRST]
+    if not waiting:
+        return "Every required or advisory decision has a check, or is left to a reader."
+    waiting.sort(key=lambda record: (_STRONGEST_FIRST.index(record.decision.enforcement), record.age))
+    offered = (full_line(record.decision, _DECISION_BYTES) for record in waiting[:_MOST_OFFERED])
+    lines = lines_that_fit(offered, _OFFER_BYTES)
+    heading = f"Without a check: {counted(len(waiting), 'decision')}. The next {len(lines)}:"
+    advice = 'add_check(decision="ID") gives the guide. If no program can check one, send check="reader: WHY".'
+    return "\n".join([heading, *lines, advice])
+
+
+@route(Role.ANYONE)
+async def save_check(caller: Caller, request: SaveCheck, projects: OpenProjects) -> SavedCheck:
+    return await check_authoring.save(projects, await projects.enter_to_write(caller.cwd), request, caller.actor)
+
+
+@route(Role.ANYONE)
+async def remove_check(caller: Caller, request: RemoveCheck, projects: OpenProjects) -> CheckInfo:
+    checkout = await projects.enter_to_write(caller.cwd)
+    record = checkout.view.find_check(request.id)
+    described = check_listing.describe(record, checkout.view)
+    await check_authoring.remove(projects, checkout, record, caller.actor)
+    return described
+
+
+@route(Role.ANYONE)
+async def list_checks(caller: Caller, request: ListChecks, projects: OpenProjects) -> CheckList:
+    checkout = await projects.enter(caller.cwd)
+    view = checkout.view
+    records = [record for _, record in sorted(view.checks.items())]
+    waivers = [record for _, record in sorted(view.waivers.items())]
+    if request.decision:
+        decision_id = view.find(request.decision).id
+        records = view.checks_by_decision.get(decision_id, [])
+        waivers = [record for record in waivers if record.waiver.decision == decision_id]
+    checks = await check_listing.describe_all(projects, checkout, records, finds_gone_paths=True)
+    return CheckList(checks, list(map(check_listing.describe_waiver, waivers)), _problems(checkout))
+
+
+def _problems(checkout: OpenCheckout) -> list[Problem]:
+    """Return what is wrong with the files of checks and waivers, or with all of the records."""
+    places = tuple(map(layout.shown, (check_file.FOLDER, waiver.FOLDER, layout.CONFIG)))
+    return [problem for problem in checkout.view.problems if problem.path.startswith(places)]
+
+
+def _chosen(checkout: OpenCheckout, ids: tuple[str, ...]) -> list[CheckRecord]:
+    if not ids:
+        return proofs.in_force(checkout.project.snapshot, checkout.root)
+    records = [checkout.view.find_check(prefix) for prefix in ids]
+    for record in records:
+        if record.is_for_a_reader:
+            raise UsageError(f"{record.id} leaves its decision to a reader, so there is nothing to run.")
+        if record.definition.decision not in checkout.view.decisions:
+            raise AxiomError(f"The decision of {record.id} is not here. Mend its `decision`, or delete its file.")
+    return records
+
+
+@route(Role.ANYONE)
+async def prove_checks(caller: Caller, request: ProveChecks, projects: OpenProjects) -> Proofs:
+    checkout = await projects.enter(caller.cwd)
+    records = _chosen(checkout, request.ids)
+    prove = partial(proofs.prove, snapshot=checkout.project.snapshot, root=checkout.root)
+    return Proofs(await in_pool(lambda: list(map(prove, records))), _problems(checkout))
+
+
+@route(Role.ANYONE)
+async def backtest_checks(caller: Caller, request: BacktestChecks, projects: OpenProjects) -> list[Backtest]:
+    checkout = await projects.enter(caller.cwd)
+    records = _chosen(checkout, request.ids)
+
+    def run() -> list[Backtest]:
+        checks = [proofs.as_check(record, checkout.project.snapshot, checkout.root) for record in records]
+        return backtest.run(checks, checkout.location, math.inf)
+
+    return await in_pool(run)

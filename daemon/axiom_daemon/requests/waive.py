@@ -1,0 +1,62 @@
+"""`axiomctl waive`: a person exempts some files from a decision's checks."""
+
+import os
+from functools import partial
+
+from axiom_client.errors import AxiomError, UsageError
+from axiom_client.protocol.checks import Waive, WaiverInfo
+from axiom_daemon import clock
+from axiom_daemon.records import ids
+from axiom_daemon.records import waiver as waiver_file
+from axiom_daemon.records.reading import check_storable, is_inside
+from axiom_daemon.records.scope import escape_glob
+from axiom_daemon.records.waiver import Waiver
+from axiom_daemon.requests.routing import Caller, Role, route
+from axiom_daemon.runtime.projects import OpenProjects
+from axiom_daemon.services.check_listing import describe_waiver
+from axiom_shims.spelling import real_path
+
+
+@route(Role.PERSON)
+async def waive(caller: Caller, request: Waive, projects: OpenProjects) -> WaiverInfo:
+    reason = request.reason.strip()
+    if not reason:
+        raise UsageError("The reason is empty. Say why, for whoever reviews the change.")
+    checkout = await projects.enter_to_write(caller.cwd)
+    record = checkout.view.find(request.decision)
+    if record.id not in checkout.view.active:
+        raise AxiomError(f"The decision {record.id} is not in force here, so there is nothing to waive.")
+    project = checkout.project
+    given = Waiver(
+        id=ids.random_id(),
+        decision=record.id,
+        paths=tuple(_as_glob(path, real_path(caller.cwd), checkout.root) for path in request.paths),
+        until=request.until,
+        created=clock.now(),
+        author=project.checkouts[checkout.root].author,
+        reason=reason,
+    )
+    waiver = waiver_file.tidy(given)
+    if waiver.has_expired:
+        raise UsageError(f"{waiver.until} has passed. Give the last day on which the waiver is to hold.")
+    name = waiver_file.file_name(waiver)
+    text = waiver_file.render(waiver)
+    check_storable(text.encode(), text)
+    log = partial(project.audit, "waiver.added", caller.actor, waiver.id, decision=record.id, file=name)
+    await projects.store.run(project.write, checkout.root, {name: text}, log)
+    return describe_waiver(checkout.view.waivers[name])
+
+
+def _as_glob(path: str, cwd: str, root: str) -> str:
+    """Return the glob for a path that is given from the folder `cwd`. One that names a file selects only that file."""
+    if path.startswith("!"):
+        return f"!{_as_glob(path[1:], cwd, root)}"
+    full_path = os.path.normpath(os.path.join(cwd, path))
+    if not path.strip() or not is_inside(root, full_path):
+        raise UsageError(f"`{path}` is not in this checkout.")
+    from_root = os.path.relpath(full_path, root)
+    if from_root == ".":
+        return "**"
+    if not os.path.lexists(full_path):
+        return from_root
+    return escape_glob(from_root) if "/" in from_root else f"/{escape_glob(from_root)}"

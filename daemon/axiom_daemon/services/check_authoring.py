@@ -1,0 +1,126 @@
+"""Proving a check, and saving, amending or removing its file."""
+
+import contextlib
+from collections.abc import Iterator
+from functools import partial
+from typing import Literal
+
+from axiom_client.errors import AxiomError, UsageError
+from axiom_client.protocol.checks import SaveCheck, SavedCheck
+from axiom_client.text import slug
+from axiom_daemon.actor import Actor
+from axiom_daemon.checks import backtest, check_file
+from axiom_daemon.checks.submitted import Submitted
+from axiom_daemon.enforcement import proofs
+from axiom_daemon.projects.record import CheckRecord, DecisionRecord
+from axiom_daemon.projects.view import View
+from axiom_daemon.records import ids, layout
+from axiom_daemon.records.reading import Unreadable
+from axiom_daemon.runtime.pool import in_pool
+from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
+
+_BACKTEST_SECONDS = 20.0
+_MOST_FAILURES = 3
+_SLUG_CHARACTERS = 24
+_EFFECTS = {
+    "required": "From now on it stops what breaks it.",
+    "advisory": "It only warns, since the decision is advisory.",
+    "informational": "It only informs, since the decision is informational.",
+}
+
+
+async def save(projects: OpenProjects, checkout: OpenCheckout, request: SaveCheck, actor: Actor) -> SavedCheck:
+    """Run a check's examples and its backtest, and save it if the examples pass. Raises AxiomError."""
+    with _as_usage_error(request.source):
+        submitted = await in_pool(Submitted, request.text)
+    view = checkout.view
+    amended = view.find_check(submitted.id) if submitted.id else None
+    if amended:
+        await require_own(projects, checkout, amended, actor)
+    decision = _decision_of(view, request.decision, submitted.decision, amended)
+    name = amended.name if amended else _new_name(decision)
+    with _as_usage_error(request.source):
+        text = await in_pool(submitted.file_text, decision.id)
+        record = CheckRecord(await in_pool(check_file.parse, text), name, ids.file_digest(name, text))
+    result = partial(SavedCheck, decision=decision.id, kind=record.definition.condition.kind)
+    for other in view.checks_by_decision.get(decision.id, ()):
+        if other.definition == record.definition and amended in (None, other):
+            return result(id=other.id, file=layout.shown(other.name), outcome="unchanged")
+
+    tried = None
+    if not record.is_for_a_reader:
+        snapshot = checkout.project.snapshot
+        proof = await in_pool(proofs.prove, record, snapshot, checkout.root)
+        if proof.failures:
+            return result(outcome="refused", failures=proof.failures[:_MOST_FAILURES])
+        check = proofs.as_check(record, snapshot, checkout.root)
+        (tried,) = await in_pool(backtest.run, [check], checkout.location, _BACKTEST_SECONDS)
+
+    project = checkout.project
+    kind = "check.amended" if amended else "check.added"
+    log = partial(project.audit, kind, actor, record.id, decision=decision.id, file=name)
+    await projects.store.run(project.write, checkout.root, {name: text}, log)
+    outcome: Literal["added", "amended"] = "amended" if amended else "added"
+    effect = _effect(record, decision, view)
+    return result(id=record.id, file=layout.shown(name), outcome=outcome, effect=effect, backtest=tried)
+
+
+@contextlib.contextmanager
+def _as_usage_error(source: str) -> Iterator[None]:
+    try:
+        yield
+    except Unreadable as error:
+        raise UsageError(f"Nothing was saved. In {source}, line {error.line or 1}: {error}") from error
+
+
+def _decision_of(view: View, given: str, in_text: str, amended: CheckRecord | None) -> DecisionRecord:
+    named = {view.find(each).id for each in (given, in_text) if each}
+    if not named and amended:
+        named = {amended.definition.decision}
+    if len(named) != 1:
+        raise UsageError("Name the one decision that the check is for, as `decision: ID`.")
+    decision_id = named.pop()
+    if decision_id not in view.decisions:
+        raise AxiomError(f"The decision {decision_id} is in another worktree. Add its check there.")
+    if view.status(decision_id) not in ("active", "proposed"):
+        raise AxiomError(
+            f"The decision {decision_id} is {view.status(decision_id)}, so a check of it would do nothing."
+        )
+    return view.decisions[decision_id]
+
+
+def _new_name(decision: DecisionRecord) -> str:
+    words = slug(decision.decision.title)
+    if len(words) > _SLUG_CHARACTERS:
+        words = words[: _SLUG_CHARACTERS + 1].rpartition("-")[0]
+    return check_file.file_name(f"{words or 'check'}-{ids.random_id()[:4]}")
+
+
+def _effect(record: CheckRecord, decision: DecisionRecord, view: View) -> str:
+    if record.is_for_a_reader:
+        return "The decision is left to a reader."
+    if decision.id not in view.active:
+        return "It will hold once a person has approved the decision."
+    return _EFFECTS[decision.decision.enforcement]
+
+
+async def require_own(projects: OpenProjects, checkout: OpenCheckout, record: CheckRecord, actor: Actor) -> None:
+    """Raise AxiomError if an agent is asking about any check but its own uncommitted one."""
+    if actor.is_person:
+        return
+    ownership = await projects.ownership(checkout, actor)
+    if not await projects.store.run(ownership.is_own_check, record.name):
+        raise AxiomError(
+            f"The check {record.id} is committed, or is not this session's, so only a person may change or remove it. "
+            "Ask the user, or add another check."
+        )
+
+
+async def remove(projects: OpenProjects, checkout: OpenCheckout, record: CheckRecord, actor: Actor) -> None:
+    """Delete a check's file. Raises AxiomError."""
+    await require_own(projects, checkout, record, actor)
+    project = checkout.project
+    log = partial(
+        project.audit, "check.removed", actor, record.id, decision=record.definition.decision, file=record.name
+    )
+    await projects.store.run(project.delete, checkout.root, record, log)
