@@ -125,7 +125,7 @@ class Backtest(Struct, frozen=True, kw_only=True):
             lines.append(f"It would have stopped {self.commits_stopped} of the last {counted(self.commits, 'commit')}.")
             lines += [f"- {hit}" for hit in self.commit_samples]
         lines += [f"Not checked: {one_line(str(problem), _SAMPLE_BYTES * 2)}" for problem in self.unchecked]
-        return lines or ["There is nothing to backtest it on."]
+        return lines
 
 
 class BacktestChecks(Request[list[Backtest]], frozen=True):

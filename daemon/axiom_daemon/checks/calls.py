@@ -22,7 +22,7 @@ from axiom_daemon.checks.result import CheckResult, combine
 from axiom_daemon.git.errors import GitError
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import current_text, is_inside, printable_path
-from axiom_daemon.shell import committing
+from axiom_daemon.shell import committing, options
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import Command, is_known
 from axiom_shims.spelling import real_path
@@ -66,7 +66,7 @@ def check_call(activity: Activity, find_checkout: CheckoutFinder) -> CheckResult
     """Find the breaches that a tool call's commands, reads, writes and deletes would add."""
     results = [CheckResult(list(_command_breaches(each, activity, find_checkout)), []) for each in activity.commands]
     pending: dict[Checkout, PendingWrites] = {}
-    for access in _with_folders_opened(activity.accesses):
+    for access in [*_with_folders_opened(activity.accesses), *_made_by_touch(activity.commands)]:
         checkout = find_checkout(os.path.dirname(access.path)) if access.path.startswith("/") else None
         if checkout and checkout.check_set.checks:
             results.append(pending.setdefault(checkout, PendingWrites(checkout)).check(access))
@@ -168,6 +168,15 @@ def _with_folders_opened(accesses: list[Access]) -> Iterator[Access]:
             for name in itertools.islice(_files_under(access.source), _MOST_MOVED_FILES):
                 yield Access("delete", f"{access.source}/{name}", command=access.command)
                 yield replace(access, path=f"{access.path}/{name}", source=f"{access.source}/{name}")
+
+
+def _made_by_touch(commands: list[Command]) -> Iterator[Access]:
+    """Yield the empty files that `touch` makes. Only a check on new files has a reason to care."""
+    for each in commands:
+        parsed = options.parse(each.arguments, "-d -r -t --date --reference") if each.program == "touch" else None
+        for name in parsed.operands if parsed and not parsed.has("-c --no-create") else ():
+            if is_known(each.path(name)) and not os.path.lexists(each.path(name)):
+                yield Access("write", real_path(each.path(name)), "", appends=True, command=each)
 
 
 def _files_under(folder: str) -> Iterator[str]:

@@ -61,6 +61,11 @@ class CheckSet(Struct, frozen=True, dict=True):
         return self._by_kind.get(kind, [])
 
     @cached_property
+    def recent_readings(self) -> dict[object, Any]:
+        """What `content.find` last read under these checks. Threads share it with no lock: each use is atomic."""
+        return {}
+
+    @cached_property
     def decisions(self) -> set[str]:
         """The ids of the decisions that have a check which others do not lift everywhere."""
         return {check.decision for check in self.checks if not self._is_lifted_everywhere(check)}

@@ -17,6 +17,8 @@ from axiom_shims.spelling import real_path
 Owner = TypeVar("Owner")
 
 _TOOL_CALL = re.compile(r"([\w*.-]+)\((.*)\)", re.DOTALL)
+# Package managers' own subcommands that share a name with a program.
+_ALSO_PROGRAMS = frozenset("env init install link ln ls node npm patch rm test unlink".split())
 _INTERPRETER = re.compile(r"(?:ba|z|da)?sh|python[\d.]*|node|tsx|ruby|php|perl|pwsh")
 
 
@@ -98,7 +100,10 @@ class CommandPatterns(Generic[Owner]):
         for program, arguments in _spellings(invocation.command):
             owners += self._by_words.matches(program, arguments)
         if self._by_regex and invocation.command.words:
-            owners += [owner for _, owner in self._by_regex.matches(invocation.line)]
+            line = invocation.line
+            folder = invocation.command.words[0].removesuffix(invocation.command.program)
+            for spelling in dict.fromkeys((line, line.removeprefix(folder))):
+                owners += [owner for _, owner in self._by_regex.matches(spelling)]
         return owners
 
     def matches_tool(self, tool: ToolCall) -> list[Owner]:
@@ -119,12 +124,15 @@ def compiled(patterns: tuple[str, ...]) -> CommandPatterns[str]:
 
 
 def _spellings(command: Command) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Yield the command's program and arguments and, for `bash deploy.sh`, those of the script too."""
+    """Yield the command's program and arguments and, for `bash deploy.sh` or `pnpm tsc`, those of what it runs too."""
     if not command.words:
         return
     yield gitcall.program_and_arguments(command)
     arguments = command.arguments
-    if arguments and not arguments[0].startswith("-") and _INTERPRETER.fullmatch(command.program):
+    if not arguments or arguments[0].startswith("-"):
+        return
+    runs_a_package = command.program in ("pnpm", "yarn", "bun") and arguments[0] not in _ALSO_PROGRAMS
+    if runs_a_package or _INTERPRETER.fullmatch(command.program):
         yield arguments[0].rpartition("/")[2], arguments[1:]
 
 

@@ -1,10 +1,12 @@
 """The places in one file's content that break a check, and which of them a change adds."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Set
 from typing import NamedTuple
 
 from axiom_client.protocol.decisions import Problem
+from axiom_daemon import clock
 from axiom_daemon.checks import components, imports, languages, manifests
 from axiom_daemon.checks.breaches import Breach, describe
 from axiom_daemon.checks.change import Change, Version
@@ -20,6 +22,8 @@ from axiom_daemon.checks.source_text import SourceText
 from axiom_daemon.checks.uses import FoundUses, Use
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import WIDE_MARKS, decode
+
+_READINGS_KEPT = 64
 
 
 class Reading(NamedTuple):
@@ -126,7 +130,15 @@ def find(check_set: CheckSet, version: Version, context: Context, only: Set[Chec
     """Find every breach in one version of a file, or at least those of `only` some checks."""
     if not version.exists:
         return Found([])
-    reading = read(check_set, version.path, version.content, context, only)
+    # The text that an edit leaves is met again after the call, at the turn's end, and before the next edit.
+    key = (version.path, hashlib.sha1(version.content, usedforsecurity=False).digest(), clock.today())
+    reading = check_set.recent_readings.get(key)
+    if reading is None:
+        reading = read(check_set, version.path, version.content, context, only)
+        if only is None and not reading.failure and not context.stalled_rules:
+            if len(check_set.recent_readings) >= _READINGS_KEPT:
+                check_set.recent_readings.clear()
+            check_set.recent_readings[key] = reading
     return _breaches_in(check_set, version.path, reading, context)
 
 

@@ -7,7 +7,16 @@ from axiom_client.text import one_line
 from axiom_daemon.checks import examples, imports, manifests
 from axiom_daemon.checks.check import Check
 from axiom_daemon.checks.command_patterns import Invocation
-from axiom_daemon.checks.conditions import FileName, ForbiddenCommand, ImportBoundary, MustRun, Package, Regex, Syntax
+from axiom_daemon.checks.conditions import (
+    Companion,
+    FileName,
+    ForbiddenCommand,
+    ImportBoundary,
+    MustRun,
+    Package,
+    Regex,
+    Syntax,
+)
 from axiom_daemon.checks.context import Context
 from axiom_daemon.checks.definition import Example
 from axiom_daemon.checks.examples import Failure
@@ -49,6 +58,8 @@ def _what_was_seen(example: Example, check: Check, root: str, *, is_caught: bool
         yield from _commands_read(example, root)
     if isinstance(condition, MustRun):
         yield "Each item of `run` is one call. A command counts as run only at the end of its call, or before `&&`."
+    if isinstance(condition, Companion) and condition.never_with and not is_caught:
+        yield "`never_with` is judged at a commit, so the example must `run` one."
     if not isinstance(condition, Regex | Syntax | Package | ImportBoundary | FileName):
         return
     for path, text in example.writes.items():

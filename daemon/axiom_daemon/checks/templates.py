@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Sequence
 
-_SLOT = re.compile(r"\$(?:([1-9]|name|dir)|\{([1-9]|name|dir)\})")
+_SLOT = re.compile(r"(?<!\\)\$(?:([1-9]|name|dir)|\{([1-9]|name|dir)\})")
 
 
 def fill(template: str, path: str, groups: Sequence[str | None], escape: Callable[[str], str] = str) -> str:

@@ -77,6 +77,11 @@ CASES = {
         breaks: ['fn a() {}', {files: {src/a.rs: '// SPDX'}, writes: {src/a.rs: 'fn a() {}'}}]
         keeps: ["\uFEFF// SPDX\nfn a() {}", '', {files: {src/a.rs: 'fn a() {}'}, writes: {src/a.rs: 'fn b() {}'}}]
     """,
+    "regex: a new file must have its own name": r"""
+        regex: {must: 'class $name \{|\$name'}
+        breaks: [{writes: {A.php: 'class B {'}}]
+        keeps: [{writes: {A.php: 'class A {'}}, {writes: {A.php: '$name'}}]
+    """,
     "regex: never removed": r"""
         paths: ['tests/**']
         regex: {never_remove: 'def test_'}
@@ -136,6 +141,16 @@ CASES = {
         command: deploy.sh
         breaks: [./deploy.sh, bash scripts/deploy.sh]
         keeps: [cat deploy.sh]
+    """,
+    "command: a package's program by any runner": r"""
+        command: [tsc, rm]
+        breaks: [npx tsc, pnpm exec tsc, pnpm tsc, yarn tsc -p .]
+        keeps: [pnpm add tsc, pnpm rm joi, pnpm run typecheck]
+    """,
+    "command: a regex, with or without the program's folder": r"""
+        command: ['/^pytest$/', '/^bin/rake/']
+        breaks: [pytest, .venv/bin/pytest, bin/rake]
+        keeps: [pytest a.py, rake]
     """,
     "command: output and background": r"""
         command: {never: serve, unless: '/> logs/\S+ &$/'}
@@ -251,7 +266,7 @@ CASES = {
     """,
     "path: each way of touching": r"""
         path: {never_write: gen/, never_create: 'tests/*.sql', never_edit: 'migrations/*', never_read: '*.pem'}
-        breaks: [gen/a, 'echo x >> gen/a', tests/a.sql, 'cat a.pem', {files: {migrations/1: x}, run: rm migrations/1}]
+        breaks: [gen/a, 'echo x >> gen/a', touch tests/a.sql, cat a.pem, {files: {migrations/1: x}, run: rm migrations/1}]
         keeps: ['cat gen/a', {files: {tests/a.sql: x}, writes: {tests/a.sql: y}}, migrations/2, a.pem]
     """,
     "file-name: only new files": r"""

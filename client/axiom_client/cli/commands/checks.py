@@ -103,7 +103,7 @@ def backtest(ids: tuple[str, ...], as_json: bool) -> None:
         say("No check is in force.")
     for result in [] if as_json else backtests:
         say(f"{result.id} ({result.kind})", bold=True)
-        say("\n".join(f"  {line}" for line in result.lines()))
+        say("\n".join(f"  {line}" for line in result.lines() or ["No file or commit can show what it would stop."]))
     if any(result.hits or result.commits_stopped or result.unchecked for result in backtests):
         sys.exit(1)
 

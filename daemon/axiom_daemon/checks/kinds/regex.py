@@ -1,10 +1,12 @@
 """Regex checks: text that is never added, that a new file must have, or that is never taken away."""
 
+import re
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
+from axiom_daemon.checks import templates
 from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.checks.check import Check
 from axiom_daemon.checks.check_set import CheckSet
@@ -82,7 +84,8 @@ def _lacking(check: Check, condition: Regex, source: SourceText) -> list[Breach]
     if not source.text.strip() or any_matches(condition.unless, source.text):
         return []
     places = places_of(check, condition, source) if condition.places else EVERY_PLACE
-    for pattern in condition.must:
+    for template in condition.must:
+        pattern = templates.fill(template, source.path, (), re.escape)
         if next(source.matches(compiled_regex(pattern), places), None) is None:
             return [Breach(check, source.path, 1, f"A file that lacks `{pattern}`", is_counted=False)]
     return []

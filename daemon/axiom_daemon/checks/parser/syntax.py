@@ -10,6 +10,8 @@ from ast_grep_py import SgNode
 from axiom_daemon.checks.parser import trees
 
 _MOST_MATCHES = 1000
+# Past this, telling which rule each node matched costs more than a walk for each rule.
+_MOST_SORTED_MATCHES = 25
 _MAX_OUTLINE_LINES = 60
 _MAX_LEAF_CHARACTERS = 30
 _CAUSE = re.compile(r"^ +\d+: ", re.MULTILINE)
@@ -25,13 +27,36 @@ _load = functools.lru_cache(maxsize=1024)(json.loads)
 def matches(grammar: str, source: str, rules: tuple[str, ...]) -> Iterator[tuple[str, list[int]]]:
     """Yield one row when the source is parsed, then one for each rule, with the lines that its matches start on."""
     root = trees.parse(grammar, source)
+    found = _match_together(root, [rule for rule in rules if _is_local(rule)])
     yield "", []
     for rule in rules:
-        try:
-            nodes = root.find_all(_load(rule))
-        except RuntimeError:  # It is written for TypeScript and names a node that TSX lacks, or the reverse.
-            nodes = []
+        nodes = found[rule] if rule in found else _match(root, rule)
         yield "", [node.range().start.line + 1 for node in nodes[:_MOST_MATCHES]]
+
+
+def _match(root: SgNode, rule: str) -> list[SgNode]:
+    try:
+        return root.find_all(_load(rule))
+    except RuntimeError:  # It is written for TypeScript and names a node that TSX lacks, or the reverse.
+        return []
+
+
+def _is_local(rule: str) -> bool:
+    """Say whether a rule stands alone and looks only near each node, so that it cannot be what stalls a job."""
+    return _load(rule).keys() == {"rule"} and "stopBy" not in rule and rule.count("$$$") < 2
+
+
+def _match_together(root: SgNode, rules: list[str]) -> dict[str, list[SgNode]]:
+    """Match several rules in one walk of the tree, which costs more than any one of them. It may give up on all."""
+    if len(rules) < 2:
+        return {}
+    try:
+        nodes = root.find_all(any=[_load(rule)["rule"] for rule in rules])
+    except RuntimeError:
+        return {}
+    if len(nodes) > _MOST_SORTED_MATCHES:
+        return {}
+    return {rule: [node for node in nodes if node.matches(**_load(rule)["rule"])] for rule in rules}
 
 
 def mistakes(grammar: str, rule: str) -> Iterator[tuple[str]]:
