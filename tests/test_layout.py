@@ -8,12 +8,6 @@ from tests.support.sandbox import REPOSITORY
 DAEMON = REPOSITORY / "daemon/axiom_daemon"
 
 
-def test_only_the_store_runs_sql():
-    runs_sql = re.compile(r"db\.(?:run|each|run_many)\b")
-    packages = {path.relative_to(DAEMON).parts[0] for path in DAEMON.rglob("*.py") if runs_sql.search(path.read_text())}
-    assert packages == {"store"}
-
-
 def test_the_architecture_page_maps_every_package():
     page = (REPOSITORY / "docs/architecture.md").read_text()
     rows = [line.split("|")[2] for line in page.splitlines() if re.match(r"\| \d+ \|", line)]

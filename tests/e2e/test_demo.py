@@ -8,11 +8,13 @@ from tests.support.sandbox import CELERY, REPOSITORY, SQLITE
 
 
 def assert_tells_the_story(output):
-    before, _, after = output.partition("5. ")
+    before, _, after = output.partition("\n6. ")
+    assert "`total = float(plan.price) * months` breaks the required decision" in before
+    assert before.count("Axiom stopped this.") == before.count("It goes ahead.") == 1
     assert "one writer lock" in before
     assert CELERY in before
-    assert SQLITE in after.partition("6. ")[0]
-    assert SQLITE in after.partition("6. ")[2]
+    assert SQLITE in after.partition("\n7. ")[0]
+    assert SQLITE in after.partition("\n7. ")[2]
     assert CELERY not in after
 
 

@@ -33,7 +33,7 @@ PARSING_CPU_SECONDS = 4.0
 _MOST_MOVED_FILES = 200
 
 
-class Checkout:
+class Workspace:
     """A checkout as a call finds it. A check's example stands in a subclass, whose files are its own."""
 
     def __init__(self, root: str, check_set: CheckSet) -> None:
@@ -58,14 +58,14 @@ class Checkout:
         return [change.path for change in self.uncommitted()]
 
 
-CheckoutFinder = Callable[[str], Checkout | None]
+WorkspaceFinder = Callable[[str], Workspace | None]
 """From a folder to the checkout that holds it. It gives the same object for each of a checkout's folders."""
 
 
-def check_call(activity: Activity, find_checkout: CheckoutFinder) -> CheckResult:
+def check_call(activity: Activity, find_checkout: WorkspaceFinder) -> CheckResult:
     """Find the breaches that a tool call's commands, reads, writes and deletes would add."""
     results = [CheckResult(list(_command_breaches(each, activity, find_checkout)), []) for each in activity.commands]
-    pending: dict[Checkout, PendingWrites] = {}
+    pending: dict[Workspace, PendingWrites] = {}
     for access in [*_with_folders_opened(activity.accesses), *_made_by_touch(activity.commands)]:
         checkout = find_checkout(os.path.dirname(access.path)) if access.path.startswith("/") else None
         if checkout and checkout.check_set.checks:
@@ -76,7 +76,7 @@ def check_call(activity: Activity, find_checkout: CheckoutFinder) -> CheckResult
     return result
 
 
-def _command_breaches(simple_command: Command, activity: Activity, find_checkout: CheckoutFinder) -> Iterator[Breach]:
+def _command_breaches(simple_command: Command, activity: Activity, find_checkout: WorkspaceFinder) -> Iterator[Breach]:
     install = installs.install_of(simple_command)
     folder = install.folder if install else simple_command.cwd
     checkout = find_checkout(folder) if simple_command.words and is_known(folder) else None
@@ -95,7 +95,7 @@ def _command_breaches(simple_command: Command, activity: Activity, find_checkout
 class PendingWrites:
     """The changes that a call is about to make to one checkout's files."""
 
-    def __init__(self, checkout: Checkout) -> None:
+    def __init__(self, checkout: Workspace) -> None:
         self._checkout = checkout
         self.texts: dict[str, str | None] = {}
         """By its path in the checkout, what the call has put in each file so far, or None if it has deleted it."""

@@ -8,7 +8,7 @@ from axiom_client.protocol.decisions import Problem
 from axiom_daemon.checks import command_patterns, commits, engine, samples
 from axiom_daemon.checks.activity import Activity, ToolCall, analyse
 from axiom_daemon.checks.breaches import Breach
-from axiom_daemon.checks.calls import Checkout, PendingWrites, check_call
+from axiom_daemon.checks.calls import PendingWrites, Workspace, check_call
 from axiom_daemon.checks.change import Change, between
 from axiom_daemon.checks.check import Check
 from axiom_daemon.checks.check_set import CheckSet
@@ -66,7 +66,7 @@ def activity_of(step: str, root: str) -> Activity:
     return analyse(tool, root, {"HOME": os.path.expanduser("~"), "TMPDIR": "/tmp"})
 
 
-class _Turn(Checkout):
+class _Turn(Workspace):
     """A checkout that has only the example's files, but for those that a check looks up, such as `tsconfig.json`."""
 
     def __init__(self, root: str, check_set: CheckSet, example: Example) -> None:

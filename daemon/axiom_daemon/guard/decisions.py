@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from axiom_client.protocol.decisions import Problem
 from axiom_client.protocol.rules import Action
 from axiom_daemon.checks.breaches import Breach
-from axiom_daemon.checks.calls import Checkout, check_call
+from axiom_daemon.checks.calls import Workspace, check_call
 from axiom_daemon.checks.conditions import ForbiddenCommand, ForbiddenPath
 from axiom_daemon.enforcement.open_breaches import BreachKey
 from axiom_daemon.guard.context import Objection
@@ -31,11 +31,11 @@ def objections(guard: Guard, call: ParsedCall) -> list[Objection]:
     """Return what the decisions of each checkout that the call touches say against it."""
 
     @functools.cache
-    def checkout_at(location: Location) -> Checkout:
-        return Checkout(location.root, guard.enforcer.checks(location))
+    def checkout_at(location: Location) -> Workspace:
+        return Workspace(location.root, guard.enforcer.checks(location))
 
     @functools.cache
-    def find_checkout(folder: str) -> Checkout | None:
+    def find_checkout(folder: str) -> Workspace | None:
         location = guard.registry.locate(folder)
         return checkout_at(location) if location else None
 

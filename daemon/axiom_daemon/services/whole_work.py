@@ -13,7 +13,7 @@ from axiom_client.protocol.decisions import Problem
 from axiom_daemon.checks import changes, commits, disk
 from axiom_daemon.checks.activity import Activity
 from axiom_daemon.checks.breaches import Breach
-from axiom_daemon.checks.calls import Checkout, PendingWrites
+from axiom_daemon.checks.calls import PendingWrites, Workspace
 from axiom_daemon.checks.change import Change, absent
 from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.checks.conditions import CommitForm, Companion, MustRun
@@ -110,7 +110,7 @@ class WholeWork(runs.RecordedRuns):
 
     def _written(self, activity: Activity) -> Iterator[Change]:
         """Yield what the call itself is known to write, in files that git does not ignore."""
-        writes = PendingWrites(Checkout(self._root, self._check_set))
+        writes = PendingWrites(Workspace(self._root, self._check_set))
         for access in activity.accesses:
             if access.mode != "write" or not is_known(access.path) or not is_inside(self._root, access.path):
                 continue

@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import tempfile
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,9 +17,9 @@ from axiom_client.errors import AxiomError
 from axiom_client.folders import current_folders
 from axiom_client.install.launcher import hook_command, write_launcher
 from axiom_client.protocol.daemon import Register
-from axiom_client.protocol.decision_requests import Check, ListConflicts, Resolve, Search
+from axiom_client.protocol.decision_requests import Check, ListConflicts, ListDecisions, Resolve, Search
 from axiom_client.protocol.envelope import AgentCall
-from axiom_client.protocol.tools import AddDecision
+from axiom_client.protocol.tools import AddCheck, AddDecision, Tool
 
 SQLITE = AddDecision(
     "SQLite single-file database",
@@ -31,6 +32,14 @@ CELERY = AddDecision(
     rationale="Each worker pings its share of the targets and saves the results.",
     paths=("app/workers/**",),
 )
+NO_FLOATS = AddDecision("Money is never a float", rationale="A float drifts by a cent.", enforcement="required")
+_CHECK = """\
+message: Use Decimal.
+syntax: {language: python, rule: {pattern: 'float($X)'}}
+breaks: ['total = float(row.amount)']
+keeps: ['# float(x) is not allowed here']
+"""
+_DENIED = 2
 _QUESTION = "where is the data kept?"
 
 
@@ -60,18 +69,20 @@ def _scratch_project() -> Iterator[None]:
 
 def _run(*command: str, stdin: str = "") -> str:
     try:
-        process = subprocess.run(command, input=stdin, capture_output=True, text=True, check=True, timeout=60)
+        process = subprocess.run(command, input=stdin, capture_output=True, text=True, check=False, timeout=60)
     except (OSError, subprocess.SubprocessError) as error:
         raise AxiomError(f"The demo could not run {command[0]}: {error}") from error
+    if process.returncode not in (0, _DENIED):
+        raise AxiomError(f"The demo could not run {command[0]}: {process.stderr.strip()}")
     return process.stdout
 
 
-def _run_hook(hook: str, event: str, session: str, **fields: str) -> str:
-    """Run a hook as Claude Code would, and return the context that the agent would be given."""
+def _run_hook(hook: str, event: str, session: str, **fields: object) -> str:
+    """Run a hook as Claude Code would, and return its denial, or else the context that the agent would be given."""
     payload = json.dumps({"hook_event_name": event, "session_id": session, "cwd": os.getcwd(), **fields})
     output = _run("sh", "-c", hook_command("claude", hook), stdin=payload)
     reply = json.loads(output).get("hookSpecificOutput", {})
-    return str(reply.get("additionalContext", ""))
+    return str(reply.get("permissionDecisionReason") or reply.get("additionalContext", ""))
 
 
 def _start_session(session: str) -> str:
@@ -79,11 +90,29 @@ def _start_session(session: str) -> str:
     return _run_hook("session-start", "SessionStart", session)
 
 
+def _call_tool(session: str, name: str, request: Tool) -> str:
+    use_id = f"{session}-{name}"
+    _run_hook("pre-tool", "PreToolUse", session, tool_name=f"mcp__axiom__{name}", tool_use_id=use_id)
+    return call(request, agent=AgentCall("demo", session, use_id, ())).text
+
+
 def _record_decision(session: str, decision: AddDecision) -> None:
-    _run_hook("pre-tool", "PreToolUse", session, tool_name="mcp__axiom__add_decision", tool_use_id=session)
     say(f"   add_decision({decision.title!r})", colour="cyan")
-    reply = call(decision, agent=AgentCall("demo", session, session, ()))
-    _print_quoted(reply.text)
+    _print_quoted(_call_tool(session, "add_decision", decision))
+
+
+def _add_check(session: str) -> None:
+    (decision,) = call(ListDecisions()).decisions
+    say(f"   add_check({decision.id!r}, …)", colour="cyan")
+    say(textwrap.indent(_CHECK, "     ").rstrip(), colour="cyan")
+    _print_quoted(_call_tool(session, "add_check", AddCheck(decision.id, _CHECK)))
+
+
+def _write_invoice(session: str, code: str) -> None:
+    say(f"   Write(app/invoice.py): {code}", colour="cyan")
+    arguments = {"file_path": os.path.abspath("app/invoice.py"), "content": f"{code}\n"}
+    reply = _run_hook("pre-tool", "PreToolUse", session, tool_name="Write", tool_input=arguments)
+    _print_quoted(reply or "(It goes ahead.)")
 
 
 def _settle_conflict() -> None:
@@ -109,35 +138,43 @@ def _print_step(text: str) -> None:
 
 def _print_quoted(text: str) -> None:
     for line in text.splitlines():
-        is_conflict = line.lower().startswith(("conflict", "- conflict"))
-        say(f"   │ {line}", colour="red" if is_conflict else None)
+        is_alarm = line.lower().startswith(("conflict", "- conflict", "axiom stopped"))
+        say(f"   │ {line}", colour="red" if is_alarm else None)
 
 
 @click.command("demo")
 def command() -> None:
-    """Watch Axiom catch a contradiction, in a scratch repository.
+    """Watch Axiom stop an edit and catch a contradiction, in a scratch repository.
 
     It runs a daemon of its own and touches none of your configuration. The last step needs the embedding model,
     a 90 MB download the first time.
     """
     with _scratch_project():
-        _print_step("1. On Monday an agent chooses a database for an uptime monitor.")
+        _print_step("1. On Monday an agent is told a rule once. It records the rule, and writes a check for it.")
         _start_session("monday")
-        _record_decision("monday", SQLITE)
+        _record_decision("monday", NO_FLOATS)
+        _add_check("monday")
 
-        _print_step("2. On Thursday a new session starts, and is briefed.")
-        _print_quoted(_start_session("thursday"))
+        _print_step("2. On Tuesday another session is in a hurry. Its edit is stopped, and its second try passes.")
+        _start_session("tuesday")
+        _write_invoice("tuesday", "total = float(plan.price) * months")
+        _write_invoice("tuesday", "total = Decimal(plan.price) * months")
 
-        _print_step("3. It makes a choice that is sound on its own. Axiom flags the pair, with no model call.")
+        _print_step("3. On Wednesday an agent chooses a database for the uptime monitor.")
+        _start_session("wednesday")
+        _record_decision("wednesday", SQLITE)
+
+        _print_step("4. Thursday's makes a choice that is sound on its own. Axiom flags the pair, with no model call.")
+        _start_session("thursday")
         _record_decision("thursday", CELERY)
 
-        _print_step("4. A person settles it.")
+        _print_step("5. A person settles it.")
         _settle_conflict()
 
         # The settled conflict has already printed the blank line between the steps.
-        say("5. Friday's session is briefed with the winner alone.", bold=True)
+        say("6. Friday's session is briefed, with the winner and not the loser.", bold=True)
         _print_quoted(_start_session("friday"))
 
-        _print_step("6. Search goes by meaning as well as by keyword.")
+        _print_step("7. Search goes by meaning as well as by keyword.")
         _search_by_meaning()
     say("\nTo use it in a project of yours, run `axiomctl init` there.", colour="green")
