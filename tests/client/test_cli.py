@@ -14,7 +14,8 @@ def test_recording_and_reading_a_decision(axiom):
     short = added["id"][:4]
 
     assert axiom.ctl("decisions").stdout == (
-        f"ID\tSTATUS\tENFORCEMENT\tCHECKED\tTITLE\tHELD BY\n{added['id']}\tactive\trequired\trules only\tValidate with Zod [in src/**]\tcheck\n"
+        "ID\tSTATUS\tENFORCEMENT\tCHECKED\tTITLE\tHELD BY\n"
+        f"{added['id']}\tactive\trequired\trules only\tValidate with Zod [in src/**]\tcheck\n"
     )
     assert axiom.ctl("show", short).stdout.splitlines()[:8] == [
         f"{added['id']}  Validate with Zod",

@@ -17,14 +17,15 @@ from axiom_daemon.checks.command_patterns import Invocation
 from axiom_daemon.checks.conditions import CommitForm, FileName
 from axiom_daemon.checks.context import Context
 from axiom_daemon.checks.edits import texts_around
-from axiom_daemon.checks.kinds import command, commit, package, path
+from axiom_daemon.checks.kinds import command, commit, package, path, regex
 from axiom_daemon.checks.result import CheckResult, combine
 from axiom_daemon.git.errors import GitError
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import current_text, is_inside, printable_path
-from axiom_daemon.shell import committing, options
+from axiom_daemon.shell import committing, gitcall, options
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import Command, is_known
+from axiom_daemon.shell.gitcall import GitCall
 from axiom_shims.spelling import real_path
 
 # However many files a call writes, the hook must get its verdict before it gives up on `axiomd --once`.
@@ -56,6 +57,13 @@ class Workspace:
 
     def uncommitted_paths(self) -> list[str]:
         return [change.path for change in self.uncommitted()]
+
+    def is_uncommitted_addition(self, file: str) -> bool:
+        return any(change.path == file and not change.before().exists for change in self.uncommitted())
+
+    def branch_of(self, simple_command: Command, call: GitCall) -> str:
+        """Return the branch that a git command runs on. Raises GitError."""
+        return gitcall.branch_at(call, simple_command.branch)
 
 
 WorkspaceFinder = Callable[[str], Workspace | None]
@@ -90,6 +98,10 @@ def _command_breaches(simple_command: Command, activity: Activity, find_checkout
         yield from package.installed(check_set, simple_command, install, prefix)
     if check_set.has_any(CommitForm):
         yield from commit.in_branch_name(check_set, committing.branch_made_by(simple_command))
+        call = committing.replay_in(simple_command)
+        if call and call.folder == simple_command.cwd and committing.is_place_known(simple_command, activity.commands):
+            branch = checkout.branch_of(simple_command, call)
+            yield from commit.find(check_set, commit.Commit(branch=branch, name=f"git {call.subcommand}"))
 
 
 class PendingWrites:
@@ -106,7 +118,10 @@ class PendingWrites:
         check_set = checkout.check_set
         file = self._relative(access.path)
         exists = self.texts[file] is not None if file in self.texts else checkout.exists(access.path)
-        by_path = CheckResult(list(path.in_access(check_set, access, file, exists=exists)), [])
+        on_path = path.in_access(
+            check_set, access, file, exists=exists, is_uncommitted_addition=checkout.is_uncommitted_addition
+        )
+        by_path = CheckResult(list(on_path), [])
         is_looked_at = content.is_checked(check_set, file) or check_set.has_any(FileName)
         if access.mode == "read" or not is_known(file) or not is_looked_at or file.startswith(f"{layout.FOLDER}/"):
             return by_path
@@ -146,15 +161,24 @@ class PendingWrites:
             return breaches
         checkout = self._checkout
         uncommitted = {change.path: change for change in checkout.uncommitted()}
-        if len(uncommitted) > _MOST_MOVED_FILES or len(uncommitted.keys() | self.texts.keys()) < 2:
+        if len(uncommitted) > _MOST_MOVED_FILES or (not uncommitted and len(self.texts) < 2):
             return breaches
         for file, text in self.texts.items():
             full_path = f"{checkout.root}/{file}"
             change = between(file, checkout.text_of(full_path) if checkout.exists(full_path) else None, text)
             uncommitted[file] = change._replace(before=uncommitted[file].before) if file in uncommitted else change
         with contextlib.suppress(GitError):
-            return engine.without_moved(checkout.check_set, breaches, list(uncommitted.values()), checkout.context)
+            standing = [breach for breach in breaches if not self._only_alters_new_line(breach, uncommitted)]
+            return engine.without_moved(checkout.check_set, standing, list(uncommitted.values()), checkout.context)
         return breaches
+
+    def _only_alters_new_line(self, breach: Breach, uncommitted: dict[str, Change]) -> bool:
+        """Say whether the protected line that a breach alters is one that has not been committed."""
+        if not regex.is_alteration(breach) or breach.path not in self.texts:
+            return False
+        checkout = self._checkout
+        since_commit = engine.check_file(checkout.check_set, uncommitted[breach.path], checkout.context)
+        return all(each.check != breach.check for each in since_commit.breaches)
 
     def _relative(self, full_path: str) -> str:
         return printable_path(os.path.relpath(full_path, self._checkout.root))

@@ -1,5 +1,7 @@
 """A change to one file, whatever makes it: a tool call, a turn's work, a commit or a pull request."""
 
+import contextlib
+import hashlib
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -38,3 +40,12 @@ def between(path: str, before: str | None, after: str | None) -> Change:
     old = absent(path) if before is None else Version(path, before.encode(errors="replace"))
     read_after = partial((after or "").encode, errors="replace")
     return Change(path, path, after is None, lambda: old, read_after, is_new=before is None)
+
+
+def content_hash(change: Change) -> str:
+    """Return a short hash of what a change leaves in its file."""
+    if change.is_deleted:
+        return "deleted"
+    with contextlib.suppress(OSError):
+        return hashlib.sha256(change.after()).hexdigest()[:16]
+    return "unreadable"

@@ -1,5 +1,7 @@
 """One check, as the engine applies it: from a check's file, a decision's own fields, or a project rule."""
 
+import functools
+
 from msgspec import Struct
 
 from axiom_client.protocol.decisions import Enforcement
@@ -63,9 +65,16 @@ class Check(Struct, frozen=True, array_like=True, gc=False):
 
     def names_extension_of(self, path: str) -> bool:
         """Say whether the check's paths ask for files of this type by name, as `*.md` does and `docs/**` does not."""
-        ending = f".{languages.extension_of(path)}"
-        globs = (glob for glob in self.own_paths or self.paths if not glob.startswith("!"))
-        return any(expansion.lower().endswith(ending) for glob in globs for expansion in expand_braces(glob))
+        return languages.extension_of(path) in extensions_named_by((*self.own_paths, *self.paths))
 
     def __str__(self) -> str:
         return self.label
+
+
+@functools.lru_cache(maxsize=1024)
+def extensions_named_by(globs: tuple[str, ...]) -> frozenset[str]:
+    """Return the file extensions that the globs ask for by name."""
+    selecting = [glob for glob in globs if not glob.startswith("!")]
+    return frozenset(languages.extension_of(expansion) for glob in selecting for expansion in expand_braces(glob)) - {
+        ""
+    }

@@ -1,6 +1,7 @@
 """The calls that a check, a project rule or a reflex names."""
 
 import functools
+import glob
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -19,6 +20,8 @@ Owner = TypeVar("Owner")
 _TOOL_CALL = re.compile(r"([\w*.-]+)\((.*)\)", re.DOTALL)
 # Package managers' own subcommands that share a name with a program.
 _ALSO_PROGRAMS = frozenset("env init install link ln ls node npm patch rm test unlink".split())
+_TASK_RUNNERS = frozenset("make gmake just rake task gradle gradlew mvn mvnw sbt".split())
+_MOST_TASKS = 20
 _INTERPRETER = re.compile(r"(?:ba|z|da)?sh|python[\d.]*|node|tsx|ruby|php|perl|pwsh")
 
 
@@ -129,17 +132,30 @@ def _spellings(command: Command) -> Iterator[tuple[str, tuple[str, ...]]]:
         return
     yield gitcall.program_and_arguments(command)
     arguments = command.arguments
+    if command.program in _TASK_RUNNERS:
+        yield from ((command.program, spelling) for spelling in _with_each_later_task_first(arguments))
     if not arguments or arguments[0].startswith("-"):
         return
+    if arguments[0].startswith("+"):  # As in `cargo +nightly build`.
+        yield command.program, arguments[1:]
     runs_a_package = command.program in ("pnpm", "yarn", "bun") and arguments[0] not in _ALSO_PROGRAMS
     if runs_a_package or _INTERPRETER.fullmatch(command.program):
         yield arguments[0].rpartition("/")[2], arguments[1:]
 
 
-def has_folder_of(pattern: str, command: Command) -> bool:
+def _with_each_later_task_first(arguments: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    """Yield the arguments of a command such as `make fmt lint` without its first tasks."""
+    tasks = [index for index, word in enumerate(arguments) if not word.startswith("-")]
+    for index in tasks[1:_MOST_TASKS]:
+        yield (*arguments[index:], *(word for word in arguments[:index] if word.startswith("-")))
+
+
+def has_folder_of(pattern: str, invocation: Invocation) -> bool:
     """Say whether a command is given from the folder that a pattern such as `bin/rspec` names, if it names one."""
     program = pattern.split()[0]
     if _is_regex(pattern) or "/" not in program:
         return True
-    ending = f"*/{os.path.normpath(program).lstrip('/')}"
-    return any("/" in word and matches_any_glob(command.path(word), [ending]) for word in command.words[:2])
+    command = invocation.command
+    top = "" if program.startswith(("/", "~", "*")) else glob.escape(invocation.root)
+    wanted = f"{top}*/{os.path.normpath(program).lstrip('/')}"
+    return any("/" in word and matches_any_glob(command.path(word), [wanted]) for word in command.words[:2])

@@ -39,13 +39,13 @@ def check_pending(
     commit: Commit,
     changed: list[Change],
     on_branch: ListPaths,
-    in_turn: ListPaths,
+    earlier: ListPaths,
     context: Context,
 ) -> CheckResult:
-    """Find the breaches in a commit that is about to be made. A companion may be earlier in its branch or its turn."""
+    """Find the breaches in a commit that is about to be made. A companion may be in its branch, or an `earlier` file."""
 
     def list_alongside() -> set[str]:
-        return {*commit.paths, *on_branch(), *in_turn()}
+        return {*commit.paths, *on_branch(), *earlier()}
 
     by_form = CheckResult(check_form(check_set, commit, on_branch), [])
     return combine([by_form, companion.missing(check_set, changed, list_alongside, context)])

@@ -45,6 +45,7 @@ class MustRun(_Condition, frozen=True, kw_only=True, tag="must-run"):
     run: Texts = ()
     before: Texts = ("commit", "end")
     after: Texts = ()
+    when: str = ""
     folders: Texts = field(default=(), name="in")
     unless_exists: Texts = ()
 

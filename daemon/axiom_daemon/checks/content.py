@@ -68,7 +68,8 @@ def read(check_set: CheckSet, path: str, content: bytes, context: Context, only:
         return (only is None or check in only) and check.applies_to(path)
 
     if is_binary(content):
-        return Reading([], [], "it is not UTF-8, and has no byte-order mark" if manifests.is_manifest(path) else "")
+        should_be_text = manifests.is_manifest(path) or _may_have_syntax(path)
+        return Reading([], [], "it is not UTF-8, and has no byte-order mark" if should_be_text else "")
     if len(content) > MAX_BYTES:
         return Reading([], [], f"it is over the limit of {MAX_BYTES >> 20} MB")
     findings = []

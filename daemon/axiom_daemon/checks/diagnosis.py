@@ -58,6 +58,10 @@ def _what_was_seen(example: Example, check: Check, root: str, *, is_caught: bool
         yield from _commands_read(example, root)
     if isinstance(condition, MustRun):
         yield "Each item of `run` is one call. A command counts as run only at the end of its call, or before `&&`."
+    if isinstance(condition, MustRun) and "push" in condition.before and not is_caught:
+        yield "A push sends only what has been committed, so the example must `run` a commit first."
+    if isinstance(condition, Companion) and condition.companions and not is_caught:
+        yield from _why_no_companion_is_due(example, check, condition)
     if isinstance(condition, Companion) and condition.never_with and not is_caught:
         yield "`never_with` is judged at a commit, so the example must `run` one."
     if not isinstance(condition, Regex | Syntax | Package | ImportBoundary | FileName):
@@ -72,6 +76,16 @@ def _what_was_seen(example: Example, check: Check, root: str, *, is_caught: bool
             yield from _matches_passed_over(condition, source)
         elif isinstance(condition, Package | ImportBoundary):
             yield _uses_read(source)
+
+
+def _why_no_companion_is_due(example: Example, check: Check, condition: Companion) -> Iterator[str]:
+    covered = {path: text for path, text in example.writes.items() if check.applies_to(path)}
+    if not covered:
+        yield "It writes no file in the paths of the check and its decision."
+    elif condition.when and not any(any_matches([condition.when], text) for text in covered.values()):
+        yield f"`when` matches nothing in {', '.join(covered)}."
+    else:
+        yield "Its companion was found. Or it needs none: a file that `with` selects does not, nor a match in a comment."
 
 
 def _commands_read(example: Example, root: str) -> Iterator[str]:

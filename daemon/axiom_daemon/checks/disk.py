@@ -10,10 +10,16 @@ LARGE_FILE_BYTES = 2 << 20
 MAX_BYTES = 16 << 20
 """A larger file is not checked, so there is no need to read more than one byte past this."""
 _BINARY_TEST_BYTES = 4096
+_MOST_NULS_IN_TEXT = 0.1
 
 
 def is_binary(content: bytes) -> bool:
-    return b"\0" in content[:_BINARY_TEST_BYTES] and not content.startswith(WIDE_MARKS)
+    """Say whether a file is no text. One stray NUL, as in a string literal, does not make it so."""
+    start = content[:_BINARY_TEST_BYTES]
+    if b"\0" not in start or start.startswith(WIDE_MARKS):
+        return False
+    text = start.decode(errors="replace")
+    return "\ufffd" in text[:-1] or text.count("\0") > _MOST_NULS_IN_TEXT * len(text)
 
 
 def content_of(root: str, path: str) -> bytes:

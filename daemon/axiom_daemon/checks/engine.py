@@ -1,6 +1,8 @@
 """Finding the breaches that changes to files add. A tool call, a turn, a commit and a pull request all come here."""
 
 import contextlib
+import itertools
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -16,6 +18,9 @@ from axiom_daemon.checks.parser.pool import ParseFailed
 from axiom_daemon.checks.result import CheckResult, combine
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import decode
+
+_WORD = re.compile(r"\w+")
+_MOST_COMPARED = 200
 
 
 def check(check_set: CheckSet, changed: Iterable[Change], context: Context) -> CheckResult:
@@ -87,13 +92,32 @@ def without_moved(check_set: CheckSet, breaches: list[Breach], changed: list[Cha
             gained_protected.update(new_protected)
             gained_protected.subtract(old_protected)
 
+    lost_lines = -gained_lines
+
     def was_moved(breach: Breach) -> bool:
         if regex.is_removal(breach):
             return breach.check in gained_protected and gained_protected[breach.check] >= 0
-        line = (breach.check, breach.what)
-        return line in gained_lines and gained_lines[line] <= 0
+        line = _line_of(breach)
+        return line in gained_lines and (gained_lines[line] <= 0 or _take_rewrapped(line, lost_lines))
 
     return [breach for breach in breaches if not was_moved(breach)]
+
+
+def _line_of(breach: Breach) -> tuple[Check, str]:
+    """Return the check and the words of the line that breaks it, which a formatter leaves alone."""
+    return breach.check, " ".join(_WORD.findall(breach.what))
+
+
+def _take_rewrapped(line: tuple[Check, str], lost_lines: Counter[tuple[Check, str]]) -> bool:
+    """Use up a lost line that a formatter may have split or joined into this one, and say whether there was one."""
+    check, words = line
+    for lost in itertools.islice(lost_lines, _MOST_COMPARED):
+        lost_check, lost_words = lost
+        is_part = f" {words} " in f" {lost_words} " or f" {lost_words} " in f" {words} "
+        if is_part and lost_check == check and lost_lines[lost] > 0:
+            lost_lines[lost] -= 1
+            return True
+    return False
 
 
 def _tally(
@@ -106,7 +130,7 @@ def _tally(
         if check in checks and check.applies_to(version.path):
             source = content.source_of(version.path, version.content, context)
             protected[check] = regex.count_protected(check, condition, source)
-    return Counter((breach.check, breach.what) for breach in breaches if may_have_moved(breach)), protected
+    return Counter(_line_of(breach) for breach in breaches if may_have_moved(breach)), protected
 
 
 def without_merged(

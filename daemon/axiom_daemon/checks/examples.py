@@ -20,6 +20,7 @@ from axiom_daemon.records.reading import is_inside
 from axiom_daemon.shell import committing
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import Command, is_known
+from axiom_daemon.shell.gitcall import GitCall
 from axiom_daemon.shell.staging import Staging
 
 _DEFAULT_BRANCH = "work"
@@ -91,6 +92,12 @@ class _Turn(Workspace):
     def list_uncommitted(self) -> list[Change]:
         return _changes(self._committed, self._texts)
 
+    def branch_of(self, simple_command: Command, call: GitCall) -> str:
+        return simple_command.branch or self._branch
+
+    def changes_to(self, path: str) -> list[Change]:
+        return [between(path, self._example.files.get(path), self._texts.get(path))]
+
     def changed(self, moment: Moment) -> Collection[str]:
         if moment == "commit":
             return [change.path for change in self._to_commit]
@@ -114,7 +121,7 @@ class _Turn(Workspace):
         in_turn = _changes(self._example.files, self._texts)
         results.append(engine.check(self.check_set, in_turn, self.context))
         results.append(companion.missing(self.check_set, in_turn, lambda: self.changed("end"), self.context))
-        results.append(CheckResult(list(must_run.at_turn_end(self.check_set, self, self.context.lookup)), []))
+        results.append(CheckResult(list(must_run.at_turn_end(self.check_set, self, self.context)), []))
         return combine(results)
 
     def _call(self, activity: Activity) -> CheckResult:
@@ -126,7 +133,7 @@ class _Turn(Workspace):
         self._since_commit += activity.commands
         makes_commit = any(map(committing.commit_in, activity.commands))
         self._to_commit = self._staged() if makes_commit else []
-        not_run = must_run.before_call(self.check_set, activity, self, self.context.lookup)
+        not_run = must_run.before_call(self.check_set, activity, self, self.context)
         results.append(CheckResult(list(not_run), []))
         results += [self._follow_git(command, activity) for command in activity.commands]
         if must_run.triggered_by(self.check_set, activity, self.root):

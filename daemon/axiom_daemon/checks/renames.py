@@ -11,6 +11,7 @@ from axiom_daemon.checks.change import Version
 _MOST_COMPARED = 50
 # What git asks of a rename.
 _LEAST_SIMILARITY = 0.5
+_LAYOUT = b" \t\r'\";,"
 
 
 class DeletedFiles:
@@ -45,7 +46,9 @@ def _parts(path: str) -> set[str]:
 
 
 def _similarity(one: bytes, other: bytes) -> float:
-    """Return how much of the longer text lies in lines that both have."""
+    """Return how much of the longer text lies in lines that both have, leaving aside spaces and quotes."""
+    one = one.translate(None, _LAYOUT)
+    other = other.translate(None, _LAYOUT)
     shared = Counter(one.splitlines(keepends=True)) & Counter(other.splitlines(keepends=True))
     shared_bytes = sum(len(line) * count for line, count in shared.items())
     return shared_bytes / max(len(one), len(other), 1)

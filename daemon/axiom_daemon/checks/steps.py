@@ -1,11 +1,12 @@
 """Whether one step of a call has been taken before another. Must-run checks and reflexes both ask this."""
 
+import itertools
 from collections.abc import Iterable
 
 from axiom_daemon.checks.activity import Activity
 from axiom_daemon.shell.command import Command
 
-_NOT_A_RUN = frozenset({"--help", "-h", "--version", "--collect-only", "--co", "--list", "--no-run", "--dry-run"})
+_NOT_A_RUN = frozenset({"--collect-only", "--co", "--list", "--no-run", "--dry-run"})
 _MOST_NAMED = 3
 BEFORE_ANY_COMMAND = -1
 """The number of an edit that a tool other than the shell makes."""
@@ -13,7 +14,16 @@ BEFORE_ANY_COMMAND = -1
 
 def really_runs(command: Command) -> bool:
     """Say whether a command does its work, and does not only list or describe it."""
-    return _NOT_A_RUN.isdisjoint(command.arguments)
+    return _NOT_A_RUN.isdisjoint(command.arguments) and not questions_in(command)
+
+
+def questions_in(command: Command) -> set[str]:
+    """Return the options that ask a program about itself. With a value, as in `-h db` or `--version 7`, they do not."""
+    questions = set()
+    for word, following in itertools.pairwise((*command.arguments, "--")):
+        if word == "--help" or (word in ("-h", "--version") and following.startswith("-")):
+            questions.add(word)
+    return questions
 
 
 def has_succeeded_before(step: Command, later: Command, edits: Iterable[int]) -> bool:

@@ -25,6 +25,7 @@ _MAX_REGEX_INSTRUCTIONS = 100_000
 _REGEXES = {
     "regex": "never must never_remove never_change unless",
     "command": "unless_script",
+    "must-run": "when",
     "companion": "when matching holds",
     "commit": "subject must never branch",
     "file-name": "must never unless containing",

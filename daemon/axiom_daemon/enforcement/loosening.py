@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from axiom_client.titles import RuledException
-from axiom_daemon.checks.check import Check
-from axiom_daemon.checks.conditions import Condition, ForbiddenPath, Package
+from axiom_daemon.checks import languages
+from axiom_daemon.checks.check import Check, extensions_named_by
+from axiom_daemon.checks.conditions import Condition, ForbiddenPath, ImportBoundary, Package, Regex, Syntax
 from axiom_daemon.enforcement.builder import CheckBuilder
 from axiom_daemon.enforcement.lost_conflicts import lost_claims
 from axiom_daemon.projects.record import (
@@ -141,10 +142,29 @@ def is_kept(check: Check, others: Sequence[Check]) -> bool:
             if check.is_about_imports_only or not other.is_about_imports_only:
                 kept_keys.update(other.keys)
         return kept_keys.issuperset(check.keys)
-    return any(is_as_strict(other.condition, condition) for other in as_wide)
+    old_paths = (*check.own_paths, *check.paths)
+    return any(
+        _is_as_strict(other.condition, condition)
+        and _reads_the_same_files(other.condition, (*other.own_paths, *other.paths), condition, old_paths)
+        for other in as_wide
+    )
 
 
-def is_as_strict(new: Condition, old: Condition) -> bool:
+def _reads_the_same_files(
+    new: Condition, new_paths: tuple[str, ...], old: Condition, old_paths: tuple[str, ...]
+) -> bool:
+    """Say whether a check whose paths are as wide still reads every file that it did. Some kinds may not."""
+    if isinstance(old, ImportBoundary):  # With no paths, it does not bind the code that it fences off.
+        return bool(new_paths) or (not old_paths and new == old)
+    dropped = [f"file.{extension}" for extension in extensions_named_by(old_paths) - extensions_named_by(new_paths)]
+    if isinstance(old, Regex) and not old.places:
+        return not any(map(languages.is_prose, dropped))
+    if isinstance(old, Syntax):
+        return all(languages.grammar_of(name) in ("", *old.grammars) for name in dropped)
+    return True
+
+
+def _is_as_strict(new: Condition, old: Condition) -> bool:
     """Say whether a condition surely forbids all that another does. A pattern that was rewritten may not."""
     if type(new) is not type(old):
         return False
@@ -155,6 +175,8 @@ def is_as_strict(new: Condition, old: Condition) -> bool:
             continue
         if isinstance(old, ForbiddenPath) and field.startswith("never"):
             is_kept_here = not old_value or (bool(new_value) and includes(new_value, old_value))
+        elif field == "never_with":  # What it gains is taken from the check's own side.
+            is_kept_here = not old_value
         elif not isinstance(old_value, tuple) or any(item.startswith("!") for item in (*old_value, *new_value)):
             is_kept_here = False
         elif field.startswith("never") or field in ("must", "before", "grammars"):
@@ -175,6 +197,8 @@ def weakens_a_check(change: RecordChange, before: View) -> bool:
         return True
     was = old.definition
     now = change.after.definition
-    return not (
-        now.decision == was.decision and includes(now.paths, was.paths) and is_as_strict(now.condition, was.condition)
-    )
+    if now.decision != was.decision or not includes(now.paths, was.paths):
+        return True
+    scope = before.active[was.decision].decision.paths
+    reads_as_much = _reads_the_same_files(now.condition, (*now.paths, *scope), was.condition, (*was.paths, *scope))
+    return not (reads_as_much and _is_as_strict(now.condition, was.condition))

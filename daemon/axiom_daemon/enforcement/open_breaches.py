@@ -68,6 +68,8 @@ class Work(Struct, frozen=True):
     allowed: frozenset[BreachKey] = frozenset()
     left_by_person: frozenset[BreachKey] = frozenset()
     """The breaches that a person's uncommitted work had before an agent touched it."""
+    persons_files: dict[str, str] = {}
+    """A hash of each file of that work, which tells a stash that was put back from an agent's edit."""
 
     def allows(self, breach: Breach) -> bool:
         key = BreachKey.of(breach)
@@ -113,8 +115,13 @@ class WorkFile(StateFile[dict[str, Work]]):
     def allow(self, root: str, keys: Iterable[BreachKey]) -> None:
         self.change(root, lambda work: replace(work, allowed=work.allowed.union(keys)))
 
-    def note_left_by_person(self, root: str, keys: Iterable[BreachKey]) -> None:
-        self.change(root, lambda work: replace(work, left_by_person=work.left_by_person.union(keys)))
+    def note_left_by_person(self, root: str, keys: Iterable[BreachKey], files: dict[str, str]) -> None:
+        def noted(work: Work) -> Work:
+            return replace(
+                work, left_by_person=work.left_by_person.union(keys), persons_files=work.persons_files | files
+            )
+
+        self.change(root, noted)
 
     def mark_raised(self, root: str, session: str, keys: Set[BreachKey]) -> set[BreachKey]:
         """Note that a session's turn is extended for these open breaches, and return those for which that is new."""

@@ -3,15 +3,13 @@
 It goes by content and not by time, so a commit, a stash or another session changes nothing.
 """
 
-import contextlib
-import hashlib
 from collections.abc import Collection, Iterable
 from functools import cache
 
 from msgspec import Struct
 
 from axiom_daemon.checks import changes
-from axiom_daemon.checks.change import Change
+from axiom_daemon.checks.change import Change, content_hash
 from axiom_daemon.checks.check import Check
 from axiom_daemon.git import files as git_files
 from axiom_daemon.git import head
@@ -42,21 +40,13 @@ def forget(root: str) -> None:
     _file_of(root).delete()
 
 
-def _hash_of(change: Change) -> str:
-    if change.is_deleted:
-        return "deleted"
-    with contextlib.suppress(OSError):
-        return hashlib.sha256(change.after()).hexdigest()[:16]
-    return "unreadable"
-
-
 def _hashes(changed: Iterable[Change], check: Check) -> dict[str, str]:
     hashes: dict[str, str] = {}
     for change in changed:
         if change.old_path != change.path and check.applies_to(change.old_path):
             hashes.setdefault(change.old_path, "deleted")
         if check.applies_to(change.path):
-            hashes[change.path] = _hash_of(change)
+            hashes[change.path] = content_hash(change)
     return hashes
 
 

@@ -8,9 +8,10 @@ from typing import Literal, NamedTuple
 from axiom_client.protocol.decisions import Problem
 from axiom_daemon.checks import changes, engine
 from axiom_daemon.checks.breaches import Breach
-from axiom_daemon.checks.change import Change, between
+from axiom_daemon.checks.change import Change, between, content_hash
 from axiom_daemon.checks.changes import WORKING_TREE, Target
 from axiom_daemon.checks.check_set import CheckSet
+from axiom_daemon.checks.conditions import Companion, MustRun
 from axiom_daemon.checks.context import Context
 from axiom_daemon.enforcement.open_breaches import BreachKey, Work
 from axiom_daemon.git import files as git_files
@@ -81,6 +82,12 @@ class WorkScan:
             if not self._is_agents(change) or (is_later and change.path not in self._known_paths):
                 persons.append(change)
         return {BreachKey.of(breach) for breach in engine.check(self._check_set, persons, self._context).breaches}
+
+    def persons_files(self) -> dict[str, str]:
+        """Return a hash of each uncommitted file that agents have not touched, if some check goes by what they change."""
+        if not self._check_set.has_any(MustRun, Companion):
+            return {}
+        return {change.path: content_hash(change) for change in self.uncommitted if not self._is_agents(change)}
 
     def before_commit(self, staging: Staging) -> list[Sighting]:
         """Return the breaches that agents have left in the working tree, and any that a commit would hold."""

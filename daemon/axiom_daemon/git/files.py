@@ -1,6 +1,7 @@
 """What git knows of a checkout's files: their names, and which have changed."""
 
 import os
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -86,6 +87,13 @@ def blob(root: str, name: str) -> bytes:
 
 def is_ignored(root: str, path: str) -> bool:
     return run.ask(root, "check-ignore", "--quiet", "--", path) is not None
+
+
+def ignored_among(root: str, paths: Iterable[str]) -> set[str]:
+    """Return those of the paths that git ignores, as files or as folders. They need not exist."""
+    asked = "".join(f"{path}\0{path}/\0" for path in paths)
+    output = run.raw(root, "check-ignore", "--stdin", "-z", stdin=os.fsencode(asked)) if asked else None
+    return {os.fsdecode(name).rstrip("/") for name in (output or b"").split(b"\0") if name}
 
 
 def is_commit(root: str, name: str) -> bool:

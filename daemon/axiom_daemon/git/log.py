@@ -32,11 +32,11 @@ def recent(root: str, count: int) -> list[Logged]:
         return []
 
 
-def unpushed(root: str) -> list[Logged]:
-    """List HEAD's latest commits that no remote has."""
+def unpushed(root: str, revision: str = "HEAD") -> list[Logged]:
+    """List a revision's latest commits that no remote has."""
     try:
-        return _log(root, f"--max-count={_MOST_COMMITS}", "HEAD", "--not", "--remotes")
-    except GitError:  # There is no commit yet.
+        return _log(root, f"--max-count={_MOST_COMMITS}", "--not", "--remotes", "--not", "--end-of-options", revision)
+    except GitError:  # There is no such commit yet.
         return []
 
 
@@ -44,7 +44,17 @@ def only_on_branch(root: str, branch: str) -> list[Logged]:
     """List the commits that HEAD's branch has and no other does. A trunk has none of its own."""
     if not branch or branch in TRUNKS:
         return []
-    others = (f"--exclude={branch}", "--branches", f"--exclude=*/{branch}", "--remotes")
+    return _not_in(root, f"--exclude={branch}", "--branches", f"--exclude=*/{branch}", "--remotes")
+
+
+def since_trunk(root: str) -> list[Logged]:
+    """List the commits that HEAD has and no trunk does. Where no trunk has a usual name, there are none."""
+    # Git takes a pattern with no wildcard for a folder of branches.
+    globs = [f"{trunk[:-1]}[{trunk[-1]}]" for trunk in TRUNKS]
+    return _not_in(root, *(f"--branches={glob}" for glob in globs), *(f"--remotes=*/{glob}" for glob in globs))
+
+
+def _not_in(root: str, *others: str) -> list[Logged]:
     try:
         commits = _log(root, f"--max-count={_MOST_COMMITS}", "--first-parent", "HEAD", "--not", *others)
     except GitError:  # There is no commit yet.

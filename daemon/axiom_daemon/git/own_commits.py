@@ -5,6 +5,8 @@ from typing import NamedTuple
 from axiom_daemon.git import moves, run
 from axiom_daemon.git.moves import Position, Step
 
+_MOST_REFLOG_ENTRIES = 200
+
 
 class Span(NamedTuple):
     """Commits that were made one after another."""
@@ -57,3 +59,13 @@ def branches_holding(root: str, commit: str) -> dict[str, str]:
     options = ("--format=%(refname:short) %(objectname)", f"--contains={commit}")
     lines = (run.ask(root, "for-each-ref", *options, "refs/heads") or "").splitlines()
     return dict(line.split(" ") for line in lines)
+
+
+def branch_made_on(root: str, commit: str) -> str:
+    """Return the branch on which a commit was made, if its reflog says so and it still has the commit."""
+    for branch in branches_holding(root, commit):
+        options = ("--walk-reflogs", f"--max-count={_MOST_REFLOG_ENTRIES}", "--no-show-signature", "--format=%H %gs")
+        entries = (run.ask(root, "log", *options, f"refs/heads/{branch}", "--") or "").splitlines()
+        if any(entry.startswith((f"{commit} commit", f"{commit} revert")) for entry in entries):
+            return branch
+    return ""

@@ -23,7 +23,7 @@ from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
-from axiom_daemon.services import turn_changes
+from axiom_daemon.services import turn_changes, whole_work
 from axiom_daemon.services.agent_work import TurnCheck, line_of
 from axiom_daemon.services.handoffs import update_from_git
 from axiom_daemon.services.judged_turns import queue_turn
@@ -89,12 +89,25 @@ async def _check_turn(hook: Hook, guard: Guard, sessions: LiveSessions) -> tuple
     with anyio.CancelScope(deadline=hook.deadline):
         try:
             checks = await check_work(hook.session, guard, sessions)
+            notices = await _unchecked_without_git(hook, guard)
         except AxiomError as error:
             why = str(error)
         else:
             hook.session.has_acted = False
-            return checks, []
+            return checks, notices
     return [], [_NOT_CHECKED.format(why=why)]
+
+
+async def _unchecked_without_git(hook: Hook, guard: Guard) -> list[str]:
+    """Return a notice, once in a session, of the checks that a project with no git cannot be held to."""
+    session = hook.session
+    if session.location.git_dir or not session.has_acted or hook.inbox.has_been_told("no git"):
+        return []
+    check_ids = await in_pool(whole_work.ids_needing_git, guard, session.location)
+    if not check_ids:
+        return []
+    hook.inbox.mark_told("no git")
+    return [f"Axiom cannot tell what changed without git, so it could not check {', '.join(check_ids[:_MOST_LISTED])}."]
 
 
 async def _rank_unseen_changes(hook: Hook, bearing: Bearing, uncommitted: list[Change] | None) -> list[Change] | None:

@@ -79,7 +79,7 @@ def note_persons_work(guard: Guard, location: Location, agents_idle_since: float
     """Store which uncommitted breaches are a person's, so that they are not held against an agent."""
     try:
         scan = WorkScan(guard.enforcer.checks(location), location, guard.work.of(location.root))
-        guard.work.note_left_by_person(location.root, scan.left_by_person(agents_idle_since))
+        guard.work.note_left_by_person(location.root, scan.left_by_person(agents_idle_since), scan.persons_files())
     except AxiomError as error:
         _log.error("A person's uncommitted work could not be told from an agent's: %s", error)
 
@@ -131,6 +131,7 @@ def objections(guard: Guard, call: ParsedCall) -> Iterator[Objection]:
                 as_a_whole = WholeWork(check_set, location, work, activity=call.activity, scan=scan).before_commits()
             else:
                 sightings = scan.before_push(pushes.pushed_from(location.root, call.activity.commands))
+                as_a_whole = WholeWork(check_set, location, work, activity=call.activity, scan=scan).before_push()
         except AxiomError as error:
             yield decisions.unchecked(Problem("git", None, str(error)))
             continue
@@ -220,7 +221,7 @@ def _end_turn_in(guard: Guard, location: Location, session: str, live_sessions: 
         open_breaches = _open_breaches(sightings, current, work, {problem.path for problem in scan.unchecked})
         if not at_work:
             return Work(open_breaches=open_breaches, allowed=allowed)
-        return Work(at_work, mark, open_breaches, allowed, current.left_by_person)
+        return Work(at_work, mark, open_breaches, allowed, current.left_by_person, current.persons_files)
 
     guard.work.change(root, after_scan)
     off = guard.disabled_rules.in_project(location.project)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from axiom_daemon.checks import changes
 from axiom_daemon.checks.change import Change
 from axiom_daemon.enforcement.open_breaches import Mark
-from axiom_daemon.git import moves, own_commits
+from axiom_daemon.git import head, history, moves, own_commits
 from axiom_daemon.records import layout
 from axiom_daemon.stamps import Stamp, is_touched_since, stamp_of
 from axiom_shims.location import Location
@@ -31,8 +31,17 @@ def since(location: Location, mark: Mark, uncommitted: list[Change] | None = Non
     committed = []
     for span in own_commits.made_since(root, location.git_dir, mark.position, mark.time):
         if not span.merged:
-            committed += changes.since(root, span.base, changes.Target(commit=span.last))
+            committed += _still_committed(root, span)
     return committed + found
+
+
+def _still_committed(root: str, span: own_commits.Span) -> list[Change]:
+    """Return the changes in some commits, without those that a reset has taken back."""
+    made = changes.since(root, span.base, changes.Target(commit=span.last))
+    head_commit = head.commit_id(root)
+    if span.last == head_commit or own_commits.branches_holding(root, span.last):
+        return made
+    return changes.touching(made, history.paths_between(root, span.base, head_commit, "."))
 
 
 def paths_of(found: Iterable[Change]) -> list[str]:

@@ -14,7 +14,7 @@ from axiom_daemon.checks import changes, commits, disk
 from axiom_daemon.checks.activity import Activity
 from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.checks.calls import PendingWrites, Workspace
-from axiom_daemon.checks.change import Change, absent
+from axiom_daemon.checks.change import Change, absent, content_hash
 from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.checks.conditions import CommitForm, Companion, MustRun
 from axiom_daemon.checks.context import Context
@@ -34,8 +34,8 @@ from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.services import turn_changes
 from axiom_daemon.sessions.events import Event
-from axiom_daemon.shell import committing, gitcall
-from axiom_daemon.shell.command import is_known
+from axiom_daemon.shell import committing, gitcall, pushes
+from axiom_daemon.shell.command import Command, is_known
 from axiom_daemon.shell.staging import Staging
 from axiom_shims.location import Location
 
@@ -73,7 +73,11 @@ class WholeWork(runs.RecordedRuns):
     @cached_property
     def _in_turn(self) -> list[Change]:
         mark = self._work.unchecked_since
-        return turn_changes.since(self._location, mark, self.uncommitted) if mark else []
+        if mark is None:
+            return []
+        persons = self._work.persons_files
+        touched = turn_changes.since(self._location, mark, self.uncommitted)
+        return [each for each in touched if each.path not in persons or persons[each.path] != content_hash(each)]
 
     @cached_property
     def _turns_commits(self) -> list[log.Logged]:
@@ -87,6 +91,10 @@ class WholeWork(runs.RecordedRuns):
     @cached_property
     def _on_branch(self) -> set[str]:
         return log.paths_in(log.only_on_branch(self._root, head.branch(self._location.git_dir)))
+
+    @cached_property
+    def _since_trunk(self) -> set[str]:
+        return log.paths_in(log.since_trunk(self._root))
 
     @cached_property
     def _to_commit(self) -> list[Change]:
@@ -130,6 +138,10 @@ class WholeWork(runs.RecordedRuns):
         to_commit = turn_changes.paths_of(self._to_commit) if commits_first else []
         return to_commit if moment == "commit" else {*to_commit, *self._unpushed}
 
+    def changes_to(self, path: str) -> list[Change]:
+        """Return what the turn, the uncommitted work and the call itself do to a file."""
+        return [change for change in (*self._in_turn, *self.uncommitted, *self._to_commit) if change.path == path]
+
     @cached_property
     def _unpushed(self) -> set[str]:
         return log.paths_in(log.unpushed(self._root)) if self._location.git_dir else set()
@@ -140,7 +152,7 @@ class WholeWork(runs.RecordedRuns):
         if not self._check_set.has_any(CommitForm, Companion):
             return _NOTHING
         made = [(command, call) for command in self._activity.commands if (call := committing.commit_in(command))]
-        made = [(command, call) for command, call in made if (call.repository or self._location).root == self._root]
+        made = [(command, call) for command, call in made if self._is_surely_here(command, call)]
         if head.is_replaying(self._location):
             return _NOTHING
         results = []
@@ -156,40 +168,68 @@ class WholeWork(runs.RecordedRuns):
             results.append(result)
         return combine(results)
 
+    def _is_surely_here(self, command: Command, call: gitcall.GitCall) -> bool:
+        """Say whether a commit is this checkout's. One that cannot be placed is judged once it exists."""
+        assert self._activity is not None
+        repository = call.repository
+        return bool(repository and repository.root == self._root) and committing.is_place_known(
+            command, self._activity.commands
+        )
+
     def check_pending(self, commit: Commit, changed: list[Change], arguments: Collection[str] = ()) -> CheckResult:
         """Judge a commit that is about to be made, with the arguments that git is given."""
 
         @cache
-        def in_turn() -> set[str]:
+        def earlier() -> set[str]:
             amended = log.recent(self._root, 1) if "--amend" in arguments else []
-            return log.paths_in([*self._turns_commits, *amended])
+            return log.paths_in([*self._turns_commits, *amended]) | self._since_trunk
 
-        return commits.check_pending(self._check_set, commit, changed, lambda: self._on_branch, in_turn, self._context)
+        return commits.check_pending(self._check_set, commit, changed, lambda: self._on_branch, earlier, self._context)
 
     def in_commits_made(self) -> list[Breach]:
         """Return the breaches in the commits that were made during the turn, and that some branch still has."""
         if not self._check_set.has_any(CommitForm, Companion):
             return []
-        breaches = []
-        for logged in self._turns_commits:
-            found = commits.check_form(self._check_set, commits.of_logged(logged))
-            if found and own_commits.branches_holding(self._root, logged.id):
-                advice = f"It is in commit {logged.id[:8]}. Amend that, unless it has been pushed."
-                breaches += [breach._replace(advice=advice) for breach in found]
-        return breaches
+        return [breach for logged in self._turns_commits for breach in self._in_commit(logged)]
+
+    def before_push(self) -> CheckResult:
+        """Judge the turn's commits that the call would push, unless it may rewrite them first."""
+        assert self._activity is not None
+        git_calls = filter(None, map(gitcall.read, self._activity.commands))
+        may_rewrite = any(call.subcommand in ("reset", "rebase") for call in git_calls)
+        if may_rewrite or not self._check_set.has_any(CommitForm, Companion) or not self._turns_commits:
+            return _NOTHING
+        revisions = pushes.pushed_from(self._root, self._activity.commands).revisions
+        sent = {logged.id for revision in revisions for logged in log.unpushed(self._root, revision)}
+        to_judge = [logged for logged in self._turns_commits if logged.id in sent]
+        return CheckResult([breach for logged in to_judge for breach in self._in_commit(logged)], [])
+
+    def _in_commit(self, logged: log.Logged) -> list[Breach]:
+        commit = commits.of_logged(logged)
+        if any(condition.never_on for _, condition in self._check_set.of_kind(CommitForm)):
+            commit = commit._replace(branch=own_commits.branch_made_on(self._root, logged.id))
+        found = commits.check_form(self._check_set, commit)
+        if not found or not own_commits.branches_holding(self._root, logged.id):
+            return []
+        advice = f"It is in commit {logged.id[:8]}. Amend or move that, unless it has been pushed."
+        return [breach._replace(advice=advice) for breach in found]
 
     def before_call(self) -> list[Breach]:
         """Return the must-run checks that stand in the way of the call."""
         assert self._activity is not None
-        return list(must_run.before_call(self._check_set, self._activity, self, self._context.lookup))
+        return list(must_run.before_call(self._check_set, self._activity, self, self._context))
 
     def at_turn_end(self) -> CheckResult:
         """Return what the turn has left undone, or has committed in the wrong form."""
         if not self._check_set.has_any(MustRun, Companion, CommitForm):
             return _NOTHING
-        changed = turn_changes.paths_of([*self._in_turn, *self.uncommitted])
-        missing = companion.missing(self._check_set, self._in_turn, lambda: changed, self._context)
-        not_run = list(must_run.at_turn_end(self._check_set, self, self._context.lookup))
+
+        @cache
+        def alongside() -> set[str]:
+            return {*turn_changes.paths_of([*self._in_turn, *self.uncommitted]), *self._on_branch, *self._since_trunk}
+
+        missing = companion.missing(self._check_set, self._in_turn, alongside, self._context)
+        not_run = list(must_run.at_turn_end(self._check_set, self, self._context))
         runs.forget_triggers(self._root, self._session)
         return combine([missing, CheckResult(not_run + self.in_commits_made(), [])])
 
@@ -235,6 +275,12 @@ def must_run_ids(guard: Guard, call: ParsedCall) -> list[str]:
         guarding = must_run.guarding(guard.enforcer.checks(location), call.activity, location.root)
         ids += [check.id for check, _ in guarding if check.decision not in call.off]
     return ids
+
+
+def ids_needing_git(guard: Guard, location: Location) -> list[str]:
+    """Return the ids of the checks that go by what has changed, which only git can tell."""
+    check_set = guard.enforcer.checks(location)
+    return [check.id for check, _ in (*check_set.of_kind(MustRun), *check_set.of_kind(Companion))]
 
 
 def record_runs(guard: Guard, event: Event, call: ParsedCall) -> None:

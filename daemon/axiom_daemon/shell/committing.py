@@ -1,5 +1,6 @@
 """The message that a `git commit` gives, and the branch that a git command makes."""
 
+import os
 import re
 from collections.abc import Mapping
 
@@ -13,6 +14,9 @@ _ONLY_LISTS_OR_CHANGES = (
     "-d -D --delete -l --list -a --all -r --remotes -v --contains --no-contains --merged --no-merged --points-at -u "
     "--set-upstream-to --unset-upstream --edit-description --show-current --sort --format"
 )
+_MAKES_NO_COMMIT = "-n --no-commit --abort --quit --skip --show-current-patch"
+_BRANCH_TOOLS = ("gh", "glab", "hub", "gt")
+_SWITCHES = frozenset(("checkout", "co", "develop", "create"))
 
 
 def commit_in(command: Command) -> gitcall.GitCall | None:
@@ -21,6 +25,28 @@ def commit_in(command: Command) -> gitcall.GitCall | None:
     if call is None or call.subcommand != "commit" or "--dry-run" in call.arguments:
         return None
     return call
+
+
+def replay_in(command: Command) -> gitcall.GitCall | None:
+    """Return the command as a git call, if it commits a copy or the reverse of other work."""
+    call = gitcall.read(command)
+    if call is None or call.subcommand not in ("cherry-pick", "revert", "am"):
+        return None
+    return None if options.parse(call.arguments).has(_MAKES_NO_COMMIT) else call
+
+
+def is_place_known(command: Command, script: list[Command]) -> bool:
+    """Say whether a git command surely runs in a checkout that exists now, and on a branch that can be told."""
+    call = gitcall.read(command)
+    if call is None or not is_known(call.folder) or not os.path.isdir(call.folder):
+        return False
+    for earlier in script[: command.number]:
+        if earlier.program in _BRANCH_TOOLS and not _SWITCHES.isdisjoint(earlier.arguments[:2]):
+            return False
+        earlier_call = gitcall.read(earlier)
+        if earlier_call and earlier_call.subcommand in ("init", "flow", "town"):
+            return False
+    return True
 
 
 def message_of(command: Command, call: gitcall.GitCall, written: Mapping[str, str]) -> str:

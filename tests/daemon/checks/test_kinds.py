@@ -6,11 +6,70 @@ from importlib import resources
 import pytest
 
 from axiom_daemon.checks import languages
+from axiom_daemon.checks.change import between
+from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.checks.conditions import BY_KIND
+from axiom_daemon.checks.context import Context
+from axiom_daemon.checks.kinds import companion
+from axiom_daemon.enforcement.loosening import is_kept
 from tests.support.checks import as_check, failures_of
 
 GUIDE = resources.files("axiom_daemon.checks").joinpath("guide.md").read_text()
 CASES = {
+    "regex: source with a NUL in a string": r"""
+        regex: 'as any'
+        breaks: [{writes: {a.ts: "const SEP = '\0';\nconst v = x as any;"}}]
+        keeps: [{writes: {a.bin: "\0\0\0\0 x as any"}}]
+    """,
+    "regex: a protected line that is not committed yet": r"""
+        regex: {never_remove: 'def test_', never_change: '^ID ='}
+        breaks: [{files: {a.py: 'def test_a(): pass'}, run: rm a.py}, {files: {a.py: 'ID = 1'}, run: echo ID = 2 > a.py}]
+        keeps: [{writes: {a.py: 'def test_a(): pass'}, run: rm a.py}, {writes: {a.py: 'ID = 1'}, run: echo ID = 2 > a.py}]
+    """,
+    "regex: a line that is moved and then formatted": r"""
+        regex: 'float\('
+        breaks: [{files: {a.py: "float(a)"}, writes: {a.py: '', b.py: 'float(b)'}}]
+        keeps:
+          - {files: {a.py: "x=float(r['a'])"}, writes: {a.py: '', b.py: 'x = float(r["a"])'}}
+          - {files: {a.py: "x = float(r.a)"}, writes: {a.py: '', b.py: "x = float(\n    r.a\n)"}}
+    """,
+    "path: a new file may be put right until it is committed": r"""
+        path: {never_edit: 'mig/**'}
+        breaks: [{writes: {mig/2.sql: a}, run: ['git add -A && git commit -m x', echo b > mig/2.sql]}]
+        keeps: [{writes: {mig/2.sql: a}, run: [echo b > mig/2.sql, rm mig/2.sql]}]
+    """,
+    "path: an exclusion under one key takes nothing from another": r"""
+        path: {never_write: 'gen/**', never_create: [x, '!gen/api.ts']}
+        breaks: [gen/api.ts]
+        keeps: [a.ts]
+    """,
+    "command: a version to install, a toolchain, and a later task": r"""
+        command: [gem install, cargo update, make deploy]
+        breaks: [gem install rails --version 7.1, cargo +nightly update, make -j4 build deploy]
+        keeps: [gem install --help, gem install --version, make build]
+    """,
+    "command: the project's own copy of a program": r"""
+        command: {never: brew, unless: ./bin/brew}
+        breaks: [brew style, /opt/homebrew/bin/brew style]
+        keeps: [bin/brew style, cd docs && ../bin/brew style]
+    """,
+    "must-run: only when added text matches": r"""
+        must-run: {run: make lock, when: '^requires'}
+        breaks: [{writes: {a.cfg: requires x}}, {run: 'echo requires x > a.cfg && git add -A && git commit -m x && make lock'}]
+        keeps:
+          - {files: {a.cfg: requires x}, writes: {a.cfg: "requires x\nname"}}
+          - {writes: {a.cfg: requires x}, run: make fmt lock}
+    """,
+    "must-run: a host after -h": r"""
+        must-run: {run: pg_dump, before: psql}
+        breaks: [{run: psql -h db}, {run: [pg_dump -h, psql]}]
+        keeps: [{run: [pg_dump -h db, psql -h db]}, {run: psql --help}]
+    """,
+    "commit: copies of other commits": r"""
+        commit: {never_on: main}
+        breaks: [{branch: main, run: git cherry-pick f}, {branch: main, run: git revert HEAD}]
+        keeps: [{branch: main, run: git cherry-pick --abort}, {branch: main, run: git switch -c f && git revert HEAD}]
+    """,
     "regex: code, by default": r"""
         paths: ['*.ts']
         regex: '\bas any\b'
@@ -381,3 +440,27 @@ def test_a_failing_example_comes_back_with_what_axiom_saw(box, case):
 def test_a_check_holds_only_within_its_decisions_paths(box):
     text = "paths: '*.py'\nregex: float\nbreaks: float(1)\nkeeps: {writes: {web/a.py: float(1)}}"
     assert failures_of(box, text, decision_paths=("billing/**",)) == []
+
+
+def test_a_secret_in_a_companions_name_is_redacted(box):
+    key = "ghp_" + "a1B2c3D4e5F6" * 3
+    check, _ = as_check("companion: {when: 'use (\\w+)', with: 'docs/$1.md'}\nbreaks: a\nkeeps: b")
+    changed = [between("a.sh", None, f"use {key}")]
+    (breach,) = companion.missing(CheckSet([check]), changed, tuple, Context(str(box.project))).breaches
+    assert "docs/" in str(breach)
+    assert key not in str(breach)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_as_strict"),
+    [
+        ("import-boundary: db/**", "import-boundary: [db/**, web/**]", False),
+        ("paths: web/\nimport-boundary: db/**", "paths: web/\nimport-boundary: [db/**, ops/**]", True),
+        ("paths: '*.md'\nregex: x", "paths: '**'\nregex: x", False),
+        ("paths: '*.py'\nregex: x", "paths: '**'\nregex: x", True),
+        ("companion: {never_with: mig/**}", "companion: {never_with: [mig/**, src/**]}", False),
+    ],
+)
+def test_a_longer_list_or_wider_paths_may_still_forbid_less(old, new, is_as_strict):
+    before, after = (as_check(f"{text}\nbreaks: a\nkeeps: b")[0] for text in (old, new))
+    assert is_kept(before, [after]) == is_as_strict

@@ -151,6 +151,55 @@ def test_a_commits_form_is_checked_before_it_or_else_after(axiom):
     assert "subject" not in end_turn(axiom)
 
 
+def test_a_commit_that_a_script_made_is_judged_by_its_branch_and_stops_the_push(axiom):
+    add_check(axiom, CONVENTIONAL, "Conventional commits")
+    axiom.commit()
+    axiom.git("switch", "-c", "release")
+    elsewhere = ('cd "$(mktemp -d)"', "git worktree add w -b w && cd w", "gh pr checkout 12")
+    assert [axiom.bash(f"{step} && git commit -m 'fix: it'").verdict for step in elsewhere] == ["pass"] * 3
+    told = shell(axiom, "./commit.sh", lambda: axiom.git("commit", "--allow-empty", "-m", "fix: it")).context
+    assert "Committing on release" in told
+    assert "Committing on release" in axiom.bash("git push origin HEAD:work").reason
+    assert axiom.bash("git push origin main:work").verdict == "pass"
+
+
+def test_work_that_leaves_nothing_new_makes_nothing_due(axiom):
+    axiom.write(".gitignore", "build/\n")
+    axiom.write("api.py", "one")
+    add_check(axiom, GENERATE.replace("['*.proto']", "[]"), "Regenerate")
+    add_check(axiom, DOCUMENT, "Document the API")
+    axiom.commit()
+    axiom.write("api.py", "a person's")
+    axiom.hook("UserPromptSubmit", prompt="Compare")
+    shell(axiom, "git stash; make; git stash pop", lambda: (axiom.git("stash"), axiom.git("stash", "pop")))
+    assert "breaks" not in end_turn(axiom)
+    shell(axiom, "./commit.sh", axiom.commit)
+    shell(axiom, "./undo.sh", lambda: axiom.git("reset", "--hard", "HEAD~"))
+    assert "breaks" not in end_turn(axiom)
+    write(axiom, "a.py", "x")
+    shell(axiom, "make gen")
+    assert axiom.bash("rm -rf build && git add -A && git commit -m Add").verdict == "pass"
+
+
+def test_a_companion_earlier_in_the_branch_counts_in_later_turns(axiom):
+    add_check(axiom, DOCUMENT, "Document the API")
+    axiom.commit()
+    axiom.git("switch", "-c", "feature")
+    axiom.write("API.md", "one")
+    axiom.commit()
+    axiom.git("branch", "backup")
+    write(axiom, "api.py", "one")
+    assert axiom.bash("git add -A && git commit -m Add").verdict == "pass"
+    assert "breaks" not in end_turn(axiom)
+
+
+def test_without_git_a_must_run_check_is_named_as_unchecked(box):
+    box.init()
+    saved = add_check(box, GENERATE, "Regenerate")
+    write(box, "a.proto", "x")
+    assert f"without git, so it could not check {saved.id}" in box.hook("Stop").notice
+
+
 def test_a_path_that_is_only_forbidden_by_hand_may_be_generated_and_one_may_ask(axiom):
     add_check(axiom, "path: {never_write: gen/, by_hand: true}\nbreaks: gen/a\nkeeps: a", "Never edit generated code")
     add_check(axiom, "path: {never_edit: schema.sql, ask: true}\nbreaks: schema.sql\nkeeps: a", "Ask about the schema")

@@ -156,7 +156,9 @@ def _print_decision(decision: AddedDecision) -> None:
     if decision.derived.bans:
         say(f"Enforced ({decision.enforcement}): {decision.derived}")
     elif decision.enforcement == "required" and decision.status == "active":
-        say("No call is checked against it. Ask your agent to add a check, or ban a package with --forbid package:NAME.")
+        say(
+            "No call is checked against it. Ask your agent to add a check, or ban a package with --forbid package:NAME."
+        )
 
 
 def _print_duplicates(added: list[AddedDecision]) -> None:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 
 from axiom_client.text import one_line
-from axiom_daemon.checks import command_patterns
+from axiom_daemon.checks import command_patterns, steps
 from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.checks.check import Check
 from axiom_daemon.checks.check_set import CheckSet
@@ -16,8 +16,6 @@ from axiom_daemon.secrets import redact
 from axiom_daemon.shell.command import UNKNOWN, is_known
 from axiom_shims.spelling import real_path
 
-_ONLY_ASKS = frozenset(("--help", "--version"))
-
 
 def find(check_set: CheckSet, invocation: Invocation, list_changed: Callable[[], list[str]]) -> Iterator[Breach]:
     """Yield the checks that a command breaks. `list_changed` gives the files that are being worked on."""
@@ -25,7 +23,7 @@ def find(check_set: CheckSet, invocation: Invocation, list_changed: Callable[[],
     for check, condition, pattern in check_set.commands.matches(invocation):
         if check in broken or not _applies(check, condition, invocation) or _is_excused(condition, invocation):
             continue
-        if check.key and _ONLY_ASKS.intersection(invocation.command.arguments).difference(pattern.split()):
+        if check.key and steps.questions_in(invocation.command).difference(pattern.split(), ["-h"]):
             continue
         if _is_exempt(check, pattern, invocation):
             continue
@@ -52,7 +50,7 @@ def _is_excused(condition: ForbiddenCommand, invocation: Invocation) -> bool:
         return False
     excuses = command_patterns.compiled(condition.unless)
     for each in (invocation, *invocation.wrappers):
-        if any(command_patterns.has_folder_of(pattern, each.command) for pattern in excuses.matches(each)):
+        if any(command_patterns.has_folder_of(pattern, each) for pattern in excuses.matches(each)):
             return True
     return False
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from axiom_client.protocol.decisions import Problem
 from axiom_client.text import one_line
-from axiom_daemon.checks import content, templates
+from axiom_daemon.checks import added_matches, templates
 from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.checks.change import Change
 from axiom_daemon.checks.check import Check
@@ -21,7 +21,6 @@ from axiom_daemon.records.matching import BadPattern, compiled_regex
 from axiom_daemon.records.scope import covers, escape_glob
 from axiom_daemon.secrets import redact
 
-_MOST_TRIGGERS_A_FILE = 100
 _WILDCARDS = re.compile(r"[*?\[{]")
 
 ListPaths = Callable[[], Collection[str]]
@@ -64,25 +63,7 @@ def _triggers(check: Check, condition: Companion, change: Change, context: Conte
         is_companion = bool(condition.companions) and covers(_globs(condition.companions, _Trigger(path)), path)
         names_its_own = any("$" in template for template in condition.companions)
         return [] if is_companion or (change.is_deleted and names_its_own) else [_Trigger(path)]
-    if change.is_deleted:
-        return []
-    regex = compiled_regex(condition.when)
-    places = ("code", "strings", "prose")
-    after = content.source_of(path, change.after(), context)
-    if regex.search(after.text) is None:
-        return []
-    before = content.source_of(path, change.before().content, context)
-    known = {match.group() for match in before.matches(regex, places)}
-    old_count = sum(1 for _ in before.matches(regex, places))
-    matches = list(after.matches(regex, places))
-    added = [match for match in matches if match.group() not in known]
-    if not added and len(matches) > old_count:
-        added = matches[-1:]
-    triggers = []
-    for match in added[:_MOST_TRIGGERS_A_FILE]:
-        line = after.line_at(match.start())
-        triggers.append(_Trigger(path, line, after.quote(line), tuple(match.groups())))
-    return triggers
+    return [_Trigger(path, *match) for match in added_matches.find(condition.when, change, context)]
 
 
 def _globs(companions: tuple[str, ...], trigger: _Trigger) -> tuple[str, ...]:
@@ -112,9 +93,8 @@ def _existing(globs: tuple[str, ...], lookup: FileLookup) -> Iterator[str]:
 
 def _breach(check: Check, condition: Companion, trigger: _Trigger) -> Breach:
     what = f"`{trigger.quote}`" if trigger.quote else f"Changing {trigger.path}"
-    companions = one_line(
-        " or ".join(templates.fill(each, trigger.path, trigger.groups) for each in condition.companions), 100
-    )
+    names = [templates.fill(each, trigger.path, trigger.groups) for each in condition.companions]
+    companions = one_line(redact(" or ".join(names)), 100)
     pattern = one_line(redact(templates.fill(condition.holds or condition.matching, trigger.path, trigger.groups)), 60)
     if condition.holds:
         return Breach(check, trigger.path, trigger.line, f"{what}, with no `{pattern}` in {companions},")

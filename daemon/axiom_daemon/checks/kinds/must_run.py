@@ -9,14 +9,18 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Literal, Protocol
 
-from axiom_daemon.checks import command_patterns, steps
+from axiom_daemon.checks import added_matches, command_patterns, steps
 from axiom_daemon.checks.activity import Activity
 from axiom_daemon.checks.breaches import Breach
+from axiom_daemon.checks.change import Change
 from axiom_daemon.checks.check import Check
 from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.checks.command_patterns import CommandPatterns, Invocation
 from axiom_daemon.checks.conditions import MustRun
+from axiom_daemon.checks.context import Context
 from axiom_daemon.checks.lookup import FileLookup
+from axiom_daemon.checks.parser.pool import ParseFailed
+from axiom_daemon.git import files as git_files
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.shell import gitcall
@@ -33,6 +37,9 @@ class History(Protocol):
 
     def changed(self, moment: Moment) -> Collection[str]:
         """Return the files whose changes are at stake: those being committed or pushed, or else the turn's."""
+
+    def changes_to(self, path: str) -> list[Change]:
+        """Return the changes to one of those files whose contents are known."""
 
     def changed_since_run(self, check: Check) -> Collection[str] | None:
         """Return the files that differ from when the check's command last succeeded, or None if it never has."""
@@ -72,14 +79,15 @@ def _runs_of(condition: MustRun, activity: Activity, root: str) -> list[Command]
 
 def _edits(check: Check, activity: Activity, root: str) -> dict[int, str]:
     """Return a file that the check is about, by the number of each command that is known to change one."""
-    edits = {}
+    written = []
     for access in activity.accesses:
         if access.mode == "read" or access.command is None or not is_inside(root, access.path):
             continue
         path = os.path.relpath(access.path, root)
         if is_work(path) and not path.endswith(".log") and check.applies_to(path):
-            edits[access.command.number] = path
-    return edits
+            written.append((access.command.number, path))
+    ignored = git_files.ignored_among(root, {path for _, path in written})
+    return {number: path for number, path in written if path not in ignored}
 
 
 def is_work(path: str) -> bool:
@@ -127,6 +135,8 @@ def guarding(check_set: CheckSet, activity: Activity, root: str) -> dict[tuple[C
     for each in check_set.guarded_steps.matches_tool(activity.tool):
         guarded.setdefault(each, []).append(None)
     for invocation in _invocations(activity, root):
+        if not is_known(invocation.command.cwd):  # It may be another project's.
+            continue
         for check, condition in check_set.guarded_steps.matches(invocation):
             if not _spellings(condition.run).matches(invocation):
                 guarded.setdefault((check, condition), []).append(invocation.command)
@@ -142,40 +152,52 @@ def _moment_of(command: Command | None) -> Moment:
     return "command"
 
 
-def before_call(check_set: CheckSet, activity: Activity, history: History, lookup: FileLookup) -> Iterator[Breach]:
+def before_call(check_set: CheckSet, activity: Activity, history: History, context: Context) -> Iterator[Breach]:
     """Yield the checks whose command has to be run before this call."""
-    root = lookup.root
+    root = context.root
     for (check, condition), guarded in guarding(check_set, activity, root).items():
+        if _is_met_already(condition, context.lookup):
+            continue
+        all_edits = _edits(check, activity, root)
+        runs = _runs_of(condition, activity, root)
         for command in guarded:
             number = command.number if command else steps.BEFORE_ANY_COMMAND
-            edits = {edit: path for edit, path in _edits(check, activity, root).items() if edit < number}
+            edits = {edit: path for edit, path in all_edits.items() if edit < number}
             triggers = [trigger for trigger in _triggers(condition, activity, root) if trigger < number]
-            runs = _runs_of(condition, activity, root)
             if command and any(steps.has_succeeded_before(run, command, [*edits, *triggers]) for run in runs):
-                continue
-            if _is_met_already(condition, lookup):
                 continue
             if condition.after:
                 cause = _named_trigger(condition) if triggers or history.is_triggered(check) else None
             else:
-                cause = next(iter(edits.values()), None) or _cause(check, _moment_of(command), history)
+                edited = [path for path in edits.values() if _makes_it_due(condition, path, history, context)]
+                cause = edited[0] if edited else _cause(check, condition, _moment_of(command), history, context)
             if cause is not None:
                 shown = " ".join(command.words[:2]) if command else activity.tool.name
                 yield _breach(check, condition, shown, "Going on", cause)
                 break
 
 
-def at_turn_end(check_set: CheckSet, history: History, lookup: FileLookup) -> Iterator[Breach]:
+def at_turn_end(check_set: CheckSet, history: History, context: Context) -> Iterator[Breach]:
     """Yield the checks whose command has to be run before the turn ends."""
     for check, condition in check_set.of_kind(MustRun):
-        if "end" not in condition.before or _is_met_already(condition, lookup):
+        if "end" not in condition.before or _is_met_already(condition, context.lookup):
             continue
         if condition.after:
             cause = _named_trigger(condition) if history.is_triggered(check) else None
         else:
-            cause = _cause(check, "end", history)
+            cause = _cause(check, condition, "end", history, context)
         if cause is not None:
             yield _breach(check, condition, "the end of the turn", "Ending the turn", cause)
+
+
+def _makes_it_due(condition: MustRun, path: str, history: History, context: Context) -> bool:
+    """Say whether the change to a file adds what the check's `when` asks for. A file that cannot be read may have."""
+    if not condition.when:
+        return True
+    try:
+        return any(added_matches.find(condition.when, change, context) for change in history.changes_to(path))
+    except (OSError, ParseFailed):
+        return True
 
 
 def _is_met_already(condition: MustRun, lookup: FileLookup) -> bool:
@@ -186,10 +208,11 @@ def _named_trigger(condition: MustRun) -> str:
     return steps.named(condition.after[:1])
 
 
-def _cause(check: Check, moment: Moment, history: History) -> str | None:
+def _cause(check: Check, condition: MustRun, moment: Moment, history: History, context: Context) -> str | None:
     """Return a changed file that makes the command due; nothing if it is due with no change; or None if it is not due."""
     at_stake = sorted(path for path in history.changed(moment) if is_work(path) and check.applies_to(path))
-    is_always_due = moment == "command" and not check.has_paths and not check.exempts(UNKNOWN)
+    at_stake = [path for path in at_stake if _makes_it_due(condition, path, history, context)]
+    is_always_due = moment == "command" and not (check.has_paths or condition.when) and not check.exempts(UNKNOWN)
     if not at_stake and not is_always_due:
         return None
     since_run = history.changed_since_run(check)

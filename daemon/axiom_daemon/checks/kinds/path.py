@@ -3,7 +3,7 @@
 import fnmatch
 import functools
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.checks.change import Change
@@ -19,11 +19,25 @@ _OUTSIDE_PROJECT = ("~/", "//")
 _VERBS = {"read": "Reading", "write": "Writing", "delete": "Deleting"}
 
 
-def in_access(check_set: CheckSet, access: Access, path: str | None, *, exists: bool) -> Iterator[Breach]:
-    """Yield the breaches in a call's access. `path` is from the top of the checkout, or None for a file outside it."""
+def in_access(
+    check_set: CheckSet,
+    access: Access,
+    path: str | None,
+    *,
+    exists: bool,
+    is_uncommitted_addition: Callable[[str], bool] | None = None,
+) -> Iterator[Breach]:
+    """Yield the breaches in a call's access. `path` is from the top of the checkout, or None for a file outside it.
+
+    A new file may be put right until it is committed, so `never_edit` leaves it alone.
+    """
     for check, condition in check_set.of_kind(ForbiddenPath):
-        globs = condition.never_read if access.mode == "read" else _forbidding_a_change(condition, exists=exists)
-        if not globs or not reaches(access, path, globs):
+        lists = [condition.never_read] if access.mode == "read" else _forbidding_a_change(condition, exists=exists)
+        reached = [globs for globs in lists if reaches(access, path, globs)]
+        if not reached:
+            continue
+        is_only_an_edit = exists and access.mode != "read" and reached == [condition.never_edit]
+        if is_only_an_edit and path and is_uncommitted_addition and is_uncommitted_addition(path):
             continue
         shown = path or access.path
         touched = f"{shown}/{UNKNOWN}" if os.path.isdir(access.path) else shown
@@ -40,14 +54,16 @@ def in_change(check_set: CheckSet, change: Change) -> Iterator[Breach]:
         if change.old_path != change.path:
             touched.append((change.old_path, "Moving", True))
         for path, verb, exists in touched:
-            globs = _forbidding_a_change(condition, exists=exists)
-            if globs and covers(globs, path) and covers(check.own_paths, path) and not check.exempts(path):
+            is_forbidden = any(covers(globs, path) for globs in _forbidding_a_change(condition, exists=exists))
+            if is_forbidden and covers(check.own_paths, path) and not check.exempts(path):
                 yield Breach(check, path, 1, f"{verb} {path}")
                 break
 
 
-def _forbidding_a_change(condition: ForbiddenPath, *, exists: bool) -> tuple[str, ...]:
-    return condition.never_write + (condition.never_edit if exists else condition.never_create)
+def _forbidding_a_change(condition: ForbiddenPath, *, exists: bool) -> list[tuple[str, ...]]:
+    """Return the lists of globs that apply. They stay apart, so that a `!` in one takes nothing out of another."""
+    lists = (condition.never_write, condition.never_edit if exists else condition.never_create)
+    return [globs for globs in lists if globs]
 
 
 def reaches(access: Access, path: str | None, globs: tuple[str, ...]) -> bool:

@@ -19,6 +19,7 @@ from axiom_daemon.records.matching import any_matches, compiled_regex
 # RE2 finds one match in linear time, but some patterns make it read to the file's end for every match.
 _CPU_SECONDS = 0.5
 _REMOVING = "Removing"
+_CHANGING = "Changing"
 _TOO_SLOW = "finding every match of a pattern in it takes too long"
 
 
@@ -102,13 +103,17 @@ def taken_away(check: Check, condition: Regex, before: SourceText, after: Source
         lost = Counter(text for text, _ in old) - Counter(text for text, _ in new)
         if lost and (pattern in condition.never_change or len(new) < len(old)):
             line = next(line for text, line in old if text in lost)
-            verb = _REMOVING if len(new) < len(old) else "Changing"
+            verb = _REMOVING if len(new) < len(old) else _CHANGING
             return [Breach(check, after.path, line, f"{verb} `{before.quote(line)}`")]
     return []
 
 
 def is_removal(breach: Breach) -> bool:
     return breach.what.startswith(_REMOVING)
+
+
+def is_alteration(breach: Breach) -> bool:
+    return isinstance(breach.check.condition, Regex) and breach.what.startswith(_CHANGING)
 
 
 def count_protected(check: Check, condition: Regex, source: SourceText) -> int:
