@@ -35,3 +35,10 @@ def first_text(table: Any, keys: Iterable[str]) -> str:
         if text := text_at(table, key):
             return text
     return ""
+
+
+def lower_keys(fields: Any) -> dict[str, Any]:
+    """Return a table with its keys in lower case. Anything but a table counts as empty."""
+    if not isinstance(fields, dict):
+        return {}
+    return {str(key).strip().lower(): value for key, value in fields.items()}

@@ -21,6 +21,10 @@ class Proposal(Struct, frozen=True):
     kind: ProposalKind | Literal["rule"] = "decision"
     """For a memory or a glossary entry, only the draft's title, rationale and origin count."""
     rule: Rule | None = None
+    checks: tuple[str, ...] = ()
+    """The text of each check that approving it adds, without a `decision`."""
+    context: str = ""
+    """For a rule file's statement, its headings and any examples, which the author of its check needs."""
 
 
 class DecideProposal(Request[str | None], frozen=True):

@@ -50,6 +50,20 @@ class Content(Struct, frozen=True, kw_only=True):
         return scoped_title(self.title, self.paths, title_bytes)
 
 
+class SourceLink(Struct, frozen=True, omit_defaults=True):
+    """Where in the checkout a decision is stated. That file stays the truth."""
+
+    file: str
+    text: str = ""
+    """The sentence of a rule file. Without one, the whole file is the source, as an ADR is."""
+    under: str = ""
+    """The heading or the line that set the sentence's sense."""
+    besides: str = ""
+    """Hashes of the file's other sentences that were much like it, so that none is taken for its rewording."""
+    digest: str = ""
+    """A hash of a whole file's words."""
+
+
 class Draft(Content, frozen=True, kw_only=True):
     """A decision that has no id yet. The daemon fills in the time and author where they are empty."""
 
@@ -59,6 +73,7 @@ class Draft(Content, frozen=True, kw_only=True):
     created: str = ""
     author: str = ""
     origin: str = ""
+    stated_in: SourceLink | None = None
 
 
 class Decision(Draft, frozen=True, kw_only=True):

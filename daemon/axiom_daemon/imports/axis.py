@@ -3,11 +3,11 @@
 import os
 from typing import Any
 
-from axiom_client.nested import text_at
+from axiom_client.nested import lower_keys, text_at
 from axiom_daemon.imports.batch import ImportBatch, ImportedJob, Position
-from axiom_daemon.imports.outline import as_markdown, sections_of, with_subsections, without_title
-from axiom_daemon.imports.values import keyword, lower_keys, read_priority
+from axiom_daemon.imports.values import keyword, read_priority
 from axiom_daemon.memory.soul import CONTEXT, CONVENTIONS
+from axiom_daemon.rulefiles.outline import as_markdown, sections_of, with_subsections, without_title
 from axiom_daemon.secrets import strings_in
 
 

@@ -14,10 +14,10 @@ from axiom_client.text import one_line
 from axiom_daemon.imports import axme_safety
 from axiom_daemon.imports.adr.status import read_status, unknown_status_warning
 from axiom_daemon.imports.batch import ImportBatch, ImportedJob, Position, id_for
-from axiom_daemon.imports.markup import split_front_matter
-from axiom_daemon.imports.outline import as_markdown, items_of, sections_of, without_title
 from axiom_daemon.imports.values import first_text, keyword, read_choice, read_priority
 from axiom_daemon.memory.soul import CONTEXT, CONVENTIONS
+from axiom_daemon.rulefiles.markup import split_front_matter
+from axiom_daemon.rulefiles.outline import as_markdown, items_of, sections_of, without_title
 
 _ENFORCEMENTS: tuple[Enforcement, ...] = get_args(Enforcement)
 _SOUL_FILE_BY_TOPIC = {"stack": CONTEXT, "structure": CONTEXT, "glossary": CONTEXT, "patterns": CONVENTIONS}

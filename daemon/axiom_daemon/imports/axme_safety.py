@@ -4,10 +4,10 @@ import re
 
 import yaml
 
+from axiom_client.nested import lower_keys
 from axiom_client.protocol.rules import Rule
 from axiom_client.text import counted, slug
 from axiom_daemon.imports.batch import ImportBatch, Position
-from axiom_daemon.imports.values import lower_keys
 from axiom_daemon.secrets import strings_in
 
 # What AXME writes into every project, with nothing to tell it from the user's own entries.

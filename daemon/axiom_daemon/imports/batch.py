@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from axiom_client.nested import lower_keys
 from axiom_client.protocol.capture import Proposal
 from axiom_client.protocol.coordination import Priority
 from axiom_client.protocol.decisions import Decision, Outcome, Problem
@@ -18,7 +19,6 @@ from axiom_client.protocol.memories import Memory
 from axiom_client.protocol.rules import Reflex, Rule
 from axiom_client.protocol.sessions import Handoff
 from axiom_daemon.imports import dates, json_lines
-from axiom_daemon.imports.values import lower_keys
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import memory as memory_file
 from axiom_daemon.records import reading

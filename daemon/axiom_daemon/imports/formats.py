@@ -5,10 +5,11 @@ import os
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.exchange import Source
 from axiom_daemon.checks import listing
-from axiom_daemon.imports import memrefs, rulefiles
+from axiom_daemon.imports import memrefs
 from axiom_daemon.imports.adr import collection
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import is_inside
+from axiom_daemon.rulefiles.places import PATH_PATTERN
 from axiom_shims.location import Location, checkout_at, first_line
 
 ADRS = "ADRs"
@@ -53,7 +54,7 @@ def sources_at(path: str, root: str) -> list[Source]:
 
 def _source_of_file(path: str) -> Source:
     name = os.path.basename(path).lower()
-    if rulefiles.PATH_PATTERN.fullmatch(path):
+    if PATH_PATTERN.fullmatch(path):
         return Source(path, RULE_FILE)
     if name.endswith(collection.SUFFIXES):
         return Source(path, ADRS)
@@ -99,7 +100,7 @@ def _search_folder(folder: str, *, is_project: bool) -> list[Source]:
             tool_by_folder[tool_folder] = TOOL_FOLDERS[os.path.basename(tool_folder)]
         elif file_name in memrefs.FILES and not is_project:
             tool_by_folder["/".join(parents)] = MEM_REFS
-        elif rulefiles.PATH_PATTERN.fullmatch(path):
+        elif PATH_PATTERN.fullmatch(path):
             sources.append(Source(path, RULE_FILE))
         elif is_document and (not is_project or _is_where_adrs_go(name, configured_adr_folder)):
             sources.append(Source(path, ADRS))

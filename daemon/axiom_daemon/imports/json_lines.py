@@ -8,7 +8,7 @@ import re
 from itertools import islice
 from typing import Any, NamedTuple
 
-from axiom_daemon.imports.values import lower_keys
+from axiom_client.nested import lower_keys
 
 # Each brace that is tried costs a parse of the rest of the line.
 _MOST_BRACES_TRIED = 100

@@ -10,9 +10,9 @@ from axiom_client.nested import text_at
 from axiom_client.protocol.memories import Memory
 from axiom_client.text import one_line
 from axiom_daemon.imports.batch import ImportBatch, Position, id_for
-from axiom_daemon.imports.markup import plain_text, split_front_matter
 from axiom_daemon.imports.values import first_text, keyword
 from axiom_daemon.records.tidying import tidy_line
+from axiom_daemon.rulefiles.markup import plain_text, split_front_matter
 from axiom_daemon.secrets import strings_in
 
 FILES = (

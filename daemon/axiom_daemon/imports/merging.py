@@ -210,6 +210,7 @@ def _import_mark(record: Decision | Memory) -> str:
 def _digest(record: Decision | Memory) -> str:
     fields = asdict(record) | {"status": "", "imported": ""}
     fields.pop("ruled_exceptions", None)  # They come from rulings, and are no part of what was imported.
+    fields.pop("stated_in", None)  # It says where the record is, and not what it is.
     return derived_id(msgspec.json.encode(fields).decode())
 
 

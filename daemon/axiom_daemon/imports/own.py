@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from axiom_client.errors import UsageError
+from axiom_client.nested import lower_keys
 from axiom_client.protocol import loose
 from axiom_client.protocol.decisions import Decision
 from axiom_client.protocol.exchange import RATIONALE_BEGINS, RATIONALE_ENDS, ExportedCheck, OpenFinding
@@ -15,7 +16,6 @@ from axiom_client.text import slug
 from axiom_daemon.enforcement.policy import Policy
 from axiom_daemon.imports.adr.status import read_status
 from axiom_daemon.imports.batch import ImportBatch, ImportedConflict, Position, id_for
-from axiom_daemon.imports.values import lower_keys
 from axiom_daemon.records import review as review_file
 from axiom_daemon.records import ruling as ruling_file
 from axiom_daemon.records import waiver as waiver_file

@@ -9,16 +9,13 @@ from axiom_client.protocol.decisions import Draft
 from axiom_client.protocol.loose import FieldError
 from axiom_daemon.capture import proposals
 from axiom_daemon.imports.batch import ImportBatch, Position
-from axiom_daemon.imports.markup import blank_lines_for, split_front_matter
 from axiom_daemon.imports.prohibitions import rule_for
 from axiom_daemon.imports.statements import Statement, is_firm_prohibition, statements_in
 from axiom_daemon.records.tidying import tidy_paths
+from axiom_daemon.rulefiles.markup import blank_lines_for, split_front_matter
+from axiom_daemon.rulefiles.places import PATH_PATTERN
 from axiom_daemon.secrets import strings_in
 
-PATH_PATTERN = re.compile(
-    r"(?i)(?P<folder>.*?)(?:^|/)(?:(?:\.claude/)?(?:claude|agents?|gemini)\.md|\.(?:cursor|windsurf|cline)rules|(?:\.github/)?copilot-instructions\.md"
-    r"|(?:\.(?:cursor|windsurf|claude)/rules|\.clinerules)/.*\.mdc?|[^/]*\.mdc|(?:\.github/instructions/)?[^/]*\.instructions\.md)"
-)
 _AXIOMS_OWN_BLOCK = re.compile(r"(?s)<!-- axiom:begin -->.*?<!-- axiom:end -->")
 _COMMA_OUTSIDE_BRACES = re.compile(r",(?![^{]*\})")
 _GLOBS_FOR_EVERYTHING = ("", "*", "**", "**/*")

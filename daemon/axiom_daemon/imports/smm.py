@@ -7,12 +7,12 @@ from typing import Any, get_args
 
 from msgspec.structs import replace
 
-from axiom_client.nested import list_at, text_at
+from axiom_client.nested import list_at, lower_keys, text_at
 from axiom_client.protocol.decisions import Decision, DecisionType, Outcome, Status
 from axiom_client.text import one_line
 from axiom_daemon.imports.adr.status import read_status, unknown_status_warning
 from axiom_daemon.imports.batch import ImportBatch, ImportedConflict, ImportedJob, Position, id_for
-from axiom_daemon.imports.values import first_text, keyword, lower_keys, read_choice
+from axiom_daemon.imports.values import first_text, keyword, read_choice
 from axiom_daemon.records.tidying import tidy_line
 from axiom_daemon.secrets import strings_in
 

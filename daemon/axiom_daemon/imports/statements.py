@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from axiom_daemon.capture import cues
-from axiom_daemon.imports.markup import plain_text, sentences
-from axiom_daemon.imports.outline import Item, Section, items_of, sections_of
+from axiom_daemon.rulefiles.markup import plain_text, sentences
+from axiom_daemon.rulefiles.outline import Item, Section, items_of, sections_of
 
 _LEAD_IN = re.compile(r"(?i)^[^\w`]*(?:(?:important|note|critical|warning|rule|remember|caution)\b\W+)?(?:please )?")
 NEVER = r"(?:(?:you|we|agents?) )?(?:never|(?:do|must|should|shall|may) ?not(?: ever)?|don't(?: ever)?|mustn't|avoid)"

@@ -10,13 +10,6 @@ from axiom_client.protocol.coordination import Priority
 Choice = TypeVar("Choice", bound=str)
 
 
-def lower_keys(fields: Any) -> dict[str, Any]:
-    """Return a table with its keys in lower case. Anything but a table counts as empty."""
-    if not isinstance(fields, dict):
-        return {}
-    return {str(key).strip().lower(): value for key, value in fields.items()}
-
-
 def keyword(value: object) -> str:
     """Spell a value in lower case with hyphens, so that `In Progress` and `in_progress` are the same."""
     return re.sub(r"[\s_]+", "-", str(value or "").strip().lower())

@@ -37,6 +37,7 @@ _FIELD_ORDER = (
     "session",
     "branch",
     "origin",
+    "stated_in",
     "imported",
 )
 # Thousands of decisions share the few values of these fields, so each value is kept in memory once.

@@ -18,7 +18,7 @@ from axiom_daemon.imports.adr.names import date_in, is_numbered, stem_of
 from axiom_daemon.imports.adr.record import Adr
 from axiom_daemon.imports.adr.references import AdrIndex
 from axiom_daemon.imports.batch import ImportBatch, Position
-from axiom_daemon.imports.markup import plain_text, split_front_matter
+from axiom_daemon.rulefiles.markup import plain_text, split_front_matter
 
 SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".adoc")
 FOLDER_NAME = re.compile(r"(?i)\.?(?:.*[-_])?m?adrs?|(?:.*[-_ ])?decisions?(?:[-_ ](?:records?|logs?))?")

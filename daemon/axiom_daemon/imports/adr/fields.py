@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from axiom_daemon.imports.markup import plain_text
-from axiom_daemon.imports.outline import Line, Section, items_of, subsections
+from axiom_daemon.rulefiles.markup import plain_text
+from axiom_daemon.rulefiles.outline import Line, Section, items_of, subsections
 from axiom_daemon.secrets import strings_in
 
 _LABELS = {

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from axiom_daemon.imports.adr.fields import has_label
-from axiom_daemon.imports.outline import Line
+from axiom_daemon.rulefiles.outline import Line
 
 _RELATION = re.compile(
     r"(?i)\b(?:(?P<by>(?:super[sc]ee?ded|replaced|obsoleted|deprecated|overridden|reverted|reversed)"

@@ -12,8 +12,8 @@ from axiom_client.text import one_line
 from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.model import built_in
 from axiom_daemon.catalogue.stance import split_alternative
-from axiom_daemon.imports.markup import plain_text, sentences
-from axiom_daemon.imports.outline import Section, items_of, subsections, with_subsections
+from axiom_daemon.rulefiles.markup import plain_text, sentences
+from axiom_daemon.rulefiles.outline import Section, items_of, subsections, with_subsections
 
 _OPTIONS_HEADING = re.compile(
     r"(?:(?:considered|rejected|other|possible|evaluated|discarded|proposed) )*(?:options|alternatives?|solutions|approaches)"

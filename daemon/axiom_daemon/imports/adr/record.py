@@ -13,8 +13,8 @@ from axiom_daemon.imports.adr.status import ENDED, leading_status, read_status, 
 from axiom_daemon.imports.adr.title import DECISION_HEADING, Title, first_headed_section, read_title
 from axiom_daemon.imports.batch import ImportBatch, Position, id_for
 from axiom_daemon.imports.dates import has_date
-from axiom_daemon.imports.markup import plain_text
-from axiom_daemon.imports.outline import Line, Section, as_markdown, items_of, sections_of, with_subsections
+from axiom_daemon.rulefiles.markup import plain_text
+from axiom_daemon.rulefiles.outline import Line, Section, as_markdown, items_of, sections_of, with_subsections
 from axiom_daemon.secrets import strings_in
 
 _LINKS_HEADING = re.compile(

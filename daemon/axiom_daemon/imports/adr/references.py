@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from axiom_client.text import slug
 from axiom_daemon.imports.adr.names import is_numbered, number_in, stem_of, words_in
 from axiom_daemon.imports.adr.record import Adr
-from axiom_daemon.imports.markup import plain_text
+from axiom_daemon.rulefiles.markup import plain_text
 
 _LINK_TARGET = re.compile(
     r"\]\(\s*<?([^()\s>]+)|<([^<>\s]+)>|:(?:doc|ref):`([^`<]+)`|([^\s()\[\]]+\.(?:md|rst|adoc))\b|(https?://\S+)|\b(\w*\d+(?:-[\w.]*\w){2,})"

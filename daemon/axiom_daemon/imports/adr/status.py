@@ -4,7 +4,7 @@ import re
 
 from axiom_client.protocol.decisions import Status
 from axiom_daemon.imports.dates import without_dates
-from axiom_daemon.imports.markup import plain_text
+from axiom_daemon.rulefiles.markup import plain_text
 
 # The first that matches at a place wins, so phrases come before the words in them.
 _WORDS: list[tuple[Status, str]] = [

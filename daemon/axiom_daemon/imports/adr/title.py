@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from axiom_client.protocol.decisions import Status
 from axiom_daemon.imports.adr.status import leading_status
-from axiom_daemon.imports.markup import plain_text
-from axiom_daemon.imports.outline import Section
+from axiom_daemon.rulefiles.markup import plain_text
+from axiom_daemon.rulefiles.outline import Section
 
 DECISION_HEADING = re.compile(
     r"(?:(?:the|our|final|proposed|architecture) )?(?:decisions?(?: (?:outcome|made|taken|and \w+))?|outcome|resolution)"

@@ -8,8 +8,8 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from axiom_daemon.imports.markup import MAX_LINE_CHARACTERS, blank_lines_for
 from axiom_daemon.records.tidying import PASTED_CODES
+from axiom_daemon.rulefiles.markup import MAX_LINE_CHARACTERS, blank_lines_for
 
 _COMMENT = re.compile(r"(?s)<!--.*?-->")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")

@@ -4,7 +4,7 @@ import contextlib
 import re
 from typing import Any
 
-from axiom_daemon.imports.values import lower_keys
+from axiom_client.nested import lower_keys
 from axiom_daemon.records import frontmatter
 from axiom_daemon.records.reading import Unreadable
 
