@@ -21,9 +21,16 @@ def print_import_report(report: ImportReport, *, verbose: bool) -> None:
     warn(f"Could not read {problem}" for problem in report.unreadable)
     if report.dry_run:
         return
-    _print_disagreements(report.disagreements, verbose=verbose)
+    print_disagreements(report.disagreements, verbose=verbose)
     if any(record.kind.startswith("proposed") and record.status == "waiting" for record in report.taken):
-        say("Proposals bind nobody until you approve them in `axiomctl review`.")
+        say("\nProposals bind nobody yet.")
+        print_ways_to_adopt(has_proposals=True)
+
+
+def print_ways_to_adopt(*, has_proposals: bool) -> None:
+    say("  Tell your agent “adopt our rules”, and it writes a check for each rule that a program can verify.")
+    if has_proposals:
+        say("  Or run `axiomctl approve --all`, which enforces the plain ones now. `axiomctl review` lets you choose.")
 
 
 def _print_records(records: list[ImportedRecord]) -> None:
@@ -64,7 +71,7 @@ def _tally(words: list[str]) -> str:
     return ", ".join(f"{count:,} {word}" for word, count in Counter(words).most_common())
 
 
-def _print_disagreements(disagreements: Disagreements, *, verbose: bool) -> None:
+def print_disagreements(disagreements: Disagreements, *, verbose: bool) -> None:
     conflicts = disagreements.conflicts
     if conflicts or disagreements.proposals:
         say("\nThese contradict each other:", bold=True)
@@ -83,7 +90,8 @@ def _print_disagreements(disagreements: Disagreements, *, verbose: bool) -> None
 def _describe_breach(breach: BreachedRecord) -> str:
     record = f"{breach.origin or breach.id} (“{breach.title}”)"
     files = counted(len(breach.files), "file")
-    return one_line(f"{record} rejects {breach.what}; it is in {files}, such as {breach.files[0]}")
+    finding = f"rejects {breach.what}; it is in" if breach.what else "is broken in"
+    return one_line(f"{record} {finding} {files}, such as {breach.files[0]}")
 
 
 def _print_list(lines: list[str], *, verbose: bool) -> None:

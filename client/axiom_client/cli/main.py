@@ -12,7 +12,8 @@ from axiom_shims.home import DamagedState
 
 SECTIONS = {
     "Set up": ("init", "uninstall", "demo", "config", "completion"),
-    "Decisions": ("add", "decisions", "show", "search", "timeline", "context", "retire", "restore"),
+    "Decisions": ("add", "decisions", "show", "search", "timeline", "context", "edit", "retire", "restore", "undo"),
+    "Adopting rules": ("adopt", "approve", "reject"),
     "Conflicts": ("check", "conflicts", "review", "resolve"),
     "Memory": ("memory", "soul", "scan", "handoff", "purge"),
     "Agents": ("sessions", "jobs", "locks", "notepad"),

@@ -54,3 +54,15 @@ def warn(messages: Iterable[object]) -> None:
 def can_ask() -> bool:
     """Say whether a person is at a terminal, to answer a prompt."""
     return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def choose(choices: dict[str, str]) -> str | None:
+    """Return the key that the person picks, or None if they skip the item. Exit if they quit."""
+    menu = choices | {"s": "skip", "q": "quit"}
+    say("  ".join(f"[{key}] {meaning}" for key, meaning in menu.items()))
+    choice: str = click.prompt("Choice", type=click.Choice(list(menu), case_sensitive=False), show_choices=False)
+    if choice == "q":
+        raise click.exceptions.Exit
+    if choice == "s":
+        return None
+    return choice

@@ -82,9 +82,18 @@ def describe_decision(decision: DecisionDetail) -> dict[str, str]:
         "Dropped": "\n".join(decision.dropped),
         "Links": "\n".join(f"{edge.kind} {edge.id}  {edge.title}" for edge in decision.edges),
         "Recorded": ", ".join(part for part in provenance if part),
+        "Stated in": _stated_in(decision),
         "Checked": decision.checked,
         "File": decision.file,
     }
+
+
+def _stated_in(decision: DecisionDetail) -> str:
+    if decision.stated_in is None:
+        return ""
+    if decision.source_change is None:
+        return decision.stated_in.file
+    return f"{decision.stated_in.file}, but {decision.source_change}"
 
 
 def print_side_by_side(decisions: dict[str, DecisionDetail]) -> None:

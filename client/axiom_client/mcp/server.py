@@ -1,5 +1,7 @@
 """`axiom-mcp`. It keeps no state and connects for each call, so it starts without the daemon and outlives it."""
 
+from mcp.shared.exceptions import MCPError
+from axiom_client.protocol.adoption import ADOPTION_REQUEST
 import argparse
 import os
 from functools import partial
@@ -30,6 +32,7 @@ _INSTRUCTIONS = (
     "When you make a choice that later sessions should keep to, call add_decision, then answer its reply with "
     "review_decision. If you have not seen an Axiom briefing in this session, call get_project_context first."
 )
+_ADOPTION_PROMPT = types.Prompt(name="adopt-rules", description="Turn this project's rule files and ADRs into checks")
 _BRIDGE_ID = os.urandom(6).hex()
 # The host is the parent, or sits behind a launcher or two. Further up are terminals that other hosts share.
 _MAX_ANCESTORS = 3
@@ -45,6 +48,17 @@ def _describe_tool(name: str) -> types.Tool:
     return types.Tool(
         name=name, description=description_of(tool), input_schema=schema_of(tool), annotations=annotations
     )
+
+
+async def _list_prompts(context: ServerRequestContext[Any], params: object) -> types.ListPromptsResult:
+    return types.ListPromptsResult(prompts=[_ADOPTION_PROMPT])
+
+
+async def _get_prompt(context: ServerRequestContext[Any], params: types.GetPromptRequestParams) -> types.GetPromptResult:
+    if params.name != _ADOPTION_PROMPT.name:
+        raise MCPError(types.INVALID_PARAMS, f"There is no prompt `{params.name}`. There is `{_ADOPTION_PROMPT.name}`.")
+    message = types.PromptMessage(role="user", content=types.TextContent(type="text", text=ADOPTION_REQUEST))
+    return types.GetPromptResult(description=_ADOPTION_PROMPT.description, messages=[message])
 
 
 def _agent_call(context: ServerRequestContext[Any], params: types.CallToolRequestParams) -> AgentCall:
@@ -110,7 +124,7 @@ def _create_server(*, only_in_projects: bool) -> Server[Any]:
     if only_in_projects and not may_be_in_a_project(os.curdir):
         return Server("axiom", version=__version__)
     return Server(
-        "axiom", version=__version__, instructions=_INSTRUCTIONS, on_list_tools=_list_tools, on_call_tool=_call_tool
+        "axiom", version=__version__, instructions=_INSTRUCTIONS, on_list_tools=_list_tools, on_call_tool=_call_tool, on_list_prompts=_list_prompts, on_get_prompt=_get_prompt
     )
 
 

@@ -64,6 +64,8 @@ class EditDecision(Request[DecisionInfo], frozen=True):
     revision: str
     """The revision that the person was looking at."""
     content: Content
+    unlink: bool = False
+    """Whether it should stop following its rule file or ADR."""
 
 
 class Version(Struct, frozen=True):

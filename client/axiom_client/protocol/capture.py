@@ -25,6 +25,20 @@ class Proposal(Struct, frozen=True):
     """The text of each check that approving it adds, without a `decision`."""
     context: str = ""
     """For a rule file's statement, its headings and any examples, which the author of its check needs."""
+    is_edited: bool = False
+    skipped: str = ""
+    """Why an agent took it for no rule."""
+    skipped_in: str = ""
+    """That agent's session."""
+
+    @property
+    def source(self) -> str:
+        """The file that it comes from, or else the kind of place, such as "commit"."""
+        origin = self.draft.origin
+        file, _, line = origin.rpartition(":")
+        if file and line.isdecimal():
+            return file
+        return "GitHub" if "://" in origin else origin.partition(" ")[0]
 
 
 class DecideProposal(Request[str | None], frozen=True):

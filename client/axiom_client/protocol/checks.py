@@ -8,6 +8,7 @@ from axiom_client.protocol.decisions import Enforcement, Problem
 from axiom_client.protocol.envelope import Request
 from axiom_client.text import counted, one_line
 
+BACKTEST_COMMITS = 30
 MAX_CHECK_BYTES = 64 << 10
 _SAMPLE_BYTES = 200
 
@@ -132,6 +133,7 @@ class BacktestChecks(Request[list[Backtest]], frozen=True):
     """Try these checks, or all that are in force, on today's files and the latest commits."""
 
     ids: tuple[str, ...] = ()
+    commits: int = BACKTEST_COMMITS
 
 
 class SavedCheck(Struct, frozen=True, kw_only=True):

@@ -191,6 +191,8 @@ class Agenda(Struct, frozen=True):
     due_memories: list[MemoryInfo]
     checks: list[CheckInfo] = []
     """Those that are noisy, or whose paths have gone."""
+    reworded: list[DecisionInfo] = []
+    """The decisions whose rule file or ADR now says something else."""
 
 
 class GetAgenda(Request[Agenda], frozen=True):

@@ -64,6 +64,27 @@ class SourceLink(Struct, frozen=True, omit_defaults=True):
     """A hash of a whole file's words."""
 
 
+class SourceChange(Struct, frozen=True, omit_defaults=True):
+    """What has become of a decision's source. Only one that is `removed` stops the decision from binding."""
+
+    state: Literal["moved", "reworded", "removed", "unreadable"]
+    file: str
+    text: str = ""
+    """The sentence as it is now, or why the file cannot be read."""
+    under: str = ""
+
+    def __str__(self) -> str:
+        if self.state == "unreadable":
+            return f"{self.file} cannot be read, because {self.text}"
+        if self.state == "reworded":
+            return (
+                f"{self.file} now says “{one_line(f'{self.under} {self.text}')}”"
+                if self.text
+                else f"{self.file} has changed"
+            )
+        return f"it has moved to {self.file}" if self.state == "moved" else f"it is no longer in {self.file}"
+
+
 class Draft(Content, frozen=True, kw_only=True):
     """A decision that has no id yet. The daemon fills in the time and author where they are empty."""
 
@@ -116,6 +137,7 @@ class DecisionInfo(Decision, frozen=True, kw_only=True):
     superseded_by: str | None = None
     pending_from: str | None = None
     """The worktree that holds the decision, when this checkout does not and so is not bound by it."""
+    source_change: SourceChange | None = None
     dropped: tuple[str, ...] = ()
     """A sentence for each required decision that it superseded and does not carry on in full."""
 

@@ -42,6 +42,7 @@ class BreachedRecord(Struct, frozen=True):
     origin: str
     title: str
     what: str
+    """Empty for a check that has a file of its own."""
     files: list[str]
 
 
@@ -72,6 +73,8 @@ class Import(Request[ImportReport], frozen=True):
 
     paths: tuple[str, ...]
     dry_run: bool = False
+    link: bool = True
+    """Whether decisions follow the rule files and ADRs that state them."""
 
 
 class Progress(Struct, frozen=True):

@@ -121,6 +121,24 @@ class AddCheck(Tool, frozen=True):
     check: Annotated[str | dict[str, Any], Meta(description="YAML, as in the guide")] = ""
 
 
+# The answer on one item of a batch. A docstring here would become part of an MCP tool's schema.
+class RuleAnswer(Struct, frozen=True, forbid_unknown_fields=True):
+    id: str
+    check: str | dict[str, Any] = ""
+    reader: str = ""
+    skip: str = ""
+    title: str = ""
+    paths: tuple[str, ...] | str | None = None
+    enforcement: Literal["required", "advisory"] | None = None
+
+
+class AdoptRules(Tool, frozen=True):
+    """When asked to adopt the project's rules: turn its rule files, ADRs and decisions into checks, in batches. Start or
+    resume with no arguments; the reply says how to answer."""
+
+    answers: tuple[RuleAnswer, ...] = ()
+
+
 class Remember(Tool, frozen=True):
     """Save a lesson for later sessions: feedback (a mistake and its correction), a pattern, a procedure, or a reference
     (a ticket, thread or URL). Saying one again marks it as still true."""
@@ -194,6 +212,7 @@ TOOLS: dict[str, type[Tool]] = {
     "remember": Remember,
     "update_project_soul": UpdateProjectSoul,
     "add_check": AddCheck,
+    "adopt_rules": AdoptRules,
     "add_rule": AddRule,
     "complete_session": CompleteSession,
     "jobs": Jobs,

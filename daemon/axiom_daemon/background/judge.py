@@ -5,7 +5,7 @@ import msgspec
 
 from axiom_client.protocol.decisions import Draft
 from axiom_client.text import one_line
-from axiom_daemon.background.judge_calls import ask_judge, question_about
+from axiom_daemon.services.judge_calls import ask_judge, question_about
 from axiom_daemon.background.judge_turns import read_turn
 from axiom_daemon.capture import proposals
 from axiom_daemon.conflicts import review

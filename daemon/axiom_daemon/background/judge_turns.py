@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from axiom_client.protocol.enforcement import Violation
 from axiom_client.text import list_files
 from axiom_daemon import clock
-from axiom_daemon.background.judge_calls import ask_judge, question_about
+from axiom_daemon.services.judge_calls import ask_judge, question_about
 from axiom_daemon.judge.diff import INSTRUCTIONS, SCHEMA, Claims, findings_in, prompt_for
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.runtime.pool import in_pool

@@ -29,9 +29,9 @@ def propose(
 
 
 def id_of(draft: Draft) -> str:
-    """Derive a proposal's id from the draft's title, ignoring case and spacing."""
+    """Derive a proposal's id from the draft's title, ignoring case and spacing, and from its paths."""
     title_words = draft.title.casefold().split()
-    return ids.derived_id(" ".join(title_words))
+    return ids.derived_id(" ".join([*title_words, *draft.paths]))
 
 
 def put(db: Database, project: str, proposal: Proposal, actor: Actor, *, is_private: bool = False) -> bool:
@@ -46,6 +46,16 @@ def put(db: Database, project: str, proposal: Proposal, actor: Actor, *, is_priv
         if is_new:
             audit.record(db, project, "proposal.made", actor, proposal.id, origin=proposal.draft.origin)
     return is_new
+
+
+def update(db: Database, project: str, proposal: Proposal) -> None:
+    """Replace the waiting proposal that has the same id. It keeps its place."""
+    proposal_rows.update_if_waiting(db, project, proposal.id, msgspec.json.encode(without_secrets(proposal)))
+
+
+def forget(db: Database, project: str, proposal_id: str) -> None:
+    """Forget a proposal, whatever became of it, so that it can be made again."""
+    proposal_rows.delete(db, project, proposal_id)
 
 
 def withdraw(db: Database, project: str, proposal_id: str) -> None:

@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 
-from axiom_client.protocol.checks import Backtest, Hit
+from axiom_client.protocol.checks import BACKTEST_COMMITS, Backtest, Hit
 from axiom_daemon.checks import changes, commits, engine, tree
 from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.checks.check import Check
@@ -16,7 +16,6 @@ from axiom_daemon.git import log
 from axiom_daemon.records import layout
 from axiom_shims.location import Location
 
-COMMITS = 30
 _MOST_SAMPLES = 5
 _MOST_UNCHECKED = 5
 _SHORT_ID_CHARACTERS = 8
@@ -24,7 +23,7 @@ _SHORT_ID_CHARACTERS = 8
 _MAX_FILES_A_COMMIT = 500
 
 
-def run(checks: list[Check], location: Location, seconds: float) -> list[Backtest]:
+def run(checks: list[Check], location: Location, seconds: float, most_commits: int = BACKTEST_COMMITS) -> list[Backtest]:
     """Return each check's hits, as far as they can be found in about `seconds`. Raises GitError."""
     began = time.monotonic()
     of_files = [check for check in checks if _judges_files(check)]
@@ -33,7 +32,7 @@ def run(checks: list[Check], location: Location, seconds: float) -> list[Backtes
     in_commits: defaultdict[Check, list[Hit]] = defaultdict(list)
     unchecked = list(in_tree.unchecked)
     commits_read = 0
-    for logged in log.recent(location.root, COMMITS) if location.git_dir and of_commits.checks else ():
+    for logged in log.recent(location.root, most_commits) if location.git_dir and of_commits.checks else ():
         if time.monotonic() - began > seconds:
             break
         if not logged.parent or len(logged.paths) > _MAX_FILES_A_COMMIT:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from axiom_daemon.actor import Actor
 from axiom_daemon.conflicts import settling
 from axiom_daemon.decisions import recording
-from axiom_daemon.projects import revisions, vanished
+from axiom_daemon.projects import editing, revisions, vanished
 from axiom_daemon.projects.project import Project
 from axiom_daemon.projects.record import DecisionRecord, id_in
 from axiom_daemon.projects.view import View
@@ -44,7 +44,11 @@ def _restored_files(project: Project, root: str, last: revisions.StoredVersion, 
         if reason is not None:
             undoing = settling.new_ruling(project, root, record, other, "undo", actor)
             files |= settling.file_of(replace(undoing, reason=reason))
-    if record.name in project.checkouts[root].records:
+    on_disk = project.checkouts[root].records.get(record.name)
+    if on_disk and record.source_state == "removed":  # It stands by itself from now on.
+        unlinked = replace(record.decision, status="active", stated_in=None)
+        files |= editing.with_record(root, record.name, on_disk.digest, unlinked)
+    elif on_disk:
         files |= recording.with_status(project, root, record, "active")
     elif record.decision.status == "active":
         files[record.name] = last.text

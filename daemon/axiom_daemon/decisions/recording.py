@@ -101,17 +101,23 @@ def _may_supersede(draft: Draft, actor: Actor, ownership: Ownership | None) -> b
     return ownership is not None and all(ownership.is_own_draft(old_id) for old_id in draft.supersedes)
 
 
-def edit(project: Project, root: str, record: DecisionRecord, revision: str, content: Content, actor: Actor) -> None:
+def edit(project: Project, root: str, record: DecisionRecord, revision: str, content: Content, actor: Actor, *, unlinks: bool = False) -> None:
     """Rewrite what a decision says, if it is still at `revision`. Its status, provenance and other tools' fields stay."""
-    if record.name not in project.checkouts[root].records:
-        raise AxiomError(f"{record.id} belongs to another checkout. Edit it there.")
     if record.revision != revision:
         raise AxiomError(f"{record.id} has changed since you opened it. Nothing was saved; open it again.")
     draft = prepare(project.views[root], replace(Draft(**asdict(content)), supersedes=()))
     new_content = {name: getattr(draft, name) for name in Content.__struct_fields__ if name != "supersedes"}
-    digest = project.checkouts[root].records[record.name].digest
-    files = editing.with_record(root, record.name, digest, replace(record.decision, **new_content))
-    project.write(root, files, lambda: project.audit("decision.edited", actor, record.id, title=draft.title))
+    link = None if unlinks else record.decision.stated_in
+    rewrite(project, root, record, replace(record.decision, **new_content, stated_in=link), actor)
+
+
+def rewrite(project: Project, root: str, record: DecisionRecord, decision: Decision, actor: Actor) -> None:
+    """Put another version of a decision in its file. Raises AxiomError if the file has changed, or is not here."""
+    on_disk = project.checkouts[root].records.get(record.name)
+    if on_disk is None:
+        raise AxiomError(f"{record.id} belongs to another checkout. Edit it there.")
+    files = editing.with_record(root, record.name, on_disk.digest, decision)
+    project.write(root, files, lambda: project.audit("decision.edited", actor, record.id, title=decision.title))
 
 
 def set_status(project: Project, root: str, record: DecisionRecord, status: Status, actor: Actor) -> None:

@@ -30,6 +30,14 @@ class RecordChange(NamedTuple):
     before: Record | None
     after: Record | None
 
+    @property
+    def removed_from(self) -> str:
+        """The file that a decision's rule has left, if that is all that has changed."""
+        if not isinstance(self.before, DecisionRecord) or not isinstance(self.after, DecisionRecord):
+            return ""
+        is_removal = self.before.digest == self.after.digest and self.after.source_state == "removed"
+        return self.before.source_file if is_removal else ""
+
 
 def changes_between(before: Snapshot, after: Snapshot, root: str) -> list[RecordChange]:
     """Return each file whose record in force differs between two snapshots of a checkout."""

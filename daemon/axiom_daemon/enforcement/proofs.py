@@ -20,10 +20,14 @@ def as_check(record: CheckRecord, snapshot: Snapshot, root: str) -> Check:
 
 def prove(record: CheckRecord, snapshot: Snapshot, root: str) -> Proof:
     definition = record.definition
-    check = as_check(record, snapshot, root)
-    failures = examples.failures(check, definition, root)
-    explained = ["\n".join(diagnosis.explain(failure, check, root)) for failure in failures]
-    return Proof(record.id, layout.shown(record.name), len(definition.breaks) + len(definition.keeps), explained)
+    failures = failures_of(as_check(record, snapshot, root), record, root)
+    return Proof(record.id, layout.shown(record.name), len(definition.breaks) + len(definition.keeps), failures)
+
+
+def failures_of(check: Check, record: CheckRecord, root: str) -> list[str]:
+    """Explain each of a check's examples that fails."""
+    failures = examples.failures(check, record.definition, root)
+    return ["\n".join(diagnosis.explain(failure, check, root)) for failure in failures]
 
 
 def in_force(snapshot: Snapshot, root: str) -> list[CheckRecord]:

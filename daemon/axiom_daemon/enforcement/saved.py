@@ -16,7 +16,7 @@ from axiom_daemon.records.ids import derived_id
 from axiom_shims.home import state_file
 
 # Raise this with any change to what is derived from a decision, so that saved checks are derived again.
-_VERSION = 4
+_VERSION = 5
 
 
 class _Saved(Struct, frozen=True):
@@ -68,5 +68,6 @@ def _fingerprint(snapshot: Snapshot, root: str) -> str:
     """Return a hash of all that a checkout's checks depend on."""
     view = snapshot.views[root]
     digests = sorted(record.digest for kind in (view.decisions, view.checks, view.waivers) for record in kind.values())
-    inputs = (_VERSION, __version__, snapshot.stances.additions, digests, view.rulings, snapshot.authors)
+    unstated = sorted(record.id for record in view.decisions.values() if record.source_state == "removed")
+    inputs = (_VERSION, __version__, snapshot.stances.additions, digests, unstated, view.rulings, snapshot.authors)
     return hashlib.sha256(msgspec.json.encode(inputs, order="deterministic")).hexdigest()

@@ -16,7 +16,7 @@ from axiom_daemon.enforcement.tampering import Baseline
 from axiom_daemon.git import moves
 from axiom_daemon.git.errors import GitError
 from axiom_daemon.projects import session_files
-from axiom_daemon.projects.record import CatalogueRecord, Record, decode, encode
+from axiom_daemon.projects.record import CatalogueRecord, DecisionRecord, Record, decode, encode
 from axiom_daemon.projects.registry import project_id
 from axiom_daemon.projects.snapshot import Snapshot, build_views
 from axiom_daemon.projects.stances import Stances
@@ -113,8 +113,10 @@ def _records_then(stored: _StoredCheckout, records_now: dict[str, Record]) -> di
     digests = set(stored.digests)
     records = {name: record for name, record in records_now.items() if record.digest in digests}
     for name, encoded in stored.binding.items():
-        if record := decode(name, encoded):
-            records.setdefault(name, record)
+        record = decode(name, encoded)
+        # A decision's source may have changed while its own file has not.
+        if record and (name not in records or (isinstance(record, DecisionRecord) and record.source_file)):
+            records[name] = record
     return records
 
 

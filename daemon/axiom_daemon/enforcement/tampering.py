@@ -126,8 +126,14 @@ class _Comparison:
         if not (changes or weakens_rules or may_have_committed_a_refusal):
             return AgentEdits()
 
-        moved = self._moves()
-        changes = [change for change in changes if not self._is_gits_own(change.name, _digest_after(change), moved)]
+        source_files = [refusal.source for refusal in self._edits.refusals.values()]
+        source_files += [change.removed_from for change in changes]
+        moved = self._moves("." if any(source_files) else layout.FOLDER)
+        changes = [
+            change
+            for change in changes
+            if not self._is_gits_own(change.name, _digest_after(change), moved, change.removed_from)
+        ]
         refused = self._loosening(changes)
         refusals = [self._refusal_of(change) for change in refused]
         if weakens_rules and not self._is_gits_own(RULES_FILE, derived_id(policy.text), moved):
@@ -138,7 +144,7 @@ class _Comparison:
         committed = {
             refusal.name: refusal.digest
             for refusal in (*self._edits.refusals.values(), *refusals)
-            if refusal.root == self._root and layout.shown(refusal.name) in moved.committed
+            if refusal.root == self._root and refusal.file in moved.committed
         }
         return AgentEdits(
             authors=self._authors_of(accepted),
@@ -178,17 +184,17 @@ class _Comparison:
             return False
         return not self._is_accounted_for(RULES_FILE)
 
-    def _moves(self) -> moves.Moves:
+    def _moves(self, folder: str) -> moves.Moves:
         git_dir = self._after.checkouts[self._root].location.git_dir
         if git_dir:
             with contextlib.suppress(GitError):  # A git that does not work has brought nothing either.
                 start = self._before.positions[self._root]
-                return moves.since(self._root, git_dir, start, layout.FOLDER, self._call.merged)
+                return moves.since(self._root, git_dir, start, folder, self._call.merged)
         return moves.Moves(set(), set())
 
-    def _is_gits_own(self, name: str, digest: str, moved: moves.Moves) -> bool:
+    def _is_gits_own(self, name: str, digest: str, moved: moves.Moves, source: str = "") -> bool:
         """Say whether a switch, pull or merge brought a change, other than one that an agent had committed."""
-        path = layout.shown(name)
+        path = source or layout.shown(name)
         if path not in moved.brought:
             return False
         if self._edits.committed_refusals.get(name) != digest:
@@ -215,7 +221,8 @@ class _Comparison:
     def _refusal_of(self, change: RecordChange) -> Refusal:
         stamp = self._reader.stamp_of(self._root, change.name)
         earlier = encode(change.before).decode() if change.before else None
-        return Refusal(self._root, change.name, stamp, _digest_after(change), earlier, self._before.taken_at)
+        digest = _digest_after(change)
+        return Refusal(self._root, change.name, stamp, digest, earlier, self._before.taken_at, change.removed_from)
 
     def _refusal_of_rules(self, policy: Policy) -> Refusal:
         stamp = rules_stamp(self._root)

@@ -1,5 +1,6 @@
 """Adding a rule or a setting to the text of `rules.toml`."""
 
+from collections.abc import Container
 import re
 
 import msgspec
@@ -62,6 +63,21 @@ def _with_table(text: str, entry: Rule | Reflex) -> str:
     new_text = f"{text.rstrip()}\n\n{table}".lstrip()
     _validate(new_text)
     return new_text
+
+
+def without_entries(text: str, entry_ids: Container[str]) -> str:
+    """Return the text without the rules and reflexes that have these ids. Raises Unreadable."""
+    import tomlkit
+
+    if not any(entry.id in entry_ids for entry in Policy(text).entries):
+        return text
+    document = tomlkit.parse(text)
+    for kind in ("rule", "reflex"):
+        tables = document.get(kind, [])
+        for index in reversed(range(len(tables))):
+            if tables[index].get("id") in entry_ids:
+                del tables[index]
+    return tomlkit.dumps(document)
 
 
 def with_setting(text: str, key: str, value: str | bool) -> str:

@@ -99,6 +99,8 @@ class ImportBatch:
         self.skipped: list[Problem] = []
         self.warnings: list[Problem] = []
         self.unreadable: list[Problem] = []
+        self.makes_links = True
+        """Whether decisions will follow the rule files and ADRs that state them."""
         self.boundary = root
         """No symbolic link is followed out of this folder."""
         self._origin_bases: dict[str, str] = {}

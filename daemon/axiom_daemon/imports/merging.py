@@ -4,6 +4,7 @@ A record's `imported` field holds a digest and the status of its source as last 
 since then is taken; the rest stays as it is here, such as a status that a person set.
 """
 
+from axiom_shims.location import Location
 import os
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeVar
@@ -16,7 +17,7 @@ from axiom_client.protocol.decisions import Content, Decision
 from axiom_client.protocol.exchange import Change, ImportedRecord
 from axiom_client.protocol.memories import Memory
 from axiom_daemon.imports.batch import ImportBatch, Position
-from axiom_daemon.projects import editing, revisions
+from axiom_daemon.projects import editing, revisions, sources
 from axiom_daemon.projects.project import Checkout, Project
 from axiom_daemon.projects.record import DecisionRecord, MemoryRecord
 from axiom_daemon.records import decision as decision_file
@@ -34,6 +35,24 @@ class RecordWrite(NamedTuple):
 
     report_line: ImportedRecord
     files: dict[str, str]
+
+
+def settle_links(batch: ImportBatch, location: Location, existing: dict[str, DecisionRecord]) -> None:
+    """Give each of the batch's records the link that it should have here. Raises GitError.
+
+    An export's links may lead to files that only another project has, and an older export has none.
+    """
+    links = {decision.stated_in for decision, _ in batch.decisions.values() if decision.stated_in}
+    changes = sources.on_disk(location, {}).changes(links) if batch.makes_links else {}
+    gone = {link for link, change in changes.items() if change.state == "removed"}
+    for decision, position in list(batch.decisions.values()):
+        link = decision.stated_in
+        if link is None or link in gone:
+            link = existing[decision.id].decision.stated_in if decision.id in existing else None
+        batch.decisions[decision.id] = replace(decision, stated_in=link if batch.makes_links else None), position
+    if not batch.makes_links:
+        for found in batch.proposals.values():
+            found[:] = [(replace(each, draft=replace(each.draft, stated_in=None)), place) for each, place in found]
 
 
 def local_ids_for(batch: ImportBatch, existing: dict[str, DecisionRecord]) -> dict[str, str]:
@@ -186,7 +205,10 @@ def _merged(old: Record, new: Record) -> Record:
     has_changed_in_source = _digest(new) != digest_last_read
     merged = replace(new, **_fields_to_keep(old, new)) if has_changed_in_source else old
     status = old.status if new.status == status_last_read else new.status
-    return replace(merged, status=status, imported=_import_mark(new))
+    merged = replace(merged, status=status, imported=_import_mark(new))
+    if isinstance(new, Decision):
+        return replace(merged, stated_in=new.stated_in)
+    return merged
 
 
 def _fields_to_keep(old: Record, new: Record) -> dict[str, Any]:

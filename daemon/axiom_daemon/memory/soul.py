@@ -1,5 +1,6 @@
 """The soul: what a newcomer would be told of the project, in two Markdown files."""
 
+from axiom_daemon.projects.record import DecisionRecord
 import re
 from collections.abc import Iterator
 
@@ -10,14 +11,14 @@ from axiom_daemon.projects import editing, sparse
 from axiom_daemon.projects.project import Project
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import layout
-from axiom_daemon.records.ids import derived_id
+from axiom_daemon.records.ids import derived_id, file_digest
 from axiom_daemon.records.memory import SOUL_NAMES
 from axiom_daemon.records.reading import Unreadable, check_storable, read_text, with_unix_line_ends
+from axiom_daemon.rulefiles import places
 from axiom_daemon.secrets import redact
 from axiom_daemon.store import audit
 
 CONTEXT, CONVENTIONS = SOUL_NAMES
-_HOST_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _GLOSSARY_HEADING = re.compile(r"(?im)^#+ *glossary *\n+")
 _MOST_PACKAGES = 30
@@ -64,9 +65,11 @@ def write(project: Project, root: str, files: dict[str, str], actor: Actor) -> N
     for text in files.values():
         check_storable(text.encode(), text)
     redacted = {name: _stored_form(text) for name, text in files.items()}
+    earlier = project.checkouts[root].records
+    digests = {name: (earlier[name].digest if name in earlier else "", file_digest(name, text)) for name, text in redacted.items()}
 
     def record_event() -> None:
-        audit.record(project.db, project.id, "soul.written", actor, files=list(files))
+        audit.record(project.db, project.id, "soul.written", actor, files=list(files), digests=digests)
 
     project.write(root, redacted, record_event)
 
@@ -121,15 +124,26 @@ def _words_only(text: str) -> str:
 class AlreadyLoaded:
     """What the host puts in the agent's context by itself, from the checkout's own instruction files."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, host: str) -> None:
+        self._files = places.loaded_by(host, root)
         texts = []
-        for name in _HOST_FILES:
+        for name in sorted(self._files):
             try:
-                texts.append(read_text(root, f"{root}/{name}"))
+                texts.append(read_text(root, f"{root}/{name}", places.MAX_BYTES))
             except Unreadable:
                 continue
         all_words = _words_only(" ".join(texts))
         self._padded_words = f" {all_words} "
+
+    def rule_files(self, view: View) -> frozenset[str]:
+        """Return the files that the host has loaded, and those whose every adopted rule is in one that it has."""
+        linked = [record for record in view.active.values() if record.decision.stated_in]
+        lacking = {record.source_file for record in linked if not self._has_rule_of(record)}
+        return frozenset({record.source_file for record in linked} - lacking | self._files)
+
+    def _has_rule_of(self, record: DecisionRecord) -> bool:
+        link = record.decision.stated_in
+        return link is not None and link.text in self
 
     def __contains__(self, line: str) -> bool:
         """Say whether the files have the line's words in the same order, whatever their case and punctuation."""

@@ -4,6 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from axiom_daemon.projects.record import Record, decode
+from axiom_daemon.records import layout
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.state_files import StateFile
 
@@ -34,6 +35,13 @@ class Refusal(Struct, frozen=True):
     earlier: str | None
     """What stays in force: a record as JSON, or the text of the rules. None if the agent created the record."""
     call_began: float
+    source: str = ""
+    """The rule file or ADR that the agent took the decision's rule out of, if its own file is unchanged."""
+
+    @property
+    def file(self) -> str:
+        """The file that the agent changed, from the top of the checkout."""
+        return self.source or layout.shown(self.name)
 
     @property
     def code(self) -> str:

@@ -10,6 +10,7 @@ from axiom_daemon.catalogue import project as catalogue_file
 from axiom_daemon.projects import sparse
 from axiom_daemon.projects.listing import list_files
 from axiom_daemon.projects.record import FOLDERS, Record, is_record_name, parse
+from axiom_daemon.projects.sources import CheckoutSources
 from axiom_daemon.records import layout
 from axiom_daemon.records.ids import file_digest
 from axiom_daemon.records.reading import Unreadable, is_inside
@@ -35,7 +36,7 @@ class FileChange(NamedTuple):
 
 
 class CheckoutFiles:
-    """Used only under the lock of the project's `RecordReader`, but for `touched` and `is_watched`."""
+    """Used only under the lock of the project's `RecordReader`, but for `touched`, `is_watched` and `sources`."""
 
     def __init__(self, location: Location, known: Iterable[tuple[int, Record]], find_parsed: RecordFinder) -> None:
         self.location = location
@@ -43,6 +44,7 @@ class CheckoutFiles:
         self.records: dict[str, Record] = {}
         """By name under `.axiom/`. It is replaced on a change and never mutated, so snapshots share it."""
         self.stamps: dict[str, int] = {}
+        self.sources = CheckoutSources()
         self.unsaved: dict[str, FileChange] = {}
         self.format_problem: Problem | None = None
         self.touched: set[str] = set()

@@ -83,11 +83,12 @@ class Project:
         except AxiomError as error:
             raise AxiomError(f"{error} What was written under {layout.path_of(root)} is safe.") from error
 
-    def delete(self, root: str, record: Record, log: Callable[[], None]) -> None:
-        """Delete a record's file on purpose, so that it is not reported as having vanished. Raises AxiomError."""
-        self.reader.delete(root, record.name)
+    def delete(self, root: str, records: list[Record], log: Callable[[], None]) -> None:
+        """Delete records' files on purpose, so that they are not reported as having vanished. Raises AxiomError."""
+        self.reader.delete(root, [record.name for record in records])
         self.save_changed_records(log)
-        self._removed.pop(record.id, None)
+        for record in records:
+            self._removed.pop(record.id, None)
 
     def audit(self, kind: str, actor: Actor, subject: str = "", /, **payload: Any) -> None:
         """Add an event of this project's to the audit trail."""

@@ -11,11 +11,11 @@ from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Problem
 from axiom_daemon.catalogue import project as catalogue_file
 from axiom_daemon.git.errors import GitError
-from axiom_daemon.projects import sparse
+from axiom_daemon.projects import sources, sparse
 from axiom_daemon.projects.agent_edits import AgentEdits, AgentEditsFile
 from axiom_daemon.projects.files import CheckoutFiles, FileChange, with_changes
 from axiom_daemon.projects.git_cache import GitCache
-from axiom_daemon.projects.record import CatalogueRecord, Record, is_record_name
+from axiom_daemon.projects.record import CatalogueRecord, DecisionRecord, Record, is_record_name
 from axiom_daemon.projects.registry import project_id
 from axiom_daemon.projects.snapshot import CheckoutRecords, Snapshot, build_views
 from axiom_daemon.projects.stances import Stances
@@ -46,6 +46,7 @@ class RecordReader:
         self._permitted: deque[tuple[float, tuple[str, ...]]] = deque(maxlen=_PERMITTED_WRITES_KEPT)
         self._committed_in_main: frozenset[str] = frozenset()
         self._applied_edits = AgentEdits()
+        self._applied_sources: dict[str, sources.Changes] = {}
         self._is_outdated = True
         self.snapshot = Snapshot(self.id, 0, {}, {}, Stances(), {})
         """The records as last read."""
@@ -86,12 +87,17 @@ class RecordReader:
             for files in list(self._checkouts.values()):
                 if self._read_checkout(files, compare_up_to, scan_if_due):
                     self._is_outdated = True
+        for files in self.checkout_files():
+            is_thorough = scan_if_due or len(files.stamps) <= compare_up_to
+            files.sources.refresh(files.location, files.records, is_thorough=is_thorough, may_list=scan_if_due)
+        with self._lock:
             if committed is not self._committed_in_main and committed != self._committed_in_main:
                 self._is_outdated = True
             self._committed_in_main = committed
             if (
                 self._is_outdated
                 or self._read_edits() is not self._applied_edits
+                or self._has_a_source_changed()
                 or self._has_applied_a_lapsed_refusal()
             ):
                 self._publish()
@@ -120,15 +126,19 @@ class RecordReader:
                 files.scan_soon()
             self._publish()
 
-    def delete(self, root: str, name: str) -> None:
-        """Delete a file under `.axiom/`. Raises AxiomError."""
+    def delete(self, root: str, names: Collection[str]) -> None:
+        """Delete files under `.axiom/`. Raises AxiomError."""
         files = self._checkouts.get(root)
-        if files is None or name not in files.records:
-            raise AxiomError(f"{layout.shown(name)} is not in this checkout. Remove it in the one that has it.")
-        self.note_permitted([name])
-        layout.delete(root, name)
+        if files is None:
+            raise AxiomError(f"The checkout {root} is gone.")
+        for name in names:
+            if name not in files.records:
+                raise AxiomError(f"{layout.shown(name)} is not in this checkout. Remove it in the one that has it.")
+        self.note_permitted(names)
+        for name in names:
+            layout.delete(root, name)
         with self._lock:
-            files.read([name])
+            files.read(names)
             self._publish()
 
     def note_permitted(self, names: Collection[str]) -> None:
@@ -195,6 +205,11 @@ class RecordReader:
     def _read_edits(self) -> AgentEdits:
         return self.edits.read() if self.edits else self._applied_edits
 
+    def _has_a_source_changed(self) -> bool:
+        return any(
+            files.sources.changes is not self._applied_sources.get(root) for root, files in self._checkouts.items()
+        )
+
     def _has_applied_a_lapsed_refusal(self) -> bool:
         """Say whether a refused file has been saved again, which changes no record if its text is the same."""
         for checkout in self.snapshot.checkouts.values():
@@ -206,7 +221,10 @@ class RecordReader:
         # A move between disks deletes the files before it can be recognised, and their refusals must follow it.
         self.drop_lapsed_refusals(of_deleted_files=False)
         edits = self._read_edits()
-        checkouts = {root: _records_of(files, edits) for root, files in self._checkouts.items()}
+        self._applied_sources = {root: files.sources.changes for root, files in self._checkouts.items()}
+        checkouts = {
+            root: _records_of(files, self._applied_sources[root], edits) for root, files in self._checkouts.items()
+        }
         views = build_views(checkouts, self.path, self._committed_in_main)
         stances = self._stances_for(checkouts.get(self.path))
         self.snapshot = Snapshot(self.id, self.snapshot.version + 1, checkouts, views, stances, edits.authors)
@@ -220,7 +238,8 @@ class RecordReader:
             if refusal.root not in self._checkouts or not is_record_name(refusal.name):
                 continue
             stamp = self.stamp_of(refusal.root, refusal.name)
-            if stamp != refusal.stamp and (stamp is not None or of_deleted_files):
+            has_changed = stamp != refusal.stamp and (stamp is not None or of_deleted_files)
+            if has_changed or (refusal.source and _is_stated_again(self._checkouts[refusal.root], refusal.name)):
                 lapsed.add(code)
         if lapsed and self.edits:
             with contextlib.suppress(AxiomError):  # They are not applied, whether or not they can be forgotten.
@@ -250,7 +269,17 @@ def _needs_scan(files: CheckoutFiles, compare_up_to: float, scan_if_due: bool) -
     return len(files.stamps) <= compare_up_to and files.has_any_file_changed()
 
 
-def _records_of(files: CheckoutFiles, edits: AgentEdits) -> CheckoutRecords:
+def _is_stated_again(files: CheckoutFiles, name: str) -> bool:
+    """Say whether the rule that a decision is linked to is back in a file."""
+    record = files.records.get(name)
+    link = record.decision.stated_in if isinstance(record, DecisionRecord) else None
+    if link is None or not files.sources.has_followed(link):
+        return False
+    change = files.sources.changes.get(link)
+    return change is None or change.state in ("moved", "reworded")
+
+
+def _records_of(files: CheckoutFiles, source_changes: sources.Changes, edits: AgentEdits) -> CheckoutRecords:
     """Return a checkout's records, with the earlier one in force wherever an agent's change is refused."""
     refusals = [
         refusal
@@ -259,8 +288,9 @@ def _records_of(files: CheckoutFiles, edits: AgentEdits) -> CheckoutRecords:
         and is_record_name(refusal.name)
         and files.stamps.get(refusal.name) == refusal.stamp
     ]
-    in_force = files.records
+    on_disk = sources.with_source_changes(files.records, source_changes) if source_changes else files.records
+    in_force = on_disk
     if refusals:
         in_force = with_changes(in_force, {refusal.name: refusal.earlier_record() for refusal in refusals})
-    problems = files.problems + [Problem(layout.shown(refusal.name), None, refusal.message) for refusal in refusals]
-    return CheckoutRecords(files.location, files.records, in_force, refusals, problems, files.format_problem)
+    problems = files.problems + [Problem(refusal.file, None, refusal.message) for refusal in refusals]
+    return CheckoutRecords(files.location, on_disk, in_force, refusals, problems, files.format_problem)

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from axiom_client.protocol.decisions import Decision, Forbids
+from axiom_client.protocol.decisions import Decision, Forbids, SourceChange
 from axiom_client.protocol.memories import Memory
 from axiom_daemon.catalogue import project as catalogue_file
 from axiom_daemon.checks import check_file
@@ -44,6 +44,8 @@ class DecisionRecord(Struct, frozen=True, gc=False, omit_defaults=True):
     """If the file does not, a view makes the decision required where it takes the place of a required one."""
     unredacted_forbids: Forbids | None = None
     """What the file forbids, if that holds a secret. It is only ever in memory."""
+    source_change: SourceChange | None = None
+    """What has become of the file that states it. A snapshot fills this in."""
 
     @property
     def id(self) -> str:
@@ -68,6 +70,17 @@ class DecisionRecord(Struct, frozen=True, gc=False, omit_defaults=True):
     @property
     def is_required(self) -> bool:
         return self.decision.enforcement == "required"
+
+    @property
+    def source_state(self) -> str:
+        """The state of its `source_change`, or nothing."""
+        return self.source_change.state if self.source_change else ""
+
+    @property
+    def source_file(self) -> str:
+        """The rule file or ADR that states it now, or last did; nothing if it is linked to none."""
+        source = self.source_change or self.decision.stated_in
+        return source.file if source else ""
 
     def binds(self, path: str) -> bool:
         """Say whether a file is within the decision's paths, and outside every exception to it."""

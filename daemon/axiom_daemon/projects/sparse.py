@@ -69,11 +69,18 @@ _checkouts: dict[str, _SparseCheckout] = {}
 
 def refresh(location: Location) -> None:
     """Bring what is known of a checkout's left-out files up to date. It runs git only in a sparse checkout."""
-    patterns_path = f"{location.git_dir}/info/sparse-checkout"
-    if location.git_dir and os.access(patterns_path, os.F_OK):
-        _checkouts.setdefault(location.root, _SparseCheckout()).refresh(location, patterns_path)
+    if may_leave_files_out(location):
+        _checkouts.setdefault(location.root, _SparseCheckout()).refresh(location, _patterns_path(location))
     else:
         _checkouts.pop(location.root, None)
+
+
+def may_leave_files_out(location: Location) -> bool:
+    return bool(location.git_dir) and os.access(_patterns_path(location), os.F_OK)
+
+
+def _patterns_path(location: Location) -> str:
+    return f"{location.git_dir}/info/sparse-checkout"
 
 
 def left_out(root: str) -> dict[str, StoredFile]:

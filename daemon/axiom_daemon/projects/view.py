@@ -1,5 +1,7 @@
 """What is in force in one checkout. Every surface takes a decision's status from here."""
 
+from axiom_client.protocol.decisions import SourceLink
+from axiom_daemon.rulefiles.links import Wording, wording_of
 from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
@@ -108,6 +110,7 @@ class View:
         self._apply_rulings()
         self._apply_supersedes()
         self._inherit_enforcement()
+        self._retire_the_unstated()
         self._apply_exceptions()
         self._note_orphans()
 
@@ -239,6 +242,12 @@ class View:
                 if self.passes_on_required(heir_id):
                     waiting.append(heir_id)
 
+    def _retire_the_unstated(self) -> None:
+        """Take out of force each decision whose rule has left its file. Its own file stays as it is."""
+        for record in self.decisions.values():
+            if record.source_state == "removed" and self.status(record.id) == "active":
+                self._overruled[record.id] = _Overruled("retired")
+
     def _apply_exceptions(self) -> None:
         """Tell each decision where it does not apply, while its exception is in force. Its revision stays."""
         for ruling in self.rulings.values():
@@ -307,6 +316,29 @@ class View:
         if not self.elsewhere:
             return self.live
         return {record.key: record for record in self.active.values()}
+
+    @cached_property
+    def required_by_source(self) -> dict[str, list[DecisionRecord]]:
+        """The required decisions in force that a file states, by that file."""
+        by_file: dict[str, list[DecisionRecord]] = {}
+        for record in self.active.values():
+            if record.is_required and record.source_file:
+                by_file.setdefault(record.source_file, []).append(record)
+        return by_file
+
+    def has_rule(self, link: SourceLink | None) -> bool:
+        """Say whether a decision of any status stands for a sentence of a rule file."""
+        return link is not None and (link.file, wording_of(link.text, link.under)) in self._linked_sentences
+
+    @cached_property
+    def _linked_sentences(self) -> set[tuple[str, Wording]]:
+        places = [record.source_change or record.decision.stated_in for record in self.decisions.values()]
+        return {(place.file, wording_of(place.text, place.under)) for place in places if place}
+
+    @cached_property
+    def reworded(self) -> list[DecisionRecord]:
+        """The decisions in force whose source now says something else, oldest first."""
+        return sorted((record for record in self.active.values() if record.source_state == "reworded"), key=by_age)
 
     @cached_property
     def active_memories(self) -> dict[str, MemoryRecord]:

@@ -9,7 +9,6 @@ from axiom_daemon.guard import blocks
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.projects.agent_edits import AgentEditsFile, Refusal
 from axiom_daemon.projects.registry import project_id
-from axiom_daemon.records import layout
 from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
@@ -70,4 +69,4 @@ async def _accept(projects: OpenProjects, refusal: Refusal, actor: Actor) -> str
     reader.note_permitted([refusal.name])  # Or an agent's call that is running now would be blamed for the change.
     await in_pool(reader.edits.accept, refusal)
     await projects.enter(refusal.root)
-    return f"The agent's change to {layout.shown(refusal.name)} now counts."
+    return f"The agent's change to {refusal.file} now counts."

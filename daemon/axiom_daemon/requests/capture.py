@@ -1,4 +1,4 @@
-"""Requests that make proposals, from git or from GitHub, and that decide them."""
+"""Requests that make proposals, from git or from GitHub."""
 
 import re
 
@@ -85,35 +85,3 @@ def _repository(root: str, named: str, api_url: str) -> str:
     return match[1]
 
 
-@route(Role.PERSON)
-async def decide_proposal(caller: Caller, request: DecideProposal, projects: OpenProjects, guard: Guard) -> str | None:
-    """Approve or reject a proposal. Returns the id or name of what approving it made."""
-    store = projects.store
-    checkout = await projects.enter_to_write(caller.cwd)
-    proposal = await store.run(proposals.find, store.db, checkout.project.id, request.id)
-    if request.approve and proposal.rule:
-        await in_pool(rules.try_out, guard, checkout.location, proposal.rule)
-
-    def decide() -> str | None:
-        # It is looked up again, so that of two requests at once, only the first carries it out.
-        waiting = proposals.find(store.db, checkout.project.id, proposal.id)
-        made = _carry_out(checkout, waiting, caller.actor) if request.approve else None
-        proposals.close(store.db, checkout.project.id, waiting, caller.actor, is_approved=request.approve)
-        return made
-
-    return await store.run(decide)
-
-
-def _carry_out(checkout: OpenCheckout, proposal: Proposal, actor: Actor) -> str:
-    draft = proposal.draft
-    if proposal.kind == "rule":
-        assert proposal.rule
-        return rules.write_entry(checkout.project.db, checkout.location, proposal.rule, actor).id
-    if proposal.kind == "decision":
-        return record_and_check(checkout, [draft], actor)[0].id
-    if proposal.kind == "glossary":
-        text = soul.with_glossary_entry(checkout.view.soul.get(soul.CONTEXT, ""), draft.title)
-        soul.amend(checkout.project, checkout.root, {soul.CONTEXT: text}, actor)
-        return soul.CONTEXT
-    note = Note(kind=proposal.kind, title=draft.title, body=draft.rationale)
-    return save_memory(checkout, note, actor, draft.origin).record.id

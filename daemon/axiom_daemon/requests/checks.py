@@ -36,7 +36,7 @@ from axiom_daemon.services import check_authoring, check_listing
 _MOST_OFFERED = 10
 _OFFER_BYTES = 4000
 _DECISION_BYTES = 500
-_STRONGEST_FIRST = ("required", "advisory")
+_ADOPTING = "adopt_rules also goes through the rule files and ADRs, in batches."
 _IF_NOISY = (
     "Old code is not blocked. If any of these keeps the decision, narrow the check and send it again with `id: {id}`."
 )
@@ -63,23 +63,18 @@ def _guide_for(checkout: OpenCheckout, record: DecisionRecord) -> str:
     lines = [full_line(record.decision, _DECISION_BYTES * 2)]
     if files := checkout.view.checks_by_decision.get(record.id):
         lines.append(f"It has {', '.join(layout.shown(file.name) for file in files[:_MOST_OFFERED])}.")
-    guide = resources.files("axiom_daemon.checks").joinpath("guide.md").read_text("utf-8")
-    return "\n".join([*lines, "", guide.strip()])
+    return "\n".join([*lines, "", check_authoring.guide()])
 
 
 def _decisions_without_a_check(enforcer: Enforcer, checkout: OpenCheckout) -> str:
-    view = checkout.view
-    settled = enforcer.checks(checkout.location).decisions | view.checks_by_decision.keys()
-    waiting = [record for record in view.active.values() if record.id not in settled]
-    waiting = [record for record in waiting if record.decision.enforcement in _STRONGEST_FIRST]
+    waiting = check_listing.without_a_check(enforcer, checkout)
     if not waiting:
-        return "Every required or advisory decision has a check, or is left to a reader."
-    waiting.sort(key=lambda record: (_STRONGEST_FIRST.index(record.decision.enforcement), record.age))
+        return f"Every required or advisory decision has a check, or is left to a reader. {_ADOPTING}"
     offered = (full_line(record.decision, _DECISION_BYTES) for record in waiting[:_MOST_OFFERED])
     lines = lines_that_fit(offered, _OFFER_BYTES)
     heading = f"Without a check: {counted(len(waiting), 'decision')}. The next {len(lines)}:"
     advice = 'add_check(decision="ID") gives the guide. If no program can check one, send check="reader: WHY".'
-    return "\n".join([heading, *lines, advice])
+    return "\n".join([heading, *lines, advice, _ADOPTING])
 
 
 @route(Role.ANYONE)
@@ -143,6 +138,6 @@ async def backtest_checks(caller: Caller, request: BacktestChecks, projects: Ope
 
     def run() -> list[Backtest]:
         checks = [proofs.as_check(record, checkout.project.snapshot, checkout.root) for record in records]
-        return backtest.run(checks, checkout.location, math.inf)
+        return backtest.run(checks, checkout.location, math.inf, request.commits)
 
     return await in_pool(run)

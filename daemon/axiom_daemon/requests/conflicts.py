@@ -4,7 +4,6 @@ from axiom_client.protocol.coordination import SettledConflict
 from axiom_client.protocol.decision_requests import Agenda, ConflictList, GetAgenda, ListConflicts, Merge, Resolve
 from axiom_client.protocol.decisions import ConflictInfo, DecisionInfo
 from axiom_daemon.actor import Actor
-from axiom_daemon.capture import proposals
 from axiom_daemon.conflicts import reconciling, settling
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.memory import recall, writing
@@ -13,7 +12,7 @@ from axiom_daemon.projects.view import View
 from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
-from axiom_daemon.services import check_listing
+from axiom_daemon.services import check_listing, proposals
 from axiom_daemon.services.descriptions import describe
 from axiom_daemon.services.memories import describe_memory
 from axiom_daemon.services.rulings import follow_up
@@ -60,21 +59,15 @@ async def agenda(caller: Caller, request: GetAgenda, projects: OpenProjects) -> 
         return Agenda(
             [conflict for conflict in conflicts if conflict.state in states or conflict.set_aside_by],
             checkout.conflict_log.duplicates(view),
-            [describe(checkout, record) for record in _proposed_on_their_own(view)],
-            proposals.waiting(projects.store.db, checkout.project.id),
+            [describe(checkout, record) for record in proposals.proposed_on_their_own(view)],
+            proposals.waiting_in(checkout),
             alike,
             due,
             [check for check in checks if check.concern],
+            [describe(checkout, record) for record in view.reworded],
         )
 
     return await projects.store.run(gather)
-
-
-def _proposed_on_their_own(view: View) -> list[DecisionRecord]:
-    """Return the proposed decisions, oldest first, but not those that would replace another: each of those is a conflict."""
-    replacing = {new_id for _, new_id in view.replacements}
-    proposed = [record for record in view.decisions.values() if view.status(record.id) == "proposed"]
-    return sorted((record for record in proposed if record.id not in replacing), key=by_age)
 
 
 @route(Role.PERSON)

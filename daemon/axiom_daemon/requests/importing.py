@@ -1,5 +1,6 @@
 """Requests to import other tools' records."""
 
+from axiom_daemon.runtime.pool import import_in_pool
 import importlib
 
 from axiom_client.protocol.exchange import FindSources, GetProgress, Import, ImportReport, Progress, Source
@@ -13,7 +14,7 @@ from axiom_daemon.runtime.tasks import Tasks
 
 @route(Role.ANYONE)
 async def find_sources(caller: Caller, request: FindSources) -> list[Source]:
-    await _load_importers()
+    await import_in_pool("axiom_daemon.services.importing")
     from axiom_daemon.imports import sources
 
     return await in_pool(sources.find, caller.registry.location_for(caller.cwd).root)
@@ -25,14 +26,14 @@ async def import_records(
 ) -> ImportReport:
     if not request.dry_run:
         caller.require_person()
-    await _load_importers()
+    await import_in_pool("axiom_daemon.services.importing")
     from axiom_daemon.services.importing import ImportRun
 
     checkout = await projects.enter_to_write(caller.cwd)
     with tasks.reporting(checkout.root) as report:
         run = ImportRun(projects, sessions, checkout, caller.actor, report, is_dry_run=request.dry_run)
         async with tasks.importing:
-            await run.read_and_record(caller.cwd, request.paths)
+            await run.read_and_record(caller.cwd, request.paths, makes_links=request.link)
         return await run.report(enforcer)
 
 
@@ -41,6 +42,3 @@ async def progress(caller: Caller, request: GetProgress, tasks: Tasks) -> Progre
     return tasks.progress.get(caller.location.root)
 
 
-async def _load_importers() -> None:
-    """Import the modules off the event loop. Most daemons never import a record, and so never hold them."""
-    await in_pool(importlib.import_module, "axiom_daemon.services.importing")

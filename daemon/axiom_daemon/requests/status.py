@@ -1,5 +1,6 @@
 """`axiomctl status`."""
 
+from axiom_client.text import counted
 import os
 import time
 from collections import Counter
@@ -54,6 +55,8 @@ async def status(
         held = await in_pool(how_held, guard.enforcer, location, has_judge=projects.judge.is_on)
         project = replace(await _project_info(projects, checkout), held_by=dict(Counter(held.values())))
         recent = await recent_sessions(sessions, location, _SESSIONS_LOOKED_AT)
+        if reworded := checkout.view.reworded:
+            warnings.append(f"The source of {counted(len(reworded), 'decision')} has been reworded. Run `axiomctl review`.")
         agents = [session for session in recent if session.state == "running"]
         warnings.append(await store.run(vanished.report, store.db, checkout.project.id, checkout.view))
 

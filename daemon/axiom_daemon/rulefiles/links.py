@@ -1,5 +1,6 @@
 """Finding in a rule file the sentence that a decision is linked to, or what it has been reworded to."""
 
+import re
 from collections import defaultdict
 from collections.abc import Container
 from functools import cached_property
@@ -13,6 +14,7 @@ from axiom_daemon.secrets import redact
 # The share of their telling words that two sentences have in common.
 _LEAST_LIKENESS = 0.45
 _HASH_CHARACTERS = 4
+_OPENING_BAN = re.compile(r"^(?:do not|avoid) ")
 _SAYS_NOTHING = words.roots(
     "always never must should shall avoid prefer use using run do dont not no only ever any all every instead rather "
     "please forbidden allowed important file files code"
@@ -43,6 +45,12 @@ class RuleFile:
     def find(self, link: SourceLink) -> Passage | None:
         """Return the passage that says just what a link quotes."""
         return self._passages.get(wording_of(link.text, link.under))
+
+    def holding(self, title: str) -> Passage | None:
+        """Return the shortest passage that has all of a title's words in order, but for any that open it as a ban."""
+        wanted = _OPENING_BAN.sub("", " ".join(words_of(title)))
+        holders = [passage for (text, _), passage in self._passages.items() if f" {wanted} " in f" {' '.join(text)} "]
+        return min(holders, key=lambda passage: len(passage.text), default=None)
 
     def link_to(self, passage: Passage) -> SourceLink:
         """Return the link to store with a decision that one of the passages states."""

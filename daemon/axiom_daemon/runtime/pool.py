@@ -1,5 +1,6 @@
 """The pool: threads that parse, match and run git, and return values."""
 
+import importlib
 import math
 from collections.abc import Callable
 from functools import partial
@@ -19,3 +20,8 @@ def remove_limit() -> None:
 async def in_pool(work: Callable[Parameters, Result], *args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
     """Run `work` on a thread of its own. If the caller is cancelled, the work goes on and its result is dropped."""
     return await anyio.to_thread.run_sync(partial(work, *args, **kwargs), abandon_on_cancel=True)
+
+
+async def import_in_pool(module: str) -> None:
+    """Import a module off the event loop. It is for those that most daemons never need, and so never hold."""
+    await in_pool(importlib.import_module, module)

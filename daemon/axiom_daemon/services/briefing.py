@@ -178,6 +178,10 @@ def _prepare_briefing(
     notices = [projects.store_problem, vanished_notice]
     if uses_notices:
         notices.append(recovery.report(db.path))
+    if view.reworded and not actor.subagent:
+        notices.append(
+            f"{counted(len(view.reworded), 'rule')} reworded since adoption: the user should run `axiomctl review`."
+        )
     if backlog := checkout.finder.backlog(view):
         notices.append(f"The conflict check is pending for {counted(backlog, 'decision')}.")
     notices += [f"Could not read {problem}" for problem in problems]
@@ -192,7 +196,7 @@ def _prepare_briefing(
     fills_budget = occasion == ASKED and not actor.is_person
     budget = _budget(actor, occasion)
     composed = briefing.compose(view, conflicts, notices, background, closing, budget, fills_budget=fills_budget)
-    last_briefing = _knowledge(checkout, {record.key for record in composed.shown}, conflicts)
+    last_briefing = _knowledge(checkout, {record.key for record in composed.shown}, conflicts, background.loaded_files)
     return _Prepared(
         composed, last_briefing, checkout.version, tuple(background.memories), uses_notices and bool(vanished_notice)
     )
@@ -204,7 +208,9 @@ def _prepare_changes(checkout: OpenCheckout, actor: Actor, last: LastBriefing) -
     composed = briefing.compose_changes(view, conflicts, last, _budget(actor, "changes"))
     known_keys = {record.key for record in composed.shown} | (last.decisions & view.live.keys())
     notices = () if actor.subagent else _loosening_notices(checkout, last)
-    return _Prepared(composed, _knowledge(checkout, known_keys, conflicts), checkout.version, notices=notices)
+    return _Prepared(
+        composed, _knowledge(checkout, known_keys, conflicts, last.loaded_files), checkout.version, notices=notices
+    )
 
 
 def _loosening_notices(checkout: OpenCheckout, last: LastBriefing) -> tuple[str, ...]:
@@ -228,11 +234,13 @@ def _loosening_notices(checkout: OpenCheckout, last: LastBriefing) -> tuple[str,
     return tuple(notices)
 
 
-def _knowledge(checkout: OpenCheckout, keys: Set[str], conflicts: list[ConflictInfo]) -> LastBriefing:
+def _knowledge(
+    checkout: OpenCheckout, keys: Set[str], conflicts: list[ConflictInfo], loaded_files: frozenset[str]
+) -> LastBriefing:
     open_ids = frozenset(conflict.id for conflict in conflicts if conflict.state == "open")
     view = checkout.view
     exceptions = exception_digests(view.active.values())
-    return LastBriefing(clock.now(), frozenset(keys), open_ids, soul_digests(view.soul), exceptions)
+    return LastBriefing(clock.now(), frozenset(keys), open_ids, soul_digests(view.soul), exceptions, loaded_files)
 
 
 def _record_delivery(checkout: OpenCheckout, actor: Actor, occasion: str, prepared: _Prepared) -> None:

@@ -40,11 +40,12 @@ async def background_for(
     projects: OpenProjects, sessions: LiveSessions, checkout: OpenCheckout, actor: Actor, occasion: str
 ) -> Background:
     """Gather the background for one briefing. A subagent gets only the core memories, unless it has asked."""
-    loaded = await in_pool(soul.AlreadyLoaded, checkout.root)
+    loaded = await in_pool(soul.AlreadyLoaded, checkout.root, actor.host)
+    loaded_files = await in_pool(loaded.rule_files, checkout.view)
     memories = list(projects.memories(checkout).values())
     if actor.subagent and occasion != "asked":
         memory_lines, memory_keys = await in_pool(_core_memories, memories, loaded, _SUBAGENT_CORE_BYTES)
-        return Background(memory_lines, [], memory_keys)
+        return Background(memory_lines, [], memory_keys, {}, loaded_files)
 
     memory_lines, memory_keys = await in_pool(_core_memories, memories, loaded, _CORE_BYTES)
     handoff_lines = await _handoff(sessions, checkout, actor, occasion)
@@ -56,8 +57,8 @@ async def background_for(
         *_project_facts(projects, checkout, loaded),
     ]
     if occasion == "asked" and not actor.is_person:  # The tool's reply has the whole soul after the briefing.
-        return Background(fixed, [], memory_keys, scores)
-    return Background(fixed, await in_pool(list, soul.lines(checkout.view, loaded)), memory_keys, scores)
+        return Background(fixed, [], memory_keys, scores, loaded_files)
+    return Background(fixed, await in_pool(list, soul.lines(checkout.view, loaded)), memory_keys, scores, loaded_files)
 
 
 async def _scores_for_task(projects: OpenProjects, checkout: OpenCheckout, task: list[str]) -> dict[str, float]:

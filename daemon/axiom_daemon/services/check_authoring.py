@@ -1,5 +1,6 @@
 """Proving a check, and saving, amending or removing its file."""
 
+from importlib import resources
 import contextlib
 from collections.abc import Iterator
 from functools import partial
@@ -19,9 +20,10 @@ from axiom_daemon.records.reading import Unreadable
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 
-_BACKTEST_SECONDS = 20.0
+BACKTEST_SECONDS = 20.0
 _MOST_FAILURES = 3
 _SLUG_CHARACTERS = 24
+_DERIVED = "-derived"
 _EFFECTS = {
     "required": "From now on it stops what breaks it.",
     "advisory": "It only warns, since the decision is advisory.",
@@ -38,10 +40,9 @@ async def save(projects: OpenProjects, checkout: OpenCheckout, request: SaveChec
     if amended:
         await require_own(projects, checkout, amended, actor)
     decision = _decision_of(view, request.decision, submitted.decision, amended)
-    name = amended.name if amended else _new_name(decision)
+    name = amended.name if amended else new_name(decision.decision.title)
     with _as_usage_error(request.source):
-        text = await in_pool(submitted.file_text, decision.id)
-        record = CheckRecord(await in_pool(check_file.parse, text), name, ids.file_digest(name, text))
+        text, record = await in_pool(file_of, submitted, decision.id, name)
     result = partial(SavedCheck, decision=decision.id, kind=record.definition.condition.kind)
     for other in view.checks_by_decision.get(decision.id, ()):
         if other.definition == record.definition and amended in (None, other):
@@ -54,7 +55,7 @@ async def save(projects: OpenProjects, checkout: OpenCheckout, request: SaveChec
         if proof.failures:
             return result(outcome="refused", failures=proof.failures[:_MOST_FAILURES])
         check = proofs.as_check(record, snapshot, checkout.root)
-        (tried,) = await in_pool(backtest.run, [check], checkout.location, _BACKTEST_SECONDS)
+        (tried,) = await in_pool(backtest.run, [check], checkout.location, BACKTEST_SECONDS)
 
     project = checkout.project
     kind = "check.amended" if amended else "check.added"
@@ -89,11 +90,28 @@ def _decision_of(view: View, given: str, in_text: str, amended: CheckRecord | No
     return view.decisions[decision_id]
 
 
-def _new_name(decision: DecisionRecord) -> str:
-    words = slug(decision.decision.title)
+def file_of(submitted: Submitted, decision_id: str, name: str) -> tuple[str, CheckRecord]:
+    """Return the text of a check's file, and its record. Raises Unreadable. Runs in the pool."""
+    text = submitted.file_text(decision_id)
+    return text, CheckRecord(check_file.parse(text), name, ids.file_digest(name, text))
+
+
+def new_name(title: str, *, is_derived: bool = False) -> str:
+    """Return a free name for the file of a check of the decision that has this title."""
+    words = slug(title)
     if len(words) > _SLUG_CHARACTERS:
         words = words[: _SLUG_CHARACTERS + 1].rpartition("-")[0]
-    return check_file.file_name(f"{words or 'check'}-{ids.random_id()[:4]}")
+    ending = _DERIVED if is_derived else ""
+    return check_file.file_name(f"{words or 'check'}-{ids.random_id()[:4]}{ending}")
+
+
+def is_derived(record: CheckRecord) -> bool:
+    """Say whether Axiom wrote a check from a rule's words, so that new words replace it."""
+    return record.id.endswith(_DERIVED)
+
+
+def guide() -> str:
+    return resources.files("axiom_daemon.checks").joinpath("guide.md").read_text("utf-8").strip()
 
 
 def _effect(record: CheckRecord, decision: DecisionRecord, view: View) -> str:
@@ -123,4 +141,4 @@ async def remove(projects: OpenProjects, checkout: OpenCheckout, record: CheckRe
     log = partial(
         project.audit, "check.removed", actor, record.id, decision=record.definition.decision, file=record.name
     )
-    await projects.store.run(project.delete, checkout.root, record, log)
+    await projects.store.run(project.delete, checkout.root, [record], log)

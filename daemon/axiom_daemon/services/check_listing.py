@@ -13,7 +13,7 @@ from axiom_daemon.checks.conditions import Companion
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.git import history
 from axiom_daemon.guard import blocks
-from axiom_daemon.projects.record import CheckRecord, WaiverRecord
+from axiom_daemon.projects.record import CheckRecord, DecisionRecord, WaiverRecord
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import layout
 from axiom_daemon.records.scope import covers
@@ -140,3 +140,12 @@ def how_held(enforcer: Enforcer, location: Location, *, has_judge: bool) -> dict
         else:
             held[record.id] = "nothing"
     return held
+
+
+def without_a_check(enforcer: Enforcer, checkout: OpenCheckout) -> list[DecisionRecord]:
+    """List the decisions that have neither a check nor a note for a reader, the required first. Runs in the pool."""
+    view = checkout.view
+    settled = enforcer.checks(checkout.location).decisions | view.checks_by_decision.keys()
+    waiting = [record for record in view.active.values() if record.id not in settled]
+    waiting = [record for record in waiting if record.decision.enforcement != "informational"]
+    return sorted(waiting, key=lambda record: (not record.is_required, record.age))

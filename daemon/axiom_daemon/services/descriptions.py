@@ -37,5 +37,6 @@ def decision_fields(checkout: OpenCheckout, record: DecisionRecord) -> dict[str,
         "checked": checkout.conflict_log.how_checked(view, record),
         "superseded_by": view.lost_to(record.id),
         "pending_from": view.worktree_of(record.id),
+        "source_change": record.source_change,
         "dropped": dropped_by(checkout.project.snapshot.stances, view, record),
     }

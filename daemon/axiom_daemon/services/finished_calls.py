@@ -82,6 +82,4 @@ def _names_the_records(path: str) -> bool:
 
 def refusal_texts(refusals: list[Refusal]) -> list[str]:
     """Word the first few changes that do not count, for the agent and the person alike."""
-    return [
-        f"Axiom: {one_line(layout.shown(refusal.name), 200)}: {refusal.message}" for refusal in refusals[:_MOST_NAMED]
-    ]
+    return [f"Axiom: {one_line(refusal.file, 200)}: {refusal.message}" for refusal in refusals[:_MOST_NAMED]]

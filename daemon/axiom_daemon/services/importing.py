@@ -1,5 +1,6 @@
 """One import: reading other tools' records, recording them, and finding what they disagree with."""
 
+from axiom_daemon.services import disagreements
 import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -26,13 +27,6 @@ from axiom_daemon.runtime.sessions import LiveSessions
 
 # Other requests get their turn on the store's thread between two parts.
 _RECORDS_A_PART = 200
-_CODE_SECONDS = 20.0
-
-
-class _Comparison(NamedTuple):
-    disagreements: Disagreements
-    imported: dict[str, DecisionRecord]
-    """By id, the imported decisions that are active or proposed."""
 
 
 class ImportRun:
@@ -55,7 +49,7 @@ class ImportRun:
         self._batch: ImportBatch | None = None
         self._imported: list[ImportedRecord] = []
 
-    async def read_and_record(self, cwd: str, paths: Iterable[str]) -> None:
+    async def read_and_record(self, cwd: str, paths: Iterable[str], *, makes_links: bool) -> None:
         """Read the sources at these paths, and write what they hold. Raises AxiomError if they hold nothing."""
         checkout = self._checkout
         batch = await in_pool(
@@ -65,9 +59,21 @@ class ImportRun:
             raise AxiomError(
                 f"Nothing in {', '.join(paths)} can be imported. `axiomctl import --help` lists the formats."
             )
+        batch.makes_links = makes_links
+        await self.record(batch)
+
+    async def add(self, batch: ImportBatch) -> None:
+        """Write a batch's decisions under their own ids, so that none can be taken for a decision that is here."""
+        writes = merging.decision_writes(batch, self._checkout.project, {})
+        await self._write_all(self._checkout, writes, len(batch.decisions))
+
+    async def record(self, batch: ImportBatch) -> None:
+        """Write all that a batch holds. Raises AxiomError."""
+        checkout = self._checkout
         self._batch = batch
         personal = await self._projects.personal()
         await self._projects.open(checkout.location)  # Reading may have taken a while.
+        await in_pool(merging.settle_links, batch, checkout.location, checkout.view.decisions)
         local_ids = await in_pool(merging.local_ids_for, batch, checkout.view.decisions)
 
         total = len(batch.decisions) + len(batch.memories)
@@ -93,13 +99,11 @@ class ImportRun:
         """Say what was imported, and where it is at odds with other decisions or with the code."""
         batch = self._batch
         assert batch is not None
-        disagreements = Disagreements()
+        found = Disagreements()
         if not self._is_dry_run:
             self._report_progress(Progress("Checking"))
-            await self._projects.finish_checking(self._checkout)
             ids = {line.id for line in self._imported}
-            comparison = await self._projects.store.run(_compare_decisions, self._checkout, ids)
-            disagreements = await in_pool(_with_breaches, enforcer, self._checkout, comparison)
+            found = await disagreements.find(self._projects, enforcer, self._checkout, ids)
         return ImportReport(
             self._is_dry_run,
             batch.sources,
@@ -107,7 +111,7 @@ class ImportRun:
             batch.skipped,
             batch.warnings,
             batch.unreadable,
-            disagreements,
+            found,
         )
 
     async def _write_all(self, owner: OpenCheckout, writes: Iterator[merging.RecordWrite], total: int) -> None:
@@ -134,55 +138,3 @@ class ImportRun:
         if files and not self._is_dry_run:
             owner.project.write(owner.root, files, log)
         return part
-
-
-def _compare_decisions(checkout: OpenCheckout, ids: set[str]) -> _Comparison:
-    """Find the conflicts of the imported decisions, and those that imported proposals would have if approved."""
-    view = checkout.view
-    rules = checkout.finder.rules
-    proposed = {}
-    for proposal in proposals.waiting(checkout.project.db, checkout.project.id):
-        if proposal.kind == "decision":
-            record = decision_record(Decision(**asdict(proposal.draft), id=proposal.id), "", "")
-            proposed[record.key] = record
-            rules.learn(record)
-
-    among = view.live | proposed
-    clashes = {}
-    for record in proposed.values():
-        for flag in rules.flags(record, among):
-            pair = frozenset((record.id, flag.other.id))
-            if flag.kind != DUPLICATE and pair & ids:
-                clashes[pair] = f"{_named(record)} against {_named(flag.other)}. {flag.reason}"
-    conflicts = [conflict for conflict in checkout.conflict_log.open_conflicts(view) if ids & {conflict.a, conflict.b}]
-    imported = {record.id: record for record in (*view.active.values(), *proposed.values()) if record.id in ids}
-    return _Comparison(Disagreements(conflicts, list(clashes.values())), imported)
-
-
-def _named(record: DecisionRecord) -> str:
-    return f"“{record.decision.title_with_scope(100)}” ({record.decision.origin or record.id})"
-
-
-def _with_breaches(enforcer: Enforcer, checkout: OpenCheckout, comparison: _Comparison) -> Disagreements:
-    """Add the code that breaks an imported decision, with the most widespread first. Runs in the pool."""
-    check_set = enforcer.checks_of(checkout.project.snapshot, checkout.root, comparison.imported.values())
-    try:
-        result = tree.check_tree(check_set, checkout.location, _CODE_SECONDS)
-    except AxiomError as error:
-        return replace(comparison.disagreements, caveat=str(error))
-
-    paths_by_check: dict[tuple[str, str], dict[str, None]] = {}
-    for breach in result.breaches:
-        paths_by_check.setdefault((breach.check.decision, breach.check.label.partition(" ")[2]), {})[breach.path] = None
-    code = []
-    for (decision_id, name), paths in paths_by_check.items():
-        decision = comparison.imported[decision_id].decision
-        code.append(BreachedRecord(decision_id, decision.origin, decision.title_with_scope(70), name, list(paths)))
-    code.sort(key=lambda breached: len(breached.files), reverse=True)
-
-    caveat = ""
-    if not result.is_complete:
-        caveat = "Only part of the code was checked in the time; `axiomctl drift` reads it all."
-    elif result.unchecked:
-        caveat = f"{counted(len(result.unchecked), 'file')} could not be checked; `axiomctl drift` says why."
-    return replace(comparison.disagreements, code=code, caveat=caveat)

@@ -24,6 +24,7 @@ from axiom_daemon.search import ranking, subjects
 from axiom_daemon.search.ranking import Ranked, Scored
 from axiom_daemon.search.subjects import Subject
 from axiom_daemon.services.relevance import WITHOUT_THE_MODEL, Ranking, rank_decisions, rank_memories
+from axiom_daemon.sessions.briefing import is_loaded
 from axiom_daemon.sessions.inbox import Inbox, Message
 from axiom_daemon.store import sessions as stored_sessions
 
@@ -43,6 +44,8 @@ _FROM_ELSEWHERE = 5
 # A required decision that ranks this high bears on the work, although its paths do not say so.
 _BEARING_PLACES = 10
 _LEAST_NEW_WORDS = 3
+# A rule that the host has loaded is repeated only if it ranks this high, or has paths.
+_REMINDED_PLACES = 5
 
 # Those this far behind the best are left out, so a clear match comes with few others.
 _MEMORY_LIKENESS_GAP = 0.25
@@ -65,6 +68,15 @@ class Recipient(NamedTuple):
     @property
     def has_unheard_decisions(self) -> bool:
         return not self.inbox.has_heard_all(self.checkout.view.active_by_key)
+
+    def has_loaded(self, record: DecisionRecord) -> bool:
+        """Say whether the agent's host has given it a decision's words, so that it needs only a reminder."""
+        last = self.inbox.last_briefing
+        return last is not None and is_loaded(record, last.loaded_files)
+
+    def needs_to_hear(self, record: DecisionRecord) -> bool:
+        """Say whether a turn should go on until the agent has been told of a decision that bears on it."""
+        return record.is_required and not self.inbox.has_heard(record.key) and not self.has_loaded(record)
 
     @property
     def memories(self) -> dict[str, MemoryRecord]:
@@ -140,7 +152,7 @@ async def tell_about_code(to: Recipient, files: Sequence[AddedCode]) -> None:
     likeliest = memories.scored[:_MEMORIES_FOR_A_FILE]
     close = [found for found in likeliest if found.reach == "selects" or found.likeness >= _MEMORY_LIKENESS_FOR_CODE]
     bearing = [found for place, found in enumerate(chosen) if place < _BEARING_PLACES or found.reach == "selects"]
-    is_urgent = any(found.record.is_required and not inbox.has_heard(found.record.key) for found in bearing)
+    is_urgent = any(to.needs_to_hear(found.record) for found in bearing)
     heading = f"Axiom: these may bear on your change to {_named(files)}, the likeliest first. {_MEND_IT}"
     inbox.sent_about_code += _send(
         to, heading, _records(chosen), _records(close), extends_turn=is_urgent, path=files[0].path
@@ -155,7 +167,7 @@ async def tell_about_required(to: Recipient, paths: Sequence[str]) -> None:
         required = {record.key: record for path in paths for record in view.scoped_to(path) if record.is_required}
         return sorted(required.values(), key=ranking.importance, reverse=True)
 
-    unheard = [record for record in await in_pool(find) if not to.inbox.has_heard(record.key)]
+    unheard = [record for record in await in_pool(find) if to.needs_to_hear(record)]
     heading = f"Axiom: these bind what this turn changed. {_MEND_IT}"
     _send(to, heading, unheard, [], extends_turn=True)
 
@@ -206,6 +218,8 @@ def _send(
         lines[memory.key] = recall.line_for(memory, 400 if place < _MEMORIES_IN_FULL else 0)
     for place, record in enumerate(decisions):
         decision = record.decision
+        if place >= _REMINDED_PLACES and not decision.paths and to.has_loaded(record):
+            continue
         has_reason = place < _WITH_REASON
         lines[record.key] = full_line(decision, _REASON_BYTES) if has_reason else headline(decision)
     unheard = [key for key in lines if not inbox.has_heard(key)]

@@ -11,7 +11,7 @@ from collections.abc import Container, Iterator
 from axiom_client.errors import AxiomError
 from axiom_daemon import clock
 from axiom_daemon.checks import check_file
-from axiom_daemon.guard import decisions, gates
+from axiom_daemon.guard import decisions, gates, stated_rules
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.defaults import protection
 from axiom_daemon.guard.defaults.own_records import record_file_at
@@ -63,6 +63,7 @@ def _before_scanning(guard: Guard, event: Event, call: ParsedCall) -> Iterator[O
         return
     yield from call.objections()
     yield from decisions.objections(guard, call)
+    yield from stated_rules.objections(guard, call)
     if call.is_commit():
         yield from gates.open_conflicts(guard, call.context.location, event.session)
 

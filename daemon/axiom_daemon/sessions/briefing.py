@@ -1,7 +1,7 @@
 """The briefing: what an agent must know of a project, most important first, within a budget."""
 
 import heapq
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple
 
 from axiom_client.protocol.decisions import ConflictInfo
@@ -46,6 +46,8 @@ class Background(NamedTuple):
     """The keys of the memories in `fixed`."""
     scores: Mapping[str, float] = {}
     """By key, how each decision bears on the last task."""
+    loaded_files: frozenset[str] = frozenset()
+    """The rule files that the host has put before the agent itself."""
 
 
 def compose(
@@ -72,17 +74,35 @@ def compose(
 
     room = budget - byte_size([*opening, *ending, *background.fixed]) - _HEADING_BYTES
     binding = Composed("No decision is in force here yet.", [])
+    untold = [record for record in view.active.values() if not is_loaded(record, background.loaded_files)]
+    loaded = _loaded_line(view, background.loaded_files) if len(untold) < len(view.active) else []
     if view.active:
-        opening.append("## Binding decisions")
+        opening += ["## Binding decisions", *loaded]
         kept_for_soul = min(byte_size(background.soul) + _SOUL_FRAME_BYTES, _LEAST_SOUL_BYTES) if background.soul else 0
-        binding = _binding(view, background.scores, room - kept_for_soul, fills_budget=fills_budget)
+        room -= byte_size(loaded)
+        binding = _binding(untold, background.scores, room - kept_for_soul, fills_budget=fills_budget)
     soul_bytes = min(room - byte_size([binding.text]), _MOST_SOUL_BYTES)
     soul = _section("## Soul", background.soul, soul_bytes, "get_project_context")
-    return binding._replace(text="\n".join([*opening, binding.text, *background.fixed, *soul, *ending]))
+    lines = [*opening, binding.text, *background.fixed, *soul, *ending]
+    return binding._replace(text="\n".join(filter(None, lines)))
 
 
-def _binding(view: View, scores: Mapping[str, float], budget: int, *, fills_budget: bool) -> Composed:
-    records = view.active.values()
+def is_loaded(record: DecisionRecord, loaded_files: Container[str]) -> bool:
+    """Say whether the host has itself put a decision's words before the agent."""
+    return record.source_file in loaded_files and record.source_state in ("", "moved")
+
+
+def _loaded_line(view: View, loaded_files: frozenset[str]) -> list[str]:
+    loaded = [record for record in view.active.values() if is_loaded(record, loaded_files)]
+    files = one_line(", ".join(sorted({record.source_file for record in loaded})), 150)
+    return [f"Not repeated here: {counted(len(loaded), 'rule')} of {files}, which you have. Axiom holds you to them."]
+
+
+def _binding(
+    records: list[DecisionRecord], scores: Mapping[str, float], budget: int, *, fills_budget: bool
+) -> Composed:
+    if not records:
+        return Composed("", [])
     if not fills_budget:
         return decision_lists.before_the_work(records, scores, budget)
     return decision_lists.as_many_as_fit(decision_lists.in_order(records, scores, budget), len(records), budget)
@@ -124,11 +144,12 @@ def compose_changes(view: View, conflicts: list[ConflictInfo], last: LastBriefin
 
 def _new_or_changed(view: View, last: LastBriefing, known_ids: set[str], budget: int) -> list[DecisionRecord]:
     """Return the unseen decisions that are edits of known ones, are newer than the briefing, or would be in a new one."""
-    leading = {record.key for record in decision_lists.essential(view.active.values(), budget)}
+    untold = [record for record in view.active.values() if not is_loaded(record, last.loaded_files)]
+    leading = {record.key for record in decision_lists.essential(untold, budget)}
     exceptions = exception_digests(view.active.values())
     unseen = [
         record
-        for record in view.active.values()
+        for record in untold
         if record.key not in last.decisions or exceptions.get(record.key) != last.exceptions.get(record.key)
     ]
     return [

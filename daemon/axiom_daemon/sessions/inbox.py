@@ -31,6 +31,8 @@ class LastBriefing(Struct, frozen=True):
     """A digest of each file."""
     exceptions: dict[str, str] = {}
     """By key, a digest of the exceptions that had been ruled to each decision that had any."""
+    loaded_files: frozenset[str] = frozenset()
+    """The rule files that the host put before the agent itself."""
 
 
 class Message(NamedTuple):

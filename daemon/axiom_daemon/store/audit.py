@@ -59,6 +59,12 @@ def of_session(db: Database, session: str) -> list[AuditEvent]:
     return _events(db, "SELECT * FROM audit WHERE session = ? ORDER BY seq", session)
 
 
+def sessions_with(db: Database, project: str, kinds: Collection[str]) -> set[str]:
+    """Return the sessions that have an event of one of these kinds."""
+    statement = "SELECT DISTINCT session FROM audit WHERE project = ? AND kind = ?"
+    return {session for kind in kinds for (session,) in db.run(statement, project, kind)}
+
+
 def latest(db: Database, project: str, kinds: Collection[str], limit: int, after: int = 0) -> list[AuditEvent]:
     """Return the last events of these kinds that have not been purged, oldest first."""
     statement = (

@@ -14,6 +14,15 @@ def insert(db: Database, project: str, proposal_id: str, proposal: bytes, *, is_
     return bool(db.run(statement, project, proposal_id, proposal, is_private, clock.now()))
 
 
+def update_if_waiting(db: Database, project: str, proposal_id: str, proposal: bytes) -> None:
+    statement = "UPDATE proposals SET proposal = ? WHERE project = ? AND id = ? AND state = 'waiting'"
+    db.run(statement, proposal, project, proposal_id)
+
+
+def delete(db: Database, project: str, proposal_id: str) -> None:
+    db.run("DELETE FROM proposals WHERE project = ? AND id = ?", project, proposal_id)
+
+
 def delete_if_waiting(db: Database, project: str, proposal_id: str) -> None:
     db.run("DELETE FROM proposals WHERE project = ? AND id = ? AND state = 'waiting'", project, proposal_id)
 

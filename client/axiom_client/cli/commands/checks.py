@@ -10,6 +10,7 @@ from axiom_client.cli.tables import print_table
 from axiom_client.connection import call
 from axiom_client.errors import UsageError
 from axiom_client.protocol.checks import (
+    BACKTEST_COMMITS,
     MAX_CHECK_BYTES,
     BacktestChecks,
     CheckInfo,
@@ -89,14 +90,15 @@ def test(ids: tuple[str, ...], as_json: bool) -> None:
 
 @command.command("backtest")
 @click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.option("--commits", type=click.IntRange(0), default=BACKTEST_COMMITS, show_default=True, help="How many to try.")
 @json_option
-def backtest(ids: tuple[str, ...], as_json: bool) -> None:
-    """Show what these checks, or all that are in force, find in today's files and the last 30 commits.
+def backtest(ids: tuple[str, ...], commits: int, as_json: bool) -> None:
+    """Show what these checks, or all that are in force, find in today's files and the latest commits.
 
     Exits 1 if they find anything, or a file could not be checked.
     """
     with spinner("Reading the code and its history"):
-        backtests = call(BacktestChecks(ids), seconds=_REPLY_SECONDS)
+        backtests = call(BacktestChecks(ids, commits), seconds=_REPLY_SECONDS)
     if as_json:
         print_json(backtests)
     elif not backtests:

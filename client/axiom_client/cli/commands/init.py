@@ -115,7 +115,8 @@ def command(
     if should_import and not dry_run:
         print_import_report(call_showing_progress(import_request), verbose=False)
     else:
-        say("`axiomctl import .` at the project's root brings them in, and shows where they disagree.")
+        say("To make them hold, tell your agent “adopt our rules”.", bold=True)
+        say("Or run `axiomctl import .` at the project's root, and then `axiomctl approve --all`.")
 
 
 def _choose_hosts(requested: tuple[str, ...]) -> list[str]:

@@ -1,3 +1,5 @@
+from axiom_client.cli import proposal_review
+from axiom_client.cli.output import choose
 from collections.abc import Callable
 from functools import partial
 
@@ -23,7 +25,7 @@ from axiom_client.text import one_line
 @click.option("--committing", is_flag=True, hidden=True)
 @json_option
 def command(deferred: bool, committing: bool, as_json: bool) -> None:
-    """Go through conflicts, duplicates, proposals, old memories and noisy checks.
+    """Go through conflicts, duplicates, proposals, reworded rules, old memories and noisy checks.
 
     Without a terminal it lists them.
     """
@@ -51,8 +53,10 @@ def _reviews_by_id(agenda: Agenda) -> dict[str, Callable[[], None]]:
         reviews[pair.id] = partial(_review_duplicates, pair)
     for decision in agenda.proposals:
         reviews[decision.id] = partial(_review_proposed_decision, decision)
-    for proposal in agenda.captured:
-        reviews[proposal.id] = partial(_review_captured_proposal, proposal)
+    for decision in agenda.reworded:
+        reviews[decision.id] = partial(proposal_review.review_rewording, decision)
+    for source in proposal_review.by_source(agenda.captured):
+        reviews[f"from {source}"] = partial(proposal_review.review_source, source)
     for first, second in agenda.similar_memories:
         reviews[first.id + second.id] = partial(_review_similar_memories, first, second)
     for memory in agenda.due_memories:
@@ -77,18 +81,6 @@ def _review_all(agenda: Agenda, deferred: bool) -> None:
         agenda = call(GetAgenda(deferred))
 
 
-def _choose(choices: dict[str, str]) -> str | None:
-    """Return the key that the person picks, or None if they skip the item. Exit if they quit."""
-    menu = choices | {"s": "skip", "q": "quit"}
-    say("  ".join(f"[{key}] {meaning}" for key, meaning in menu.items()))
-    choice: str = click.prompt("Choice", type=click.Choice(list(menu), case_sensitive=False), show_choices=False)
-    if choice == "q":
-        raise click.exceptions.Exit
-    if choice == "s":
-        return None
-    return choice
-
-
 def _review_conflict(conflict: ConflictInfo) -> None:
     _print_pair("Conflict", conflict)
     choices = {
@@ -102,7 +94,7 @@ def _review_conflict(conflict: ConflictInfo) -> None:
     if conflict.set_aside_by:
         say(f"It was {conflict.how_set_aside}", colour="yellow")
         choices = {"c": "confirm that", "o": "overturn that"} | choices
-    choice = _choose(choices)
+    choice = choose(choices)
     if choice is None:
         return
     try:
@@ -172,7 +164,7 @@ def _review_conflict_at_commit(conflict: ConflictInfo) -> None:
 
 def _review_duplicates(pair: ConflictInfo) -> None:
     _print_pair("Possible duplicate", pair)
-    choice = _choose({"a": "merge under A's title", "b": "merge under B's title", "d": "keep both"})
+    choice = choose({"a": "merge under A's title", "b": "merge under B's title", "d": "keep both"})
     if choice is None:
         return
     if choice == "d":
@@ -186,7 +178,7 @@ def _review_duplicates(pair: ConflictInfo) -> None:
 def _review_proposed_decision(decision: DecisionInfo) -> None:
     say("\nProposal", bold=True)
     print_side_by_side({"": call(ShowDecision(decision.id))})
-    choice = _choose({"y": "approve", "n": "reject"})
+    choice = choose({"y": "approve", "n": "reject"})
     if choice is None:
         return
     decided = call(Decide(decision.id, "active" if choice == "y" else "rejected"))
@@ -195,23 +187,11 @@ def _review_proposed_decision(decision: DecisionInfo) -> None:
     warn_if_unaccepted(decided.supersedes)
 
 
-def _review_captured_proposal(proposal: Proposal) -> None:
-    _print_proposal(proposal)
-    choice = _choose({"y": "approve", "n": "reject"})
-    if choice is None:
-        return
-    record_id = call(DecideProposal(proposal.id, approve=choice == "y"))
-    if record_id:
-        say(f"Recorded as {record_id}.", colour="green")
-    else:
-        say("It will not be proposed again.", colour="green")
-
-
 def _review_similar_memories(first: MemoryInfo, second: MemoryInfo) -> None:
     say("\nSimilar memories", bold=True)
     print_memory(first)
     print_memory(second)
-    choice = _choose({"a": "merge into the first", "b": "merge into the second", "d": "keep both"})
+    choice = choose({"a": "merge into the first", "b": "merge into the second", "d": "keep both"})
     if choice == "a":
         call(ChangeMemory(first.id, "merge", second.id))
     elif choice == "b":
@@ -223,7 +203,7 @@ def _review_similar_memories(first: MemoryInfo, second: MemoryInfo) -> None:
 def _review_due_memory(memory: MemoryInfo) -> None:
     say("\nDoes this still hold?", bold=True)
     print_memory(memory)
-    choice = _choose({"y": "yes", "n": "no: retire it"})
+    choice = choose({"y": "yes", "n": "no: retire it"})
     if choice == "y":
         call(ChangeMemory(memory.id, "verify"))
     elif choice == "n":
@@ -234,7 +214,7 @@ def _review_check(check: CheckInfo) -> None:
     say()
     say(_concern_about(check), bold=True)
     say(f"  To narrow it or mend its paths, edit {check.file}. `axiomctl checks backtest {check.id}` shows its hits.")
-    if _choose({"r": "remove it"}):
+    if choose({"r": "remove it"}):
         call(RemoveCheck(check.id))
         warn_if_unaccepted([check.decision])
 
@@ -249,14 +229,6 @@ def _print_pair(heading: str, pair: ConflictInfo) -> None:
     print_side_by_side({"A  ": call(ShowDecision(pair.a)), "B  ": call(ShowDecision(pair.b))})
 
 
-def _print_proposal(proposal: Proposal) -> None:
-    say(f"\nProposed {proposal.kind} {proposal.id}: {proposal.draft.title_with_scope()}", bold=True)
-    say(f"  From {one_line(proposal.draft.origin)}: “{one_line(proposal.quote)}”")
-    if rule := proposal.rule:
-        targets = ", ".join(rule.commands + rule.paths + rule.read_only)
-        say(f"  The guard would {rule.action}: {one_line(targets)}")
-
-
 def _print_agenda(agenda: Agenda) -> None:
     print_conflicts(agenda.conflicts)
     for pair in agenda.duplicates:
@@ -264,8 +236,10 @@ def _print_agenda(agenda: Agenda) -> None:
         say(f"Possible duplicate {pair.id}: {_cite(pair.a, a_title)} and {_cite(pair.b, b_title)}")
     if agenda.proposals:
         print_decisions(agenda.proposals)
-    for proposal in agenda.captured:
-        _print_proposal(proposal)
+    for decision in agenda.reworded:
+        proposal_review.print_rewording(decision)
+    for source, proposals in proposal_review.by_source(agenda.captured).items():
+        proposal_review.print_group(source, proposals)
     for first, second in agenda.similar_memories:
         say(f"Similar memories: {_cite(first.id, first.title)} and {_cite(second.id, second.title)}")
     for memory in agenda.due_memories:
@@ -273,6 +247,8 @@ def _print_agenda(agenda: Agenda) -> None:
     for check in agenda.checks:
         say(_concern_about(check))
     say("Run `axiomctl review` on a terminal to go through them.")
+    if agenda.captured or agenda.proposals or agenda.reworded:
+        say("`axiomctl approve` and `axiomctl reject` take ids, --source or --all.")
 
 
 def _cite(record_id: str, title: str) -> str:

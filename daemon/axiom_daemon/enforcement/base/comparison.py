@@ -53,11 +53,12 @@ def compare(snapshot: Snapshot, root: str, base: str) -> Comparison:
             f"`{base}` is not here, or shares no history with HEAD. Fetch it; in GitHub Actions, set `fetch-depth: 0`."
         )
     fork_files = stored.in_commit(root, merge_base, known={})
-    tip_files = stored.in_commit(root, history.commit_of(root, base), known=fork_files)
+    tip_commit = history.commit_of(root, base)
+    tip_files = stored.in_commit(root, tip_commit, known=fork_files)
     _check_format(tip_files, base)
     head = state.of_checkout(snapshot, root)
-    fork = state.of_commit(fork_files, head)
-    tip = fork if tip_files == fork_files else state.of_commit(tip_files, head, earlier=fork)
+    fork = state.of_commit(merge_base, fork_files, head)
+    tip = fork if tip_commit == merge_base else state.of_commit(tip_commit, tip_files, head, earlier=fork)
     merged = state.merged(fork, tip, head)
 
     acceptances = _new_acceptances(tip, merged)

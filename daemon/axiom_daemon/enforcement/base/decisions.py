@@ -46,7 +46,10 @@ def _successor(record: DecisionRecord, state: State) -> DecisionRecord | None:
 
 
 def _why_gone(record: DecisionRecord, state: State) -> str:
-    if record.id in state.view.decisions:
+    now = state.view.decisions.get(record.id)
+    if now and now.source_state == "removed":
+        return str(now.source_change)
+    if now:
         return f"it is {state.view.status(record.id)}"
     return "it is deleted or unreadable"
 

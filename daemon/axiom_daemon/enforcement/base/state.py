@@ -8,7 +8,7 @@ from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.enforcement import disputes
 from axiom_daemon.enforcement.builder import CheckBuilder
 from axiom_daemon.enforcement.policy import RULES_FILE, Policy, RulesFile
-from axiom_daemon.projects import sparse
+from axiom_daemon.projects import sources, sparse
 from axiom_daemon.projects.files import with_changes
 from axiom_daemon.projects.record import CatalogueRecord, Record, is_record_name, parse
 from axiom_daemon.projects.snapshot import CheckoutRecords, Snapshot, build_views
@@ -55,7 +55,7 @@ def of_checkout(snapshot: Snapshot, root: str) -> State:
     return State(checkout.location, checkout.on_disk, rules, CheckBuilder(snapshot.stances))
 
 
-def of_commit(files: dict[str, StoredFile], head: State, earlier: State | None = None) -> State:
+def of_commit(commit: str, files: dict[str, StoredFile], head: State, earlier: State | None = None) -> State:
     """Return the state of a commit's files. One that is unreadable counts as it was in `earlier`, or not at all."""
     records = {}
     for name in sorted(filter(is_record_name, files)):
@@ -68,6 +68,7 @@ def of_commit(files: dict[str, StoredFile], head: State, earlier: State | None =
         rules = Policy(files[RULES_FILE].text()).file if RULES_FILE in files else RulesFile()
     except Unreadable:
         rules = earlier.rules if earlier else RulesFile()
+    records = sources.followed_in_commit(records, head.location.root, commit)
     return State(head.location, records, rules, head.builder)
 
 

@@ -9,14 +9,17 @@ from axiom_daemon.shell.command import Command, is_known
 _RESERVED = (
     "accept",
     "allow",
+    "approve",
     "config key",
     "config set",
     "config unset",
     "dashboard",
+    "edit",
     "jobs cancel",
     "jobs release",
     "locks release",
     "purge",
+    "reject",
     "resolve",
     "restore",
     "retire",
@@ -24,6 +27,7 @@ _RESERVED = (
     "rules off",
     "service uninstall",
     "soul restore",
+    "undo",
     "uninstall",
     "waive",
 )
@@ -49,6 +53,8 @@ def _is_reserved_use_of_axiomctl(command: Command, activity: Activity) -> bool:
         return True
     if parsed.has("--supersedes --solo --end"):
         return True
+    if parsed.operands[:1] == ["adopt"]:
+        return parsed.has("--judge")
     if parsed.operands[:1] == ["import"] or parsed.has("--import"):
         return not parsed.has("--dry-run")
     return any(_may_supersede(source, command, activity) for source in parsed.values("--from"))

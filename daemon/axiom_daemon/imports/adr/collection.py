@@ -8,7 +8,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from axiom_client.errors import AxiomError
-from axiom_client.protocol.decisions import Decision
+from axiom_client.protocol.decisions import Decision, SourceLink
 from axiom_client.text import one_line
 from axiom_daemon.git.dates import FirstCommit, first_commits
 from axiom_daemon.imports import own
@@ -18,6 +18,8 @@ from axiom_daemon.imports.adr.names import date_in, is_numbered, stem_of
 from axiom_daemon.imports.adr.record import Adr
 from axiom_daemon.imports.adr.references import AdrIndex
 from axiom_daemon.imports.batch import ImportBatch, Position
+from axiom_daemon.records.reading import is_inside
+from axiom_daemon.rulefiles.links import digest_of
 from axiom_daemon.rulefiles.markup import plain_text, split_front_matter
 
 SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".adoc")
@@ -63,7 +65,11 @@ def _read_document(batch: ImportBatch, path: str) -> Adr | None:
     if not body.strip():
         batch.fail(Position(path, 1), "the file is empty.")
         return None
-    return record.read(batch, path, front_matter, body)
+    adr = record.read(batch, path, front_matter, body)
+    if not is_inside(batch.root, path):
+        return adr
+    link = SourceLink(batch.origin(path), digest=digest_of(text))
+    return adr._replace(decision=replace(adr.decision, stated_in=link))
 
 
 def _is_template_or_index(path: str) -> bool:

@@ -1,5 +1,6 @@
 """Saving the rest of an import: conflicts, reviews, checks, rules, the soul, proposals, jobs and handoffs."""
 
+from axiom_daemon.imports.saving.links import save_links
 from axiom_client.protocol.exchange import ImportedRecord
 from axiom_daemon.actor import Actor
 from axiom_daemon.conflicts.log import ConflictLog
@@ -37,6 +38,7 @@ def save_remaining_items(
         *save_checks(context, local_ids),
         *save_rules(context),
         *save_soul(context),
+        *save_links(context),
         *save_proposals(context),
         *save_jobs(context, board),
         *save_handoffs(context),

@@ -30,8 +30,9 @@ function ruleEffect(rule) {
   return `would ${rule.action ?? "deny"} ${targets.join(", ")}`;
 }
 
-function capturedRow({ id, draft, quote, kind, rule }) {
-  const details = meta(kind, draft.origin, rule && ruleEffect(rule), quote !== draft.title && `“${quote}”`);
+function capturedRow({ id, draft, quote, kind, rule, checks }) {
+  const effect = rule ? ruleEffect(rule) : checks.length > 0 && "with a check";
+  const details = meta(kind, draft.origin, effect, quote !== draft.title && `“${quote}”`);
   const approve = () => sendChange("DecideProposal", { id, approve: true }, "Approved.");
   const reject = () => sendChange("DecideProposal", { id, approve: false }, "It will not be proposed again.");
   return row(id, scopedTitle(draft.title, draft.paths), details, verdictButtons(approve, reject));

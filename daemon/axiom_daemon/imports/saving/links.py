@@ -1,0 +1,53 @@
+"""Linking the decisions that a rule file gave, and that have no link or one to where the rule used to be."""
+
+from msgspec.structs import replace
+
+from axiom_client.errors import AxiomError
+from axiom_client.protocol.decisions import SourceLink
+from axiom_client.protocol.exchange import ImportedRecord
+from axiom_daemon.imports.batch import Position
+from axiom_daemon.imports.saving.context import SaveContext
+from axiom_daemon.projects import editing
+from axiom_daemon.projects.record import DecisionRecord
+from axiom_daemon.rulefiles.links import RuleFile
+
+
+def save_links(context: SaveContext) -> list[ImportedRecord]:
+    """Bring the links of the decisions that came from the batch's rule files up to date. Returns the report's lines."""
+    project = context.project
+    batch = context.batch
+    rule_files: dict[str, RuleFile] = {}
+    files: dict[str, str] = {}
+    report = []
+    for record in project.checkouts[context.root].records.values():
+        if not isinstance(record, DecisionRecord):
+            continue
+        path = record.source_file or record.decision.origin.rpartition(":")[0]
+        if path not in batch.proposals:
+            continue
+        position = Position(f"{context.root}/{path}")
+        if path not in rule_files:
+            rule_files[path] = RuleFile(path, batch.read_text(position.path) or "")
+        link = _link_for(record, rule_files[path]) if batch.makes_links else None
+        if link == record.decision.stated_in:
+            continue
+        try:
+            linked = replace(record.decision, stated_in=link)
+            files |= editing.with_record(context.root, record.name, record.digest, linked, chooses_enforcement=False)
+        except AxiomError as error:
+            batch.fail(position, str(error))
+        else:
+            report.append(context.report_line("link", record.id, record.decision.title, "", "updated", position))
+    if files and not context.is_dry_run:
+        project.write(context.root, files, lambda: context.record_audit_event("decisions.linked", files=sorted(files)))
+    return report
+
+
+def _link_for(record: DecisionRecord, rule_file: RuleFile) -> SourceLink | None:
+    """Return the link that a decision should have. A rewording or a removal is left for a person to look at."""
+    link = record.decision.stated_in
+    if link is None:
+        passage = rule_file.holding(record.decision.title)
+    else:
+        passage = rule_file.find(link) if record.source_state == "moved" else None
+    return rule_file.link_to(passage) if passage else link

@@ -1,0 +1,88 @@
+"""Finding where some decisions and proposals contradict other decisions, or today's code."""
+
+from typing import NamedTuple
+
+from msgspec.structs import asdict, replace
+
+from axiom_client.errors import AxiomError
+from axiom_client.protocol.capture import Proposal
+from axiom_client.protocol.decisions import Decision
+from axiom_client.protocol.exchange import BreachedRecord, Disagreements
+from axiom_client.text import counted
+from axiom_daemon.checks import check_file, tree
+from axiom_daemon.checks.check_set import CheckSet
+from axiom_daemon.conflicts.pairs import DUPLICATE
+from axiom_daemon.enforcement import stated
+from axiom_daemon.enforcement.enforcer import Enforcer
+from axiom_daemon.projects.record import CheckRecord, DecisionRecord, decision_record
+from axiom_daemon.runtime.pool import in_pool
+from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
+from axiom_daemon.services import proposals
+
+_CODE_SECONDS = 20.0
+
+
+class _Comparison(NamedTuple):
+    disagreements: Disagreements
+    compared: dict[str, DecisionRecord]
+    """By id, the decisions that are active or proposed."""
+
+
+async def find(projects: OpenProjects, enforcer: Enforcer, checkout: OpenCheckout, ids: set[str]) -> Disagreements:
+    """Compare the decisions and proposals that have these ids with all the others, and with the code."""
+    await projects.finish_checking(checkout)
+    comparison = await projects.store.run(_compare_decisions, checkout, ids)
+    return await in_pool(_with_breaches, enforcer, checkout, comparison)
+
+
+def _compare_decisions(checkout: OpenCheckout, ids: set[str]) -> _Comparison:
+    """Find the conflicts of the decisions, and those that the proposals would have if approved."""
+    view = checkout.view
+    rules = checkout.finder.rules
+    proposed = {}
+    for proposal in proposals.waiting_in(checkout):
+        if proposal.kind == "decision" and not proposal.skipped:
+            record = decision_record(Decision(**asdict(proposal.draft), id=proposal.id), "", "")
+            proposed[record.key] = record
+            rules.learn(record)
+
+    among = view.live | proposed
+    clashes = {}
+    for record in proposed.values():
+        for flag in rules.flags(record, among):
+            pair = frozenset((record.id, flag.other.id))
+            if flag.kind != DUPLICATE and pair & ids:
+                clashes[pair] = f"{_named(record)} against {_named(flag.other)}. {flag.reason}"
+    conflicts = [conflict for conflict in checkout.conflict_log.open_conflicts(view) if ids & {conflict.a, conflict.b}]
+    compared = {record.id: record for record in (*view.active.values(), *proposed.values()) if record.id in ids}
+    return _Comparison(Disagreements(conflicts, list(clashes.values())), compared)
+
+
+def _named(record: DecisionRecord) -> str:
+    return f"“{record.decision.title_with_scope(100)}” ({record.decision.origin or record.id})"
+
+
+def _with_breaches(enforcer: Enforcer, checkout: OpenCheckout, comparison: _Comparison) -> Disagreements:
+    """Add the code that breaks one of the decisions, with the most widespread first. Runs in the pool."""
+    check_set = enforcer.checks_of(checkout.project.snapshot, checkout.root, comparison.compared.values())
+    try:
+        result = tree.check_tree(check_set, checkout.location, _CODE_SECONDS)
+    except AxiomError as error:
+        return replace(comparison.disagreements, caveat=str(error))
+
+    paths_by_check: dict[tuple[str, str], dict[str, None]] = {}
+    for breach in result.breaches:
+        name = "" if breach.check.key else breach.check.label.partition(" ")[2]
+        paths_by_check.setdefault((breach.check.decision, name), {})[breach.path] = None
+    code = []
+    for (decision_id, name), paths in paths_by_check.items():
+        decision = comparison.compared[decision_id].decision
+        code.append(BreachedRecord(decision_id, decision.origin, decision.title_with_scope(70), name, list(paths)))
+    code.sort(key=lambda breached: len(breached.files), reverse=True)
+
+    caveat = ""
+    if not result.is_complete:
+        caveat = "Only part of the code was checked in the time; `axiomctl drift` reads it all."
+    elif result.unchecked:
+        caveat = f"{counted(len(result.unchecked), 'file')} could not be checked; `axiomctl drift` says why."
+    return replace(comparison.disagreements, code=code, caveat=caveat)
