@@ -15,7 +15,9 @@ from axiom_client.protocol.adoption import Editable, EditProposal
 from axiom_client.protocol.browsing import EditDecision
 from axiom_client.protocol.decisions import Content
 
-_HEADING = "# Save and close to apply this. `enforcement` is required, advisory or informational. No `paths` is everywhere.\n"
+_HEADING = (
+    "# Save and close to apply this. `enforcement` is required, advisory or informational. No `paths` is everywhere.\n"
+)
 _FIELDS = ("title", "enforcement", "paths", "rationale", "alternatives", "constraints", "type", "confidence", "forbids")
 _NO_WRAPPING = 1 << 20
 

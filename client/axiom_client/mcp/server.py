@@ -1,7 +1,5 @@
 """`axiom-mcp`. It keeps no state and connects for each call, so it starts without the daemon and outlives it."""
 
-from mcp.shared.exceptions import MCPError
-from axiom_client.protocol.adoption import ADOPTION_REQUEST
 import argparse
 import os
 from functools import partial
@@ -15,6 +13,7 @@ import psutil
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
 
 from axiom_client import __version__
 from axiom_client.connection import call
@@ -22,6 +21,7 @@ from axiom_client.errors import AxiomError
 from axiom_client.mcp.elicitation import put_to_person
 from axiom_client.mcp.schemas import description_of, schema_of
 from axiom_client.nested import text_at
+from axiom_client.protocol.adoption import ADOPTION_REQUEST
 from axiom_client.protocol.envelope import AgentCall
 from axiom_client.protocol.loose import explain
 from axiom_client.protocol.tools import READ_ONLY, TOOLS, ToolReply, own_arguments, signature
@@ -54,7 +54,9 @@ async def _list_prompts(context: ServerRequestContext[Any], params: object) -> t
     return types.ListPromptsResult(prompts=[_ADOPTION_PROMPT])
 
 
-async def _get_prompt(context: ServerRequestContext[Any], params: types.GetPromptRequestParams) -> types.GetPromptResult:
+async def _get_prompt(
+    context: ServerRequestContext[Any], params: types.GetPromptRequestParams
+) -> types.GetPromptResult:
     if params.name != _ADOPTION_PROMPT.name:
         raise MCPError(types.INVALID_PARAMS, f"There is no prompt `{params.name}`. There is `{_ADOPTION_PROMPT.name}`.")
     message = types.PromptMessage(role="user", content=types.TextContent(type="text", text=ADOPTION_REQUEST))
@@ -124,7 +126,13 @@ def _create_server(*, only_in_projects: bool) -> Server[Any]:
     if only_in_projects and not may_be_in_a_project(os.curdir):
         return Server("axiom", version=__version__)
     return Server(
-        "axiom", version=__version__, instructions=_INSTRUCTIONS, on_list_tools=_list_tools, on_call_tool=_call_tool, on_list_prompts=_list_prompts, on_get_prompt=_get_prompt
+        "axiom",
+        version=__version__,
+        instructions=_INSTRUCTIONS,
+        on_list_tools=_list_tools,
+        on_call_tool=_call_tool,
+        on_list_prompts=_list_prompts,
+        on_get_prompt=_get_prompt,
     )
 
 

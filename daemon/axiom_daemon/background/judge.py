@@ -5,7 +5,6 @@ import msgspec
 
 from axiom_client.protocol.decisions import Draft
 from axiom_client.text import one_line
-from axiom_daemon.services.judge_calls import ask_judge, question_about
 from axiom_daemon.background.judge_turns import read_turn
 from axiom_daemon.capture import proposals
 from axiom_daemon.conflicts import review
@@ -21,6 +20,7 @@ from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.secrets import redact
 from axiom_daemon.services import judged_turns
+from axiom_daemon.services.judge_calls import ask_judge, question_about
 from axiom_daemon.services.search import candidates_for
 from axiom_daemon.settings import Settings
 from axiom_daemon.store import queue

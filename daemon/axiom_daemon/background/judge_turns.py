@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from axiom_client.protocol.enforcement import Violation
 from axiom_client.text import list_files
 from axiom_daemon import clock
-from axiom_daemon.services.judge_calls import ask_judge, question_about
 from axiom_daemon.judge.diff import INSTRUCTIONS, SCHEMA, Claims, findings_in, prompt_for
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.runtime.pool import in_pool
@@ -16,6 +15,7 @@ from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.services import judged_changes, relevance
+from axiom_daemon.services.judge_calls import ask_judge, question_about
 from axiom_daemon.services.judged_turns import Turn
 from axiom_daemon.settings import Settings
 from axiom_daemon.store import judge_notes, queue

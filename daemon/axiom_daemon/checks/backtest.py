@@ -23,7 +23,9 @@ _SHORT_ID_CHARACTERS = 8
 _MAX_FILES_A_COMMIT = 500
 
 
-def run(checks: list[Check], location: Location, seconds: float, most_commits: int = BACKTEST_COMMITS) -> list[Backtest]:
+def run(
+    checks: list[Check], location: Location, seconds: float, most_commits: int = BACKTEST_COMMITS
+) -> list[Backtest]:
     """Return each check's hits, as far as they can be found in about `seconds`. Raises GitError."""
     began = time.monotonic()
     of_files = [check for check in checks if _judges_files(check)]

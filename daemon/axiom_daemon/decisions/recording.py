@@ -101,7 +101,16 @@ def _may_supersede(draft: Draft, actor: Actor, ownership: Ownership | None) -> b
     return ownership is not None and all(ownership.is_own_draft(old_id) for old_id in draft.supersedes)
 
 
-def edit(project: Project, root: str, record: DecisionRecord, revision: str, content: Content, actor: Actor, *, unlinks: bool = False) -> None:
+def edit(
+    project: Project,
+    root: str,
+    record: DecisionRecord,
+    revision: str,
+    content: Content,
+    actor: Actor,
+    *,
+    unlinks: bool = False,
+) -> None:
     """Rewrite what a decision says, if it is still at `revision`. Its status, provenance and other tools' fields stay."""
     if record.revision != revision:
         raise AxiomError(f"{record.id} has changed since you opened it. Nothing was saved; open it again.")

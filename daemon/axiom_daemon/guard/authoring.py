@@ -1,7 +1,7 @@
 """Adding a rule or a setting to the text of `rules.toml`."""
 
-from collections.abc import Container
 import re
+from collections.abc import Container
 
 import msgspec
 from msgspec.structs import replace

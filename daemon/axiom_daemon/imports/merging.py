@@ -4,7 +4,6 @@ A record's `imported` field holds a digest and the status of its source as last 
 since then is taken; the rest stays as it is here, such as a status that a person set.
 """
 
-from axiom_shims.location import Location
 import os
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeVar
@@ -23,6 +22,7 @@ from axiom_daemon.projects.record import DecisionRecord, MemoryRecord
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import memory as memory_file
 from axiom_daemon.records.ids import derived_id
+from axiom_shims.location import Location
 
 Record = TypeVar("Record", Decision, Memory)
 # Most formats cannot say these, so a person adds them here afterwards.

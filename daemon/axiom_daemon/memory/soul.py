@@ -1,6 +1,5 @@
 """The soul: what a newcomer would be told of the project, in two Markdown files."""
 
-from axiom_daemon.projects.record import DecisionRecord
 import re
 from collections.abc import Iterator
 
@@ -9,6 +8,7 @@ from axiom_client.text import one_line
 from axiom_daemon.actor import Actor
 from axiom_daemon.projects import editing, sparse
 from axiom_daemon.projects.project import Project
+from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import layout
 from axiom_daemon.records.ids import derived_id, file_digest
@@ -66,7 +66,10 @@ def write(project: Project, root: str, files: dict[str, str], actor: Actor) -> N
         check_storable(text.encode(), text)
     redacted = {name: _stored_form(text) for name, text in files.items()}
     earlier = project.checkouts[root].records
-    digests = {name: (earlier[name].digest if name in earlier else "", file_digest(name, text)) for name, text in redacted.items()}
+    digests = {
+        name: (earlier[name].digest if name in earlier else "", file_digest(name, text))
+        for name, text in redacted.items()
+    }
 
     def record_event() -> None:
         audit.record(project.db, project.id, "soul.written", actor, files=list(files), digests=digests)

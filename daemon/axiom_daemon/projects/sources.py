@@ -1,6 +1,5 @@
 """Keeping decisions in step with the rule files and ADRs that state them."""
 
-from axiom_daemon.rulefiles.links import digest_of
 import contextlib
 import os
 import threading
@@ -20,6 +19,7 @@ from axiom_daemon.projects.record import DecisionRecord, Record
 from axiom_daemon.records.reading import Unreadable, decode_text, is_inside, read_text, too_large
 from axiom_daemon.rulefiles import places
 from axiom_daemon.rulefiles.following import SourceFiles
+from axiom_daemon.rulefiles.links import digest_of
 from axiom_daemon.stamps import Stamp, stamp_of
 from axiom_shims.location import Location
 

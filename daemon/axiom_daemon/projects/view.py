@@ -1,14 +1,12 @@
 """What is in force in one checkout. Every surface takes a decision's status from here."""
 
-from axiom_client.protocol.decisions import SourceLink
-from axiom_daemon.rulefiles.links import Wording, wording_of
 from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from axiom_client.protocol.decisions import Problem, Status
+from axiom_client.protocol.decisions import Problem, SourceLink, Status
 from axiom_client.text import one_line
 from axiom_client.titles import RuledException
 from axiom_daemon.projects.record import (
@@ -29,6 +27,7 @@ from axiom_daemon.records import ids, layout
 from axiom_daemon.records.ruling import DISPUTED, Ruling, conflict_id
 from axiom_daemon.records.scope import folders_above, stems
 from axiom_daemon.records.waiver import Waiver
+from axiom_daemon.rulefiles.links import Wording, wording_of
 
 _LOST = ("superseded", "rejected")
 

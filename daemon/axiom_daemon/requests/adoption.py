@@ -22,7 +22,12 @@ _FINISHED = (
 
 @route(Role.ANYONE)
 async def adopt_rules(
-    caller: Caller, request: AdoptRules, projects: OpenProjects, sessions: LiveSessions, enforcer: Enforcer, tasks: Tasks
+    caller: Caller,
+    request: AdoptRules,
+    projects: OpenProjects,
+    sessions: LiveSessions,
+    enforcer: Enforcer,
+    tasks: Tasks,
 ) -> ToolReply:
     """Save an agent's answers, and give it the next batch. With no answers, it is told how to answer too."""
     await import_in_pool("axiom_daemon.services.adoption.judged")
@@ -67,7 +72,9 @@ async def adopt(
     if request.judge:
         caller.require_person()
         if not projects.judge.is_on:
-            raise AxiomError("The judge is off. Run `axiomctl config set judge claude`, or ask your agent to adopt the rules.")
+            raise AxiomError(
+                "The judge is off. Run `axiomctl config set judge claude`, or ask your agent to adopt the rules."
+            )
     await import_in_pool("axiom_daemon.services.adoption.judged")
     from axiom_daemon.services.adoption import judged, report, sources
 
@@ -77,5 +84,7 @@ async def adopt(
     done = None
     with tasks.reporting(checkout.root) as report_progress:
         if request.judge:
-            done = await judged.adopt(projects, sessions, enforcer, settings, tasks.importing, checkout, report_progress)
+            done = await judged.adopt(
+                projects, sessions, enforcer, settings, tasks.importing, checkout, report_progress
+            )
         return replace(await report.of(projects, enforcer, checkout, batch, report_progress), judged=done)

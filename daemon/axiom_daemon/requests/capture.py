@@ -3,23 +3,16 @@
 import re
 
 from axiom_client.errors import AxiomError, UsageError
-from axiom_client.protocol.capture import Captured, CaptureGit, CaptureGitHub, DecideProposal, Proposal
-from axiom_client.protocol.memories import Note
-from axiom_daemon.actor import Actor
+from axiom_client.protocol.capture import Captured, CaptureGit, CaptureGitHub
 from axiom_daemon.capture import commits, proposals
 from axiom_daemon.capture.github import cursor as cursors
 from axiom_daemon.git import head
-from axiom_daemon.guard.guard import Guard
-from axiom_daemon.memory import soul
 from axiom_daemon.records.tidying import tidy_time
 from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.pool import in_pool
-from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
+from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.tasks import Tasks
-from axiom_daemon.services import rules
-from axiom_daemon.services.decisions import record_and_check
 from axiom_daemon.services.github import GitHubCapture
-from axiom_daemon.services.memories import save_memory
 from axiom_daemon.settings import Settings
 
 _OWNER_AND_NAME = re.compile(r"(?:^|[/:])([\w-][\w.-]*/[\w.-]*[\w-])/?$")
@@ -83,5 +76,3 @@ def _repository(root: str, named: str, api_url: str) -> str:
     if not match or is_on_another_host:
         raise UsageError("Give --repo OWNER/NAME. The remote `origin` does not name a repository on GitHub.")
     return match[1]
-
-

@@ -2,7 +2,6 @@
 
 import math
 from functools import partial
-from importlib import resources
 
 import msgspec
 

@@ -7,8 +7,6 @@ from axiom_daemon.actor import Actor
 from axiom_daemon.conflicts import reconciling, settling
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.memory import recall, writing
-from axiom_daemon.projects.record import DecisionRecord, by_age
-from axiom_daemon.projects.view import View
 from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions

@@ -62,7 +62,15 @@ async def edit(caller: Caller, request: EditDecision, projects: OpenProjects) ->
 
     def rewrite() -> DecisionInfo:
         record = checkout.view.find(request.id)
-        recording.edit(checkout.project, checkout.root, record, request.revision, request.content, caller.actor, unlinks=request.unlink)
+        recording.edit(
+            checkout.project,
+            checkout.root,
+            record,
+            request.revision,
+            request.content,
+            caller.actor,
+            unlinks=request.unlink,
+        )
         checkout.check_some()
         return describe(checkout, checkout.view.find(record.id))
 

@@ -1,12 +1,9 @@
 """Requests to import other tools' records."""
 
-from axiom_daemon.runtime.pool import import_in_pool
-import importlib
-
 from axiom_client.protocol.exchange import FindSources, GetProgress, Import, ImportReport, Progress, Source
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.requests.routing import Caller, Role, route
-from axiom_daemon.runtime.pool import in_pool
+from axiom_daemon.runtime.pool import import_in_pool, in_pool
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
@@ -40,5 +37,3 @@ async def import_records(
 @route(Role.ANYONE)
 async def progress(caller: Caller, request: GetProgress, tasks: Tasks) -> Progress | None:
     return tasks.progress.get(caller.location.root)
-
-

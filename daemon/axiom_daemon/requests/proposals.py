@@ -49,9 +49,13 @@ async def decide_all(
             result = AllDecided(await store.run(proposals.reject, checkout, chosen.captured, actor))
         decided = list(result.decided)
         for record in chosen.proposed:
-            decided.append(await store.run(proposals.decide_proposed, checkout, record, actor, is_approved=request.approve))
+            decided.append(
+                await store.run(proposals.decide_proposed, checkout, record, actor, is_approved=request.approve)
+            )
         for record in chosen.reworded:
-            decided.append(await _decide_rewording(projects, sessions, checkout, record, actor, takes_it=request.approve))
+            decided.append(
+                await _decide_rewording(projects, sessions, checkout, record, actor, takes_it=request.approve)
+            )
     return AllDecided(decided, result.conflicts, chosen.left)
 
 

@@ -1,6 +1,5 @@
 """`axiomctl status`."""
 
-from axiom_client.text import counted
 import os
 import time
 from collections import Counter
@@ -13,6 +12,7 @@ from axiom_client.errors import AxiomError
 from axiom_client.install.launcher import mend_launcher
 from axiom_client.protocol.daemon import DaemonInfo, GetStatus, ProjectInfo, StatusInfo
 from axiom_client.protocol.sessions import SessionInfo
+from axiom_client.text import counted
 from axiom_daemon.capture.github import cursor as cursors
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.judge import usage
@@ -56,7 +56,9 @@ async def status(
         project = replace(await _project_info(projects, checkout), held_by=dict(Counter(held.values())))
         recent = await recent_sessions(sessions, location, _SESSIONS_LOOKED_AT)
         if reworded := checkout.view.reworded:
-            warnings.append(f"The source of {counted(len(reworded), 'decision')} has been reworded. Run `axiomctl review`.")
+            warnings.append(
+                f"The source of {counted(len(reworded), 'decision')} has been reworded. Run `axiomctl review`."
+            )
         agents = [session for session in recent if session.state == "running"]
         warnings.append(await store.run(vanished.report, store.db, checkout.project.id, checkout.view))
 

@@ -20,7 +20,9 @@ async def undo_session(caller: Caller, request: UndoSession, projects: OpenProje
             known |= audit.sessions_with(owner.project.db, owner.project.id, undoing.RECORDING_EVENTS)
         listing = "`axiomctl sessions` lists the sessions."
         session = ids.complete(request.session, known - {""}, "session with records", listing)
-        here, private = (act(owner.project, owner.root, session, caller.actor, is_dry_run=request.dry_run) for owner in owners)
+        here, private = (
+            act(owner.project, owner.root, session, caller.actor, is_dry_run=request.dry_run) for owner in owners
+        )
         return Undone(session, here.changes + private.changes, here.left + private.left, here.decisions)
 
     return await projects.store.run(run)

@@ -1,9 +1,9 @@
 """Proving a check, and saving, amending or removing its file."""
 
-from importlib import resources
 import contextlib
 from collections.abc import Iterator
 from functools import partial
+from importlib import resources
 from typing import Literal
 
 from axiom_client.errors import AxiomError, UsageError

@@ -5,16 +5,13 @@ from typing import NamedTuple
 from msgspec.structs import asdict, replace
 
 from axiom_client.errors import AxiomError
-from axiom_client.protocol.capture import Proposal
 from axiom_client.protocol.decisions import Decision
 from axiom_client.protocol.exchange import BreachedRecord, Disagreements
 from axiom_client.text import counted
-from axiom_daemon.checks import check_file, tree
-from axiom_daemon.checks.check_set import CheckSet
+from axiom_daemon.checks import tree
 from axiom_daemon.conflicts.pairs import DUPLICATE
-from axiom_daemon.enforcement import stated
 from axiom_daemon.enforcement.enforcer import Enforcer
-from axiom_daemon.projects.record import CheckRecord, DecisionRecord, decision_record
+from axiom_daemon.projects.record import DecisionRecord, decision_record
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.services import proposals

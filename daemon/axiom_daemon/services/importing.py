@@ -1,29 +1,20 @@
 """One import: reading other tools' records, recording them, and finding what they disagree with."""
 
-from axiom_daemon.services import disagreements
 import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple
-
-from msgspec.structs import asdict, replace
 
 from axiom_client.errors import AxiomError
-from axiom_client.protocol.decisions import Decision
-from axiom_client.protocol.exchange import BreachedRecord, Disagreements, ImportedRecord, ImportReport, Progress
-from axiom_client.text import counted
+from axiom_client.protocol.exchange import Disagreements, ImportedRecord, ImportReport, Progress
 from axiom_daemon.actor import Actor
-from axiom_daemon.capture import proposals
-from axiom_daemon.checks import tree
-from axiom_daemon.conflicts.pairs import DUPLICATE
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.imports import merging, sources
 from axiom_daemon.imports.batch import ImportBatch
 from axiom_daemon.imports.saving.remaining import save_remaining_items
-from axiom_daemon.projects.record import DecisionRecord, decision_record
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.services import disagreements
 
 # Other requests get their turn on the store's thread between two parts.
 _RECORDS_A_PART = 200

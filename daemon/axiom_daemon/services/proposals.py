@@ -26,7 +26,9 @@ from axiom_shims.location import Location
 def waiting_in(checkout: OpenCheckout) -> list[Proposal]:
     """Return the waiting proposals, but not the statements that a decision here is linked to. Runs on the store's thread."""
     project = checkout.project
-    return [each for each in proposals.waiting(project.db, project.id) if not checkout.view.has_rule(each.draft.stated_in)]
+    return [
+        each for each in proposals.waiting(project.db, project.id) if not checkout.view.has_rule(each.draft.stated_in)
+    ]
 
 
 def proposed_on_their_own(view: View) -> list[DecisionRecord]:

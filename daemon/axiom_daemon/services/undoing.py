@@ -119,7 +119,9 @@ class _Recorded:
         """Yield the changes that take it all back. Raises AxiomError."""
         decisions = self._decisions()
         for record in decisions.values():
-            yield _Step(record.name, f"the decision {record.id} “{record.decision.title_with_scope(100)}”", None, record.id)
+            yield _Step(
+                record.name, f"the decision {record.id} “{record.decision.title_with_scope(100)}”", None, record.id
+            )
         yield from self._displaced_by(decisions)
         yield from self._checks_and_reviews(decisions)
         yield from self._memories()

@@ -11,7 +11,9 @@ from axiom_client.protocol.exchange import Import
 @click.command("import")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path())
 @click.option("--dry-run", is_flag=True, help="Say what would be taken, and change nothing.")
-@click.option("--link/--no-link", default=True, help="Have decisions follow their rule files and ADRs.  [default: link]")
+@click.option(
+    "--link/--no-link", default=True, help="Have decisions follow their rule files and ADRs.  [default: link]"
+)
 @click.option("-v", "--verbose", is_flag=True, help="List each record, with its file and line.")
 @json_option
 def command(paths: tuple[str, ...], dry_run: bool, link: bool, verbose: bool, as_json: bool) -> None:

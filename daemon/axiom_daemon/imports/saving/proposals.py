@@ -1,7 +1,8 @@
 """Saving the proposals that instruction files give."""
 
-from msgspec.structs import replace
 import os
+
+from msgspec.structs import replace
 
 from axiom_client.protocol.capture import Proposal
 from axiom_client.protocol.exchange import Change, ImportedRecord
@@ -44,7 +45,9 @@ def save_proposals(context: SaveContext) -> list[ImportedRecord]:
     return report
 
 
-def _save(context: SaveContext, proposal: Proposal, state: str | None, change: Change, waiting: Proposal | None) -> None:
+def _save(
+    context: SaveContext, proposal: Proposal, state: str | None, change: Change, waiting: Proposal | None
+) -> None:
     db = context.db
     project_id = context.project.id
     if state == "recorded" and waiting:

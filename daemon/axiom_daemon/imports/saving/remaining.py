@@ -1,6 +1,5 @@
 """Saving the rest of an import: conflicts, reviews, checks, rules, the soul, proposals, jobs and handoffs."""
 
-from axiom_daemon.imports.saving.links import save_links
 from axiom_client.protocol.exchange import ImportedRecord
 from axiom_daemon.actor import Actor
 from axiom_daemon.conflicts.log import ConflictLog
@@ -11,6 +10,7 @@ from axiom_daemon.imports.saving.conflicts import save_conflicts
 from axiom_daemon.imports.saving.context import SaveContext
 from axiom_daemon.imports.saving.handoffs import save_handoffs
 from axiom_daemon.imports.saving.jobs import save_jobs
+from axiom_daemon.imports.saving.links import save_links
 from axiom_daemon.imports.saving.proposals import save_proposals
 from axiom_daemon.imports.saving.reviews import save_reviews
 from axiom_daemon.imports.saving.rules import save_rules

@@ -1,6 +1,5 @@
 """Turning an agent's or the judge's answers into decisions and checks. An item is saved whole, or not at all."""
 
-import contextlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -91,7 +90,9 @@ def _plan_all(
     failures = {}
     for answer in answers:
         try:
-            item_id = ids.complete(answer.id, by_id, "waiting item", "For a check of one that is saved, call add_check.")
+            item_id = ids.complete(
+                answer.id, by_id, "waiting item", "For a check of one that is saved, call add_check."
+            )
         except AxiomError as error:
             failures[one_line(answer.id, 70)] = str(error)
         else:
@@ -130,7 +131,9 @@ def _rule(checkout: OpenCheckout, item: Item, title: str, answers: list[RuleAnsw
     enforcement = next((answer.enforcement for answer in answers if answer.enforcement), None)
     if isinstance(item, DecisionRecord) and not title:
         if paths not in (None, item.decision.paths) or enforcement not in (None, item.decision.enforcement):
-            raise UsageError("It is recorded, so give `paths` in its check, or give a `title` to draw a rule out of it.")
+            raise UsageError(
+                "It is recorded, so give `paths` in its check, or give a `title` to draw a rule out of it."
+            )
         return new_rules.with_checks(checkout, item, checks or notes[:1])
 
     draft = _draft_of(checkout, item)
@@ -182,7 +185,9 @@ def _close_proposals(checkout: OpenCheckout, plans: list[_Plan], actor: Actor) -
             if not isinstance(item, Proposal):
                 continue
             if skipped:
-                stored_proposals.update(project.db, project.id, replace(item, skipped=skipped, skipped_in=actor.session))
+                stored_proposals.update(
+                    project.db, project.id, replace(item, skipped=skipped, skipped_in=actor.session)
+                )
                 project.audit("proposal.skipped", actor, item.id, why=skipped)
             else:
                 stored_proposals.close(project.db, project.id, item, actor, is_approved=True)
