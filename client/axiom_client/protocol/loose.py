@@ -26,6 +26,8 @@ _LIST_FIELDS = {
 }
 # Fields that listings add to a decision, which may be fed back in.
 _DERIVED_FIELDS = {"superseded_by", "conflicts"}
+# Only Axiom writes these, so a field with a like name is another tool's.
+_NEVER_TYPED = {"stated_in"}
 # How alike, by difflib's ratio, an unknown name and a field's name must be for the first to count as a misspelling.
 _MISSPELLING_RATIO = 0.8
 
@@ -84,10 +86,11 @@ def _choices(record_type: type[msgspec.Struct]) -> dict[str, list[str]]:
 
 
 def _reject_misspellings(names: Iterable[str], known_names: Sequence[str]) -> None:
+    typed_names = [name for name in known_names if name not in _NEVER_TYPED]
     for name in names:
         if name in known_names or name in _DERIVED_FIELDS:
             continue
-        if similar := difflib.get_close_matches(name, known_names, n=1, cutoff=_MISSPELLING_RATIO):
+        if similar := difflib.get_close_matches(name, typed_names, n=1, cutoff=_MISSPELLING_RATIO):
             raise FieldError(name, f"`{name}` is not a field. Did you mean `{similar[0]}`?")
 
 

@@ -7,6 +7,7 @@ from axiom_daemon.checks.activity import Activity
 from axiom_daemon.shell.command import Command
 
 _NOT_A_RUN = frozenset({"--collect-only", "--co", "--list", "--no-run", "--dry-run"})
+_TAKING_N_FOR_A_DRY_RUN = ("make", "gmake", "just", "ninja", "rake", "task")
 _MOST_NAMED = 3
 BEFORE_ANY_COMMAND = -1
 """The number of an edit that a tool other than the shell makes."""
@@ -14,13 +15,16 @@ BEFORE_ANY_COMMAND = -1
 
 def really_runs(command: Command) -> bool:
     """Say whether a command does its work, and does not only list or describe it."""
+    if command.program in _TAKING_N_FOR_A_DRY_RUN and "-n" in command.arguments:
+        return False
     return _NOT_A_RUN.isdisjoint(command.arguments) and not questions_in(command)
 
 
 def questions_in(command: Command) -> set[str]:
     """Return the options that ask a program about itself. With a value, as in `-h db` or `--version 7`, they do not."""
     questions = set()
-    for word, following in itertools.pairwise((*command.arguments, "--")):
+    own_words = itertools.takewhile(lambda word: word != "--", command.arguments)
+    for word, following in itertools.pairwise((*own_words, "--")):
         if word == "--help" or (word in ("-h", "--version") and following.startswith("-")):
             questions.add(word)
     return questions

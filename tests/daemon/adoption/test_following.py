@@ -193,13 +193,13 @@ def test_an_adr_is_followed_as_a_whole_unless_it_is_imported_with_no_link(axiom)
 
 def test_a_record_with_no_link_gets_one_only_from_an_import(axiom):
     axiom.write("CLAUDE.md", "## Never\n\n- Commit generated files\n")
-    old = "---\ntitle: Do not commit generated files\nenforcement: required\norigin: CLAUDE.md:3\nsource: a chat\n---\n"
+    old = "---\ntitle: Do not commit generated files\nenforcement: required\norigin: CLAUDE.md:3\nstated: in a chat\n---\n"
     file = axiom.write(".axiom/decisions/old.md", old)
     axiom.call(Adopt())
     assert file.read_text() == old
     axiom.call(Import((".",)))
     assert axiom.call(GetAgenda()).captured == []
-    assert "source: a chat" in file.read_text()
+    assert "stated: in a chat" in file.read_text()
     axiom.write("CLAUDE.md", "Nothing here.\n")
     assert axiom.titles() == []
 

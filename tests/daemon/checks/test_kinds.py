@@ -45,7 +45,7 @@ CASES = {
     """,
     "command: a version to install, a toolchain, and a later task": r"""
         command: [gem install, cargo update, make deploy]
-        breaks: [gem install rails --version 7.1, cargo +nightly update, make -j4 build deploy]
+        breaks: [gem install rails --version 7.1, cargo +nightly update, make -j4 build deploy, make deploy -- --help]
         keeps: [gem install --help, gem install --version, make build]
     """,
     "command: the project's own copy of a program": r"""
@@ -61,8 +61,8 @@ CASES = {
           - {writes: {a.cfg: requires x}, run: make fmt lock}
     """,
     "must-run: a host after -h": r"""
-        must-run: {run: pg_dump, before: psql}
-        breaks: [{run: psql -h db}, {run: [pg_dump -h, psql]}]
+        must-run: {run: [pg_dump, make dump], before: psql}
+        breaks: [{run: psql -h db}, {run: [pg_dump -h, psql]}, {run: [make -n dump, psql]}]
         keeps: [{run: [pg_dump -h db, psql -h db]}, {run: psql --help}]
     """,
     "commit: copies of other commits": r"""
