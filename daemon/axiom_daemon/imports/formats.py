@@ -7,9 +7,10 @@ from axiom_client.protocol.exchange import Source
 from axiom_daemon.checks import listing
 from axiom_daemon.imports import memrefs
 from axiom_daemon.imports.adr import collection
+from axiom_daemon.imports.rules import documents
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import is_inside
-from axiom_daemon.rulefiles.places import PATH_PATTERN
+from axiom_daemon.rulefiles import places
 from axiom_shims.location import Location, checkout_at, first_line
 
 ADRS = "ADRs"
@@ -43,7 +44,7 @@ def sources_at(path: str, root: str) -> list[Source]:
     if not os.path.exists(path):
         raise AxiomError(f"There is no {path}.")
     if not os.path.isdir(path):
-        return [_source_of_file(path)]
+        return [_source_of_file(path, root)]
     is_project = path == root or checkout_at(path) is not None
     if not is_project:
         tool = _tool_that_owns(path)
@@ -52,9 +53,9 @@ def sources_at(path: str, root: str) -> list[Source]:
     return _without_tools_notes(_search_folder(path, is_project=is_project))
 
 
-def _source_of_file(path: str) -> Source:
+def _source_of_file(path: str, root: str) -> Source:
     name = os.path.basename(path).lower()
-    if PATH_PATTERN.fullmatch(path):
+    if documents.is_rule_file(path, root):
         return Source(path, RULE_FILE)
     if name.endswith(collection.SUFFIXES):
         return Source(path, ADRS)
@@ -89,10 +90,11 @@ def _search_folder(folder: str, *, is_project: bool) -> list[Source]:
     # Git may ignore a tool's folder, and then its files are not among the names.
     tool_by_folder = {name: tool for name, tool in TOOL_FOLDERS.items() if os.path.isdir(f"{folder}/{name}")}
     configured_adr_folder = first_line(f"{folder}/.adr-dir").strip().removeprefix("./").strip("/")
+    rule_files = {*places.named_by_hosts(names), *places.rule_files_at(folder, names)}
     sources = []
     for name in names:
         *parents, file_name = name.split("/")
-        if is_project and _SAMPLE_FOLDERS.intersection(parents):
+        if is_project and _SAMPLE_FOLDERS.intersection(parents) and name not in rule_files:
             continue
         path = f"{folder}/{name}"
         is_document = file_name.lower().endswith(collection.SUFFIXES)
@@ -100,7 +102,7 @@ def _search_folder(folder: str, *, is_project: bool) -> list[Source]:
             tool_by_folder[tool_folder] = TOOL_FOLDERS[os.path.basename(tool_folder)]
         elif file_name in memrefs.FILES and not is_project:
             tool_by_folder["/".join(parents)] = MEM_REFS
-        elif PATH_PATTERN.fullmatch(path):
+        elif name in rule_files or (not is_project and places.is_known_to_hosts(path)):
             sources.append(Source(path, RULE_FILE))
         elif is_document and (not is_project or _is_where_adrs_go(name, configured_adr_folder)):
             sources.append(Source(path, ADRS))

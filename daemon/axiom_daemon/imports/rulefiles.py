@@ -1,80 +1,95 @@
-"""Agents' instruction files. Most of their text is description; the choices and prohibitions become proposals."""
+"""Agents' instruction files, such as `CLAUDE.md`. Their rules become proposals, and the rest is left."""
 
 import os
-import re
-from typing import Any
 
-from axiom_client.protocol.capture import Proposal
-from axiom_client.protocol.decisions import Draft
-from axiom_client.protocol.loose import FieldError
-from axiom_daemon.capture import proposals
+from axiom_daemon.checks import listing
 from axiom_daemon.imports.batch import ImportBatch, Position
-from axiom_daemon.imports.prohibitions import rule_for
-from axiom_daemon.imports.statements import Statement, is_firm_prohibition, statements_in
-from axiom_daemon.records.tidying import tidy_paths
-from axiom_daemon.rulefiles.markup import blank_lines_for, split_front_matter
-from axiom_daemon.rulefiles.places import PATH_PATTERN
-from axiom_daemon.secrets import strings_in
+from axiom_daemon.imports.rules.proposing import RuleFile, Seen, file_paths, proposals_in
+from axiom_daemon.records import reading
+from axiom_daemon.records.reading import is_inside
+from axiom_daemon.rulefiles import loading, places
+from axiom_daemon.rulefiles.checkout import MAX_BYTES, Checkout
+from axiom_daemon.rulefiles.passages import words_of
+from axiom_daemon.secrets import redact
+from axiom_shims.location import Location, checkout_at
 
-_AXIOMS_OWN_BLOCK = re.compile(r"(?s)<!-- axiom:begin -->.*?<!-- axiom:end -->")
-_COMMA_OUTSIDE_BRACES = re.compile(r",(?![^{]*\})")
-_GLOBS_FOR_EVERYTHING = ("", "*", "**", "**/*")
+
+def read_checkout(root: str) -> ImportBatch:
+    """Read all of a checkout's rule files, and nothing else. Each has an entry in the batch's proposals."""
+    batch = ImportBatch(root)
+    _read_files(batch, _openers_in(root, _list_files(root)))
+    return batch
 
 
 def read(batch: ImportBatch, path: str) -> None:
-    """Add a proposal to the batch for each choice or prohibition in an instruction file."""
-    text = batch.read_text(path)
-    if text is None:
-        return
-    front_matter, body = split_front_matter(_AXIOMS_OWN_BLOCK.sub(blank_lines_for, text))
-    scope = _scope(batch, path, front_matter)
-    origin = batch.origin(path)
-    found = []
-    for statement in statements_in(body):
-        found.append((_proposal(statement, scope, origin), Position(path, statement.line)))
-    batch.proposals[origin] = found
-    if not found:
-        batch.skip(Position(path), "nothing in it reads as a decision or a prohibition.")
+    """Add a proposal to the batch for each rule in a file, and in the files that it brings in."""
+    read_all(batch, [path])
 
 
-def _proposal(statement: Statement, scope: tuple[str, ...], origin: str) -> Proposal:
-    text = statement.text
-    draft = Draft(
-        title=text[:1].upper() + text[1:],
-        rationale=statement.explanation,
-        paths=scope,
-        enforcement="required" if is_firm_prohibition(text) else "advisory",
-        origin=f"{origin}:{statement.line}",
-    )
-    # A rule holds everywhere, so a file that is for only part of the project offers none.
-    rule = None if scope else rule_for(text)
-    return Proposal(proposals.id_of(draft), draft, text, "rule" if rule else "decision", rule)
+def read_all(batch: ImportBatch, paths: list[str]) -> None:
+    """Read several rule files, and those that they bring in. A rule that two of them state is proposed once."""
+    inside = [os.path.relpath(path, batch.root) for path in paths if is_inside(batch.root, path)]
+    files = _with_what_they_bring_in(batch.root, inside) if inside else {}
+    outside = Checkout(batch.boundary)
+    for path in paths:
+        if not is_inside(batch.root, path):
+            imported = loading.with_imports(outside, [os.path.relpath(path, outside.root)])
+            files |= {f"{outside.root}/{each}": "" for each in map(outside.follow_links, imported) if each}
+        if not is_inside(batch.boundary, os.path.realpath(path)):
+            files[path] = ""  # Reading it reports the link.
+    _read_files(batch, files)
 
 
-def _scope(batch: ImportBatch, path: str, front_matter: dict[str, Any]) -> tuple[str, ...]:
-    """Return the globs that a file applies to: its own, or else its folder's. No globs mean the whole project."""
-    globs = _declared_globs(front_matter)
-    if folder := _folder_governed(batch.display_path(path)):
-        globs = [f"{folder}/{glob}" for glob in globs or ["**"]]
-    try:
-        return tidy_paths(tuple(globs))
-    except FieldError as error:
-        batch.warn(Position(path, 1), f"{error} Its statements are proposed for the whole project.")
-        return ()
+def is_brought_in(root: str, path: str) -> bool:
+    """Tell whether a file is among the rule files of the checkout `root`."""
+    return is_inside(root, path) and path in _openers_in(root, _list_files(root))
 
 
-def _folder_governed(display_path: str) -> str:
-    if os.path.isabs(display_path):  # The file is outside the checkout.
-        return ""
-    match = PATH_PATTERN.fullmatch(display_path)
-    return match["folder"] if match else ""
+def _list_files(root: str) -> list[str]:
+    return listing.list_files(checkout_at(root) or Location(root, root))
 
 
-def _declared_globs(front_matter: dict[str, Any]) -> list[str]:
-    if str(front_matter.get("alwaysapply")).lower() == "true":
-        return []
-    values = [front_matter.get(key) for key in ("globs", "applyto", "paths")]
-    globs = []
-    for text in strings_in(values):
-        globs += [glob.strip(" '\"[]") for glob in _COMMA_OUTSIDE_BRACES.split(text)]
-    return [glob for glob in globs if glob not in _GLOBS_FOR_EVERYTHING]
+def _openers_in(root: str, names: list[str], first: list[str] | None = None) -> dict[str, str]:
+    """Map the absolute path of each rule file to the path, from the top, of the file that gives it its scope."""
+    checkout = Checkout(os.path.realpath(root))
+    first = places.named_by_hosts(names) if first is None else first
+    openers = places.with_their_openers(first, names, checkout.read, checkout.follow_links)
+    return {f"{root}/{path}": opener for path, opener in openers.items()}
+
+
+def _with_what_they_bring_in(root: str, first: list[str]) -> dict[str, str]:
+    names = _list_files(root)
+    wanted = _openers_in(root, names, first)
+    # A file has the same scope, and the same turn, whether it is named or found.
+    found = {path: opener for path, opener in _openers_in(root, names).items() if path in wanted}
+    return found | {path: opener for path, opener in wanted.items() if path not in found}
+
+
+def _read_files(batch: ImportBatch, openers: dict[str, str]) -> None:
+    seen: Seen = set()
+    for earlier in batch.proposals.values():
+        seen.update((words_of(proposal.draft.title), proposal.draft.paths) for proposal, _ in earlier)
+    scopes: dict[str, tuple[str, ...]] = {}
+    for path, opener in openers.items():
+        origin = batch.origin(path)
+        text = None if origin in batch.proposals else _text_of(batch, path)
+        if text is None:
+            continue
+        folder = places.folder_of(opener) if places.is_known_to_hosts(opener) else ""
+        scopes[origin] = file_paths(batch, path, text, folder) or scopes.get(opener, ())
+        found = list(proposals_in(batch, RuleFile(path, text, folder, scopes[origin]), seen))
+        batch.proposals[origin] = found
+        if not found:
+            batch.skip(Position(path), "it states no rule of its own.")
+
+
+def _text_of(batch: ImportBatch, path: str) -> str | None:
+    """Return a file's text without its secrets, or report why it cannot be read."""
+    text = Checkout(os.path.realpath(batch.boundary)).read(path)
+    if text is None or reading.merge_marker_line(text):
+        try:
+            text = reading.read_text(batch.boundary, path, MAX_BYTES)
+        except reading.Unreadable as error:
+            batch.fail(Position(path, error.line), str(error))
+            return None
+    return redact(text)

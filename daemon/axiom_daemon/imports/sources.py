@@ -9,7 +9,7 @@ from axiom_daemon.imports.adr import collection
 from axiom_daemon.imports.batch import ImportBatch
 from axiom_daemon.records.reading import is_inside
 
-# ADRs are not listed, because they refer to each other and so are read together.
+# ADRs and rule files are not listed, because they refer to each other and so are read together.
 _READERS: dict[str, Callable[[ImportBatch, str], None]] = {
     formats.AXIOM_HUB: smm.read,
     formats.AXME: axme.read,
@@ -18,20 +18,18 @@ _READERS: dict[str, Callable[[ImportBatch, str], None]] = {
     formats.MEM_REFS_FILE: memrefs.read_file,
     formats.JSON: own.read_json,
     formats.JSON_LINES: own.read_lines,
-    formats.RULE_FILE: rulefiles.read,
 }
 
 
 def find(root: str) -> list[Source]:
     """List what the checkout `root` holds that could be imported, leaving out rule files that state nothing."""
     batch = ImportBatch(root)
+    sources = formats.sources_at(root, root)
+    rulefiles.read_all(batch, _paths_of(sources, formats.RULE_FILE))
     found = []
-    for source in formats.sources_at(root, root):
-        if source.format == formats.RULE_FILE:
-            rulefiles.read(batch, source.path)
-            if not batch.proposals.get(batch.origin(source.path)):
-                continue
-        found.append(source)
+    for source in sources:
+        if source.format != formats.RULE_FILE or batch.proposals.get(batch.origin(source.path)):
+            found.append(source)
     return _for_report(batch, found)
 
 
@@ -53,13 +51,19 @@ def read(root: str, paths: list[str], report: Callable[[Progress], None]) -> Imp
     for path, sources in sources_by_path.items():
         batch.boundary = _boundary(root, path)
         batch.sources += _for_report(batch, sources)
-        if adr_paths := [source.path for source in sources if source.format == formats.ADRS]:
+        if adr_paths := _paths_of(sources, formats.ADRS):
             collection.read(batch, adr_paths, advance)
         for source in sources:
             if source.format != formats.ADRS:
                 advance()
+            if source.format in _READERS:
                 _READERS[source.format](batch, source.path)
+        rulefiles.read_all(batch, _paths_of(sources, formats.RULE_FILE))
     return batch
+
+
+def _paths_of(sources: list[Source], source_format: str) -> list[str]:
+    return [source.path for source in sources if source.format == source_format]
 
 
 def _boundary(root: str, path: str) -> str:

@@ -41,6 +41,24 @@ def sentences(text: str) -> list[str]:
     return _BETWEEN_SENTENCES.split(text)
 
 
+def without_spans(text: str, opening: str, closing: str) -> str:
+    """Remove each span from `opening` to `closing`, but for its line ends. An opening just after a backtick is code."""
+    pieces = []
+    position = 0
+    start = text.find(opening)
+    while start >= 0:
+        if text[start - 1 : start] == "`":
+            start = text.find(opening, start + 1)
+            continue
+        end = text.find(closing, start + len(opening))
+        if end < 0:
+            break
+        pieces += [text[position:start], "\n" * text.count("\n", start, end)]
+        position = end + len(closing)
+        start = text.find(opening, position)
+    return "".join(pieces) + text[position:]
+
+
 def blank_lines_for(match: re.Match[str]) -> str:
     """Return as many line ends as a match has, so that removing the match leaves the lines after it numbered as before."""
     return "\n" * match[0].count("\n")

@@ -9,9 +9,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from axiom_daemon.records.tidying import PASTED_CODES
-from axiom_daemon.rulefiles.markup import MAX_LINE_CHARACTERS, blank_lines_for
+from axiom_daemon.rulefiles.markup import MAX_LINE_CHARACTERS, without_spans
 
-_COMMENT = re.compile(r"(?s)<!--.*?-->")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _MARKDOWN_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]+|(?=[A-Z])|(?<=##)(?=\w))(.*?)(?:[ \t]+#+)?")
 _ASCIIDOC_HEADING = re.compile(r"(={1,6}) +(.+)")
@@ -112,7 +111,7 @@ def sections_of(text: str, suffix: str = ".md") -> list[Section]:
 
 
 def _rows(text: str) -> list[str]:
-    text = _COMMENT.sub(blank_lines_for, text)
+    text = without_spans(text, "<!--", "-->")
     text = PASTED_CODES.sub("", text)
     text = text.replace("\xa0", " ")
     return [row.rstrip() for row in text.split("\n")]

@@ -1,0 +1,79 @@
+"""Deciding whether a sentence that has no lead-in states a rule."""
+
+import re
+
+from axiom_daemon.imports.rules import grammar, programs, topics
+from axiom_daemon.imports.rules.grammar import any_of
+from axiom_daemon.imports.rules.surroundings import Surroundings
+from axiom_daemon.rulefiles.blocks import Block
+from axiom_daemon.rulefiles.prose import CODE_SPAN, mask_asides, mask_code
+
+_DUE = re.compile(
+    r"(?i)\b(?:before|after|prior to) (?:\S+ ){0,5}?"
+    + any_of("commit, push, chang, edit, modif, finish, finaliz, submit, consider, open, creat, merg, add, updat, PR")
+    + r"|^(?:if|when|whenever) (?:you )?(?:chang|modif|edit|add|touch|updat)"
+)
+_HOW_TO = re.compile(r"(?i)^to \w+|\bif you (?:want|need|don't have|see|get)\b|^(?:try|or|either|optionally) (?!to )")
+_RUNS_SOMETHING = re.compile(r"(?i)(?:run|execute|start|install|build|open|set up|launch|stop|pass|check|navigate)\b")
+_PURPOSE = re.compile(r"(?i)^use `x*`(?: \w+)? to \w")
+_NAMES_A_THING = re.compile(r"`x*`(?:(?:, | / | or )`x*`)*(?: \(x*\))?(?::| [-–—→]) ")
+_LIMIT = re.compile(r"(?i)\b(?:max(?:imum)?|at most|at least|minimum|required|only|always|never|no)\b")
+_DESCRIBES = re.compile(
+    r"(?i)\b(?:located|defined|configured|stored|found|lives?|available|see|provides?|contains?|can|may|optional|fine|ok)\b"
+)
+_NAMING_HABIT = re.compile(r"(?i)\b(?:are|is) (?:always )?(?:prefixed|suffixed|named|written in)\b|\bfiles mirror\b")
+_FILE_NAME = re.compile(r"`[\w./*{},-]*(?:/|\.\w{1,5})`")
+
+
+def is_rule(sentence: str, block: Block, surroundings: Surroundings, *, is_first: bool) -> bool:
+    """Tell whether a sentence states a rule. `is_first` says that it opens its block."""
+    if sentence.endswith("?") or topics.is_signpost(sentence):
+        return False
+    if grammar.is_explicit(sentence):
+        return True
+    masked = mask_code(sentence)
+    if _NAMES_A_THING.match(masked) and (surroundings.topic != "rules" or _has_command(sentence)):
+        return False
+    if grammar.gives_an_order(sentence):
+        if _DUE.search(masked) or _DUE.search(surroundings.condition):
+            return True
+        return surroundings.topic != "reference" and not _is_how_to(sentence, block, surroundings)
+    if surroundings.topic == "reference":
+        return False
+    if _NAMING_HABIT.search(masked):
+        return True
+    return is_first and block.kind == "item" and _is_convention(sentence, block, surroundings)
+
+
+def _has_command(sentence: str) -> bool:
+    return any(programs.is_command(code.strip("`")) for code in CODE_SPAN.findall(sentence))
+
+
+def _is_how_to(sentence: str, block: Block, surroundings: Surroundings) -> bool:
+    """Tell whether an order only says how to do a thing, for whoever wants to."""
+    label, rest = grammar.split_label(sentence)
+    masked = mask_code(rest)
+    if _HOW_TO.search(masked):
+        return True
+    if surroundings.topic == "rules":
+        return False
+    shows_commands = any(
+        child.kind == "code" and child.language in programs.SHELL_LANGUAGES for child in block.children
+    )
+    if not _has_command(sentence) and not (shows_commands and sentence.endswith(":")):
+        return False
+    return bool(_RUNS_SOMETHING.match(masked) or _PURPOSE.match(masked) or (label and rest.startswith("`")))
+
+
+def _is_convention(phrase: str, block: Block, surroundings: Surroundings) -> bool:
+    """Tell whether an entry with no order in it, such as "Line length: 100", sets a convention."""
+    label, rest = grammar.split_label(phrase)
+    if phrase.endswith(":") or _has_command(phrase) or _DESCRIBES.search(mask_asides(phrase)):
+        return False
+    if len(phrase.split()) < 3 or (block.children and not label) or _FILE_NAME.fullmatch(rest):
+        return False
+    if block.parent and block.parent.kind == "item" and surroundings.labels[-1:] != (block.parent.text.rstrip(":"),):
+        return False
+    if _LIMIT.search(mask_asides(phrase)) and not grammar.has_verb(rest):
+        return True
+    return surroundings.topic == "rules" and topics.topic_of(surroundings.labels[-1]) != "reference"

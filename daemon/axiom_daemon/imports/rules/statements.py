@@ -1,0 +1,239 @@
+"""The rules that a rule file states, each with what explains it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from axiom_daemon.imports.rules import grammar, recognition, scopes, titles, topics
+from axiom_daemon.imports.rules.surroundings import Surroundings, Survey, is_label
+from axiom_daemon.rulefiles import senses
+from axiom_daemon.rulefiles.blocks import Block
+from axiom_daemon.rulefiles.lead_ins import LeadIn
+from axiom_daemon.rulefiles.passages import BlockPassages, Passage, passages_by_block
+from axiom_daemon.rulefiles.prose import mask_code
+
+# Anything longer is a paragraph, and takes long to read.
+_LONGEST_SENTENCE = 700
+_LONGEST_TITLE_WITH_LIST = 300
+_MOST_WORDS_WITHOUT_TOPIC = 4
+_EXCEPTION = re.compile(
+    r"(?i)(?:the )?(?:only |one |sole )?exceptions?\b|(?:except|unless|however|but|only (?:if|when))\b"
+    r"|.*\b(?:is|are) (?:\w+ )?(?:fine|ok|okay|allowed|permitted|acceptable|exempt)\b(?<!not allowed)(?<!not permitted)"
+    r"|.*\b(?:you may|does not apply|doesn't apply|can be skipped|skip (?:it|this))\b"
+)
+_REFERS_BACK = re.compile(
+    r"(?i)^(?:instead|otherwise|this|that|these|those|it|they|such|both|if (?:so|not|both|it|they|that))\b"
+    r"|^(?:(?:do not|don't|never|always|only) )?(?:\w+ ){1,2}(?:it|them|their|this|these|those|one)\b(?! (?:repo|project))"
+    r"|\binstead\W*$|^(?:do not|don't|never) \S+(?: (?:manually|directly|by hand))?\W*$"
+)
+_ONLY_AN_EXAMPLE = re.compile(
+    r"(?i)\b(?:this|these|that|here|below|above|it)\b|^\W*(?:bad|good|wrong|correct|avoid\W*$)"
+)
+_LIST_OF_CASES = re.compile(
+    r"(?i)\b(?:when|if|about|include|includes|including|such as|like|on|that|of|for|especially):$"
+)
+
+
+@dataclass
+class Statement:
+    passage: Passage
+    block: Block
+    surroundings: Surroundings
+    title: str
+    is_flat: bool
+    """Whether it is stated as a ban or a must."""
+    explanation: list[str] = field(default_factory=list)
+    has_exception: bool = False
+
+
+def statements_in(text: str, is_folder: scopes.IsFolder) -> list[Statement]:
+    """List the rules that a file states. `is_folder` says whether a path that the file mentions is a folder."""
+    reading = _Reading(is_folder)
+    for each in passages_by_block(text):
+        reading.read(each)
+    return [_finished(statement, is_folder) for statement in reading.statements]
+
+
+class _Reading:
+    """One pass through a file, which remembers the rules that later sentences may explain."""
+
+    def __init__(self, is_folder: scopes.IsFolder) -> None:
+        self.statements: list[Statement] = []
+        self._survey = Survey(is_folder)
+        self._last_in: dict[Block, Statement] = {}
+        self._spells_out_bans: dict[Block, bool] = {}
+
+    def read(self, each: BlockPassages) -> None:
+        block = each.block
+        surroundings = self._survey.around(block)
+        if surroundings.topic == "manners":
+            return
+        previous = ""
+        for index, passage in enumerate(each.passages):
+            if len(passage.text) > _LONGEST_SENTENCE or self._explains_earlier_rule(passage, block):
+                continue
+            title = self._title(each, index, surroundings)
+            if title and not topics.is_manners(title):
+                if _REFERS_BACK.search(mask_code(title)) and previous and not topics.is_manners(previous):
+                    title = f"{previous} {title}"
+                self._add(passage, each, surroundings, title)
+            elif not title:
+                self._add_detail(passage, each)
+            previous = passage.text
+
+    def _add(self, passage: Passage, each: BlockPassages, surroundings: Surroundings, title: str) -> None:
+        lead_in = passage.lead_in.lower()
+        is_firm_list = bool(lead_in) and each.lead_in.sense in ("ban", "ask") and "avoid" not in lead_in
+        is_flat = grammar.is_flat(title) or (
+            (is_firm_list or "must" in lead_in) and not grammar.is_hedged(passage.text)
+        )
+        is_softened = "avoid" in lead_in and not grammar.is_flat(passage.text)
+        statement = Statement(passage, each.block, surroundings, title, is_flat and not is_softened)
+        self.statements.append(statement)
+        self._last_in[each.block] = statement
+
+    def _explains_earlier_rule(self, passage: Passage, block: Block) -> bool:
+        """Add to the rule before it a sentence that makes an exception, or that cannot stand without it."""
+        sentence = grammar.without_preamble(passage.text)
+        masked = mask_code(sentence)
+        own = self._last_in.get(block)
+        if _EXCEPTION.match(masked) and (earlier := own or self._rule_above(block, masked)):
+            earlier.has_exception = True
+            if grammar.is_explicit(sentence) and not re.match(r"(?i).{0,12}except", masked):
+                return False
+            earlier.explanation.append(passage.text)
+            return True
+        if own and block.kind != "code" and _REFERS_BACK.search(masked):
+            own.explanation.append(passage.text)
+            return True
+        return False
+
+    def _rule_above(self, block: Block, sentence: str) -> Statement | None:
+        if block.parent in self._last_in:
+            return self._last_in[block.parent]
+        if not self.statements or not re.match(r"(?i).{0,12}except|unless|however", sentence):
+            return None
+        last = self.statements[-1]
+        return last if last.surroundings.headings == self._survey.around(block).headings else None
+
+    def _add_detail(self, passage: Passage, each: BlockPassages) -> None:
+        """Keep a sentence that is no rule with the rule that it follows or stands under."""
+        block = each.block
+        if block.kind == "code":
+            return
+        above = [other for other in (block, *block.ancestors[:2]) if other in self._last_in and other.kind != "heading"]
+        if not above:
+            return
+        rule = self._last_in[above[0]]
+        mark, _ = senses.without_mark(block.text)
+        is_entry = rule.block is block.parent and passage is each.passages[0] and not mark
+        is_open = rule.passage.text.endswith(":") and is_entry
+        if is_open and len(rule.title) + len(passage.text) < _LONGEST_TITLE_WITH_LIST and not rule.explanation:
+            rule.title += f"{' ' if rule.title.endswith(':') else '; '}{passage.text.rstrip('.')}"
+        else:
+            rule.explanation.append(f"{mark} {passage.text}".strip())
+
+    def _title(self, each: BlockPassages, index: int, surroundings: Surroundings) -> str:
+        """Word the rule that a passage states, or return nothing if it states none."""
+        block = each.block
+        written = each.passages[index].text
+        if block.kind == "row":
+            return _title_of_row(each, surroundings)
+        if block.kind == "code":
+            return _title_of_comment(each.passages[index])
+        sentence = grammar.without_preamble(written)
+        if sentence[:1] in "?\ufffd" or (_gives_sense(written, block) and index == len(each.passages) - 1):
+            return ""  # A mark that the file's encoding has lost may have been a cross.
+        label, rest = grammar.split_label(sentence)
+        if label and senses.is_bare(label):
+            return self._title_of_entry(LeadIn(label, senses.sense_of(label)), rest, block, is_listed=False)
+        if each.passages[index].lead_in:
+            return self._title_of_entry(each.lead_in, sentence, block, is_listed=True)
+        if senses.CROSS in written and not grammar.is_explicit(sentence.partition(senses.CROSS)[0]):
+            return ""
+        if self._is_case_of_parent(block) and not grammar.is_explicit(sentence):
+            return ""
+        if block.children and is_label(block.text) and block.kind != "heading":
+            return ""
+        return sentence if recognition.is_rule(sentence, block, surroundings, is_first=index == 0) else ""
+
+    def _is_case_of_parent(self, block: Block) -> bool:
+        return block.parent is not None and _LIST_OF_CASES.search(block.parent.text[-20:]) is not None
+
+    def _title_of_entry(self, lead_in: LeadIn, entry: str, block: Block, *, is_listed: bool) -> str:
+        is_phrase = not (grammar.opens_with_verb(entry) or grammar.is_explicit(entry))
+        is_marked = block.text[:1] in senses.MARKS
+        if is_phrase and (is_marked or lead_in.sense == "mistake") and block.parent in self._last_in:
+            return ""  # It is an example of the rule above it.
+        if is_listed and block.children and is_label(block.text) and is_phrase:
+            return ""
+        if lead_in.sense == "ban" and is_listed and not is_marked and self._has_spelled_out_bans(block.parent):
+            return entry if titles.stands_alone(entry) else ""
+        return titles.under_lead_in(lead_in, entry)
+
+    def _has_spelled_out_bans(self, parent: Block | None) -> bool:
+        """Tell whether most of a list's entries say "never" themselves, so that one that does not may be no ban."""
+        if parent is None:
+            return False
+        if parent not in self._spells_out_bans:
+            entries = [child.text[:80] for child in parent.children if child.kind in ("item", "paragraph")]
+            bans = [entry for entry in entries if grammar.is_negative(grammar.without_preamble(entry))]
+            self._spells_out_bans[parent] = 2 * len(bans) >= len(entries)
+        return self._spells_out_bans[parent]
+
+
+def _gives_sense(sentence: str, block: Block) -> bool:
+    """Tell whether a sentence is only the lead-in of the list under it."""
+    if senses.is_bare(sentence):
+        return True
+    has_entries = any(child.kind == "item" for child in block.children[:3]) or not block.children
+    return has_entries and sentence.endswith(":") and bool(senses.sense_of(sentence))
+
+
+def _title_of_row(each: BlockPassages, surroundings: Surroundings) -> str:
+    cells = each.block.cells
+    header = each.block.parent
+    if header and header.kind == "header" and each.lead_in.text == header.text:
+        return titles.of_contrasting_row(header.cells, cells)
+    if each.lead_in.sense in ("ban", "ask"):
+        return titles.under_lead_in(each.lead_in, " - ".join(filter(None, cells)))
+    if title := titles.of_row(cells):
+        return title
+    is_convention = surroundings.labels and re.search(r"(?i)naming|conventions", surroundings.labels[-1])
+    if is_convention and header and header.kind == "header" and senses.CROSS not in each.block.text:
+        return f"{surroundings.labels[-1]}: {cells[0]}: {', '.join(cells[1:])}"
+    return ""
+
+
+def _title_of_comment(passage: Passage) -> str:
+    sentence = grammar.without_preamble(passage.text)
+    first_clause = (grammar.clauses_of(sentence) or [""])[0]
+    opens_as_order = grammar.is_negative(sentence) or sentence.lower().startswith("always ")
+    if not opens_as_order or _ONLY_AN_EXAMPLE.search(first_clause) or grammar.split_label(sentence)[0]:
+        return ""
+    return sentence if len(sentence.split()) > 3 and grammar.is_explicit(sentence) else ""
+
+
+def _finished(statement: Statement, is_folder: scopes.IsFolder) -> Statement:
+    """Give a title the condition or the topic that it needs to stand alone, and a statement its own scope."""
+    surroundings = statement.surroundings
+    title = statement.title.rstrip(".!:, ")
+    if paths := scopes.of_opening(title, is_folder):
+        statement.surroundings = surroundings._replace(paths=paths)
+    if surroundings.condition and surroundings.condition.lower() not in title.lower():
+        title = f"{surroundings.condition}, {titles.lower_first(title)}"
+    elif topic := next(_topics_needed(statement, title), ""):
+        title = f"{topic}: {title}"
+    statement.title = titles.upper_first(title)
+    return statement
+
+
+def _topics_needed(statement: Statement, title: str) -> Iterator[str]:
+    """Yield the labels above a statement, the nearest first, if it is too short or too bare to be read without one."""
+    if statement.passage.lead_in or grammar.is_explicit(title) or grammar.split_label(title)[0]:
+        return
+    is_short = len(title.split()) <= _MOST_WORDS_WITHOUT_TOPIC and "`" not in title
+    if is_short or statement.block.is_step or not grammar.gives_an_order(title):
+        for label in reversed(statement.surroundings.labels):
+            if not grammar.is_explicit(label) and not senses.sense_of(label) and len(label) < 60:
+                yield label
