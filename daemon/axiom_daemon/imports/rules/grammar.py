@@ -1,8 +1,9 @@
 """Telling an order from a description, by the form of an English sentence."""
 
 import re
+from itertools import pairwise
 
-from axiom_daemon.rulefiles.prose import mask_asides, mask_code, split_outside_code
+from axiom_daemon.rulefiles.prose import CODE_SPAN, mask_asides, mask_code, split_outside_code
 from axiom_daemon.rulefiles.verbs import CLEAR_VERBS, NOUN_LIKE_VERBS, VERBS
 
 
@@ -60,7 +61,8 @@ _DUTY = re.compile(
     + any_of("forbidden, banned, prohibited, not allowed, not permitted, mandatory, preferred, discouraged, off-limits")
     + r"|(?<!not )(?<!no )\b(?:required|mandatory) (?:for|in|on) (?:all|every|any|new)\b"
     r"|^(?:new|all|every|any|each|bug) [^,.:]{1,50} (?:requires?|needs?|ha(?:s|ve) to|go(?:es)? (?:in|through))\b"
-    r"|\bbelongs? (?:in|to|under)\b|^only [^.]{1,100} may\b"
+    r"|\bbelongs? (?:in|to|under)\b|^only [^.]{1,100} may\b|^use .* only (?:when|if|for|in)\b|\bneeds? to be \w+ed\b"
+    r"|^(?-i:FORBIDDEN|BANNED|PROHIBITED) "
 )
 _NO_SUCH_THING = re.compile(
     r"(?i)(?:^|: )no (?!need|longer|one |setup|.*\b(?:needed|required|necessary|exists?|yet)\b)\S"
@@ -77,7 +79,7 @@ _BAN_OR_MUST = re.compile(
 _HEDGE = re.compile(
     r"(?i)\b"
     + any_of(
-        "prefer\\w*, should\\w*, try to, consider, generally, usually, typically, ideally, recommended, "
+        "prefer, preferably, should\\w*, try to, consider, generally, usually, typically, ideally, recommended, "
         "(?:where|when|if|as|wherever|whenever) (?:possible|practical|feasible|appropriate|applicable)"
     )
     + r"\b"
@@ -85,6 +87,10 @@ _HEDGE = re.compile(
 _NEGATIVE = re.compile(rf"(?i)(?:{NEVER}|no|not|avoid|refrain|forbidden)\b")
 _LABEL = re.compile(r"([^:.;]{1,60}): +(?=\S)")
 _MOST_LABEL_WORDS = 6
+_AFTER_CONDITION = re.compile("[,:] ")
+# Before a colon and some code, other verbs only caption a command, as in "Get the logs: `make logs`".
+_SETS_A_FORM = frozenset("use follow keep write prefix place put wrap include".split())
+_HTTP_METHOD = re.compile(r"(?:GET|PUT|DELETE|UPDATE)(?:/| (?:operations|requests|endpoints|/))")
 
 
 def without_preamble(sentence: str) -> str:
@@ -131,7 +137,7 @@ def is_flat(sentence: str) -> bool:
 
 def is_hedged(sentence: str) -> bool:
     first_clause = (clauses_of(sentence) or [""])[0]
-    masked = re.sub(r"(?i)should (?:never|always)", "", mask_asides(first_clause))
+    masked = re.sub(r"(?i)should (?:never|always)|(?<=must ).*\bshould", "", mask_asides(first_clause))
     return bool(_HEDGE.search(masked)) or masked.lower().startswith("avoid")
 
 
@@ -139,7 +145,7 @@ def gives_an_order(sentence: str) -> bool:
     """Tell whether a sentence, or its part after a label, a condition or a dash, is in the imperative."""
     label, rest = split_label(sentence)
     if label and len(label.split()) > 2 and _first_word(label) in CLEAR_VERBS:
-        return True
+        return _first_word(label) in _SETS_A_FORM or not CODE_SPAN.fullmatch(rest)
     first, *later = clauses_of(rest) or [""]
     if is_imperative(first):
         return True
@@ -153,12 +159,13 @@ def gives_an_order(sentence: str) -> bool:
 def is_imperative(clause: str) -> bool:
     """Tell whether a clause opens with a verb that gives an order."""
     words = _words(clause)
-    if len(words) < 2 or (words[1] in (":", "/") and words[0] not in CLEAR_VERBS) or words[1] == ":":
+    if len(words) < 2 or words[1] == ":" or _HTTP_METHOD.match(clause):
         return False
     if words[0] in CLEAR_VERBS:
         return words[1] not in _FINITE_VERBS and words[1] != "of"
     if words[0] in NOUN_LIKE_VERBS:
-        return not _has_own_verb(words[1:6]) and words[1] != "of" and (len(words) > 2 or words[1].endswith(("ly", "s")))
+        is_long_enough = len(words) > 2 or words[1].endswith(("ly", "s"))
+        return is_long_enough and words[1] not in ("of", "/") and not _has_own_verb(words[1:6])
     is_inflected = words[0].endswith(("s", "ed", "ing", "ly")) or not words[0].isalpha()
     return words[1] in _DETERMINERS and not is_inflected and words[0] not in _NOT_VERBS | _DETERMINERS
 
@@ -180,10 +187,11 @@ def has_verb(text: str) -> bool:
 
 
 def _has_own_verb(words: list[str]) -> bool:
-    for word in words:
+    for word, following in pairwise([*words, ""]):
         if word in _STARTS_A_SUBCLAUSE:
             return False
-        if word in _FINITE_VERBS:
+        takes_object = word.endswith("s") and word not in _NOT_VERBS and following in ("the", "a", "an")
+        if word in _FINITE_VERBS or takes_object:
             return True
     return False
 

@@ -13,15 +13,19 @@ _DUE = re.compile(
     + any_of("commit, push, chang, edit, modif, finish, finaliz, submit, consider, open, creat, merg, add, updat, PR")
     + r"|^(?:if|when|whenever) (?:you )?(?:chang|modif|edit|add|touch|updat)"
 )
-_HOW_TO = re.compile(r"(?i)^to \w+|\bif you (?:want|need|don't have|see|get)\b|^(?:try|or|either|optionally) (?!to )")
+_HOW_TO = re.compile(
+    r"(?i)^to \w+[^,]*(?:, (?!use the)|$)|\bif you (?:want|need|don't have|see|get)\b|^(?:try|or|either|optionally) (?!to )"
+)
 _RUNS_SOMETHING = re.compile(r"(?i)(?:run|execute|start|install|build|open|set up|launch|stop|pass|check|navigate)\b")
 _PURPOSE = re.compile(r"(?i)^use `x*`(?: \w+)? to \w")
 _NAMES_A_THING = re.compile(r"`x*`(?:(?:, | / | or )`x*`)*(?: \(x*\))?(?::| [-–—→]) ")
 _LIMIT = re.compile(r"(?i)\b(?:max(?:imum)?|at most|at least|minimum|required|only|always|never|no)\b")
 _DESCRIBES = re.compile(
-    r"(?i)\b(?:located|defined|configured|stored|found|lives?|available|see|provides?|contains?|can|may|optional|fine|ok)\b"
+    r"(?i)\b(?:located|managed|defined|configured|stored|found|lives?|available|see|provides?|contains?|can|may|optional|fine|ok)\b"
 )
 _NAMING_HABIT = re.compile(r"(?i)\b(?:are|is) (?:always )?(?:prefixed|suffixed|named|written in)\b|\bfiles mirror\b")
+_SETS_A_HABIT = re.compile(r"(?i)(?:^|[,;:] )(?:keep|put|place|follow|name|write|treat|add \w+ tests|add tests)\b")
+_IN_PRESENT_TENSE = re.compile(r"(?i)\b(?:use|uses|follow|follows|go|goes|require|requires|return|returns)\b")
 _FILE_NAME = re.compile(r"`[\w./*{},-]*(?:/|\.\w{1,5})`")
 
 
@@ -32,17 +36,23 @@ def is_rule(sentence: str, block: Block, surroundings: Surroundings, *, is_first
     if grammar.is_explicit(sentence):
         return True
     masked = mask_code(sentence)
-    if _NAMES_A_THING.match(masked) and (surroundings.topic != "rules" or _has_command(sentence)):
+    if _NAMES_A_THING.match(masked) and (not _is_about_names(surroundings) or _has_command(sentence)):
         return False
     if grammar.gives_an_order(sentence):
         if _DUE.search(masked) or _DUE.search(surroundings.condition):
             return True
-        return surroundings.topic != "reference" and not _is_how_to(sentence, block, surroundings)
+        if surroundings.topic == "reference":
+            return not _has_command(sentence) and not block.is_step and _SETS_A_HABIT.search(masked) is not None
+        return not _is_how_to(sentence, block, surroundings)
     if surroundings.topic == "reference":
         return False
     if _NAMING_HABIT.search(masked):
         return True
     return is_first and block.kind == "item" and _is_convention(sentence, block, surroundings)
+
+
+def _is_about_names(surroundings: Surroundings) -> bool:
+    return any(re.search(r"(?i)naming|conventions|style", label) for label in surroundings.labels[-1:])
 
 
 def _has_command(sentence: str) -> bool:
@@ -53,7 +63,7 @@ def _is_how_to(sentence: str, block: Block, surroundings: Surroundings) -> bool:
     """Tell whether an order only says how to do a thing, for whoever wants to."""
     label, rest = grammar.split_label(sentence)
     masked = mask_code(rest)
-    if _HOW_TO.search(masked):
+    if _HOW_TO.search(masked) or label.lower().startswith("to "):
         return True
     if surroundings.topic == "rules":
         return False
@@ -76,4 +86,9 @@ def _is_convention(phrase: str, block: Block, surroundings: Surroundings) -> boo
         return False
     if _LIMIT.search(mask_asides(phrase)) and not grammar.has_verb(rest):
         return True
+    is_checklist = any("checklist" in each.lower() for each in surroundings.labels[-2:])
+    if grammar.has_verb(rest) and not is_checklist and not _IN_PRESENT_TENSE.search(mask_asides(rest)):
+        return False
+    if label.lower() in ("runs", "tools", "tool", "config", "desired", "location", "purpose", "status"):
+        return False
     return surroundings.topic == "rules" and topics.topic_of(surroundings.labels[-1]) != "reference"

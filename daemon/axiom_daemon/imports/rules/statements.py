@@ -16,6 +16,7 @@ from axiom_daemon.rulefiles.prose import mask_code
 _LONGEST_SENTENCE = 700
 _LONGEST_TITLE_WITH_LIST = 300
 _MOST_WORDS_WITHOUT_TOPIC = 4
+_MOST_AFTERTHOUGHT_WORDS = 6
 _EXCEPTION = re.compile(
     r"(?i)(?:the )?(?:only |one |sole )?exceptions?\b|(?:except|unless|however|but|only (?:if|when))\b"
     r"|.*\b(?:is|are) (?:\w+ )?(?:fine|ok|okay|allowed|permitted|acceptable|exempt)\b(?<!not allowed)(?<!not permitted)"
@@ -23,14 +24,19 @@ _EXCEPTION = re.compile(
 )
 _REFERS_BACK = re.compile(
     r"(?i)^(?:instead|otherwise|this|that|these|those|it|they|such|both|if (?:so|not|both|it|they|that))\b"
-    r"|^(?:(?:do not|don't|never|always|only) )?(?:\w+ ){1,2}(?:it|them|their|this|these|those|one)\b(?! (?:repo|project))"
-    r"|\binstead\W*$|^(?:do not|don't|never) \S+(?: (?:manually|directly|by hand))?\W*$"
+    r"|^(?:(?:do not|don't|never|always|only) )?(?:\w+ ){1,2}(?:it|its|them|their|this|these|those|one)\b(?! (?:repo|project))"
+    r"|^(?!do not|don't|never).*\binstead\W*$|^(?:do not|don't|never) \S+(?: (?:manually|directly|by hand))?\W*$"
 )
 _ONLY_AN_EXAMPLE = re.compile(
     r"(?i)\b(?:this|these|that|here|below|above|it)\b|^\W*(?:bad|good|wrong|correct|avoid\W*$)"
 )
+# Any change to such sources needs the next step. A change to `package.json` may be for another reason.
+_EDIT_STEP = re.compile(
+    r"(?i)(?:edit|modify|change|update) (?:[a-z ]{1,30} in |the )?(`[^`]*(?:\*[^`]*|\.(?:proto|prisma|graphql))`)(?: files?)?\.?"
+)
+_RUN_STEP = re.compile(r"(?i)run `")
 _LIST_OF_CASES = re.compile(
-    r"(?i)\b(?:when|if|about|include|includes|including|such as|like|on|that|of|for|especially):$"
+    r"(?i)\b(?:when|if|about|include|includes|including|such as|like|on|that|of|for|to|especially):$"
 )
 
 
@@ -61,6 +67,7 @@ class _Reading:
         self.statements: list[Statement] = []
         self._survey = Survey(is_folder)
         self._last_in: dict[Block, Statement] = {}
+        self._last_step: Block | None = None
         self._spells_out_bans: dict[Block, bool] = {}
 
     def read(self, each: BlockPassages) -> None:
@@ -73,13 +80,20 @@ class _Reading:
             if len(passage.text) > _LONGEST_SENTENCE or self._explains_earlier_rule(passage, block):
                 continue
             title = self._title(each, index, surroundings)
-            if title and not topics.is_manners(title):
+            is_persona = (
+                title.startswith("You ") and topics.is_manners(each.passages[0].text) and "must" not in title.lower()
+            )
+            if title and _is_afterthought(title) and block in self._last_in:
+                title = ""
+            if title and not topics.is_manners(title) and not is_persona:
                 if _REFERS_BACK.search(mask_code(title)) and previous and not topics.is_manners(previous):
                     title = f"{previous} {title}"
                 self._add(passage, each, surroundings, title)
             elif not title:
                 self._add_detail(passage, each)
             previous = passage.text
+        if block.is_step:
+            self._last_step = block
 
     def _add(self, passage: Passage, each: BlockPassages, surroundings: Surroundings, title: str) -> None:
         lead_in = passage.lead_in.lower()
@@ -103,7 +117,9 @@ class _Reading:
                 return False
             earlier.explanation.append(passage.text)
             return True
-        if own and block.kind != "code" and _REFERS_BACK.search(masked):
+        if sentence.startswith("Instead") and own is None:
+            own = self._rule_above(block, masked)
+        if own and block.kind != "code" and _REFERS_BACK.search(masked) and not grammar.is_negative(sentence):
             own.explanation.append(passage.text)
             return True
         return False
@@ -111,7 +127,7 @@ class _Reading:
     def _rule_above(self, block: Block, sentence: str) -> Statement | None:
         if block.parent in self._last_in:
             return self._last_in[block.parent]
-        if not self.statements or not re.match(r"(?i).{0,12}except|unless|however", sentence):
+        if not self.statements or not re.match(r"(?i).{0,12}except|unless|however|instead", sentence):
             return None
         last = self.statements[-1]
         return last if last.surroundings.headings == self._survey.around(block).headings else None
@@ -145,17 +161,30 @@ class _Reading:
         if sentence[:1] in "?\ufffd" or (_gives_sense(written, block) and index == len(each.passages) - 1):
             return ""  # A mark that the file's encoding has lost may have been a cross.
         label, rest = grammar.split_label(sentence)
-        if label and senses.is_bare(label):
+        if label and senses.is_bare(label) and not label[0].isdigit():
             return self._title_of_entry(LeadIn(label, senses.sense_of(label)), rest, block, is_listed=False)
         if each.passages[index].lead_in:
             return self._title_of_entry(each.lead_in, sentence, block, is_listed=True)
         if senses.CROSS in written and not grammar.is_explicit(sentence.partition(senses.CROSS)[0]):
             return ""
+        if title := self._as_step_after_an_edit(sentence, block):
+            return title
         if self._is_case_of_parent(block) and not grammar.is_explicit(sentence):
             return ""
         if block.children and is_label(block.text) and block.kind != "heading":
             return ""
         return sentence if recognition.is_rule(sentence, block, surroundings, is_first=index == 0) else ""
+
+    def _as_step_after_an_edit(self, sentence: str, block: Block) -> str:
+        """Word as one rule the steps "Edit `db/*.sql`" and "Run `make gen`", and take back the first."""
+        if not block.is_step or not _RUN_STEP.match(sentence) or self._last_step is None:
+            return ""
+        edit = _EDIT_STEP.fullmatch(self._last_step.text)
+        if edit is None or self._last_step.parent is not block.parent:
+            return ""
+        if self.statements and self.statements[-1].block is self._last_step:
+            self.statements.pop()
+        return f"After changing {edit[1]}, {titles.lower_first(sentence)}"
 
     def _is_case_of_parent(self, block: Block) -> bool:
         return block.parent is not None and _LIST_OF_CASES.search(block.parent.text[-20:]) is not None
@@ -180,6 +209,13 @@ class _Reading:
             bans = [entry for entry in entries if grammar.is_negative(grammar.without_preamble(entry))]
             self._spells_out_bans[parent] = 2 * len(bans) >= len(entries)
         return self._spells_out_bans[parent]
+
+
+def _is_afterthought(sentence: str) -> bool:
+    """Tell whether a sentence after a rule is too slight to be one itself, as "Create the folder if needed" is."""
+    return (
+        len(sentence.split()) <= _MOST_AFTERTHOUGHT_WORDS and "`" not in sentence and not grammar.is_explicit(sentence)
+    )
 
 
 def _gives_sense(sentence: str, block: Block) -> bool:
@@ -233,7 +269,10 @@ def _topics_needed(statement: Statement, title: str) -> Iterator[str]:
     if statement.passage.lead_in or grammar.is_explicit(title) or grammar.split_label(title)[0]:
         return
     is_short = len(title.split()) <= _MOST_WORDS_WITHOUT_TOPIC and "`" not in title
-    if is_short or statement.block.is_step or not grammar.gives_an_order(title):
-        for label in reversed(statement.surroundings.labels):
+    parent = statement.block.parent
+    is_step = statement.block.is_step and statement.surroundings.topic != "rules" and not grammar.is_condition(title)
+    is_under_label = parent is not None and (parent.kind == "heading" or not grammar.gives_an_order(parent.text))
+    if is_short or (is_step and is_under_label) or not grammar.gives_an_order(title):
+        for label in statement.surroundings.labels[-1:]:
             if not grammar.is_explicit(label) and not senses.sense_of(label) and len(label) < 60:
                 yield label

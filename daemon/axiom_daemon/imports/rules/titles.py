@@ -14,6 +14,7 @@ _POINTER = re.compile(
 _ENDS_IN_MODAL = re.compile(r"(?i)\b(?:not|never|don't|must|always|should|shall)(?: ever)?$")
 _CURE = re.compile(r"(?i)^(?:always|prefer|instead|only|make sure|ensure|remember)\b|\binstead\W*$")
 _CHOSEN_COLUMN = re.compile(r"(?i)✅|\b(?:do|use|good|prefer\w*|correct|right|instead|replacement|alternative)\b")
+_SMALL_WORDS = frozenset("An The Any All Always Every Each New Only If When For Agents You We".split())
 _TRIGGER = re.compile(r"(?i)(?:(always|never|must) )?(?:run )?((?:after|before) .*)")
 
 
@@ -30,7 +31,7 @@ def lower_first(text: str) -> str:
     """Take the capital from an opening verb, and leave it on a name."""
     word = text.partition(" ")[0]
     is_plain = grammar.opens_with_verb(text) or grammar.opens_with_gerund(text) or grammar.is_negative(text)
-    if word[1:].islower() and (is_plain or word in ("A", "An", "The", "Any", "All", "Always")):
+    if word == "A" or (word[1:].islower() and (is_plain or word in _SMALL_WORDS)):
         return text[0].lower() + text[1:]
     return text
 
@@ -96,7 +97,8 @@ def _completed(stem: str, entry: str, *, is_order: bool) -> str:
         return f"{before} {lower_first(head)}{after}{explanation}" if is_order else f"{stem}: {entry}"
     last_word = before.rpartition(" ")[2].lower()
     takes_object = last_word in VERBS or last_word in ("avoid", "when", "if", "to", "in", "for", "before")
-    if takes_object and not is_order:
+    stays_capital = lower_first(head)[:1].isupper() and last_word != "use" and not after
+    if takes_object and not is_order and not stays_capital:
         return f"{before} {lower_first(head)}{after}{explanation}"
     return f"{stem}: {entry}"
 
@@ -108,7 +110,7 @@ def _duty(stem: str, entry: str) -> str:
     if not entry.lower().startswith("not ") and (grammar.is_negative(entry) or _CURE.match(entry)):
         return entry
     if stem and not senses.is_bare(stem):
-        is_whole = not is_order and grammar.is_explicit(entry)
+        is_whole = not is_order and (grammar.is_explicit(entry) or grammar.gives_an_order(entry))
         return entry if is_whole else _completed(stem, entry, is_order=is_order)
     if is_order and _ENDS_IN_MODAL.search(stem) and " " in stem:
         return f"{stem} {lower_first(entry)}"

@@ -14,9 +14,9 @@ _HEADINGS: dict[Topic, str] = {
     "rules": "rules?, conventions?, guidelines?, standards?, style, naming, principles, practices, requirements, policy, "
     "policies, constraints, checklist, boundaries, quality, preferences, ^(?:code )?formatting$, guardrails",
     "reference": "overview, structure, layout, director(?:y|ies), key \\w+, stack, technolog(?:y|ies), commands?, set ?up, "
-    "install(?:ation|ing)?, getting started, quick ?start, troubleshooting, debugging, references?, ^resources, "
-    "available \\w+, prerequisites, ^build(?:ing)?$, ^running, usage, ^examples?$, ^features$, about, acronyms, glossary, "
-    "locations, common issues, error resolution, what this, links, see also, further reading, environment variables",
+    "install(?:ation|ing)?, getting started, quick ?start, troubleshooting, debugging, references?$, ^resources, "
+    "available \\w+, (?:module|package) types, prerequisites, ^build(?:ing)?$, ^running, usage, ^examples?$, ^features$, about, acronyms, glossary, "
+    "applicability, locations, common issues, error resolution, what this, links, see also, further reading, environment variables",
 }
 _HEADING_PATTERNS = {topic: re.compile(rf"\b{any_of(words)}\b") for topic, words in _HEADINGS.items()}
 _MANNERS = re.compile(

@@ -41,7 +41,7 @@ _SETTING = re.compile(
 )
 _ASIDE = re.compile(r" \(([^()]*)\)")
 _CONTRAST_IN_ASIDE = re.compile(r"(?i)(?:not|never) ")
-_HARMLESS_ASIDE = re.compile(r"(?i)(?:e\.g\.|use|run|see|it|they|this|auto|generated|because|will|breaks)\b")
+_HARMLESS_ASIDE = re.compile(r"(?i)(?:e\.g|use|run|see|it|they|this|auto|generated|because|will|breaks)\b")
 
 
 def checks_for(statement: Statement, paths: tuple[str, ...], folder: str, file_text: str, root: str) -> tuple[str, ...]:

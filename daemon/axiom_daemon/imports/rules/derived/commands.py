@@ -18,9 +18,7 @@ _IDIOMS = {
     r"(?:skip|bypass)(?:ping|ing)? (?:the )?(?:git |pre-commit |commit )?hooks": "--no-verify",
 }
 _TARGET = rf"(?:`[^`]+`|(?:{_BARE}|{'|'.join(_IDIOMS)})(?![\w.-]*\w))"
-_TARGETS = (
-    rf"(?P<targets>{_TARGET}(?:{AND_OR}{_TARGET})*)(?: (?:commands?|flag|option))?(?P<directly> directly)?(?P<rest>.*)"
-)
+_TARGETS = rf"(?P<targets>{_TARGET}(?:{AND_OR}{_TARGET})*)(?: (?:commands?|flag|option|syntax))?(?P<directly> directly)?(?P<rest>.*)"
 _VERB = r"(?:(?P<run>run|running|execute|executing|invoke) |use |using |do |pass |call )?(?:the |bare |plain |raw )?"
 _BAN = re.compile(rf"(?i)(?:{NEVER}(?: ever)?|no|forbidden:) {_VERB}{_TARGETS}")
 _DECLARED_BAN = re.compile(
@@ -70,8 +68,9 @@ def derive(rule: Rule) -> list[Fields]:
 
 
 def _commands_in(targets: str, *, is_said_to_run: bool) -> list[str]:
-    """List the commands that a ban names, or none if any of its objects may be something else."""
+    """List the commands that a ban names, or none if its objects may all be something else."""
     commands: list[str] = []
+    has_others = False
     for target in re.findall(f"(?i){_TARGET}", targets):
         written = target.strip("` ") if target.startswith("`") else _from_words(target.lower())
         if by_option := spellings.commands_for_option(written):
@@ -84,9 +83,10 @@ def _commands_in(targets: str, *, is_said_to_run: bool) -> list[str]:
             or not programs.is_literal(written)
             or written != programs.without_variables(written)
         ):
-            return []
-        commands.append(written)
-    return commands
+            has_others = True
+        else:
+            commands.append(written)
+    return [command for command in commands if " " in command] if has_others else commands
 
 
 def _from_words(words: str) -> str:
