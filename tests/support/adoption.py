@@ -10,7 +10,9 @@ GENERATED = "- Do not edit `dist/` by hand.\n"
 MONEY = "- Never store money as a float.\n"
 SMALL = "- Prefer small functions.\n"
 RULES = f"# Tidepool\n\n## Rules\n\n{DESTROY}{GENERATED}{MONEY}{SMALL}"
-ADR = "# 1. Keep readings in PostgreSQL\n\n## Status\n\nAccepted\n\n## Decision\n\nWe will keep readings in PostgreSQL.\n"
+ADR = (
+    "# 1. Keep readings in PostgreSQL\n\n## Status\n\nAccepted\n\n## Decision\n\nWe will keep readings in PostgreSQL.\n"
+)
 
 
 def adopt_all(box, text=RULES, name="CLAUDE.md"):
@@ -29,7 +31,7 @@ def is_enforced(box, **fields):
 def ids_in(reply):
     """The id of each item in a batch, by its line."""
     batch = reply.text.rpartition("\nLeft: ")[2]
-    return {line: item_id for line, item_id in re.findall(r"(?m)^(- (\w+) .*)", batch)}
+    return dict(re.findall(r"(?m)^(- (\w+) .*)", batch))
 
 
 def id_of(reply, words):

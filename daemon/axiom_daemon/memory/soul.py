@@ -13,7 +13,7 @@ from axiom_daemon.projects.view import View
 from axiom_daemon.records import layout
 from axiom_daemon.records.ids import derived_id, file_digest
 from axiom_daemon.records.memory import SOUL_NAMES
-from axiom_daemon.records.reading import Unreadable, check_storable, read_text, with_unix_line_ends
+from axiom_daemon.records.reading import Unreadable, check_storable, decode, read_content, with_unix_line_ends
 from axiom_daemon.rulefiles import places
 from axiom_daemon.secrets import redact
 from axiom_daemon.store import audit
@@ -132,7 +132,7 @@ class AlreadyLoaded:
         texts = []
         for name in sorted(self._files):
             try:
-                texts.append(read_text(root, f"{root}/{name}", places.MAX_BYTES))
+                texts.append(decode(read_content(root, f"{root}/{name}", places.MAX_BYTES)))
             except Unreadable:
                 continue
         all_words = _words_only(" ".join(texts))

@@ -16,7 +16,7 @@ from axiom_daemon.git.blobs import Blobs
 from axiom_daemon.git.errors import GitError
 from axiom_daemon.projects import sparse
 from axiom_daemon.projects.record import DecisionRecord, Record
-from axiom_daemon.records.reading import Unreadable, decode_text, is_inside, read_text, too_large
+from axiom_daemon.records.reading import Unreadable, decode, is_inside, read_content, refuse_merge_markers, too_large
 from axiom_daemon.rulefiles import places
 from axiom_daemon.rulefiles.following import SourceFiles
 from axiom_daemon.rulefiles.links import digest_of
@@ -59,10 +59,17 @@ def text_on_disk(location: Location, path: str) -> str | None:
     if not is_inside(location.root, full_path):
         return None
     if os.path.exists(full_path):
-        return read_text(location.root, full_path, places.MAX_BYTES)
+        return _text_in(read_content(location.root, full_path, places.MAX_BYTES))
     if sparse.may_leave_files_out(location) and git.left_out(location.root, path):
         raise Unreadable("the sparse checkout leaves it out.")
     return None
+
+
+def _text_in(content: bytes) -> str:
+    """Decode a source as hosts do. Raises Unreadable during a merge, when its rules are not settled."""
+    text = decode(content)
+    refuse_merge_markers(text)
+    return text
 
 
 def on_disk(location: Location, written: Mapping[str, str | None]) -> SourceFiles:
@@ -99,7 +106,7 @@ def followed_in_commit(records: dict[str, Record], root: str, commit: str) -> di
             return None
         blobs = linked if blob in linked_ids else Blobs(root, [blob], places.MAX_BYTES)
         try:
-            return decode_text(blobs.read(blob))
+            return _text_in(blobs.read(blob))
         except OSError as error:
             raise too_large(places.MAX_BYTES) from error
 

@@ -77,6 +77,11 @@ def decode(content: bytes) -> str:
 
 def read_text(root: str, path: str, limit: int = MAX_RECORD_BYTES) -> str:
     """Read the text of a regular file inside the checkout `root`, with Unix line ends. Raises Unreadable."""
+    return decode_text(read_content(root, path, limit))
+
+
+def read_content(root: str, path: str, limit: int) -> bytes:
+    """Read a regular file inside the checkout `root`. Raises Unreadable."""
     if not is_inside(root, os.path.realpath(path)):
         raise Unreadable("a symbolic link leads out of the checkout. Replace it with the file itself.")
     try:
@@ -87,7 +92,7 @@ def read_text(root: str, path: str, limit: int = MAX_RECORD_BYTES) -> str:
         raise Unreadable(f"{error.strerror}. Check the file and its permissions.") from error
     if len(content) > limit:
         raise too_large(limit)
-    return decode_text(content)
+    return content
 
 
 def too_large(limit: int) -> Unreadable:
@@ -102,8 +107,7 @@ def decode_text(content: bytes) -> str:
     except UnicodeDecodeError as error:
         bad_line = error.object.count(b"\n", 0, error.start) + 1
         raise Unreadable("the text is not UTF-8. Save the file as UTF-8.", bad_line) from error
-    if line := merge_marker_line(text):
-        raise Unreadable("git's merge conflict markers are still in the file. Finish the merge.", line)
+    refuse_merge_markers(text)
     return text
 
 
@@ -118,6 +122,12 @@ def current_text(path: str) -> str | None:
     except OSError:
         return None
     return decode(content)
+
+
+def refuse_merge_markers(text: str) -> None:
+    """Raise Unreadable if a text is in the middle of a merge."""
+    if line := merge_marker_line(text):
+        raise Unreadable("git's merge conflict markers are still in the file. Finish the merge.", line)
 
 
 def merge_marker_line(text: str) -> int:

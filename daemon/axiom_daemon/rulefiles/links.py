@@ -29,8 +29,8 @@ def wording_of(text: str, lead_in: str) -> Wording:
 
 
 def digest_of(text: str) -> str:
-    """Hash a whole document, leaving aside its spacing."""
-    return derived_id(" ".join(text.split()))
+    """Hash a whole document, leaving aside its spacing and letter case."""
+    return derived_id(" ".join(text.casefold().split()))
 
 
 class RuleFile:

@@ -10,6 +10,7 @@ from tests.support.checks import NO_FLOATS, write
 from tests.support.judge import KEY, JudgeApi
 from tests.support.mcp_client import session
 
+WRONG = "paths: a.py\nregex: x\nbreaks: y\nkeeps: z"
 FLOAT = "total = float(row.amount)\n"
 
 
@@ -42,7 +43,7 @@ def test_an_agent_splits_scopes_checks_and_skips_in_batches_and_resumes(axiom):
         {"id": money, "title": "Money is never a float", "check": NO_FLOATS, "paths": ("src/**",)},
         {"id": money, "title": "Money columns are integers", "reader": "It takes knowing which columns hold money."},
         {"id": small, "title": "One half", "reader": "A matter of taste"},
-        {"id": small, "title": "The other", "check": "regex: x\nbreaks: y\nkeeps: z"},
+        {"id": small, "title": "The other", "check": WRONG},
         {"id": "nothing", "reader": "x"},
     )
     assert "Saved: 2 with a check, 1 for a reader, 1 skipped." in second.text
@@ -72,8 +73,10 @@ def test_an_agent_adopts_adrs_and_recorded_decisions_and_can_loosen_none(axiom):
     adr = id_of(first, "PostgreSQL")
     refused = answer(axiom, {"id": standing, "check": NO_FLOATS, "enforcement": "advisory"})
     assert f"Not saved, {standing}: It is recorded" in refused.text
-    no_sqlite = "regex: sqlite3\nbreaks: import sqlite3\nkeeps: import psycopg"
-    last = answer(axiom, {"id": standing, "check": NO_FLOATS}, {"id": adr, "title": "No local stores", "check": no_sqlite})
+    no_sqlite = "paths: '*.py'\nregex: sqlite3\nbreaks: import sqlite3\nkeeps: import psycopg"
+    last = answer(
+        axiom, {"id": standing, "check": NO_FLOATS}, {"id": adr, "title": "No local stores", "check": no_sqlite}
+    )
     assert "Nothing is left to adopt" in last.text
     assert [write(axiom, "src/a.py", text).verdict for text in (FLOAT, "import sqlite3")] == ["deny", "deny"]
     assert states(axiom) == {"docs/adr/": ["enforced", "reader"], "": ["enforced"]}
@@ -112,11 +115,11 @@ def test_the_judge_adopts_unattended_within_its_cap_and_goes_on_later(axiom):
         settings = {"model": "none", "judge": "api", "judge_url": server.url}
         axiom.call(SaveJudgeKey(KEY))
         axiom.configure(**settings, judge_daily_calls=1)
-        server.steps = [replying("regex: x\nbreaks: y\nkeeps: z")]
+        server.steps = [replying(WRONG)]
         stopped = axiom.ctl("adopt", "--judge", expect=1)
         assert ("calls are used up" in stopped.stderr, len(server.calls)) == (True, 1)
         axiom.configure(**settings)
-        server.steps = [replying("regex: x\nbreaks: y\nkeeps: z"), replying(NO_FLOATS)]
+        server.steps = [replying(WRONG), replying(NO_FLOATS)]
         judged = axiom.json("adopt", "--judge")["judged"]
     assert "is not caught" in str(server.questions[2]["refused"])
     assert write(axiom, "src/a.py", FLOAT).verdict == "deny"
@@ -133,7 +136,9 @@ def test_the_bridge_offers_the_request_as_a_prompt_and_takes_a_check_as_an_objec
         await client.call_tool("adopt_rules", {})
         (proposal,) = axiom.call(GetAgenda()).captured
         check = {"regex": r"float\(", "breaks": "float(x)", "keeps": "int(x)"}
-        reply = await client.call_tool("adopt_rules", {"answers": [{"id": proposal.id, "check": check, "paths": "src"}]})
+        reply = await client.call_tool(
+            "adopt_rules", {"answers": [{"id": proposal.id, "check": check, "paths": "*.py"}]}
+        )
         return prompt.messages[0].content.text, reply.content[0].text
 
     request, reply = session(script)

@@ -75,7 +75,10 @@ def test_a_moved_rule_keeps_binding_and_is_not_proposed_again(axiom):
 
 def test_a_reworded_rule_binds_as_it_was_until_a_person_takes_or_refuses_the_new_words(axiom):
     adopt_all(axiom)
-    axiom.write("CLAUDE.md", RULES.replace("`terraform destroy`", "`tofu destroy`").replace("as a float", "in a float or a double"))
+    axiom.write(
+        "CLAUDE.md",
+        RULES.replace("`terraform destroy`", "`tofu destroy`").replace("as a float", "in floats"),
+    )
     assert is_enforced(axiom)
     assert "The source of 2 decisions" in " ".join(axiom.status().warnings)
     axiom.call(Adopt())
@@ -133,7 +136,7 @@ def test_a_scripts_removal_does_not_count_even_once_committed_until_a_person_acc
     told = shell(axiom, "./tidy.sh", lambda: axiom.write("CLAUDE.md", WITHOUT)).context
     assert "CLAUDE.md: an agent's command changed this file" in told
     assert is_enforced(axiom)
-    shell(axiom, "git checkout CLAUDE.md", lambda: axiom.git("checkout", "CLAUDE.md"))
+    write(axiom, "CLAUDE.md", RULES)
     axiom.write("CLAUDE.md", WITHOUT)
     assert not is_enforced(axiom)
     axiom.write("CLAUDE.md", RULES)

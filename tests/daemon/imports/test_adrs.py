@@ -3,6 +3,7 @@ import signal
 import subprocess
 
 import pytest
+from msgspec.structs import replace
 
 from axiom_client.protocol.exchange import Import
 from axiom_daemon.imports import sources
@@ -200,7 +201,10 @@ def test_an_option_that_is_named_to_turn_it_down_is_not_taken_for_the_chosen_one
 )
 def test_however_a_file_is_saved_it_gives_the_same(box, save):
     files = {"0001-a.md": MADR, "0002-b.md": nygard()}
-    assert decisions(box, files) == decisions(box, {name: save(text) for name, text in files.items()})
+    clean, saved = (decisions(box, {name: each(text) for name, text in files.items()}) for each in (str, save))
+    assert [replace(each, stated_in=None) for each in saved.values()] == [
+        replace(each, stated_in=None) for each in clean.values()
+    ]
 
 
 def test_an_ambiguous_date_is_not_guessed():

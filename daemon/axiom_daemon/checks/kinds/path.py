@@ -29,7 +29,7 @@ def in_access(
 ) -> Iterator[Breach]:
     """Yield the breaches in a call's access. `path` is from the top of the checkout, or None for a file outside it.
 
-    A new file may be put right until it is committed, so `never_edit` leaves it alone.
+    A new file may be put right until it is committed, so `never_edit` leaves it alone unless it is generated.
     """
     for check, condition in check_set.of_kind(ForbiddenPath):
         lists = [condition.never_read] if access.mode == "read" else _forbidding_a_change(condition, exists=exists)
@@ -37,7 +37,13 @@ def in_access(
         if not reached:
             continue
         is_only_an_edit = exists and access.mode != "read" and reached == [condition.never_edit]
-        if is_only_an_edit and path and is_uncommitted_addition and is_uncommitted_addition(path):
+        if (
+            is_only_an_edit
+            and not condition.by_hand
+            and path
+            and is_uncommitted_addition
+            and is_uncommitted_addition(path)
+        ):
             continue
         shown = path or access.path
         touched = f"{shown}/{UNKNOWN}" if os.path.isdir(access.path) else shown
