@@ -13,7 +13,7 @@ from axiom_daemon.rulefiles.verbs import VERBS
 
 Kind = Literal["heading", "paragraph", "item", "header", "row", "code"]
 
-_QUOTE_MARKS = re.compile(r"(?m)^ {0,8}(?:> ?){1,8}(?:\[![A-Z]+\])?")
+_QUOTE_MARKS = re.compile(r"(?m)(?:^ {0,8}|(?<=^- )|(?<=^  - ))(?:> ?){1,8}(?:\[![A-Z]+\])?")
 _BULLET = re.compile(
     r"(?:[-*+–—]\s+|[•◦▪‣·]\s*|-(?=[A-Z])|(?P<number>\(?\d{1,3}[.)])(?:\s+|(?=[A-Z])))(?:\[[ xX]\]\s*)?"
 )

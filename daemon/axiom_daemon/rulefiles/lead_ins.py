@@ -76,6 +76,8 @@ class LeadIns:
         if block.parent is None or not _passes_sense_on(block, last_sentence):
             return NO_LEAD_IN
         from_above = self._given_by(block.parent)
+        if block.kind == "paragraph" and last_sentence.endswith(":") and not senses.is_bare(from_above.text):
+            return NO_LEAD_IN
         if block.kind == "heading" and from_above.sense in ("must", "allow"):
             return NO_LEAD_IN
         return from_above
@@ -93,7 +95,8 @@ def _passes_sense_on(block: Block, last_sentence: str) -> bool:
         return True
     if _TURNS_TO_THE_CURE.search(last_sentence) or block.text[:1] in senses.MARKS:
         return False
-    return block.kind == "paragraph" or _is_label(block.text)
+    is_an_order = last_sentence.lower().partition(" ")[0] in _OPENS_AN_ORDER and last_sentence.endswith(":")
+    return (block.kind == "paragraph" and not is_an_order) or _is_label(block.text)
 
 
 def _is_label(text: str) -> bool:

@@ -15,7 +15,10 @@ _TOKEN = re.compile(r"[\w@*/.+#-]+")
 _MARKS_AS_WORDS = str.maketrans({senses.CROSS: " dont ", senses.TICK: " do ", "’": None, "'": None})
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//+|--|/\*+|^\*)\s+(.*)")
 _RULE_IN_COMMENT = re.compile(r"(?i)\b(?:never|always|must|do not|don't|avoid|prefer|forbidden|required|only use)\b")
-_RULE_AS_HEADING = re.compile(r"(?i)\W*(?:[\w .]{1,20}[:.] )?(?:never|always|do not|don't|avoid|prefer|use|no) \S+ \S")
+_RULE_AS_HEADING = re.compile(
+    r"(?i)\W*(?:[\w .]{1,20}[:.] )?(?:never|always|do not|don't|avoid|prefer|use|no) \S+ \S"
+    r"|(?:rule|convention|principle) #?\d+[:.] \S+ \S"
+)
 _PROSE_LANGUAGES = ("md", "markdown", "mdx", "diff")
 
 

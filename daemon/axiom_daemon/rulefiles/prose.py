@@ -9,6 +9,7 @@ _STRUCK_THROUGH = re.compile(r"~~[^~]+~~|<(?:s|del|strike)>[^<]*</(?:s|del|strik
 _TAG = re.compile(r"</?(?:b|i|u|p|strong|em|span|br|kbd|summary|details)\b[^<>]*>")
 # Next to a slash, two stars are a glob.
 _BOLD = re.compile(r"(?<![/*])\*{2,3}(?![/*])")
+_BOLD_FOLDER = re.compile(r"(?<![^\s(])\*\*([\w.][^*]{0,300}/)\*\*(?![^\s,.:;)])")
 _ITALIC = re.compile(r"(?<![\w*/])\*(?![\s./])([^*]+)(?<![\s/])\*(?![\w/])")
 _UNDERSCORED = re.compile(r"(?<![\w/.])_{1,3}(?!\s)((?:[^_]|(?<=[^\W_])_(?=[^\W_])){1,1000})_{1,3}(?!\w|\.\w|\()")
 _ESCAPE = re.compile(r"\\([*_#<>\[\]|!.-])")
@@ -43,7 +44,7 @@ def plain(text: str) -> str:
     """Remove emphasis and what is struck through, and replace each link with its words. Code stays as it is."""
     text = _keep_words(_STRUCK_THROUGH, text)
     text = _keep_words(LINK, text)
-    for pattern in (_TAG, _BOLD, _ITALIC, _UNDERSCORED, _ESCAPE):
+    for pattern in (_TAG, _BOLD_FOLDER, _BOLD, _ITALIC, _UNDERSCORED, _ESCAPE):
         text = _keep_words(pattern, text)
     for shortcode, mark in _SHORTCODES.items():
         text = text.replace(shortcode, mark)

@@ -29,7 +29,8 @@ _BARE: dict[Sense, str] = {
     "ban": "never, never do, do not, do not do, dont, donts, dont do, do nots, not, not do, must not, must not do, "
     "must never, must never do, should not, should not do, should never, should never do, shall not, may not, cannot, "
     "cannot do, avoid, must avoid, should avoid, forbidden, prohibited, prohibitions, banned, disallowed, not allowed, "
-    "not permitted, never allowed, off limits, no nos, no go, nos, no, unacceptable, not acceptable, discouraged",
+    "not permitted, never allowed, off limits, no nos, no go, no gos, refrain from, "
+    "no should, nos, no, unacceptable, not acceptable, discouraged",
     "must": "always, always do, do, dos, must, must do, musts, must always, should, should do, should always, shall",
     "ask": "ask, ask first, ask before, ask before doing, always ask, always ask first, always ask before, "
     "confirm first, needs approval, need approval, requires approval, require approval, requiring approval, "
@@ -40,9 +41,13 @@ _BARE: dict[Sense, str] = {
     "wrong, incorrect, red flags, smells, non goals, out scope, deprecated",
 }
 _SENSE_BY_PHRASE = {phrase: sense for sense, phrases in _BARE.items() for phrase in phrases.split(", ")}
-_NEGATION = re.compile(r"\b(?:never|(?:do|must|should|shall|may) not|dont|mustnt|shouldnt|cannot|avoid)\b")
+_NEGATION = re.compile(r"\b(?:never|(?:do|must|should|shall|may) not|dont|mustnt|shouldnt|cannot|avoid|refrain from)\b")
 _FORBIDDEN = re.compile(r"\b(?:forbidden|prohibited|banned|disallowed|not (?:allowed|permitted)|off limits)\b")
-_DUTY = re.compile(r"\b(?:must|always|shall|should)\b")
+_NAMES_BANS = re.compile(r"^(?:\w+ ){1,3}(?:not to|to not) \w+|\bdonts$")
+_MISTAKES = re.compile(
+    r"\b(?:anti ?patterns?|mistakes|pitfalls|bad (?:practices|habits|examples?))\b|\b(?:get|be) .*rejected$"
+)
+_DUTY = re.compile(r"\b(?:must|always|shall|should|(?:needs?|ha(?:s|ve)|required|expected) to)\b")
 _ASKING = re.compile(r"\b(?:ask|confirm|approval|permission|confirmation|check with)\b.* (?:before|first|for)$")
 _POINTS_AHEAD = re.compile(r"\b(?:following|these|below)\b|\b(?:such as|like|including)$")
 _LEAVES_OPEN = frozenset("when if for in on to with from into under inside by of".split())
@@ -69,6 +74,8 @@ def sense_of(text: str) -> Sense:
     mark, _ = without_mark(text)
     if sense := _bare_sense(words) or _sense_of_opening(words):
         return sense
+    if _MISTAKES.search(" ".join(words)) and not _NEGATION.match(" ".join(words)):
+        return "mistake"
     if mark == CROSS and not _NEGATION.search(" ".join(words)):
         return "mistake"
     for part in re.split(r": | [-–—/] |[()]", text.rstrip(":")):
@@ -96,6 +103,8 @@ def _sense_of_opening(words: list[str]) -> Sense:
     sentence = " ".join(words)
     if not words or (_is_two_sided(words) and {"dont", "donts", "never"}.intersection(words[1:3])):
         return ""
+    if _NAMES_BANS.search(sentence):
+        return "" if _TURNS_ROUND.search(sentence) or {"do", "dos"}.intersection(words[:-1]) else "ban"
     negation = _NEGATION.search(sentence)
     if negation and _is_left_open(sentence[negation.end() :].split()):
         return "" if _TURNS_ROUND.search(sentence.partition(" unless ")[0]) else "ban"
@@ -114,7 +123,7 @@ def _is_left_open(rest: list[str]) -> bool:
     """Tell whether the words after "never" or "must" lack the object that the list then gives."""
     if all(word in VERBS or word in ("or", "ever", "always", "manually", "directly", "using") for word in rest):
         return True
-    if rest[0] in ("without", "unless"):
+    if rest[0] in ("without", "unless", "in", "when", "during", "while"):
         return True
     return rest[-1] in _LEAVES_OPEN or bool(_POINTS_AHEAD.search(" ".join(rest)))
 

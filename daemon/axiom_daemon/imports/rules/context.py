@@ -3,13 +3,14 @@
 import textwrap
 from collections.abc import Iterator
 
-from axiom_daemon.imports.rules.statements import Statement
+from axiom_daemon.imports.rules.statement import Statement
 from axiom_daemon.rulefiles import senses
 from axiom_daemon.rulefiles.blocks import Block
 
 _MAX_BYTES = 500
 _MAX_HEADING_BYTES = 150
 _MOST_EXAMPLES = 4
+_CAPTIONS = ("good", "bad", "wrong", "correct", "incorrect", "right", "example", "instead", "avoid:", "prefer:", "do:")
 
 
 class Examples:
@@ -53,9 +54,6 @@ def context_of(statement: Statement, examples: list[Block]) -> str:
 def _is_caption(block: Block) -> bool:
     is_short = block.kind in ("paragraph", "item") and len(block.text) < 40
     return is_short and (block.text[:1] in senses.MARKS or block.text.lower().startswith(_CAPTIONS))
-
-
-_CAPTIONS = ("good", "bad", "wrong", "correct", "incorrect", "right", "example", "instead", "avoid:", "prefer:", "do:")
 
 
 def _lines_of(code: Block) -> Iterator[str]:

@@ -22,13 +22,18 @@ _EMPHASIS_WORDS = any_of(
     "(?:very )?important, note, critical, warning, rule(?: #?\\d+)?, remember, caution, mandatory, required, "
     "requirement, tip, reminder, attention, must, hard rule, golden rule"
 )
-_LINKING_WORDS = any_of("please, also, additionally, in particular, then, finally, and, so, in general, similarly")
+_LINKING_WORDS = any_of(
+    "please, also, additionally, furthermore, in addition, in particular, then, finally, and, so, in general, similarly"
+)
 _PREAMBLE = re.compile(
     rf"(?i)^[^\w`\"'(\[<@./*$~?#\ufffd-]*(?:{_EMPHASIS_WORDS}(?:[:!]| [-–—]) +)*(?:{_LINKING_WORDS},? )?"
 )
 _CONDITION = re.compile(
     "(?i)"
-    + any_of("when, whenever, if, for, in, inside, within, before, after, while, during, once, where, unless, on")
+    + any_of(
+        "when, whenever, any ?time, (?:every|each) time, if, for, in, inside, within, before, after, while, during, once, "
+        "where, unless, on"
+    )
     + r"\b"
 )
 _ADVERBS = frozenset(
@@ -43,37 +48,42 @@ _NOT_VERBS = frozenset(
 )
 _FINITE_VERBS = frozenset(
     "is are was were has have live lives go goes uses contains provides includes runs requires require can will may "
-    "must should exist exists reside resides follow follows use does takes happens fails".split()
+    "must should fail cause causes applies serves catches exist exists reside resides follow follows use does takes happens fails".split()
 )
 _STARTS_A_SUBCLAUSE = frozenset(
     "that which when if where what whether so because unless before after to and how".split()
 )
 _WORD = re.compile(r"`x*`|[\w'-]+|[:/]")
-_AT_CLAUSE_START = r"(?:^|[,;:(—–] ?| - | but )"
+_AT_CLAUSE_START = r"(?:^|[,;:(—–] ?|\. | - | but )"
 _ORDER = re.compile(
     rf"(?i){_AT_CLAUSE_START}(?:please )?"
-    rf"(?:{NEVER} (?!hesitate|worry|be afraid|need|have |exist|know|currently|yet)\S|{NEVER}\W*$"
+    rf"(?:{NEVER},? (?!hesitate|worry|be afraid|need|have |exist|know|currently|yet)\S|{NEVER}\W*$"
     rf"|{SUBJECT}(?:always (?!\w+(?:ed|[^s]s)\b)|(?:strongly )?prefer |avoid |only use |use only |make sure|be sure)\S?)"
 )
 _DUTY = re.compile(
     r"(?i)\b(?:must|shall|mustn't|shouldn't)\b|(?<!like it )\bshould\b(?! (?:be (?:sufficient|enough|able|fine)|see|work))"
-    r"|\b(?:is|are) (?:strictly |now )?"
+    r"|\b(?:is|are) (?:strictly |now |always |strongly )?"
     + any_of("forbidden, banned, prohibited, not allowed, not permitted, mandatory, preferred, discouraged, off-limits")
     + r"|(?<!not )(?<!no )\b(?:required|mandatory) (?:for|in|on) (?:all|every|any|new)\b"
     r"|^(?:new|all|every|any|each|bug) [^,.:]{1,50} (?:requires?|needs?|ha(?:s|ve) to|go(?:es)? (?:in|through))\b"
-    r"|\bbelongs? (?:in|to|under)\b|^only [^.]{1,100} may\b|^use .* only (?:when|if|for|in)\b|\bneeds? to be \w+ed\b"
+    r"|\bbelongs? (?:in|to|under)\b|^only [^.]{1,100} may\b"
+    r"|^use .* only (?:when|if|for|in)\b|\bneeds? to be \w+ed\b"
     r"|^(?-i:FORBIDDEN|BANNED|PROHIBITED) "
 )
 _NO_SUCH_THING = re.compile(
     r"(?i)(?:^|: )no (?!need|longer|one |setup|.*\b(?:needed|required|necessary|exists?|yet)\b)\S"
 )
 _CHOICE = re.compile(
-    r"(?i)we (?:only |always )?(?:use|follow|prefer|require)\b"
+    r"(?i)we (?:only |always )?(?:use|follow|prefer|require|put|keep|avoid|favou?r)\b"
     r"|(?:this|the) (?:project|repo|repository|codebase) (?:does not use|(?:uses|follows) .*(?:\bnot\b|for all|exclusively|only))"
 )
 _CONTRAST = re.compile(r"(?i)\b(?:instead of|rather than)\b|[,(—–] ?(?:not|never) ")
+_RIVAL_TOOLS = re.compile(
+    r"(?i)\b(?:pnpm|yarn|bun|npm|uv|poetry)`?,? \(?(?:not|never) `?(?:npm|yarn|pnpm|pip|poetry)\b"
+)
 _BAN_OR_MUST = re.compile(
-    rf"(?i){_AT_CLAUSE_START}(?:{NEVER}|{SUBJECT}always|only use|use only)\b|(?:^|: )no |\b(?:must|shall|mandatory"
+    rf"(?i){_AT_CLAUSE_START}(?:{NEVER}|{SUBJECT}always|only use|use only)\b|^ask (?:first|before)|(?:^|: )no "
+    r"|\b(?:must|shall|mandatory"
     r"|forbidden|banned|prohibited|not allowed|not permitted|required (?:for|in|on))\b"
 )
 _HEDGE = re.compile(
@@ -127,6 +137,8 @@ def is_explicit(sentence: str) -> bool:
         return True
     if _DUTY.search(mask_asides(sentence)):
         return True
+    if _RIVAL_TOOLS.search(sentence):
+        return True
     return bool(_CONTRAST.search(masked)) and gives_an_order(sentence)
 
 
@@ -144,16 +156,26 @@ def is_hedged(sentence: str) -> bool:
 def gives_an_order(sentence: str) -> bool:
     """Tell whether a sentence, or its part after a label, a condition or a dash, is in the imperative."""
     label, rest = split_label(sentence)
-    if label and len(label.split()) > 2 and _first_word(label) in CLEAR_VERBS:
+    if (
+        len(label.split()) > 2
+        and _first_word(label) in CLEAR_VERBS | {"group", "order", "name"}
+        and is_imperative(label)
+    ):
         return _first_word(label) in _SETS_A_FORM or not CODE_SPAN.fullmatch(rest)
     first, *later = clauses_of(rest) or [""]
     if is_imperative(first):
         return True
-    if is_condition(first):
-        later += split_outside_code(re.compile("[,:] "), first)[1:]
-    return any(
-        _first_word(clause) in CLEAR_VERBS | {"put", "mark", "check"} and is_imperative(clause) for clause in later
-    )
+    if is_condition(first) and _has_order_after_condition(first):
+        return True
+    return any(_first_word(clause) in CLEAR_VERBS and is_imperative(clause) for clause in later)
+
+
+def _has_order_after_condition(clause: str) -> bool:
+    last_word = clause.rstrip(":").rpartition(" ")[2]
+    if last_word in CLEAR_VERBS and not clause.endswith(f"to {last_word}:"):  # Its object is in the block below.
+        return True
+    parts = split_outside_code(_AFTER_CONDITION, clause)[1:]
+    return any(is_imperative(part) and (_first_word(part) in CLEAR_VERBS or part == parts[0]) for part in parts)
 
 
 def is_imperative(clause: str) -> bool:
@@ -172,6 +194,8 @@ def is_imperative(clause: str) -> bool:
 
 def opens_with_verb(entry: str) -> bool:
     """Tell whether an entry of a list can follow "never" or "must"."""
+    if _words(entry)[1:2] == ["of"]:
+        return False
     return is_imperative(entry) or (_first_word(entry) in VERBS and not split_label(entry)[0] and not has_verb(entry))
 
 

@@ -13,7 +13,8 @@ from axiom_daemon.imports.batch import ImportBatch, Position
 from axiom_daemon.imports.rules import grammar, scopes
 from axiom_daemon.imports.rules.context import Examples, context_of
 from axiom_daemon.imports.rules.derived.all import checks_for
-from axiom_daemon.imports.rules.statements import Statement, statements_in
+from axiom_daemon.imports.rules.statement import Statement
+from axiom_daemon.imports.rules.statements import statements_in
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.records.tidying import MAX_TITLE_CHARACTERS, tidy_paths
 from axiom_daemon.rulefiles.blocks import tidy

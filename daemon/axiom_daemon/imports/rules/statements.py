@@ -1,10 +1,9 @@
 """The rules that a rule file states, each with what explains it."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 
-from axiom_daemon.imports.rules import grammar, recognition, scopes, titles, topics
+from axiom_daemon.imports.rules import grammar, recognition, rows, scopes, titles, topics
+from axiom_daemon.imports.rules.statement import Statement, finished
 from axiom_daemon.imports.rules.surroundings import Surroundings, Survey, is_label
 from axiom_daemon.rulefiles import senses
 from axiom_daemon.rulefiles.blocks import Block
@@ -15,7 +14,6 @@ from axiom_daemon.rulefiles.prose import mask_code
 # Anything longer is a paragraph, and takes long to read.
 _LONGEST_SENTENCE = 700
 _LONGEST_TITLE_WITH_LIST = 300
-_MOST_WORDS_WITHOUT_TOPIC = 4
 _MOST_AFTERTHOUGHT_WORDS = 6
 _EXCEPTION = re.compile(
     r"(?i)(?:the )?(?:only |one |sole )?exceptions?\b|(?:except|unless|however|but|only (?:if|when))\b"
@@ -25,6 +23,7 @@ _EXCEPTION = re.compile(
 _REFERS_BACK = re.compile(
     r"(?i)^(?:instead|otherwise|this|that|these|those|it|they|such|both|if (?:so|not|both|it|they|that))\b"
     r"|^(?:(?:do not|don't|never|always|only) )?(?:\w+ ){1,2}(?:it|its|them|their|this|these|those|one)\b(?! (?:repo|project))"
+    r"|^(?:must |always )?run (?:before|after)\b|^all of (?:these|them)\b"
     r"|^(?!do not|don't|never).*\binstead\W*$|^(?:do not|don't|never) \S+(?: (?:manually|directly|by hand))?\W*$"
 )
 _ONLY_AN_EXAMPLE = re.compile(
@@ -34,22 +33,11 @@ _ONLY_AN_EXAMPLE = re.compile(
 _EDIT_STEP = re.compile(
     r"(?i)(?:edit|modify|change|update) (?:[a-z ]{1,30} in |the )?(`[^`]*(?:\*[^`]*|\.(?:proto|prisma|graphql))`)(?: files?)?\.?"
 )
+_DASH_AFTER_ONE_WORD = re.compile(r"^([\w']+) [-–—] ")
 _RUN_STEP = re.compile(r"(?i)run `")
 _LIST_OF_CASES = re.compile(
     r"(?i)\b(?:when|if|about|include|includes|including|such as|like|on|that|of|for|to|especially):$"
 )
-
-
-@dataclass
-class Statement:
-    passage: Passage
-    block: Block
-    surroundings: Surroundings
-    title: str
-    is_flat: bool
-    """Whether it is stated as a ban or a must."""
-    explanation: list[str] = field(default_factory=list)
-    has_exception: bool = False
 
 
 def statements_in(text: str, is_folder: scopes.IsFolder) -> list[Statement]:
@@ -57,7 +45,7 @@ def statements_in(text: str, is_folder: scopes.IsFolder) -> list[Statement]:
     reading = _Reading(is_folder)
     for each in passages_by_block(text):
         reading.read(each)
-    return [_finished(statement, is_folder) for statement in reading.statements]
+    return [finished(statement, is_folder) for statement in reading.statements]
 
 
 class _Reading:
@@ -83,7 +71,7 @@ class _Reading:
             is_persona = (
                 title.startswith("You ") and topics.is_manners(each.passages[0].text) and "must" not in title.lower()
             )
-            if title and _is_afterthought(title) and block in self._last_in:
+            if title and index > 0 and _is_afterthought(title) and block in self._last_in:
                 title = ""
             if title and not topics.is_manners(title) and not is_persona:
                 if _REFERS_BACK.search(mask_code(title)) and previous and not topics.is_manners(previous):
@@ -154,13 +142,13 @@ class _Reading:
         block = each.block
         written = each.passages[index].text
         if block.kind == "row":
-            return _title_of_row(each, surroundings)
+            return rows.title_of(each, surroundings)
         if block.kind == "code":
             return _title_of_comment(each.passages[index])
         sentence = grammar.without_preamble(written)
         if sentence[:1] in "?\ufffd" or (_gives_sense(written, block) and index == len(each.passages) - 1):
             return ""  # A mark that the file's encoding has lost may have been a cross.
-        label, rest = grammar.split_label(sentence)
+        label, rest = grammar.split_label(_DASH_AFTER_ONE_WORD.sub(r"\1: ", sentence))
         if label and senses.is_bare(label) and not label[0].isdigit():
             return self._title_of_entry(LeadIn(label, senses.sense_of(label)), rest, block, is_listed=False)
         if each.passages[index].lead_in:
@@ -226,21 +214,6 @@ def _gives_sense(sentence: str, block: Block) -> bool:
     return has_entries and sentence.endswith(":") and bool(senses.sense_of(sentence))
 
 
-def _title_of_row(each: BlockPassages, surroundings: Surroundings) -> str:
-    cells = each.block.cells
-    header = each.block.parent
-    if header and header.kind == "header" and each.lead_in.text == header.text:
-        return titles.of_contrasting_row(header.cells, cells)
-    if each.lead_in.sense in ("ban", "ask"):
-        return titles.under_lead_in(each.lead_in, " - ".join(filter(None, cells)))
-    if title := titles.of_row(cells):
-        return title
-    is_convention = surroundings.labels and re.search(r"(?i)naming|conventions", surroundings.labels[-1])
-    if is_convention and header and header.kind == "header" and senses.CROSS not in each.block.text:
-        return f"{surroundings.labels[-1]}: {cells[0]}: {', '.join(cells[1:])}"
-    return ""
-
-
 def _title_of_comment(passage: Passage) -> str:
     sentence = grammar.without_preamble(passage.text)
     first_clause = (grammar.clauses_of(sentence) or [""])[0]
@@ -248,31 +221,3 @@ def _title_of_comment(passage: Passage) -> str:
     if not opens_as_order or _ONLY_AN_EXAMPLE.search(first_clause) or grammar.split_label(sentence)[0]:
         return ""
     return sentence if len(sentence.split()) > 3 and grammar.is_explicit(sentence) else ""
-
-
-def _finished(statement: Statement, is_folder: scopes.IsFolder) -> Statement:
-    """Give a title the condition or the topic that it needs to stand alone, and a statement its own scope."""
-    surroundings = statement.surroundings
-    title = statement.title.rstrip(".!:, ")
-    if paths := scopes.of_opening(title, is_folder):
-        statement.surroundings = surroundings._replace(paths=paths)
-    if surroundings.condition and surroundings.condition.lower() not in title.lower():
-        title = f"{surroundings.condition}, {titles.lower_first(title)}"
-    elif topic := next(_topics_needed(statement, title), ""):
-        title = f"{topic}: {title}"
-    statement.title = titles.upper_first(title)
-    return statement
-
-
-def _topics_needed(statement: Statement, title: str) -> Iterator[str]:
-    """Yield the labels above a statement, the nearest first, if it is too short or too bare to be read without one."""
-    if statement.passage.lead_in or grammar.is_explicit(title) or grammar.split_label(title)[0]:
-        return
-    is_short = len(title.split()) <= _MOST_WORDS_WITHOUT_TOPIC and "`" not in title
-    parent = statement.block.parent
-    is_step = statement.block.is_step and statement.surroundings.topic != "rules" and not grammar.is_condition(title)
-    is_under_label = parent is not None and (parent.kind == "heading" or not grammar.gives_an_order(parent.text))
-    if is_short or (is_step and is_under_label) or not grammar.gives_an_order(title):
-        for label in statement.surroundings.labels[-1:]:
-            if not grammar.is_explicit(label) and not senses.sense_of(label) and len(label) < 60:
-                yield label

@@ -4,18 +4,24 @@ import re
 
 from axiom_daemon.imports.rules import grammar, programs
 from axiom_daemon.rulefiles import senses
-from axiom_daemon.rulefiles.lead_ins import LeadIn, is_rejected_column
-from axiom_daemon.rulefiles.prose import CODE_SPAN, mask_code
+from axiom_daemon.rulefiles.lead_ins import LeadIn
+from axiom_daemon.rulefiles.prose import mask_code
 from axiom_daemon.rulefiles.verbs import VERBS
 
 _POINTER = re.compile(
     r"(?i)\b(?:any of )?(?:the following|these)(?: (?!without|unless|before|directly|manually|by|in)\w+)?"
 )
-_ENDS_IN_MODAL = re.compile(r"(?i)\b(?:not|never|don't|must|always|should|shall)(?: ever)?$")
+_ENDS_IN_MODAL = re.compile(
+    r"(?i)\b(?:not|never|don't|must|always|should|shall"
+    r"|(?:needs?|ha(?:s|ve)|required|expected) to)(?: ever)?$"
+)
 _CURE = re.compile(r"(?i)^(?:always|prefer|instead|only|make sure|ensure|remember)\b|\binstead\W*$")
-_CHOSEN_COLUMN = re.compile(r"(?i)✅|\b(?:do|use|good|prefer\w*|correct|right|instead|replacement|alternative)\b")
+
+_CAPTION_OF_OBJECTS = re.compile(
+    r"(?i)(?:what|files|folders|commands|things)(?: that)?(?: you| agents)?(?: must| should| to)? (?:not|never)(?: to)? (\w+)"
+)
+_IS_A_CAPTION = re.compile(r"(?i)(?:\w+ ){1,3}(?:not to|to not|to never|to avoid)\b")
 _SMALL_WORDS = frozenset("An The Any All Always Every Each New Only If When For Agents You We".split())
-_TRIGGER = re.compile(r"(?i)(?:(always|never|must) )?(?:run )?((?:after|before) .*)")
 
 
 def upper_first(text: str) -> str:
@@ -46,7 +52,7 @@ def under_lead_in(lead_in: LeadIn, entry: str) -> str:
     if stands_alone(entry):
         return entry
     if lead_in.sense == "ban":
-        return _ban(stem, entry)
+        return as_ban(stem, entry)
     if lead_in.sense == "mistake":
         return _mistake(stem, entry)
     return ""
@@ -65,7 +71,8 @@ def stands_alone(entry: str) -> bool:
     return not grammar.opens_with_verb(first_clause) and grammar.is_explicit(first_clause)
 
 
-def _ban(stem: str, entry: str) -> str:
+def as_ban(stem: str, entry: str) -> str:
+    """Word as a ban an entry under a lead-in such as "Never", or under none."""
     label, _ = grammar.split_label(entry)
     is_order = grammar.opens_with_verb(label or entry)
     if stem and not senses.is_bare(stem):
@@ -85,13 +92,15 @@ def _negation_in(stem: str) -> str:
 
 def _completed(stem: str, entry: str, *, is_order: bool) -> str:
     """Finish a sentence such as "Never run these without asking" with an entry."""
+    if caption := _CAPTION_OF_OBJECTS.fullmatch(stem):
+        stem = f"Do not {caption[1].lower()}"
     head = (grammar.clauses_of(entry) or [""])[0].rstrip(".")
     explanation = entry[len(head) :]
     pointer = _POINTER.search(mask_code(stem))
     before, after = (stem[: pointer.start()].rstrip(), stem[pointer.end() :]) if pointer else (stem, "")
     if is_order:
         before = re.sub(r"(?i) do$", "", before)
-    if not before:
+    if not before or _IS_A_CAPTION.match(stem):
         return f"{stem}: {entry}"
     if _ENDS_IN_MODAL.search(before):
         return f"{before} {lower_first(head)}{after}{explanation}" if is_order else f"{stem}: {entry}"
@@ -104,7 +113,7 @@ def _completed(stem: str, entry: str, *, is_order: bool) -> str:
 
 
 def _duty(stem: str, entry: str) -> str:
-    is_order = grammar.opens_with_verb(entry) or entry.lower().startswith("not ")
+    is_order = grammar.opens_with_verb(entry) or entry.lower().startswith(("not ", "be ", "have "))
     if entry.lower().startswith("not ") and not _ENDS_IN_MODAL.search(stem):
         return f"Do {entry}"
     if not entry.lower().startswith("not ") and (grammar.is_negative(entry) or _CURE.match(entry)):
@@ -141,43 +150,3 @@ def _mistake(stem: str, entry: str) -> str:
         return entry if re.search(r"(?i)pitfall|mistake", stem) else f"{stem}: {entry}"
     is_to_avoid = re.search(r"(?i)anti|avoid", stem) and not grammar.has_verb(label or entry)
     return f"Avoid: {entry}" if is_to_avoid else ""
-
-
-def of_contrasting_row(header: list[str], cells: list[str]) -> str:
-    """Word a row of a table that has a column for what not to do."""
-    rejected = chosen = ""
-    others = []
-    for name, cell in zip(header, cells, strict=False):
-        words = senses.without_mark(cell)[1].strip("-—– .")
-        if is_rejected_column(name):
-            rejected = words
-        elif _CHOSEN_COLUMN.search(name):
-            chosen = words
-        else:
-            others.append(words)
-    if not rejected:
-        return ""
-    is_phrase = not (grammar.opens_with_verb(rejected) or grammar.is_negative(rejected))
-    if chosen and is_phrase and not grammar.opens_with_verb(chosen) and not grammar.is_explicit(chosen):
-        title = f"Use {chosen}, not {rejected}"
-    else:
-        ban = rejected if grammar.is_negative(rejected) else _ban("", rejected)
-        title = f"{ban}; instead: {lower_first(chosen)}" if chosen else ban
-    has_subject = others and not is_rejected_column(header[0]) and not _CHOSEN_COLUMN.search(header[0])
-    return f"{others[0]}: {title}" if has_subject else title
-
-
-def of_row(cells: list[str]) -> str:
-    """Word a row that has a rule in one of its cells, or return nothing."""
-    cells = [cell if cell[:1] in senses.MARKS else grammar.without_preamble(cell) for cell in cells if cell]
-    if any(cell[:1] == senses.CROSS for cell in cells):
-        return ""
-    commands = [cell for cell in cells if CODE_SPAN.fullmatch(cell) and programs.is_command(cell.strip("`"))]
-    for index, cell in enumerate(cells):
-        trigger = _TRIGGER.fullmatch(cell)
-        if trigger and len(commands) == 1:
-            return upper_first(f"{trigger[1] or ''} run {commands[0]} {trigger[2][0].lower()}{trigger[2][1:]}".strip())
-        if grammar.is_explicit(cell):
-            subject = ", ".join(cells[:index])
-            return f"{subject}: {cell}" if subject else " - ".join(cells)
-    return ""

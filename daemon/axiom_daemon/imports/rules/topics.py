@@ -13,10 +13,15 @@ _HEADINGS: dict[Topic, str] = {
     "responses? (?:style|guidelines), ^tone, ^your role, ^role$, interaction, conversation, trust these",
     "rules": "rules?, conventions?, guidelines?, standards?, style, naming, principles, practices, requirements, policy, "
     "policies, constraints, checklist, boundaries, quality, preferences, ^(?:code )?formatting$, guardrails",
-    "reference": "overview, structure, layout, director(?:y|ies), key \\w+, stack, technolog(?:y|ies), commands?, set ?up, "
+    "reference": "overview, ^structure, "
+    "(?:project|repo\\w*|code\\w*|files?|folder|package|monorepo) structure, "
+    "layout, "
+    "errors (?:and )?solutions, common errors, failures$, causes$, director(?:y|ies), key \\w+, stack, technolog(?:y|ies), commands?, set ?up, "
     "install(?:ation|ing)?, getting started, quick ?start, troubleshooting, debugging, references?$, ^resources, "
-    "available \\w+, (?:module|package) types, prerequisites, ^build(?:ing)?$, ^running, usage, ^examples?$, ^features$, about, acronyms, glossary, "
-    "applicability, locations, common issues, error resolution, what this, links, see also, further reading, environment variables",
+    "available \\w+, (?:module|package) types, prerequisites, ^build(?:ing)?$, ^running, "
+    "usage, ^examples?$, ^features$, about, acronyms, glossary, "
+    "applicability, locations, common issues, "
+    "error resolution, what this, links, see also, further reading, environment variables",
 }
 _HEADING_PATTERNS = {topic: re.compile(rf"\b{any_of(words)}\b") for topic, words in _HEADINGS.items()}
 _MANNERS = re.compile(
@@ -24,14 +29,15 @@ _MANNERS = re.compile(
     + any_of(
         "me, my, apolog\\w+, sycophan\\w+, honest\\w*, agreeable, flatter\\w*, polite\\w*, speak up, push(?:ing)? back, "
         "clarif(?:ying questions?|ication), ask for (?:help|context), ask (?:\\w+ )?questions, step[- ]by[- ]step, "
-        "think (?:hard|deeply|carefully), your (?:responses?|answers?|replies|reply|job|role|goal), (?:respond|reply|answer) in, "
+        "think (?:hard|deeply|carefully), your (?:responses?|answers?|replies|reply|job is|role is), (?:respond|reply|answer) in, "
         "^be (?:concise|terse|brief|direct|casual|friendly|helpful|accurate), ^you are (?:an?|the|not), ^act as, "
-        "when in doubt. ask, absolutely right, treat the user, hallucinat\\w+, knowledge cutoff"
+        "when in doubt. ask, absolutely right, treat the user, in other words, "
+        "hallucinat\\w+, knowledge cutoff"
     )
     + r"\b"
 )
 _ABOUT_THE_FILE = re.compile(
-    r"(?i)^(?:this (?:file|document|section|guide)|these (?:instructions|guidelines|rules|requirements))\b"
+    r"(?i)^(?:this (?:file|document|section|guide|rule)|these (?:instructions|guidelines|rules|requirements|conventions))\b"
     r"|^(?:\w+ )?(?:follow|read|obey) (?:these|this|the following|them)\b|\bmust be loaded\b|\bany rule\b"
 )
 _POINTER = re.compile(

@@ -14,19 +14,23 @@ from axiom_daemon.imports.rules import grammar, programs
 from axiom_daemon.imports.rules.derived import branches, commands, files, required_runs
 from axiom_daemon.imports.rules.derived.rule import Fields, Rule, codes_in
 from axiom_daemon.imports.rules.grammar import any_of
-from axiom_daemon.imports.rules.statements import Statement
+from axiom_daemon.imports.rules.statement import Statement
 from axiom_daemon.projects.record import CheckRecord
 from axiom_daemon.records.reading import Unreadable
 from axiom_daemon.rulefiles.blocks import Block
-from axiom_daemon.rulefiles.prose import mask_code
+from axiom_daemon.rulefiles.prose import CODE_SPAN, mask_code
 
 _KINDS = (commands.derive, files.derive, required_runs.derive, branches.derive)
 _MAX_MESSAGE_BYTES = 300
 _LONGEST_PLAIN_RULE = 400
+_MOST_LISTED_COMMANDS = 10
 _MOST_NEARBY_CHARACTERS = 2000
 _QUALIFIER = re.compile(
     r"(?i)\b"
-    + any_of("except\\w*, unless, only (?:if|when|for|in|on), other than, apart from, if, when, otherwise")
+    + any_of(
+        "except\\w*, unless, only (?:if|when|for|in|on), other than, apart from, if, when, otherwise, "
+        "ask, approval, permission"
+    )
     + r"\b"
 )
 # Under a heading or a label with one of these, a rule holds only in some setting.
@@ -34,11 +38,12 @@ _SETTING = re.compile(
     r"(?i)\b"
     + any_of(
         "prod, production, staging, ci, windows, macos, linux, releas\\w+, review\\w*, sandbox\\w*, containers?, cloud, "
-        "remote, legacy, sub-?agents?, worktrees?, deploy\\w*, dockerfiles?, docs, documentation, examples?, mode, "
-        "optional, tutorials?, scripts, hotfix\\w*, maintainers?, contributors?"
+        "remote, legacy, sub-?agents?, worktrees?, deploy\\w*, mode, optional, hotfix\\w*, maintainers?"
     )
     + r"\b"
 )
+# Under these, a rule may be about the commands that a file shows, and not those that an agent runs.
+_WRITING = re.compile(r"(?i)\b(?:dockerfiles?|docs|documentation|examples?|tutorials?|scripts)\b")
 _ASIDE = re.compile(r" \(([^()]*)\)")
 _CONTRAST_IN_ASIDE = re.compile(r"(?i)(?:not|never) ")
 _HARMLESS_ASIDE = re.compile(r"(?i)(?:e\.g|use|run|see|it|they|this|auto|generated|because|will|breaks)\b")
@@ -51,9 +56,10 @@ def checks_for(statement: Statement, paths: tuple[str, ...], folder: str, file_t
     nearby = " ".join([statement.block.text[:_MOST_NEARBY_CHARACTERS], *statement.explanation[:5]])
     labels = statement.surroundings.labels
     rule = Rule(statement.title, paths, folder, labels, nearby, _listed_commands(statement), file_text)
+    kinds = (files.derive,) if _WRITING.search(" ".join(labels)) else _KINDS
     found = files.derive_from_title(rule)
     for clause in _clauses(statement.title):
-        for derive in _KINDS:
+        for derive in kinds:
             found += derive(rule._replace(clause=clause))
     message = one_line(" ".join([f"{statement.title}.", *statement.explanation[:1]]), _MAX_MESSAGE_BYTES)
     texts = dict.fromkeys(_as_yaml({"message": message} | fields) for fields in found)
@@ -69,6 +75,8 @@ def _is_qualified(statement: Statement) -> bool:
     if _SETTING.search(mask_code(" ".join([*statement.surroundings.labels, label]))):
         return True
     later = [*grammar.clauses_of(statement.title)[1:], *statement.explanation[:3]]
+    if any(grammar.is_condition(clause) for clause in grammar.clauses_of(statement.title)[1:]):
+        return True
     return any(_QUALIFIER.search(mask_code(text)) for text in later)
 
 
@@ -107,14 +115,16 @@ def _without_asides(title: str) -> str:
 
 def _listed_commands(statement: Statement) -> tuple[str, ...]:
     children = statement.block.children
-    if not statement.passage.text.endswith(":") or len(children) != 1:
+    text = statement.passage.text
+    if not (text.endswith(":") or re.search(r"\b(?:these|following)\b", text)):
         return ()
-    return _commands_in(children[0])
+    listed = [_commands_in(child) for child in children[:_MOST_LISTED_COMMANDS]]
+    return tuple(command for each in listed for command in each) if all(listed) else ()
 
 
 def _commands_in(block: Block) -> tuple[str, ...]:
     if block.kind != "code":
-        return tuple(codes_in(block.text))
+        return tuple(codes_in(block.text)) if CODE_SPAN.fullmatch(block.text) else ()
     lines = [line.text.strip() for line in block.lines if line.text.strip()]
     # A comment may say that a command is for some cases only.
     if block.language not in programs.SHELL_LANGUAGES or any(

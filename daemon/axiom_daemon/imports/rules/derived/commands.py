@@ -7,6 +7,7 @@ from axiom_daemon.imports.rules.derived import spellings
 from axiom_daemon.imports.rules.derived.rule import AND_OR, Fields, Rule, codes_in, is_absolute, needs_consent
 from axiom_daemon.imports.rules.grammar import NEVER, SUBJECT, any_of
 from axiom_daemon.records.scope import stems
+from axiom_daemon.rulefiles.verbs import VERBS
 
 # Without backticks, only these are surely commands.
 _BARE_PROGRAM = any_of("npm, npx, yarn, pnpm, bun, pip3?, uv, poetry, pipenv, conda, pdm, sudo, docker-compose")
@@ -18,7 +19,8 @@ _IDIOMS = {
     r"(?:skip|bypass)(?:ping|ing)? (?:the )?(?:git |pre-commit |commit )?hooks": "--no-verify",
 }
 _TARGET = rf"(?:`[^`]+`|(?:{_BARE}|{'|'.join(_IDIOMS)})(?![\w.-]*\w))"
-_TARGETS = rf"(?P<targets>{_TARGET}(?:{AND_OR}{_TARGET})*)(?: (?:commands?|flag|option|syntax))?(?P<directly> directly)?(?P<rest>.*)"
+_TARGETS = rf"(?P<targets>{_TARGET}(?:{AND_OR}{_TARGET})*)(?: (?:commands?|flag|option|syntax))?"
+_TARGETS += r"(?P<directly> directly)?(?P<rest>.*)"
 _VERB = r"(?:(?P<run>run|running|execute|executing|invoke) |use |using |do |pass |call )?(?:the |bare |plain |raw )?"
 _BAN = re.compile(rf"(?i)(?:{NEVER}(?: ever)?|no|forbidden:) {_VERB}{_TARGETS}")
 _DECLARED_BAN = re.compile(
@@ -40,6 +42,9 @@ _CHOICE = re.compile(
     rf"(?:not|never|instead of|rather than|do not|don't) {_VERB}{_TARGETS}"
 )
 _PURPOSE = re.compile(rf"(?i) {_GENERAL_PURPOSE}")
+_ABOUT_COMMITS = re.compile(
+    r"(?i) (?:when committing|(?:on|for|with) (?:git )?commits?|to (?:skip|bypass) (?:\S+ )?hooks)"
+)
 _RUNS_IN_ENVIRONMENT = ("uv run", "poetry run", "pipenv run", "pdm run", "hatch run", "bundle exec", "docker", "mise")
 _RUNS_A_PACKAGE = ("npx", "pnpm", "pnpm exec", "yarn", "bun", "bunx", "python -m")
 _SCRIPT_FOLDERS = ("bin", ".venv/bin", "vendor/bin")
@@ -61,6 +66,9 @@ def derive(rule: Rule) -> list[Fields]:
         return []
     if match.re is _CHOICE or all(spellings.are_rivals(each, "uv") or each in ("npm", "yarn") for each in commands):
         rest = _PURPOSE.sub("", rest, count=1)
+    if "git commit --no-verify" in commands and _ABOUT_COMMITS.match(rest):
+        commands = [command for command in commands if command != "git push --no-verify"]
+        rest = _ABOUT_COMMITS.sub("", rest)
     asks = match.re is _ASK or needs_consent(rest)
     if not commands or not (is_absolute(rest) or needs_consent(rest)):
         return []
@@ -77,7 +85,7 @@ def _commands_in(targets: str, *, is_said_to_run: bool) -> list[str]:
             commands += by_option
             continue
         is_known = programs.is_command(written) and written not in _ALSO_OTHER_THINGS
-        is_run = is_said_to_run and re.match(r"[a-z][\w-]*(?: |$)", written)
+        is_run = is_said_to_run and (written in programs.PROGRAMS or _is_unknown_command(written))
         if (
             not (is_known or is_run)
             or not programs.is_literal(written)
@@ -87,6 +95,12 @@ def _commands_in(targets: str, *, is_said_to_run: bool) -> list[str]:
         else:
             commands.append(written)
     return [command for command in commands if " " in command] if has_others else commands
+
+
+def _is_unknown_command(code: str) -> bool:
+    """Tell a command of a program that is not listed from the name of a task, such as `build` or `db push`."""
+    program, _, arguments = code.partition(" ")
+    return bool(arguments and re.fullmatch(r"[a-z][\w-]{2,}", program)) and program not in VERBS
 
 
 def _from_words(words: str) -> str:

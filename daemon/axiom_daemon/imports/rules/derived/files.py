@@ -28,7 +28,7 @@ _THEN_BAN = (
     rf"{_BY_HAND}"
 )
 _GENERATED = re.compile(
-    rf"(?i)(?:all )?{_FILES_IN}{_TARGETS}(?: (?:is|are)|:| [-–—])? \(?(?:auto-?|automatically |code-)?generated\b"
+    rf"(?i)(?:all )?{_FILES_IN}{_TARGETS}(?: (?:is|are)|:| [-–—])? \(?(?:auto-?|automatically |code-|re)?generated\b"
     rf"(?:(?!\b(?:except|but|some|partly|mostly)\b).)*?{_THEN_BAN}(?P<rest>\)?(?:[;,.]| [-–—]) .*|\)?)"
 )
 _NAMED_THEN_BAN = re.compile(rf"(?i){_FILES_IN}{_TARGETS}(?::| [-–—])? \(?{_THEN_BAN}(?P<rest>\)?)")

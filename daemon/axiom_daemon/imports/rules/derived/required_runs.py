@@ -49,7 +49,8 @@ _TAIL = r"(?: (?:to \w+ (?:(?!\b(?:if|when|only|for|unless)\b).)*|and (?:fix|ens
 _WHEN_LAST = re.compile(rf"(?i){_RUN} (?P<commands>{CODE_LIST})(?: locally)? {_WHEN}{_TAIL}")
 _WHEN_FIRST = re.compile(rf"(?i){_WHEN}[,:] {_RUN}(?: (?P<commands>{CODE_LIST}))?{_TAIL}")
 _LISTED = re.compile(
-    rf"(?i){_RUN} (?:these |the following )?(?:commands |checks )?(?P<when>(?:before|after) .*)(?P<commands>)"
+    rf"(?i){_RUN} (?:these |the following )?(?:commands |checks )?(?:in (?:order|sequence) )?"
+    r"(?P<when>(?:before|after) .*)(?P<commands>)"
 )
 # Under any other heading, such as "Frontend", the rule may be for only part of the project.
 _GENERAL_WORDS = frozenset(
@@ -59,7 +60,8 @@ _GENERAL_WORDS = frozenset(
     development do done essential finishing for format formatting general git guide guidelines hard important
     instructions key lint linting making mandatory must notes pr practices pre process project prs pull pushing quality
     quick reference request requests required requirements rules run running standards style submitting task test testing
-    tests the tooling tools type useful validation verification work workflow workflows working you your
+    tests definition dependencies expectations management manager of package policy principles reminders verify
+    the tooling tools type useful validation verification work workflow workflows working you your
     """.split()
 )
 _MOST_COMMANDS = 4
