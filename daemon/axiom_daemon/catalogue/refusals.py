@@ -25,6 +25,11 @@ _REFUSAL = re.compile(
 )
 # "From Joi to Zod".
 _MOVE = re.compile(r"(?<![\w-])from (?P<what>.{1,80}?)(?= to )", re.IGNORECASE)
+# Without one of these before it, "from A to B" is a range or a route.
+_MOVING = re.compile(
+    r"(?i)^\W*$|: $|\b(?:mov|migrat|switch|chang|upgrad|downgrad|port|convert|transition|go\b|going|went|shift|swap|"
+    r"rais|lower|bump|increas|decreas|reduc|cut|extend|shorten|renam|rewrit|revert|away|back\b)"
+)
 # "Zod over Joi".
 _PREFERENCE = re.compile(r"(?<![\w-])over (?P<what>.{1,80}?)" + _PHRASE_END, re.IGNORECASE)
 # "Joi is banned".
@@ -48,13 +53,17 @@ def split_title(title: str, catalogue: Catalogue) -> tuple[str, list[str]]:
         refused.append(match["what"])
         return CUT
 
+    def cut_if_move(match: re.Match[str]) -> str:
+        return cut(match) if _MOVING.search(match.string[: match.start()]) else match.group()
+
     def cut_if_preference(match: re.Match[str]) -> str:
         return cut(match) if is_preference(match.string, match.start(), match["what"], catalogue) else match.group()
 
     # "Non-blocking" must not count as the word "blocking".
     adopted = _NON_PREFIX.sub("non", title)
-    for pattern in (_VERDICT, _MOVE, _REFUSAL):
-        adopted = pattern.sub(cut, adopted)
+    adopted = _VERDICT.sub(cut, adopted)
+    adopted = _MOVE.sub(cut_if_move, adopted)
+    adopted = _REFUSAL.sub(cut, adopted)
     adopted = _PREFERENCE.sub(cut_if_preference, adopted)
     return adopted, refused
 

@@ -226,3 +226,9 @@ def test_logs_with_no_paths_in_which_nothing_contradicts_get_at_most_one_flag_in
     logs = [without_paths(without_conflicts(log)) for log in read_logs(FOLDER / name)]
     decisions = sum(len(log["decisions"]) for log in logs)
     assert 200 * sum(len(false_flags(log)) for log in logs) <= decisions
+
+
+def test_a_route_from_one_part_to_another_rejects_neither():
+    route = d("Show the round trip from AppHost to the service", path="docs/**")
+    assert flags(route, d("Open each example with AppHost", path="docs/**")) == []
+    assert flags(d("Move the examples from AppHost to Compose", path="docs/**"), d("Open with AppHost", path="docs/**"))
