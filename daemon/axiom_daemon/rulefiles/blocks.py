@@ -9,7 +9,7 @@ from axiom_daemon.rulefiles import senses
 from axiom_daemon.rulefiles.markup import split_front_matter, without_spans
 from axiom_daemon.rulefiles.outline import Line, sections_of
 from axiom_daemon.rulefiles.prose import plain, split_outside_code
-from axiom_daemon.rulefiles.verbs import VERBS
+from axiom_daemon.rulefiles.verbs import CLEAR_VERBS, NOUN_LIKE_VERBS
 
 Kind = Literal["heading", "paragraph", "item", "header", "row", "code"]
 
@@ -22,7 +22,8 @@ _NO_WORDS = re.compile(r"[-=*_|:\s]+|</?[\w -]+>|\[[^\[\]]+\]: \S+")
 _TABLE_RULER = re.compile(r"[-|: ]+")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _BOLD_LABEL = re.compile(r"\*\*[A-Z][^*]{1,60}(?::\*\*|\*\*:)")
-_OPENERS = VERBS | {"always", "never", "don't", "no", "only"}
+_ENDS_A_PHRASE = re.compile(r"[\w`)\"]")
+_OPENERS = CLEAR_VERBS | {"always", "never", "don't", "no", "only"}
 # A line that ends in one of these goes on in the next.
 _CONNECTIVES = frozenset(
     "a an the and or but to of in on for with by from as is are must should you we agents use click select".split()
@@ -114,7 +115,7 @@ def _split(lines: list[Line]) -> list[Block]:
         elif _is_row(written, line.number, blocks):
             current = Block("row", [Line(line.number, written)], depth=indent)
             blocks.append(current)
-        elif bullet := _BULLET.match(written):
+        elif (bullet := _BULLET.match(written)) and not _is_wrapped_dash(written, indent, current):
             first_line = Line(line.number, written[bullet.end() :])
             current = Block("item", [first_line], depth=indent, is_step=bool(bullet["number"]))
             blocks.append(current)
@@ -145,6 +146,13 @@ def _is_row(written: str, number: int, blocks: list[Block]) -> bool:
     return (last.kind, number - last.number) in (("header", 2), ("row", 1))
 
 
+def _is_wrapped_dash(line: str, indent: int, current: Block | None) -> bool:
+    """Tell a dash that a sentence was wrapped at from one that a word processor has made of a bullet."""
+    if current is None or not line.startswith(("–", "—")) or current.lines[-1].text.rstrip("*").endswith(":"):
+        return False
+    return current.kind != "item" or indent > current.depth
+
+
 def _starts_afresh(line: str, previous: str) -> bool:
     """Tell a line that is a rule of its own, as in a file with one to a line, from the rest of a wrapped sentence."""
     if line[0] in senses.MARKS:
@@ -154,8 +162,14 @@ def _starts_afresh(line: str, previous: str) -> bool:
         return line.rstrip("*_").endswith(":") and senses.is_bare(plain(line))
     if previous_word.endswith(":"):
         return line[0].isupper() and senses.is_bare(plain(previous))
-    first_word = line.partition(" ")[0].strip("*_:").replace("’", "'")
-    return bool(_BOLD_LABEL.match(line)) or (first_word[:1].isupper() and first_word.lower() in _OPENERS)
+    if _BOLD_LABEL.match(line):
+        return True
+    first_word, _, rest = line.partition(" ")
+    first_word = first_word.strip("*_:").replace("’", "'")
+    if not first_word[:1].isupper() or not _ENDS_A_PHRASE.search(previous_word[-1:]):
+        return False
+    is_verb = first_word.lower() in NOUN_LIKE_VERBS and rest.startswith(("the ", "a ", "all ", "every ", "your "))
+    return is_verb or first_word.lower() in _OPENERS
 
 
 def _text_of(block: Block) -> str:
@@ -179,6 +193,8 @@ def _nest(blocks: list[Block], heading: Block | None) -> None:
             _attach(block, header)
             continue
         header = block if block.kind == "header" else None
+        if header and previous is not introduction:
+            introduction = None
         if open_items:
             _attach(block, open_items[-1])
         elif block.kind != "paragraph" or _goes_on_from(block, previous, introduction):

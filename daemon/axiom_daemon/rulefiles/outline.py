@@ -12,7 +12,7 @@ from axiom_daemon.records.tidying import PASTED_CODES
 from axiom_daemon.rulefiles.markup import MAX_LINE_CHARACTERS, without_spans
 
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
-_MARKDOWN_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]+|(?=[A-Z])|(?<=##)(?=\w))(.*?)(?:[ \t]+#+)?")
+_MARKDOWN_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]+|(?=[A-Z])|(?<=##)(?=\w))(.*?)(?:(?<![ \t])[ \t]+#+)?")
 _ASCIIDOC_HEADING = re.compile(r"(={1,6}) +(.+)")
 _RULER = re.compile(r"([-=~#*^+\"'`.:_])\1{2,}")
 _BULLET = re.compile(r"(\s*)(?:[-*+•]|#\.|\d{1,3}[.)])\s+(.*)")

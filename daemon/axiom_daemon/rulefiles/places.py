@@ -75,7 +75,7 @@ def with_their_openers(
     That opener gives a file its scope, so the one for the widest folder is taken.
     """
     documents = _Documents(paths)
-    in_order = sorted(first, key=lambda path: (len(folder_of(path)), path))
+    in_order = sorted(first, key=lambda path: (len(folder_of(path)), path.startswith("."), path))
     openers: dict[str, str] = {}
     for path in in_order:
         if target := follow_links(path):

@@ -48,7 +48,8 @@ _NOT_VERBS = frozenset(
 )
 _FINITE_VERBS = frozenset(
     "is are was were has have live lives go goes uses contains provides includes runs requires require can will may "
-    "must should fail cause causes applies serves catches exist exists reside resides follow follows use does takes happens fails".split()
+    "must should fail fails cause causes applies serves catches exist exists reside resides follow follows use does "
+    "takes happens".split()
 )
 _STARTS_A_SUBCLAUSE = frozenset(
     "that which when if where what whether so because unless before after to and how".split()
@@ -66,7 +67,7 @@ _DUTY = re.compile(
     + any_of("forbidden, banned, prohibited, not allowed, not permitted, mandatory, preferred, discouraged, off-limits")
     + r"|(?<!not )(?<!no )\b(?:required|mandatory) (?:for|in|on) (?:all|every|any|new)\b"
     r"|^(?:new|all|every|any|each|bug) [^,.:]{1,50} (?:requires?|needs?|ha(?:s|ve) to|go(?:es)? (?:in|through))\b"
-    r"|\bbelongs? (?:in|to|under)\b|^only [^.]{1,100} may\b"
+    r"|\bbelongs? (?:in|under)\b|^only [^.]{1,100} may\b"
     r"|^use .* only (?:when|if|for|in)\b|\bneeds? to be \w+ed\b"
     r"|^(?-i:FORBIDDEN|BANNED|PROHIBITED) "
 )

@@ -4,12 +4,12 @@ import re
 
 PROGRAMS = frozenset(
     """
-    ansible-playbook apt apt-get aws az bazel biome black brew bun bundle bunx cargo clang-format cmake composer conda
+    ansible-playbook apt apt-get aws az bazel biome black brew buf bun bundle bunx cargo clang-format cmake composer conda
     ctest curl dart deno docker docker-compose dotnet eslint flake8 flutter gcloud gh git go gofmt golangci-lint gradle
     hatch helm isort jest just kill killall kubectl make mise mix mvn mypy ninja nix node nox npm npx nx pdm php phpstan
     pip pip3 pipenv pipx pkill playwright pnpm pnpx podman poetry pre-commit prek prettier prisma psql pulumi pyright
     pytest python python3 rails rake rm rspec rubocop ruff rustfmt sbt sudo swift swiftformat swiftlint task terraform
-    tox ts-node tsc turbo uv uvx vite vitest wget wrangler xcodebuild yarn zig
+    alembic drizzle-kit sqlc tox ts-node tsc turbo uv uvx vite vitest wget wrangler xcodebuild yarn zig
     """.split()
 )
 SHELL_LANGUAGES = ("", "sh", "bash", "shell", "zsh", "console")

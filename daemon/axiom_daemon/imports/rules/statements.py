@@ -90,6 +90,8 @@ class _Reading:
             (is_firm_list or "must" in lead_in) and not grammar.is_hedged(passage.text)
         )
         is_softened = "avoid" in lead_in and not grammar.is_flat(passage.text)
+        # "They must not import X" holds only for what the last sentence names, which a package ban would not know.
+        is_softened = is_softened or passage.text.startswith(("They ", "It ", "Those ", "Such "))
         statement = Statement(passage, each.block, surroundings, title, is_flat and not is_softened)
         self.statements.append(statement)
         self._last_in[each.block] = statement
@@ -146,8 +148,10 @@ class _Reading:
         if block.kind == "code":
             return _title_of_comment(each.passages[index])
         sentence = grammar.without_preamble(written)
-        if sentence[:1] in "?\ufffd" or (_gives_sense(written, block) and index == len(each.passages) - 1):
-            return ""  # A mark that the file's encoding has lost may have been a cross.
+        if sentence[:1] in "?\ufffd":  # A mark that the file's encoding has lost may have been a cross.
+            return ""
+        if index == len(each.passages) - 1 and _gives_sense(written, block):
+            return ""
         label, rest = grammar.split_label(_DASH_AFTER_ONE_WORD.sub(r"\1: ", sentence))
         if label and senses.is_bare(label) and not label[0].isdigit():
             return self._title_of_entry(LeadIn(label, senses.sense_of(label)), rest, block, is_listed=False)

@@ -85,6 +85,8 @@ def is_label(text: str) -> bool:
     words = text.split(maxsplit=_MOST_LABEL_WORDS)
     if not words or len(words) > _MOST_LABEL_WORDS or senses.is_bare(text) or text.endswith("."):
         return False
+    if grammar.is_condition(text) and grammar.gives_an_order(text):
+        return False
     is_order = len(words) > 2 and grammar.is_imperative(text) and not text.istitle()
     return not is_order and not grammar.is_explicit(text) and "`" not in text
 

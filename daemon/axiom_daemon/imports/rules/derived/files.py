@@ -35,7 +35,7 @@ _NAMED_THEN_BAN = re.compile(rf"(?i){_FILES_IN}{_TARGETS}(?::| [-–—])? \(?{_
 _PATH = re.compile(r"[\w.*/{},@-]*(?:/[\w.*{},-]*|\*|\.[a-z]{1,10})|\.\w+")
 # `process.env` and `user.id` look like files, and are not.
 _KNOWN_FILE = re.compile(
-    rf"(?i).*(?:[/*].*|\.(?:{_SUFFIXES}|js|tsx|h|txt|swift|kt|java|dart|pbxproj|resolved|nix))|\.\w[\w.]*"
+    rf"(?i).*(?:[/*].*|\.(?:{_SUFFIXES}|js|tsx|h|txt|css|html|graphql|proto|prisma|snap|swift|kt|java|dart|pbxproj|resolved|nix))|\.\w[\w.]*"
 )
 
 

@@ -43,7 +43,7 @@ _SOME_CHANGE = re.compile(
     r"(?i)(?:after (?:changing|editing|modifying|updating|(?:making |any )?(?:changes|edits) (?:to|in))"
     rf"|(?:if|when|whenever|after) you (?:change|edit|modify|touch|update)) {_WHAT}"
 )
-_RUN = rf"{SUBJECT}(?:must |always |make sure to |be sure to |remember to )*(?:re-?)?run:?"
+_RUN = rf"{SUBJECT}(?:must |always |make sure to |be sure to |remember to |(?:don't|do not) forget to )*(?:re-?)?run:?"
 _WHEN = r"(?P<when>(?:before|after|if|when(?:ever)?) .*?)"
 _TAIL = r"(?: (?:to \w+ (?:(?!\b(?:if|when|only|for|unless)\b).)*|and (?:fix|ensure|make sure) .*))?"
 _WHEN_LAST = re.compile(rf"(?i){_RUN} (?P<commands>{CODE_LIST})(?: locally)? {_WHEN}{_TAIL}")
