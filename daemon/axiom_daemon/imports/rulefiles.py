@@ -4,11 +4,11 @@ import os
 
 from axiom_daemon.checks import listing
 from axiom_daemon.imports.batch import ImportBatch, Position
-from axiom_daemon.imports.rules.proposing import RuleFile, Seen, file_paths, proposals_in
+from axiom_daemon.imports.rules.proposing import ScopedFile, Seen, file_paths, proposals_in
 from axiom_daemon.records import reading
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.rulefiles import loading, places
-from axiom_daemon.rulefiles.checkout import MAX_BYTES, Checkout
+from axiom_daemon.rulefiles.disk import MAX_BYTES, FilesOnDisk
 from axiom_daemon.rulefiles.passages import words_of
 from axiom_daemon.secrets import redact
 from axiom_shims.location import Location, checkout_at
@@ -30,7 +30,7 @@ def read_all(batch: ImportBatch, paths: list[str]) -> None:
     """Read several rule files, and those that they bring in. A rule that two of them state is proposed once."""
     inside = [os.path.relpath(path, batch.root) for path in paths if is_inside(batch.root, path)]
     files = _with_what_they_bring_in(batch.root, inside) if inside else {}
-    outside = Checkout(batch.boundary)
+    outside = FilesOnDisk(batch.boundary)
     for path in paths:
         if not is_inside(batch.root, path):
             imported = loading.with_imports(outside, [os.path.relpath(path, outside.root)])
@@ -51,7 +51,7 @@ def _list_files(root: str) -> list[str]:
 
 def _openers_in(root: str, names: list[str], first: list[str] | None = None) -> dict[str, str]:
     """Map the absolute path of each rule file to the path, from the top, of the file that gives it its scope."""
-    checkout = Checkout(os.path.realpath(root))
+    checkout = FilesOnDisk(os.path.realpath(root))
     first = places.named_by_hosts(names) if first is None else first
     openers = places.with_their_openers(first, names, checkout.read, checkout.follow_links)
     return {f"{root}/{path}": opener for path, opener in openers.items()}
@@ -77,7 +77,7 @@ def _read_files(batch: ImportBatch, openers: dict[str, str]) -> None:
             continue
         folder = places.folder_of(opener) if places.is_known_to_hosts(opener) else ""
         scopes[origin] = file_paths(batch, path, text, folder) or scopes.get(opener, ())
-        found = list(proposals_in(batch, RuleFile(path, text, folder, scopes[origin]), seen))
+        found = list(proposals_in(batch, ScopedFile(path, text, folder, scopes[origin]), seen))
         batch.proposals[origin] = found
         if not found:
             batch.skip(Position(path), "it states no rule of its own.")
@@ -85,7 +85,7 @@ def _read_files(batch: ImportBatch, openers: dict[str, str]) -> None:
 
 def _text_of(batch: ImportBatch, path: str) -> str | None:
     """Return a file's text without its secrets, or report why it cannot be read."""
-    text = Checkout(os.path.realpath(batch.boundary)).read(path)
+    text = FilesOnDisk(os.path.realpath(batch.boundary)).read(path)
     if text is None or reading.merge_marker_line(text):
         try:
             text = reading.read_text(batch.boundary, path, MAX_BYTES)

@@ -18,6 +18,7 @@ from axiom_daemon.projects import sparse
 from axiom_daemon.projects.record import DecisionRecord, Record
 from axiom_daemon.records.reading import Unreadable, decode, is_inside, read_content, refuse_merge_markers, too_large
 from axiom_daemon.rulefiles import places
+from axiom_daemon.rulefiles.disk import FilesOnDisk
 from axiom_daemon.rulefiles.following import SourceFiles
 from axiom_daemon.rulefiles.links import digest_of
 from axiom_daemon.stamps import Stamp, stamp_of
@@ -78,7 +79,10 @@ def on_disk(location: Location, written: Mapping[str, str | None]) -> SourceFile
     def read(path: str) -> str | None:
         return written[path] if path in written else text_on_disk(location, path)
 
-    return SourceFiles(read, lambda: sorted({*listing.list_files(location), *written}))
+    def follow_links(path: str) -> str | None:
+        return path if path in written else FilesOnDisk(location.root).follow_links(path)
+
+    return SourceFiles(read, lambda: sorted({*listing.list_files(location), *written}), follow_links)
 
 
 def fresh_link(location: Location, wanted: SourceLink) -> SourceLink | None:
@@ -164,7 +168,7 @@ class CheckoutSources:
             stamps.setdefault(path, stamp_of(f"{location.root}/{path}"))
             return text_on_disk(location, path)
 
-        changes = SourceFiles(read, list_once).changes(links)
+        changes = SourceFiles(read, list_once, FilesOnDisk(location.root).follow_links).changes(links)
         if changes != self.changes:
             self.changes = changes
         self._links = links

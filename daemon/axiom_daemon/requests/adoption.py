@@ -7,7 +7,7 @@ from axiom_client.protocol.adoption import Adopt, Adoption
 from axiom_client.protocol.tools import AdoptRules, ToolReply
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.requests.routing import Caller, Role, route
-from axiom_daemon.runtime.pool import import_in_pool
+from axiom_daemon.runtime.pool import import_in_pool, in_pool
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
@@ -55,7 +55,7 @@ async def adopt_rules(
         return ToolReply("\n".join([*lines, _FINISHED.format(session=actor.session)]))
     if not request.answers:
         lines.append(items.instructions())
-    batch_lines = items.next_batch(waiting, _ITEMS_A_BATCH).lines
+    _, batch_lines = await in_pool(items.next_batch, enforcer, checkout, waiting, _ITEMS_A_BATCH)
     return ToolReply("\n".join([*lines, f"\nLeft: {len(waiting)}. The next {len(batch_lines)}:", *batch_lines]))
 
 

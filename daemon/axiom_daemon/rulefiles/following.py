@@ -22,8 +22,14 @@ class SourceFiles:
     missing from its own file.
     """
 
-    def __init__(self, read: Callable[[str], str | None], list_files: Callable[[], list[str]]) -> None:
+    def __init__(
+        self,
+        read: Callable[[str], str | None],
+        list_files: Callable[[], list[str]],
+        follow_links: places.FollowLinks = posixpath.normpath,
+    ) -> None:
         self._read = read
+        self._follow_links = follow_links
         self._list_files = list_files
         self._rule_files: dict[str, RuleFile | None] = {}
 
@@ -53,6 +59,8 @@ class SourceFiles:
         if own_file and own_file.find(link):
             return None
         others = [other for other in self._other_rule_files() if other.path != link.file]
+        if own_file:  # Otherwise its whole folder may have been renamed.
+            others = [other for other in others if not _are_for_separate_folders(other.path, link.file)]
         for other in others:
             if other.find(link) and (other.path, wording_of(link.text, link.under)) not in taken:
                 return SourceChange("moved", other.path, link.text, link.under)
@@ -69,7 +77,7 @@ class SourceFiles:
 
     @cached_property
     def _rule_file_paths(self) -> list[str]:
-        return places.rule_files(self._paths, self._text_or_none)
+        return places.rule_files(self._paths, self._text_or_none, self._follow_links)
 
     @cached_property
     def _paths(self) -> list[str]:
@@ -105,6 +113,14 @@ class SourceFiles:
     @cached_property
     def _by_folder(self) -> dict[str, list[str]]:
         return _grouped(self._paths, posixpath.dirname)
+
+
+def _are_for_separate_folders(path: str, other_path: str) -> bool:
+    """Say whether the same words in two rule files would be two rules."""
+    if not places.is_known_to_hosts(path) or not places.is_known_to_hosts(other_path):
+        return False
+    shorter, longer = sorted((f"{places.folder_of(each)}/".lstrip("/") for each in (path, other_path)), key=len)
+    return not longer.startswith(shorter)
 
 
 def _reworded(file: RuleFile, passage: Passage) -> SourceChange:

@@ -6,7 +6,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable
 
-from axiom_daemon.rulefiles.checkout import MAX_BYTES, Checkout
+from axiom_daemon.rulefiles.disk import MAX_BYTES, FilesOnDisk
 from axiom_daemon.rulefiles.loading import loaded_by
 from axiom_daemon.rulefiles.references import PROSE_SUFFIXES, Reference, is_general_document, references_in
 
@@ -58,7 +58,7 @@ def rule_files(paths: Iterable[str], read: ReadText, follow_links: FollowLinks =
 
 def rule_files_at(root: str, paths: Iterable[str]) -> list[str]:
     """List the rule files among the `paths` of the checkout `root`, as they are on disk."""
-    checkout = Checkout(os.path.realpath(root))
+    checkout = FilesOnDisk(os.path.realpath(root))
     return rule_files(paths, checkout.read, checkout.follow_links)
 
 

@@ -2,16 +2,15 @@
 
 from typing import NamedTuple
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from axiom_client.errors import AxiomError
-from axiom_client.protocol.decisions import Decision
 from axiom_client.protocol.exchange import BreachedRecord, Disagreements
 from axiom_client.text import counted
 from axiom_daemon.checks import tree
 from axiom_daemon.conflicts.pairs import DUPLICATE
 from axiom_daemon.enforcement.enforcer import Enforcer
-from axiom_daemon.projects.record import DecisionRecord, decision_record
+from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.services import proposals
@@ -39,7 +38,7 @@ def _compare_decisions(checkout: OpenCheckout, ids: set[str]) -> _Comparison:
     proposed = {}
     for proposal in proposals.waiting_in(checkout):
         if proposal.kind == "decision" and not proposal.skipped:
-            record = decision_record(Decision(**asdict(proposal.draft), id=proposal.id), "", "")
+            record = proposals.as_record(proposal)
             proposed[record.key] = record
             rules.learn(record)
 

@@ -1,19 +1,20 @@
 """Listing a checkout's proposals, and carrying out a person's answer to many at once."""
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from axiom_client.protocol.adoption import AllDecided, Decided
 from axiom_client.protocol.capture import Proposal
-from axiom_client.protocol.decisions import Draft
+from axiom_client.protocol.decisions import Decision, Draft
 from axiom_client.protocol.memories import Note
 from axiom_daemon.actor import Actor
 from axiom_daemon.capture import proposals
 from axiom_daemon.decisions import recording
+from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.enforcement.succession import dropped_by
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.memory import soul
 from axiom_daemon.projects import sources
-from axiom_daemon.projects.record import DecisionRecord, by_age
+from axiom_daemon.projects.record import DecisionRecord, by_age, decision_record
 from axiom_daemon.projects.view import View
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
@@ -36,6 +37,17 @@ def proposed_on_their_own(view: View) -> list[DecisionRecord]:
     replacing = {new_id for _, new_id in view.replacements}
     proposed = [record for record in view.decisions.values() if view.status(record.id) == "proposed"]
     return sorted((record for record in proposed if record.id not in replacing), key=by_age)
+
+
+def as_record(proposal: Proposal) -> DecisionRecord:
+    """Return the decision that a proposal would become, under the proposal's id."""
+    return decision_record(Decision(**asdict(proposal.draft), id=proposal.id), "", "")
+
+
+def bans_of(enforcer: Enforcer, checkout: OpenCheckout, proposal: Proposal) -> list[str]:
+    """Name the packages that a proposal's own words would ban. Runs in the pool."""
+    builder = enforcer.builder(checkout.project.snapshot)
+    return [str(check) for check in builder.checks_of(as_record(proposal), checkout.view)]
 
 
 def linked_draft(location: Location, proposal: Proposal) -> Draft | None:

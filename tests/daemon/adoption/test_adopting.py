@@ -88,8 +88,9 @@ def test_adopt_shows_what_holds_what_contradicts_and_what_the_code_breaks(axiom)
     axiom.write("docs/adr/0001-postgres.md", ADR)
     axiom.write("src/old.py", FLOAT)
     answer(axiom, {"id": id_of(answer(axiom), "money"), "check": NO_FLOATS})
+    assert "not Joi | Tidepool > Rules | these words also ban the package Joi" in answer(axiom).text
     shown = axiom.ctl("adopt", expect=1).stdout
-    assert "CLAUDE.md\t1\t0\t2\t2\t0" in shown
+    assert "CLAUDE.md\t1\t0\t3\t1\t0" in shown
     contradictions, breaches = shown.split("These contradict each other:")[1].split("The code disagrees:")
     assert ("Zod for validation" in contradictions, "Joi for validation" in contradictions) == (True, True)
     assert "“Never store money as a float”) is broken in 1 file, such as src/old.py" in breaches

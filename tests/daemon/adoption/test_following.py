@@ -230,3 +230,9 @@ def test_a_host_that_loads_the_file_is_not_briefed_on_it_but_is_reminded(axiom):
     arguments["content"] = (axiom.project / "pay.py").read_text()
     assert "money as a float" in axiom.after("Write", arguments, tool_response={}).context
     assert "money as a float" not in end_turn(axiom)
+
+
+def test_the_same_words_for_another_folder_are_another_rule():
+    link = SourceLink("web/AGENTS.md", "Never store money as a float")
+    files = {"web/AGENTS.md": "", "api/AGENTS.md": MONEY}
+    assert SourceFiles(files.get, lambda: list(files)).changes([link])[link].state == "removed"

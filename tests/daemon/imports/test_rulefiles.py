@@ -4,7 +4,7 @@ from axiom_client.protocol.exchange import Import
 
 RULES = """# Tidepool
 
-The poller reads buoys. See `docs/` for more. Don't forget to smile.
+The poller reads buoys. See `docs/` for more.
 
 ## Tech stack
 - PostgreSQL for storage
@@ -32,23 +32,22 @@ def proposed(box):
     return {each.draft.title: each for each in box.call(GetAgenda()).captured}
 
 
-def test_statements_become_proposals_and_enforceable_ones_are_offered_as_rules(axiom):
+def test_statements_become_proposals_and_the_plain_ones_come_with_checks(axiom):
     axiom.write("AGENTS.md", RULES)
     axiom.write(
         ".cursor/rules/ui.mdc", "---\nglobs: *.tsx,*.{css,scss}\nalwaysApply: false\n---\nAlways use named exports.\n"
     )
     axiom.write("api/CLAUDE.md", "Prefer small handlers.\n")
     found = proposed(axiom)
-    assert {title: (each.rule and each.rule.action, each.draft.paths) for title, each in found.items()} == {
-        "Always use named exports": (None, ("*.tsx", "*.{css,scss}")),
-        "PostgreSQL for storage": (None, ()),
-        "Never run `terraform destroy`": ("deny", ()),
-        "Never run `make deploy` on a Friday": (None, ()),
-        "Do not edit `dist/` by hand": ("deny", ()),
-        "Don't use `git stash` without asking": ("ask", ()),
-        "Never use moment; use date-fns": (None, ()),
-        "Do not commit generated files": (None, ()),
-        "Prefer small handlers": (None, ("api/**",)),
+    assert {title: (len(each.checks), each.draft.paths) for title, each in found.items()} == {
+        "Always use named exports": (0, ("*.tsx", "*.{css,scss}")),
+        "Never run `terraform destroy`": (1, ()),
+        "Never run `make deploy` on a Friday": (0, ()),
+        "Do not edit `dist/` by hand": (1, ()),
+        "Don't use `git stash` without asking": (1, ()),
+        "Never use moment; use date-fns": (0, ()),
+        "Never commit generated files": (0, ()),
+        "Prefer small handlers": (0, ("api/**",)),
     }
     destroy = found["Never run `terraform destroy`"]
     assert (destroy.draft.origin, destroy.draft.rationale) == ("AGENTS.md:10", "It takes production down.")

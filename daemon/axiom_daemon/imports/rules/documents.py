@@ -7,7 +7,7 @@ from axiom_daemon.imports import rulefiles
 from axiom_daemon.imports.adr import collection
 from axiom_daemon.imports.rules.statements import statements_in
 from axiom_daemon.rulefiles import places
-from axiom_daemon.rulefiles.checkout import Checkout
+from axiom_daemon.rulefiles.disk import FilesOnDisk
 from axiom_daemon.rulefiles.references import PROSE_SUFFIXES, is_named_for_rules
 
 _HOSTS_ENDINGS = (".mdc", ".instructions.md", "copilot-instructions.md")
@@ -27,7 +27,7 @@ def is_rule_file(path: str, root: str) -> bool:
         return False
     if _NAMED_AS_ADR.match(name) or collection.FOLDER_NAME.fullmatch(os.path.basename(folder)):
         return False
-    text = Checkout(folder).read(name) or ""
+    text = FilesOnDisk(folder).read(name) or ""
     if _PART_OF_ADR.search(text):
         return False
     if is_named_for_rules(name) or rulefiles.is_brought_in(root, path):

@@ -30,7 +30,7 @@ Seen = set[tuple[tuple[str, ...], tuple[str, ...]]]
 """The words and the paths of each rule that has been proposed."""
 
 
-class RuleFile(NamedTuple):
+class ScopedFile(NamedTuple):
     path: str
     """Absolute."""
     text: str
@@ -49,7 +49,7 @@ def file_paths(batch: ImportBatch, path: str, text: str, folder: str) -> tuple[s
         return ()
 
 
-def proposals_in(batch: ImportBatch, file: RuleFile, seen: Seen) -> Iterator[tuple[Proposal, Position]]:
+def proposals_in(batch: ImportBatch, file: ScopedFile, seen: Seen) -> Iterator[tuple[Proposal, Position]]:
     """Yield a proposal for each of a file's rules that is not yet `seen`, and add the rule to that."""
     examples = Examples()
     origin = batch.origin(file.path)
@@ -76,14 +76,14 @@ def proposals_in(batch: ImportBatch, file: RuleFile, seen: Seen) -> Iterator[tup
         yield proposal, Position(file.path, passage.line)
 
 
-def _statements(batch: ImportBatch, file: RuleFile) -> list[Statement]:
+def _statements(batch: ImportBatch, file: ScopedFile) -> list[Statement]:
     found = statements_in(file.text, lambda path: os.path.isdir(os.path.join(batch.root, file.folder, path)))
     if is_general_document(file.path):  # The orders in a README tell its reader how to use the product.
         return [statement for statement in found if grammar.is_explicit(statement.title)]
     return found
 
 
-def _paths_of(statement: Statement, file: RuleFile) -> tuple[str, ...]:
+def _paths_of(statement: Statement, file: ScopedFile) -> tuple[str, ...]:
     try:
         return tidy_paths(scopes.inside(file.folder, statement.surroundings.paths)) or file.paths
     except FieldError:

@@ -34,8 +34,9 @@ async def waiting(projects: OpenProjects, enforcer: Enforcer, checkout: OpenChec
     return [*statements, *await in_pool(check_listing.without_a_check, enforcer, checkout)]
 
 
-def next_batch(items: list[Item], most: int) -> Batch:
-    lines = lines_that_fit(map(_line_for, items[:most]), _BATCH_BYTES)
+def next_batch(enforcer: Enforcer, checkout: OpenCheckout, items: list[Item], most: int) -> Batch:
+    """Word as many of the first items as one batch holds. Runs in the pool."""
+    lines = lines_that_fit((_line_for(enforcer, checkout, item) for item in items[:most]), _BATCH_BYTES)
     return Batch(items[: len(lines)], lines)
 
 
@@ -45,7 +46,7 @@ def instructions() -> str:
     return f"{text}\n{check_authoring.guide()}"
 
 
-def _line_for(item: Item) -> str:
+def _line_for(enforcer: Enforcer, checkout: OpenCheckout, item: Item) -> str:
     if isinstance(item, DecisionRecord):
         line = full_line(item.decision, _DECISION_BYTES, f"recorded, {item.decision.enforcement}")
         return f"{line} | from {one_line(item.source_file, 200)}" if item.source_file else line
@@ -57,4 +58,7 @@ def _line_for(item: Item) -> str:
         line += f" | {one_line(item.context, _DECISION_BYTES)}"
     for check in item.checks:
         line += f" | derived check: {one_line(_MESSAGE_OR_EXAMPLES.sub('', check), _CHECK_BYTES)}"
+    if bans := proposals.bans_of(enforcer, checkout, item):
+        banned = one_line(", ".join(bans), _CHECK_BYTES)
+        line += f" | these words also ban the {banned}: give `paths` or a `title` if that is too wide"
     return line

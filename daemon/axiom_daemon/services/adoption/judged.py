@@ -83,7 +83,7 @@ async def adopt(
         if not waiting:
             break
         report_progress(Progress("Adopting", len(tries), len(tries.keys() | {item.id for item in waiting})))
-        batch = items.next_batch(waiting, _ITEMS_A_BATCH)
+        batch = await in_pool(items.next_batch, enforcer, checkout, waiting, _ITEMS_A_BATCH)
         asked_again = {item.id: refused.pop(item.id, "It had no answer.") for item in batch.items if tries[item.id]}
         tries.update(item.id for item in batch.items)
         prompt = msgspec.json.encode({"project": facts, "items": batch.lines, "refused": asked_again}).decode()

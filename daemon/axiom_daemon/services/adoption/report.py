@@ -34,9 +34,11 @@ async def of(
             by_source.setdefault(_source_of(record), []).append(_of_decision(record, view, checked))
         if record.source_change and record.source_state == "unreadable":
             unreadable.setdefault(record.source_file, Problem(record.source_file, None, record.source_change.text))
-    for proposal in await projects.store.run(proposals.waiting_in, checkout):
-        if proposal.draft.stated_in and proposal.source in batch.proposals:
-            by_source[proposal.source].append(_of_proposal(proposal))
+    waiting = await projects.store.run(proposals.waiting_in, checkout)
+    statements = [each for each in waiting if each.draft.stated_in and each.source in batch.proposals]
+    described = await in_pool(lambda: [_of_proposal(enforcer, checkout, each) for each in statements])
+    for proposal, rule in zip(statements, described, strict=True):
+        by_source[proposal.source].append(rule)
 
     report_progress(Progress("Checking"))
     compared = {rule.id for rules in by_source.values() for rule in rules if rule.state != "skipped"}
@@ -73,11 +75,11 @@ def _of_decision(record: DecisionRecord, view: View, checked: Container[str]) ->
     )
 
 
-def _of_proposal(proposal: Proposal) -> RuleInfo:
+def _of_proposal(enforcer: Enforcer, checkout: OpenCheckout, proposal: Proposal) -> RuleInfo:
     state: RuleState = "left"
     if proposal.skipped:
         state = "skipped"
-    elif proposal.checks:
+    elif proposal.checks or proposals.bans_of(enforcer, checkout, proposal):
         state = "ready"
     draft = proposal.draft
     return RuleInfo(

@@ -9,7 +9,7 @@ MAX_BYTES = 512 << 10
 """The limit on a rule file. Hosts load a small part of that."""
 
 
-class Checkout(NamedTuple):
+class FilesOnDisk(NamedTuple):
     root: str
     """A real path."""
 
