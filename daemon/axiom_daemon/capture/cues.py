@@ -8,6 +8,7 @@ from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.model import Technology, built_in
 from axiom_daemon.memory.recall import word_roots
 from axiom_daemon.secrets import redacted_opening
+from axiom_daemon.sessions import prompts
 
 _HOST_TEXT = re.compile(
     r"(?s)<(system-reminder|hook_context|session_context|task-notification|local-command-\w+|command-\w+|bash-\w+|ide_\w+)\b.*?(?:</\1>|\Z)"
@@ -76,7 +77,8 @@ def _kind_of(sentence: str) -> ProposalKind | None:
     if sentence.endswith("?") or _TEMPORARY.search(sentence):
         return None
     for kind, cue in _CUES.items():
-        if cue.match(sentence):
+        # "Let's go with the second option" means nothing outside its conversation.
+        if cue.match(sentence) and prompts.kind_of(sentence) != "reply":
             return kind
     return None
 

@@ -22,6 +22,7 @@ from axiom_daemon.runtime.tasks import Tasks
 from axiom_daemon.search import subjects
 from axiom_daemon.services import injections, turn_changes
 from axiom_daemon.services.injections import Recipient
+from axiom_daemon.sessions.prompts import PromptKind
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import UNKNOWN, is_known
 from axiom_daemon.stamps import Stamp
@@ -38,9 +39,14 @@ class Bearing:
         self._search = search
         self._tasks = tasks
 
-    async def on_prompt(self, hook: Hook, prompt: str) -> None:
-        hook.inbox.begin_turn(prompt[: subjects.MAX_PROMPT_CHARACTERS])
+    async def on_prompt(self, hook: Hook, prompt: str, kind: PromptKind) -> None:
+        """Queue what bears on a prompt. Unless it sets a new task, the turn's code is still ranked by the last."""
+        earlier = hook.inbox.prompt or hook.session.task
+        request = {"task": prompt, "follow-up": f"{prompt}\n{earlier}", "reply": earlier}[kind]
+        hook.inbox.begin_turn(request[: subjects.MAX_PROMPT_CHARACTERS])
         hook.session.forget_turn()
+        if kind == "reply":
+            return
         if to := self._recipient(hook, hook.session.location):
             await injections.tell_about_prompt(to, prompt)
 

@@ -14,7 +14,9 @@ from axiom_daemon.guard.script_secrets import hide, secrets_of, without_secret_n
 from axiom_daemon.records import layout
 from axiom_daemon.records.matching import CommandSet
 from axiom_daemon.secrets import redact, redacted_opening
+from axiom_daemon.sessions import prompts
 from axiom_daemon.sessions.events import Event
+from axiom_daemon.sessions.prompts import PromptKind
 from axiom_daemon.shell import gitcall
 from axiom_daemon.shell.command import for_display, is_known
 from axiom_daemon.stamps import stamp_of
@@ -24,8 +26,8 @@ _MOST_FILES = 300
 _MOST_COMMITS = 30
 _TEXT_BYTES = 600
 _MOST_REDACTED_CHARACTERS = 4000
-# "yes" and "go on" continue a task; they do not name one.
-_SHORTEST_TASK_CHARACTERS = 20
+_FOLLOW_UP_BYTES = _TEXT_BYTES // 2
+_BEFORE_A_FOLLOW_UP = " Then: "
 _NARROWEST_PART_BYTES = 30
 _TESTS = CommandSet((pattern, None) for pattern in RECIPES["tests-before-push"].require.commands)
 _OPENS_PULL_REQUEST = re.compile(r"\b(?:pr|mr) create\b")
@@ -55,12 +57,32 @@ def clip(text: str, max_bytes: int = _TEXT_BYTES) -> str:
     return one_line(redacted_opening(text, _MOST_REDACTED_CHARACTERS), max_bytes)
 
 
-def note_prompt(handoff: Handoff, typed: str) -> None:
+def note_prompt(handoff: Handoff, typed: str) -> PromptKind:
+    """Keep the first task and the latest, each with its follow-ups, and return what the prompt did to the task."""
     handoff.is_mid_turn = True
-    if len(handoff.task) < _SHORTEST_TASK_CHARACTERS and len(typed) > len(handoff.task):
+    kind = prompts.kind_of(typed)
+    if kind == "reply":
+        return kind
+    if not handoff.task:
         handoff.task = clip(typed)
-    elif len(typed) >= _SHORTEST_TASK_CHARACTERS:
+        return "task"
+    if kind == "task":
         handoff.last_request = clip(typed)
+    elif handoff.last_request:
+        handoff.last_request = _with_follow_up(handoff.last_request, typed)
+    else:
+        handoff.task = _with_follow_up(handoff.task, typed)
+    return kind
+
+
+def _with_follow_up(request: str, typed: str) -> str:
+    """Add a follow-up to a request. To make room, the oldest follow-ups go, and then the end of the task."""
+    task, *follow_ups = request.split(_BEFORE_A_FOLLOW_UP)
+    follow_ups.append(clip(typed, _FOLLOW_UP_BYTES))
+    while len(follow_ups) > 1 and len(_BEFORE_A_FOLLOW_UP.join(follow_ups).encode()) > _FOLLOW_UP_BYTES:
+        follow_ups.pop(0)
+    added = _BEFORE_A_FOLLOW_UP + _BEFORE_A_FOLLOW_UP.join(follow_ups)
+    return one_line(task, _TEXT_BYTES - len(added.encode())) + added
 
 
 def read_tool_work(call: ParsedCall, event: Event) -> ToolWork:

@@ -132,3 +132,13 @@ def test_session_data_past_its_retention_is_erased(working):
     working.ctl("stop")
     change_database("UPDATE handoffs SET updated = '2020-01-01T00:00:00Z' WHERE session = 's1'")
     eventually(lambda: [each["session"] for each in working.json("handoff")] == ["s2"])
+
+
+def test_the_task_outlasts_replies_and_passes_to_a_session_that_is_told_to_continue(working):
+    working.hook("UserPromptSubmit", prompt="Looks good to me, go ahead and commit it")
+    assert f"is at work here: {TASK}" in working.hook("SessionStart", "s2").context
+
+    working.hook("Stop")
+    working.hook("UserPromptSubmit", "s2", prompt="Carry on where you left off")
+    working.hook("Stop", "s2")
+    assert [(each["task"], each["last_request"]) for each in working.json("handoff")] == [(TASK, "")] * 2
