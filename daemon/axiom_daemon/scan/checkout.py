@@ -3,175 +3,90 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from itertools import islice
-from typing import NamedTuple
 
 from axiom_client.protocol.memories import Package, Scan
 from axiom_client.text import one_line
-from axiom_daemon.catalogue.model import built_in
-from axiom_daemon.checks import listing, manifests
-from axiom_daemon.scan.ecosystems.facts import PackageFacts
-from axiom_daemon.scan.ecosystems.readers import READER_BY_MANIFEST, Reader
-from axiom_daemon.scan.folder import Folder
+from axiom_daemon.checks import listing
+from axiom_daemon.scan import commands, conventions, libraries, packages, sources
+from axiom_daemon.scan.folder import Folder, Reading
+from axiom_daemon.scan.packages import FoundPackage
 from axiom_daemon.secrets import without_secrets
 from axiom_shims.location import Location
 
-_MOST_PACKAGES = 300
 _MOST_FOLDERS = 15
-_MOST_LIBRARIES = 25
-_VERSION_AFTER_NAME = r"""(?:\[[^\]\n]*\])?["']?\s*[:=]?\s*(?:\{[^}\n]*?version\s*=\s*)?["']?([<>=~^v!]*\s?\d[\w.]*)"""
-_SAMPLE_FOLDER = re.compile(
-    r"(?:^|/)(?:tests?|__tests__|testdata|fixtures?|examples?|samples?|templates?|docs?|\.\w+)/"
-)
-_TASK_TARGET = re.compile(r"(?m)^(build|test|lint|format|fmt|typecheck|run)\b[^:=\n-]*:(?!=)")
-_TASK_RUNNER_BY_FILE = {"justfile": "just", "Justfile": "just", "Makefile": "make"}
-_LANGUAGE_BY_EXTENSION = {
-    "py": "Python",
-    "ts": "TypeScript",
-    "tsx": "TypeScript",
-    "mts": "TypeScript",
-    "js": "JavaScript",
-    "jsx": "JavaScript",
-    "mjs": "JavaScript",
-    "cjs": "JavaScript",
-    "go": "Go",
-    "rs": "Rust",
-    "java": "Java",
-    "kt": "Kotlin",
-    "swift": "Swift",
-    "c": "C",
-    "cc": "C++",
-    "cpp": "C++",
-    "cs": "C#",
-    "rb": "Ruby",
-    "php": "PHP",
-    "dart": "Dart",
-    "ex": "Elixir",
-    "tf": "Terraform",
-}
 _FILES_BY_TOOL = {
     "Docker": ("Dockerfile",),
-    "Docker Compose": ("compose.yaml", "compose.yml", "docker-compose.yml"),
+    "Docker Compose": ("compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml"),
     "GitLab CI": (".gitlab-ci.yml",),
 }
-
-
-class _FoundPackage(NamedTuple):
-    path: str
-    """Its folder, which is "" at the checkout's root."""
-    facts: PackageFacts
+_HEADING = re.compile(r"(?m)^#+ |^[=-]{3,}$|<h[1-6]")
+_PROSE = re.compile(r"[`*_]*(?!(?:See|More|Please|For|Read|Check|Visit|Note|If)\b)[^\W\d_]")
 
 
 def scan_checkout(location: Location) -> tuple[Scan, set[str]]:
     """Describe a checkout from its files. Returns the scan, without secrets, and the paths of the files read."""
-    files = listing.list_files(location)
-    root = Folder(location.root, set(files))
-    packages = _find_packages(root, files)
-    root_packages = [package.facts for package in packages if not package.path]
+    reading = Reading(location.root, listing.list_files(location))
+    root = Folder(reading)
+    file_counts = sources.count_by_language(reading.files)
+    found = packages.find(root, file_counts)
+    stack = packages.in_stack(found, file_counts)
+    top_packages = packages.at_top(stack, file_counts)
+    languages = _languages(file_counts, stack)
     scan = Scan(
-        files=len(files),
-        description=one_line(_description(root, root_packages), 400),
-        languages=_languages(files, packages),
-        tools=_tools(root, packages),
-        libraries=_libraries(root, packages),
-        layout=_layout(files),
-        commands=_commands(root, root_packages),
-        conventions=_conventions(root, packages),
-        packages=_nested_packages(packages),
-        problems=root.problems,
+        files=len(reading.files),
+        description=one_line(_description(root, top_packages), 400),
+        languages=languages,
+        tools=_tools(root, stack),
+        libraries=libraries.in_use(stack),
+        layout=_layout(reading.files),
+        commands=commands.choose(root, top_packages),
+        conventions=conventions.stated(root, stack, next(iter(languages), "")),
+        packages=_nested_packages(found),
+        problems=reading.problems,
     )
-    return without_secrets(scan), root.paths_read
+    return without_secrets(scan), reading.paths_read
 
 
-def _find_packages(root: Folder, files: Collection[str]) -> list[_FoundPackage]:
-    """Read each folder that has a manifest, once for each ecosystem. The shallowest come first."""
-    readers_by_folder: dict[str, list[Reader]] = {}
-    for path in files:
-        folder, _, name = path.rpartition("/")
-        reader = READER_BY_MANIFEST.get(name)
-        if reader is None or _SAMPLE_FOLDER.search(f"{folder}/"):
-            continue
-        readers = readers_by_folder.setdefault(folder, [])
-        if reader not in readers:
-            readers.append(reader)
-    packages: list[_FoundPackage] = []
-    for folder in sorted(readers_by_folder, key=lambda folder: (folder.count("/"), folder)):
-        for reader in readers_by_folder[folder]:
-            if len(packages) == _MOST_PACKAGES:
-                root.report(folder, None, f"it is the first package beyond the limit of {_MOST_PACKAGES}")
-                return packages
-            packages.append(_FoundPackage(folder, reader(root.at(folder))))
-    return packages
-
-
-def _description(root: Folder, root_packages: list[PackageFacts]) -> str:
-    """Return a manifest's description, or else the README's first paragraph of prose."""
-    for facts in root_packages:
-        if facts.description:
-            return facts.description
-    paragraphs = re.split(r"\n\s*\n", root.read_text("README.md"))
-    for paragraph in paragraphs[:6]:
-        starts_with_letter = paragraph.strip()[:1].isalpha()
-        is_underlined_heading = re.search(r"\n[=-]{3}", paragraph)
-        if starts_with_letter and not is_underlined_heading:
+def _description(root: Folder, top_packages: list[FoundPackage]) -> str:
+    """Return the primary manifest's description, or else the first paragraph of prose under the README's title."""
+    if top_packages and top_packages[0].facts.description:
+        return top_packages[0].facts.description
+    headings = 0
+    for paragraph in re.split(r"\n\s*\n", root.read_text("README.md"))[:6]:
+        if _HEADING.search(paragraph):
+            headings += 1
+        elif headings <= 1 and _PROSE.match(paragraph.strip()) and not paragraph.startswith("```"):
             return paragraph
     return ""
 
 
-def _languages(files: Collection[str], packages: list[_FoundPackage]) -> dict[str, str]:
-    """Map each language that has a package, or a tenth of the source files, to its version. The commonest is first."""
-    file_counts: Counter[str] = Counter()
-    for path in files:
-        if language := _LANGUAGE_BY_EXTENSION.get(path.rpartition(".")[2]):
-            file_counts[language] += 1
-    declared = {package.facts.language for package in packages}
-    languages = []
+def _languages(file_counts: Counter[str], stack: list[FoundPackage]) -> dict[str, str]:
+    """Map the primary language, and each with a tenth of the source files, to its version. The commonest are first."""
+    languages = [stack[0].language] if stack else []
     for language, count in file_counts.most_common():
-        if language in declared or count * 10 >= file_counts.total():
+        if count * 10 >= file_counts.total():
             languages.append(language)
-    languages += sorted(declared - set(languages))
-    versions: dict[str, str] = {}
-    for package in packages:
-        if package.facts.version:
-            versions.setdefault(package.facts.language, package.facts.version)
-    return {language: one_line(versions.get(language, ""), 40) for language in languages}
+    for package in stack:
+        if not package.folder.path or not file_counts:
+            languages.append(package.language)
+    return {language: one_line(_version(language, stack), 40) for language in languages}
 
 
-def _tools(root: Folder, packages: list[_FoundPackage]) -> list[str]:
-    tools = [tool for package in packages for tool in package.facts.tools]
+def _version(language: str, stack: list[FoundPackage]) -> str:
+    """Return the version that the root's package asks for, or else the one on which the others agree."""
+    stating = [package for package in stack if package.language == language and package.facts.version]
+    if stating and not stating[0].folder.path:
+        return stating[0].facts.version
+    versions = {package.facts.version for package in stating}
+    return versions.pop() if len(versions) == 1 else ""
+
+
+def _tools(root: Folder, stack: list[FoundPackage]) -> list[str]:
+    tools = [tool for package in stack for tool in package.facts.tools]
     tools += [tool for tool, names in _FILES_BY_TOOL.items() if root.has(*names)]
-    if any(path.startswith(".github/workflows/") for path in root.checkout_files):
+    if root.files_under(".github/workflows"):
         tools.append("GitHub Actions")
     return list(dict.fromkeys(tools))
-
-
-def _libraries(root: Folder, packages: list[_FoundPackage]) -> dict[str, str]:
-    """Map the dependencies that fill a role in the catalogue to their versions, as first declared."""
-    versions: dict[str, str] = {}
-    for path in dict.fromkeys(package.path for package in packages):
-        for manifest_name in READER_BY_MANIFEST:
-            _add_libraries(versions, root.at(path), manifest_name)
-    return dict(islice(versions.items(), _MOST_LIBRARIES))
-
-
-def _add_libraries(versions: dict[str, str], folder: Folder, manifest_name: str) -> None:
-    if not manifests.is_manifest(manifest_name):
-        return
-    text = folder.read_text(manifest_name)
-    if not text:
-        return
-    for dependency in manifests.dependencies_in(manifest_name, text):
-        owner = built_in().package_owner(dependency.ecosystem, dependency.name)
-        if not owner:
-            continue
-        library = owner[0].name
-        if library not in versions:
-            versions[library] = _declared_version(dependency.name, text)
-
-
-def _declared_version(dependency_name: str, manifest_text: str) -> str:
-    version = re.search(rf"(?<![\w/-]){re.escape(dependency_name)}{_VERSION_AFTER_NAME}", manifest_text)
-    return version[1].lstrip("= ") if version else ""
 
 
 def _layout(files: Collection[str]) -> dict[str, int]:
@@ -180,47 +95,11 @@ def _layout(files: Collection[str]) -> dict[str, int]:
     return dict(sorted(file_counts.most_common(_MOST_FOLDERS)))
 
 
-def _commands(root: Folder, root_packages: list[PackageFacts]) -> dict[str, str]:
-    """Choose a command for each purpose. A task runner's target wins, since that is what the project's people type."""
-    commands_by_purpose: dict[str, list[str]] = {}
-    for facts in root_packages:
-        for purpose, command in facts.commands.items():
-            commands_by_purpose.setdefault(purpose, []).append(command)
-    for file_name, runner in _TASK_RUNNER_BY_FILE.items():
-        for target in _TASK_TARGET.findall(root.read_text(file_name)):
-            purpose = "format" if target == "fmt" else target
-            commands_by_purpose[purpose] = [f"{runner} {target}"]
-    return {purpose: " && ".join(commands) for purpose, commands in commands_by_purpose.items()}
-
-
-def _conventions(root: Folder, packages: list[_FoundPackage]) -> list[str]:
-    conventions = []
-    if indentation := _indentation(root.read_text(".editorconfig")):
-        conventions.append(indentation)
-    if root.has(".pre-commit-config.yaml"):
-        conventions.append("pre-commit runs checks on each commit.")
-    if root.has("commitlint.config.js", "commitlint.config.mjs", ".commitlintrc", ".commitlintrc.json"):
-        conventions.append("commitlint checks commit messages.")
-    for package in packages:
-        conventions += [one_line(convention, 200) for convention in package.facts.conventions]
-    return list(dict.fromkeys(conventions))
-
-
-def _indentation(editorconfig: str) -> str | None:
-    section_for_all_files = re.search(r"(?ms)^\[\*\]\s*$(.*?)(?=^\[|\Z)", editorconfig)
-    if not section_for_all_files:
-        return None
-    settings = dict(re.findall(r"(?m)^\s*(\w+)\s*=\s*(\w+)", section_for_all_files[1].lower()))
-    if "indent_style" not in settings:
-        return None
-    if settings["indent_style"] == "tab":
-        return "Indent with tabs."
-    return f"Indent with {settings.get('indent_size', 'some')} spaces."
-
-
-def _nested_packages(packages: list[_FoundPackage]) -> list[Package]:
+def _nested_packages(found: list[FoundPackage]) -> list[Package]:
     nested = []
-    for path, facts in sorted(packages, key=lambda package: package.path):
-        if path:
-            nested.append(Package(path, one_line(facts.name, 100) or path, facts.language, facts.commands))
+    for package in sorted(found, key=lambda package: package.folder.path):
+        if path := package.folder.path:
+            nested.append(
+                Package(path, one_line(package.facts.name, 100) or path, package.language, package.facts.commands)
+            )
     return nested

@@ -1,8 +1,10 @@
 """JavaScript and TypeScript packages."""
 
+import re
 from typing import Any
 
-from axiom_client.nested import dig, table_at, text_at
+from axiom_client.nested import dig, list_at, table_at, text_at
+from axiom_daemon.scan.ecosystems import workspaces
 from axiom_daemon.scan.ecosystems.facts import PackageFacts
 from axiom_daemon.scan.folder import Folder
 
@@ -10,6 +12,7 @@ _FILES_BY_PACKAGE_MANAGER = {
     "pnpm": ("pnpm-lock.yaml", "pnpm-workspace.yaml"),
     "yarn": ("yarn.lock",),
     "bun": ("bun.lock", "bun.lockb"),
+    "npm": ("package-lock.json", "npm-shrinkwrap.json"),
 }
 _FILE_BY_MONOREPO_TOOL = {"Turborepo": "turbo.json", "Nx": "nx.json"}
 _PACKAGE_BY_LINTER = {"ESLint": "eslint", "Biome": "@biomejs/biome"}
@@ -18,24 +21,27 @@ _SCRIPTS_BY_PURPOSE = {
     "test": ("test",),
     "lint": ("lint",),
     "format": ("format", "fmt"),
-    "typecheck": ("typecheck", "type-check"),
+    "typecheck": ("typecheck", "type-check", "check-types"),
     "run": ("dev", "start"),
 }
+# `npm init` writes one such script.
+_PLACEHOLDER = re.compile(r"echo [^&|;]*(?:(?:&&|;) *exit \d)?|exit \d|true")
 
 
 def read(folder: Folder) -> PackageFacts:
     """Describe the package that a folder's `package.json` declares."""
     package = folder.read_table("package.json")
     is_typescript = folder.has("tsconfig.json") or _depends_on(package, "typescript")
-    package_manager = _package_manager(folder, package)
+    package_manager = _package_manager(folder)
     monorepo_tools = [tool for tool, file_name in _FILE_BY_MONOREPO_TOOL.items() if folder.has(file_name)]
     return PackageFacts(
         language="TypeScript" if is_typescript else "JavaScript",
         name=text_at(package, "name"),
         version=_node_version(folder, package),
         description=text_at(package, "description"),
-        tools=[package_manager, *monorepo_tools],
-        commands=_commands(package, package_manager),
+        tools=[package_manager, *monorepo_tools] if package_manager else monorepo_tools,
+        dependencies={"package.json": folder.read_dependencies("package.json")},
+        commands=_commands(package, package_manager or "npm"),
         conventions=_conventions(folder, package),
     )
 
@@ -53,23 +59,31 @@ def _node_version(folder: Folder, package: dict[str, Any]) -> str:
     return f"Node {version}" if version else ""
 
 
-def _package_manager(folder: Folder, package: dict[str, Any]) -> str:
-    if not package.get("packageManager"):  # In a workspace, the root's package declares it.
-        package = folder.at("").read_table("package.json")
-    declared = text_at(package, "packageManager").partition("@")[0]
-    if declared == "npm" or declared in _FILES_BY_PACKAGE_MANAGER:
-        return declared
-    for name, file_names in _FILES_BY_PACKAGE_MANAGER.items():
-        if folder.has_here_or_above(*file_names):
-            return name
-    return "npm"
+def workspace_members(folder: Folder) -> list[str]:
+    """Return the globs for the members of a pnpm, Yarn, npm or Bun workspace."""
+    if folder.has("pnpm-workspace.yaml"):
+        return workspaces.globs(list_at(folder.read_yaml("pnpm-workspace.yaml"), "packages"))
+    package = folder.read_table("package.json")
+    return workspaces.globs(list_at(package, "workspaces") or list_at(package, "workspaces", "packages"))
+
+
+def _package_manager(folder: Folder) -> str:
+    """Return the package manager that the nearest declaration or lock file names, or nothing if none does."""
+    for above in folder.upwards():
+        declared = text_at(above.read_table("package.json"), "packageManager").partition("@")[0]
+        if declared in _FILES_BY_PACKAGE_MANAGER:
+            return declared
+        for name, file_names in _FILES_BY_PACKAGE_MANAGER.items():
+            if above.has(*file_names):
+                return name
+    return ""
 
 
 def _commands(package: dict[str, Any], package_manager: str) -> dict[str, str]:
     commands = {}
     for purpose, usual_names in _SCRIPTS_BY_PURPOSE.items():
         script = next((name for name in usual_names if text_at(package, "scripts", name)), None)
-        if script is None or "no test specified" in package["scripts"][script]:  # `npm init` writes this.
+        if script is None or _PLACEHOLDER.fullmatch(package["scripts"][script]):
             continue
         if script == "test" and package_manager != "bun":  # `bun test` is Bun's own runner, not the script.
             commands[purpose] = f"{package_manager} test"

@@ -1,35 +1,15 @@
 """Python packages."""
 
-import re
 from typing import Any
 
-from axiom_client.nested import dig, table_at, text_at
+from axiom_client.nested import dig, list_at, table_at, text_at
+from axiom_daemon.scan.ecosystems import python_tools, workspaces
 from axiom_daemon.scan.ecosystems.facts import PackageFacts
 from axiom_daemon.scan.folder import Folder
 
+MANIFESTS = ("pyproject.toml", "setup.py", "requirements.txt", "Pipfile")
+
 _FILE_BY_PACKAGE_MANAGER = {"uv": "uv.lock", "poetry": "poetry.lock", "pdm": "pdm.lock", "pipenv": "Pipfile"}
-_FILES_THAT_NAME_TOOLS = (
-    "pyproject.toml",
-    "setup.cfg",
-    "tox.ini",
-    "Pipfile",
-    "requirements.txt",
-    "requirements-dev.txt",
-)
-_CONFIG_FILES_BY_TOOL = {
-    "pytest": ("pytest.ini", "conftest.py", "tests/conftest.py"),
-    "ruff": ("ruff.toml", ".ruff.toml"),
-    "flake8": (".flake8",),
-    "black": (),
-    "mypy": ("mypy.ini",),
-    "pyright": ("pyrightconfig.json",),
-}
-# For each purpose, the first of these tools that the package uses gives the command.
-_COMMANDS_BY_PURPOSE = {
-    "lint": {"ruff": "ruff check .", "flake8": "flake8"},
-    "format": {"black": "black .", "ruff": "ruff format ."},
-    "typecheck": {"mypy": "mypy .", "pyright": "pyright"},
-}
 
 
 def read(folder: Folder) -> PackageFacts:
@@ -37,50 +17,43 @@ def read(folder: Folder) -> PackageFacts:
     pyproject = folder.read_table("pyproject.toml")
     metadata = dig(pyproject, "project") or dig(pyproject, "tool", "poetry")
     version = text_at(metadata, "requires-python") or text_at(metadata, "dependencies", "python")
-    package_manager = _package_manager(folder, pyproject)
+    workspace = workspaces.root_of(folder, workspace_members)
+    package_manager = _package_manager(workspace)
+    is_guess = package_manager == "pip" and not folder.has("requirements.txt", "setup.py")
     return PackageFacts(
         language="Python",
         name=text_at(metadata, "name"),
         version=version or folder.read_text(".python-version").strip(),
         description=text_at(metadata, "description"),
-        tools=[package_manager],
-        commands=_commands(folder, pyproject, package_manager),
+        tools=[] if is_guess else [package_manager],
+        is_web_application=folder.has("manage.py"),
+        dependencies={name: folder.read_dependencies(name) for name in MANIFESTS},
+        commands=_commands(folder, workspace, package_manager),
         conventions=_conventions(folder, pyproject),
     )
 
 
-def _package_manager(folder: Folder, pyproject: dict[str, Any]) -> str:
+def workspace_members(folder: Folder) -> list[str]:
+    """Return the globs for the members of a uv workspace."""
+    workspace = table_at(folder.read_table("pyproject.toml"), "tool", "uv", "workspace")
+    return workspaces.globs(list_at(workspace, "members"), list_at(workspace, "exclude"))
+
+
+def _package_manager(folder: Folder) -> str:
+    """Return the package manager of a workspace's root, or of a package that is in none. A lock file tells best."""
     for name, file_name in _FILE_BY_PACKAGE_MANAGER.items():
-        if folder.has_here_or_above(file_name) or name in table_at(pyproject, "tool"):
+        if folder.has(file_name):
             return name
-    return "pip"
+    settings = table_at(folder.read_table("pyproject.toml"), "tool")
+    return next((name for name in _FILE_BY_PACKAGE_MANAGER if name in settings), "pip")
 
 
-def _tools_in_use(folder: Folder) -> set[str]:
-    declarations = "\n".join(folder.read_text(name) for name in _FILES_THAT_NAME_TOOLS)
-    tools = set()
-    for tool, config_files in _CONFIG_FILES_BY_TOOL.items():
-        if folder.has_here_or_above(*config_files) or re.search(rf"(?im)(?:^|[\"'\[.:]){tool}\b", declarations):
-            tools.add(tool)
-    return tools
-
-
-def _commands(folder: Folder, pyproject: dict[str, Any], package_manager: str) -> dict[str, str]:
-    tools = _tools_in_use(folder)
-    prefix = "" if package_manager == "pip" else f"{package_manager} run "
-    commands = {}
-    if "pytest" in tools:
-        commands["test"] = f"{prefix}pytest"
-    elif folder.has("manage.py"):
-        commands["test"] = f"{prefix}python manage.py test"
-    elif folder.has("tox.ini"):
-        commands["test"] = "tox"
-    for purpose, command_by_tool in _COMMANDS_BY_PURPOSE.items():
-        for tool, command in command_by_tool.items():
-            if tool in tools:
-                commands[purpose] = prefix + command
-                break
-    if "build-system" in pyproject:
+def _commands(folder: Folder, workspace: Folder, package_manager: str) -> dict[str, str]:
+    pyproject = folder.read_table("pyproject.toml")
+    if folder.has("pyproject.toml") and not pyproject:
+        return {}
+    commands = python_tools.commands(folder, workspace, package_manager)
+    if "build-system" in pyproject and dig(pyproject, "tool", "poetry", "package-mode") is not False:
         can_build = package_manager in ("uv", "poetry", "pdm")
         commands["build"] = f"{package_manager} build" if can_build else "python -m build"
     return commands
