@@ -134,6 +134,7 @@ TEST_COMMANDS = {
         empty("build.gradle gradlew src/commonMain/kotlin/A.kt src/commonTest/kotlin/B.kt"),
         "./gradlew check",
     ),
+    "flavours": (ANDROID | empty("app/src/testFree/java/FreeTest.kt"), None),
     "two solutions": (DOTNET | {"Lite.sln": solution(r"src\Shop\Shop.csproj")}, "dotnet test Shop.sln"),
     "a solution in a folder": ({f"code/{name}": text for name, text in DOTNET.items()}, "cd code && dotnet test"),
     "the old framework": (DOTNET | {"src/Shop/Shop.csproj": '<Project ToolsVersion="15.0"/>'}, None),
@@ -158,6 +159,11 @@ TEST_COMMANDS = {
 @pytest.mark.parametrize(("files", "command"), TEST_COMMANDS.values(), ids=TEST_COMMANDS)
 def test_the_test_command(scan, files, command):
     assert scan(files).commands.get("test") == command
+
+
+def test_a_front_end_does_not_stand_in_for_an_application_whose_manifest_is_broken(scan):
+    found = scan(LARAVEL | FRONT_END | {"composer.json": "{"})
+    assert (list(found.languages), found.commands) == (["PHP", "JavaScript"], {"build": "yarn run build"})
 
 
 def member_tests(found):
@@ -233,8 +239,23 @@ def test_a_malformed_manifest_is_named_and_gives_no_fact(scan, name, text, sourc
     assert (found.commands, found.libraries, [problem.path for problem in found.problems]) == ({}, {}, [name])
 
 
-def test_the_indentation_is_that_of_the_main_language(scan):
-    editorconfig = "[*]\nindent_style = space\n[*.{java,xml}]\nindent_style = tab\n"
+@pytest.mark.parametrize(
+    ("files", "libraries"),
+    [
+        (UV | {"pyproject.toml": '[dependency-groups]\ndev = ["pytest>=8,<9", "django>=5"]'}, {"pytest": ">=8,<9"}),
+        ({"Cargo.toml": '[dev-dependencies]\naxum = "0.8"'}, {}),
+        ({"composer.json": {"require": {"symfony/yaml": "^7"}}}, {}),
+        ({"build.gradle": 'api("junit:junit:4.13")\napi("org.junit.jupiter:junit-jupiter-api:$five")'}, {"JUnit": ""}),
+    ],
+    ids=["a group for tests", "a crate for examples", "a namesake", "two versions"],
+)
+def test_a_library_is_named_only_as_the_project_uses_it(scan, files, libraries):
+    assert scan(files).libraries == libraries
+
+
+@pytest.mark.parametrize("section", ["*.{java,xml}", "{*.java,*.xml.dist}"])
+def test_the_indentation_is_that_of_the_main_language(scan, section):
+    editorconfig = f"[*]\nindent_style = space\n[{section}]\nindent_style = tab\n"
     assert scan(MAVEN | {".editorconfig": editorconfig}).conventions == ["Indent with tabs."]
 
 

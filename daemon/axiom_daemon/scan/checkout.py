@@ -20,7 +20,7 @@ _FILES_BY_TOOL = {
     "GitLab CI": (".gitlab-ci.yml",),
 }
 _HEADING = re.compile(r"(?m)^#+ |^[=-]{3,}$|<h[1-6]")
-_PROSE = re.compile(r"[`*_]*(?!(?:See|More|Please|For|Read|Check|Visit|Note|If)\b)[^\W\d_]")
+_PROSE = re.compile(r"[`*_]*(?!(?:See|More|Please|For|Read|Learn|Check|Visit|Note|If)\b)[^\W\d_]")
 
 
 def scan_checkout(location: Location) -> tuple[Scan, set[str]]:
@@ -73,12 +73,14 @@ def _languages(file_counts: Counter[str], stack: list[FoundPackage]) -> dict[str
 
 
 def _version(language: str, stack: list[FoundPackage]) -> str:
-    """Return the version that the root's package asks for, or else the one on which the others agree."""
-    stating = [package for package in stack if package.language == language and package.facts.version]
+    """Return the version that the root's package asks for, or else the one that most others state and none contradicts."""
+    written_in_it = [package for package in stack if package.language == language]
+    stating = [package for package in written_in_it if package.facts.version]
     if stating and not stating[0].folder.path:
         return stating[0].facts.version
     versions = {package.facts.version for package in stating}
-    return versions.pop() if len(versions) == 1 else ""
+    is_usual = len(versions) == 1 and len(stating) * 2 >= len(written_in_it)
+    return versions.pop() if is_usual else ""
 
 
 def _tools(root: Folder, stack: list[FoundPackage]) -> list[str]:

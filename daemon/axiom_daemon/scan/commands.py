@@ -44,7 +44,9 @@ def _of_packages(packages: list[FoundPackage]) -> dict[str, str]:
 
 def _may_stand_alone(purpose: str, primary: FoundPackage) -> bool:
     """Tell whether a lesser package's command may be called the project's. A front end's tests may not."""
-    return purpose == "build" or not primary.facts.commands
+    if purpose == "build":
+        return True
+    return not primary.facts.commands and not primary.facts.is_web_application
 
 
 def _targets(root: Folder) -> Iterator[tuple[str, str]]:

@@ -9,7 +9,7 @@ from axiom_daemon.scan.packages import FoundPackage
 
 _SECTION = re.compile(r"(?ms)^[ \t]*\[([^\n]*)\][ \t]*$(.*?)(?=^[ \t]*\[|\Z)")
 _SETTING = re.compile(r"(?m)^[ \t]*(\w+)[ \t]*=[ \t]*(\w+)")
-_EXTENSIONS_OF_A_SECTION = re.compile(r"(?:\*\*/)?\*+\.\{?([\w, ]+)\}?|\{((?:\*\.\w+,? ?)+)\}")
+_EXTENSIONS_OF_A_SECTION = re.compile(r"(?:\*\*/)?\*+\.\{?([\w, ]+)\}?|\{([^{}]+)\}")
 
 
 def stated(root: Folder, stack: list[FoundPackage], main_language: str) -> list[str]:
@@ -46,4 +46,8 @@ def _indentation(editorconfig: str, language: str) -> str | None:
 
 def _extensions_in(section_pattern: str) -> list[str]:
     listed = _EXTENSIONS_OF_A_SECTION.fullmatch(section_pattern)
-    return re.findall(r"\w+", listed[1] or listed[2]) if listed else []
+    if listed is None:
+        return []
+    if listed[1]:
+        return re.findall(r"\w+", listed[1])
+    return [glob.strip().removeprefix("*.") for glob in listed[2].split(",")]

@@ -10,6 +10,9 @@ from axiom_daemon.checks.uses import Use
 from axiom_daemon.scan.packages import FoundPackage
 
 _MOST_LIBRARIES = 25
+_DEVELOPMENT_ROLE = re.compile(r"test|lint|formatter|type-?check|hook")
+# A catalog or a parent POM gives this version, which may differ from one that another module spells out.
+_MANAGED_ELSEWHERE = "?"
 _COMMENT = re.compile(r"(?m)^[ \t]*(?:#|//).*|<!--(?s:.*?)(?:-->|\Z)")
 _NUMBER = r"v?\d[\w.*+-]*+"
 _RANGE = rf"(?P<version>[<>=~^!]*+ ?{_NUMBER}(?:(?: ?(?:,|\|\|?) ?| )[<>=~^!]*+ ?{_NUMBER})*+)"
@@ -18,7 +21,7 @@ _VERSION_AFTER_NAME = {
     "npm": _VALUE_OF_A_KEY,
     "composer": _VALUE_OF_A_KEY,
     "cargo": _VALUE_OF_A_KEY,
-    "pypi": rf"""(?:\[[^\]\n]*\])? ?(?:=\s*(?:\{{[^}}\n]*?version\s*=\s*)?["']|\(?(?=[<>=~!])){_RANGE}""",
+    "pypi": rf"""(?:\[[^\]\n]{{0,200}}\])? ?(?:=\s*(?:\{{[^}}\n]*?version\s*=\s*)?["']|\(?(?=[<>=~!])){_RANGE}""",
     "go": rf" +{_RANGE}",
     "gem": rf"""["'], *["']{_RANGE}["']""",
     "maven": rf"""(?::|</artifactId>\s*<version>|["']\)? version ["'])(?P<version>{_NUMBER})["'<]""",
@@ -39,7 +42,9 @@ def in_use(stack: list[FoundPackage]) -> dict[str, str]:
             text = _COMMENT.sub("", package.folder.read_text(manifest))
             for use in uses:
                 name = _library_name(use)
-                if name and name not in frameworks and _short_name(use).lower() not in own_names:
+                if not name or name in frameworks or _short_name(use).lower() in own_names:
+                    continue
+                if use.name.lower() not in package.facts.development_only or _is_development_tool(name):
                     versions.setdefault(name, set()).add(_declared_version(use, text))
     return {name: _agreed(found) for name, found in islice(versions.items(), _MOST_LIBRARIES)}
 
@@ -49,9 +54,16 @@ def _short_name(use: Use) -> str:
     return use.name.rpartition(":")[2]
 
 
+def _is_development_tool(name: str) -> bool:
+    """Tell a test runner or a linter from a library that only some test or example uses."""
+    return any(_DEVELOPMENT_ROLE.search(role) for role in built_in().technologies[name.lower()].roles)
+
+
 def _agreed(versions: set[str]) -> str:
     stated = versions - {""}
-    return stated.pop() if len(stated) == 1 else ""
+    if len(stated) != 1 or _MANAGED_ELSEWHERE in stated:
+        return ""
+    return stated.pop()
 
 
 def _library_name(use: Use) -> str:
@@ -68,7 +80,10 @@ def _names_by_package() -> dict[tuple[str, str], str]:
     for each in library.all_libraries():
         if each.registry in REGISTRIES:
             continue
-        spellings = (*each.usual_names, re.split("[:/]", each.packages[0])[-1])
+        vendor, _, name = each.packages[0].rpartition("/")
+        spellings = list(each.usual_names)
+        if vendor in ("", name):  # `phpunit/phpunit` is PHPUnit, but `symfony/yaml` is not YAML.
+            spellings.append(name.rpartition(":")[2])
         technologies = filter(None, (built_in().technologies.get(spelling.lower()) for spelling in spellings))
         if technology := next(technologies, None):
             names.update({(each.registry, package.lower()): technology.name for package in each.packages})
@@ -82,4 +97,6 @@ def _declared_version(use: Use, manifest_text: str) -> str:
         return ""
     name = re.escape(_short_name(use))
     found = re.search(rf"(?i)(?<![\w/@.-]){name}{after_name}", manifest_text)
-    return found["version"].lstrip("= ")[:40] if found else ""
+    if found:
+        return found["version"].lstrip("= ")[:40]
+    return _MANAGED_ELSEWHERE if use.ecosystem == "maven" else ""

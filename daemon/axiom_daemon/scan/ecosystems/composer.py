@@ -52,7 +52,7 @@ def read(folder: Folder) -> PackageFacts:
         description=text_at(manifest, "description"),
         tools=["Composer"],
         frameworks=frameworks,
-        is_web_application=bool(frameworks),
+        is_web_application=bool(frameworks) or folder.has("artisan"),
         dependencies={"composer.json": folder.read_dependencies("composer.json")},
         commands=commands | _script_commands(manifest),
     )

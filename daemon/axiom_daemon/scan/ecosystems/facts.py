@@ -19,6 +19,8 @@ class PackageFacts(Struct):
     """Whether it is a server such as Rails, which stays the primary stack however large its front end is."""
     dependencies: dict[str, list[Use]] = {}
     """By the name of the manifest that declares them."""
+    development_only: set[str] = set()
+    """The names, in lower case, of the dependencies that only its tests, examples and tools need."""
     commands: dict[str, str] = {}
     """By purpose, such as `test`. They are run in the package's folder."""
     conventions: list[str] = []

@@ -17,6 +17,7 @@ _JVM_VERSION = re.compile(
 )
 _ANDROID_BLOCK = re.compile(r"(?m)^android *\{")
 _TEST_SOURCE = re.compile(r"(?:^|/)src/(?:test|(?!android)\w+Test)/")
+_FLAVOUR_TESTS = re.compile(r"src/test(?!Debug/|Release/|Fixtures/)[A-Z]\w*/")
 _NOT_APPLIED = re.compile(r"apply[ (]+false")
 _TASKS_BY_PLUGIN = {
     "io.gitlab.arturbosch.detekt": {"lint": "detekt"},
@@ -46,10 +47,12 @@ def read(folder: Folder) -> PackageFacts:
             facts.frameworks["Kotlin Multiplatform"] = ""
     elif _is_android(folder):
         tasks |= {"build": "assembleDebug", "lint": "lint"}  # `build` would need the keys that sign a release.
+        if _has_flavours(build_root):  # `test` runs every variant, and a team usually keeps only one passing.
+            del tasks["test"]
         if folder.path == build_root.path:
             facts.frameworks["Android"] = ""
     if not any(_TEST_SOURCE.search(path) for path in folder.files_under()):
-        del tasks["test"]
+        tasks.pop("test", None)
     if "org.springframework.boot" in declared:
         facts.frameworks["Spring Boot"] = ""
     tasks |= _plugin_tasks(folder, declared)
@@ -93,6 +96,11 @@ def _is_android(folder: Folder) -> bool:
             android_modules.append(f"{module}/src/".lstrip("/"))
     android_files = [path for path in files if path.startswith(tuple(android_modules))]
     return sources.count_by_language(android_files).total() * 2 > sources.count_by_language(files).total()
+
+
+def _has_flavours(build_root: Folder) -> bool:
+    """Tell whether a module has unit tests for one product flavour, in a folder such as `src/testFree`."""
+    return bool(_FLAVOUR_TESTS.search("\n".join(build_root.files_under())))  # One search is far faster than one a file.
 
 
 def _plugin_tasks(folder: Folder, plugins: set[str]) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from axiom_client.nested import dig, list_at, table_at, text_at
+from axiom_daemon.checks.specs import requirement_name
 from axiom_daemon.scan.ecosystems import python_tools, workspaces
 from axiom_daemon.scan.ecosystems.facts import PackageFacts
 from axiom_daemon.scan.folder import Folder
@@ -28,6 +29,7 @@ def read(folder: Folder) -> PackageFacts:
         tools=[] if is_guess else [package_manager],
         is_web_application=folder.has("manage.py"),
         dependencies={name: folder.read_dependencies(name) for name in MANIFESTS},
+        development_only=_development_only(pyproject),
         commands=_commands(folder, workspace, package_manager),
         conventions=_conventions(folder, pyproject),
     )
@@ -37,6 +39,17 @@ def workspace_members(folder: Folder) -> list[str]:
     """Return the globs for the members of a uv workspace."""
     workspace = table_at(folder.read_table("pyproject.toml"), "tool", "uv", "workspace")
     return workspaces.globs(list_at(workspace, "members"), list_at(workspace, "exclude"))
+
+
+def _development_only(pyproject: dict[str, Any]) -> set[str]:
+    groups = [*table_at(pyproject, "dependency-groups").values(), dig(pyproject, "tool", "uv", "dev-dependencies")]
+    extras = table_at(pyproject, "project", "optional-dependencies").values()
+    return _names_in(groups) - _names_in([dig(pyproject, "project", "dependencies"), *extras])
+
+
+def _names_in(lists: list[Any]) -> set[str]:
+    specs = [spec for each in lists for spec in list_at(each)]
+    return {requirement_name(spec).lower() for spec in specs if isinstance(spec, str)}
 
 
 def _package_manager(folder: Folder) -> str:

@@ -27,6 +27,7 @@ def read(folder: Folder) -> PackageFacts:
         description=text_at(package, "description"),
         tools=["cargo"],
         dependencies={"Cargo.toml": _dependencies(folder)},
+        development_only=table_at(manifest, "dev-dependencies").keys() - table_at(manifest, "dependencies").keys(),
         commands={
             "build": f"cargo build{workspace_flag}",
             "test": f"cargo test{workspace_flag}",

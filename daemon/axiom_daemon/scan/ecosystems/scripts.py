@@ -4,7 +4,8 @@ import re
 
 from axiom_daemon.scan.folder import Folder
 
-_STRING_OR_COMMENT = re.compile(r"""("(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+')|//.*|/\*(?s:.*?)(?:\*/|\Z)""")
+# A closing quote is optional, or a line of unclosed ones would take quadratic time.
+_STRING_OR_COMMENT = re.compile(r"""("(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)|//.*|/\*(?s:.*?)(?:\*/|\Z)""")
 
 
 def read_code(folder: Folder, *names: str) -> str:
