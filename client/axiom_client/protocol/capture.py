@@ -23,8 +23,10 @@ class Proposal(Struct, frozen=True):
     rule: Rule | None = None
     checks: tuple[str, ...] = ()
     """The text of each check that approving it adds, without a `decision`."""
-    context: str = ""
-    """For a rule file's statement, its headings and any examples, which the author of its check needs."""
+    headings: str = ""
+    """Those that a rule file's statement stands under."""
+    examples: str = ""
+    """The code that goes with such a statement, which the author of its check needs."""
     is_edited: bool = False
     skipped: str = ""
     """Why an agent took it for no rule."""

@@ -60,6 +60,8 @@ class SourceLink(Struct, frozen=True, omit_defaults=True):
     """The heading or the line that set the sentence's sense."""
     besides: str = ""
     """Hashes of the file's other sentences that were much like it, so that none is taken for its rewording."""
+    between: str = ""
+    """Hashes of the sentences before and after it, which show where in the file it stood."""
     digest: str = ""
     """A hash of a whole file's words."""
 

@@ -10,12 +10,12 @@ import msgspec
 from msgspec import Struct
 
 from axiom_client.protocol.checks import MAX_CHECK_BYTES
-from axiom_client.text import one_line
+from axiom_client.text import one_line, slug
 from axiom_daemon.checks import languages, validation
 from axiom_daemon.checks.conditions import BY_KIND, Condition, Reader, Syntax
 from axiom_daemon.checks.definition import Definition, Example
 from axiom_daemon.checks.validation import Mistake
-from axiom_daemon.records import plain_yaml
+from axiom_daemon.records import ids, plain_yaml
 from axiom_daemon.records.plain_yaml import KeyPath
 from axiom_daemon.records.reading import Unreadable, too_large
 from axiom_daemon.secrets import without_secrets
@@ -23,6 +23,8 @@ from axiom_daemon.secrets import without_secrets
 FOLDER = "checks"
 EXTENSIONS = (".yaml", ".yml")
 NAMING_KEYS = ("id", "decision")
+_SLUG_CHARACTERS = 24
+_DERIVED = "-derived"
 _MAX_DEPTH = 32
 _MOST_EXAMPLES = 50
 _COMMON_KEYS = ("decision", "message", "paths", "breaks", "keeps")
@@ -41,6 +43,20 @@ def id_of(name: str) -> str:
 def file_name(check_id: str) -> str:
     """Return the name of a new check's file, relative to `.axiom/`."""
     return f"{FOLDER}/{check_id}{EXTENSIONS[0]}"
+
+
+def new_name(title: str, *, is_derived: bool = False) -> str:
+    """Return a free name for the file of a check of the decision that has this title."""
+    words = slug(title)
+    if len(words) > _SLUG_CHARACTERS:
+        words = words[: _SLUG_CHARACTERS + 1].rpartition("-")[0]
+    ending = _DERIVED if is_derived else ""
+    return file_name(f"{words or 'check'}-{ids.random_id()[:4]}{ending}")
+
+
+def is_derived(check_id: str) -> bool:
+    """Say whether Axiom wrote a check from a rule's words, so that new words replace it."""
+    return check_id.endswith(_DERIVED)
 
 
 def read_fields(text: str) -> plain_yaml.Parsed:

@@ -126,7 +126,9 @@ def rewrite(project: Project, root: str, record: DecisionRecord, decision: Decis
     if on_disk is None:
         raise AxiomError(f"{record.id} belongs to another checkout. Edit it there.")
     files = editing.with_record(root, record.name, on_disk.digest, decision)
-    project.write(root, files, lambda: project.audit("decision.edited", actor, record.id, title=decision.title))
+    # A person's edit makes it a standing decision.
+    kind = "decision.edited" if actor.is_person else "decision.redrafted"
+    project.write(root, files, lambda: project.audit(kind, actor, record.id, title=decision.title))
 
 
 def set_status(project: Project, root: str, record: DecisionRecord, status: Status, actor: Actor) -> None:

@@ -17,6 +17,7 @@ from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.projects.snapshot import Snapshot
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import current_text, is_inside, merge_marker_line
+from axiom_daemon.rulefiles import places
 from axiom_daemon.shell.access import Access
 
 _ADVICE = "Keep the rule, or ask the user. To move it to another rule file, add it there first."
@@ -46,7 +47,7 @@ def objections(guard: Guard, call: ParsedCall) -> Iterator[Objection]:
 
 def _removed_by(accesses: list[Access], snapshot: Snapshot, root: str) -> list[DecisionRecord]:
     by_file = snapshot.views[root].required_by_source
-    touched = [file for file in by_file if any(is_inside(access.path, f"{root}/{file}") for access in accesses)]
+    touched = [file for file in by_file if _is_touched(root, file, accesses)]
     written = _texts_left_by(accesses, root, touched) if touched else None
     if written is None:
         return []
@@ -58,6 +59,13 @@ def _removed_by(accesses: list[Access], snapshot: Snapshot, root: str) -> list[D
         refused = {refusal.name for refusal in checkout.refusals}
         return [record for record in in_files if record.name not in refused]
     return []
+
+
+def _is_touched(root: str, file: str, accesses: list[Access]) -> bool:
+    paths = {f"{root}/{file}"}
+    if places.is_known_to_hosts(file):  # One host's file is often a link to another's.
+        paths.add(os.path.realpath(f"{root}/{file}"))
+    return any(is_inside(access.path, path) for access in accesses for path in paths)
 
 
 def _texts_left_by(accesses: list[Access], root: str, rule_files: list[str]) -> dict[str, str | None] | None:

@@ -72,6 +72,13 @@ class AgentEdits(Struct, frozen=True):
     def refusal_of(self, root: str, name: str) -> Refusal | None:
         return self.refusals.get(_code_for(root, name))
 
+    def refused_with(self, refusal: Refusal) -> list[Refusal]:
+        """List a refusal and, for an edit of a rule file, those of the other rules that the same edit removed."""
+        if not refusal.source:
+            return [refusal]
+        edit = (refusal.root, refusal.source, refusal.call_began)
+        return [each for each in self.refusals.values() if (each.root, each.source, each.call_began) == edit]
+
 
 class AgentEditsFile(StateFile[AgentEdits]):
     def __init__(self, project_id: str) -> None:

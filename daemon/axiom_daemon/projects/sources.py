@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Mapping
 from functools import cache
+from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
@@ -76,11 +77,12 @@ def _text_in(content: bytes) -> str:
 def on_disk(location: Location, written: Mapping[str, str | None]) -> SourceFiles:
     """Return a checkout's files, with the texts in `written` in their place. None stands for a deleted file."""
 
-    def read(path: str) -> str | None:
-        return written[path] if path in written else text_on_disk(location, path)
-
     def follow_links(path: str) -> str | None:
         return path if path in written else FilesOnDisk(location.root).follow_links(path)
+
+    def read(path: str) -> str | None:
+        target = follow_links(path) or path
+        return written[target] if target in written else text_on_disk(location, path)
 
     return SourceFiles(read, lambda: sorted({*listing.list_files(location), *written}), follow_links)
 
@@ -169,6 +171,9 @@ class CheckoutSources:
             return text_on_disk(location, path)
 
         changes = SourceFiles(read, list_once, FilesOnDisk(location.root).follow_links).changes(links)
+        ignore_files = _ignore_files_over(changes)
+        for path in ignore_files:
+            stamps[path] = stamp_of(f"{location.root}/{path}")
         if changes != self.changes:
             self.changes = changes
         self._links = links
@@ -177,7 +182,14 @@ class CheckoutSources:
         self._always_compared = list(stamps)
         if len(stamps) > _FILES_COMPARED_AT_EACH_READ:
             required = [changes.get(link, link) for link, is_required in links.items() if is_required]
-            self._always_compared = list({each.file for each in required} & stamps.keys())
+            self._always_compared = [*({each.file for each in required} & stamps.keys()), *ignore_files]
+
+
+def _ignore_files_over(changes: Changes) -> set[str]:
+    """Name the files through which git could be made to overlook a file that a rule has moved to."""
+    moved_to = {change.file for link, change in changes.items() if change.file != link.file}
+    found = {str(folder / ".gitignore") for path in moved_to for folder in PurePosixPath(path).parents}
+    return found | {".git/info/exclude"} if found else found
 
 
 def _documents_in(location: Location) -> list[str]:

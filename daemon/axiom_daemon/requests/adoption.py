@@ -30,7 +30,7 @@ async def adopt_rules(
     tasks: Tasks,
 ) -> ToolReply:
     """Save an agent's answers, and give it the next batch. With no answers, it is told how to answer too."""
-    await import_in_pool("axiom_daemon.services.adoption.judged")
+    await import_in_pool("axiom_daemon.services.adoption.answers", "axiom_daemon.services.adoption.sources")
     from axiom_daemon.services.adoption import answers, items, sources
 
     if len(request.answers) > answers.MOST_ANSWERS:
@@ -75,7 +75,7 @@ async def adopt(
             raise AxiomError(
                 "The judge is off. Run `axiomctl config set judge claude`, or ask your agent to adopt the rules."
             )
-    await import_in_pool("axiom_daemon.services.adoption.judged")
+    await import_in_pool("axiom_daemon.services.adoption.judged", "axiom_daemon.services.adoption.report")
     from axiom_daemon.services.adoption import judged, report, sources
 
     checkout = await projects.enter_to_write(caller.cwd)

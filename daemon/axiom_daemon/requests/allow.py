@@ -65,8 +65,9 @@ async def _accept(projects: OpenProjects, refusal: Refusal, actor: Actor) -> str
     checkout = await projects.enter(refusal.root)
     reader = checkout.project.reader
     assert reader.edits is not None
-    await projects.store.run(checkout.project.audit, "change.accepted", actor, refusal.code, file=refusal.name)
-    reader.note_permitted([refusal.name])  # Or an agent's call that is running now would be blamed for the change.
-    await in_pool(reader.edits.accept, refusal)
+    for each in (await in_pool(reader.edits.read)).refused_with(refusal):
+        await projects.store.run(checkout.project.audit, "change.accepted", actor, each.code, file=each.name)
+        reader.note_permitted([each.name])  # Or an agent's call that is running now would be blamed for the change.
+        await in_pool(reader.edits.accept, each)
     await projects.enter(refusal.root)
     return f"The agent's change to {refusal.file} now counts."

@@ -17,6 +17,7 @@ from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.records import ids
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.requests.routing import Caller, Role, route
+from axiom_daemon.rulefiles.links import keeps_the_words_of
 from axiom_daemon.runtime.pool import import_in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
@@ -145,8 +146,10 @@ async def edit_proposal(caller: Caller, request: EditProposal, projects: OpenPro
     def edit() -> None:
         proposal = stored_proposals.find(project.db, project.id, request.id)
         draft = recording.prepare(checkout.view, replace(proposal.draft, **asdict(request.content)))
+        checks = proposal.checks if keeps_the_words_of(draft.title, proposal.draft.title) else ()
+        edited = replace(proposal, draft=draft, checks=checks, is_edited=True, skipped="")
         with project.db.transaction():
-            stored_proposals.update(project.db, project.id, replace(proposal, draft=draft, is_edited=True, skipped=""))
+            stored_proposals.update(project.db, project.id, edited)
             project.audit("proposal.edited", caller.actor, proposal.id)
 
     await projects.store.run(edit)

@@ -47,6 +47,11 @@ def folder_of(path: str) -> str:
     return "/".join(folders)
 
 
+def are_for_different_folders(path: str, other_path: str) -> bool:
+    """Tell whether hosts load two rule files for different parts of the checkout."""
+    return is_known_to_hosts(path) and is_known_to_hosts(other_path) and folder_of(path) != folder_of(other_path)
+
+
 def rule_files(paths: Iterable[str], read: ReadText, follow_links: FollowLinks = posixpath.normpath) -> list[str]:
     """List those of a checkout's files that hold rules: those that hosts know by name, and what those bring in.
 

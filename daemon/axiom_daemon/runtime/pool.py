@@ -22,6 +22,7 @@ async def in_pool(work: Callable[Parameters, Result], *args: Parameters.args, **
     return await anyio.to_thread.run_sync(partial(work, *args, **kwargs), abandon_on_cancel=True)
 
 
-async def import_in_pool(module: str) -> None:
-    """Import a module off the event loop. It is for those that most daemons never need, and so never hold."""
-    await in_pool(importlib.import_module, module)
+async def import_in_pool(*modules: str) -> None:
+    """Import modules off the event loop. It is for those that most daemons never need, and so never hold."""
+    for module in modules:
+        await in_pool(importlib.import_module, module)

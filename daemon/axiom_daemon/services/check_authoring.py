@@ -8,7 +8,6 @@ from typing import Literal
 
 from axiom_client.errors import AxiomError, UsageError
 from axiom_client.protocol.checks import SaveCheck, SavedCheck
-from axiom_client.text import slug
 from axiom_daemon.actor import Actor
 from axiom_daemon.checks import backtest, check_file
 from axiom_daemon.checks.submitted import Submitted
@@ -22,8 +21,6 @@ from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 
 BACKTEST_SECONDS = 20.0
 _MOST_FAILURES = 3
-_SLUG_CHARACTERS = 24
-_DERIVED = "-derived"
 _EFFECTS = {
     "required": "From now on it stops what breaks it.",
     "advisory": "It only warns, since the decision is advisory.",
@@ -40,7 +37,7 @@ async def save(projects: OpenProjects, checkout: OpenCheckout, request: SaveChec
     if amended:
         await require_own(projects, checkout, amended, actor)
     decision = _decision_of(view, request.decision, submitted.decision, amended)
-    name = amended.name if amended else new_name(decision.decision.title)
+    name = amended.name if amended else check_file.new_name(decision.decision.title)
     with _as_usage_error(request.source):
         text, record = await in_pool(file_of, submitted, decision.id, name)
     result = partial(SavedCheck, decision=decision.id, kind=record.definition.condition.kind)
@@ -94,20 +91,6 @@ def file_of(submitted: Submitted, decision_id: str, name: str) -> tuple[str, Che
     """Return the text of a check's file, and its record. Raises Unreadable. Runs in the pool."""
     text = submitted.file_text(decision_id)
     return text, CheckRecord(check_file.parse(text), name, ids.file_digest(name, text))
-
-
-def new_name(title: str, *, is_derived: bool = False) -> str:
-    """Return a free name for the file of a check of the decision that has this title."""
-    words = slug(title)
-    if len(words) > _SLUG_CHARACTERS:
-        words = words[: _SLUG_CHARACTERS + 1].rpartition("-")[0]
-    ending = _DERIVED if is_derived else ""
-    return check_file.file_name(f"{words or 'check'}-{ids.random_id()[:4]}{ending}")
-
-
-def is_derived(record: CheckRecord) -> bool:
-    """Say whether Axiom wrote a check from a rule's words, so that new words replace it."""
-    return record.id.endswith(_DERIVED)
 
 
 def guide() -> str:

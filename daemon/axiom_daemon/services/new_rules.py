@@ -9,6 +9,7 @@ from axiom_client.errors import UsageError
 from axiom_client.protocol.decision_requests import AddedDecision
 from axiom_client.protocol.decisions import Decision, Draft
 from axiom_daemon.actor import Actor
+from axiom_daemon.checks import check_file
 from axiom_daemon.checks.check import Check
 from axiom_daemon.checks.submitted import Submitted
 from axiom_daemon.enforcement import proofs, stated
@@ -43,7 +44,7 @@ def with_checks(
     decision = given.decision if isinstance(given, DecisionRecord) else Decision(**asdict(given), id=_NO_ID_YET)
     checks = []
     for text in texts:
-        name = check_authoring.new_name(decision.title, is_derived=are_derived)
+        name = check_file.new_name(decision.title, is_derived=are_derived)
         try:
             submitted = Submitted(text)
             _, record = check_authoring.file_of(submitted, decision.id, name)

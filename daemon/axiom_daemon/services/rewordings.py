@@ -7,12 +7,14 @@ from axiom_client.protocol.adoption import Decided
 from axiom_client.protocol.capture import Proposal
 from axiom_client.protocol.decisions import Decision, SourceLink
 from axiom_daemon.actor import Actor
+from axiom_daemon.checks import check_file
 from axiom_daemon.decisions import recording
 from axiom_daemon.imports import sources as import_sources
 from axiom_daemon.projects import sources
 from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import layout
+from axiom_daemon.rulefiles import places
 from axiom_daemon.rulefiles.links import wording_of
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
@@ -40,7 +42,7 @@ async def take(
         await _take_document(projects, sessions, checkout, record, link, actor)
     view = checkout.view
     checks = view.checks_by_decision.get(record.id, [])
-    written = [layout.shown(check.name) for check in checks if not check_authoring.is_derived(check)]
+    written = [layout.shown(check.name) for check in checks if not check_file.is_derived(check.id)]
     return Decided(
         id=record.id,
         title=view.find(record.id).decision.title_with_scope(),
@@ -62,21 +64,32 @@ async def _take_sentence(
     batch = await refresh_proposals(projects, checkout, actor)
     statements = [proposal for proposal, _ in batch.proposals.get(link.file, ())]
     proposal = next((each for each in statements if _states(each, link)), None)
+    checks = checkout.view.checks_by_decision.get(record.id, ())
     reworded = replace(record.decision, title=f"{link.under} {link.text}".strip(), stated_in=link)
     if proposal:
-        draft = proposal.draft
-        reworded = replace(reworded, title=draft.title, rationale=draft.rationale, origin=draft.origin)
-    if proposal and proposal.checks:
-        reworded = replace(reworded, enforcement="required")
+        reworded = _as_proposed(reworded, proposal, record.decision.stated_in, has_checks=bool(checks))
     reworded = decision_file.tidy(reworded)
     texts = proposal.checks if proposal else ()
     rule = await in_pool(new_rules.with_checks, checkout, replace(record, decision=reworded), texts, are_derived=True)
 
     await _rewrite(projects, checkout, record, reworded, actor)
-    for check in checkout.view.checks_by_decision.get(record.id, ()):
-        if check_authoring.is_derived(check):
+    for check in checks:
+        if check_file.is_derived(check.id):
             await check_authoring.remove(projects, checkout, check, actor)
     await new_rules.save(projects, checkout, [rule], actor)
+
+
+def _as_proposed(decision: Decision, proposal: Proposal, old_link: SourceLink | None, *, has_checks: bool) -> Decision:
+    """Return a decision in a proposal's words. Its reason and the strength of its checks may be a person's, and stay."""
+    draft = proposal.draft
+    decision = replace(
+        decision, title=draft.title, rationale=decision.rationale or draft.rationale, origin=draft.origin
+    )
+    if old_link and places.are_for_different_folders(old_link.file, proposal.source):
+        decision = replace(decision, paths=draft.paths)
+    if proposal.checks and not has_checks:
+        decision = replace(decision, enforcement="required")
+    return decision
 
 
 async def _take_document(

@@ -1,6 +1,6 @@
 """Taking back what one session recorded in a checkout, and putting that back. All of it runs on the store's thread."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import partial
 from typing import Any
 
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from axiom_client.protocol.adoption import Undone
 from axiom_client.protocol.audit import AuditEvent
+from axiom_client.protocol.decisions import Status
 from axiom_daemon.actor import Actor
 from axiom_daemon.capture import proposals
 from axiom_daemon.decisions import recording
@@ -56,8 +57,13 @@ def _journal(root: str, session: str) -> StateFile[list[_Step]]:
 def undo(project: Project, root: str, session: str, actor: Actor, *, is_dry_run: bool) -> Undone:
     """Take back a session's records, having first stored what that replaces. Raises AxiomError."""
     recorded = _Recorded(project, root, session)
-    steps = [replace(step, before=_text_of(root, step.name)) for step in recorded.steps()]
-    steps = [step for step in steps if step.before != step.after]
+    steps = []
+    for step in recorded.steps():
+        text = _text_of(root, step.name)
+        if text and redact(text) != text:  # The journal could not keep it, and so could not put it back.
+            recorded.left.append(f"{layout.shown(step.name)} holds a secret, so {step.what} stays. Remove the secret.")
+        elif text != step.after:
+            steps.append(replace(step, before=text))
     if not is_dry_run:
         # Of two takings back of one file, the first has what the session left.
         _journal(root, session).update(lambda earlier: [*earlier, *steps])
@@ -91,7 +97,7 @@ def _result(session: str, steps: list[_Step], left: list[str]) -> Undone:
 
 
 def _text_of(root: str, name: str) -> str | None:
-    return redact(sparse.read_text(root, name)) if sparse.exists(root, name) else None
+    return sparse.read_text(root, name) if sparse.exists(root, name) else None
 
 
 def _apply(project: Project, root: str, steps: list[_Step], log: "partial[None]") -> None:
@@ -147,11 +153,24 @@ class _Recorded:
         return own
 
     def _displaced_by(self, decisions: dict[str, DecisionRecord]) -> Iterator[_Step]:
+        """Put back in force what the decisions replaced, unless another's decision has since replaced them."""
         for record in self._view.decisions.values():
-            has_lost = record.decision.status in ("superseded", "rejected")
-            if has_lost and record.id not in decisions and self._view.lost_to(record.id) in decisions:
-                for name, text in recording.with_status(self._project, self._root, record, "active").items():
-                    yield _Step(name, f"the replacing of {record.id} “{record.decision.title_with_scope(100)}”", text)
+            if record.id in decisions or self._view.lost_to(record.id) not in decisions:
+                continue
+            if record.decision.status not in ("active", "superseded", "rejected"):
+                continue
+            status: Status = "active" if self._has_lost_only_to(record.id, decisions) else "superseded"
+            for name, text in recording.with_status(self._project, self._root, record, status).items():
+                yield _Step(name, f"the replacing of {record.id} “{record.decision.title_with_scope(100)}”", text)
+
+    def _has_lost_only_to(self, decision_id: str, decisions: Container[str]) -> bool:
+        """Say whether a decision was replaced by one of these, and that by no other decision in its turn."""
+        winners: list[str] = []
+        winner = self._view.lost_to(decision_id)
+        while winner and winner not in winners:
+            winners.append(winner)
+            winner = self._view.lost_to(winner)
+        return all(each in decisions for each in winners)
 
     def _checks_and_reviews(self, decisions: dict[str, DecisionRecord]) -> Iterator[_Step]:
         added = self._subjects("check.added")

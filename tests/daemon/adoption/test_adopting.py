@@ -57,11 +57,12 @@ def test_an_agent_splits_scopes_checks_and_skips_in_batches_and_resumes(axiom):
     axiom.ctl("stop")
     reply = answer(axiom, session="s2")
     assert "Left: 31." in reply.text
-    while ids := ids_in(reply).values():
-        reply = answer(axiom, *({"id": each, "reader": "Taste"} for each in ids), session="s2")
-        if "Nothing is left" in reply.text:
-            break
-    assert states(axiom) == {"CLAUDE.md": ["enforced"] * 2 + ["reader"] * 32 + ["skipped"]}
+    answer(axiom, {"id": id_of(reply, "dist")}, session="s2")
+    for _ in range(2):
+        ids = ids_in(answer(axiom, session="s2")).values()
+        reply = answer(axiom, {"id": ", ".join(ids), "reader": "Taste"}, session="s2")
+    assert "Nothing is left" in reply.text
+    assert states(axiom) == {"CLAUDE.md": ["enforced"] * 3 + ["reader"] * 31 + ["skipped"]}
     assert axiom.call(DecideAll(True, all=True)).left == 1
 
 
@@ -88,7 +89,7 @@ def test_adopt_shows_what_holds_what_contradicts_and_what_the_code_breaks(axiom)
     axiom.write("docs/adr/0001-postgres.md", ADR)
     axiom.write("src/old.py", FLOAT)
     answer(axiom, {"id": id_of(answer(axiom), "money"), "check": NO_FLOATS})
-    assert "not Joi | Tidepool > Rules | these words also ban the package Joi" in answer(axiom).text
+    assert "not Joi | these words also ban the package Joi" in answer(axiom).text
     shown = axiom.ctl("adopt", expect=1).stdout
     assert "CLAUDE.md\t1\t0\t3\t1\t0" in shown
     contradictions, breaches = shown.split("These contradict each other:")[1].split("The code disagrees:")
@@ -105,7 +106,7 @@ def test_the_judge_adopts_unattended_within_its_cap_and_goes_on_later(axiom):
         def step(question):
             if "items" not in question:
                 return {"text": '{"conflicts": []}'}
-            ids = {line.split()[1]: line for line in question["items"]}
+            ids = {line.splitlines()[-1].split()[1]: line for line in question["items"]}
             answers = [{"id": each, "check": check} for each, line in ids.items() if "money" in line]
             answers += [{"id": each, "skip": "No rule"} for each, line in ids.items() if "money" not in line]
             return {"text": json.dumps({"answers": answers})}
@@ -145,3 +146,51 @@ def test_the_bridge_offers_the_request_as_a_prompt_and_takes_a_check_as_an_objec
     request, reply = session(script)
     assert "adopt_rules" in request
     assert reply.startswith("Saved: 1 with a check")
+
+
+def test_a_batch_starts_with_the_main_file_and_names_each_place_once(axiom):
+    axiom.write(".github/copilot-instructions.md", "- Always label crates.\n")
+    axiom.write("CLAUDE.md", RULES)
+    places = [line for line in answer(axiom).text.splitlines() if line.startswith("## ")]
+    assert places == ["## CLAUDE.md: Tidepool > Rules", "## .github/copilot-instructions.md"]
+
+
+def test_an_agent_gives_up_neither_a_derived_check_nor_a_persons_edit(axiom):
+    axiom.write("CLAUDE.md", RULES)
+    first = answer(axiom)
+    destroy, generated, money = (id_of(first, words) for words in ("terraform", "dist", "money"))
+    axiom.ctl("edit", money, "-p", "src/**")
+    reply = answer(
+        axiom,
+        {"id": destroy, "enforcement": "advisory"},
+        {"id": generated, "reader": "Too hard"},
+        {"id": money, "title": "Floats are fine", "reader": "Taste"},
+    )
+    assert (reply.text.count("Not saved"), axiom.titles()) == (3, [])
+
+
+def test_an_agent_can_weaken_a_rule_only_while_it_is_its_own_draft(axiom):
+    axiom.write("CLAUDE.md", RULES)
+    axiom.write("src/old.py", FLOAT)
+    reply = answer(axiom, {"id": id_of(answer(axiom), "money"), "check": NO_FLOATS})
+    (decision,) = (each["id"] for each in axiom.json("decisions"))
+    assert f"of the decision {decision}, has 1 hit" in reply.text
+    weaker = {"id": decision, "enforcement": "advisory"}
+    assert "only a person may change it" in answer(axiom, weaker, session="s2").text
+    answer(axiom, weaker)
+    assert write(axiom, "src/a.py", FLOAT).verdict == "pass"
+    assert f"Changed: {decision}." in answer(axiom, {"id": decision, "enforcement": "required"}).text
+    axiom.commit()
+    assert "only a person may change it" in answer(axiom, weaker).text
+    assert write(axiom, "src/b.py", FLOAT).verdict == "deny"
+
+
+def test_two_limits_under_one_label_contradict_each_other(axiom):
+    rules = [
+        "Line length: 120 chars maximum",
+        "Critical issues: Line length (88 chars)",
+        "Subject length: 50 chars maximum",
+    ]
+    axiom.write("CLAUDE.md", "## Rules\n\n" + "".join(f"- {rule}\n" for rule in rules))
+    shown = axiom.ctl("adopt", expect=1).stdout.split("These contradict each other:")[1]
+    assert [rule in shown for rule in rules] == [True, True, False]

@@ -118,3 +118,43 @@ def test_undo_takes_back_all_that_one_session_recorded_and_can_be_undone(axiom):
     assert "context.md has changed since" in axiom.ctl("undo", "--session", "care", "--revert", expect=1).stderr
     assert files_of(axiom) == recorded | {axiom.project / ".axiom/soul/context.md": "A poller of buoys.\n"}
     assert (is_enforced(axiom), len(axiom.json("memory", "list"))) == (True, 2)
+
+
+def test_a_derived_check_goes_when_an_edit_changes_what_the_proposal_is_about(axiom):
+    axiom.write("CLAUDE.md", RULES)
+    axiom.write("dist/a.js", "built")
+    ids = waiting(axiom)
+    axiom.ctl("edit", ids["Never run `terraform destroy`"], "--title", "Never run `tofu destroy`")
+    axiom.ctl("edit", ids["Do not edit `dist/` by hand"], "--title", "Never edit `dist/` by hand: it is built")
+    waiting(axiom)
+    axiom.ctl("approve", "--all")
+    assert (is_enforced(axiom), write(axiom, "dist/a.js", "x").verdict) == (False, "deny")
+
+
+def test_an_edit_of_a_proposal_outlasts_a_worktree_that_lacks_the_rule(axiom):
+    axiom.write("CLAUDE.md", SMALL)
+    axiom.commit()
+    worktree = axiom.worktree("elsewhere")
+    axiom.write("CLAUDE.md", SMALL + MONEY)
+    axiom.ctl("edit", waiting(axiom)["Never store money as a float"], "-p", "src/**")
+    axiom.ctl("adopt", cwd=worktree)
+    assert "Never store money as a float [in src/**]" in waiting(axiom)
+
+
+def test_undo_revives_nothing_that_a_later_decision_has_replaced_in_turn(axiom):
+    old = axiom.add("Deploy on Tuesdays").id
+    middle = saved_id(axiom.tool(AddDecision("Deploy daily", supersedes=old), "careless"))
+    axiom.call(Decide(middle, "active"))
+    axiom.add("Deploy hourly", supersedes=(middle,))
+    axiom.ctl("undo", "--session", "careless")
+    assert axiom.titles() == ["Deploy hourly"]
+
+
+def test_undo_leaves_a_file_whose_secret_it_would_have_to_keep(axiom):
+    token = "ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dE3fG5"
+    axiom.tool(AddRule("No purging", commands=("tidepool purge",)), "careless")
+    rules = axiom.project / ".axiom/rules.toml"
+    rules.write_text(f'{rules.read_text()}\n[[rule]]\nid = "ours"\nreason = "No"\ncommands = ["deploy {token}"]\n')
+    assert "holds a secret" in axiom.ctl("undo", "--session", "careless", expect=1).stderr
+    axiom.ctl("stop")
+    assert [path for path in axiom.home.rglob("*") if path.is_file() and token.encode() in path.read_bytes()] == [rules]

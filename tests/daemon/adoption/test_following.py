@@ -10,7 +10,7 @@ from axiom_client.protocol.decision_requests import GetAgenda, Restore
 from axiom_client.protocol.decisions import SourceLink
 from axiom_client.protocol.exchange import Import
 from axiom_daemon.rulefiles.following import SourceFiles
-from axiom_daemon.rulefiles.links import RuleFile
+from axiom_daemon.rulefiles.links import RuleFile, digest_of
 from tests.support.adoption import ADR, DESTROY, GENERATED, MONEY, RULES, adopt_all, is_enforced
 from tests.support.checks import end_turn, shell, write
 
@@ -28,7 +28,12 @@ SIBLINGS = "- Never edit the billing migrations.\n- Never edit the search migrat
         ({"CLAUDE.md": "- Never edit the search migrations.\n"}, "removed"),
         ({"CLAUDE.md": f"<!--\n{SIBLINGS}-->\n"}, "removed"),
         ({}, "removed"),
-        ({"CLAUDE.md": "", "api/AGENTS.md": SIBLINGS}, "moved"),
+        ({"CLAUDE.md": "", "AGENTS.md": SIBLINGS}, "moved"),
+        ({"CLAUDE.md": "", "api/AGENTS.md": SIBLINGS}, "reworded"),
+        (
+            {"CLAUDE.md": "Never edit the billing migrations, since each customer's ledger replays them nightly."},
+            "reworded",
+        ),
         ({"CLAUDE.md": "See @docs/rules.md\n", "docs/rules.md": SIBLINGS}, "moved"),
         ({"CLAUDE.md": "", "docs/history.md": SIBLINGS}, "removed"),
         ({"AGENTS.md": "- Never edit applied billing migrations.\n"}, "reworded"),
@@ -236,3 +241,70 @@ def test_the_same_words_for_another_folder_are_another_rule():
     link = SourceLink("web/AGENTS.md", "Never store money as a float")
     files = {"web/AGENTS.md": "", "api/AGENTS.md": MONEY}
     assert SourceFiles(files.get, lambda: list(files)).changes([link])[link].state == "removed"
+
+
+@pytest.mark.parametrize(
+    ("text", "state"),
+    [
+        (RULES.replace("terraform destroy", "tofu destroy"), "reworded"),
+        (WITHOUT + "- Always run `terraform fmt`.\n", "removed"),
+        (WITHOUT + "- Never run `terraform destroy` (ask the platform team to tear down environments).\n", "reworded"),
+        ("- Never run `tofu destroy`.\n", "reworded"),
+    ],
+)
+def test_a_sentence_that_is_only_half_alike_must_stand_in_the_rules_place(text, state):
+    before = RuleFile("CLAUDE.md", RULES)
+    link = before.link_to(before.find(SourceLink("CLAUDE.md", TITLE)))
+    assert SourceFiles({"CLAUDE.md": text}.get, lambda: ["CLAUDE.md"]).changes([link])[link].state == state
+
+
+def test_a_renumbered_adr_is_the_same_adr():
+    link = SourceLink("adr/0001-postgres.md", digest=digest_of(ADR))
+    files = {"adr/0002-postgres.md": ADR.replace("# 1.", "# 2."), "adr/0001-queues.md": "# 1. Queues"}
+    change = SourceFiles(files.get, lambda: list(files)).changes([link])[link]
+    assert (change.state, change.file) == ("reworded", "adr/0002-postgres.md")
+
+
+def test_approving_a_move_to_another_folder_takes_its_paths_and_keeps_what_a_person_chose(axiom):
+    adopt_all(axiom, DESTROY, "web/AGENTS.md")
+    (decision,) = axiom.json("decisions")
+    axiom.ctl("edit", decision["id"], "-r", "It wiped staging.", "--enforcement", "advisory")
+    axiom.git("mv", "web", "frontend")
+    axiom.ctl("approve", decision["id"])
+    (shown,) = axiom.json("show", decision["id"])
+    assert (shown["paths"], shown["rationale"], shown["enforcement"]) == (
+        ["frontend/**"],
+        "It wiped staging.",
+        "advisory",
+    )
+
+
+def test_an_agent_lifts_no_rule_by_moving_it_and_having_git_ignore_the_new_file(axiom):
+    adopt_all(axiom)
+    write(axiom, "tmp/AGENTS.md", DESTROY)
+    write(axiom, "CLAUDE.md", WITHOUT)
+    write(axiom, ".gitignore", "tmp/\n")
+    axiom.ctl("stop")
+    assert is_enforced(axiom)
+
+
+def test_a_rule_is_guarded_in_the_file_that_its_own_has_become_a_link_to(axiom):
+    adopt_all(axiom)
+    axiom.git("mv", "CLAUDE.md", "AGENTS.md")
+    (axiom.project / "CLAUDE.md").symlink_to("AGENTS.md")
+    assert "removes the required rule" in write(axiom, "AGENTS.md", WITHOUT).reason
+
+
+def test_one_code_accepts_all_that_a_script_took_out_of_a_file(axiom):
+    adopt_all(axiom)
+    told = shell(axiom, "./tidy.sh", lambda: axiom.write("CLAUDE.md", "Nothing here.\n")).context
+    axiom.ctl("allow", told.split("axiomctl allow ")[1][:8])
+    assert axiom.titles() == []
+
+
+def test_a_record_that_an_import_links_gains_the_check_that_its_sentence_yields(axiom):
+    axiom.write("CLAUDE.md", RULES)
+    axiom.write(".axiom/decisions/old.md", f"---\ntitle: {TITLE}\nenforcement: required\norigin: CLAUDE.md:3\n---\n")
+    assert not is_enforced(axiom)
+    axiom.call(Import((".",)))
+    assert is_enforced(axiom)

@@ -14,7 +14,7 @@ _COLUMNS: dict[RuleState, str] = {
     "reader": "A READER'S",
     "ready": "READY",
     "left": "LEFT",
-    "skipped": "NO RULE",
+    "skipped": "SKIPPED",
 }
 _NO_FILE = "Other decisions"
 

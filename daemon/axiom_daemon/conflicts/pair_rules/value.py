@@ -27,6 +27,7 @@ _MOST_CHANGE_FACTOR = 500
 _PLURAL_AFTER_A_NUMBER = re.compile(r"\d ([a-z]+s)\b")
 _WORDS_FOR_ANY_COUNT = quantities.UNIT_WORDS | words.roots("times tries attempts retries items")
 _NUMBER = re.compile(r"\d[\d.,]*")
+_LABELLED_NUMBER = re.compile(r"(?:^|: )([a-z]+(?: [a-z]+){1,3})(?:: | \()\d+ ([a-z]{4})")
 # Titles that are at least this alike, word for word, follow one template.
 _TEMPLATE_SIMILARITY = 0.5
 
@@ -61,9 +62,21 @@ def _are_numbered_items(pair: Comparison) -> bool:
 def _is_one_setting(pair: Comparison) -> bool:
     if secondary_uses(pair.older.stance) != secondary_uses(pair.newer.stance):
         return False
+    if _are_labelled_alike_in_one_file(pair):
+        return True
     if is_wide(pair.older.decision.paths) or is_wide(pair.newer.decision.paths):
         return _is_one_setting_by_words(pair) or _is_reworded(pair)
     return _is_one_setting_in_area(pair) or _is_reworded(pair)
+
+
+def _are_labelled_alike_in_one_file(pair: Comparison) -> bool:
+    """Say whether one rule file puts the same label before both numbers, and the same unit after them."""
+    older_link = pair.older.decision.stated_in
+    newer_link = pair.newer.decision.stated_in
+    if older_link is None or newer_link is None or older_link.file != newer_link.file:
+        return False
+    older, newer = (_LABELLED_NUMBER.search(title.lower()) for title in _titles(pair))
+    return older is not None and newer is not None and older.groups() == newer.groups()
 
 
 def _is_reworded(pair: Comparison) -> bool:

@@ -44,11 +44,15 @@ class Examples:
         return siblings[start : start + _MOST_EXAMPLES]
 
 
-def context_of(statement: Statement, examples: list[Block]) -> str:
-    """Write a statement's headings and examples, cut to a few hundred bytes."""
-    headings = _cut(" > ".join(statement.surroundings.headings[-3:]), _MAX_HEADING_BYTES)
+def headings_of(statement: Statement) -> str:
+    """Write the nearest headings over a statement, on one line."""
+    return _cut(" > ".join(statement.surroundings.headings[-3:]), _MAX_HEADING_BYTES)
+
+
+def text_of(examples: list[Block]) -> str:
+    """Write a statement's examples, cut to a few hundred bytes."""
     lines = [line for example in examples for line in _lines_of(example)]
-    return _cut("\n".join([headings, *lines]).strip(), _MAX_BYTES)
+    return _cut("\n".join(lines).strip(), _MAX_BYTES)
 
 
 def _is_caption(block: Block) -> bool:

@@ -10,8 +10,7 @@ from axiom_client.protocol.loose import FieldError
 from axiom_client.text import one_line
 from axiom_daemon.capture import proposals
 from axiom_daemon.imports.batch import ImportBatch, Position
-from axiom_daemon.imports.rules import grammar, scopes
-from axiom_daemon.imports.rules.context import Examples, context_of
+from axiom_daemon.imports.rules import context, grammar, scopes
 from axiom_daemon.imports.rules.derived.all import checks_for
 from axiom_daemon.imports.rules.statement import Statement
 from axiom_daemon.imports.rules.statements import statements_in
@@ -51,7 +50,7 @@ def file_paths(batch: ImportBatch, path: str, text: str, folder: str) -> tuple[s
 
 def proposals_in(batch: ImportBatch, file: ScopedFile, seen: Seen) -> Iterator[tuple[Proposal, Position]]:
     """Yield a proposal for each of a file's rules that is not yet `seen`, and add the rule to that."""
-    examples = Examples()
+    examples = context.Examples()
     origin = batch.origin(file.path)
     checks_left = _MOST_CHECKS_IN_A_FILE
     for statement in _statements(batch, file):
@@ -71,8 +70,14 @@ def proposals_in(batch: ImportBatch, file: ScopedFile, seen: Seen) -> Iterator[t
             origin=f"{origin}:{passage.line}",
             stated_in=SourceLink(origin, passage.text, passage.lead_in) if is_inside(batch.root, file.path) else None,
         )
-        context = context_of(statement, examples.of(statement))
-        proposal = Proposal(proposals.id_of(draft), draft, passage.text, checks=checks, context=context)
+        proposal = Proposal(
+            proposals.id_of(draft),
+            draft,
+            passage.text,
+            checks=checks,
+            headings=context.headings_of(statement),
+            examples=context.text_of(examples.of(statement)),
+        )
         yield proposal, Position(file.path, passage.line)
 
 

@@ -3,8 +3,10 @@
 from msgspec.structs import replace
 
 from axiom_client.errors import AxiomError
-from axiom_client.protocol.decisions import SourceLink
+from axiom_client.protocol.decisions import Decision, SourceLink
 from axiom_client.protocol.exchange import ImportedRecord
+from axiom_daemon.checks import check_file
+from axiom_daemon.checks.submitted import Submitted
 from axiom_daemon.imports.batch import Position
 from axiom_daemon.imports.saving.context import SaveContext
 from axiom_daemon.projects import editing
@@ -37,10 +39,25 @@ def save_links(context: SaveContext) -> list[ImportedRecord]:
         except AxiomError as error:
             batch.fail(position, str(error))
         else:
+            if record.decision.stated_in is None:
+                files |= _derived_checks(context, linked)
             report.append(context.report_line("link", record.id, record.decision.title, "", "updated", position))
     if files and not context.is_dry_run:
         project.write(context.root, files, lambda: context.record_audit_event("decisions.linked", files=sorted(files)))
     return report
+
+
+def _derived_checks(context: SaveContext, decision: Decision) -> dict[str, str]:
+    """Return the files of the checks that a newly linked decision's sentence yields, unless it has a check already."""
+    link = decision.stated_in
+    if link is None or decision.id in context.project.views[context.root].checks_by_decision:
+        return {}
+    files = {}
+    for proposal, _ in context.batch.proposals[link.file]:
+        if proposal.quote == link.text and proposal.draft.paths == decision.paths:
+            for text in proposal.checks:
+                files[check_file.new_name(decision.title, is_derived=True)] = Submitted(text).file_text(decision.id)
+    return files
 
 
 def _link_for(record: DecisionRecord, rule_file: RuleFile) -> SourceLink | None:

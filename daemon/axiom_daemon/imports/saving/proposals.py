@@ -63,7 +63,7 @@ def _with_answers_of(waiting: Proposal, proposal: Proposal) -> Proposal:
     """Return a proposal as it has just been read, with what a person has edited and an agent has said of it."""
     if waiting.is_edited:
         draft = replace(waiting.draft, origin=proposal.draft.origin, stated_in=proposal.draft.stated_in)
-        proposal = replace(proposal, draft=draft, is_edited=True)
+        proposal = replace(proposal, draft=draft, checks=waiting.checks, is_edited=True)
     return without_secrets(replace(proposal, skipped=waiting.skipped, skipped_in=waiting.skipped_in))
 
 
@@ -93,6 +93,8 @@ def _withdraw(context: SaveContext, proposal: Proposal) -> ImportedRecord:
 
 
 def _has_left_its_file(context: SaveContext, proposal: Proposal) -> bool:
+    if (proposal.is_edited or proposal.skipped) and len(context.project.checkouts) > 1:
+        return False  # Another checkout's file may have it, and reading that again would not bring the answer back.
     if proposal.source in context.batch.proposals:
         return True
     return bool(proposal.draft.stated_in) and not os.path.lexists(f"{context.root}/{proposal.source}")

@@ -10,7 +10,7 @@ from axiom_client.errors import AxiomError, UsageError
 from axiom_client.protocol.capture import Proposal
 from axiom_client.protocol.checks import Backtest
 from axiom_client.protocol.decision_requests import AddedDecision
-from axiom_client.protocol.decisions import Draft
+from axiom_client.protocol.decisions import Draft, Enforcement
 from axiom_client.protocol.tools import RuleAnswer, as_tuple
 from axiom_client.text import counted, one_line
 from axiom_daemon.actor import Actor
@@ -18,11 +18,12 @@ from axiom_daemon.capture import proposals as stored_proposals
 from axiom_daemon.checks import backtest
 from axiom_daemon.decisions import recording
 from axiom_daemon.decisions.lines import conflict_line
-from axiom_daemon.projects.record import DecisionRecord
+from axiom_daemon.projects.record import CheckRecord, DecisionRecord
 from axiom_daemon.records import ids
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.services import new_rules, proposals
+from axiom_daemon.services.adoption import amending
 from axiom_daemon.services.adoption.items import Item
 from axiom_daemon.services.check_authoring import BACKTEST_SECONDS
 from axiom_daemon.services.new_rules import NewRule
@@ -34,7 +35,8 @@ _FAILURE_BYTES = 1500
 # With nobody to read its backtest, a check that would have stopped this many recent commits only warns.
 _NOISY_COMMITS = 2
 _IF_NOISY = (
-    "Old code is not blocked. If a hit keeps the rule, narrow that check and send it to add_check with its `id:`."
+    "Old code is not blocked. If a hit keeps the rule, narrow that check and send it to add_check with its `id:`. If "
+    "the team does not follow the rule, answer {id: DECISION, enforcement: advisory}."
 )
 
 
@@ -62,7 +64,11 @@ async def carry_out(
     is_unattended: bool = False,
 ) -> Outcome:
     """Prove, backtest and save what the answers say of the `waiting` items. Raises AxiomError."""
-    plans, failures = await in_pool(_plan_all, checkout, answers, waiting)
+    single = [replace(answer, id=each) for answer in answers for each in answer.id.replace(",", " ").split() or [""]]
+    waiting_ids = {item.id for item in waiting}
+    amendments = [answer for answer in single if amending.is_amendment(checkout.view, answer, waiting_ids)]
+    amended, refused = await amending.amend(projects, checkout, amendments, actor)
+    plans, failures = await in_pool(_plan_all, checkout, [each for each in single if each not in amendments], waiting)
     rules = [rule for plan in plans for rule in plan.rules]
     checks = [new.check for rule in rules for new in rule.checks if not new.record.is_for_a_reader]
     backtests = await in_pool(backtest.run, checks, checkout.location, BACKTEST_SECONDS) if checks else []
@@ -73,13 +79,18 @@ async def carry_out(
     await projects.store.run(_close_proposals, checkout, plans, actor)
 
     lines = [_receipt(plans)] if plans else []
-    if noise := [line for tried in backtests for line in _hits_of(tried)]:
+    if amended:
+        lines.append(f"Changed: {', '.join(amended)}.")
+    checks_now = checkout.view.checks
+    if noise := [
+        line for tried in backtests if tried.id in checks_now for line in _hits_of(tried, checks_now[tried.id])
+    ]:
         lines += [*noise, _IF_NOISY]
     conflicts = list({conflict.id: conflict for decision in added for conflict in decision.conflicts}.values())
     if conflicts:
-        lines.append(f"{counted(len(conflicts), 'conflict')} to put to the user with resolve_contradiction:")
+        lines.append(f"{counted(len(conflicts), 'conflict')} for resolve_contradiction. Keep both if both can hold:")
         lines += map(conflict_line, conflicts[:_MOST_CONFLICTS])
-    return Outcome(lines, failures, added)
+    return Outcome(lines, refused | failures, added)
 
 
 def _plan_all(
@@ -115,10 +126,21 @@ def _plan(checkout: OpenCheckout, item: Item, answers: list[RuleAnswer]) -> _Pla
     for answer in kept:
         by_title.setdefault(answer.title.strip(), []).append(answer)
     rules = [_rule(checkout, item, title, parts) for title, parts in by_title.items()]
+    if isinstance(item, Proposal) and item.checks and not item.is_edited and not any(map(_is_enforced, rules)):
+        raise UsageError("Its derived check would stop what breaks it. Take that, write a better one, or `skip` it.")
     if isinstance(item, DecisionRecord) and "" not in by_title:
         why = "Its rules are decisions of their own." if kept else answers[0].skip
         rules.append(new_rules.with_checks(checkout, item, [_note_for_a_reader(why)]))
     return _Plan(item, rules)
+
+
+def _is_enforced(rule: NewRule) -> bool:
+    is_required = isinstance(rule.decision, Draft) and rule.decision.enforcement == "required"
+    return is_required and _has_a_check(rule)
+
+
+def _has_a_check(rule: NewRule) -> bool:
+    return not all(new.record.is_for_a_reader for new in rule.checks)
 
 
 def _rule(checkout: OpenCheckout, item: Item, title: str, answers: list[RuleAnswer]) -> NewRule:
@@ -128,7 +150,7 @@ def _rule(checkout: OpenCheckout, item: Item, title: str, answers: list[RuleAnsw
     if not (checks or notes or derived):
         raise UsageError("Give it `check`, `reader` or `skip`.")
     paths = next((as_tuple(answer.paths) for answer in answers if answer.paths is not None), None)
-    enforcement = next((answer.enforcement for answer in answers if answer.enforcement), None)
+    enforcement: Enforcement | None = next((answer.enforcement for answer in answers if answer.enforcement), None)
     if isinstance(item, DecisionRecord) and not title:
         if paths not in (None, item.decision.paths) or enforcement not in (None, item.decision.enforcement):
             raise UsageError(
@@ -137,6 +159,10 @@ def _rule(checkout: OpenCheckout, item: Item, title: str, answers: list[RuleAnsw
         return new_rules.with_checks(checkout, item, checks or notes[:1])
 
     draft = _draft_of(checkout, item)
+    if isinstance(item, Proposal) and item.is_edited:
+        if title or paths is not None or enforcement:
+            raise UsageError("The user has edited it, so give no `title`, `paths` or `enforcement`.")
+        enforcement = draft.enforcement
     draft = replace(
         draft,
         title=title or draft.title,
@@ -195,7 +221,7 @@ def _close_proposals(checkout: OpenCheckout, plans: list[_Plan], actor: Actor) -
 
 def _receipt(plans: list[_Plan]) -> str:
     rules = [rule for plan in plans for rule in plan.rules]
-    checked = [rule for rule in rules if not all(new.record.is_for_a_reader for new in rule.checks)]
+    checked = [rule for rule in rules if _has_a_check(rule)]
     receipt = f"Saved: {len(checked)} with a check, {len(rules) - len(checked)} for a reader"
     if skipped := sum(bool(plan.skipped) for plan in plans):
         receipt += f", {skipped} skipped"
@@ -205,7 +231,7 @@ def _receipt(plans: list[_Plan]) -> str:
     return f"{receipt}."
 
 
-def _hits_of(tried: Backtest) -> list[str]:
+def _hits_of(tried: Backtest, record: CheckRecord) -> list[str]:
     """Word a backtest that found anything, or could not look at everything."""
     found = []
     if tried.commits_stopped:
@@ -217,4 +243,5 @@ def _hits_of(tried: Backtest) -> list[str]:
     if not found:
         return []
     samples = [*tried.commit_samples, *tried.samples][:_MOST_SAMPLES]
-    return [f"The check {tried.id} {', and '.join(found)}.", *(f"- {hit}" for hit in samples)]
+    opening = f"The check {tried.id}, of the decision {record.definition.decision}, {', and '.join(found)}."
+    return [opening, *(f"- {hit}" for hit in samples)]

@@ -102,13 +102,13 @@ Never:
     )
     assert proposal.draft.stated_in == SourceLink("AGENTS.md", "Use floats for prices.", "Never:")
     assert proposal.draft.rationale == "They drift by a cent. Exception: charts may round."
-    assert proposal.context == "Tidepool > Money\n# Bad\nprice = 1.5"
+    assert (proposal.headings, proposal.examples) == ("Tidepool > Money", "# Bad\nprice = 1.5")
 
 
 def test_a_long_good_example_leaves_room_for_the_bad_one(tmp_path):
     (proposal,) = proposed(tmp_path, "Never use `var`.\n```js\n// Good\n" + "const é = 1\n" * 35 + "// Bad\nvar a\n```")
-    assert "var a" in proposal.context
-    assert len(proposal.context.encode()) <= 500
+    assert "var a" in proposal.examples
+    assert len(proposal.examples.encode()) <= 500
 
 
 @pytest.mark.parametrize(
