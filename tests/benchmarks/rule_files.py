@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from axiom_daemon.imports.batch import ImportBatch
-from axiom_daemon.imports.rules.proposing import RuleFile, proposals_in
+from axiom_daemon.imports.rules.proposing import ScopedFile, proposals_in
 from tests.support.sandbox import DATA
 
 _NEGATION = re.compile(r"(?i)\b(?:never|not|don't|no|avoid|forbidden)\b")
@@ -36,7 +36,7 @@ def measure(root: Path, labels: dict[str, str]) -> tuple[Counter[str], list[str]
     """Return one file's counts, and a line for each fault."""
     path = root / labels["path"]
     text = path.read_text()
-    file = RuleFile(str(path), text, "", ())
+    file = ScopedFile(str(path), text, "", ())
     proposed = [(position.line, proposal) for proposal, position in proposals_in(ImportBatch(str(root)), file, set())]
     rules = statements_of(labels["rules"])
     proposed_lines = {line for line, _ in proposed}
