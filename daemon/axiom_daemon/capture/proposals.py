@@ -24,7 +24,7 @@ def propose(
     is_private: bool = False,
 ) -> bool:
     """Propose a draft, with the quote that is its evidence. Return False if its title has been proposed before."""
-    proposal = Proposal(id_of(draft), draft, quote, kind)
+    proposal = Proposal(id_of(replace(draft, paths=())), draft, quote, kind)
     return put(db, project, proposal, actor, is_private=is_private)
 
 

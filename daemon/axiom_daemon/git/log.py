@@ -1,6 +1,7 @@
 """Commits with their messages and the names of their files."""
 
 import os
+import re
 from typing import NamedTuple
 
 from axiom_daemon.git import run
@@ -8,6 +9,9 @@ from axiom_daemon.git.errors import GitError
 
 TRUNKS = ("main", "master", "trunk", "develop")
 _MOST_COMMITS = 200
+# GitHub adds these lines itself when it squashes a branch or commits a suggestion, so they are nobody's message.
+_GITHUB = "noreply@github.com"
+_CO_AUTHOR = re.compile(r"(?im)^co-authored-by: .*\n?")
 
 
 class Logged(NamedTuple):
@@ -70,10 +74,12 @@ def paths_in(commits: list[Logged]) -> set[str]:
 def _log(root: str, *selection: str) -> list[Logged]:
     separator = os.urandom(16).hex()  # A message could hold any fixed one.
     options = ("--no-merges", "--no-renames", "--no-show-signature", "--root", "--name-status", "-z")
-    output = run.required(root, "log", *options, f"--format={separator}%H %P%x00%B", *selection, "--")
+    output = run.required(root, "log", *options, f"--format={separator}%H %P%x00%ce%x00%B", *selection, "--")
     commits = []
     for entry in output.split(separator)[1:]:
-        ids, message, *fields = entry.split("\0")
+        ids, committer, message, *fields = entry.split("\0")
+        if committer == _GITHUB:
+            message = _CO_AUTHOR.sub("", message)
         commit_id, _, parent = ids.partition(" ")
         statuses = dict(zip(fields[1::2], fields[::2], strict=False))
         deleted = tuple(path for path, status in statuses.items() if status.strip() == "D")

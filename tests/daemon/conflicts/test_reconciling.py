@@ -232,7 +232,7 @@ def test_both_survive_export_and_import_with_their_undo(axiom, clash, kind, targ
     assert sorted(conflict.state for conflict in axiom.conflicts(other, everything=True)) == ["amended", "excepted"]
     assert f"{BAN} [not in legacy/**]" in axiom.briefing(other)
     axiom.ctl("resolve", amendment.id, "--undo", cwd=other)
-    assert f"{CELERY}\n" in axiom.ctl("decisions", cwd=other).stdout
+    assert f"{CELERY}\t" in axiom.ctl("decisions", cwd=other).stdout
 
 
 def test_an_exception_that_the_last_release_stored_as_a_dismissal_is_read_again(axiom, clash):

@@ -65,4 +65,4 @@ def test_every_surface_shows_the_scope(axiom):
 def test_a_long_scope_is_cut_between_globs_and_says_so(repo, paths, scope):
     repo.init().add("Dates are UTC", paths=paths)
     (line,) = lines_with("Dates are UTC", repo.ctl("decisions").stdout)
-    assert line.endswith(scope)
+    assert line.split("\t")[4].endswith(scope)

@@ -250,3 +250,13 @@ def test_gits_hooks_refuse_a_persons_commit(axiom, pull_request):
     axiom.git("add", "--all")
     assert "The subject `add`" in axiom.run("git", "commit", "-m", "add", expect=1).stderr
     axiom.git("commit", "-m", "Add")
+
+
+def test_the_co_authors_that_github_adds_break_no_rule_on_messages(axiom):
+    axiom.commit()
+    add_check(axiom, "commit: {never: '(?i)co-authored-by'}\nbreaks: 'Co-authored-by: A'\nkeeps: Add", "No co-authors")
+    for committer in ("noreply@github.com", "dev@example.com"):
+        message = "Add a cache\n\nCo-authored-by: A <a@example.com>"
+        axiom.git("-c", f"committer.email={committer}", "commit", "--allow-empty", "-m", message)
+    (tried,) = axiom.json("checks", "backtest")
+    assert (tried["commits"], tried["commits_stopped"]) == (2, 1)

@@ -23,8 +23,8 @@ def test_empty_content_is_refused(axiom):
         axiom.tool(UpdateProjectSoul(filename="context.md", content=" "))
 
 
-@pytest.mark.parametrize("name", ["CLAUDE.md", "AGENTS.md"])
-def test_the_briefing_does_not_repeat_what_the_host_loads(axiom, name):
+@pytest.mark.parametrize(("name", "is_loaded"), [("CLAUDE.md", True), ("AGENTS.md", False)])
+def test_the_briefing_does_not_repeat_what_the_host_loads(axiom, name, is_loaded):
     axiom.write(name, "# Rules\n\n* Handlers **never** log request bodies\n")
     axiom.write(
         ".axiom/soul/conventions.md", "- Handlers never log request bodies.\n- Dates are UTC.\n<!-- A hint. -->\n"
@@ -32,7 +32,7 @@ def test_the_briefing_does_not_repeat_what_the_host_loads(axiom, name):
     briefing = axiom.hook("SessionStart").context
 
     assert "Dates are UTC." in briefing
-    assert "request bodies" not in briefing
+    assert ("request bodies" not in briefing) == is_loaded
     assert "A hint" not in briefing
 
 

@@ -124,6 +124,7 @@ def valid_calls(box):
         "remember": [{"kind": "reference", "title": "The report", "private": private} for private in (False, True)],
         "update_project_soul": [{"filename": "context.md", "content": "A shop."}],
         "add_rule": [{"reason": "Never destroy", "commands": ["terraform destroy"]}, reflex],
+        "adopt_rules": [{"answers": [{"id": first, "title": "Invoices are kept", "reader": "Taste"}]}],
         "jobs": [{"action": "post", "title": "Tidy up"}, {"action": "cancel", "id": job}],
         "locks": [{"action": "claim", "paths": ["db/**"]}],
     }
