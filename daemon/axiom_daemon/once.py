@@ -86,6 +86,8 @@ def _after_tool(guard: Guard, event: Event) -> Response:
     if reflexes.record(history, call.activity, call.context, call.policy, succeeded=event.succeeded):
         stored_successes.save(event.session, location.project, history)
     whole_work.record_runs(guard, event, call)
+    if event.tool.script:
+        call.context.made_files.note_end(event.call_key)
     texts = []
     if baseline := finished_calls.stored_baseline(guard, event, call, or_latest=True):
         finished = finished_calls.describe(guard, event, call, baseline.location)
@@ -122,6 +124,8 @@ def _pass_response(guard: Guard, event: Event, call: ParsedCall, verdict: Verdic
 
 
 def _attribute_to_agent(guard: Guard, event: Event, call: ParsedCall) -> None:
+    if call.may_write():
+        agent_work.note_call(guard, event.session, call, event.call_key)
     shell_call = None
     if event.tool.script:
         host_pid = host_behind(event.parent_pid).pid

@@ -1,5 +1,6 @@
 """A tool call, and what it would do."""
 
+import contextlib
 import os
 import re
 from collections.abc import Iterator
@@ -14,9 +15,11 @@ from axiom_daemon.shell.budget import Budget, TooComplex
 from axiom_daemon.shell.command import MARKERS, Command, absolute, is_known
 from axiom_daemon.shell.expansion import BREAK
 from axiom_daemon.shell.files import all as files
+from axiom_daemon.shell.scripts import all as project_scripts
+from axiom_daemon.shell.scripts.files import ProjectFiles
 from axiom_daemon.shell.state import Shell
 from axiom_daemon.shell.trace import Trace
-from axiom_daemon.shell.walk import Walker
+from axiom_daemon.shell.walk import Outcome, Walker
 from axiom_shims.spelling import listed_name, real_path
 
 _MAX_ACCESSES = 2000
@@ -41,6 +44,10 @@ class ToolCall(Struct, frozen=True):
     is_tool_search: bool = False
     folder: str = ""
     """Where the script runs, if not in the session's working directory."""
+    statements: str = ""
+    """What it sends to a database, or to a terminal that may hold a database's client."""
+    remote_branch: str = ""
+    """The branch of a hosted repository that it commits to."""
 
     @property
     def may_change_things(self) -> bool:
@@ -65,17 +72,29 @@ class Activity(Struct, frozen=True):
     """The text of the files and process substitutions that the call makes."""
     is_complete: bool
     """False if the call passed a limit on work, or git did not answer. The lists then hold what was found before."""
+    output: str = ""
+    """What the call prints."""
 
 
-def analyse(tool: ToolCall, cwd: str, variables: dict[str, str]) -> Activity:
+def with_project_scripts(activity: Activity, cwd: str, variables: dict[str, str], root: str) -> Activity | None:
+    """Work a call out again, following the scripts of the checkout at `root`. Returns None if it runs none."""
+    files = ProjectFiles(root, activity.scripts, Budget())
+    with contextlib.suppress(TooComplex):
+        if activity.is_complete and any(project_scripts.run_by(command, files) for command in activity.commands):
+            return analyse(activity.tool, cwd, variables, root)
+    return None
+
+
+def analyse(tool: ToolCall, cwd: str, variables: dict[str, str], scripts_root: str = "") -> Activity:
     """Work out what a call would do in the folder `cwd`, given the shell's `variables`, which include TMPDIR."""
     is_complete = True
     trace = Trace(Budget())
-    proven: frozenset[int] = frozenset()
+    outcome = Outcome()
     if tool.script:
         shell = Shell(variables | {"PWD": cwd}, trace.budget)
+        project_files = ProjectFiles(scripts_root, trace.files, trace.budget) if scripts_root else None
         try:
-            proven = Walker(trace, variables["TMPDIR"]).run(_without_reserved(tool.script), shell).proven
+            outcome = Walker(trace, variables["TMPDIR"], project_files).run(_without_reserved(tool.script), shell)
         except (TooComplex, RecursionError, GitError):
             is_complete = False
 
@@ -91,7 +110,7 @@ def analyse(tool: ToolCall, cwd: str, variables: dict[str, str]) -> Activity:
             accesses += _through_links(access)
     except TooComplex:
         is_complete = False
-    return Activity(tool, trace.commands, accesses, proven, trace.files, is_complete)
+    return Activity(tool, trace.commands, accesses, outcome.proven, trace.files, is_complete, outcome.output)
 
 
 def _without_reserved(text: str) -> str:

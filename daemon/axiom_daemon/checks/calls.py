@@ -84,6 +84,15 @@ def check_call(activity: Activity, find_checkout: WorkspaceFinder) -> CheckResul
     return result
 
 
+def check_project_scripts(activity: Activity, find_checkout: WorkspaceFinder) -> Iterator[Breach]:
+    """Yield the breaches of command checks by what the project's scripts run. What those write is checked afterwards."""
+    for each in activity.commands:
+        checkout = find_checkout(each.cwd) if each.script_file and is_known(each.cwd) else None
+        if checkout:
+            invocation = Invocation(each, activity, checkout.root)
+            yield from command.find(checkout.check_set, invocation, checkout.uncommitted_paths)
+
+
 def _command_breaches(simple_command: Command, activity: Activity, find_checkout: WorkspaceFinder) -> Iterator[Breach]:
     install = installs.install_of(simple_command)
     folder = install.folder if install else simple_command.cwd

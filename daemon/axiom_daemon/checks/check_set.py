@@ -98,7 +98,7 @@ class CheckSet(Struct, frozen=True, dict=True):
         patterns = []
         for check, condition in self.of_kind(ForbiddenCommand):
             patterns += [(pattern, (check, condition, pattern)) for pattern in condition.never]
-        return CommandPatterns(patterns)
+        return CommandPatterns(patterns, sees_past_runner=True)
 
     @cached_property
     def guarded_steps(self) -> CommandPatterns[tuple[Check, MustRun]]:

@@ -4,25 +4,20 @@ import functools
 import glob
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Generic, NamedTuple, TypeVar
 
 from axiom_daemon.checks.activity import Activity, ToolCall
 from axiom_daemon.records.matching import CommandSet, RegexSet, matches_any_glob
 from axiom_daemon.records.scope import covers
 from axiom_daemon.secrets import strings_in
-from axiom_daemon.shell import gitcall
+from axiom_daemon.shell import spellings
 from axiom_daemon.shell.command import UNKNOWN, Command, for_display, is_known
 from axiom_shims.spelling import real_path
 
 Owner = TypeVar("Owner")
 
 _TOOL_CALL = re.compile(r"([\w*.-]+)\((.*)\)", re.DOTALL)
-# Package managers' own subcommands that share a name with a program.
-_ALSO_PROGRAMS = frozenset("env init install link ln ls node npm patch rm test unlink".split())
-_TASK_RUNNERS = frozenset("make gmake just rake task gradle gradlew mvn mvnw sbt".split())
-_MOST_TASKS = 20
-_INTERPRETER = re.compile(r"(?:ba|z|da)?sh|python[\d.]*|node|tsx|ruby|php|perl|pwsh")
 
 
 class Invocation(NamedTuple):
@@ -81,9 +76,10 @@ class CommandPatterns(Generic[Owner]):
 
     A pattern is a command's words as `CommandSet` takes them, a regular expression between slashes for an
     invocation's line, or another tool with a glob for any of its arguments, as in `Skill(deploy*)`.
+    With `sees_past_runner`, `npx tool deploy` also matches `tool deploy`, however that is started.
     """
 
-    def __init__(self, patterns: Iterable[tuple[str, Owner]]) -> None:
+    def __init__(self, patterns: Iterable[tuple[str, Owner]], *, sees_past_runner: bool = False) -> None:
         by_words = []
         by_regex = []
         self._tools: list[tuple[str, str, Owner]] = []
@@ -93,14 +89,14 @@ class CommandPatterns(Generic[Owner]):
             elif tool_call := read_tool_call(pattern):
                 self._tools.append((*tool_call, owner))
             else:
-                by_words.append((pattern, owner))
+                by_words += [(each, owner) for each in spellings.of_pattern(pattern, sees_past_runner=sees_past_runner)]
         self._by_words = CommandSet(by_words)
         self._by_regex = RegexSet(by_regex)
 
     def matches(self, invocation: Invocation) -> list[Owner]:
         """List the owner of each pattern that a command fits."""
         owners: list[Owner] = []
-        for program, arguments in _spellings(invocation.command):
+        for program, arguments in spellings.of_command(invocation.command):
             owners += self._by_words.matches(program, arguments)
         if self._by_regex and invocation.command.words:
             line = invocation.line
@@ -124,30 +120,6 @@ class CommandPatterns(Generic[Owner]):
 def compiled(patterns: tuple[str, ...]) -> CommandPatterns[str]:
     """Return the patterns ready to match with. Each is its own owner."""
     return CommandPatterns((pattern, pattern) for pattern in patterns)
-
-
-def _spellings(command: Command) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Yield the command's program and arguments and, for `bash deploy.sh` or `pnpm tsc`, those of what it runs too."""
-    if not command.words:
-        return
-    yield gitcall.program_and_arguments(command)
-    arguments = command.arguments
-    if command.program in _TASK_RUNNERS:
-        yield from ((command.program, spelling) for spelling in _with_each_later_task_first(arguments))
-    if not arguments or arguments[0].startswith("-"):
-        return
-    if arguments[0].startswith("+"):  # As in `cargo +nightly build`.
-        yield command.program, arguments[1:]
-    runs_a_package = command.program in ("pnpm", "yarn", "bun") and arguments[0] not in _ALSO_PROGRAMS
-    if runs_a_package or _INTERPRETER.fullmatch(command.program):
-        yield arguments[0].rpartition("/")[2], arguments[1:]
-
-
-def _with_each_later_task_first(arguments: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    """Yield the arguments of a command such as `make fmt lint` without its first tasks."""
-    tasks = [index for index, word in enumerate(arguments) if not word.startswith("-")]
-    for index in tasks[1:_MOST_TASKS]:
-        yield (*arguments[index:], *(word for word in arguments[:index] if word.startswith("-")))
 
 
 def has_folder_of(pattern: str, invocation: Invocation) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from axiom_client.protocol.decisions import Problem
 from axiom_daemon import clock
-from axiom_daemon.checks import components, imports, languages, manifests
+from axiom_daemon.checks import components, imports, languages, manifests, notebooks
 from axiom_daemon.checks.breaches import Breach, describe
 from axiom_daemon.checks.change import Change, Version
 from axiom_daemon.checks.check import Check
@@ -57,8 +57,9 @@ def _may_have_uses(path: str) -> bool:
 
 
 def source_of(path: str, content: bytes, context: Context) -> SourceText:
-    """Return a file's text. A binary file has none."""
-    return SourceText(path, "" if is_binary(content) else decode(content), context)
+    """Return a file's text. A binary file has none, and a notebook only its code."""
+    text = "" if is_binary(content) else decode(content)
+    return SourceText(path, notebooks.code_in(text) if notebooks.is_notebook(path) else text, context)
 
 
 def read(check_set: CheckSet, path: str, content: bytes, context: Context, only: Set[Check] | None = None) -> Reading:
@@ -96,6 +97,10 @@ def _uses(check_set: CheckSet, path: str, content: bytes, context: Context) -> F
     if content.startswith(WIDE_MARKS) or b"\r" in content:
         content = decode(content).encode()
     readings = []
+    if notebooks.is_notebook(path):
+        text = decode(content)
+        readings.append(FoundUses([Use("pypi", name, line, "manifest") for name, line in notebooks.installs_in(text)]))
+        content = notebooks.code_in(text).encode()
     if imports.is_source(path):
         readings.append(imports.imports_in(path, content, needles, context.budget))
     if manifests.is_manifest(path):

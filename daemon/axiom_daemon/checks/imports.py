@@ -37,7 +37,7 @@ _JAVASCRIPT = _Language("javascript", "npm", _SCRIPT_HINT)
 _TYPESCRIPT = _Language("typescript", "npm", _SCRIPT_HINT)
 _RUST = _Language("rust", "cargo", _RUST_HINT)
 _LANGUAGES = {
-    **dict.fromkeys(("py", "pyi", "pyw"), _PYTHON),
+    **dict.fromkeys(("py", "pyi", "pyw", "ipynb"), _PYTHON),
     **dict.fromkeys(("js", "jsx", "mjs", "cjs"), _JAVASCRIPT),
     **dict.fromkeys(("ts", "mts", "cts", *components.EXTENSIONS), _TYPESCRIPT),
     "tsx": _Language("tsx", "npm", _SCRIPT_HINT),

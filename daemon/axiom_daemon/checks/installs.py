@@ -1,6 +1,7 @@
 """The packages that a shell command would install."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from axiom_daemon.checks.specs import npm_name, repository_path, requirement_name
@@ -28,19 +29,21 @@ _DOTNET = "-v -f -s --version --framework --source --package-directory --project
 _COMPOSER = "-d --working-dir --prefer-install --audit-format --ignore-platform-req --apcu-autoloader-prefix"
 _SWIFT = "--package-path --exact --revision --branch --from --up-to-next-minor-from --to --type"
 _INSTALLERS = {
-    "npm": _Installer("npm", "install|i|in|add", f"{_NPM} -w"),
-    "pnpm": _Installer("npm", "add|install|i", _NPM),
-    "yarn": _Installer("npm", r"(?:workspace \S+ )?add", _NPM),
+    "npm": _Installer(
+        "npm", "add|i|in|ins|inst|insta|instal|install|isnt|isnta|isntal|isntall|it|install-test|pkg set", f"{_NPM} -w"
+    ),
+    "pnpm": _Installer("npm", "(?:(?:recursive|multi|m) )?(?:add|install|i)", _NPM),
+    "yarn": _Installer("npm", r"(?:workspace \S+ |workspaces foreach )?add", _NPM),
     "bun": _Installer("npm", "add|a|install|i", _NPM),
     "deno": _Installer("npm", "add|install", ""),
     "expo": _Installer("npm", "install", ""),
     "pip": _Installer("pypi", "install", _PIP),
-    "uv": _Installer("pypi", "add|pip install", _PIP),
+    "uv": _Installer("pypi", "add|pip install|run", f"{_PIP} --with -w"),
     "poetry": _Installer("pypi", "add", _PIP),
     "pdm": _Installer("pypi", "add", _PIP),
     "rye": _Installer("pypi", "add", _PIP),
     "pipenv": _Installer("pypi", "install", _PIP),
-    "conda": _Installer("pypi", "install", "-c -n -p --channel --name"),
+    **dict.fromkeys(("conda", "mamba", "micromamba"), _Installer("pypi", "install", "-c -n -p --channel --name")),
     "cargo": _Installer("cargo", "add", _CARGO),
     "go": _Installer("go", "get|install|mod edit", "-C -require -droprequire -replace -exclude"),
     "bundle": _Installer("gem", "add", _BUNDLER),
@@ -52,6 +55,13 @@ _INSTALLERS = {
 }
 _VERSIONED_PIP = re.compile(r"pip[\d.]+")
 _FOLDER_OPTIONS = "--prefix --cwd --dir -C --project --directory --working-dir --package-path"
+_MOST_LEADING_WORDS = 12
+# Other subcommands, after which `add` or `install` is a script's name or an argument.
+_NO_VALUES = frozenset(
+    "run run-script exec dlx x help config cache remove uninstall test global tool why view info".split()
+)
+_SET_DEPENDENCY = re.compile(r"(?:\w+D|d)ependencies(?:\.([^=]+)|\[([^\]]+)\])=")
+_ON_GITHUB = re.compile(r"(?:github:)?[\w-][\w.-]*/([\w.-]+?)(?:\.git)?(?:#.*)?")
 _PROJECT_FILES = (".csproj", ".fsproj", ".vbproj", ".cs")
 _COMPOSER_VERSION = re.compile("[:= ]")
 _WORKSPACE_OPTIONS = {
@@ -74,22 +84,53 @@ def install_of(command: Command) -> Install | None:
     """Return what the command would install into a project, or None if it is no such install."""
     program = "pip" if _VERSIONED_PIP.fullmatch(command.program) else command.program
     installer = _INSTALLERS.get(program)
-    if installer is None:
+    if installer is None or command.is_elsewhere:
         return None
     ecosystem = installer.ecosystem
-    parsed = options.parse(_arguments(command), installer.valued_options)
-    subcommand = re.match(rf"(?:{installer.subcommands})(?= |$)", " ".join(parsed.operands[:4]))
-    if subcommand is None or parsed.has("--dry-run --help -h"):
+    parsed, subcommand = _parse(installer, _arguments(command))
+    if not subcommand or parsed.has("--dry-run --help -h"):
         return None
     if parsed.has("--global") or (ecosystem == "npm" and parsed.has("-g")):  # A global tool is no part of the project.
         return None
     if parsed.has("--path"):  # A crate or a gem of the project's own.
         return None
 
-    specs = _operands_after(subcommand.group(), parsed.operands) + parsed.values("-require")
+    specs = _specs(subcommand, parsed)
+    if subcommand in ("run", "pkg set") and not specs:
+        return None
     names = [_package_name(ecosystem, spec) for spec in specs]
     uses = [Use(ecosystem, name, 0, "install") for name in names if name and is_known(name)]
     return Install(uses, command.path(_folder(ecosystem, parsed)), _workspace(ecosystem, parsed))
+
+
+def _parse(installer: _Installer, arguments: list[str]) -> tuple[options.Arguments, str]:
+    """Return the arguments, and the words that make them an install, if any do.
+
+    Nobody knows every option, so those before the subcommand are also tried as taking a value.
+    """
+    valued = installer.valued_options
+    for word, following in pairwise((*arguments[:_MOST_LEADING_WORDS], "")):
+        parsed = options.parse(arguments, valued)
+        if subcommand := re.match(rf"(?:{installer.subcommands})(?= |$)", " ".join(parsed.operands[:4])):
+            return parsed, subcommand.group()
+        if (
+            word.startswith("--")
+            and "=" not in word
+            and following in parsed.operands[:1]
+            and following not in _NO_VALUES
+        ):
+            valued += f" {word}"
+    return options.parse([]), ""
+
+
+def _specs(subcommand: str, parsed: options.Arguments) -> list[str]:
+    """List the packages that an install names, as it writes them."""
+    operands = _operands_after(subcommand, parsed.operands)
+    if subcommand == "run":
+        return [spec for value in parsed.values("--with -w") for spec in value.split(",")]
+    if subcommand == "pkg set":
+        return [found[1] or found[2] for found in map(_SET_DEPENDENCY.match, operands) if found]
+    return operands + parsed.values("-require")
 
 
 def _operands_after(subcommand: str, operands: list[str]) -> list[str]:
@@ -118,9 +159,10 @@ def _package_name(ecosystem: Ecosystem, spec: str) -> str:
     if spec.startswith((".", "/")) or spec.endswith("@none"):
         return ""
     if ecosystem == "pypi":
-        return requirement_name(spec.replace("^", "="))
+        return requirement_name(spec.rpartition("::")[2].replace("^", "="))
     if ecosystem == "npm":
-        return npm_name(spec)
+        repository = _ON_GITHUB.fullmatch(spec)
+        return repository[1] if repository else npm_name(spec)
     if ecosystem == "swift":
         return repository_path(spec)
     if ecosystem == "composer":

@@ -20,7 +20,7 @@ _EXTENSIONS = {
     "markdown": "md mdx mdc markdown",
     "nix": "nix",
     "php": "php",
-    "python": "py pyi pyw",
+    "python": "py pyi pyw ipynb",
     "ruby": "rb rake gemspec",
     "rust": "rs",
     "scala": "scala sc sbt",

@@ -1,9 +1,9 @@
 """Whether one step of a call has been taken before another. Must-run checks and reflexes both ask this."""
 
-import itertools
 from collections.abc import Iterable
 
 from axiom_daemon.checks.activity import Activity
+from axiom_daemon.shell import options
 from axiom_daemon.shell.command import Command
 
 _NOT_A_RUN = frozenset({"--collect-only", "--co", "--list", "--no-run", "--dry-run"})
@@ -17,17 +17,7 @@ def really_runs(command: Command) -> bool:
     """Say whether a command does its work, and does not only list or describe it."""
     if command.program in _TAKING_N_FOR_A_DRY_RUN and "-n" in command.arguments:
         return False
-    return _NOT_A_RUN.isdisjoint(command.arguments) and not questions_in(command)
-
-
-def questions_in(command: Command) -> set[str]:
-    """Return the options that ask a program about itself. With a value, as in `-h db` or `--version 7`, they do not."""
-    questions = set()
-    own_words = itertools.takewhile(lambda word: word != "--", command.arguments)
-    for word, following in itertools.pairwise((*own_words, "--")):
-        if word == "--help" or (word in ("-h", "--version") and following.startswith("-")):
-            questions.add(word)
-    return questions
+    return _NOT_A_RUN.isdisjoint(command.arguments) and not options.questions_in(command.arguments)
 
 
 def has_succeeded_before(step: Command, later: Command, edits: Iterable[int]) -> bool:

@@ -8,6 +8,8 @@ from axiom_client.protocol.rules import Action, Reflex, Trigger
 class DefaultRule(NamedTuple):
     action: Action
     summary: str
+    is_reserved: bool = True
+    """Whether `rules.toml` may not use its id. Files of format 1 were free to use the others."""
 
 
 DEFAULT_RULES = {
@@ -21,6 +23,24 @@ DEFAULT_RULES = {
     "delete-outside": DefaultRule("deny", "Recursive deletes outside the project and temporary folders"),
     "delete-project": DefaultRule("deny", "Deleting the project's root, .git or .axiom"),
     "delete-unresolved": DefaultRule("ask", "Recursive deletes whose target is not known until they run"),
+    "delete-glob": DefaultRule(
+        "ask", "Deleting by a glob outside the project and temporary folders", is_reserved=False
+    ),
+    "delete-uncommitted": DefaultRule(
+        "ask", "Deleting in bulk uncommitted work that the session did not create", is_reserved=False
+    ),
+    "other-checkout": DefaultRule(
+        "ask", "Writing or committing in another checkout, from a worktree", is_reserved=False
+    ),
+    "skip-hooks": DefaultRule("ask", "Skipping or removing git hooks or branch protection", is_reserved=False),
+    "wipe-database": DefaultRule(
+        "ask", "Resetting, dropping or emptying a database that is not a test's", is_reserved=False
+    ),
+    "remove-volumes": DefaultRule("ask", "Removing container volumes", is_reserved=False),
+    "destroy-infrastructure": DefaultRule("ask", "Destroying infrastructure or a hosted repository", is_reserved=False),
+    "kill-by-name": DefaultRule("ask", "Ending processes by name or pattern", is_reserved=False),
+    "wipe-disk": DefaultRule("deny", "Erasing or overwriting a disk", is_reserved=False),
+    "print-secret": DefaultRule("ask", "Printing a credential or the whole environment", is_reserved=False),
     "chmod-777": DefaultRule("deny", "Opening files to everyone"),
     "pipe-to-shell": DefaultRule("deny", "Running a download unseen"),
     "secret-file": DefaultRule("deny", "Reading, writing or deleting files that hold secrets"),

@@ -81,7 +81,7 @@ class Policy:
     def _validate(self) -> None:
         if unknown := set(self.file.recipes) - RECIPES.keys():
             raise BadPattern(f"there is no recipe `{unknown.pop()}`; the recipes are {', '.join(RECIPES)}")
-        taken = {*DEFAULT_RULES, *RECIPES}
+        taken = {name for name, rule in DEFAULT_RULES.items() if rule.is_reserved}.union(RECIPES)
         for entry in self.entries:
             if check_id("id", entry.id) != entry.id:
                 raise BadPattern(f"the id `{entry.id}` must be in lower case")

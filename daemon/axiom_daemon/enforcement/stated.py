@@ -77,4 +77,4 @@ def from_rule(rule: Rule) -> Iterator[Check]:
         conditions.append(ForbiddenPath(never_write=rule.paths + rule.read_only, never_read=rule.paths))
     conditions += [Regex(never=(pattern,), places=("all",)) for pattern in rule.content]
     for condition in conditions:
-        yield Check(rule.id, "", "required", (), condition, rule.id)
+        yield Check(rule.id, rule.reason, "required", (), condition, rule.id)

@@ -38,9 +38,22 @@ def status(root: str, pathspecs: Sequence[str], *, untracked: bool, ignored: boo
     """List the changed files, and the untracked and ignored files if asked. No pathspecs select the whole checkout."""
     untracked_option = "--untracked-files=normal" if untracked or ignored else "--untracked-files=no"
     ignored_option = "--ignored=traditional" if ignored else "--ignored=no"
-    options = ["--porcelain", "-z", "--no-renames", untracked_option, ignored_option]
-    output = run.required(root, "status", *options, "--", *pathspecs)
+    return _status(root, [untracked_option, ignored_option], pathspecs)
+
+
+def every_changed_file(root: str, paths: Sequence[str]) -> list[StatusEntry]:
+    """List the changed and untracked files at or under some paths, one by one."""
+    return _status(root, ["--untracked-files=all"], [f":(literal){path}" for path in paths])
+
+
+def _status(root: str, options: list[str], pathspecs: Sequence[str]) -> list[StatusEntry]:
+    output = run.required(root, "status", "--porcelain", "-z", "--no-renames", *options, "--", *pathspecs)
     return [StatusEntry(line[:2], line[3:]) for line in output.split("\0") if line]
+
+
+def committed_content(root: str, commit: str, path: str) -> bytes | None:
+    """Return a file's content in a commit, or None if the commit has no such file."""
+    return run.raw(root, "cat-file", "blob", f"{commit}:{path}")
 
 
 def has_unshared_commits(root: str, branch: str, deleted_branches: Sequence[str]) -> bool:

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Callable
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from axiom_client.protocol.rules import Action
 from axiom_client.text import one_line
 from axiom_daemon.enforcement.open_breaches import BreachKey
+from axiom_daemon.guard.made_files import MadeFiles
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.secrets import redact, redacted_opening
 from axiom_daemon.shell.command import for_display
@@ -25,6 +26,7 @@ class CallContext(Struct, frozen=True, kw_only=True):
     """The agent hosts' files that hold Axiom's hooks."""
     is_own_draft: Callable[[str], bool] = lambda path: False
     """Says whether the decision or check in a file is one that the session may still change."""
+    made_files: MadeFiles = field(default_factory=MadeFiles)
 
     def relative(self, path: str) -> str | None:
         """Return the path from the top of whichever of this project's checkouts holds it, or None if none does."""
@@ -58,6 +60,8 @@ class Objection(Struct, frozen=True):
     """For a decision's objection, the checkout and what breaks the decision there."""
     check: str = ""
     """The key of the check, if it has a file of its own."""
+    is_a_doubt: bool = False
+    """Whether it is only that something cannot be known, which is no reason to stop a project's script."""
 
     def __str__(self) -> str:
         target = one_line(redacted_opening(for_display(self.target), 2000), 120 if self.breach else 200)

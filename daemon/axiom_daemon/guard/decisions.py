@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from axiom_client.protocol.decisions import Problem
 from axiom_client.protocol.rules import Action
 from axiom_daemon.checks.breaches import Breach
-from axiom_daemon.checks.calls import Workspace, check_call
+from axiom_daemon.checks.calls import Workspace, check_call, check_project_scripts
 from axiom_daemon.checks.conditions import ForbiddenCommand, ForbiddenPath
 from axiom_daemon.enforcement.open_breaches import BreachKey
 from axiom_daemon.guard.context import Objection
@@ -40,7 +40,11 @@ def objections(guard: Guard, call: ParsedCall) -> list[Objection]:
         return checkout_at(location) if location else None
 
     result = check_call(call.activity, find_checkout)
-    return objections_to(result.breaches, call.context.location.root) + list(map(unchecked, result.unchecked))
+    root = call.context.location.root
+    found = objections_to(result.breaches, root) + list(map(unchecked, result.unchecked))
+    if call.with_scripts:
+        found += map(call.as_in_script, objections_to(check_project_scripts(call.with_scripts, find_checkout), root))
+    return found
 
 
 def objections_to(breaches: Iterable[Breach], root: str) -> list[Objection]:

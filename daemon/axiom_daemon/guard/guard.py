@@ -10,13 +10,14 @@ import axiom_client
 import axiom_daemon
 import axiom_shims
 from axiom_client.folders import Folders
-from axiom_daemon.checks.activity import ToolCall, analyse
+from axiom_daemon.checks.activity import ToolCall, analyse, with_project_scripts
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.enforcement.open_breaches import WorkFile
 from axiom_daemon.enforcement.policies import Policies
 from axiom_daemon.guard import moves
 from axiom_daemon.guard.context import CallContext
 from axiom_daemon.guard.disabled_rules import DisabledRules
+from axiom_daemon.guard.made_files import MadeFiles
 from axiom_daemon.guard.overrides import Allowances, EndedSessions
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.guard.shell_calls import StoredShellCalls
@@ -62,6 +63,7 @@ class Guard:
         session: str = "",
         temp: str = "",
         host_files: frozenset[str] = frozenset(),
+        reads_scripts: bool = True,
     ) -> ParsedCall:
         """Work out what a call would do, when made from `cwd` by a session in the checkout `location`."""
         context = CallContext(
@@ -71,6 +73,7 @@ class Guard:
             private_folders=self._private_folders(location),
             host_files=host_files,
             is_own_draft=partial(self._is_own_draft, session),
+            made_files=MadeFiles(session, location),
         )
         variables = {
             "HOME": self._home,
@@ -81,10 +84,12 @@ class Guard:
         cwd = self.registry.current_path(cwd)
         if tool.folder:
             cwd = os.path.join(cwd, tool.folder.replace("\0", ""))
-        activity = analyse(tool, real_path(cwd), variables)
+        real_cwd = real_path(cwd)
+        activity = analyse(tool, real_cwd, variables)
+        with_scripts = with_project_scripts(activity, real_cwd, variables, location.root) if reads_scripts else None
         policy, problems = self.policies.of(location)
         off = self.disabled_rules.in_project(location.project)
-        return ParsedCall(activity, context, policy, problems, off, _code_for(tool, location, cwd))
+        return ParsedCall(activity, context, policy, problems, off, _code_for(tool, location, cwd), with_scripts)
 
     def state_problems(self) -> list[str]:
         """Say what is wrong with each of the guard's own files that cannot be read."""

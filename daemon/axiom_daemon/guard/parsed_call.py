@@ -1,5 +1,6 @@
 """One tool call, parsed, with all that is needed to judge it."""
 
+import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -29,13 +30,34 @@ class ParsedCall(NamedTuple):
     """The rules that the user has switched off in this project."""
     code: str
     """The same for the same call in the same folder, so that a person can allow it."""
+    with_scripts: Activity | None = None
+    """The activity with what the project's own scripts would do, if the call runs any and they have been read."""
 
     def objections(self) -> list[Objection]:
         """Return what the default policy and the project's rules say against the call."""
-        return [
-            *defaults.objections(self.activity, self.context, self.policy.file.protected_branches),
+        protected_branches = self.policy.file.protected_branches
+        found = [
+            *defaults.objections(self.activity, self.context, protected_branches),
             *project_rules.objections(self.activity, self.context, self.policy),
         ]
+        if self.with_scripts is None:
+            return found
+        in_scripts = [
+            *defaults.objections(self.with_scripts, self.context, protected_branches),
+            *project_rules.objections_to_commands(self.with_scripts, self.context, self.policy),
+        ]
+        known = set(found)
+        return found + [self.as_in_script(each) for each in in_scripts if each not in known and not each.is_a_doubt]
+
+    def as_in_script(self, objection: Objection) -> Objection:
+        """Return an objection that says which of the project's files has what it is against."""
+        commands = [each for each in self.with_scripts.commands if each.script_file] if self.with_scripts else []
+        matching = (each for each in commands if " ".join(each.words) == objection.target)
+        command = next(matching, commands[0] if commands else None)
+        if command is None:
+            return objection
+        file = os.path.relpath(command.script_file, self.context.location.root)
+        return replace(objection, reason=f"The call runs this from {file}. {objection.reason}")
 
     def verdict(self, objections: Iterable[Objection]) -> Verdict:
         """Put objections together, leaving out repeats and the rules that are off."""

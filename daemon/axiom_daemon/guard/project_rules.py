@@ -21,8 +21,17 @@ _ADVICE = "Do it another way, or ask the user."
 
 def objections(activity: Activity, context: CallContext, policy: Policy) -> Iterator[Objection]:
     """Yield an objection for each rule in `rules.toml` and each part of the call that breaks it."""
-    for rule, target in _matches(activity, context, policy):
-        if not rule.tools or matches_any_glob(activity.tool.name, rule.tools):
+    return _objections_for(_matches(activity, context, policy), activity.tool)
+
+
+def objections_to_commands(activity: Activity, context: CallContext, policy: Policy) -> Iterator[Objection]:
+    """Yield only the objections of the rules' `commands`."""
+    return _objections_for(_matching_commands(activity, context, policy), activity.tool)
+
+
+def _objections_for(matches: Iterator[tuple[Rule, str]], tool: ToolCall) -> Iterator[Objection]:
+    for rule, target in matches:
+        if not rule.tools or matches_any_glob(tool.name, rule.tools):
             advice = "" if rule.action == "warn" else _ADVICE
             yield Objection(rule.id, rule.action, target, rule.reason, advice)
 
@@ -31,9 +40,7 @@ def _matches(activity: Activity, context: CallContext, policy: Policy) -> Iterat
     """Yield each rule that matches, whatever tools it is limited to, with the command, file or tool that it matches."""
     if not policy.rules:
         return
-    for each in activity.commands:
-        for breach in command.find(policy.check_set, Invocation(each, activity, context.location.root), list):
-            yield policy.rules[breach.check.decision], breach.path
+    yield from _matching_commands(activity, context, policy)
     for access in activity.accesses:
         file = context.relative(access.path)
         for breach in path.in_access(policy.check_set, access, file, exists=True):
@@ -45,6 +52,12 @@ def _matches(activity: Activity, context: CallContext, policy: Policy) -> Iterat
         if not (rule.commands or rule.content or rule.paths or rule.read_only):
             yield rule, activity.tool.name
     yield from _matches_in_arguments(activity.tool, policy)
+
+
+def _matching_commands(activity: Activity, context: CallContext, policy: Policy) -> Iterator[tuple[Rule, str]]:
+    for each in activity.commands:
+        for breach in command.find(policy.check_set, Invocation(each, activity, context.location.root), list):
+            yield policy.rules[breach.check.decision], breach.path
 
 
 def _rules_on_added_text(access: Access, context: CallContext, policy: Policy) -> list[Rule]:

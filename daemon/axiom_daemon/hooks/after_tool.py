@@ -148,6 +148,8 @@ def _examine(
     if call.may_write():  # No hook may have come before the call, or another turn's end since.
         since = baseline.taken_at if baseline else datetime.fromisoformat(session_started).timestamp()
         agent_work.begin(guard, event.session, call, since)
+        if event.tool.script and not event.tool.arguments.get("run_in_background"):
+            call.context.made_files.note_end(event.call_key)
     comparison = comparisons.compare(guard, event, call, baseline, is_new_to_daemon=is_new_to_daemon)
     whole_work.record_runs(guard, event, call)
     if guard.shell_calls.has_any_by(event.actor):

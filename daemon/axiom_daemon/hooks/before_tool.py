@@ -64,6 +64,8 @@ class _Examination:
             self.objections += whole_work.must_run_objections(guard, event.session, call)
         if call.may_write():
             agent_work.before_call(guard, event.session, call)
+            if call.verdict(self.objections).action != "deny" or guard.allowances.has(call.code):
+                agent_work.note_call(guard, event.session, call, event.call_key)
             self.baseline = tampering.baseline(guard.enforcer, call.policy, location)
 
 

@@ -20,7 +20,7 @@ from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
 from axiom_daemon.secrets import redact
-from axiom_daemon.services import handoffs
+from axiom_daemon.services import agent_work, handoffs
 from axiom_daemon.services.briefing import brief
 from axiom_daemon.services.transcripts import audit_ended_sessions
 from axiom_daemon.services.updates import Updates
@@ -31,7 +31,13 @@ _SCAN_SECONDS = 3.0
 
 
 async def session_start(
-    hook: Hook, projects: OpenProjects, sessions: LiveSessions, search: Search, updates: Updates, tasks: Tasks
+    hook: Hook,
+    guard: Guard,
+    projects: OpenProjects,
+    sessions: LiveSessions,
+    search: Search,
+    updates: Updates,
+    tasks: Tasks,
 ) -> Response:
     """Brief a session. A briefing that is not ready by the deadline goes with the next hook."""
     event = hook.event
@@ -43,6 +49,7 @@ async def session_start(
         with anyio.move_on_after(_SCAN_SECONDS), contextlib.suppress(AxiomError):  # The last scan will do.
             await in_pool(projects.scans.current, session.location)
         checkout = await projects.open(session.location)
+        await in_pool(agent_work.note_start, guard, session.id, session.location)
         await brief(projects, sessions, checkout, event.actor, event.source or "startup")
         waiting = await projects.store.run(_awaiting_review, checkout)
         if waiting and event.source != "compact":

@@ -3,6 +3,7 @@
 from axiom_daemon.enforcement.tampering import Baseline
 from axiom_daemon.guard import shell_calls
 from axiom_daemon.guard.guard import Guard
+from axiom_daemon.guard.made_files import MadeFiles
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.hooks import comparisons
 from axiom_daemon.hooks.hook import Hook
@@ -34,6 +35,8 @@ async def finish_unreported_calls(hook: Hook, guard: Guard) -> None:
     session = hook.session
     session.shell_calls = shell_calls.finished(session.shell_calls, actor)
     session.running_calls.clear()
+    if session.has_acted:
+        await in_pool(MadeFiles(session.id, session.location).note_end)
     if guard.shell_calls.has_any_by(actor):
         await in_pool(guard.shell_calls.finish, actor)
 

@@ -3,17 +3,28 @@
 import re
 from typing import Any, Literal
 
+from msgspec.structs import replace
+
+from axiom_client.nested import first_text, list_at, table_at
 from axiom_daemon.checks.activity import ToolCall
+from axiom_daemon.hosts.edits import has_text, write_to
 from axiom_daemon.secrets import strings_in
 from axiom_daemon.shell.access import Access
-from axiom_daemon.shell.command import UNKNOWN
 
 _Mode = Literal["read", "write", "delete"]
 
 _PATH_ARGUMENT = re.compile(
     r"(?i)(?:(?:file|relative|absolute|source|target)_?)?(?:paths?|file(?:_?name)?s?)|source|destination|uri"
 )
-_RUNS_COMMANDS = re.compile(r"(?i)shell|bash|terminal|command|exec|process")
+_RUNS_COMMANDS = re.compile(r"(?i)shell|bash|terminal|command|exec|process|keys")
+_SCRIPT_KEYS = ("command", "cmd", "input", "keys")
+_COMMITS = re.compile(r"(?i)push|(?:create|update|delete)\w*file")
+_STATEMENT_KEYS = ("sql", "statement", "statements", "sqlStatements")
+_QUERY_KEYS = ("query", "command", "input")
+_ABOUT_A_DATABASE = re.compile(
+    r"(?i)sql|postgres|database|db|supabase|neon|mongo|redis|snowflake|query|clickhouse|process"
+)
+_RUNS_NO_STATEMENT = re.compile(r"(?i)search|docs|explain|analy[sz]e|migration|format|validate")
 # The first mode whose verbs match the tool's name counts.
 _VERBS: dict[_Mode, re.Pattern[str]] = {
     "delete": re.compile(r"(?i)delete|remove|move|rename"),
@@ -25,16 +36,25 @@ _VERBS: dict[_Mode, re.Pattern[str]] = {
 def mcp_call(name: str, arguments: dict[str, Any], use_id: str) -> ToolCall:
     """Describe a call to another server's tool, with the script that it seems to run and the files that it names."""
     own_name = name.rpartition("__")[2]
-    script = _script(own_name, arguments)
+    if _is_about_a_hosted_repository(arguments):
+        branch = first_text(arguments, ("branch",)) if _COMMITS.search(own_name) else ""
+        return ToolCall(name, arguments, use_id, is_mcp=True, remote_branch=branch)
+    script = first_text(arguments, _SCRIPT_KEYS) if _RUNS_COMMANDS.search(own_name) else ""
     files = _accesses(own_name, arguments)
-    return ToolCall(name, arguments, use_id, script, files, is_mcp=True)
+    return ToolCall(name, arguments, use_id, script, files, is_mcp=True, statements=_statements(name, arguments))
 
 
-def _script(own_name: str, arguments: dict[str, Any]) -> str:
-    if not _RUNS_COMMANDS.search(own_name):
+def _is_about_a_hosted_repository(arguments: dict[str, Any]) -> bool:
+    """Say whether a call's paths are in a repository on GitHub or GitLab, and so are not this machine's."""
+    is_on_gitlab = "project_id" in arguments and ("branch" in arguments or "ref" in arguments)
+    return is_on_gitlab or ("owner" in arguments and "repo" in arguments)
+
+
+def _statements(name: str, arguments: dict[str, Any]) -> str:
+    if _RUNS_NO_STATEMENT.search(name.rpartition("__")[2]):
         return ""
-    script = arguments.get("command") or arguments.get("cmd")
-    return script if isinstance(script, str) else ""
+    keys = _STATEMENT_KEYS + (_QUERY_KEYS if _ABOUT_A_DATABASE.search(name) else ())
+    return ";\n".join(text for key in keys for text in strings_in(arguments.get(key)))
 
 
 def _mode(own_name: str) -> _Mode | None:
@@ -48,14 +68,20 @@ def _accesses(own_name: str, arguments: dict[str, Any]) -> tuple[Access, ...]:
     tool_mode = _mode(own_name)
     if tool_mode is None:
         return ()
-    content = arguments.get("content")
-    if not isinstance(content, str):
-        content = UNKNOWN
+    if arguments.get("dryRun") or arguments.get("dry_run"):
+        tool_mode = "read"
+    edits = [edit for edit in map(table_at, list_at(arguments, "edits") or [arguments]) if has_text(edit)]
     accesses = []
     for argument, value in arguments.items():
         if not _PATH_ARGUMENT.fullmatch(argument):
             continue
         mode: _Mode = "write" if argument == "destination" else tool_mode
-        for path in strings_in(value):
-            accesses.append(Access(mode, path.removeprefix("file://"), content))
+        for written in strings_in(value):
+            path = written.removeprefix("file://")
+            if mode == "write" and edits:
+                appends = arguments.get("mode") == "append" or "append" in own_name
+                accesses.append(replace(write_to(path, edits), appends=appends))
+            else:
+                is_recursive = mode == "delete" and bool(arguments.get("recursive") or "director" in own_name)
+                accesses.append(Access(mode, path, is_recursive=is_recursive))
     return tuple(accesses)

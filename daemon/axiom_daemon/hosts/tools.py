@@ -6,19 +6,23 @@ from typing import Any
 
 from axiom_client.nested import first_text, list_at, table_at, text_at
 from axiom_client.protocol.tools import TOOLS
+from axiom_daemon.checks import notebooks
 from axiom_daemon.checks.activity import ToolCall
+from axiom_daemon.hosts.edits import write_to
 from axiom_daemon.hosts.mcp_tools import mcp_call
 from axiom_daemon.secrets import strings_in
-from axiom_daemon.shell import patch
+from axiom_daemon.shell import patch, powershell
 from axiom_daemon.shell.access import Access, Replacement
 
 # For each of Claude Code's tools, the other hosts' names for the same tool.
 _OTHER_NAMES = {
-    "Bash": "bash Shell exec run_shell_command run_commands run_in_terminal run_command",
+    "Bash": "bash Shell exec run_shell_command run_commands run_in_terminal run_command exec_command shell_command",
+    "PowerShell": "powershell",
     "Read": "read view read_file read_files read_many_files read_code",
     "Write": "write create write_file create_file",
     "Edit": "edit editor replace StrReplace multiedit patch apply_patch write_code replace_string_in_file "
-    "multi_replace_string_in_file insert_edit_into_file edit_notebook_file",
+    "multi_replace_string_in_file insert_edit_into_file",
+    "NotebookEdit": "edit_notebook_file notebook_edit",
     "Delete": "delete_file",
     "Grep": "grep rg grep_search",
     "WebFetch": "webfetch web_fetch fetch_web_content fetch_webpage",
@@ -28,25 +32,25 @@ _OTHER_NAMES = {
 }
 _COMMON_NAMES = {name: common for common, names in _OTHER_NAMES.items() for name in names.split()}
 _OUR_TOOL = re.compile(rf"mcp__(?:axiom|plugin_axiom_\w+?)__({'|'.join(TOOLS)})")
-_WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+_WRITING_TOOLS = ("Write", "Edit", "MultiEdit")
+_TYPING_INTO_A_TERMINAL = ("send_to_terminal", "write_stdin", "write_bash", "write_powershell", "write_to_process")
+# What Claude Code does when it is told to leave a worktree and discard its changes.
+_REMOVES_WORKTREE = 'git worktree remove --force .; git branch -D "$(git branch --show-current)"'
 
 # The hosts' names for each kind of argument.
 _SCRIPT_KEYS = ("command", "command_line", "commands", "cmd")
-_FOLDER_KEYS = ("workdir", "dir_path", "cwd", "working_directory")
+_TYPED_KEYS = ("command", "chars", "input", "text", "text_input")
+_FOLDER_KEYS = ("workdir", "dir_path", "cwd", "working_directory", "workspaceFolder")
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path")
 _PATH_LIST_KEYS = ("files", "file_paths", "paths", "include")
 _PATCH_KEYS = ("command", "input", "patch", "patchText")
-_CONTENT_KEYS = ("content", "contents", "file_text")
-_OLD_TEXT_KEYS = ("old_string", "oldString", "old_str", "old_text")
-_NEW_TEXT_KEYS = ("new_string", "newString", "new_str", "new_text", "new_source", "newCode", "code")
-_REPLACE_ALL_KEYS = ("replace_all", "replaceAll", "allow_multiple")
 _SEARCH_FOLDER_KEYS = ("path", "dir_path")
 _SEARCH_GLOB_KEYS = ("glob", "include", "include_pattern", "includePattern")
 
 
 def is_built_in(name: str) -> bool:
     """Whether this is another host's name for one of Claude Code's tools."""
-    return name in _COMMON_NAMES
+    return name in _COMMON_NAMES or name in _TYPING_INTO_A_TERMINAL
 
 
 def mcp_name(server: str, tool: str) -> str:
@@ -64,12 +68,47 @@ def tool_call(name: str, arguments: dict[str, Any], use_id: str = "") -> ToolCal
     if name.startswith("mcp__"):
         return mcp_call(name, arguments, use_id)
     name = _COMMON_NAMES.get(name, name)
-    if name in ("Bash", "Monitor"):
-        return ToolCall(name, arguments, use_id, script=_script(arguments), folder=first_text(arguments, _FOLDER_KEYS))
+    if name == "NotebookEdit":
+        return _notebook_edit(arguments, use_id)
+    if name in _TYPING_INTO_A_TERMINAL:
+        typed = first_text(arguments, _TYPED_KEYS).replace("{enter}", "\n")
+        script = powershell.as_posix(typed) if name == "write_powershell" else typed
+        return ToolCall(name, arguments, use_id, script=script, statements=typed)
+    if script := _script_of(name, arguments):
+        return ToolCall(name, arguments, use_id, script=script, folder=first_text(arguments, _FOLDER_KEYS))
     return ToolCall(name, arguments, use_id, files=_accesses(name, arguments), is_tool_search=name == "ToolSearch")
 
 
+def _script_of(name: str, arguments: dict[str, Any]) -> str:
+    """Return the shell script that a tool runs, or one that does the same."""
+    if name in ("Bash", "Monitor"):
+        return _script(arguments)
+    if name == "PowerShell":
+        return powershell.as_posix(_script(arguments))
+    if name == "create_and_run_task":
+        return _command_line(arguments.get("task"))
+    if name == "ExitWorktree" and arguments.get("action") == "remove" and arguments.get("discard_changes"):
+        return _REMOVES_WORKTREE
+    return ""
+
+
+def _notebook_edit(arguments: dict[str, Any], use_id: str) -> ToolCall:
+    """Describe the edit of a cell as an edit of the notebook's text that cannot be placed, so only the cell is read."""
+    cell = "\n".join(text for key in ("new_source", "newCode") for text in strings_in(arguments.get(key)))
+    kind = first_text(arguments, ("cell_type", "language")) or "code"
+    text = notebooks.with_cell(cell, "code" if kind in ("code", "python") else "markdown")
+    access = Access(
+        "write",
+        first_text(arguments, _PATH_KEYS),
+        text,
+        replacements=(Replacement(notebooks.with_cell("", "raw"), text),),
+    )
+    return ToolCall("NotebookEdit", arguments, use_id, files=(access,))
+
+
 def _script(arguments: dict[str, Any]) -> str:
+    if words := list_at(arguments, "command"):
+        return shlex.join(map(str, words))
     # Cline takes a list, and runs each command in a shell of its own.
     commands = [_command_line(command) for command in list_at(arguments, "commands")]
     if not commands:
@@ -80,7 +119,7 @@ def _script(arguments: dict[str, Any]) -> str:
 
 
 def _command_line(command: Any) -> str:
-    """One of Cline's commands is either a line of shell, or an object with a program and its arguments."""
+    """A command of Cline's or a task of VS Code's is a line of shell, or an object with a program and its arguments."""
     if isinstance(command, str):
         return command
     quoted_arguments = [shlex.quote(str(argument)) for argument in list_at(command, "args")]
@@ -130,25 +169,4 @@ def _writes(arguments: dict[str, Any]) -> tuple[Access, ...]:
     for edit in edits:
         path = first_text(edit, _PATH_KEYS) or default_path
         edits_by_path.setdefault(path, []).append(table_at(edit))
-    return tuple(_write_to(path, file_edits) for path, file_edits in edits_by_path.items())
-
-
-def _write_to(path: str, edits: list[dict[str, Any]]) -> Access:
-    """Describe the edits to one file, which either give its whole content or replace parts of it."""
-    first = edits[0]
-    if any(key in first for key in _CONTENT_KEYS):
-        return Access("write", path, first_text(first, _CONTENT_KEYS))
-    # Cline's editor writes the whole file when it is given nothing to replace and nowhere to insert.
-    if "new_text" in first and first.get("old_text") is None and first.get("insert_line") is None:
-        return Access("write", path, text_at(first, "new_text"))
-    replacements = tuple(_replacement(edit) for edit in edits)
-    new_text = "\n".join(replacement.new for replacement in replacements)
-    return Access("write", path, new_text, replacements=replacements)
-
-
-def _replacement(edit: dict[str, Any]) -> Replacement:
-    return Replacement(
-        old=first_text(edit, _OLD_TEXT_KEYS),
-        new=first_text(edit, _NEW_TEXT_KEYS),
-        everywhere=any(edit.get(key) for key in _REPLACE_ALL_KEYS),
-    )
+    return tuple(write_to(path, file_edits) for path, file_edits in edits_by_path.items())

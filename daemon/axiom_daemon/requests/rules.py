@@ -47,7 +47,7 @@ def _rule_list(guard: Guard, location: Location, *, with_decisions: bool) -> Rul
     policy, problems = guard.policies.of(location)
     off = guard.disabled_rules.in_project(location.project)
     listed = [
-        RuleInfo(name, "default", action, name not in off, reason) for name, (action, reason) in DEFAULT_RULES.items()
+        RuleInfo(name, "default", rule.action, name not in off, rule.summary) for name, rule in DEFAULT_RULES.items()
     ]
     for entry in policy.entries:
         listed.append(RuleInfo(entry.id, "project", entry.action, entry.id not in off, redact(entry.reason)))

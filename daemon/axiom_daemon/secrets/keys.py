@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import re2
 
 _URL_PASSWORD = "password in a URL"
-_PRIVATE_KEY = "private key"
+PRIVATE_KEY = "private key"
 # A pattern's group, where it has one, is the secret itself. Earlier patterns win, so specific prefixes come first.
 _PATTERNS = {
     "Anthropic key": r"\bsk-ant-[a-z]{2,8}\d{0,2}-[\w-]{20,}|\bsk-ant-[\w-]{32,}",
@@ -53,7 +53,7 @@ _PATTERNS = {
     "age key": r"\bAGE-SECRET-KEY-1[0-9A-Z]{58}",
     # The body may sit in a string literal, with its line breaks escaped. A header ends before five dashes, and a URL's
     # scheme has a limit, or a text could make the search for each of many keys read on to its end.
-    _PRIVATE_KEY: r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----"
+    PRIVATE_KEY: r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----"
     r"(?:\s|\\[nr]|[\w-]+: (?:-{0,4}[^\n\\-])*|[\"'+,])*"
     r"([0-9A-Za-z+/=]{20,}(?:(?:\s|\\[nr]|[\"'+,])+[0-9A-Za-z+/=]{16,})*(?:(?:\s|\\[nr])+[0-9A-Za-z+/]*=+)?)",
     _URL_PASSWORD: r"""\b[a-z][a-z0-9+.-]{0,31}://[^\s:/@?"'`]*:((?:\d*[^\s/?#"'`\d][^\s/"'`]*|\d+))@[\w\[][\w.-]*""",
@@ -126,7 +126,7 @@ def _is_placeholder_key(kind: str, value: str) -> bool:
     if len(set(value[-16:])) < 5:  # A real key does not end in so few different characters.
         return True
     # A private key is long enough to spell a placeholder's word by chance.
-    return kind != _PRIVATE_KEY and _PLACEHOLDER.search(value) is not None
+    return kind != PRIVATE_KEY and _PLACEHOLDER.search(value) is not None
 
 
 def _is_placeholder_password(password: str, user: str, host: str) -> bool:

@@ -26,6 +26,8 @@ _TOKEN = re.compile(
     r"|(?:api|app|access|account|admin|auth|client|encryption|license|master|private|secret|signing|subscription)_?key$"
 )
 _KEY = re.compile(r"_key$|(?:^|_)(?:auth|pat)$")
+_CONNECTION_STRING = re.compile(r"(?:^|_)(?:(?:DATABASE|DB|POSTGRES|MYSQL|MONGO|MONGODB)_UR[LI]|CONNECTION_STRING)$")
+_NAMES_NO_SECRET = re.compile(r"^(?:OLD)?PWD$|^(?:HAS|IS|USE)_|PUBLIC_|APPLICATION_CREDENTIALS$|SSH_KEY$|_AUTH$")
 _HARMLESS = re.compile(
     r"(?:^|_)(?:cache|dedupe?|foreign|gpg|hash|host|idempotency|lock|lookup|object|partition|pgp|pub|public|publishable"
     r"|query|range|routing|row|s3|shard|site|sort|storage|translation|unique|websocket|socket)_key$"
@@ -43,6 +45,13 @@ class _Name(NamedTuple):
     kind: _Kind
     before: str
     """The few characters that come before the name."""
+
+
+def names_a_secret(variable: str) -> bool:
+    """Say whether an environment variable's name shows that its value is a credential."""
+    if not variable.isupper() or len(variable) > _LONGEST_NAME or _NAMES_NO_SECRET.search(variable):
+        return False
+    return _kind_of(variable) in ("password", "token", "key") or _CONNECTION_STRING.search(variable) is not None
 
 
 def _kind_of(name: str) -> _Kind:

@@ -28,6 +28,7 @@ from axiom_daemon.git import moves
 from axiom_daemon.guard import decisions
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.guard import Guard
+from axiom_daemon.guard.made_files import MadeFiles
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.records.reading import is_inside, printable_path
 from axiom_daemon.services.whole_work import WholeWork
@@ -73,6 +74,20 @@ def before_call(guard: Guard, session: str, call: ParsedCall) -> None:
     with contextlib.suppress(AxiomError):  # The verdict has already said that the decisions could not be read.
         if mark and _may_touch_older_breach(guard.enforcer.checks(location), call, mark):
             note_persons_work(guard, location)
+
+
+def note_start(guard: Guard, session: str, location: Location) -> None:
+    """Note the commit that a session starts from, unless it has been noted."""
+    made_files = MadeFiles(session, location)
+    if location.git_dir and not made_files.has_notes:
+        with contextlib.suppress(AxiomError):
+            made_files.note_start(guard.enforcer.readers.of(location).git.head_commit(location))
+
+
+def note_call(guard: Guard, session: str, call: ParsedCall, key: str) -> None:
+    """Note what is needed to tell, later, which files a call that may now run has made."""
+    note_start(guard, session, call.context.location)
+    call.context.made_files.note_call(call.activity, key)
 
 
 def note_persons_work(guard: Guard, location: Location, agents_idle_since: float | None = None) -> None:

@@ -34,7 +34,13 @@ _log = logging.getLogger(__name__)
 def parse_event(guard: Guard, event: Event, location: Location) -> ParsedCall:
     host_files = installed.current().files
     return guard.parse(
-        event.tool, location, event.cwd, session=event.session, temp=event.temp_folder, host_files=host_files
+        event.tool,
+        location,
+        event.cwd,
+        session=event.session,
+        temp=event.temp_folder,
+        host_files=host_files,
+        reads_scripts=event.moment != "post-tool",
     )
 
 

@@ -12,9 +12,14 @@ DOWNLOADED = "\ue001"
 """Text fetched from the network."""
 SOME = "\ue002"
 """A path component that stands for whatever a search finds under the folder before it."""
-MARKERS = UNKNOWN + DOWNLOADED + SOME
+# These follow an UNKNOWN, and say what kind of text it stands for.
+CREDENTIAL = "\ue007"
+ENVIRONMENT = "\ue008"
+PROCESSES = "\ue009"
+"""The ids of processes that were chosen by name."""
+MARKERS = UNKNOWN + DOWNLOADED + SOME + CREDENTIAL + ENVIRONMENT + PROCESSES
 
-_MARKERS_AS_ELLIPSES = {ord(marker): "…" for marker in MARKERS}
+_MARKERS_AS_ELLIPSES = str.maketrans(UNKNOWN + DOWNLOADED + SOME, "………", CREDENTIAL + ENVIRONMENT + PROCESSES)
 # As many as bash's own integers have. `int` refuses a few thousand.
 _MAX_DIGITS = 19
 
@@ -25,6 +30,7 @@ class Redirect(Struct, frozen=True):
     operator: str
     """`<`, `>` or `>>`."""
     path: str
+    is_for_errors: bool = False
 
 
 class Command(Struct, frozen=True, kw_only=True):
@@ -47,6 +53,14 @@ class Command(Struct, frozen=True, kw_only=True):
     wrapper: int | None = None
     """The number of the command that runs this one, as `uv run` does, or that redirects the group which it is in."""
     is_in_background: bool = False
+    after_failure_of: frozenset[int] = frozenset()
+    """The numbers of the commands on the left of each `||` that this one is on the right of."""
+    settings: tuple[str, ...] = ()
+    """The `NAME=value` of each variable that the script gives it."""
+    is_elsewhere: bool = False
+    """Whether it runs in a container or on another machine. `cwd` is then where it was started from."""
+    script_file: str = ""
+    """The project's file that it was read from, if it is not in the call itself."""
 
     @property
     def program(self) -> str:

@@ -7,8 +7,9 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from axiom_daemon.records.scope import MAX_GLOB_CHARACTERS, expand_braces
+from axiom_daemon.secrets.names import names_a_secret
 from axiom_daemon.shell.budget import Budget, TooComplex
-from axiom_daemon.shell.command import UNKNOWN, as_number, is_known
+from axiom_daemon.shell.command import CREDENTIAL, UNKNOWN, as_number, is_known
 from axiom_daemon.shell.syntax import Script
 
 BREAK = "\ue003"
@@ -18,6 +19,7 @@ _MAX_TRIMMED_CHARACTERS = 1000
 # `expand_braces` stops at 256 words, which eight pairs of braces make.
 _MAX_EXPANDED_BRACES = 8
 _PARAMETER = re.compile(r"\$\{(\w+|[@*])(?:\[([^\]]*)\])?(:?[-=?+]|##?|%%?|\}|.)", re.DOTALL)
+_SHOWS_THE_VALUE = ("}", "-", ":-", "?", ":?")
 _BLANKS = re.compile(r"[ \t\n]+")
 _ESCAPE_IN_DOUBLE_QUOTES = re.compile(r'\\([$`"\\])')
 _ANSI_ESCAPE = re.compile(r"\\(.)")
@@ -160,6 +162,8 @@ class Expander:
             return UNKNOWN
         name, index, operator = match.groups()
         value = self._look_up(name, index)
+        if value is None and operator in _SHOWS_THE_VALUE and names_a_secret(name):
+            return UNKNOWN + CREDENTIAL
         if operator == "}":
             return UNKNOWN if value is None else value
         operand_start = node.end_byte - len(text[match.end() :].encode())

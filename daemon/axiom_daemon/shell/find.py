@@ -21,28 +21,30 @@ class Search(NamedTuple):
     commands: list[tuple[str, ...]]
     """The words of each `-exec`."""
     deletes: bool
+    is_narrowed: bool
+    """Whether it finds only some of the files that `found` stands for, as those of some age."""
 
 
 def read(arguments: tuple[str, ...], budget: Budget) -> Search:
     """Work out what `find` would do with these arguments. Raises TooComplex."""
     words = [word for word in arguments if word not in _GLOBAL_OPTIONS]
     roots = list(takewhile(_is_root, words))
-    endings, commands = _read_expression(words[len(roots) :])
+    endings, commands, is_narrowed = _read_expression(words[len(roots) :])
     found = []
     for root in roots or ["."]:
         budget.spend_steps(len(endings))
         for ending in endings:
             budget.spend_characters(len(root) + len(ending))
             found.append(f"{root}/{ending}")
-    return Search(found, commands, deletes="-delete" in words)
+    return Search(found, commands, deletes="-delete" in words, is_narrowed=is_narrowed or "-maxdepth" in words)
 
 
 def _is_root(word: str) -> bool:
     return not word.startswith("-") and word not in ("(", "!")
 
 
-def _read_expression(words: list[str]) -> tuple[list[str], list[tuple[str, ...]]]:
-    """Return the paths that stand for the results under any root, and the commands that are run on them."""
+def _read_expression(words: list[str]) -> tuple[list[str], list[tuple[str, ...]], bool]:
+    """Return the paths that stand for the results under any root, the commands run on them, and `is_narrowed`."""
     names: list[str] = []
     commands: list[tuple[str, ...]] = []
     is_narrowed = False
@@ -64,7 +66,7 @@ def _read_expression(words: list[str]) -> tuple[list[str], list[tuple[str, ...]]
     endings = [f"{SOME}/{name}" for name in names if name != "*"]
     if not endings:
         endings = [SOME if is_narrowed else f"{SOME}/*"]
-    return endings, commands
+    return endings, commands, is_narrowed
 
 
 def _has_prune_or(words: list[str]) -> bool:

@@ -42,7 +42,7 @@ class GitCall(NamedTuple):
 
 def read(command: Command) -> GitCall | None:
     """Return the command as a git call, or None unless it is git with a subcommand that would do something."""
-    if command.program not in ("git", "hub"):
+    if command.program not in ("git", "hub") or command.is_elsewhere:
         return None
     parsed = options.parse(command.arguments, _GLOBAL_VALUED, stop=True)
     if not parsed.operands or parsed.has("--help -h"):

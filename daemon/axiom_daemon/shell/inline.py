@@ -37,6 +37,11 @@ _TOKEN = re.compile(f"{_LONG_STRING}|{_STRING}|{_COMMENT}|{_ESCAPE}|{_CALL}")
 # That pattern reads a character this many times more slowly than the rest of the analysis does.
 _COST_PER_CHARACTER = 4
 
+_PRINTS_ENVIRONMENT = re.compile(
+    r"(?:^|\b(?:p?print|console\.(?:log|dir|table)|puts|pp?|print_r|var_dump)[ (](?:(?:dict|JSON\.stringify|json\.dumps)\()*)"
+    r"(?:os\.environ|process\.env|ENV(?:\.to_h)?|(?:os\.)?getenv)"
+    r"""(?:(?:\.get)?[\[(]['"](?P<name>\w+)['"][\])]|\.(?P<attribute>[A-Z_]+)|\(\))?(?:[),;]|$)"""
+)
 _OCTAL_MODE = re.compile(r"""\s*,\s*['"]?0?o?([0-7]{3,4})""")
 _OPENS_PATH = re.compile(r"\)(?:\.expanduser\(\))?\.(?:read_|write_|open)")
 _OPENS_FOR_WRITING = re.compile(r"""\)*(?:\.write_|\s*,\s*(?:mode=)?['"][wax])""")
@@ -83,7 +88,8 @@ def _code_options(interpreter: str) -> str:
 
 
 def scripts(code: str, budget: Budget) -> list[str]:
-    """List shell commands that do what the program's calls would: run a command, delete a tree, chmod or open a file.
+    """List shell commands that do what the program's calls would: run a command, delete a tree, chmod, open a file or
+    print the environment.
 
     Raises TooComplex.
     """
@@ -97,6 +103,9 @@ def scripts(code: str, budget: Budget) -> list[str]:
     translated = []
     for names, translate in translators:
         translated += [translate(call) for call in calls if re.fullmatch(names, call.name)]
+    if "env" in code.lower():
+        printed = (found["name"] or found["attribute"] or "" for found in _PRINTS_ENVIRONMENT.finditer(code))
+        translated += [f"printenv {name}" for name in dict.fromkeys(printed)]
     return [script for script in translated if script is not None]
 
 

@@ -3,6 +3,7 @@
 Wherever several options are named, they are one string with spaces between them, such as `"-r -R --recursive"`.
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -86,6 +87,16 @@ def subcommand_rest(arguments: Sequence[str], wanted: Sequence[str]) -> list[str
             return None
         may_be_value = word.startswith("-") and "=" not in word
     return None if remaining else []
+
+
+def questions_in(arguments: Sequence[str]) -> set[str]:
+    """Return the options that ask a program about itself. With a value, as in `-h db` or `--version 7`, they do not."""
+    questions = set()
+    own_words = itertools.takewhile(lambda word: word != "--", arguments)
+    for word, following in itertools.pairwise((*own_words, "--")):
+        if word == "--help" or (word in ("-h", "--version") and following.startswith("-")):
+            questions.add(word)
+    return questions
 
 
 def valued_by_program(table: dict[str, str]) -> dict[str, str]:

@@ -4,7 +4,7 @@ import os
 import re
 from collections import deque
 
-from axiom_daemon.shell import find, gitcall, options
+from axiom_daemon.shell import find, gitcall, options, taints
 from axiom_daemon.shell.budget import Budget
 from axiom_daemon.shell.command import DOWNLOADED, SOME, UNKNOWN, Command, is_known
 
@@ -28,6 +28,8 @@ def output_of(command: Command, files: dict[str, str], temp: str, budget: Budget
     """Return what the command prints. `files` has what the script wrote. Raises TooComplex or GitError."""
     program = command.program
     arguments = command.arguments
+    if printed := taints.printed_by(command):
+        return UNKNOWN + printed
     if program in _SILENT:
         return ""
     if program == "echo":

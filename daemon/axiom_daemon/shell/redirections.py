@@ -45,7 +45,8 @@ def resolve(
             stdin = trace.files.get(path, UNKNOWN)
             files.append(Redirect("<", path))
         elif _writes_to_file(node, operator, target, expander):
-            files.append(Redirect(">>" if ">>" in operator else ">", absolute(shell.cwd, target)))
+            is_for_errors = expander.as_written(node).startswith("2")
+            files.append(Redirect(">>" if ">>" in operator else ">", absolute(shell.cwd, target), is_for_errors))
     return Redirections(tuple(files), stdin, tuple(arguments))
 
 

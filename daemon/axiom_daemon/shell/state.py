@@ -1,6 +1,7 @@
 """What one shell process remembers, and the built-in commands that change it."""
 
 import copy
+from collections.abc import Iterable
 
 from tree_sitter import Node
 
@@ -12,6 +13,8 @@ from axiom_daemon.shell.syntax import Script
 
 # Enough for any real chain of `&&`; without a bound, a long one would cost the square of its length.
 _MAX_REMEMBERED_SUCCESSES = 200
+_MAX_REMEMBERED_SETTINGS = 50
+_MAX_SETTING_CHARACTERS = 500
 
 
 class Shell:
@@ -27,6 +30,12 @@ class Shell:
         self.exits_on_error = False
         self.pipes_fail = False
         self.is_captured = False
+        self.after_failure_of: frozenset[int] = frozenset()
+        self.settings: tuple[str, ...] = ()
+        self.is_elsewhere = False
+        self.script_file = ""
+        self.ended_by = ""
+        """In a project's script, `exit` or `return` once that has surely run."""
         self._pushed_folders: tuple[str, ...] = ()
         self._budget = budget
 
@@ -51,6 +60,11 @@ class Shell:
         capturing.is_captured = True
         return capturing
 
+    def export(self, settings: Iterable[str]) -> None:
+        """Give later commands these variables, each as `NAME=value`."""
+        shortened = (setting[:_MAX_SETTING_CHARACTERS] for setting in settings)
+        self.settings = (*self.settings, *shortened)[-_MAX_REMEMBERED_SETTINGS:]
+
     def assume_success(self, numbers: frozenset[int]) -> None:
         """Note that whatever runs next depends on the success of these commands."""
         self._budget.spend_steps(len(numbers) // _MAX_REMEMBERED_SUCCESSES)
@@ -68,12 +82,18 @@ class Shell:
             redirects=redirects,
             after=self.after,
             is_captured=self.is_captured,
+            after_failure_of=self.after_failure_of,
+            settings=self.settings,
+            is_elsewhere=self.is_elsewhere,
+            script_file=self.script_file,
         )
 
     def apply_builtin(self, command: Command) -> None:
         """Change the shell as the command would, if it is a built-in such as `cd` or `set`."""
         name = command.words[0] if command.words else ""
-        if name == "cd":
+        if name in ("exit", "return") and self.script_file:
+            self.ended_by = name
+        elif name == "cd":
             self._cd(command)
         elif name == "pushd":
             self._pushed_folders += (self.cwd,)
@@ -100,6 +120,8 @@ class Shell:
             self._change_folder(absolute(self.cwd, target))
 
     def _change_folder(self, folder: str) -> None:
+        if self.is_elsewhere:
+            return
         self.variables["OLDPWD"] = self.cwd
         self.variables["PWD"] = folder
 

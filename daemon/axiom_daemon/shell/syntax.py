@@ -169,15 +169,24 @@ def is_redirect(node: Node) -> bool:
     return node.type.endswith("_redirect")
 
 
-def words_in(expression: Node, budget: Budget) -> list[Node]:
-    """List the words of a test such as `[ -f a ]`, in order. Raises TooComplex."""
+def tokens_in(expression: Node, budget: Budget) -> list[Node]:
+    """List the words, operators and brackets of a test such as `[ -f a ]`, in order. Raises TooComplex."""
     words = []
     waiting = [expression]
     while waiting:
         budget.spend_steps()
         node = waiting.pop()
-        if node.type in WORD_TYPES:
+        if node.type in WORD_TYPES or not node.children:
             words.append(node)
         else:
-            waiting += reversed(node.named_children)
+            waiting += reversed(node.children)
     return words
+
+
+def test_and_body(clause: Node) -> tuple[list[Node], list[Node]]:
+    """Return the statements before and after the `then` of an `if` or an `elif`. An `else` has only a body."""
+    kinds = [child.type for child in clause.children]
+    split = kinds.index("then") if "then" in kinds else 0
+    test = [child for child in clause.children[:split] if child.is_named]
+    body = [child for child in clause.children[split:] if child.is_named and not child.type.endswith("_clause")]
+    return test, body

@@ -8,6 +8,7 @@ from axiom_daemon.shell.command import DOWNLOADED, UNKNOWN, Command, Redirect
 
 _MAX_COMMANDS = 2000
 _FIRST_FREE_DESCRIPTOR = 10
+_TERMINAL = ("/dev/stdout", "/dev/stderr", "/dev/tty")
 
 
 class Trace:
@@ -44,8 +45,9 @@ class Trace:
         self.budget.spend_characters(len(output))
         redirects = [redirect for redirect in command.redirects if redirect.operator != "<"]
         for redirect in redirects + _copies_by_tee(command):
-            self._write(redirect, output)
-        return "" if redirects else output
+            self._write(redirect, UNKNOWN if redirect.is_for_errors else output)
+        is_diverted = any(not redirect.is_for_errors and redirect.path not in _TERMINAL for redirect in redirects)
+        return "" if is_diverted else output
 
     def note_wrapper(self, wrapper: Command, numbers: range) -> None:
         """Note that these commands run within another, unless they run within one that is nearer."""

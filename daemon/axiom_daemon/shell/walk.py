@@ -1,6 +1,7 @@
 """Following a script in order, to list the commands that it could run.
 
-Every branch is taken and every `cd` succeeds. A loop runs once for each value of its list.
+Every branch is taken and every `cd` succeeds. A loop runs once for each value of its list. A project's script has
+branches for other uses too, so there commands are taken to succeed, and a branch is taken only if its test surely holds.
 """
 
 from functools import partial
@@ -8,17 +9,21 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from axiom_daemon.shell import redirections, syntax
-from axiom_daemon.shell.command import UNKNOWN, Redirect
+from axiom_daemon.shell import conditions, redirections, syntax, taints
+from axiom_daemon.shell.command import UNKNOWN, Command, Redirect
 from axiom_daemon.shell.expansion import BREAK, Expander, expand_heredoc
 from axiom_daemon.shell.normalise import Heredoc, normalise
 from axiom_daemon.shell.outputs import output_of
 from axiom_daemon.shell.redirections import Redirections
+from axiom_daemon.shell.runners import InnerCommand
+from axiom_daemon.shell.scripts import all as project_scripts
+from axiom_daemon.shell.scripts.files import ProjectFiles
 from axiom_daemon.shell.state import Shell
 from axiom_daemon.shell.syntax import Script, Stage
 from axiom_daemon.shell.trace import Trace
-from axiom_daemon.shell.wrappers import InnerCommand, inner_commands
+from axiom_daemon.shell.wrappers import inner_commands
 
+_MOST_FAILURES_KEPT = 20
 _SETS_VARIABLES = ("export", "declare", "env", "eval", "source", ".")
 
 
@@ -28,12 +33,19 @@ class Outcome(NamedTuple):
     output: str = ""
     proven: frozenset[int] = frozenset()
     """The numbers of the commands that have succeeded, if this part has."""
+    succeeds: bool | None = True
+    """None for a test whose result is not known."""
 
 
 class Walker:
-    """Follows a script, and the scripts that it starts, into a trace. `temp` is the folder that `mktemp` uses."""
+    """Follows a script, and the scripts that it starts, into a trace. `temp` is the folder that `mktemp` uses.
 
-    def __init__(self, trace: Trace, temp: str) -> None:
+    Given a checkout's `project_files`, it follows the scripts in those too.
+    """
+
+    def __init__(self, trace: Trace, temp: str, project_files: ProjectFiles | None = None) -> None:
+        self._project_files = project_files
+        self._running_scripts: list[InnerCommand] = []
         self._trace = trace
         self._budget = trace.budget
         self._temp = temp
@@ -50,7 +62,10 @@ class Walker:
         assumed_before = shell.after
         proven: frozenset[int] = frozenset()
         outputs = []
+        outcome = Outcome()
         for statement in statements:
+            if shell.ended_by:
+                break
             first_number = self._trace.next_number
             outcome = self._statement(script, statement, shell)
             outputs.append(outcome.output)
@@ -60,27 +75,38 @@ class Walker:
                 proven = frozenset()
             if shell.exits_on_error and statement.type != "list":
                 shell.assume_success(proven)
-        return Outcome("".join(outputs), proven | (shell.after - assumed_before))
+        return Outcome("".join(outputs), proven | (shell.after - assumed_before), outcome.succeeds)
 
     def _statement(self, script: Script, statement: Node, shell: Shell) -> Outcome:
         assumed = shell.after
         proven: frozenset[int] = frozenset()
         outputs = []
+        outcome = Outcome()
+        failed_before = shell.after_failure_of
+        start = self._trace.next_number
         for operator, stages in syntax.pipelines(statement):
+            if shell.script_file and operator and outcome.succeeds is not (operator == "&&"):
+                continue
             shell.after = assumed
+            first_number = self._trace.next_number
             if operator == "&&":
                 shell.assume_success(proven)
-            first_number = self._trace.next_number
+            elif operator == "||":
+                shell.after_failure_of = frozenset(range(start, first_number)[-_MOST_FAILURES_KEPT:])
             outcome = self._pipeline(script, stages, shell)
+            shell.after_failure_of = failed_before
             if operator != "||":
                 outputs.append(outcome.output)
                 proven = (shell.after - assumed) | outcome.proven
-            elif self._has_exited_since(first_number):
+                continue
+            if printed := taints.taints_in(outcome.output):
+                outputs.append(UNKNOWN + printed)
+            if self._has_exited_since(first_number):
                 assumed = assumed | proven  # The script goes on only if the left side succeeded.
             else:
                 proven = frozenset()
         shell.after = assumed
-        return Outcome("".join(outputs), proven)
+        return Outcome("".join(outputs), proven, outcome.succeeds)
 
     def _has_exited_since(self, number: int) -> bool:
         commands = self._trace.commands
@@ -120,7 +146,7 @@ class Walker:
             return outcome
         command = self._trace.add(shell.command(self._trace.next_number, (), redirects))
         self._trace.note_wrapper(command, range(first_number, command.number))
-        return Outcome(self._trace.finish(command, outcome.output), outcome.proven)
+        return Outcome(self._trace.finish(command, outcome.output), outcome.proven, outcome.succeeds)
 
     def _compound_command(self, script: Script, node: Node, shell: Shell) -> Outcome:
         kind = node.type
@@ -133,23 +159,85 @@ class Walker:
             return self._for_loop(script, node, shell)
         if kind == "while_statement":
             return self._while_loop(script, node, shell)
+        if kind == "if_statement" and shell.script_file:
+            return self._sure_branch(script, node, shell)
         if kind == "if_statement":
             return self._conditional(script, node, shell)
+        if kind == "case_statement" and shell.script_file:
+            return self._sure_case(script, node, shell)
+        if kind == "negated_command":
+            assumed = shell.after
+            outcome = self._block(script, children, shell)
+            shell.after = assumed
+            return Outcome(outcome.output, succeeds=conditions.negated(outcome.succeeds))
         if kind == "declaration_command":
-            return Outcome(self._output_of_block(script, children, shell.capturing()))
+            return self._declaration(script, node, shell)
+        if kind == "test_command":
+            return self._test(script, node, shell)
 
         expander = self._expander(script, shell)
         if kind == "function_definition":
             shell.functions[expander.as_written(children[0])] = (script, children[1])
         elif kind == "variable_assignment":
             self._assign(script, node, shell)
-        elif kind == "test_command":
-            words = expander.all_words(syntax.words_in(node, self._budget))
-            self._trace.add(shell.command(self._trace.next_number, ("test", *words)))
         elif kind in syntax.WORD_TYPES:
             expander.words(node)  # Its substitutions run.
         else:
             return Outcome(self._output_of_block(script, children, shell))
+        return Outcome()
+
+    def _declaration(self, script: Script, node: Node, shell: Shell) -> Outcome:
+        expander = self._expander(script, shell)
+        children = node.named_children
+        builtin = node.children[0].type
+        if all(expander.as_written(child).startswith("-") for child in children):  # It lists the variables.
+            return self._invoke((builtin, *expander.all_words(children)), shell, Redirections((), shell.stdin))
+        output = self._output_of_block(script, children, shell.capturing())
+        if builtin == "export":
+            names = [expander.as_written(child).partition("=")[0] for child in children]
+            shell.export(f"{name}={shell.variables.get(name, UNKNOWN)}" for name in names)
+        return Outcome(output)
+
+    def _test(self, script: Script, node: Node, shell: Shell) -> Outcome:
+        expander = self._expander(script, shell)
+        tokens: list[str] = []
+        words = []
+        last_end = 0
+        for token in syntax.tokens_in(node, self._budget):
+            is_word = token.type in syntax.WORD_TYPES
+            expanded = expander.words(token) if is_word else [expander.as_written(token)]
+            words += expanded if is_word else []
+            # The grammar takes `--help` for an operator and a word.
+            start = tokens.pop() if tokens and token.start_byte == last_end else ""
+            tokens.append(start + " ".join(expanded))
+            last_end = token.end_byte
+        self._trace.add(shell.command(self._trace.next_number, ("test", *words)))
+        return Outcome(succeeds=conditions.holds(tokens, shell.cwd) if shell.script_file else None)
+
+    def _sure_branch(self, script: Script, node: Node, shell: Shell) -> Outcome:
+        """Run the branch of an `if` that is sure to be taken, if there is one."""
+        alternatives = [child for child in node.children if child.type in ("elif_clause", "else_clause")]
+        for clause in (node, *alternatives):
+            test, body = syntax.test_and_body(clause)
+            succeeds = self._block(script, test, shell).succeeds
+            if succeeds:
+                return Outcome(self._output_of_block(script, body, shell))
+            if succeeds is None:
+                break
+        return Outcome()
+
+    def _sure_case(self, script: Script, node: Node, shell: Shell) -> Outcome:
+        """Run the item of a `case` that is sure to be taken, if there is one."""
+        expander = self._expander(script, shell)
+        subject, *items = node.named_children
+        value = expander.value(subject)
+        for item in items:
+            patterns = item.children_by_field_name("value")
+            results = [conditions.holds([value, "=", expander.value(pattern)], shell.cwd) for pattern in patterns]
+            if any(results):
+                return Outcome(self._output_of_block(script, item.named_children[len(patterns) :], shell))
+            if None in results:
+                break
         return Outcome()
 
     def _output_of_block(self, script: Script, statements: list[Node], shell: Shell) -> str:
@@ -193,14 +281,14 @@ class Walker:
         return Outcome("".join(outputs))
 
     def _conditional(self, script: Script, node: Node, shell: Shell) -> Outcome:
-        conditions = set(node.children_by_field_name("condition"))
+        tests = set(node.children_by_field_name("condition"))
         assumed = shell.after
         outputs = []
         for child in node.named_children:
             if child.type in ("elif_clause", "else_clause"):
                 shell.after = assumed
             outcome = self._statement(script, child, shell)
-            if child in conditions:
+            if child in tests:
                 shell.assume_success(outcome.proven)
             outputs.append(outcome.output)
         shell.after = assumed
@@ -221,7 +309,8 @@ class Walker:
             return output.rstrip("\n")
         return self._trace.add_process_substitution(output)
 
-    def _assign(self, script: Script, assignment: Node, shell: Shell) -> None:
+    def _assign(self, script: Script, assignment: Node, shell: Shell) -> str:
+        """Set a variable, and return `NAME=value`."""
         variable, operator, *right_side = assignment.children
         expander = self._expander(script, shell)
         name = expander.as_written(variable)
@@ -232,6 +321,7 @@ class Walker:
             value = shell.variables.get(name, "") + separator + value
             self._budget.spend_characters(len(value))
         shell.variables[name] = value
+        return f"{name}={value}"
 
     def _redirections(self, script: Script, nodes: list[Node], shell: Shell) -> Redirections:
         if not nodes:
@@ -273,8 +363,7 @@ class Walker:
         # `IFS= read line` must still set `line` in this shell.
         if assignments and words[:1] != ["read"]:
             shell = shell.child()
-            for assignment in assignments:
-                self._assign(script, assignment, shell)
+            shell.export([self._assign(script, assignment, shell) for assignment in assignments])
         return self._invoke((*words, *redirected.arguments), shell, redirected)
 
     def _invoke(self, words: tuple[str, ...], shell: Shell, redirected: Redirections) -> Outcome:
@@ -288,23 +377,43 @@ class Walker:
         shell.apply_builtin(command)
         proven = {command.number}
         outputs = []
-        for inner in inner_commands(command, self._trace.files, self._budget):
+        for inner in self._run_by(command):
             with self._budget.nested():
                 outcome = self._run_inner(inner, shell, command.stdin)
             outputs.append(outcome.output)
             proven.update(outcome.proven)
         self._trace.note_wrapper(command, range(command.number + 1, self._trace.next_number))
         output = "".join(outputs) if outputs else output_of(command, self._trace.files, self._temp, self._budget)
-        return Outcome(self._trace.finish(command, output), frozenset(proven))
+        return Outcome(self._trace.finish(command, output), frozenset(proven), conditions.result_of(command))
+
+    def _run_by(self, command: Command) -> list[InnerCommand]:
+        found = inner_commands(command, self._trace.files, self._budget)
+        if found or self._project_files is None:
+            return found
+        found = project_scripts.run_by(command, self._project_files)
+        return [inner for inner in found if inner not in self._running_scripts]
 
     def _run_inner(self, inner: InnerCommand, shell: Shell, stdin: str | None) -> Outcome:
         if not inner.shares_shell:
             shell = shell.child(stdin=stdin if inner.inherits_input else None, cwd=inner.cwd)
+            shell.export(inner.settings)
+            shell.is_elsewhere |= inner.is_elsewhere
         if inner.script is None:
             return self._invoke(inner.words, shell, Redirections((), shell.stdin))
         if not inner.shares_shell:
             shell.variables["@"] = BREAK.join(inner.words)
-        return self.run(inner.script, shell)
+        return self._run_project_script(inner, shell) if inner.file else self.run(inner.script, shell)
+
+    def _run_project_script(self, inner: InnerCommand, shell: Shell) -> Outcome:
+        outer_file = shell.script_file
+        shell.script_file = inner.file
+        shell.variables |= {"0": inner.file, "BASH_SOURCE": inner.file}
+        self._running_scripts.append(inner)
+        outcome = self.run(inner.script or "", shell)
+        self._running_scripts.pop()
+        shell.script_file = outer_file
+        shell.ended_by = ""
+        return outcome
 
     def _call_function(self, words: tuple[str, ...], shell: Shell, stdin: str | None) -> Outcome:
         name, *arguments = words
@@ -317,6 +426,9 @@ class Walker:
         with self._budget.nested():
             outcome = self._statement(script, body, shell)
         self._running_functions.pop()
+        if shell.ended_by == "return":
+            shell.ended_by = ""
+            outcome = outcome._replace(succeeds=None)
         shell.variables["@"] = outer_arguments
         shell.stdin = outer_stdin
         return outcome

@@ -3,31 +3,16 @@
 import re
 from collections.abc import Sequence
 from itertools import dropwhile
-from typing import NamedTuple
 
-from axiom_daemon.shell import find, gitcall, inline, options
+from axiom_daemon.shell import find, gitcall, inline, options, powershell, runners
 from axiom_daemon.shell.budget import Budget
-from axiom_daemon.shell.command import UNKNOWN, Command, absolute
-from axiom_daemon.shell.prefixes import PREFIXES_BY_PROGRAM, Prefix
+from axiom_daemon.shell.command import UNKNOWN, Command
+from axiom_daemon.shell.runners import InnerCommand
+from axiom_daemon.shell.scripts.all import SHELLS, SOURCING
 
-_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
-_SOURCING = ("source", ".")
-_SCRIPT_OPTIONS = "-c --command --run"
 _XARGS_VALUED = "-I -J -n -P -L -d -s -E -a -j --max-args --max-procs --delimiter --arg-file --jobs"
 _MAX_XARGS_ITEMS = 64
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _PLUS_OPTION = re.compile(r"^\+(?=[a-z])")
-_VERSION_SIGN = re.compile("@|==")
-
-
-class InnerCommand(NamedTuple):
-    """What another command runs: either the `words` of a command, or a `script` with `words` as its arguments."""
-
-    words: tuple[str, ...] = ()
-    script: str | None = None
-    cwd: str | None = None
-    shares_shell: bool = False
-    inherits_input: bool = True
 
 
 def inner_commands(command: Command, files: dict[str, str], budget: Budget) -> list[InnerCommand]:
@@ -36,18 +21,17 @@ def inner_commands(command: Command, files: dict[str, str], budget: Budget) -> l
     `files` has the text of what the script has written so far, and of its process substitutions.
     """
     program = command.program
-    if program in _SHELLS or program in _SOURCING:
+    if program in SHELLS or program in SOURCING:
         return _run_by_shell(command, files)
     if text := _text_of_program(command, files):
         return [InnerCommand(command.arguments, text)] if _is_shell_script(text) else []
-    if program in ("eval", "trap", "watch"):
-        words = options.parse(command.arguments, "-n --interval", stop=True).operands
+    if program in ("pwsh", "powershell"):
+        return _run_by_powershell(command, budget)
+    if program in ("eval", "trap"):
+        words = options.parse(command.arguments, stop=True).operands
         if program == "trap":
             words = words[:1]
         return [InnerCommand(script=" ".join(words), shares_shell=program == "eval")]
-    if _takes_script_as_option(program, command.arguments):
-        scripts = options.parse(command.arguments, _SCRIPT_OPTIONS).values(_SCRIPT_OPTIONS)
-        return [InnerCommand(script=script) for script in scripts]
     if program in ("xargs", "parallel"):
         return _run_by_xargs(command, budget)
     if program == "find":
@@ -56,11 +40,7 @@ def inner_commands(command: Command, files: dict[str, str], budget: Budget) -> l
         return _run_by_git(call, budget)
     if inline.is_interpreter(program):
         return _run_by_interpreter(command, files, budget)
-    for prefix in PREFIXES_BY_PROGRAM.get(program, []):
-        arguments = options.subcommand_rest(command.arguments, prefix.subcommand)
-        if arguments is not None:
-            return _run_by_prefix(command, prefix, arguments)
-    return []
+    return runners.run_by(command)
 
 
 def _text_of_program(command: Command, files: dict[str, str]) -> str | None:
@@ -72,43 +52,6 @@ def _text_of_program(command: Command, files: dict[str, str]) -> str | None:
 
 def _is_shell_script(text: str) -> bool:
     return not text.startswith("#!") or "sh" in text.partition("\n")[0]
-
-
-def _takes_script_as_option(program: str, arguments: tuple[str, ...]) -> bool:
-    if program == "npx":
-        return arguments[:1] == ("-c",)
-    if program == "flock":
-        return "-c" in arguments[:3]
-    return program in ("su", "runuser", "script", "nix-shell")
-
-
-def _run_by_prefix(command: Command, prefix: Prefix, arguments: list[str]) -> list[InnerCommand]:
-    program = command.program
-    parsed = options.parse(arguments, prefix.valued, stop=True)
-    if program == "command" and parsed.has("-v -V"):
-        return []
-    words = list(dropwhile(_precedes_command, parsed.operands[prefix.own_operands :]))
-    if not words:
-        starts_shell = program == "sudo" and parsed.has("-s -i")
-        return [InnerCommand(("sh",))] if starts_shell else []
-    if prefix.runs_package:
-        words[0] = _without_version(words[0])
-    cwd = None
-    folders = parsed.values("-C -D --chdir --directory")
-    if folders and program != "doas":  # For `doas`, `-C` names a configuration file.
-        cwd = absolute(command.cwd, folders[0])
-    return [InnerCommand(tuple(words), cwd=cwd, shares_shell=program in ("command", "builtin", "time"))]
-
-
-def _precedes_command(word: str) -> bool:
-    return word in ("--", "-") or _ASSIGNMENT.match(word) is not None
-
-
-def _without_version(package: str) -> str:
-    # An `@` at the very start, or before a slash, belongs to a scope such as `@vscode/vsce`.
-    start = max(1, package.rfind("/") + 1)
-    sign = _VERSION_SIGN.search(package, start)
-    return package[: sign.start()] if sign else package
 
 
 def _run_by_shell(command: Command, files: dict[str, str]) -> list[InnerCommand]:
@@ -133,8 +76,15 @@ def _run_by_shell(command: Command, files: dict[str, str]) -> list[InnerCommand]
     if not script:
         return []
     words = operands if parsed.has("-s") else operands[1:]
-    is_sourced = command.program in _SOURCING
+    is_sourced = command.program in SOURCING
     return [InnerCommand(tuple(words), settings + script, shares_shell=is_sourced, inherits_input=False)]
+
+
+def _run_by_powershell(command: Command, budget: Budget) -> list[InnerCommand]:
+    rest = list(dropwhile(lambda word: word.lower() not in ("-c", "-command"), command.arguments))
+    script = " ".join(rest[1:])
+    budget.spend_steps(len(script) // 4)
+    return [InnerCommand(script=powershell.as_posix(script))] if script else []
 
 
 def _run_by_xargs(command: Command, budget: Budget) -> list[InnerCommand]:

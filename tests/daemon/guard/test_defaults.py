@@ -10,7 +10,7 @@ from tests.support.guard import HUGE, cases, check_out, judge
 from tests.support.keys import KEYS, PRIVATE_KEY, URL_WITH_PASSWORD
 
 
-@pytest.mark.parametrize("name", ["cases.jsonl", "spellings.jsonl"])
+@pytest.mark.parametrize("name", ["cases.jsonl", "spellings.jsonl", "wider.jsonl"])
 def test_every_case_gets_its_verdict_through_the_installed_hook(guarded, name):
     wrong = []
     for tool, arguments, branch, must_stop in cases(guarded, name):

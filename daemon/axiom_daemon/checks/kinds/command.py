@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 
 from axiom_client.text import one_line
-from axiom_daemon.checks import command_patterns, steps
+from axiom_daemon.checks import command_patterns, recommended
 from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.checks.check import Check
 from axiom_daemon.checks.check_set import CheckSet
@@ -13,6 +13,7 @@ from axiom_daemon.checks.conditions import ForbiddenCommand
 from axiom_daemon.records.matching import any_matches
 from axiom_daemon.records.scope import covers
 from axiom_daemon.secrets import redact
+from axiom_daemon.shell import options
 from axiom_daemon.shell.command import UNKNOWN, is_known
 from axiom_shims.spelling import real_path
 
@@ -23,9 +24,9 @@ def find(check_set: CheckSet, invocation: Invocation, list_changed: Callable[[],
     for check, condition, pattern in check_set.commands.matches(invocation):
         if check in broken or not _applies(check, condition, invocation) or _is_excused(condition, invocation):
             continue
-        if check.key and steps.questions_in(invocation.command).difference(pattern.split(), ["-h"]):
+        if check.key and options.questions_in(invocation.command.arguments).difference(pattern.split(), ["-h"]):
             continue
-        if _is_exempt(check, pattern, invocation):
+        if _is_exempt(check, pattern, invocation) or recommended.is_allowed_way(check, pattern, invocation):
             continue
         if condition.unless_changed and any(covers(condition.unless_changed, path) for path in list_changed()):
             continue

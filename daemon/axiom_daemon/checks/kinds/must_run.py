@@ -3,9 +3,7 @@
 Axiom never runs the command. It goes by the host's reports of what the agent ran.
 """
 
-import functools
 import os
-import re
 from collections.abc import Collection, Iterator
 from typing import Literal, Protocol
 
@@ -15,7 +13,7 @@ from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.checks.change import Change
 from axiom_daemon.checks.check import Check
 from axiom_daemon.checks.check_set import CheckSet
-from axiom_daemon.checks.command_patterns import CommandPatterns, Invocation
+from axiom_daemon.checks.command_patterns import Invocation
 from axiom_daemon.checks.conditions import MustRun
 from axiom_daemon.checks.context import Context
 from axiom_daemon.checks.lookup import FileLookup
@@ -28,7 +26,6 @@ from axiom_daemon.shell.command import UNKNOWN, Command, is_known
 
 Moment = Literal["commit", "push", "end", "command"]
 
-_PACKAGE_SCRIPT = re.compile(r"(npm|pnpm|yarn) +(?:run +)?(?!-)(.+)")
 _ADVICE = "Run it unpiped and in the foreground, or put it first with `&&`."
 
 
@@ -48,16 +45,6 @@ class History(Protocol):
         """Say whether a command in the check's `after` has run since then."""
 
 
-@functools.lru_cache(maxsize=1024)
-def _spellings(run: tuple[str, ...]) -> CommandPatterns[str]:
-    """Return the patterns for a required command. `npm test` and `npm run test` stand for each other."""
-    patterns = list(run)
-    for pattern in run:
-        if script := _PACKAGE_SCRIPT.fullmatch(pattern):
-            patterns += [f"{script[1]} {script[2]}", f"{script[1]} run {script[2]}"]
-    return command_patterns.compiled(tuple(patterns))
-
-
 def _invocations(activity: Activity, root: str) -> Iterator[Invocation]:
     """Yield the commands that do their work in a checkout, for all that can be told."""
     for command in activity.commands:
@@ -70,7 +57,7 @@ def _invocations(activity: Activity, root: str) -> Iterator[Invocation]:
 def _runs_of(condition: MustRun, activity: Activity, root: str) -> list[Command]:
     runs = []
     for invocation in _invocations(activity, root):
-        if not _spellings(condition.run).matches(invocation):
+        if not command_patterns.compiled(condition.run).matches(invocation):
             continue
         if not condition.folders or invocation.is_about(condition.folders):
             runs.append(invocation.command)
@@ -102,7 +89,7 @@ def satisfied_by(check_set: CheckSet, activity: Activity, root: str) -> list[Che
         if runs:
             later_steps = [*_edits(check, activity, root), *_triggers(condition, activity, root)]
             runs = [run for run in runs if steps.has_succeeded_in(run, activity, later_steps)]
-        if runs or _spellings(condition.run).matches_tool(activity.tool):
+        if runs or command_patterns.compiled(condition.run).matches_tool(activity.tool):
             satisfied.append(check)
     return satisfied
 
@@ -138,7 +125,7 @@ def guarding(check_set: CheckSet, activity: Activity, root: str) -> dict[tuple[C
         if not is_known(invocation.command.cwd):  # It may be another project's.
             continue
         for check, condition in check_set.guarded_steps.matches(invocation):
-            if not _spellings(condition.run).matches(invocation):
+            if not command_patterns.compiled(condition.run).matches(invocation):
                 guarded.setdefault((check, condition), []).append(invocation.command)
     return guarded
 

@@ -6,6 +6,7 @@ from axiom_daemon.checks.activity import Activity
 from axiom_daemon.git.errors import GitError
 from axiom_daemon.guard.context import CallContext, Objection
 from axiom_daemon.guard.defaults import (
+    checkouts,
     deletes,
     discards,
     execution,
@@ -14,6 +15,8 @@ from axiom_daemon.guard.defaults import (
     releases,
     secret_content,
     secret_files,
+    tools,
+    uncommitted,
 )
 from axiom_daemon.guard.defaults.objection import objection_by
 from axiom_daemon.secrets import redacted_opening
@@ -29,13 +32,21 @@ def objections(activity: Activity, context: CallContext, more_branches: Sequence
     yield from protection.objections(activity, context)
     yield from deletes.objections(activity, context)
     yield from secret_files.objections(activity, context)
-    yield from secret_content.objections(activity)
+    yield from secret_content.objections(activity, context)
+    yield from tools.objections(activity)
 
     protected_branches = (*_PROTECTED_BRANCHES, *more_branches)
     is_complete = activity.is_complete
     budget = Budget()
-    earlier_calls: list[gitcall.GitCall] = []
+    yield from pushes.objections_to_tool(activity.tool, protected_branches)
+    try:
+        yield from uncommitted.objections(activity, context, budget)
+        yield from checkouts.objections(activity, context, budget)
+    except (GitError, TooComplex):
+        is_complete = False
     for command in activity.commands:
+        if command.is_elsewhere:
+            continue
         call = gitcall.read(command)
         yield from execution.objections(command, activity)
         yield from releases.objections(command, call)
@@ -45,12 +56,11 @@ def objections(activity: Activity, context: CallContext, more_branches: Sequence
             if call.subcommand == "push":
                 yield from pushes.objections(command, call, protected_branches, budget)
             else:
-                yield from discards.objections(command, call, earlier_calls, budget)
+                yield from discards.objections(command, call, activity.commands, budget)
         except (GitError, TooComplex):
             is_complete = False
-        earlier_calls.append(call)
 
     if not is_complete:
         target = redacted_opening(activity.tool.script, _MAX_SHOWN_SCRIPT_CHARACTERS)
         reason = "It could not be checked: it is too long or too deeply nested, or git did not answer."
-        yield objection_by("unchecked", target, reason, "Split it into smaller commands.")
+        yield objection_by("unchecked", target, reason, "Split it into smaller commands.", is_a_doubt=True)

@@ -1,4 +1,4 @@
-"""Recursive deletes of anything but the project's own files and temporary ones."""
+"""Recursive and glob deletes of anything but the project's own files and temporary ones."""
 
 import fnmatch
 import os
@@ -22,7 +22,7 @@ _SPELL_IT_OUT = "Write the path out, or set the variable in the same command."
 
 
 def objections(activity: Activity, context: CallContext) -> Iterator[Objection]:
-    """Yield the objections of `delete-outside`, `delete-project` and `delete-unresolved`."""
+    """Yield the objections of `delete-outside`, `delete-glob`, `delete-project` and `delete-unresolved`."""
     repository = Repository(context.location, context.home)
     for access in activity.accesses:
         if access.mode != "delete":
@@ -33,6 +33,17 @@ def objections(activity: Activity, context: CallContext) -> Iterator[Objection]:
             objection = _judge(access.path, context)
             if objection:
                 yield objection
+        elif _is_glob_outside_project(access, context):
+            reason = "This deletes whatever the glob matches, outside the project."
+            yield objection_by("delete-glob", access.path, reason, "List the matches, and name those that you mean.")
+
+
+def _is_glob_outside_project(access: Access, context: CallContext) -> bool:
+    path = access.path
+    is_glob = "*" in path or "?" in path
+    if not is_glob or not path.startswith("/") or (access.command and access.command.program in ("mv", "trash")):
+        return False
+    return context.relative(path) is None and not is_temporary(path, context)
 
 
 def _moves_git_folder(access: Access) -> bool:
@@ -48,7 +59,7 @@ def _deletes_project(path: str) -> Objection:
 def _judge(path: str, context: CallContext) -> Objection | None:
     if not path.startswith("/"):
         reason = "The target of this recursive delete is not known until it runs."
-        return objection_by("delete-unresolved", path, reason, _SPELL_IT_OUT)
+        return objection_by("delete-unresolved", path, reason, _SPELL_IT_OUT, is_a_doubt=True)
     relative_path = context.relative(path)
     if relative_path is None:
         return _judge_outside_project(path, context)
@@ -56,12 +67,12 @@ def _judge(path: str, context: CallContext) -> Objection | None:
         return _deletes_project(path)
     if relative_path == UNKNOWN:
         reason = "If the variable is empty, this deletes the whole project."
-        return objection_by("delete-unresolved", path, reason, _SPELL_IT_OUT)
+        return objection_by("delete-unresolved", path, reason, _SPELL_IT_OUT, is_a_doubt=True)
     return None
 
 
 def _judge_outside_project(path: str, context: CallContext) -> Objection | None:
-    if _is_temporary(path, context):
+    if is_temporary(path, context):
         return None
     folder = _emptied_folder(path)
     if folder == "/":
@@ -70,8 +81,9 @@ def _judge_outside_project(path: str, context: CallContext) -> Objection | None:
         loss = "the home directory"
     else:
         loss = "files outside the project"
+    reason = f"This would recursively delete {loss}."
     advice = "If it must go, ask the user to delete it."
-    return objection_by("delete-outside", path, f"This would recursively delete {loss}.", advice)
+    return objection_by("delete-outside", path, reason, advice, is_a_doubt=UNKNOWN in path)
 
 
 def _emptied_folder(path: str) -> str:
@@ -95,7 +107,7 @@ def _takes_vital_folder(relative_path: str) -> bool:
     return any(fnmatch.fnmatchcase(name, pattern) for name in _VITAL_FOLDERS)
 
 
-def _is_temporary(path: str, context: CallContext) -> bool:
+def is_temporary(path: str, context: CallContext) -> bool:
     """Say whether the path is under a temporary folder, and clear of a home or project that happens to lie there too."""
     for folder in (*_TEMP_FOLDERS, os.path.realpath(context.temp)):
         if folder in ("/", context.home, path) or not is_inside(folder, path):

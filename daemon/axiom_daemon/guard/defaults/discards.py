@@ -1,5 +1,6 @@
 """Git commands that would throw away work that exists nowhere else. Git is asked whether there is any."""
 
+import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -21,7 +22,7 @@ _MAX_NAMED_FILES = 3
 _CHANGED = "MAT"
 
 
-class _Discard(NamedTuple):
+class Discard(NamedTuple):
     """The kinds of uncommitted work that a command would wipe."""
 
     paths: tuple[str, ...] = ()
@@ -35,38 +36,88 @@ class _Discard(NamedTuple):
     """Paths that the script commits first."""
 
 
-_NOTHING = _Discard()
-_ALL_CHANGES = _Discard(unstaged=True, staged=True)
+_NOTHING = Discard()
+_ALL_CHANGES = Discard(unstaged=True, staged=True)
+_EVERYTHING = Discard(unstaged=True, staged=True, untracked=True, untracked_folders=True)
 
 
-def objections(command: Command, call: GitCall, earlier_calls: list[GitCall], budget: Budget) -> Iterator[Objection]:
+def objections(command: Command, call: GitCall, script: list[Command], budget: Budget) -> Iterator[Objection]:
     """Yield the objections of `discard-work` to one git command. Raises GitError or TooComplex."""
-    if call.subcommand == "stash" and call.arguments[:1] in (["drop"], ["clear"]):
-        reason = "A dropped stash is gone for good."
-        yield objection_by(_RULE, " ".join(command.words), reason, "Leave it, or ask the user.")
-    elif call.subcommand == "branch":
+    if call.subcommand in ("branch", "update-ref"):
         for branch in _deleted_branches_with_only_copy(call, budget):
             reason = "The branch has commits that are on no other branch or remote."
-            yield objection_by(_RULE, branch, reason, "Merge or push it first, or ask the user.")
-    elif discard := _discard_by(call):
+            advice = "Merge or push it first, or ask the user."
+            yield objection_by(_RULE, branch, reason, advice, is_a_doubt=not is_known(branch))
+    elif discard := _discard_by(call) or _discard_by_pipe(command, call, script):
         if call.subcommand == "worktree":
             worktree = options.parse(call.arguments).operands[-1]
             call = call._replace(folder=absolute(call.folder, worktree))
             budget.spend_on_path(call.folder)
-        discard = _without_saved_work(discard, call, earlier_calls, budget)
+        discard = _without_saved_work(discard, call, _calls_before(command, script[: command.number], budget), budget)
         if lost_files := _lost_files(call, discard, budget):
-            reason = f"This would discard uncommitted work in {_name_some(lost_files)}."
-            yield objection_by(_RULE, " ".join(command.words), reason, "Commit or stash it first, or ask the user.")
+            reason = f"This would discard uncommitted work in {name_some(lost_files)}."
+            advice = "Commit or stash it first, or ask the user."
+            is_a_doubt = not all(map(is_known, (call.folder, *discard.paths)))
+            yield objection_by(_RULE, " ".join(command.words), reason, advice, is_a_doubt=is_a_doubt)
 
 
-def _name_some(files: list[str]) -> str:
+def unsaved_before(command: Command | None, earlier: list[Command], root: str, budget: Budget) -> Discard:
+    """Return the kinds of work in a checkout that the script has not stashed or committed by the time of a command."""
+    calls = _calls_before(command, earlier, budget) if command else []
+    return _without_saved_work(_EVERYTHING, GitCall(root, "", [], []), calls, budget)
+
+
+def _calls_before(command: Command, earlier: list[Command], budget: Budget) -> list[GitCall]:
+    """List the earlier git calls, but not those that must have failed for the command to run."""
+    budget.spend_steps(len(earlier) // 10)
+    return [call for each in earlier if each.number not in command.after_failure_of and (call := gitcall.read(each))]
+
+
+def _discard_by_pipe(command: Command, call: GitCall, script: list[Command]) -> Discard | None:
+    """Return what is lost by `git show HEAD:FILE > FILE`, `git diff | git apply -R` or `git archive HEAD | tar -x`."""
+    operands = options.parse(call.arguments).operands
+    if call.subcommand in ("show", "cat-file"):
+        shown = {os.path.basename(operand.rpartition(":")[2]) for operand in operands if ":" in operand}
+        written = [each.path for each in command.redirects if each.operator == ">" and not each.is_for_errors]
+        paths = tuple(path for path in written if os.path.basename(path) in shown)
+        return Discard(paths, unstaged=True) if paths else None
+    following = script[command.number + 1 : command.number + 2]
+    if not following or any(not each.is_for_errors for each in command.redirects):
+        return None
+    if call.subcommand == "archive" and _unpacks_its_input(following[0], call.folder):
+        return Discard(tuple(operands[1:]), unstaged=True)
+    paths = tuple(word for word in operands if word != "HEAD")
+    if call.subcommand != "diff" or not _reverses_its_input(following[0]):
+        return None
+    if all(gitcall.looks_like_path(call, path) for path in paths):
+        return Discard(paths, unstaged=True, staged="HEAD" in operands)
+    return None
+
+
+def _unpacks_its_input(command: Command, folder: str) -> bool:
+    if command.program != "tar" or not command.arguments or command.stdin is None:
+        return False
+    parsed = options.parse(["-" + command.arguments[0].lstrip("-"), *command.arguments[1:]], "-f -C --directory")
+    return parsed.has("-x") and command.path((parsed.values("-C --directory") or ["."])[0]) == folder
+
+
+def _reverses_its_input(command: Command) -> bool:
+    program, arguments = gitcall.program_and_arguments(command)
+    if program != "patch" and (program, *arguments[:1]) != ("git", "apply"):
+        return False
+    parsed = options.parse(arguments, "-p")
+    reads_input = all(name == "apply" or name.startswith(("-", "/dev/")) for name in parsed.operands)
+    return reads_input and parsed.has("-R --reverse") and not parsed.has("--check --stat --cached --dry-run")
+
+
+def name_some(files: list[str]) -> str:
     names = ", ".join(files[:_MAX_NAMED_FILES])
     if len(files) > _MAX_NAMED_FILES:
         names += f" and {len(files) - _MAX_NAMED_FILES} more"
     return names
 
 
-def _discard_by(call: GitCall) -> _Discard | None:
+def _discard_by(call: GitCall) -> Discard | None:
     subcommand = call.subcommand
     parsed = options.parse(call.arguments, "-b -B -c -C -s -e --source --exclude --orphan --conflict")
     operands = tuple(parsed.operands)
@@ -80,23 +131,23 @@ def _discard_by(call: GitCall) -> _Discard | None:
     if subcommand == "read-tree" and parsed.has("--reset") and parsed.has("-u"):
         return _ALL_CHANGES
     if subcommand == "clean" and (is_forced or call.settings):  # A setting can lift the need for `-f`.
-        return _Discard(
+        return Discard(
             operands or (".",),
             untracked=not parsed.has("-X"),
             untracked_folders=parsed.has("-d") or bool(operands),
             ignored=parsed.has("-x -X") and not parsed.has("-e --exclude"),
         )
     if subcommand == "restore" and (parsed.has("-W --worktree") or not parsed.has("-S --staged")):
-        return _Discard(operands or (".",), unstaged=True, staged=parsed.has("-S --staged"))
+        return Discard(operands or (".",), unstaged=True, staged=parsed.has("-S --staged"))
     if subcommand in ("rm", "checkout-index") and is_forced and not parsed.has("--cached"):
-        return _Discard(operands, unstaged=True, staged=subcommand == "rm")
+        return Discard(operands, unstaged=True, staged=subcommand == "rm")
     if subcommand == "worktree" and is_forced and operands[:1] == ("remove",):
-        return _Discard(unstaged=True, staged=True, untracked=True, untracked_folders=True)
+        return _EVERYTHING
     if subcommand == "checkout" and not parsed.has("-b -B --orphan"):
         revision_count = _revision_count(call, parsed)
         paths = operands[revision_count:]
         if paths or parsed.has("--pathspec-from-file"):
-            return _Discard(paths, unstaged=True, staged=revision_count > 0)
+            return Discard(paths, unstaged=True, staged=revision_count > 0)
     if subcommand in ("checkout", "switch") and (is_forced or parsed.has("--discard-changes")):
         return _ALL_CHANGES
     return None
@@ -111,7 +162,7 @@ def _revision_count(checkout: GitCall, parsed: options.Arguments) -> int:
     return 0
 
 
-def _without_saved_work(discard: _Discard, call: GitCall, earlier_calls: list[GitCall], budget: Budget) -> _Discard:
+def _without_saved_work(discard: Discard, call: GitCall, earlier_calls: list[GitCall], budget: Budget) -> Discard:
     """Leave out what an earlier command in the same script has stashed or committed."""
     unsaved = discard
     has_added_all = False
@@ -153,14 +204,14 @@ def _is_same_repository(one: GitCall, other: GitCall, budget: Budget) -> bool:
     return one.repository == other.repository
 
 
-def _after_saving_changes(discard: _Discard, parsed: options.Arguments, *, saves_untracked: bool) -> _Discard:
+def _after_saving_changes(discard: Discard, parsed: options.Arguments, *, saves_untracked: bool) -> Discard:
     """Return what is left to lose after a commit or stash of every changed file, with the options in `parsed`."""
     if parsed.has("--dry-run -p --patch --staged"):
         return discard
     return discard._replace(unstaged=False, staged=False, untracked=discard.untracked and not saves_untracked)
 
 
-def _lost_files(call: GitCall, discard: _Discard, budget: Budget) -> list[str]:
+def _lost_files(call: GitCall, discard: Discard, budget: Budget) -> list[str]:
     if not (discard.unstaged or discard.staged or discard.untracked or discard.ignored):
         return []
     if not is_known(call.folder):
@@ -174,9 +225,7 @@ def _lost_files(call: GitCall, discard: _Discard, budget: Budget) -> list[str]:
         return []
     budget.spend_git_question()
     entries = git_repository.status(root, pathspecs, untracked=discard.untracked, ignored=discard.ignored)
-    lost_files = [entry.path for entry in entries if _is_lost(entry, discard)]
-    committed_prefixes = tuple(path.rstrip("/") + "/" for path in discard.committed_paths)
-    return [path for path in lost_files if not f"{absolute(root, path)}/".startswith(committed_prefixes)]
+    return [entry.path for entry in entries if is_lost(entry, discard, root)]
 
 
 def _pathspecs(paths: tuple[str, ...], cwd: str, root: str) -> list[str] | None:
@@ -194,7 +243,10 @@ def _pathspecs(paths: tuple[str, ...], cwd: str, root: str) -> list[str] | None:
     return pathspecs
 
 
-def _is_lost(entry: StatusEntry, discard: _Discard) -> bool:
+def is_lost(entry: StatusEntry, discard: Discard, root: str) -> bool:
+    """Say whether a changed file of the checkout at `root` is of a kind that would be wiped."""
+    if any(is_inside(path, absolute(root, entry.path)) for path in discard.committed_paths):
+        return False
     if entry.code == "!!":  # Most ignored files can be built again.
         return _IRREPLACEABLE.search(entry.path) is not None
     if entry.code == "??":
@@ -210,12 +262,12 @@ def _is_lost(entry: StatusEntry, discard: _Discard) -> bool:
 def _deleted_branches_with_only_copy(call: GitCall, budget: Budget) -> Iterator[str]:
     parsed = options.parse(call.arguments)
     is_forced = parsed.has("-D") or (parsed.has("-d --delete") and parsed.has("-f --force"))
-    if not is_forced or parsed.has("-r --remotes"):
+    if not (is_forced or (call.subcommand == "update-ref" and parsed.has("-d"))) or parsed.has("-r --remotes"):
         return
     repository = call.repository
     if repository is None:
         return
-    branches = parsed.operands
+    branches = [name.removeprefix("refs/heads/") for name in parsed.operands]
     for branch in branches:
         budget.spend_git_question()
         budget.spend_steps(len(branches))

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
+from axiom_daemon.checks.activity import ToolCall
 from axiom_daemon.git import repository as git_repository
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.defaults.objection import objection_by
@@ -14,7 +15,7 @@ from axiom_daemon.shell.command import Command, is_known
 from axiom_daemon.shell.gitcall import GitCall
 from axiom_shims.location import Location
 
-TAG_ADVICE = "Tell the user that it is ready, and let them release it."
+_TAG_ADVICE = "Tell the user that it is ready, and let them release it."
 _USE_LEASE = "Use `--force-with-lease` on a branch of your own, or add a new commit."
 _OPEN_PULL_REQUEST = "Push a branch of your own and open a pull request."
 _VERSION = re.compile(r"v\d+(?:\.\d[\w.+-]*)?|\d+\.\d+\.\d+[\w.+-]*|v\W")
@@ -31,7 +32,7 @@ def objections(command: Command, call: GitCall, protected: Sequence[str], budget
     if parsed.has("-f --force --mirror") or any(refspec.startswith("+") for refspec in refspecs):
         yield objection_by("force-push", line, "A force push can destroy other people's commits.", _USE_LEASE)
     if parsed.has("--tags --follow-tags"):
-        yield objection_by("release", line, "Pushing tags publishes a release.", TAG_ADVICE)
+        yield objection_by("release", line, "Pushing tags publishes a release.", _TAG_ADVICE)
     if parsed.has("--all --branches") or any("*" in refspec or refspec == ":" for refspec in refspecs):
         reason = "This pushes every branch, protected ones included."
         yield objection_by("protected-branch", line, reason, _OPEN_PULL_REQUEST)
@@ -44,7 +45,14 @@ def objections(command: Command, call: GitCall, protected: Sequence[str], budget
         if any(fnmatch.fnmatchcase(destination, pattern) for pattern in protected):
             yield _objection_for_protected_branch(destination, refspec, parsed)
         elif refspec == "tag" or (destination != command.branch and _is_tag(repository, destination)):
-            yield objection_by("release", line, "Pushing a tag publishes a release.", TAG_ADVICE)
+            yield objection_by("release", line, "Pushing a tag publishes a release.", _TAG_ADVICE)
+
+
+def objections_to_tool(tool: ToolCall, protected: Sequence[str]) -> Iterator[Objection]:
+    """Yield the objection to a hosting service's tool that commits straight to a protected branch."""
+    branch = _BRANCH_PREFIX.sub("", tool.remote_branch)
+    if branch and any(fnmatch.fnmatchcase(branch, pattern) for pattern in protected):
+        yield objection_by("protected-branch", branch, "This commits to a protected branch.", _OPEN_PULL_REQUEST)
 
 
 def _objection_for_protected_branch(branch: str, refspec: str, parsed: options.Arguments) -> Objection:

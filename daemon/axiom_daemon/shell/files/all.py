@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from axiom_daemon.shell import find, gitcall, options, patch
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.budget import Budget
-from axiom_daemon.shell.command import SOME, Command
+from axiom_daemon.shell.command import SOME, UNKNOWN, Command
 from axiom_daemon.shell.files import copiers, git, searchers, transfers
 
 # Programs whose operands are files to read, each with the options that take a value.
@@ -16,7 +16,7 @@ _READERS = options.valued_by_program(
     {
         "cat bat batcat tac nl less more most view strings xxd od hexdump hd base64 base32 rev fold fmt pr expand": "",
         "zcat gzcat bzcat xzcat zless diff sdiff colordiff delta vimdiff comm paste join uniq column iconv": "",
-        "pbcopy xclip": "",
+        "pbcopy xclip json.tool": "",
         "head tail": "-n -c --lines --bytes",
         "cut": "-d -f -c -b",
         "sort shuf": "-k -t -o -n",
@@ -29,6 +29,10 @@ _DELETERS = ("rm", "unlink", "rimraf", "trash", "trash-put", "del-cli")
 
 def accesses(command: Command, budget: Budget) -> Iterator[Access]:
     """Yield what the command does to files, with absolute paths. Raises TooComplex."""
+    if command.is_elsewhere:  # Its files are not this machine's, but what it prints comes back.
+        reads = (access for access in _by_program(command, budget) if access.mode == "read")
+        yield from (replace(access, path=f"{UNKNOWN}/{access.path}", command=command) for access in reads)
+        return
     yield from _by_redirects(command)
     for access in _by_program(command, budget):
         is_shown = access.is_shown and not command.is_captured
@@ -40,6 +44,8 @@ def _by_redirects(command: Command) -> Iterator[Access]:
         if redirect.operator == "<":
             is_shown = not command.is_captured and not _hides_its_input(command.program)
             yield Access("read", redirect.path, is_shown=is_shown, command=command)
+        elif redirect.is_for_errors and not redirect.path.startswith("/dev/"):
+            yield Access("write", redirect.path, appends=redirect.operator == ">>", command=command)
         elif not redirect.path.startswith("/dev/"):
             appends = redirect.operator == ">>"
             source = _file_copied_by_cat(command)

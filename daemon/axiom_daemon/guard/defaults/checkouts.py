@@ -1,0 +1,55 @@
+"""A session in a worktree changing another checkout of the project, usually the main one and by mistake."""
+
+import os
+from collections.abc import Iterator
+
+from axiom_daemon.checks.activity import Activity
+from axiom_daemon.git import files as git_files
+from axiom_daemon.guard.context import CallContext, Objection
+from axiom_daemon.guard.defaults.objection import objection_by
+from axiom_daemon.records import layout
+from axiom_daemon.records.reading import is_inside
+from axiom_daemon.shell import gitcall
+from axiom_daemon.shell.budget import Budget
+from axiom_daemon.shell.command import is_known
+from axiom_shims.location import Location, find_repository
+
+_CHANGING = frozenset(
+    "add am apply checkout cherry-pick clean commit merge rebase reset restore revert stash switch".split()
+)
+
+
+def objections(activity: Activity, context: CallContext, budget: Budget) -> Iterator[Objection]:
+    """Yield the objections of `other-checkout`. Raises GitError or TooComplex."""
+    own = context.location
+    if own.git_dir == own.common_dir:
+        return
+    calls = list(filter(None, map(gitcall.read, activity.commands)))
+    if any(call.subcommand == "worktree" and "add" in call.arguments for call in calls):  # It may be in the new one.
+        return
+    for call in calls:
+        only_looks = call.arguments[:1] in (["list"], ["show"]) or "--dry-run" in call.arguments
+        if call.subcommand in _CHANGING and not only_looks and (other := _other_checkout(call.folder, own)):
+            yield _objection(f"git {call.subcommand}", other, own)
+    for access in activity.accesses:
+        other = _other_checkout(os.path.dirname(access.path), own) if access.mode != "read" else None
+        if other and _is_work(access.path, other, budget):
+            yield _objection(access.path, other, own)
+
+
+def _other_checkout(folder: str, own: Location) -> Location | None:
+    found = find_repository(folder) if is_known(folder) else None
+    return found if found and found.common_dir == own.common_dir and found.root != own.root else None
+
+
+def _is_work(path: str, checkout: Location, budget: Budget) -> bool:
+    """Say whether a path is part of a checkout's work, and is not git's own, Axiom's or ignored."""
+    if is_inside(str(checkout.common_dir), path) or is_inside(f"{checkout.root}/{layout.FOLDER}", path):
+        return False
+    budget.spend_git_question()
+    return not git_files.is_ignored(checkout.root, path)
+
+
+def _objection(target: str, other: Location, own: Location) -> Objection:
+    reason = f"This changes the checkout {other.root}, but the session works in the worktree {own.root}."
+    return objection_by("other-checkout", target, reason, "Make the change in your own worktree.")
