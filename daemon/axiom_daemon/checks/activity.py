@@ -17,9 +17,9 @@ from axiom_daemon.shell.expansion import BREAK
 from axiom_daemon.shell.files import all as files
 from axiom_daemon.shell.scripts import all as project_scripts
 from axiom_daemon.shell.scripts.files import ProjectFiles
-from axiom_daemon.shell.state import Shell
+from axiom_daemon.shell.state import Outcome, Shell
 from axiom_daemon.shell.trace import Trace
-from axiom_daemon.shell.walk import Outcome, Walker
+from axiom_daemon.shell.walk import Walker
 from axiom_shims.spelling import listed_name, real_path
 
 _MAX_ACCESSES = 2000

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -15,6 +16,16 @@ from axiom_daemon.shell.syntax import Script
 _MAX_REMEMBERED_SUCCESSES = 200
 _MAX_REMEMBERED_SETTINGS = 50
 _MAX_SETTING_CHARACTERS = 500
+
+
+class Outcome(NamedTuple):
+    """The result of running a part of a script."""
+
+    output: str = ""
+    proven: frozenset[int] = frozenset()
+    """The numbers of the commands that have succeeded, if this part has."""
+    succeeds: bool | None = True
+    """None for a test whose result is not known."""
 
 
 class Shell:

@@ -1,16 +1,12 @@
-"""Following a script in order, to list the commands that it could run.
-
-Every branch is taken and every `cd` succeeds. A loop runs once for each value of its list. A project's script has
-branches for other uses too, so there commands are taken to succeed, and a branch is taken only if its test surely holds.
-"""
+"""Following a script in order, to list the commands that it could run. Every `cd` succeeds."""
 
 from functools import partial
-from typing import NamedTuple
 
 from tree_sitter import Node
 
 from axiom_daemon.shell import conditions, redirections, syntax, taints
 from axiom_daemon.shell.command import UNKNOWN, Command, Redirect
+from axiom_daemon.shell.control_flow import ControlFlow
 from axiom_daemon.shell.expansion import BREAK, Expander, expand_heredoc
 from axiom_daemon.shell.normalise import Heredoc, normalise
 from axiom_daemon.shell.outputs import output_of
@@ -18,23 +14,13 @@ from axiom_daemon.shell.redirections import Redirections
 from axiom_daemon.shell.runners import InnerCommand
 from axiom_daemon.shell.scripts import all as project_scripts
 from axiom_daemon.shell.scripts.files import ProjectFiles
-from axiom_daemon.shell.state import Shell
+from axiom_daemon.shell.state import Outcome, Shell
 from axiom_daemon.shell.syntax import Script, Stage
 from axiom_daemon.shell.trace import Trace
 from axiom_daemon.shell.wrappers import inner_commands
 
 _MOST_FAILURES_KEPT = 20
 _SETS_VARIABLES = ("export", "declare", "env", "eval", "source", ".")
-
-
-class Outcome(NamedTuple):
-    """The result of running a part of a script."""
-
-    output: str = ""
-    proven: frozenset[int] = frozenset()
-    """The numbers of the commands that have succeeded, if this part has."""
-    succeeds: bool | None = True
-    """None for a test whose result is not known."""
 
 
 class Walker:
@@ -51,6 +37,7 @@ class Walker:
         self._temp = temp
         self._heredocs: list[Heredoc] = []
         self._running_functions: list[str] = []
+        self._flow = ControlFlow(trace, self._block, self._statement, self._expander)
 
     def run(self, text: str, shell: Shell) -> Outcome:
         """Add the script's commands to the trace. Raises TooComplex or GitError, leaving those found so far."""
@@ -156,15 +143,13 @@ class Walker:
         if kind in ("compound_statement", "do_group"):
             return self._block(script, children, shell)
         if kind == "for_statement":
-            return self._for_loop(script, node, shell)
+            return self._flow.for_loop(script, node, shell)
         if kind == "while_statement":
-            return self._while_loop(script, node, shell)
-        if kind == "if_statement" and shell.script_file:
-            return self._sure_branch(script, node, shell)
+            return self._flow.while_loop(script, node, shell)
         if kind == "if_statement":
-            return self._conditional(script, node, shell)
-        if kind == "case_statement" and shell.script_file:
-            return self._sure_case(script, node, shell)
+            return self._flow.conditional(script, node, shell)
+        if kind == "case_statement":
+            return self._flow.case(script, node, shell)
         if kind == "negated_command":
             assumed = shell.after
             outcome = self._block(script, children, shell)
@@ -173,7 +158,7 @@ class Walker:
         if kind == "declaration_command":
             return self._declaration(script, node, shell)
         if kind == "test_command":
-            return self._test(script, node, shell)
+            return self._flow.test(script, node, shell)
 
         expander = self._expander(script, shell)
         if kind == "function_definition":
@@ -183,7 +168,7 @@ class Walker:
         elif kind in syntax.WORD_TYPES:
             expander.words(node)  # Its substitutions run.
         else:
-            return Outcome(self._output_of_block(script, children, shell))
+            return Outcome(self._flow.output_of_block(script, children, shell))
         return Outcome()
 
     def _declaration(self, script: Script, node: Node, shell: Shell) -> Outcome:
@@ -192,107 +177,11 @@ class Walker:
         builtin = node.children[0].type
         if all(expander.as_written(child).startswith("-") for child in children):  # It lists the variables.
             return self._invoke((builtin, *expander.all_words(children)), shell, Redirections((), shell.stdin))
-        output = self._output_of_block(script, children, shell.capturing())
+        output = self._flow.output_of_block(script, children, shell.capturing())
         if builtin == "export":
             names = [expander.as_written(child).partition("=")[0] for child in children]
             shell.export(f"{name}={shell.variables.get(name, UNKNOWN)}" for name in names)
         return Outcome(output)
-
-    def _test(self, script: Script, node: Node, shell: Shell) -> Outcome:
-        expander = self._expander(script, shell)
-        tokens: list[str] = []
-        words = []
-        last_end = 0
-        for token in syntax.tokens_in(node, self._budget):
-            is_word = token.type in syntax.WORD_TYPES
-            expanded = expander.words(token) if is_word else [expander.as_written(token)]
-            words += expanded if is_word else []
-            # The grammar takes `--help` for an operator and a word.
-            start = tokens.pop() if tokens and token.start_byte == last_end else ""
-            tokens.append(start + " ".join(expanded))
-            last_end = token.end_byte
-        self._trace.add(shell.command(self._trace.next_number, ("test", *words)))
-        return Outcome(succeeds=conditions.holds(tokens, shell.cwd) if shell.script_file else None)
-
-    def _sure_branch(self, script: Script, node: Node, shell: Shell) -> Outcome:
-        """Run the branch of an `if` that is sure to be taken, if there is one."""
-        alternatives = [child for child in node.children if child.type in ("elif_clause", "else_clause")]
-        for clause in (node, *alternatives):
-            test, body = syntax.test_and_body(clause)
-            succeeds = self._block(script, test, shell).succeeds
-            if succeeds:
-                return Outcome(self._output_of_block(script, body, shell))
-            if succeeds is None:
-                break
-        return Outcome()
-
-    def _sure_case(self, script: Script, node: Node, shell: Shell) -> Outcome:
-        """Run the item of a `case` that is sure to be taken, if there is one."""
-        expander = self._expander(script, shell)
-        subject, *items = node.named_children
-        value = expander.value(subject)
-        for item in items:
-            patterns = item.children_by_field_name("value")
-            results = [conditions.holds([value, "=", expander.value(pattern)], shell.cwd) for pattern in patterns]
-            if any(results):
-                return Outcome(self._output_of_block(script, item.named_children[len(patterns) :], shell))
-            if None in results:
-                break
-        return Outcome()
-
-    def _output_of_block(self, script: Script, statements: list[Node], shell: Shell) -> str:
-        """Run statements whose success nothing later can count on."""
-        assumed = shell.after
-        output = self._block(script, statements, shell).output
-        shell.after = assumed
-        return output
-
-    def _for_loop(self, script: Script, node: Node, shell: Shell) -> Outcome:
-        variable, *_, body = node.named_children
-        expander = self._expander(script, shell)
-        name = expander.as_written(variable)
-        values = expander.all_words(node.children_by_field_name("value"))
-        if not values:
-            arguments = shell.variables.get("@", UNKNOWN)
-            self._budget.spend_characters(len(arguments))
-            values = arguments.split(BREAK)
-        assumed = shell.after
-        outputs = []
-        for value in dict.fromkeys(values):
-            shell.variables[name] = value
-            outputs.append(self._block(script, [body], shell).output)
-        shell.after = assumed
-        return Outcome("".join(outputs))
-
-    def _while_loop(self, script: Script, node: Node, shell: Shell) -> Outcome:
-        """Run `while read` once for each line of its input, and any other loop once."""
-        condition = self._expander(script, shell).as_written(node.named_children[0])
-        inputs = [shell.stdin]
-        if "read" in condition:
-            text = shell.stdin or UNKNOWN
-            self._budget.spend_characters(len(text))
-            inputs = list(dict.fromkeys(text.splitlines()))
-        assumed = shell.after
-        outputs = []
-        for stdin in inputs:
-            shell.stdin = stdin
-            outputs.append(self._block(script, node.named_children, shell).output)
-        shell.after = assumed
-        return Outcome("".join(outputs))
-
-    def _conditional(self, script: Script, node: Node, shell: Shell) -> Outcome:
-        tests = set(node.children_by_field_name("condition"))
-        assumed = shell.after
-        outputs = []
-        for child in node.named_children:
-            if child.type in ("elif_clause", "else_clause"):
-                shell.after = assumed
-            outcome = self._statement(script, child, shell)
-            if child in tests:
-                shell.assume_success(outcome.proven)
-            outputs.append(outcome.output)
-        shell.after = assumed
-        return Outcome("".join(outputs))
 
     def _expander(self, script: Script, shell: Shell) -> Expander:
         return Expander(script, shell.variables, partial(self._substitute, script, shell), self._budget)

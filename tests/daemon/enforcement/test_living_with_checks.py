@@ -258,5 +258,5 @@ def test_the_co_authors_that_github_adds_break_no_rule_on_messages(axiom):
     for committer in ("noreply@github.com", "dev@example.com"):
         message = "Add a cache\n\nCo-authored-by: A <a@example.com>"
         axiom.git("-c", f"committer.email={committer}", "commit", "--allow-empty", "-m", message)
-    (tried,) = axiom.json("checks", "backtest")
+    (tried,) = json.loads(axiom.ctl("checks", "backtest", "--json", expect=1).stdout)
     assert (tried["commits"], tried["commits_stopped"]) == (2, 1)

@@ -7,23 +7,8 @@ PACKAGE_MANAGERS = (
     frozenset(("pip", "pip3", "uv", "poetry", "pipenv", "conda", "pdm")),
 )
 
-# The commands in each group do the same.
-_SAME = (
-    ("npm install", "npm i", "npm add"),
-    ("pnpm install", "pnpm i"),
-    ("bun install", "bun i"),
-    ("npm test", "npm t", "npm run test"),
-    ("cargo build", "cargo b"),
-    ("cargo test", "cargo t"),
-    ("pip", "pip3"),
-    ("git push --force", "git push -f", "git push +*"),
-    ("git commit --no-verify", "git commit -n"),
-    ("git commit --all", "git commit -a"),
-    ("git add --all", "git add -A"),
-    ("git clean --force", "git clean -f"),
-    ("rm -rf", "rm -Rf", "rm --recursive --force"),
-    ("terraform destroy", "terraform apply -destroy"),
-)
+# A check knows a command's other spellings by itself, but a pattern that is only a program means that name alone.
+_OTHER_NAMES = {"pip": ["pip3"], "pip3": ["pip"]}
 _ONLY_LOOKS = {
     "npm": "view, info, show, search, ls, list, whoami, outdated, config get, -v, install -g, i -g, install --global",
     "yarn": "info, why, list, -v",
@@ -53,17 +38,7 @@ def commands_for_option(option: str) -> tuple[str, ...]:
 
 def of(command: str) -> Spellings:
     """Return the patterns that catch a command, and the commands that they catch though they change nothing."""
-    patterns = [command]
-    for group in _SAME:
-        for spelling in group:
-            if _starts_with(command, spelling) and "*" not in spelling:
-                patterns += [other + command.removeprefix(spelling) for other in group]
-    program, _, rest = command.partition(" ")
-    if program in ("pnpm", "yarn") and rest.startswith("run "):
-        patterns.append(f"{program} {rest.removeprefix('run ')}")
-    elif program in ("pnpm", "yarn") and rest[:1].isalpha():
-        patterns.append(f"{program} run {rest}")
-    patterns = list(dict.fromkeys(patterns))
+    patterns = [command, *_OTHER_NAMES.get(command, ())]
     harmless = []
     for pattern in patterns:
         if pattern in _ONLY_LOOKS:
@@ -74,7 +49,3 @@ def of(command: str) -> Spellings:
 def are_rivals(one: str, other: str) -> bool:
     """Tell whether two programs are different package managers for one language."""
     return one != other and any({one, other} <= family for family in PACKAGE_MANAGERS)
-
-
-def _starts_with(command: str, opening: str) -> bool:
-    return f"{command} ".startswith(f"{opening} ")
