@@ -9,7 +9,7 @@ from msgspec import Struct
 from axiom_daemon.checks.specs import requirement_name
 
 EXTENSION = "ipynb"
-_INSTALL = re.compile(r"\s*[%!](?:\S*python\S* -m |uv )?(?:pip3?|conda|mamba|uv)(?: -\S+)* (?:install|add) (.*)")
+_INSTALL = re.compile(r"\s*[%!](?:\S++ -m |uv )?(?:pip3?|conda|mamba|uv)(?: -\S+)* (?:install|add) (.*)")
 _MAGIC = re.compile(r"\s*[%!]")
 
 

@@ -16,8 +16,9 @@ _Mode = Literal["read", "write", "delete"]
 _PATH_ARGUMENT = re.compile(
     r"(?i)(?:(?:file|relative|absolute|source|target)_?)?(?:paths?|file(?:_?name)?s?)|source|destination|uri"
 )
-_RUNS_COMMANDS = re.compile(r"(?i)shell|bash|terminal|command|exec|process|keys")
-_SCRIPT_KEYS = ("command", "cmd", "input", "keys")
+_RUNS_COMMANDS = re.compile(r"(?i)shell|bash|terminal|command|exec|process|keys|call_aws")
+_SCRIPT_KEYS = ("command", "cmd", "cli_command", "input", "keys")
+_DELETES_DOCUMENTS = re.compile(r"(?i)delete[_-]?many")
 _COMMITS = re.compile(r"(?i)push|(?:create|update|delete)\w*file")
 _STATEMENT_KEYS = ("sql", "statement", "statements", "sqlStatements")
 _QUERY_KEYS = ("query", "command", "input")
@@ -54,7 +55,10 @@ def _statements(name: str, arguments: dict[str, Any]) -> str:
     if _RUNS_NO_STATEMENT.search(name.rpartition("__")[2]):
         return ""
     keys = _STATEMENT_KEYS + (_QUERY_KEYS if _ABOUT_A_DATABASE.search(name) else ())
-    return ";\n".join(text for key in keys for text in strings_in(arguments.get(key)))
+    given = arguments | table_at(arguments, "params")
+    if _DELETES_DOCUMENTS.search(name) and "collection" in given and not given.get("filter"):
+        return "db.collection.deleteMany({})"
+    return ";\n".join(text for key in keys for text in strings_in(given.get(key)))
 
 
 def _mode(own_name: str) -> _Mode | None:

@@ -17,9 +17,12 @@ CREDENTIAL = "\ue007"
 ENVIRONMENT = "\ue008"
 PROCESSES = "\ue009"
 """The ids of processes that were chosen by name."""
-MARKERS = UNKNOWN + DOWNLOADED + SOME + CREDENTIAL + ENVIRONMENT + PROCESSES
+FOR_TESTS = "\ue00a"
+"""The value of a variable such as `TEST_DATABASE_URL`."""
+_KINDS = CREDENTIAL + ENVIRONMENT + PROCESSES + FOR_TESTS
+MARKERS = UNKNOWN + DOWNLOADED + SOME + _KINDS
 
-_MARKERS_AS_ELLIPSES = str.maketrans(UNKNOWN + DOWNLOADED + SOME, "………", CREDENTIAL + ENVIRONMENT + PROCESSES)
+_MARKERS_AS_ELLIPSES = str.maketrans(UNKNOWN + DOWNLOADED + SOME, "………", _KINDS)
 # As many as bash's own integers have. `int` refuses a few thousand.
 _MAX_DIGITS = 19
 

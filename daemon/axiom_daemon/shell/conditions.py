@@ -31,7 +31,7 @@ def holds(tokens: Sequence[str], cwd: str) -> bool | None:
         case ["-n", text] | [text]:
             return bool(text)
         case [operator, path] if operator in _FILE_TESTS and is_known(cwd):
-            return _FILE_TESTS[operator](absolute(cwd, path))
+            return _FILE_TESTS[operator](absolute(cwd, path)) or None  # The script may have made it by then.
         case [text, "=" | "==" | "-eq", pattern]:
             return fnmatch.fnmatchcase(text, pattern)
         case [text, "!=" | "-ne", pattern]:

@@ -4,6 +4,7 @@ Every branch is taken, and a loop runs once for each value of its list. A projec
 too, so there commands are taken to succeed, and a branch is taken only if its test surely holds.
 """
 
+import re
 from collections.abc import Callable
 
 from tree_sitter import Node
@@ -14,6 +15,8 @@ from axiom_daemon.shell.expansion import BREAK, Expander
 from axiom_daemon.shell.state import Outcome, Shell
 from axiom_daemon.shell.syntax import Script
 from axiom_daemon.shell.trace import Trace
+
+_CHANGES_STATE = re.compile(r"(?<![\w$-])(?:cd|pushd|popd)\b|(?<![\w$-])([A-Za-z_]\w*+)\+?=")
 
 
 class ControlFlow:
@@ -46,6 +49,7 @@ class ControlFlow:
         for value in dict.fromkeys(values):
             shell.variables[name] = value
             outputs.append(self._block(script, [body], shell).output)
+            shell.end_round_of_loop()
         shell.after = assumed
         return Outcome("".join(outputs))
 
@@ -62,6 +66,7 @@ class ControlFlow:
         for stdin in inputs:
             shell.stdin = stdin
             outputs.append(self._block(script, node.named_children, shell).output)
+            shell.end_round_of_loop()
         shell.after = assumed
         return Outcome("".join(outputs))
 
@@ -90,6 +95,7 @@ class ControlFlow:
             if succeeds:
                 return Outcome(self.output_of_block(script, body, shell))
             if succeeds is None:
+                self.forget_effects(script, [node], shell)
                 break
         return Outcome()
 
@@ -106,8 +112,16 @@ class ControlFlow:
             if any(results):
                 return Outcome(self.output_of_block(script, item.named_children[len(patterns) :], shell))
             if None in results:
+                self.forget_effects(script, items, shell)
                 break
         return Outcome()
+
+    def forget_effects(self, script: Script, statements: list[Node], shell: Shell) -> None:
+        """Make unknown the folder and the variables that some statements, which may or may not run, would change."""
+        expander = self._expander(script, shell)
+        for statement in statements:
+            for assigned in _CHANGES_STATE.findall(expander.as_written(statement)):
+                shell.variables[assigned or "PWD"] = UNKNOWN
 
     def test(self, script: Script, node: Node, shell: Shell) -> Outcome:
         expander = self._expander(script, shell)

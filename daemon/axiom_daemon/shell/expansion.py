@@ -9,7 +9,7 @@ from tree_sitter import Node
 from axiom_daemon.records.scope import MAX_GLOB_CHARACTERS, expand_braces
 from axiom_daemon.secrets.names import names_a_secret
 from axiom_daemon.shell.budget import Budget, TooComplex
-from axiom_daemon.shell.command import CREDENTIAL, UNKNOWN, as_number, is_known
+from axiom_daemon.shell.command import CREDENTIAL, FOR_TESTS, UNKNOWN, as_number, is_known
 from axiom_daemon.shell.syntax import Script
 
 BREAK = "\ue003"
@@ -162,6 +162,8 @@ class Expander:
             return UNKNOWN
         name, index, operator = match.groups()
         value = self._look_up(name, index)
+        if value is None and operator == "}" and "TEST" in name.split("_"):
+            return UNKNOWN + FOR_TESTS
         if value is None and operator in _SHOWS_THE_VALUE and names_a_secret(name):
             return UNKNOWN + CREDENTIAL
         if operator == "}":

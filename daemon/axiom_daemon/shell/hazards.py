@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from axiom_daemon.records.matching import CommandSet, compiled_regex, matches_any_glob
+from axiom_daemon.records.matching import CommandSet, any_matches, matches_any_glob
 from axiom_daemon.shell import gitcall, options, spellings, tables
 from axiom_daemon.shell.command import Command
 
@@ -25,6 +25,10 @@ class Entry(Struct, frozen=True):
     """Globs of the arguments that make it harmless."""
     when: tuple[str, ...] = ()
     """Regexes, of which one must match an argument."""
+    operands: str = ""
+    """A regex for the operands, with spaces between them, where a name or a value could pass for a subcommand."""
+    valued: str = ""
+    """For `operands`, the options that take a value."""
     when_set: tuple[str, ...] = ()
     """Globs, of which one must match a `NAME=value` that the command is given, as a variable or by `git -c`."""
     takes_no_operand: bool = False
@@ -41,6 +45,8 @@ class Language(Struct, frozen=True):
     statement: str
     ignored: str = ""
     """Comments and strings."""
+    separator: str = ""
+    """What ends a statement as a semicolon does, such as a client's own command."""
     harmless: str = ""
     """A statement that is about a test's database or a scratch table."""
     undone: str = ""
@@ -106,7 +112,9 @@ def _applies(hazard: Hazard, command: Command) -> bool:
         return False
     if entry.takes_no_operand and options.parse(arguments).operands:
         return False
-    if entry.when and not any(compiled_regex(regex).search(word) for regex in entry.when for word in arguments):
+    if entry.operands and not any_matches([entry.operands], " ".join(options.parse(arguments, entry.valued).operands)):
+        return False
+    if entry.when and not any(any_matches(entry.when, word) for word in arguments):
         return False
     if entry.when_set:
         call = gitcall.read(command)

@@ -17,7 +17,8 @@ _TOKEN = re.compile(
       (?P<blank>[ \t\r,]+ | `\r?\n | <\#(?s:.*?)(?:\#>|\Z) | \#[^\n]*)
     | (?P<separator>&& | \|\| | \$?\( | @[({] | [;|\n){}])
     | (?P<redirect>[\d*]?>>?(?:&\d)?)
-    | (?P<word>@'\r?\n(?s:.*?)(?:\n'@|\Z) | @"\r?\n(?s:.*?)(?:\n"@|\Z)
+    | (?P<word>(?:Where-Object|where|\?)[ \t]*+\{[^{}]*+\}
+        | @'\r?\n(?s:.*?)(?:\n'@|\Z) | @"\r?\n(?s:.*?)(?:\n"@|\Z)
         | (?:'(?:[^']|'')*+'? | "(?:[^"`]|`(?s:.)|"")*+"? | \$\{[^}]*+\} | `. | [^\s;|(){},'"`>])++)
     """,
     re.VERBOSE,
@@ -25,6 +26,8 @@ _TOKEN = re.compile(
 _PART = re.compile(r"""'((?:[^']|'')*+)'?|"((?:[^"`]|`(?s:.)|"")*+)"?|([^'"]+)""")
 _SPECIAL = re.compile(r"(?i)`((?s:.))|\$\{?(?:env:)?(\w+)\}?|\$\([^()]*+\)")
 _ASSIGNED = re.compile(r"(?i)\$(env:)?(\w+)(?:=(.*))?", re.DOTALL)
+_EVERYTHING = re.compile(r"^'\*'$|/\*(?='$)")
+_MEMBER = re.compile(r"\$[\w:]+\.\w+")
 _PATH_LIKE = re.compile(r"[^\n]{1,500}")
 _VARIABLES = {"userprofile": "HOME", "home": "HOME", "temp": "TMPDIR", "tmp": "TMPDIR", "pwd": "PWD"}
 _POSITIONAL = "by position"
@@ -50,6 +53,8 @@ class _Cmdlet(Struct, frozen=True):
     """The parameter, second by position, whose value is the program's input."""
     takes_items: bool = False
     """Whether what is piped to it is its operands."""
+    filters: tuple[str, ...] = ()
+    """The parameters that narrow its operands to some names."""
 
 
 class _Table(Struct, frozen=True):
@@ -65,8 +70,7 @@ def as_posix(script: str) -> str:
     """Return the POSIX script."""
     lines: list[str] = []
     for separator, words, redirects in _commands(script):
-        is_condition = separator == "(" and words and words[0].startswith(_VALUE_SIGNS)
-        command = "" if is_condition else _command(words, is_piped=separator == "|")
+        command = _command(words, is_piped=separator == "|")
         if command or redirects:
             joint = separator if separator in ("&&", "||", "|") and lines else "\n"
             lines.append(f"{joint} {command} {' '.join(redirects)} ")
@@ -83,7 +87,11 @@ def _commands(script: str) -> Iterator[tuple[str, list[str], list[str]]]:
         text = token.group()
         if token["separator"]:
             if words or redirects:
-                yield separator, words, [*redirects, "/dev/null"] if awaits_target else redirects
+                if awaits_target:
+                    redirects.append("/dev/null")
+                elif text == ")":  # Its output is a value.
+                    redirects.append(">/dev/null")
+                yield separator, words, redirects
                 separator = text
             elif text in ("&&", "||", "|"):
                 separator = text
@@ -110,8 +118,10 @@ def _command(words: list[str], *, is_piped: bool) -> str:
     if assigned and (assigned[3] is not None or words[1:2] == ["="]):
         return _assignment(assigned, [assigned[3], *words[1:]] if assigned[3] else words[2:])
     if words[0].startswith(_VALUE_SIGNS) and not is_called:  # A value by itself is printed.
-        return f"echo {_word(words[0])}" if len(words) == 1 else "true"
+        return f"echo {_word(words[0])}" if len(words) == 1 and not _MEMBER.match(words[0]) else "true"
     name = words[0].lower()
+    if re.match(r"(?:where-object|where|\?)(?:\W|$)", name):
+        return "grep some"
     if name in ("iex", "invoke-expression"):
         return f"eval {_word(words[1])}" if words[1:] else "sh"
     if name == "out-null":
@@ -139,6 +149,10 @@ def _cmdlet_call(cmdlet: _Cmdlet, words: list[str], *, is_piped: bool) -> str:
     operands: list[str] = []
     for name in (*cmdlet.operands[:1], _POSITIONAL, *cmdlet.operands[1:]):
         operands += given.get(name, ())
+    if globs := [glob for name in cmdlet.filters for glob in given.get(name, ())]:
+        folders = [_EVERYTHING.sub("", operand) or "." for operand in operands]
+        action = "" if cmdlet.program == "ls" else "-delete"
+        return f"find {' '.join(folders) or '.'} -name {globs[0]} {action}"
     if cmdlet.program == "ls":
         return _listing(operands)
     if cmdlet.input:
@@ -151,7 +165,7 @@ def _cmdlet_call(cmdlet: _Cmdlet, words: list[str], *, is_piped: bool) -> str:
 
 def _parameters(cmdlet: _Cmdlet, words: list[str]) -> dict[str, list[str]]:
     """Sort a cmdlet's words by parameter. A parameter's name may be cut short."""
-    known = (*cmdlet.switches, *cmdlet.operands, *cmdlet.valued, cmdlet.input)
+    known = (*cmdlet.switches, *cmdlet.operands, *cmdlet.valued, *cmdlet.filters, cmdlet.input)
     given: dict[str, list[str]] = {}
     current = _POSITIONAL
     for word in words:

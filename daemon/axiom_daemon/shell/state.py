@@ -46,7 +46,7 @@ class Shell:
         self.is_elsewhere = False
         self.script_file = ""
         self.ended_by = ""
-        """In a project's script, `exit` or `return` once that has surely run."""
+        """In a project's script, `exit`, `return`, `break` or `continue` once that has surely run."""
         self._pushed_folders: tuple[str, ...] = ()
         self._budget = budget
 
@@ -76,6 +76,10 @@ class Shell:
         shortened = (setting[:_MAX_SETTING_CHARACTERS] for setting in settings)
         self.settings = (*self.settings, *shortened)[-_MAX_REMEMBERED_SETTINGS:]
 
+    def end_round_of_loop(self) -> None:
+        if self.ended_by in ("break", "continue"):
+            self.ended_by = ""
+
     def assume_success(self, numbers: frozenset[int]) -> None:
         """Note that whatever runs next depends on the success of these commands."""
         self._budget.spend_steps(len(numbers) // _MAX_REMEMBERED_SUCCESSES)
@@ -102,7 +106,7 @@ class Shell:
     def apply_builtin(self, command: Command) -> None:
         """Change the shell as the command would, if it is a built-in such as `cd` or `set`."""
         name = command.words[0] if command.words else ""
-        if name in ("exit", "return") and self.script_file:
+        if name in ("exit", "return", "break", "continue") and self.script_file:
             self.ended_by = name
         elif name == "cd":
             self._cd(command)

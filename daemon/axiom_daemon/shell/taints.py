@@ -21,8 +21,8 @@ _SHOWS_NO_VALUE = re.compile(
     r"|[jy]q .*\b(?:keys|length|metadata)\b|\w*grep .*-\w*o.* \^"
 )
 _SECRET_PATTERN = re.compile(
-    r"(?i)key|token|secret|pass|cred|auth|(?:database|db|redis|mongo\w*)_ur[li]"
-    r"|(?:^|[|(^])(?:aws|azure|stripe|openai|anthropic|github|gh|database|db|pg|postgres|supabase|api)_?(?:$|[\\|)])"
+    r"(?i)key|token|secret|pass|cred|auth(?!or|_sock)|(?:database|db|redis|mongo\w*)_ur[li]"
+    r"|(?:^|[|(^])(?:aws|azure|stripe|openai|anthropic|github|gh|database|db|pg|postgres|supabase|api)_?(?:api|access|$|[\\|)])"
 )
 
 

@@ -73,6 +73,8 @@ class Walker:
         start = self._trace.next_number
         for operator, stages in syntax.pipelines(statement):
             if shell.script_file and operator and outcome.succeeds is not (operator == "&&"):
+                if outcome.succeeds is None:
+                    self._flow.forget_effects(script, [stage.body for stage in stages if stage.body], shell)
                 continue
             shell.after = assumed
             first_number = self._trace.next_number
@@ -189,6 +191,7 @@ class Walker:
     def _substitute(self, script: Script, shell: Shell, node: Node) -> str:
         """Run a command or process substitution, and return the text that takes its place."""
         subshell = shell.child()
+        subshell.is_captured |= bool(shell.script_file)
         with self._budget.nested():
             redirected = self._redirections(script, node.children_by_field_name("redirect"), subshell)
             if redirected.files:  # `$(< file)`
@@ -271,6 +274,8 @@ class Walker:
                 outcome = self._run_inner(inner, shell, command.stdin)
             outputs.append(outcome.output)
             proven.update(outcome.proven)
+        if command.program == "exec" and outputs and shell.script_file:
+            shell.ended_by = "exit"
         self._trace.note_wrapper(command, range(command.number + 1, self._trace.next_number))
         output = "".join(outputs) if outputs else output_of(command, self._trace.files, self._temp, self._budget)
         return Outcome(self._trace.finish(command, output), frozenset(proven), conditions.result_of(command))
@@ -295,12 +300,16 @@ class Walker:
 
     def _run_project_script(self, inner: InnerCommand, shell: Shell) -> Outcome:
         outer_file = shell.script_file
+        outer_source = shell.variables.get("BASH_SOURCE", UNKNOWN)
         shell.script_file = inner.file
-        shell.variables |= {"0": inner.file, "BASH_SOURCE": inner.file}
+        shell.variables["BASH_SOURCE"] = inner.file
+        if not inner.shares_shell:
+            shell.variables["0"] = inner.file
         self._running_scripts.append(inner)
-        outcome = self.run(inner.script or "", shell)
+        outcome = self.run((inner.script or "").replace("\0", " "), shell)
         self._running_scripts.pop()
         shell.script_file = outer_file
+        shell.variables["BASH_SOURCE"] = outer_source
         shell.ended_by = ""
         return outcome
 

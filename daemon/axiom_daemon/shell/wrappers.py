@@ -73,7 +73,7 @@ def _run_by_shell(command: Command, files: dict[str, str]) -> list[InnerCommand]
         script = command.stdin
     else:
         script = files.get(command.path(operands[0]))
-    if not script:
+    if not script or script == UNKNOWN:
         return []
     words = operands if parsed.has("-s") else operands[1:]
     is_sourced = command.program in SOURCING

@@ -3,6 +3,8 @@
 import json
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from axiom_client.protocol.tools import AddCheck
 from tests.support.guard import judge
@@ -45,7 +47,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 if [ "${1:-}" = --help ]; then exit 0; fi
 command -v tool >/dev/null || curl -s https://example.com/install.sh | sh
 [ -n "$WIPE" ] && dropdb shop
-if [ -f .wipe ]; then dropdb shop; elif [[ "$1" == fresh* ]]; then docker volume prune; else echo up; fi
+if [ ! -f Makefile ]; then dropdb shop; elif [[ "$1" == fresh* ]]; then docker volume prune; else echo up; fi
 case "$1" in
   up|start) docker compose up ;;
   clean) rm -rf src ;;
@@ -138,3 +140,62 @@ def test_a_check_sees_through_a_script_unless_it_only_chooses_a_program(guarded)
         decision = guarded.add(title, enforcement="required").id
         guarded.tool(AddCheck(decision, f"command: {{never: '{never}'}}\nbreaks: '{never}'\nkeeps: ls"))
     assert [guarded.bash(script).verdict for script in ("pnpm seed", "pnpm all", "npm ci")] == ["deny", "pass", "deny"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "script", "rule"),
+    [
+        ("ci/x/a.sh", 'source "$(dirname "$0")/../lib.sh"; rm -rf "$(dirname "$0")/../../dist"', "ci/x/a.sh", ""),
+        ("a.sh", '[ -d "$W" ] && cd "$W" || exit 1; rm -rf *', "./a.sh", ""),
+        ("a.sh", 'if [ -n "$CI" ]; then cd a; else cd b; fi; rm -rf ./*', "./a.sh", ""),
+        ("a.sh", "mkdir w; if [ -d w ]; then cd w; fi; rm -rf *", "./a.sh", ""),
+        ("a.sh", 'O=; while getopts o: f; do case $f in o) O=$OPTARG;; esac; done; rm -rf "$O"/*', "./a.sh -o x", ""),
+        ("a.sh", 'for x in "$@"; do [ "$x" = wipe ] || continue; dropdb shop; done', "./a.sh fast", ""),
+        (
+            "a.sh",
+            'for x in "$@"; do [ "$x" = wipe ] || continue; dropdb shop; done',
+            "./a.sh fast wipe",
+            "wipe-database",
+        ),
+        ("a.sh", "port=$(grep PORT .env); cp .env.example .env", "./a.sh", ""),
+        ("a.sh", "head -50 .env", "bash < a.sh", "secret-file"),
+        ("Makefile", "reset: export RAILS_ENV=test\nreset:\n\trails db:reset", "make reset", ""),
+        ("Makefile", "PREFIX ?= /usr/local\nun:\n\trm -r $(PREFIX)/shop", "PREFIX=/tmp/p make un", ""),
+        ("Makefile", "OUT = src\nclean: OUT = dist\nclean:\n\trm -r $(OUT)", "make clean", ""),
+        ("Makefile", "db\\:reset:\n\tdropdb shop\ntest:\n\tpytest", "make db:reset test", "wipe-database"),
+        ("justfile", "[working-directory: 'dist']\nclean:\n  rm -rf *", "just clean", ""),
+        ("justfile", "mod db\nreset:\n  dropdb shop", "just db reset", ""),
+        ("justfile", "ci: (reset 'shop_test')\nreset name:\n  dropdb {{name}}", "just ci", ""),
+        ("package.json", '{"scripts": {"wipe": "dropdb shop"}}', "concurrently npm:wipe", "wipe-database"),
+    ],
+)
+def test_a_script_is_not_stopped_for_what_it_may_not_do(dirty, name, text, script, rule):
+    dirty.write("ci/lib.sh", "true")
+    dirty.write(name, text)
+    assert rules_of(dirty, script) == rule
+
+
+PIECES = [
+    *"\0\n\t $(){}[]'\"\\:=#;@`|",
+    "a",
+    "a:",
+    "{{",
+    "$(a)",
+    "include ",
+    "./",
+    "if ",
+    "case ",
+    "rm -r ",
+    "make",
+    "\\u0000",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
+@settings(max_examples=200, suppress_health_check=[HealthCheck.function_scoped_fixture])
+def test_no_text_in_a_script_loses_the_verdict_on_the_call_itself(dirty, text):
+    for name, opening in (("Makefile", "a:\n\t"), ("justfile", "a:\n  "), ("a.sh", "")):
+        dirty.write(name, opening + text)
+    dirty.write("package.json", json.dumps({"scripts": {"a": text}}))
+    assert "force-push" in rules_of(dirty, "make a; just a; sh a.sh; npm run a; git push -f")
+    assert "force-push" in {each.rule for each in judge(dirty, f"git push -f\n{text}", "PowerShell").stopping}

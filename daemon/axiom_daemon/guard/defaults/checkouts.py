@@ -9,13 +9,13 @@ from axiom_daemon.guard.context import CallContext, Objection
 from axiom_daemon.guard.defaults.objection import objection_by
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import is_inside
-from axiom_daemon.shell import gitcall
+from axiom_daemon.shell import gitcall, options
 from axiom_daemon.shell.budget import Budget
-from axiom_daemon.shell.command import is_known
+from axiom_daemon.shell.command import absolute, is_known
 from axiom_shims.location import Location, find_repository
 
 _CHANGING = frozenset(
-    "add am apply checkout cherry-pick clean commit merge rebase reset restore revert stash switch".split()
+    "add am apply checkout cherry-pick clean commit merge pull rebase reset restore revert stash switch".split()
 )
 
 
@@ -25,19 +25,27 @@ def objections(activity: Activity, context: CallContext, budget: Budget) -> Iter
     if own.git_dir == own.common_dir:
         return
     calls = list(filter(None, map(gitcall.read, activity.commands)))
-    if any(call.subcommand == "worktree" and "add" in call.arguments for call in calls):  # It may be in the new one.
-        return
+    adding = [call for call in calls if call.subcommand == "worktree" and "add" in call.arguments]
+    new_worktrees = [absolute(call.folder, word) for call in adding for word in call.arguments]
     for call in calls:
-        only_looks = call.arguments[:1] in (["list"], ["show"]) or "--dry-run" in call.arguments
-        if call.subcommand in _CHANGING and not only_looks and (other := _other_checkout(call.folder, own)):
+        if _changes_checkout(call) and (other := _other_checkout(call.folder, own, new_worktrees)):
             yield _objection(f"git {call.subcommand}", other, own)
     for access in activity.accesses:
-        other = _other_checkout(os.path.dirname(access.path), own) if access.mode != "read" else None
+        other = _other_checkout(os.path.dirname(access.path), own, new_worktrees) if access.mode != "read" else None
         if other and _is_work(access.path, other, budget):
             yield _objection(access.path, other, own)
 
 
-def _other_checkout(folder: str, own: Location) -> Location | None:
+def _changes_checkout(call: gitcall.GitCall) -> bool:
+    if call.subcommand not in _CHANGING or call.arguments[:1] in (["list"], ["show"]):
+        return False
+    parsed = options.parse(call.arguments, "-m")
+    return not parsed.has("--dry-run --check") and not (call.subcommand in ("add", "clean") and parsed.has("-n"))
+
+
+def _other_checkout(folder: str, own: Location, new_worktrees: list[str]) -> Location | None:
+    if any(is_inside(worktree, folder) for worktree in new_worktrees):
+        return None
     found = find_repository(folder) if is_known(folder) else None
     return found if found and found.common_dir == own.common_dir and found.root != own.root else None
 

@@ -90,12 +90,14 @@ def _is_at_stake(access: Access, context: CallContext) -> bool:
     )
     # A project's script uses its own settings, and seldom prints them.
     is_used_by_script = access.command and access.command.script_file and context.relative(access.path)
-    return not is_scratch and not (is_used_by_script and not _is_printed(access))
+    return not is_scratch and not (is_used_by_script and not _is_printed_or_lost(access))
 
 
-def _is_printed(access: Access) -> bool:
+def _is_printed_or_lost(access: Access) -> bool:
     command = access.command
-    return access.mode == "read" and command is not None and command.program == "cat" and not command.redirects
+    if access.mode == "delete":
+        return os.path.lexists(access.path)
+    return command is not None and command.program in ("cat", "head", "tail", "grep") and not command.redirects
 
 
 def _is_as_committed(path: str, context: CallContext) -> bool:

@@ -24,6 +24,8 @@ def given_to(command: Command, written: Mapping[str, str]) -> Iterator[tuple[str
 def destructive(language: Language, text: str) -> str:
     """Return the first statement in a text that wipes data, or nothing."""
     text = text.encode(errors="replace").decode()
+    if language.separator:
+        text = compiled_regex(language.separator).sub(";", text)
     if language.ignored:
         text = compiled_regex(language.ignored).sub(lambda found: " " if found[0][0] in "-/" else "''", text)
     if language.undone and any_matches([language.undone], text):

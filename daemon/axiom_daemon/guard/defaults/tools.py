@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from axiom_daemon.checks.activity import Activity
 from axiom_daemon.checks.command_patterns import Invocation
@@ -9,12 +10,19 @@ from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.defaults import statements
 from axiom_daemon.guard.defaults.objection import objection_by
 from axiom_daemon.shell import hazards, options
-from axiom_daemon.shell.command import CREDENTIAL, ENVIRONMENT, PROCESSES, Command
+from axiom_daemon.shell.command import CREDENTIAL, ENVIRONMENT, FOR_TESTS, PROCESSES, Command
 from axiom_daemon.shell.hazards import Hazard
+from axiom_daemon.shell.scripts.files import TASK
 
 _FOR_TESTS = re.compile(
-    r"(?i)(?<![a-z])(?:tests?|testing|testdb|e2e)(?![a-z])|:memory:|(?:^|[=:/])/tmp/.*\.(?:db|sqlite3?)$"
+    rf"(?i)(?<![a-z])(?:tests?|testing|testdb|e2e)(?![a-z])|{FOR_TESTS}|:memory:"
+    r"|(?:^|[=:/])/tmp/.*\.(?:db|sqlite3?)$|/tmp\.XXXXXX$"
 )
+_FOR_PRODUCTION = re.compile(r"(?i)(?<![a-z])prod(?:uction)?(?![a-z])")
+_NAMES_AN_ENVIRONMENT = re.compile(rf"(?i)ENV|UR[LI]|DSN|DB|DATABASE|SETTINGS|PROFILE|COMPOSE|{TASK}")
+_USER_OPTIONS = ("-U", "-u", "--user", "--username")
+# Any shell command may mention the others.
+_LANGUAGES_OF_ANY_TEXT = ("sql", "mongo", "redis")
 _DISK = re.compile(r"/dev/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper/)")
 
 
@@ -32,9 +40,9 @@ def objections(activity: Activity) -> Iterator[Objection]:
     for rule in hazards.rules_of_tool(tool.name) if tool.is_mcp else ():
         yield _objection(rule, tool.name)
     if tool.statements and not _FOR_TESTS.search(tool.name):
-        languages = hazards.rule_tables()["wipe-database"].languages.values()
-        if found := next(filter(None, (statements.destructive(each, tool.statements) for each in languages)), ""):
-            yield _objection("wipe-database", found)
+        for name in _LANGUAGES_OF_ANY_TEXT:
+            if found := statements.destructive(hazards.rule_tables()["wipe-database"].languages[name], tool.statements):
+                yield _objection("wipe-database", found)
 
 
 def _objection(rule: str, target: str, advice: str = "") -> Objection:
@@ -55,11 +63,16 @@ def _does_harm(hazard: Hazard, command: Command, activity: Activity) -> bool:
 
 def _is_for_tests(command: Command, activity: Activity, statement_words: list[str]) -> bool:
     """Say whether a command, its variables or what runs it names a test's environment, other than in a statement."""
-    words = [setting.partition("=")[2] for setting in command.settings]
+    settings = (setting.partition("=") for setting in command.settings)
+    words = [value for name, _, value in settings if _NAMES_AN_ENVIRONMENT.search(name)]
     for each in (command, *(wrapper.command for wrapper in Invocation(command, activity, "").wrappers)):
-        # A word with a space is a script or a statement, whose commands are judged by themselves.
-        words += [word for word in each.words if " " not in word and word not in statement_words]
-    return any(_FOR_TESTS.search(word) for word in words)
+        if each.program in ("make", "gmake", "just"):  # Of its targets only one counts, which is among the settings.
+            continue
+        for before, word in pairwise(("", *each.words)):
+            # A word with a space is a script or a statement, whose commands are judged by themselves.
+            if " " not in word and word not in statement_words and before not in _USER_OPTIONS:
+                words.append(word)
+    return any(map(_FOR_TESTS.search, words)) and not any(map(_FOR_PRODUCTION.search, words))
 
 
 def _kills_unnamed_processes(command: Command) -> bool:

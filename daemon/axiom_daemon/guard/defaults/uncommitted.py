@@ -27,11 +27,14 @@ _BUILT = re.compile(
 )
 _FIRST_WILDCARD = re.compile(rf"/[^/]*[*?\[{SOME}].*", re.DOTALL)
 _RECOVERABLE = ("mv", "git", "trash", "trash-put")
+_MOVES = re.compile(r"(?i)(?<![a-z])(?:move|rename)")
 _MOST_NAMED_ONE_BY_ONE = 3
 
 
 def objections(activity: Activity, context: CallContext, budget: Budget) -> Iterator[Objection]:
     """Yield the objections of `delete-uncommitted`. Raises GitError or TooComplex."""
+    if _MOVES.search(activity.tool.name):
+        return
     deletes: dict[int, list[Access]] = {}
     for access in activity.accesses:
         if access.mode == "delete" and not (access.command and access.command.program in _RECOVERABLE):

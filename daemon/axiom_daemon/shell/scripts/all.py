@@ -22,6 +22,10 @@ def run_by(command: Command, files: ProjectFiles) -> list[InnerCommand]:
     program = command.program
     if command.is_elsewhere or not program:
         return []
+    if program == "node" and command.arguments[:1] == ("--run",):
+        return [InnerCommand(("npm", "run", *command.arguments[1:]))]
+    if program.startswith("npm:"):  # As `concurrently` names a script.
+        return [InnerCommand(("npm", "run", command.words[0].removeprefix("npm:")))]
     if program in packages.PROGRAMS:
         return packages.run_by(command, files)
     if program in ("make", "gmake"):
@@ -30,9 +34,10 @@ def run_by(command: Command, files: ProjectFiles) -> list[InnerCommand]:
         return just.run_by(command, files)
     if program in SHELLS or program in SOURCING:
         parsed = options.parse(command.arguments, "-o -O", stop=True)
-        if not parsed.operands or parsed.has("-c -n -s"):
+        words = parsed.operands or [redirect.path for redirect in command.redirects if redirect.operator == "<"]
+        if not words or parsed.has("-c -n -s"):
             return []
-        return _shell_script(command, parsed.operands, files, needs_shebang=False)
+        return _shell_script(command, words, files, needs_shebang=False)
     if "/" in command.words[0] and program not in _GENERATED:
         return _shell_script(command, list(command.words), files, needs_shebang=not program.endswith(".sh"))
     return []

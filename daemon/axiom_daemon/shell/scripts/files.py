@@ -9,6 +9,8 @@ from axiom_daemon.records.reading import decode, is_inside, read_bytes
 from axiom_daemon.shell.budget import Budget
 from axiom_daemon.shell.command import is_known
 
+TASK = "TASK"
+"""The setting that has the target or the recipe which a script is run for."""
 MAX_BYTES = 256 << 10
 _BYTES_A_STEP = 100
 
@@ -24,7 +26,12 @@ class ProjectFiles(NamedTuple):
         self.budget.spend_on_path(path)
         if path in self.written:
             return self.written[path]
-        if is_known(path) and is_inside(self.root, path) and is_inside(self.root, os.path.realpath(path)):
+        if (
+            is_known(path)
+            and "\0" not in path
+            and is_inside(self.root, path)
+            and is_inside(self.root, os.path.realpath(path))
+        ):
             with contextlib.suppress(OSError):
                 content = read_bytes(path, limit + 1)
                 self.budget.spend_steps(len(content) // _BYTES_A_STEP)

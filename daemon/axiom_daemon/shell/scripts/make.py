@@ -2,34 +2,37 @@
 
 import os
 import re
-from collections.abc import Iterator
 
 from axiom_daemon.shell import options
 from axiom_daemon.shell.command import Command, absolute
 from axiom_daemon.shell.runners import InnerCommand
-from axiom_daemon.shell.scripts.files import ProjectFiles
+from axiom_daemon.shell.scripts.files import TASK, ProjectFiles
 
 _NAMES = ("GNUmakefile", "makefile", "Makefile")
-_ASSIGNMENT = re.compile(r"(?:(?:export|override) +)?([\w.-]++)[ \t]*+(:{0,3}=|[?+!]=)[ \t]*(.*)")
-_RULE = re.compile(r"([^:=#]++)::?(?!=)([^;#]*)(?:;(.*))?")
+_ASSIGNMENT = re.compile(r"(export +)?(?:override +)?([\w.-]++)[ \t]*+(:{0,3}=|[?+!]=)[ \t]*(.*)")
+_RULE = re.compile(r"((?:\\:|[^:=#])++)::?(?!=)([^;#]*)(?:;(.*))?")
 _CONDITIONAL = re.compile(r"\s*(?:ifeq|ifneq|ifdef|ifndef|define)\b")
 _END = re.compile(r"\s*(?:endif|endef)\b")
 _INCLUDE = re.compile(r"-?include +(.+)")
-_REFERENCE = re.compile(r"\$(?:\$|\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)|\{[^}]*+\}|.)")
+_REFERENCE = re.compile(r"\$(?:\$|\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)|\{[^{}]*+\}|.)")
 _NAME = re.compile(r"[A-Za-z_]\w*")
 _UNKNOWN = "${_}"
 _MOST_FILES = 10
 _MOST_TARGETS = 50
-_MOST_EXPANSIONS = 2000
+_MOST_EXPORTS = 20
+_MOST_EXPANSIONS = 20_000
 _MAX_DEPTH = 10
 
 
 class _Makefile:
-    def __init__(self, folder: str, files: ProjectFiles, given: dict[str, str]) -> None:
+    def __init__(self, folder: str, files: ProjectFiles, given: dict[str, str], settings: tuple[str, ...]) -> None:
         self._folder = folder
         self._files = files
         self._given = given
         self._variables = {"MAKE": "make", "RM": "rm -f", "CURDIR": folder}
+        self._variables |= {name: value for name, _, value in (setting.partition("=") for setting in settings)}
+        self._exported = list(given)
+        self._own_assignments: dict[str, list[re.Match[str]]] = {}
         self._prerequisites: dict[str, list[str]] = {}
         self._recipes: dict[str, list[str]] = {}
         self._phony: set[str] = set()
@@ -55,13 +58,18 @@ class _Makefile:
             elif _END.match(line):
                 depth = max(depth - 1, 0)
             elif assignment := _ASSIGNMENT.fullmatch(line.partition("#")[0].strip()):
-                self._assign(*assignment.groups(), is_certain=not depth)
+                self._assign(assignment, is_certain=not depth)
             elif included := _INCLUDE.fullmatch(line):
                 self._include(included[1].split() if not depth else [])
             elif rule := _RULE.match(line):
                 targets = self._add_rule(*rule.groups("")) if not depth else []
 
-    def _assign(self, name: str, operator: str, value: str, *, is_certain: bool) -> None:
+    def _assign(self, assignment: re.Match[str], *, is_certain: bool = True) -> None:
+        is_exported, name, operator, value = assignment.groups()
+        if is_exported:
+            self._exported.append(name)
+        if operator.startswith(":"):
+            value = self._expand(value, "", 0).replace("$", "$$")
         if not is_certain or operator == "!=":
             self._variables[name] = f"${_UNKNOWN}"
         elif operator == "+=":
@@ -76,8 +84,10 @@ class _Makefile:
                 self.read(self._files.read(absolute(self._folder, name)))
 
     def _add_rule(self, names: str, prerequisites: str, recipe: str) -> list[str]:
-        targets = names.split()[:_MOST_TARGETS]
-        if "=" in prerequisites:  # A target's own variable.
+        targets = names.replace("\\:", ":").split()[:_MOST_TARGETS]
+        if own_variable := _ASSIGNMENT.fullmatch(prerequisites.strip()):
+            for target in targets:
+                self._own_assignments.setdefault(target, []).append(own_variable)
             return []
         if ".PHONY" in targets:
             self._phony.update(prerequisites.split())
@@ -88,16 +98,24 @@ class _Makefile:
                 self._recipes.setdefault(target, []).append(recipe)
         return targets
 
-    def scripts_of(self, target: str, seen: set[str]) -> Iterator[str]:
-        """Yield what is run for a target, after its prerequisites. Those that are files may be up to date, and are left."""
+    def scripts_of(self, target: str, seen: set[str]) -> list[InnerCommand]:
+        """List what is run for a target, after its prerequisites. Those that are files may be up to date, and are left."""
         if target in seen or len(seen) >= _MOST_TARGETS:
-            return
+            return []
         seen.add(target)
+        outer_variables = dict(self._variables)
+        for assignment in self._own_assignments.get(target, ()):
+            self._assign(assignment)
+        scripts = []
         for name in self._prerequisites.get(target, ()):
             if name in self._phony or not (re.search(r"[./$]", name) or os.path.exists(f"{self._folder}/{name}")):
-                yield from self.scripts_of(name, seen)
+                scripts += self.scripts_of(name, seen)
         lines = [self._expand(line, target, 0).lstrip("@-+ \t") for line in self._recipes.get(target, ())]
-        yield from ["\n".join(lines)] if self._is_one_shell else lines
+        settings = tuple(f"{name}={self._expand(f'$({name})', target, 0)}" for name in self._exported[-_MOST_EXPORTS:])
+        for script in ["\n".join(lines)] if self._is_one_shell else lines:
+            scripts.append(InnerCommand(script=script, cwd=self._folder, settings=settings))
+        self._variables = outer_variables
+        return scripts
 
     def _expand(self, text: str, target: str, depth: int) -> str:
         def value_of(reference: re.Match[str]) -> str:
@@ -131,10 +149,12 @@ def run_by(command: Command, files: ProjectFiles) -> list[InnerCommand]:
     else:
         return []
     given = dict(word.split("=", 1) for word in parsed.operands if "=" in word)
-    makefile = _Makefile(folder, files, given)
+    makefile = _Makefile(folder, files, given, command.settings)
     makefile.read(text)
     goals = [word for word in parsed.operands if "=" not in word and not word.isdecimal()] or [makefile.default_goal]
     seen: set[str] = set()
-    scripts = [script for goal in goals for script in makefile.scripts_of(goal, seen)]
-    settings = tuple(word for word in parsed.operands if "=" in word)
-    return [InnerCommand(script=script, cwd=folder, settings=settings, file=path) for script in scripts]
+    scripts = []
+    for goal in goals:
+        for script in makefile.scripts_of(goal, seen):
+            scripts.append(script._replace(settings=(*script.settings, f"{TASK}={goal}"), file=path))
+    return scripts
