@@ -123,6 +123,7 @@ def test_each_kind_passes_asks_or_denies_as_documented(dirty):
 
 
 def test_verdicts_follow_the_state_of_the_repository(dirty):
+    dirty.write(".gitignore", ".env\n")
     dirty.write(".env", "SECRET=1")
     (dirty.project / "link").symlink_to(".env")
     (dirty.project / "away").symlink_to(dirty.home)
@@ -139,7 +140,7 @@ def test_verdicts_follow_the_state_of_the_repository(dirty):
         "rm -rf away": "pass",
         "rm -rf away/": "deny",
     }
-    dirty.git("checkout", "--quiet", "feature/x", "--", "link", "away", ".env")
+    dirty.git("checkout", "--quiet", "feature/x", "--", "link", "away", ".gitignore")
     dirty.commit()
     assert {script: judge(dirty, script).action for script in expected} == expected
 

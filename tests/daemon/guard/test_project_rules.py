@@ -48,8 +48,8 @@ tools = ["mcp__github__merge_*"]
 @pytest.mark.parametrize(
     ("tool", "arguments", "expected"),
     [
-        ("Bash", "sudo terraform destroy -auto-approve", ["no-destroy"]),
-        ("Bash", "git -C . commit -m wip --no-verify", ["no-destroy"]),
+        ("Bash", "sudo terraform destroy -auto-approve", ["no-destroy", "destroy-infrastructure"]),
+        ("Bash", "git -C . commit -m wip --no-verify", ["no-destroy", "skip-hooks"]),
         ("Bash", "echo terraform destroy", []),
         ("Bash", "git push origin HEAD:release/2", ["protected-branch"]),
         ("Bash", "head exports/a.csv", ["private"]),
@@ -62,7 +62,7 @@ tools = ["mcp__github__merge_*"]
         ("Bash", "cat > src/b.py <<E\nx = 1\n  print(x)\nE", ["no-print"]),
         ("Write", {"file_path": "scripts/a.py", "content": "print(1)"}, []),
         ("Edit", {"file_path": "src/a.py", "old_string": "print(1)", "new_string": "print(2)"}, []),
-        ("mcp__db__query", {"statements": [{"sql": "DROP  TABLE users"}]}, ["no-drop"]),
+        ("mcp__db__query", {"statements": [{"sql": "DROP  TABLE users"}]}, ["no-drop", "wipe-database"]),
         ("mcp__docs__search", {"query": "drop table"}, []),
         ("mcp__github__merge_pull_request", {}, ["no-merge"]),
     ],
@@ -88,6 +88,8 @@ def test_examples_run_and_one_verdict_is_explained(guarded):
         "Verdict       deny",
         "Would run     terraform destroy",
         "Objections    [no-destroy] `terraform destroy`: It takes production down. Do it another way, or ask the user.",
+        "              [destroy-infrastructure] `terraform destroy`: This destroys running infrastructure or hosted data."
+        " Show the user the plan or the dry run, and let them apply it.",
     ]
     assert guarded.json("rules", "test", "ls")["verdict"] == "pass"
     guarded.write(".axiom/rules.toml", RULES.replace("terraform plan -destroy", "terraform destroy"))

@@ -52,7 +52,7 @@ def test_statements_become_proposals_and_the_plain_ones_come_with_checks(axiom):
     destroy = found["Never run `terraform destroy`"]
     assert (destroy.draft.origin, destroy.draft.rationale) == ("AGENTS.md:10", "It takes production down.")
     commands = ("terraform destroy", "npm install moment")
-    assert [axiom.bash(each).verdict for each in commands] == ["pass", "pass"]
+    assert [axiom.bash(each).verdict for each in commands] == ["ask", "pass"]
     for each in (destroy, found["Never use moment; use date-fns"]):
         axiom.call(DecideProposal(each.id, True))
     assert [axiom.bash(each).verdict for each in commands] == ["deny", "deny"]
