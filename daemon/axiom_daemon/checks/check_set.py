@@ -12,7 +12,8 @@ from msgspec import Struct
 from axiom_daemon.checks import literals, targets
 from axiom_daemon.checks.check import Check
 from axiom_daemon.checks.command_patterns import CommandPatterns
-from axiom_daemon.checks.conditions import Condition, ForbiddenCommand, MustRun, Package, Regex, Syntax
+from axiom_daemon.checks.conditions import Condition, ForbiddenCommand, ForbiddenPath, MustRun, Package, Regex, Syntax
+from axiom_daemon.checks.path_index import PathIndex
 from axiom_daemon.checks.uses import Use, needle_of
 from axiom_daemon.records.matching import RegexSet
 from axiom_daemon.records.scope import covers, overlap, stems
@@ -101,6 +102,10 @@ class CheckSet(Struct, frozen=True, dict=True):
         return CommandPatterns(patterns, sees_past_runner=True)
 
     @cached_property
+    def forbidden_paths(self) -> PathIndex:
+        return PathIndex(self.of_kind(ForbiddenPath))
+
+    @cached_property
     def guarded_steps(self) -> CommandPatterns[tuple[Check, MustRun]]:
         """The calls that some command must be run before."""
         patterns = []
@@ -133,7 +138,7 @@ class CheckSet(Struct, frozen=True, dict=True):
 
     def compile_patterns(self) -> None:
         """Do now what the first call would otherwise wait for. Raises BadPattern."""
-        _ = (self.commands, self.guarded_steps, self.patterns, self._syntax_by_literal)
+        _ = (self.commands, self.forbidden_paths, self.guarded_steps, self.patterns, self._syntax_by_literal)
 
     def syntax_checks_for(self, text: str) -> Iterator[tuple[Check, Syntax]]:
         """Yield the syntax checks whose words are all in the text."""

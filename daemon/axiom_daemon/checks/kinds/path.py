@@ -9,13 +9,13 @@ from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.checks.change import Change
 from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.checks.conditions import ForbiddenPath
+from axiom_daemon.checks.path_index import OUTSIDE_PROJECT
 from axiom_daemon.records import layout
 from axiom_daemon.records.scope import covers, stems
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import SOME, UNKNOWN, for_display
 from axiom_shims import spelling
 
-_OUTSIDE_PROJECT = ("~/", "//")
 _VERBS = {"read": "Reading", "write": "Writing", "delete": "Deleting"}
 
 
@@ -31,7 +31,7 @@ def in_access(
 
     A new file may be put right until it is committed, so `never_edit` leaves it alone unless it is generated.
     """
-    for check, condition in check_set.of_kind(ForbiddenPath):
+    for check, condition in check_set.forbidden_paths.candidates(path):
         lists = [condition.never_read] if access.mode == "read" else _forbidding_a_change(condition, exists=exists)
         reached = [globs for globs in lists if reaches(access, path, globs)]
         if not reached:
@@ -74,9 +74,9 @@ def _forbidding_a_change(condition: ForbiddenPath, *, exists: bool) -> list[tupl
 
 def reaches(access: Access, path: str | None, globs: tuple[str, ...]) -> bool:
     """Say whether an access touches what the globs select, in the checkout or, with `~/` or `//`, outside it."""
-    in_checkout = tuple(glob for glob in globs if not glob.startswith(_OUTSIDE_PROJECT))
+    in_checkout = tuple(glob for glob in globs if not glob.startswith(OUTSIDE_PROJECT))
     if len(in_checkout) < len(globs):
-        outside = (glob for glob in globs if glob.startswith(_OUTSIDE_PROJECT))
+        outside = (glob for glob in globs if glob.startswith(OUTSIDE_PROJECT))
         if any(_matches_outside(access.path, glob) for glob in outside):
             return True
     return path is not None and bool(in_checkout) and _reaches_in_checkout(access, path, in_checkout)
