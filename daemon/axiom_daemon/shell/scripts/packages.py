@@ -30,7 +30,7 @@ _MOST_MEMBERS = 200
 
 
 class _Manifest(Struct, frozen=True):
-    name: str = ""
+    name: str | None = None
     scripts: dict[str, object] = {}
     tasks: dict[str, object] = {}
 
@@ -110,7 +110,9 @@ def _folder_of_member(member: str, folder: str, files: ProjectFiles) -> str:
     for parent in ["", *sorted(set(glob.glob("*/", root_dir=files.root)) - {"node_modules/"})[:_MOST_MEMBERS]]:
         for path in islice(glob.iglob(f"{glob.escape(f'{files.root}/{parent}')}*/package.json"), _MOST_MEMBERS):
             text = files.read(path)
-            name = _parse(text).name if member in text else ""
+            if member not in text:
+                continue
+            name = _parse(text).name or ""
             if member in (name, name.rpartition("/")[2]):
                 return os.path.dirname(path)
     return ""
