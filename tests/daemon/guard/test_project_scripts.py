@@ -74,7 +74,7 @@ def rules_of(box, script):
 @pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["clean", "Windows"])
 def test_a_script_is_judged_by_what_it_would_surely_run(dirty, saved):
     files = {"Makefile": MAKEFILE, "justfile": JUSTFILE, "bin/dev": SCRIPT, "broken/package.json": "{"}
-    files["package.json"] = json.dumps({"name": None, "scripts": SCRIPTS}, indent=2)
+    files["package.json"] = json.dumps({"name": None, "tasks": ["lint"], "scripts": SCRIPTS}, indent=2)
     files["apps/api/package.json"] = json.dumps({"name": "@shop/api", "scripts": {"ship": "npm publish"}})
     files["composer.json"] = json.dumps({"scripts": {"fresh": ["@wipe"], "wipe": "@php artisan db:wipe"}})
     for path, text in files.items():

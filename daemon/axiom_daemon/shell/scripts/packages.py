@@ -30,9 +30,18 @@ _MOST_MEMBERS = 200
 
 
 class _Manifest(Struct, frozen=True):
-    name: str | None = None
-    scripts: dict[str, object] = {}
-    tasks: dict[str, object] = {}
+    """A field of an odd type must not hide the scripts, since the package manager still runs them."""
+
+    name: object = ""
+    scripts: object = None
+    tasks: object = None
+
+    def scripts_by_name(self) -> dict[str, object]:
+        found: dict[str, object] = {}
+        for table in (self.scripts, self.tasks):
+            if isinstance(table, dict):
+                found |= table
+        return found
 
 
 def run_by(command: Command, files: ProjectFiles) -> list[InnerCommand]:
@@ -54,8 +63,7 @@ def run_by(command: Command, files: ProjectFiles) -> list[InnerCommand]:
     if members:
         folder = _folder_of_member(members[0], folder, files)
     path, text = files.nearest(folder, (_MANIFESTS.get(program, "package.json"),))
-    manifest = _parse(text)
-    scripts = manifest.scripts | manifest.tasks
+    scripts = _parse(text).scripts_by_name()
     if name not in scripts:
         return []
     given = command.arguments[command.arguments.index(name) + 1 :]
@@ -112,7 +120,7 @@ def _folder_of_member(member: str, folder: str, files: ProjectFiles) -> str:
             text = files.read(path)
             if member not in text:
                 continue
-            name = _parse(text).name or ""
-            if member in (name, name.rpartition("/")[2]):
+            name = _parse(text).name
+            if isinstance(name, str) and member in (name, name.rpartition("/")[2]):
                 return os.path.dirname(path)
     return ""
