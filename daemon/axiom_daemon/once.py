@@ -73,7 +73,7 @@ def _before_tool(guard: Guard, event: Event) -> Response:
         BaselineFile(event.session, location).delete()  # The call is to be compared with no earlier one's.
     else:
         _attribute_to_agent(guard, event, call)
-    return _pass_response(guard, event, call, verdict)
+    return _pass_response(event, call, verdict)
 
 
 def _after_tool(guard: Guard, event: Event) -> Response:
@@ -109,13 +109,13 @@ def _breaches_written(guard: Guard, location: Location, call_began: float) -> li
     return [agent_work.line_of(sighting) for sighting in sightings[:_MOST_NAMED]]
 
 
-def _pass_response(guard: Guard, event: Event, call: ParsedCall, verdict: Verdict) -> Response:
+def _pass_response(event: Event, call: ParsedCall, verdict: Verdict) -> Response:
     """Tell the person of the outage once, and the agent, at each call, of what that call was not checked against."""
     for_agent = [f"Axiom warns: {warning}" for warning in verdict.warnings]
     for_person = [f"Axiom warns: {warning}" for warning in verdict.warnings if warning.rule == "unchecked"]
     if note_outage():
         for_person.insert(0, f"{_NOT_ANSWERING} {_WHAT_STILL_HOLDS}")
-    if unchecked := _needs_the_daemon(guard, call):
+    if unchecked := _needs_the_daemon(call):
         sentence = f"{_NOT_ANSWERING} This call is unchecked against {' and '.join(unchecked)}."
         for_agent.append(sentence)
         if not event.carries_context and not for_person:
@@ -138,12 +138,12 @@ def _attribute_to_agent(guard: Guard, event: Event, call: ParsedCall) -> None:
         BaselineFile(event.session, location).save(baseline)
 
 
-def _needs_the_daemon(guard: Guard, call: ParsedCall) -> list[str]:
+def _needs_the_daemon(call: ParsedCall) -> list[str]:
     """Return a phrase for each thing that could have stopped the call, and that only a running daemon knows."""
     as_new_session = reflexes.objections(reflexes.SuccessHistory(), call.activity, call.context, call.policy)
     reflex_ids = dict.fromkeys(objection.rule for objection in as_new_session if objection.rule not in call.off)
     phrases = [f"the reflex {reflex_id}" for reflex_id in reflex_ids]
-    phrases += [f"the must-run check {check_id}" for check_id in whole_work.must_run_ids(guard, call)]
+    phrases += [f"the must-run check {check_id}" for check_id in whole_work.must_run_ids(call)]
     changed_paths = [access.path for access in call.activity.accesses if access.mode != "read"]
     if "file-lease" not in call.off and any(call.context.relative(path) for path in changed_paths):
         phrases.append("other sessions' leases")

@@ -3,6 +3,7 @@
 They depend on the home directory alone, because hosts strip `XDG_*` variables from some children and not others.
 """
 
+import functools
 import os
 import zlib
 
@@ -21,7 +22,12 @@ class DamagedState(OSError):
 
 
 def state_folder() -> str:
-    return os.path.join(os.path.realpath(os.path.expanduser("~")), ".local", "state", "axiom")
+    return _state_folder_in(os.path.expanduser("~"))
+
+
+@functools.cache
+def _state_folder_in(home: str) -> str:
+    return os.path.join(os.path.realpath(home), ".local", "state", "axiom")
 
 
 def state_file(name: str) -> str:

@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import os
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -41,7 +41,7 @@ class Workspace:
         self.root = root
         self.check_set = check_set
         self.context = Context(root, cpu_seconds=PARSING_CPU_SECONDS)
-        self.uncommitted = cache(self.list_uncommitted)
+        self._uncommitted: list[Change] | None = None
 
     def exists(self, full_path: str) -> bool:
         return os.path.lexists(full_path)
@@ -54,6 +54,14 @@ class Workspace:
         with contextlib.suppress(GitError):  # A project need not use git.
             return changes.since(self.root)
         return []
+
+    def uncommitted(self) -> list[Change]:
+        if self._uncommitted is None:
+            self._uncommitted = self.list_uncommitted()
+        return self._uncommitted
+
+    def forget_uncommitted(self) -> None:
+        self._uncommitted = None
 
     def uncommitted_paths(self) -> list[str]:
         return [change.path for change in self.uncommitted()]

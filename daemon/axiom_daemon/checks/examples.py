@@ -128,7 +128,7 @@ class _Turn(Workspace):
     def _call(self, activity: Activity) -> CheckResult:
         if not activity.is_complete:
             return CheckResult([], [Problem("", None, "its command is too large to follow.")])
-        self.uncommitted.cache_clear()
+        self.forget_uncommitted()
         results = [check_call(activity, lambda folder: self if is_inside(self.root, folder) else None)]
         self._write(activity)
         self._since_commit += activity.commands

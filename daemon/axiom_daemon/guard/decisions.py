@@ -1,6 +1,5 @@
 """What the guard says of a call that breaks a decision."""
 
-import functools
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -12,7 +11,6 @@ from axiom_daemon.checks.calls import Workspace, check_call, check_project_scrip
 from axiom_daemon.checks.conditions import ForbiddenCommand, ForbiddenPath
 from axiom_daemon.enforcement.open_breaches import BreachKey
 from axiom_daemon.guard.context import Objection
-from axiom_daemon.guard.guard import Guard
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_shims.location import Location
 
@@ -27,17 +25,17 @@ _PATH_BYTES = 90
 _MOST_OTHER_LINES = 3
 
 
-def objections(guard: Guard, call: ParsedCall) -> list[Objection]:
+def objections(call: ParsedCall) -> list[Objection]:
     """Return what the decisions of each checkout that the call touches say against it."""
+    workspaces: dict[Location, Workspace] = {}
 
-    @functools.cache
-    def checkout_at(location: Location) -> Workspace:
-        return Workspace(location.root, guard.enforcer.checks(location))
-
-    @functools.cache
     def find_checkout(folder: str) -> Workspace | None:
-        location = guard.registry.locate(folder)
-        return checkout_at(location) if location else None
+        location = call.checkouts.locate(folder)
+        if location is None:
+            return None
+        if location not in workspaces:
+            workspaces[location] = Workspace(location.root, call.checkouts.checks(location))
+        return workspaces[location]
 
     result = check_call(call.activity, find_checkout)
     root = call.context.location.root

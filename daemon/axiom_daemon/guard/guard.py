@@ -15,6 +15,7 @@ from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.enforcement.open_breaches import WorkFile
 from axiom_daemon.enforcement.policies import Policies
 from axiom_daemon.guard import moves
+from axiom_daemon.guard.call_checkouts import CallCheckouts
 from axiom_daemon.guard.context import CallContext
 from axiom_daemon.guard.disabled_rules import DisabledRules
 from axiom_daemon.guard.made_files import MadeFiles
@@ -89,7 +90,9 @@ class Guard:
         with_scripts = with_project_scripts(activity, real_cwd, variables, location.root) if reads_scripts else None
         policy, problems = self.policies.of(location)
         off = self.disabled_rules.in_project(location.project)
-        return ParsedCall(activity, context, policy, problems, off, _code_for(tool, location, cwd), with_scripts)
+        checkouts = CallCheckouts(self.registry, self.enforcer, location)
+        code = _code_for(tool, location, cwd)
+        return ParsedCall(activity, context, checkouts, policy, problems, off, code, with_scripts)
 
     def state_problems(self) -> list[str]:
         """Say what is wrong with each of the guard's own files that cannot be read."""

@@ -10,6 +10,7 @@ from axiom_client.protocol.decisions import Problem
 from axiom_daemon.checks.activity import Activity
 from axiom_daemon.enforcement.policy import Policy
 from axiom_daemon.guard import project_rules, script_secrets
+from axiom_daemon.guard.call_checkouts import CallCheckouts
 from axiom_daemon.guard.context import CallContext, Objection
 from axiom_daemon.guard.defaults import all as defaults
 from axiom_daemon.guard.read_only import only_reads
@@ -23,6 +24,7 @@ _GRAVEST_FIRST = ("deny", "ask", "warn")
 class ParsedCall(NamedTuple):
     activity: Activity
     context: CallContext
+    checkouts: CallCheckouts
     policy: Policy
     problems: list[Problem]
     """What is wrong with `rules.toml`."""

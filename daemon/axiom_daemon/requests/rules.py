@@ -72,7 +72,7 @@ def _explain(guard: Guard, script: str, location: Location, cwd: str) -> Explana
     """Judge a command as if a new session had made it."""
     call = rules.parse_example(guard, script, location, cwd)
     by_reflexes = reflexes.objections(reflexes.SuccessHistory(), call.activity, call.context, call.policy)
-    verdict = call.verdict([*call.objections(), *decisions.objections(guard, call), *by_reflexes])
+    verdict = call.verdict([*call.objections(), *decisions.objections(call), *by_reflexes])
     commands = [command for command in call.activity.commands[:_MOST_COMMANDS_SHOWN] if command.words]
     return Explanation(
         verdict.action,

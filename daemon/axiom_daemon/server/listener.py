@@ -7,26 +7,21 @@ import socket
 import struct
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
-
-import anyio
-from anyio.abc import SocketAttribute, SocketListener, SocketStream
-from anyio.streams.buffered import BufferedByteReceiveStream
 
 from axiom_client.protocol.envelope import MAX_REQUEST_BYTES
 from axiom_daemon.hooks.dispatch import HookDispatcher, skipped
 from axiom_daemon.requests.dispatch import RequestDispatcher, failure
 from axiom_daemon.runtime.answers import Answer
 from axiom_daemon.runtime.tasks import Tasks
+from axiom_daemon.server.connection import Connection
 from axiom_shims.home import make_private_folder, socket_path
 from axiom_shims.relay import HEADER_BYTES, HEARTBEAT, HOOK, MAX_PAYLOAD_BYTES, PASSED_ON, REQUEST
 
-# A client that stops in mid-message, or never reads its reply, holds nothing for longer than this.
-_TRANSFER_SECONDS = 30
 # A third of the time for which a shim puts up with silence.
 _HEARTBEAT_SECONDS = 0.5
-_DISCARD_BYTES = 1 << 20
-_CONNECTION_LOST = (OSError, anyio.IncompleteRead, anyio.EndOfStream, anyio.BrokenResourceError)
+_BACKLOG = 1024
 # macOS's socket options for the peer's user and process, which Python does not name.
 _SOL_LOCAL = 0
 _LOCAL_PEERCRED = 1
@@ -40,10 +35,17 @@ class Peer(NamedTuple):
     """Zero for a process in a container whose pids the daemon cannot see."""
 
 
-async def listen() -> SocketListener:
+def listen() -> socket.socket:
     """Bind the socket, replacing a dead one. Only the holder of the lifetime lock may call this."""
     make_private_folder(os.path.dirname(socket_path()))
-    return await anyio.create_unix_listener(socket_path(), mode=0o600, backlog=1024)
+    remove_socket()
+    listener = socket.create_server(socket_path(), family=socket.AF_UNIX, backlog=_BACKLOG)
+    os.chmod(socket_path(), 0o600)
+    return listener
+
+
+def remove_socket() -> None:
+    Path(socket_path()).unlink(missing_ok=True)
 
 
 def peer_of(connection: socket.socket) -> Peer:
@@ -65,31 +67,31 @@ class Connections:
         self._requests = requests
         self._tasks = tasks
 
-    async def serve(self, stream: SocketStream) -> None:
-        with contextlib.suppress(*_CONNECTION_LOST):
-            async with stream:
-                peer = peer_of(stream.extra(SocketAttribute.raw_socket))
-                if peer.uid == os.geteuid():
-                    await self._serve(stream, peer)
+    async def serve(self, client: socket.socket) -> None:
+        """Answer a client's message, and close its socket."""
+        with client, contextlib.suppress(OSError):
+            peer = peer_of(client)
+            if peer.uid == os.geteuid():
+                await self._serve(client, peer)
 
-    async def _serve(self, stream: SocketStream, peer: Peer) -> None:
-        with anyio.fail_after(_TRANSFER_SECONDS):
-            kind, message = await _receive(BufferedByteReceiveStream(stream))
+    async def _serve(self, client: socket.socket, peer: Peer) -> None:
+        connection = Connection(client)
+        kind, message = await _receive(connection)
         if isinstance(message, Answer):
-            await _send(stream, message, awaits_receipt=False)
+            await _send(connection, message, awaits_receipt=False)
             return
         with self._tasks.handling_request():
             if kind == HOOK:
-                with _heartbeats(stream.extra(SocketAttribute.raw_socket)):
+                with _heartbeats(client):
                     answer = await self._hooks.answer(message)
             else:
                 answer = await self._requests.answer(message, peer.pid)
-            await _send(stream, answer, awaits_receipt=kind == HOOK)
+            await _send(connection, answer, awaits_receipt=kind == HOOK)
 
 
-async def _receive(stream: BufferedByteReceiveStream) -> tuple[bytes, bytes | Answer]:
+async def _receive(connection: Connection) -> tuple[bytes, bytes | Answer]:
     """Return a message's kind, and either its body or the answer that refuses it."""
-    header = await stream.receive_exactly(HEADER_BYTES)
+    header = await connection.receive(HEADER_BYTES)
     kind = header[:1]
     length = int.from_bytes(header[1:])
     if kind not in (HOOK, REQUEST):
@@ -97,10 +99,9 @@ async def _receive(stream: BufferedByteReceiveStream) -> tuple[bytes, bytes | An
     if kind == REQUEST and length > MAX_REQUEST_BYTES:
         return kind, failure(f"The request is over the limit of {MAX_REQUEST_BYTES >> 20} MB.", usage=True)
     if kind == HOOK and length > MAX_PAYLOAD_BYTES:
-        while length > 0:  # The shim reads its reply only once it has sent everything.
-            length -= len(await stream.receive_exactly(min(length, _DISCARD_BYTES)))
+        await connection.discard(length)  # The shim reads its reply only once it has sent everything.
         return kind, skipped(f"the host's message is over the limit of {MAX_PAYLOAD_BYTES >> 20} MB.")
-    return kind, await stream.receive_exactly(length)
+    return kind, await connection.receive(length)
 
 
 @contextlib.contextmanager
@@ -122,15 +123,14 @@ def _heartbeats(connection: socket.socket) -> Iterator[None]:
         timer.cancel()
 
 
-async def _send(stream: SocketStream, answer: Answer, *, awaits_receipt: bool) -> None:
+async def _send(connection: Connection, answer: Answer, *, awaits_receipt: bool) -> None:
     """Send an answer and settle it. With `awaits_receipt`, it is delivered only once the shim says it has passed it on."""
     is_delivered = False
     try:
-        with anyio.fail_after(_TRANSFER_SECONDS):
-            await stream.send(len(answer.body).to_bytes(4) + answer.body)
-            if answer.settle and awaits_receipt and await stream.receive(1) != PASSED_ON:
-                return
-            is_delivered = True
+        await connection.send(len(answer.body).to_bytes(4) + answer.body)
+        if answer.settle and awaits_receipt and await connection.receive(1) != PASSED_ON:
+            return
+        is_delivered = True
     finally:
         if answer.settle:
             answer.settle(is_delivered)

@@ -8,13 +8,13 @@ import socket
 from collections.abc import AsyncIterator, Awaitable, Callable
 
 import anyio
-from anyio.abc import SocketListener, TaskGroup
+from anyio.abc import TaskGroup
 
 from axiom_client import __version__
 from axiom_client.errors import AxiomError
 from axiom_client.folders import Folders
 from axiom_daemon.server.assembly import Daemon, assemble
-from axiom_daemon.server.listener import listen
+from axiom_daemon.server.listener import listen, remove_socket
 from axiom_daemon.server.lock import LifetimeLock
 from axiom_daemon.stamps import stamp_of
 from axiom_daemon.store.database import Database
@@ -39,7 +39,7 @@ async def serve(
 ) -> None:
     """Serve until told to stop, or until there is a reason to. `inherited` is systemd's socket, if it made one."""
     with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
-        listener = await SocketListener.from_socket(inherited) if inherited else await listen()
+        listener = inherited or listen()
         async with anyio.create_task_group() as background:
             daemon = assemble(db, folders, lock, background, is_service=is_service)
             with contextlib.closing(daemon.shutdown):
@@ -60,32 +60,36 @@ async def _stop_on_signal(daemon: Daemon, signals: AsyncIterator[signal.Signals]
     daemon.tasks.stopping.set()
 
 
-async def _serve_requests(daemon: Daemon, listener: SocketListener, *, owns_socket: bool) -> None:
+async def _serve_requests(daemon: Daemon, listener: socket.socket, *, owns_socket: bool) -> None:
     """Accept connections until the daemon must stop, then give those in hand a little time to finish."""
     async with anyio.create_task_group() as requests:
         await _accept_on(listener, daemon, requests, owns_socket=owns_socket)
         # systemd's socket is its own to make again, and holds new clients for the next daemon.
         while owns_socket and not daemon.tasks.stopping.is_set():
             _log.warning("The socket was deleted; making it again")
-            await _accept_on(await listen(), daemon, requests, owns_socket=True)
+            await _accept_on(listen(), daemon, requests, owns_socket=True)
         daemon.tasks.stopping.set()
         requests.cancel_scope.deadline = anyio.current_time() + _DRAIN_SECONDS
 
 
-async def _accept_on(listener: SocketListener, daemon: Daemon, requests: TaskGroup, *, owns_socket: bool) -> None:
+async def _accept_on(listener: socket.socket, daemon: Daemon, requests: TaskGroup, *, owns_socket: bool) -> None:
     """Accept connections until the daemon must stop, or the socket's file is gone."""
 
     async def accept() -> None:
-        requests.start_soon(daemon.connections.serve, await listener.accept())
+        await anyio.wait_readable(listener)
+        with contextlib.suppress(BlockingIOError, ConnectionAbortedError):  # The client has given up meanwhile.
+            client, _ = listener.accept()
+            requests.start_soon(daemon.connections.serve, client)
 
-    async with listener, anyio.create_task_group() as accepting:
-        accepting.start_soon(_forever, accept)
-        await _watch(daemon)
-        if owns_socket and daemon.tasks.stopping.is_set() and daemon.watch.lock.is_intact():
-            with contextlib.suppress(FileNotFoundError):
-                os.unlink(socket_path())
-            await anyio.sleep(_LAST_CLIENTS_SECONDS)  # Clients that connected just before are still served.
-        accepting.cancel_scope.cancel()
+    listener.setblocking(False)
+    with listener:
+        async with anyio.create_task_group() as accepting:
+            accepting.start_soon(_forever, accept)
+            await _watch(daemon)
+            if owns_socket and daemon.tasks.stopping.is_set() and daemon.watch.lock.is_intact():
+                remove_socket()
+                await anyio.sleep(_LAST_CLIENTS_SECONDS)  # Clients that connected just before are still served.
+            accepting.cancel_scope.cancel()
 
 
 async def _watch(daemon: Daemon) -> None:

@@ -56,11 +56,11 @@ class TurnCheck(NamedTuple):
 
 def begin(guard: Guard, session: str, call: ParsedCall, since: float | None = None) -> None:
     """Note that what changes in the checkouts where a call runs, from now or `since` until the turn ends, is an agent's."""
-    for location in _checkouts_of(guard, call):
+    for location in _checkouts_of(call):
         if not location.git_dir or session in guard.work.of(location.root).sessions:
             continue
         try:
-            if guard.enforcer.checks(location).checks:
+            if call.checkouts.checks(location).checks:
                 guard.work.begin(location.root, session, _mark(guard, location, since or time.time()))
         except AxiomError as error:  # A full disk must not lose the verdict.
             _log.error("The start of a turn's work could not be stored: %s", error)
@@ -72,7 +72,7 @@ def before_call(guard: Guard, session: str, call: ParsedCall) -> None:
     location = call.context.location
     mark = guard.work.of(location.root).unchecked_since
     with contextlib.suppress(AxiomError):  # The verdict has already said that the decisions could not be read.
-        if mark and _may_touch_older_breach(guard.enforcer.checks(location), call, mark):
+        if mark and _may_touch_older_breach(call.checkouts.checks(location), call, mark):
             note_persons_work(guard, location)
 
 
@@ -118,10 +118,10 @@ def _may_touch_older_breach(check_set: CheckSet, call: ParsedCall, mark: Mark) -
     return bool(repository.every_changed_file(root, with_breaches))
 
 
-def _checkouts_of(guard: Guard, call: ParsedCall) -> set[Location]:
+def _checkouts_of(call: ParsedCall) -> set[Location]:
     own = call.context.location
-    folders = {command.cwd for command in call.activity.commands if is_known(command.cwd)} - {own.root}
-    located = map(guard.registry.locate, folders)
+    folders = {command.cwd for command in call.activity.commands if is_known(command.cwd)}
+    located = map(call.checkouts.locate, folders)
     return {own, *(location for location in located if location), *call.checkouts_running("commit")}
 
 
@@ -135,7 +135,7 @@ def objections(guard: Guard, call: ParsedCall) -> Iterator[Objection]:
     """Yield the breaches that stand in the way of a call's commits and pushes."""
     committing = call.checkouts_running("commit")
     for location in sorted(committing | call.checkouts_running("push")):
-        check_set = guard.enforcer.checks(location)
+        check_set = call.checkouts.checks(location)
         if not check_set.checks or not location.git_dir:
             continue
         work = guard.work.of(location.root)

@@ -68,7 +68,7 @@ def _before_scanning(guard: Guard, event: Event, call: ParsedCall) -> Iterator[O
     if event.tool.is_exempt:
         return
     yield from call.objections()
-    yield from decisions.objections(guard, call)
+    yield from decisions.objections(call)
     yield from stated_rules.objections(guard, call)
     if call.is_commit():
         yield from gates.open_conflicts(guard, call.context.location, event.session)

@@ -239,23 +239,21 @@ def _is_kept_apart(breach: Breach) -> bool:
     return isinstance(condition, Companion) and bool(condition.never_with) and condition.per == "commit"
 
 
-def _checkouts_of(guard: Guard, call: ParsedCall) -> set[Location]:
+def _checkouts_of(call: ParsedCall) -> set[Location]:
     """Return the checkouts in which a call's commands run, or the session's own for another tool."""
     if not call.activity.commands:
         return {call.context.location}
     folders = {command.cwd for command in call.activity.commands}
     folders.update(git_call.folder for git_call in map(gitcall.read, call.activity.commands) if git_call)
     own = call.context.location
-    located = (
-        own if folder == own.root or not is_known(folder) else guard.registry.locate(folder) for folder in folders
-    )
+    located = (call.checkouts.locate(folder) if is_known(folder) else own for folder in folders)
     return {location for location in located if location}
 
 
 def must_run_objections(guard: Guard, session: str, call: ParsedCall) -> Iterator[Objection]:
     """Yield the must-run checks that stand in the way of a call. Only the daemon asks this."""
-    for location in sorted(_checkouts_of(guard, call)):
-        check_set = guard.enforcer.checks(location)
+    for location in sorted(_checkouts_of(call)):
+        check_set = call.checkouts.checks(location)
         if not must_run.guarding(check_set, call.activity, location.root):
             continue
         try:
@@ -268,11 +266,11 @@ def must_run_objections(guard: Guard, session: str, call: ParsedCall) -> Iterato
             yield from decisions.objections_to(breaches, location.root)
 
 
-def must_run_ids(guard: Guard, call: ParsedCall) -> list[str]:
+def must_run_ids(call: ParsedCall) -> list[str]:
     """Return the ids of the must-run checks that could stand in the way of a call."""
     ids = []
-    for location in sorted(_checkouts_of(guard, call)):
-        guarding = must_run.guarding(guard.enforcer.checks(location), call.activity, location.root)
+    for location in sorted(_checkouts_of(call)):
+        guarding = must_run.guarding(call.checkouts.checks(location), call.activity, location.root)
         ids += [check.id for check, _ in guarding if check.decision not in call.off]
     return ids
 
@@ -287,7 +285,7 @@ def record_runs(guard: Guard, event: Event, call: ParsedCall) -> None:
     """Note what a finished call has run. Where a host never says how a command ended, it counts as a success."""
     if not event.succeeded and (event.failed or event.abilities.reports_exit_codes):
         return
-    for location in _checkouts_of(guard, call):
+    for location in _checkouts_of(call):
         check_set = guard.enforcer.checks(location)
         satisfied = must_run.satisfied_by(check_set, call.activity, location.root)
         triggered = must_run.triggered_by(check_set, call.activity, location.root)

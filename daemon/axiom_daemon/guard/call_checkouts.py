@@ -1,0 +1,28 @@
+"""The checkouts that one call touches."""
+
+from axiom_daemon.checks.check_set import CheckSet
+from axiom_daemon.enforcement.enforcer import Enforcer
+from axiom_daemon.projects.registry import Registry
+from axiom_shims.location import Location
+
+
+class CallCheckouts:
+    """Looks each folder and each set of checks up once, so that all parts of a verdict go by the same ones."""
+
+    def __init__(self, registry: Registry, enforcer: Enforcer, own: Location) -> None:
+        self._registry = registry
+        self._enforcer = enforcer
+        self._locations: dict[str, Location | None] = {own.root: own}
+        self._checks: dict[Location, CheckSet] = {}
+
+    def locate(self, folder: str) -> Location | None:
+        """Return the checkout that holds `folder`, if it is in a project."""
+        if folder not in self._locations:
+            self._locations[folder] = self._registry.locate(folder)
+        return self._locations[folder]
+
+    def checks(self, location: Location) -> CheckSet:
+        """Return the checks that hold an agent in a checkout."""
+        if location not in self._checks:
+            self._checks[location] = self._enforcer.checks(location)
+        return self._checks[location]
