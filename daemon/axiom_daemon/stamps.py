@@ -9,7 +9,7 @@ _CLOCK_TICK_SECONDS = 0.01
 _COARSEST_TIMESTAMP_SECONDS = 2.0
 
 
-def stamp_of(path: str | Path) -> Stamp | None:
+def stamp_of(path: str | bytes | Path) -> Stamp | None:
     """Return something that changes whenever the file does, or None if there is no file."""
     try:
         status = os.stat(path)

@@ -51,10 +51,20 @@ class DerivedChecks(Struct, frozen=True):
         return f"{', '.join(self.bans)} ({extent})"
 
 
+class DriftCount(Struct, frozen=True):
+    """How many places break one decision."""
+
+    places: int
+    first: Violation
+
+
 class Drift(Struct, frozen=True):
     """Where today's code and the decisions have parted."""
 
+    counts: list[DriftCount]
+    """The most widely broken decision first."""
     violations: list[Violation]
+    """Empty if there are more than the request's `most_listed`."""
     stale: dict[str, str]
     """The titles, by id, of the decisions whose paths have all vanished."""
     problems: list[Problem]
@@ -62,6 +72,10 @@ class Drift(Struct, frozen=True):
 
 class GetDrift(Request[Drift], frozen=True):
     """Find all the code in this checkout that breaks a decision, and the decisions whose files are gone."""
+
+    decision: str = ""
+    """The start of an id, to find only what breaks that decision."""
+    most_listed: int | None = None
 
 
 class GetCodeFor(Request[list[str]], frozen=True):

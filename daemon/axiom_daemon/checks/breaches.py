@@ -52,7 +52,7 @@ class Breach(NamedTuple):
         strength = f"{check.enforcement} personal" if check.is_personal else check.enforcement
         named = with_pack(f"{check.decision} “{title}”", check.from_pack)
         opening = f"{what} breaks the {strength} decision {named}."
-        return " ".join(part for part in (opening, why, message, self.advice) if part)
+        return " ".join(filter(None, (opening, why, message, self.advice)))
 
     def violation(self) -> Violation:
         """Return the breach in the form that clients are sent."""

@@ -51,7 +51,7 @@ class Check(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def title_with_scope(self) -> str:
-        return scoped_title(self.title, self.paths, exceptions=self.exceptions)
+        return _scoped_title(self.title, self.paths, self.exceptions)
 
     @property
     def has_paths(self) -> bool:
@@ -71,6 +71,12 @@ class Check(Struct, frozen=True, array_like=True, gc=False):
 
     def __str__(self) -> str:
         return self.label
+
+
+@functools.lru_cache(maxsize=1024)
+def _scoped_title(title: str, paths: tuple[str, ...], exceptions: tuple[RuledException, ...]) -> str:
+    """A scan asks for one check's title at each of thousands of places."""
+    return scoped_title(title, paths, exceptions=exceptions)
 
 
 @functools.lru_cache(maxsize=1024)

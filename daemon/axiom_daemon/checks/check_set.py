@@ -12,8 +12,18 @@ from msgspec import Struct
 from axiom_daemon.checks import literals, targets
 from axiom_daemon.checks.check import Check
 from axiom_daemon.checks.command_patterns import CommandPatterns
-from axiom_daemon.checks.conditions import Condition, ForbiddenCommand, ForbiddenPath, MustRun, Package, Regex, Syntax
-from axiom_daemon.checks.path_index import PathIndex
+from axiom_daemon.checks.conditions import (
+    Condition,
+    FileName,
+    ForbiddenCommand,
+    ForbiddenPath,
+    ImportBoundary,
+    MustRun,
+    Package,
+    Regex,
+    Syntax,
+)
+from axiom_daemon.checks.name_index import NameIndex, innermost_folders, outermost_forbidden_folders
 from axiom_daemon.checks.uses import Use, needle_of
 from axiom_daemon.records.matching import RegexSet
 from axiom_daemon.records.scope import covers, overlap, stems
@@ -70,21 +80,12 @@ class CheckSet(Struct, frozen=True, dict=True):
         return self._by_kind.get(kind, [])
 
     @cached_property
-    def _by_folder_name(self) -> dict[tuple[type, str], list[int]]:
-        """By kind and the last fixed name in a glob, or nothing for one that has none, the positions in `of_kind`."""
-        positions = defaultdict(list)
-        for kind, checks in self._by_kind.items():
-            for position, (check, _) in enumerate(checks):
-                for stem in stems(check.own_paths or check.paths):
-                    positions[kind, stem.rstrip("/").rpartition("/")[2]].append(position)
-        return dict(positions)
+    def file_names(self) -> NameIndex[FileName]:
+        return NameIndex(self.of_kind(FileName), innermost_folders)
 
-    def near(self, kind: type[Kind], path: str) -> list[tuple[Check, Kind]]:
-        """Return, in their order, those checks of one kind whose paths may select a file."""
-        positions: set[int] = set()
-        for name in ("", *path.split("/")):
-            positions.update(self._by_folder_name.get((kind, name), ()))
-        return [self._by_kind[kind][position] for position in sorted(positions)]
+    @cached_property
+    def import_boundaries(self) -> NameIndex[ImportBoundary]:
+        return NameIndex(self.of_kind(ImportBoundary), innermost_folders)
 
     @cached_property
     def recent_readings(self) -> dict[object, Any]:
@@ -97,7 +98,7 @@ class CheckSet(Struct, frozen=True, dict=True):
         return {check.decision for check in self.checks if not self._is_lifted_everywhere(check)}
 
     def has_any(self, *kinds: type[Condition]) -> bool:
-        return any(kind in self._by_kind for kind in kinds)
+        return not self._by_kind.keys().isdisjoint(kinds)
 
     @cached_property
     def _by_key(self) -> dict[str, list[Check]]:
@@ -127,8 +128,8 @@ class CheckSet(Struct, frozen=True, dict=True):
         return CommandPatterns(patterns, sees_past_runner=True)
 
     @cached_property
-    def forbidden_paths(self) -> PathIndex:
-        return PathIndex(self.of_kind(ForbiddenPath))
+    def forbidden_paths(self) -> NameIndex[ForbiddenPath]:
+        return NameIndex(self.of_kind(ForbiddenPath), outermost_forbidden_folders)
 
     @cached_property
     def guarded_steps(self) -> CommandPatterns[tuple[Check, MustRun]]:
@@ -189,13 +190,14 @@ class CheckSet(Struct, frozen=True, dict=True):
     def against(self, use: Use, path: str) -> list[Check]:
         """Return the checks that a use of a package in the file `path` breaks."""
         is_declaration = use.is_declaration
+        apart_keys = use.keys_apart()
         broken = []
         for check in self.naming(use):
             if check.is_about_imports_only and is_declaration:
                 continue
             if not check.is_about_imports_only and use.is_own:
                 continue
-            if check.is_derived and use.is_apart_from(check.keys):
+            if check.is_derived and not apart_keys.issubset(check.keys):
                 continue
             if check.applies_to(path) and not self._is_lifted_in(path, check, is_declaration=is_declaration):
                 broken.append(check)

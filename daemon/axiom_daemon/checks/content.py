@@ -39,6 +39,9 @@ class Reading(NamedTuple):
     """Why the file may have more, as a clause about the file."""
 
 
+NOTHING = Reading([], [])
+
+
 def is_checked(check_set: CheckSet, path: str) -> bool:
     """Tell whether any check may read the content of a file with this name."""
     if path.startswith(f"{layout.FOLDER}/"):
@@ -111,7 +114,8 @@ def _uses(check_set: CheckSet, path: str, content: bytes, context: Context) -> F
     return FoundUses(uses, next((reading.failure for reading in readings if reading.failure), ""))
 
 
-def _breaches_in(check_set: CheckSet, path: str, reading: Reading, context: Context) -> Found:
+def breaches_in(check_set: CheckSet, path: str, reading: Reading, context: Context) -> Found:
+    """Return every breach in a file that has been read, old or new."""
     # A line breaks a check once, however many names it imports.
     of_uses: dict[tuple[Check, int], Breach] = {}
     failure = reading.failure
@@ -130,14 +134,6 @@ def _breaches_in(check_set: CheckSet, path: str, reading: Reading, context: Cont
     )
 
 
-def check_reading(check_set: CheckSet, path: str, reading: Reading, context: Context) -> CheckResult:
-    """Return every breach in a file, old or new."""
-    if not any(reading):
-        return CheckResult([], [])
-    found = _breaches_in(check_set, path, reading, context)
-    return CheckResult(list(dict.fromkeys(found.breaches)), unchecked(check_set, path, found.failure))
-
-
 def find(check_set: CheckSet, version: Version, context: Context, only: Set[Check] | None = None) -> Found:
     """Find every breach in one version of a file, or at least those of `only` some checks."""
     if not version.exists:
@@ -151,7 +147,7 @@ def find(check_set: CheckSet, version: Version, context: Context, only: Set[Chec
             if len(check_set.recent_readings) >= _READINGS_KEPT:
                 check_set.recent_readings.clear()
             check_set.recent_readings[key] = reading
-    return _breaches_in(check_set, version.path, reading, context)
+    return breaches_in(check_set, version.path, reading, context)
 
 
 def check_added(check_set: CheckSet, change: Change, context: Context) -> CheckResult:

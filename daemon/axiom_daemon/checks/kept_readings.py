@@ -72,34 +72,50 @@ class KeptReadings:
         """For each check of the last scan, its index now, or None if it is gone."""
         earlier = set(self._new_indexes)
         self._added = CheckSet([check for index, check in enumerate(self._checks) if index not in earlier])
-        self._unchanged: dict[str, _Entry] = {}
+        self._unchanged = self._find_unchanged()
 
-    def compare(self, name: str) -> bool:
-        """Note whether a file is as the last scan found it. Returns True if it need not be read."""
-        entry = self._old.entries.get(os.fsencode(name))
-        if entry is None or entry.stamp != stamp_of(f"{self._root}/{name}"):
-            return False
-        self._unchanged[name] = self._renumbered(entry)
-        return not self._added.checks
+    def reading_if_whole(self, name: str) -> Reading | None:
+        """Return a file's kept reading, unless the file has changed or there are new checks to read it for."""
+        key = os.fsencode(name)
+        entry = self._unchanged.get(key)
+        if entry is None or self._added.checks:
+            return None
+        self._new.entries[key] = entry
+        return self._as_reading(name, entry)
 
-    def reading_of(self, name: str, read: Callable[[CheckSet], Reading], context: Context) -> Reading:
+    def read(self, name: str, read: Callable[[CheckSet], Reading], context: Context) -> Reading:
         """Return a file's reading, with what `read` gives for the checks that no kept one covers. Raises what that does."""
-        entry = self._unchanged.get(name)
+        entry = self._unchanged.get(os.fsencode(name))
         if entry is None:
             stamp = stamp_of(f"{self._root}/{name}")
             return self._keep(name, stamp, read(self._check_set), context)
-        breaches = [Breach(self._checks[row[0]], printable_path(name), *row[1:]) for row in entry.breaches]
-        if not self._added.checks:
-            self._new.entries[os.fsencode(name)] = entry
-            return Reading(breaches, entry.uses)
+        kept = self._as_reading(name, entry)
         added = read(self._added)
-        uses = list(dict.fromkeys([*entry.uses, *added.uses]))
-        return self._keep(name, entry.stamp, Reading([*breaches, *added.breaches], uses, added.failure), context)
+        uses = list(dict.fromkeys([*kept.uses, *added.uses]))
+        return self._keep(name, entry.stamp, Reading([*kept.breaches, *added.breaches], uses, added.failure), context)
 
     def save(self) -> None:
         if self._new != self._old:
             with contextlib.suppress(AxiomError):  # Without the file, the next scan reads everything.
                 write_atomically(_file_of(self._root), msgspec.msgpack.encode(self._new), mode=0o600, is_synced=False)
+
+    def _find_unchanged(self) -> dict[bytes, _Entry]:
+        """Return the entries of the files that are as the last scan found them."""
+        folder = os.fsencode(f"{self._root}/")
+        unchanged = {name: entry for name, entry in self._old.entries.items() if entry.stamp == stamp_of(folder + name)}
+        if self._old.checks == self._new.checks:
+            return unchanged
+        return {name: self._renumbered(entry) for name, entry in unchanged.items()}
+
+    def _as_reading(self, name: str, entry: _Entry) -> Reading:
+        if not entry.breaches and not entry.uses:
+            return content.NOTHING
+        path = printable_path(name)
+        breaches = [
+            Breach(self._checks[index], path, line, what, is_counted)
+            for index, line, what, is_counted in entry.breaches
+        ]
+        return Reading(breaches, entry.uses)
 
     def _renumbered(self, entry: _Entry) -> _Entry:
         """Return an entry of the last scan in terms of today's checks."""

@@ -13,7 +13,8 @@ from axiom_client.protocol.exchange import Progress
 from axiom_client.text import counted
 from axiom_daemon.checks import changes, content, disk, engine, listing, scanning
 from axiom_daemon.checks.check_set import CheckSet
-from axiom_daemon.checks.conditions import FileName, ForbiddenPath
+from axiom_daemon.checks.conditions import ForbiddenPath
+from axiom_daemon.checks.content import Reading
 from axiom_daemon.checks.context import Context
 from axiom_daemon.checks.kept_readings import KeptReadings
 from axiom_daemon.checks.kinds import file_name
@@ -26,6 +27,7 @@ from axiom_daemon.records.reading import decode, printable_path
 from axiom_shims.location import Location
 
 _FILES_A_TASK = 50
+_ReadFile = Callable[[], bytes]
 
 
 def check_tree(
@@ -42,12 +44,25 @@ def check_tree(
     """
     if not check_set.checks:
         return CheckResult([], [])
-    kept = KeptReadings(check_set, location.root) if keeps_readings else None
-    scan = _TreeScan(check_set, location, math.inf if seconds is None else time.monotonic() + seconds, kept)
-    result = combine([scan.check_forbidden_paths(), scan.check_each_file(report)])
+    deadline = math.inf if seconds is None else time.monotonic() + seconds
+    with ThreadPoolExecutor(
+        max_workers=2
+    ) as git_threads:  # Git walks the checkout while the kept readings are compared.
+        listed = git_threads.submit(listing.names_on_disk, location)
+        by_path = git_threads.submit(_check_forbidden_paths, check_set, location)
+        kept = KeptReadings(check_set, location.root) if keeps_readings else None
+        by_content = _TreeScan(check_set, location, deadline, kept).check_files(listed.result(), report)
     if kept:
         kept.save()
-    return result
+    return combine([by_path.result(), by_content])
+
+
+def _check_forbidden_paths(check_set: CheckSet, location: Location) -> CheckResult:
+    """Find the forbidden paths that have uncommitted changes. A file that is only there breaks nothing."""
+    path_checks = CheckSet([check for check, _ in check_set.of_kind(ForbiddenPath)])
+    if not path_checks.checks or not location.git_dir:
+        return CheckResult([], [])
+    return engine.check(path_checks, changes.since(location.root), Context(location.root))
 
 
 class _TreeScan:
@@ -58,25 +73,19 @@ class _TreeScan:
         self._kept = kept
         self._context = Context(location.root)
 
-    def check_forbidden_paths(self) -> CheckResult:
-        """Find the forbidden paths that have uncommitted changes. A file that is only there breaks nothing."""
-        path_checks = CheckSet([check for check, _ in self._check_set.of_kind(ForbiddenPath)])
-        if not path_checks.checks or not self._location.git_dir:
-            return CheckResult([], [])
-        return engine.check(path_checks, changes.since(self._location.root), self._context)
-
-    def check_each_file(self, report: Callable[[Progress], None]) -> CheckResult:
-        all_names = listing.names_on_disk(self._location)
+    def check_files(self, all_names: list[str], report: Callable[[Progress], None]) -> CheckResult:
         names = [name for name in all_names if scanning.is_scanned(self._check_set, printable_path(name))]
         left_out = _left_out(self._location, names)
-        unchanged, to_read = [], []
+        unchanged = CheckResult([], [])
+        to_read = []
         for name in names:
-            if self._kept and self._kept.compare(name):
-                unchanged.append(name)
+            reading = self._kept.reading_if_whole(name) if self._kept else None
+            if reading is not None:
+                self._check_file(name, self._reader_of(name), unchanged, reading)
             elif name not in left_out:
                 to_read.append(name)
-        # Threads would only take turns at these. Each of those below mostly waits for a parser process of its own.
-        results = [self._check_on_disk(unchanged)]
+        # Threads would only take turns at the files above. Each of these mostly waits for a parser process of its own.
+        results = [unchanged]
         tasks = [to_read[start : start + _FILES_A_TASK] for start in range(0, len(to_read), _FILES_A_TASK)]
         with ThreadPoolExecutor(pool.PARALLEL_JOBS, "tree-scan") as threads:
             for result in threads.map(self._check_on_disk, tasks):
@@ -87,9 +96,11 @@ class _TreeScan:
         found.unchecked.sort(key=attrgetter("path"))
         return found
 
+    def _reader_of(self, name: str) -> _ReadFile:
+        return partial(disk.read_to_check, self._location.root, name)
+
     def _check_on_disk(self, names: list[str]) -> CheckResult:
-        root = self._location.root
-        return combine(self._check_file(name, partial(disk.read_to_check, root, name), self._kept) for name in names)
+        return self._read_and_check({name: self._reader_of(name) for name in names}, self._kept)
 
     def _check_left_out(self, blob_ids: dict[str, str]) -> CheckResult:
         root = self._location.root
@@ -97,30 +108,50 @@ class _TreeScan:
             message = f"this partial clone's sparse checkout leaves {counted(len(blob_ids), 'file')} unchecked."
             return CheckResult([], [Problem(min(blob_ids), None, message)])
         blobs = Blobs(root, list(blob_ids.values()), disk.MAX_BYTES)
-        return combine(self._check_file(name, partial(blobs.read, blob_id)) for name, blob_id in blob_ids.items())
+        return self._read_and_check({name: partial(blobs.read, blob_id) for name, blob_id in blob_ids.items()}, None)
 
-    def _check_file(self, name: str, read: Callable[[], bytes], kept: KeptReadings | None = None) -> CheckResult:
-        if time.monotonic() > self._deadline:
-            return CheckResult([], [], is_complete=False)
+    def _read_and_check(self, readers: dict[str, _ReadFile], kept: KeptReadings | None) -> CheckResult:
+        """Check files, given by name with what reads each, until the deadline."""
+        found = CheckResult([], [])
+        for name, read_file in readers.items():
+            if time.monotonic() > self._deadline:
+                return found._replace(is_complete=False)
+            self._check_file(name, read_file, found, kept=kept)
+        return found
+
+    def _check_file(
+        self,
+        name: str,
+        read_file: _ReadFile,
+        found: CheckResult,
+        reading: Reading | None = None,
+        kept: KeptReadings | None = None,
+    ) -> None:
+        """Add what is wrong with a file to `found`. Its content is read only if no `reading` is given."""
         check_set = self._check_set
-        context = self._context
         path = printable_path(name)
-
-        def read_for(checks: CheckSet) -> content.Reading:
-            return content.read(checks, path, read(), context)
-
-        results = []
         try:
-            if content.is_checked(check_set, path):
-                reading = kept.reading_of(name, read_for, context) if kept else read_for(check_set)
-                results.append(content.check_reading(check_set, path, reading, context))
-            if check_set.has_any(FileName):
-                results.append(CheckResult(file_name.find(check_set, path, lambda: decode(read()), context), []))
+            if reading is None:
+                reading = self._read(name, read_file, kept)
+            if any(reading):
+                in_content = content.breaches_in(check_set, path, reading, self._context)
+                found.breaches.extend(dict.fromkeys(in_content.breaches))
+                found.unchecked.extend(content.unchecked(check_set, path, in_content.failure))
+            found.breaches.extend(file_name.find(check_set, path, lambda: decode(read_file()), self._context))
         except OSError as error:
-            results.append(content.unreadable(check_set, path, error))
+            found.unchecked.extend(content.unreadable(check_set, path, error).unchecked)
         except ParseFailed as error:
-            results.append(CheckResult([], content.unchecked(check_set, path, str(error))))
-        return combine(results)
+            found.unchecked.extend(content.unchecked(check_set, path, str(error)))
+
+    def _read(self, name: str, read_file: _ReadFile, kept: KeptReadings | None) -> Reading:
+        path = printable_path(name)
+        if not content.is_checked(self._check_set, path):
+            return content.NOTHING
+
+        def read_for(checks: CheckSet) -> Reading:
+            return content.read(checks, path, read_file(), self._context)
+
+        return kept.read(name, read_for, self._context) if kept else read_for(self._check_set)
 
 
 def _left_out(location: Location, names: list[str]) -> dict[str, str]:

@@ -1,7 +1,6 @@
 """A place where code depends on something, and the keys under which a check would know that thing."""
 
 import re
-from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from axiom_daemon.checks import package_names
@@ -89,9 +88,9 @@ class Use(NamedTuple):
             return package_names.gem_names(name)
         return package_names.prefixes(name, ".")
 
-    def is_apart_from(self, keys: Collection[str]) -> bool:
-        """Say whether this uses a module with a job of its own, which the keys reach only through its parent."""
-        return any(key in _MODULES_APART and key not in keys for key in self.names())
+    def keys_apart(self) -> frozenset[str]:
+        """Return the keys of the modules with a job of their own that this uses. A ban on a parent leaves those alone."""
+        return _MODULES_APART.intersection(self.names())
 
 
 class FoundUses(NamedTuple):

@@ -50,6 +50,8 @@ def is_inside(root: str, path: str) -> bool:
 
 def printable_path(path: str) -> str:
     """Replace the bytes of a file's name that are not UTF-8, which no message or pattern can take."""
+    if path.isascii():
+        return path
     return path.encode(errors="surrogateescape").decode(errors="replace")
 
 

@@ -1,7 +1,10 @@
 """Requests that compare today's code with the decisions."""
 
-from axiom_client.protocol.enforcement import Drift, GetCodeFor, GetDrift
+from collections import Counter
+
+from axiom_client.protocol.enforcement import Drift, DriftCount, GetCodeFor, GetDrift
 from axiom_daemon.checks import listing
+from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.records.scope import covers
 from axiom_daemon.requests.routing import Caller, Role, route
@@ -15,11 +18,24 @@ from axiom_shims.location import Location
 @route(Role.ANYONE)
 async def drift(caller: Caller, request: GetDrift, projects: OpenProjects, enforcer: Enforcer, tasks: Tasks) -> Drift:
     checkout = await projects.enter(caller.cwd)
+    only = checkout.view.find(request.decision).id if request.decision else ""
     code = await check_all_code(projects, enforcer, tasks, checkout)
-    violations = await in_pool(lambda: [breach.violation() for breach in code.breaches])
     stale = await stale_ids(projects, checkout)
+    breaches = code.breaches
+    if only:
+        breaches = [breach for breach in breaches if breach.check.decision == only]
+        stale &= {only}
+    violations = []
+    if request.most_listed is None or len(breaches) <= request.most_listed:
+        violations = await in_pool(lambda: [breach.violation() for breach in breaches])
     titles = {decision_id: checkout.view.find(decision_id).decision.title_with_scope() for decision_id in sorted(stale)}
-    return Drift(violations, titles, code.unchecked)
+    return Drift(await in_pool(_count_by_decision, breaches), violations, titles, code.unchecked)
+
+
+def _count_by_decision(breaches: list[Breach]) -> list[DriftCount]:
+    places = Counter(breach.check.decision for breach in breaches)
+    first = {breach.check.decision: breach for breach in reversed(breaches)}
+    return [DriftCount(count, first[decision_id].violation()) for decision_id, count in places.most_common()]
 
 
 @route(Role.ANYONE)

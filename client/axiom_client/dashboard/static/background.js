@@ -52,7 +52,12 @@ export function expireAnswersSoon() {
   setTimeout(app.redraw, QUIET_MS + 10);
 }
 
-/** Return the answer that says where the code breaks a decision. */
+/** Return the answer that says in how many places the code breaks each decision. */
 export function drift() {
+  return askInBackground("GetDrift", { most_listed: 0 }, 300);
+}
+
+/** Return the answer that also lists those places, of which there may be many thousands. */
+export function driftPlaces() {
   return askInBackground("GetDrift", {}, 300);
 }

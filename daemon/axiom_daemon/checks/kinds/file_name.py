@@ -15,7 +15,7 @@ from axiom_daemon.records.matching import any_matches, compiled_regex
 def find(check_set: CheckSet, path: str, read_text: Callable[[], str], context: Context) -> list[Breach]:
     """Find the checks that a file's path breaks. Raises ParseFailed, and what `read_text` does."""
     breaches = []
-    for check, condition in check_set.near(FileName, path):
+    for check, condition in check_set.file_names.candidates(path):
         if not check.applies_to(path) or any_matches(condition.unless, path):
             continue
         breach = _misnamed(check, condition, path, context)

@@ -14,7 +14,7 @@ Boundary = tuple[Check, ImportBoundary]
 def around(check_set: CheckSet, path: str) -> list[Boundary]:
     """Return the boundaries that bind a file. One with no paths does not bind the code that it fences off."""
     binding = []
-    for check, condition in check_set.near(ImportBoundary, path):
+    for check, condition in check_set.import_boundaries.candidates(path):
         globs = tuple(pattern for pattern in condition.never if "\\" not in pattern)
         is_behind_it = not check.has_paths and bool(globs) and covers(globs, path)
         if check.applies_to(path) and not is_behind_it:

@@ -9,12 +9,13 @@ from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.checks.change import Change
 from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.checks.conditions import ForbiddenPath
-from axiom_daemon.checks.path_index import OUTSIDE_PROJECT
+from axiom_daemon.checks.name_index import OUTSIDE_PROJECT
 from axiom_daemon.records import layout
 from axiom_daemon.records.scope import covers, stems
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import SOME, UNKNOWN, for_display
 from axiom_shims import spelling
+from axiom_shims.spelling import folded
 
 _VERBS = {"read": "Reading", "write": "Writing", "delete": "Deleting"}
 
@@ -32,7 +33,8 @@ def in_access(
 
     A new file may be put right until it is committed, so `never_edit` leaves it alone unless it is generated.
     """
-    for check, condition in check_set.forbidden_paths.candidates(path):
+    names = folded(path or "").replace(f"{SOME}/", "")
+    for check, condition in check_set.forbidden_paths.candidates(names):
         if condition.by_hand and not is_by_hand:
             continue
         lists = [condition.never_read] if access.mode == "read" else _forbidding_a_change(condition, exists=exists)

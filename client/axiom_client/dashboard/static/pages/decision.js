@@ -135,7 +135,7 @@ function driftLine(decision) {
   if (!value) {
     return footnote(error ? `The code could not be checked. ${error}` : "Reading the code…");
   }
-  const count = value.violations.filter((violation) => violation.decision === decision.id).length;
+  const count = value.counts.find((each) => each.first.decision === decision.id)?.places ?? 0;
   return count > 0
     ? footnote(`The code breaks it in ${counted(count, "place")}`, link("drift", "", { q: decision.id }))
     : footnote("No code breaks it.");

@@ -1,7 +1,7 @@
 // Where today's code breaks a decision.
 
 import { perform } from "../actions.js";
-import { drift, expireAnswers } from "../background.js";
+import { driftPlaces, expireAnswers } from "../background.js";
 import { h } from "../dom.js";
 import { openWaiver } from "../forms/checks.js";
 import { button, pageOf, pager, searchBox } from "../parts/controls.js";
@@ -104,7 +104,7 @@ function checkAgain() {
 }
 
 export function draw(_, { query }) {
-  const { value, error, isAsking } = drift();
+  const { value, error, isAsking } = driftPlaces();
   const waiting = error ? emptyCard("The code could not be checked", error) : emptyCard("Reading the code…");
   return [
     header(

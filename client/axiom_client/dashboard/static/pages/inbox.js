@@ -44,7 +44,7 @@ export async function load() {
 
 function tiles({ held_by: heldBy, days }, inCode) {
   const lastCounted = days.findLast((day) => day.drift !== null);
-  const driftCount = inCode?.violations.length ?? lastCounted?.drift;
+  const driftCount = inCode ? sum(inCode.counts.map((count) => count.places)) : lastCounted?.drift;
   const isPartial = inCode ? inCode.problems.length > 0 : lastCounted?.is_drift_partial;
   const total = heldBy && sum(Object.values(heldBy));
   return h(
