@@ -3,7 +3,9 @@ import shutil
 import pytest
 
 from axiom_client.errors import AxiomError
-from axiom_client.protocol.decision_requests import Resolve, Restore
+from axiom_client.protocol.daemon import Register
+from axiom_client.protocol.decision_requests import AddDecisions, Resolve, Restore
+from axiom_client.protocol.decisions import Draft
 from tests.support.sandbox import CELERY, SQLITE, eventually
 
 
@@ -106,3 +108,16 @@ def test_wrong_ids_name_the_next_step(axiom, pair):
         axiom.call(Resolve(pair[2], "keep", axiom.add("A third").id))
     assert "Give one of" in axiom.ctl("resolve", pair[2], "--dismiss", "--defer", expect=2).stderr
     assert len(axiom.conflicts()) == 1
+
+
+def test_resolve_says_to_commit_the_ruling(axiom, pair):
+    assert "Commit .axiom/" in axiom.ctl("resolve", pair[2], "--dismiss").stdout
+
+
+@pytest.mark.parametrize("kind", ["private", "plain folder", "personal"])
+def test_resolve_does_not_say_to_commit_a_ruling_that_stays_out_of_git(box, kind):
+    if kind != "plain folder":
+        box.git("init", "--quiet")
+    box.call(Register(private=kind == "private"))
+    box.call(AddDecisions([Draft(title=SQLITE), Draft(title=CELERY)], personal=kind == "personal"))
+    assert "Commit" not in box.ctl("resolve", box.conflicts()[0].id, "--dismiss").stdout

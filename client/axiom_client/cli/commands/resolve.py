@@ -5,13 +5,14 @@ import click
 from msgspec.structs import replace
 
 from axiom_client.cli.acceptance_hint import warn_if_unaccepted
+from axiom_client.cli.commit_hint import keeps_records_in_git
 from axiom_client.cli.completing import complete_conflict_id, complete_decision_id
 from axiom_client.cli.output import can_ask, json_option, print_json, say, warn
 from axiom_client.cli.reconciling import ask_for_rewording, rule_asking_for_paths
 from axiom_client.cli.records import print_conflicts, print_violations
 from axiom_client.connection import call
 from axiom_client.protocol.coordination import SettledConflict
-from axiom_client.protocol.decision_requests import Resolve
+from axiom_client.protocol.decision_requests import Resolve, ShowDecision
 from axiom_client.protocol.decisions import Rewording, Settlement
 
 
@@ -88,6 +89,9 @@ def _print_result(conflict: SettledConflict) -> None:
     print_conflicts([conflict])
     if conflict.effect:
         say(conflict.effect)
+    is_personal = call(ShowDecision(conflict.a, counts_breaches=False)).personal
+    if not is_personal and keeps_records_in_git():
+        say("Commit .axiom/, so that the ruling reaches the team.")
     warn([conflict.dropped])
     warn_if_unaccepted([conflict.a, conflict.b])
     if conflict.built_on_loser:
