@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from axiom_client.folders import current_folders
+from axiom_client.protocol.daemon import Register
 from tests.support.terminal import on_terminal
 
 
@@ -122,3 +123,11 @@ def test_a_sandbox_that_refuses_sockets_is_named_and_nothing_is_spawned(axiom):
         "sandbox does not allow Unix sockets" in axiom.run(sys.executable, "-c", script, "decisions", expect=1).stderr
     )
     assert axiom.pid is None
+
+
+@pytest.mark.parametrize("is_private", [False, True])
+def test_approve_and_waive_say_to_commit_unless_the_project_is_private(repo, is_private):
+    repo.call(Register(is_private))
+    ids = [repo.add(title, status="proposed").id for title in ("Validate with Zod", "Log in JSON")]
+    assert ("Commit .axiom/" in repo.ctl("approve", *ids).stdout) is not is_private
+    assert ("Commit .axiom/" in repo.ctl("waive", ids[0], "legacy/**", "-m", "Old code").stdout) is not is_private

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import click
 
 from axiom_client.cli.acceptance_hint import warn_if_unaccepted
+from axiom_client.cli.commit_hint import keeps_records_in_git
 from axiom_client.cli.output import json_option, print_json, say, warn
 from axiom_client.cli.records import print_conflicts
 from axiom_client.connection import call
@@ -56,7 +57,8 @@ def _print_result(result: AllDecided) -> None:
         say(f"In all: {summary}.", colour="green")
         if outcomes["approved"]:
             checked = sum(bool(decided.checks) for decided in result.decided)
-            say(f"{checked:,} came with a check. For more, tell your agent “adopt our rules”. Commit .axiom/.")
+            next_step = " Commit .axiom/." if keeps_records_in_git() else ""
+            say(f"{checked:,} came with a check. For more, tell your agent “adopt our rules”.{next_step}")
     elif not result.decided:
         say("No proposal is waiting. `axiomctl adopt` reads the rule files.")
     if result.left:

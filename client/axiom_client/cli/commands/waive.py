@@ -1,6 +1,7 @@
 import click
 
 from axiom_client.cli.acceptance_hint import warn_if_unaccepted
+from axiom_client.cli.commit_hint import keeps_records_in_git
 from axiom_client.cli.completing import complete_decision_id
 from axiom_client.cli.output import json_option, print_json, say
 from axiom_client.connection import call
@@ -23,5 +24,6 @@ def command(decision_id: str, paths: tuple[str, ...], reason: str, until: str, a
         print_json(waiver)
     else:
         say(f"{waiver.decision} is waived in {waiver}")
-        say(f"Commit {waiver.file} with the change.")
+        if keeps_records_in_git():
+            say(f"Commit {waiver.file} with the change.")
     warn_if_unaccepted([waiver.decision])
