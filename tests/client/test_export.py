@@ -1,5 +1,6 @@
 import csv
 import io
+import os
 
 import pypdf
 import pytest
@@ -83,6 +84,15 @@ def test_an_export_fills_an_empty_file(axiom):
     path = axiom.write("made-by-mktemp.json", "")
     axiom.ctl("export", "-o", path)
     assert "axiom_export" in path.read_text()
+
+
+def test_an_export_goes_into_a_pipe_and_does_not_replace_it(axiom):
+    pipe = axiom.project / "pipe.json"
+    os.mkfifo(pipe)
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        axiom.ctl("export", "-o", pipe)
+        assert pipe.is_fifo()
+        assert b"axiom_export" in reader.read()
 
 
 def test_madr_never_overwrites_someone_elses_file(full):

@@ -5,7 +5,7 @@ import click
 
 from axiom_client.cli.output import json_option, print_json, say, warn
 from axiom_client.connection import call
-from axiom_client.errors import AxiomError
+from axiom_client.errors import AxiomError, write_failure
 from axiom_client.export import madr
 from axiom_client.export.earlier import holds_other_work
 from axiom_client.export.formats import WRITERS
@@ -74,4 +74,11 @@ def _write_output(bundle: Bundle, output_format: str, output: Path, *, overwrite
         raise AxiomError(
             f"Nothing was written, because {output} is not an earlier export. Choose another name, or add --overwrite."
         )
-    write_atomically(output.resolve(), WRITERS[output_format](bundle))
+    content = WRITERS[output_format](bundle)
+    if output.is_fifo() or output.is_char_device():  # A rename would put a file in the place of /dev/null.
+        try:
+            output.write_bytes(content)
+        except OSError as error:
+            raise write_failure(output, error) from error
+    else:
+        write_atomically(output.resolve(), content)
