@@ -95,6 +95,14 @@ def test_an_export_goes_into_a_pipe_and_does_not_replace_it(axiom):
         assert b"axiom_export" in reader.read()
 
 
+def test_madr_passes_over_a_dead_link_in_its_folder(axiom):
+    axiom.add("Validate with Zod")
+    folder = axiom.write("adr/template.md", "Mine").parent
+    (folder / "index.md").symlink_to("gone.md")
+    axiom.ctl("export", "-o", "adr")
+    assert (folder / "0001-validate-with-zod.md").exists()
+
+
 def test_madr_never_overwrites_someone_elses_file(full):
     path = full.write("adr/0001-validate-with-joi.md", "Mine")
     assert "not from an earlier export" in full.ctl("export", "-o", "adr", expect=1).stderr

@@ -66,7 +66,7 @@ def write_folder(bundle: Bundle, folder: Path) -> None:
     exported_ids = {_exported_id(text) for text in files.values()} - {None}
     outdated_paths = []
     for path in folder.glob("*.md"):
-        decision_id = _exported_id(path.read_text("utf-8-sig", "replace"))
+        decision_id = _exported_id(_text_of(path))
         if path.name in files and not decision_id:
             raise AxiomError(
                 f"Nothing was written, because {path} is not from an earlier export. Choose another folder."
@@ -77,6 +77,14 @@ def write_folder(bundle: Bundle, folder: Path) -> None:
         write_atomically(folder / name, text.encode())
     for path in outdated_paths:
         path.unlink()
+
+
+def _text_of(path: Path) -> str:
+    """Return a file's text, or nothing for a dead link, a folder or a file that cannot be read."""
+    try:
+        return path.read_text("utf-8-sig", "replace")
+    except OSError:
+        return ""
 
 
 def _exported_id(text: str) -> str | None:
