@@ -103,6 +103,13 @@ def test_madr_passes_over_a_dead_link_in_its_folder(axiom):
     assert (folder / "0001-validate-with-zod.md").exists()
 
 
+def test_a_guide_is_written_although_the_rules_have_the_wrong_shape(axiom):
+    axiom.write(".axiom/rules.toml", '[rule]\nid = "one"\nreason = "Why"\n')
+    result = axiom.ctl("export", "--format", "guide", expect=1)
+    assert "# Working on" in result.stdout
+    assert "rules.toml" in result.stderr
+
+
 def test_madr_never_overwrites_someone_elses_file(full):
     path = full.write("adr/0001-validate-with-joi.md", "Mine")
     assert "not from an earlier export" in full.ctl("export", "-o", "adr", expect=1).stderr

@@ -4,6 +4,7 @@ import re
 import tomllib
 
 from axiom_client.export.markdown import escape_block, escape_line
+from axiom_client.nested import list_at, text_at
 from axiom_client.protocol.decisions import Decision
 from axiom_client.protocol.exchange import Bundle, ExportedCheck
 from axiom_client.titles import excepted_globs
@@ -88,9 +89,9 @@ def _rule_items(rules_toml: str) -> list[str]:
         tables = tomllib.loads(rules_toml)
     except tomllib.TOMLDecodeError:  # The export reports the file.
         return []
-    rules = [*tables.get("rule", []), *tables.get("reflex", [])]
-    reasons = [str(rule.get("reason")) for rule in rules]
-    return [f"- {escape_line(reason)}" for reason in reasons]
+    rules = list_at(tables, "rule") + list_at(tables, "reflex")
+    reasons = [text_at(rule, "reason") for rule in rules]
+    return [f"- {escape_line(reason)}" for reason in reasons if reason]
 
 
 def _lesson_items(bundle: Bundle) -> list[str]:
