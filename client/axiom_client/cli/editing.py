@@ -5,6 +5,7 @@ from typing import Any
 import click
 import msgspec
 import yaml
+from msgspec.structs import replace
 
 from axiom_client.cli.acceptance_hint import warn_if_unaccepted
 from axiom_client.cli.output import can_ask, warn
@@ -38,7 +39,7 @@ def edit_in_editor(editable: Editable) -> bool:
     text: str | None = _as_text(editable.content)
     while text := click.edit(text, extension=".yaml"):
         try:
-            content = _parse(text)
+            content = replace(_parse(text), supersedes=editable.content.supersedes)  # The text leaves those out.
             if content != editable.content:
                 save(editable, content)
         except AxiomError as error:

@@ -158,3 +158,8 @@ def test_undo_leaves_a_file_whose_secret_it_would_have_to_keep(axiom):
     assert "holds a secret" in axiom.ctl("undo", "--session", "careless", expect=1).stderr
     axiom.ctl("stop")
     assert [path for path in axiom.home.rglob("*") if path.is_file() and token.encode() in path.read_bytes()] == [rules]
+
+
+def test_saving_a_successor_as_it_is_in_an_editor_changes_nothing(axiom):
+    successor = axiom.add("Validate with Zod", supersedes=(axiom.add("Validate with Joi").id,))
+    assert axiom.ctl("edit", successor.id, env=os.environ | {"EDITOR": "touch"}).stdout == "Nothing was changed.\n"
