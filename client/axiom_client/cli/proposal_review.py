@@ -1,6 +1,7 @@
 """The parts of `axiomctl review` that go through proposals, a source at a time, and through reworded rules."""
 
 import re
+from typing import get_args
 
 import click
 from msgspec.structs import replace
@@ -14,7 +15,7 @@ from axiom_client.errors import AxiomError, UsageError
 from axiom_client.protocol.adoption import DecideAll, GetEditable
 from axiom_client.protocol.capture import Proposal
 from axiom_client.protocol.decision_requests import Decide, GetAgenda
-from axiom_client.protocol.decisions import DecisionInfo
+from axiom_client.protocol.decisions import DecisionInfo, Enforcement
 from axiom_client.text import counted, one_line
 
 _MENU = "[y] approve all  [n] reject all  [y 1-3 7] or [n 2] only those  [e 4] edit  [s] skip  [q] quit"
@@ -70,9 +71,10 @@ def review_source(source: str) -> None:
             continue
         waiting = {proposal.id: proposal for proposal in _waiting_from(source)}
         numbered = {number: waiting[old.id] for number, old in numbered.items() if old.id in waiting}
-        for number in chosen if action == "e" else ():
-            _print_proposal(number, numbered[number])
-        if numbered and action != "e":
+        if action == "e":
+            for number in chosen:
+                _print_proposal(number, numbered[number])
+        elif numbered:
             say(f"{len(numbered):,} left from {one_line(source)}.")
 
 
@@ -117,11 +119,18 @@ def _edit_in_place(record_id: str) -> None:
     editable = call(GetEditable(record_id))
     content = editable.content
     title = _ask_starting_from("Title", content.title)
-    paths = _ask_starting_from("Paths, with spaces between (* for everywhere)", " ".join(content.paths) or "*")
-    strengths = click.Choice(("required", "advisory", "informational"), case_sensitive=False)
+    paths = _ask_for_paths(content.paths)
+    strengths = click.Choice(get_args(Enforcement), case_sensitive=False)
     enforcement = click.prompt("Enforcement", type=strengths, default=content.enforcement)
-    globs = tuple(glob for glob in paths.split() if glob != "*")
-    editing.save(editable, replace(content, title=title, paths=globs, enforcement=enforcement))
+    editing.save(editable, replace(content, title=title, paths=paths, enforcement=enforcement))
+
+
+def _ask_for_paths(paths: tuple[str, ...]) -> tuple[str, ...]:
+    shown = " ".join(paths) or "*"
+    answer = _ask_starting_from("Paths, with spaces between (* for everywhere)", shown)
+    if answer == shown:  # Splitting would break a path that has a space.
+        return paths
+    return tuple(glob for glob in answer.split() if glob != "*")
 
 
 def _ask_starting_from(label: str, text: str) -> str:

@@ -163,3 +163,11 @@ def test_undo_leaves_a_file_whose_secret_it_would_have_to_keep(axiom):
 def test_saving_a_successor_as_it_is_in_an_editor_changes_nothing(axiom):
     successor = axiom.add("Validate with Zod", supersedes=(axiom.add("Validate with Joi").id,))
     assert axiom.ctl("edit", successor.id, env=os.environ | {"EDITOR": "touch"}).stdout == "Nothing was changed.\n"
+
+
+def test_enter_keeps_a_path_that_has_a_space(axiom):
+    axiom.write("CLAUDE.md", MONEY)
+    (proposal,) = waiting(axiom).values()
+    axiom.ctl("edit", proposal, "--path", "Price lists/**")
+    on_terminal("axiomctl", "review", typed="e\nMoney is whole cents\n\n\ny\n")
+    assert [each["paths"] for each in axiom.json("decisions")] == [["Price lists/**"]]
