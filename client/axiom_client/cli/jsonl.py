@@ -1,5 +1,6 @@
 """Reading decisions from a file with one JSON object a line."""
 
+import codecs
 import json
 from typing import BinaryIO, NamedTuple
 
@@ -24,22 +25,19 @@ def read_drafts(file: BinaryIO, name: str) -> list[DraftLine]:
     content = file.read(MAX_REQUEST_BYTES + 1)
     if len(content) > MAX_REQUEST_BYTES:
         raise UsageError(f"{name} is over the limit of {MAX_REQUEST_BYTES >> 20} MB. Split it.")
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        number = content.count(b"\n", 0, error.start) + 1
-        raise UsageError(f"{name}:{number}: the text is not UTF-8. Save the file as UTF-8.") from error
     drafts = []
     # Split as bytes: `str.splitlines` also breaks at characters that JSON allows inside a string.
-    for number, line in enumerate(text.encode().splitlines(), start=1):
+    for number, line in enumerate(content.removeprefix(codecs.BOM_UTF8).splitlines(), start=1):
         if line.strip():
-            drafts.append(_parse_line(f"{name}:{number}", line.decode()))
+            drafts.append(_parse_line(f"{name}:{number}", line))
     return drafts
 
 
-def _parse_line(label: str, line: str) -> DraftLine:
+def _parse_line(label: str, line: bytes) -> DraftLine:
     try:
-        fields = json.loads(line)
+        fields = json.loads(line.decode())
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{label}: the text is not UTF-8. Save the file as UTF-8.") from error
     except (ValueError, RecursionError) as error:
         reason = error.msg if isinstance(error, json.JSONDecodeError) else error
         raise UsageError(f"{label}: this is not JSON ({reason}). Put one object on each line.") from error
