@@ -3,6 +3,7 @@ import click
 from axiom_client.cli.output import json_option, print_json, say, say_fields
 from axiom_client.connection import call
 from axiom_client.protocol.sessions import ListHandoffs
+from axiom_client.text import abbreviations
 
 
 @click.command("handoff")
@@ -16,8 +17,9 @@ def command(limit: int, as_json: bool) -> None:
         return
     if not handoffs:
         say("No session has left a handoff here yet.")
+    short_ids = abbreviations(handoff.session for handoff in handoffs)
     for handoff in handoffs:
         updated = handoff.updated[:16].replace("T", " ")
-        say(f"{updated} UTC  {handoff.host}  {handoff.branch}  session {handoff.session[:8]}", bold=True)
+        say(f"{updated} UTC  {handoff.host}  {handoff.branch}  session {short_ids[handoff.session]}", bold=True)
         say_fields(handoff.parts())
         say()
