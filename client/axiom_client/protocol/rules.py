@@ -90,7 +90,7 @@ class SwitchRules(Request[list[str]], frozen=True):
 
 
 class ApplySoloPreset(Request[list[str]], frozen=True):
-    """Switch off the rules that only a team needs, such before a push to main. Answers as `SwitchRules` does."""
+    """Switch off the rules that only a team needs, such as the one on a push to main. Answers as `SwitchRules` does."""
 
 
 class Explanation(Struct, frozen=True):

@@ -62,29 +62,29 @@ def export_(of_team: bool) -> None:
 @json_option
 def why(decision_id: str, as_json: bool) -> None:
     """Show what an agent had been told when it recorded a decision."""
-    knowledge = call(ExplainDecision(decision_id))
+    provenance = call(ExplainDecision(decision_id))
     if as_json:
-        print_json(knowledge)
+        print_json(provenance)
     else:
-        _print_knowledge(knowledge)
+        _print_provenance(provenance)
 
 
-def _print_knowledge(knowledge: DecisionProvenance) -> None:
-    if not knowledge.recorded:
+def _print_provenance(provenance: DecisionProvenance) -> None:
+    if not provenance.recorded:
         say("No agent on this machine recorded it.")
         return
-    steps = [*knowledge.steps, knowledge.recorded]
+    steps = [*provenance.steps, provenance.recorded]
     step_rows = [(step.at[:19], step.actor, step.kind, step.detail) for step in steps]
     print_table(("UTC", "WHO", "WHAT", "DETAIL"), step_rows, wrapped="DETAIL")
     say()
 
     decision_rows = []
-    for decision in knowledge.known:
+    for decision in provenance.known:
         today = "changed since" if decision.has_changed else "same"
         decision_rows.append((decision.id, decision.revision, today, decision.title))
     if decision_rows:
         print_table(("SHOWN", "REVISION", "TODAY", "TITLE THEN"), decision_rows, wrapped="TITLE THEN")
     else:
         say("The session had been shown no decision.")
-    if knowledge.is_purged:
+    if provenance.is_purged:
         warn(["Part of this session's data has been purged, so it may have been shown more."])

@@ -74,7 +74,7 @@ def _explain(script: str, as_json: bool) -> None:
 
 @command.command("off")
 @click.argument("ids", metavar="RULE...", nargs=-1, required=True)
-def in_project(ids: tuple[str, ...]) -> None:
+def off(ids: tuple[str, ...]) -> None:
     """Switch rules off, for you in this project."""
     changes = call(SwitchRules(ids, on=False))
     say("\n".join(changes) or "Already off.")
