@@ -64,11 +64,8 @@ def _heading(plan: PackPlan) -> str:
 
 def _print_code(plan: PackPlan) -> None:
     if not plan.violations:
-        say(
-            "It finds nothing new in the code that could be checked."
-            if plan.problems
-            else "It finds nothing new in today's code."
-        )
+        code = "the code that could be checked" if plan.problems else "today's code"
+        say(f"It finds nothing new in {code}.")
         return
     say(f"\nToday's code breaks it in {counted(len(plan.violations), 'new place')}. Only added code is stopped.")
     print_violations(plan.violations[:_MOST_VIOLATIONS])

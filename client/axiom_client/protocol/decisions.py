@@ -78,13 +78,14 @@ class SourceChange(Struct, frozen=True, omit_defaults=True):
     def __str__(self) -> str:
         if self.state == "unreadable":
             return f"{self.file} cannot be read, because {self.text}"
-        if self.state == "reworded":
-            return (
-                f"{self.file} now says “{one_line(f'{self.under} {self.text}')}”"
-                if self.text
-                else f"{self.file} has changed"
-            )
-        return f"it has moved to {self.file}" if self.state == "moved" else f"it is no longer in {self.file}"
+        if self.state == "moved":
+            return f"it has moved to {self.file}"
+        if self.state == "removed":
+            return f"it is no longer in {self.file}"
+        if not self.text:
+            return f"{self.file} has changed"
+        sentence = one_line(f"{self.under} {self.text}")
+        return f"{self.file} now says “{sentence}”"
 
 
 class Draft(Content, frozen=True, kw_only=True):

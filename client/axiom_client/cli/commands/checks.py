@@ -14,6 +14,7 @@ from axiom_client.protocol.checks import (
     MAX_CHECK_BYTES,
     BacktestChecks,
     CheckInfo,
+    CheckList,
     ListChecks,
     ProveChecks,
     RemoveCheck,
@@ -38,25 +39,23 @@ def list_(decision_id: str, as_json: bool) -> None:
     listing = call(ListChecks(decision_id))
     if as_json:
         print_json(listing.checks)
-    elif listing.checks:
-        rows = [
-            (
-                check.id,
-                check.kind,
-                _state_of(check),
-                str(check.stops),
-                str(check.overrides),
-                check.decision,
-                check.title,
-            )
-            for check in listing.checks
-        ]
+    else:
+        _print_listing(listing)
+    warn(listing.problems)
+
+
+def _print_listing(listing: CheckList) -> None:
+    if listing.checks:
+        rows = [_row_for(check) for check in listing.checks]
         print_table(("ID", "KIND", "STATE", "STOPS", "OVERRIDES", "DECISION", "TITLE"), rows, wrapped="TITLE")
     else:
         say("No checks yet. Ask your agent to call add_check, or run `axiomctl checks add FILE`.")
-    for waiver in [] if as_json else listing.waivers:
+    for waiver in listing.waivers:
         say(f"{waiver.decision} is waived in {waiver}")
-    warn(listing.problems)
+
+
+def _row_for(check: CheckInfo) -> tuple[str, ...]:
+    return check.id, check.kind, _state_of(check), str(check.stops), str(check.overrides), check.decision, check.title
 
 
 def _state_of(check: CheckInfo) -> str:
@@ -103,9 +102,11 @@ def backtest(ids: tuple[str, ...], commits: int, as_json: bool) -> None:
         print_json(backtests)
     elif not backtests:
         say("No check is in force.")
-    for result in [] if as_json else backtests:
-        say(f"{result.id} ({result.kind})", bold=True)
-        say("\n".join(f"  {line}" for line in result.lines() or ["No file or commit can show what it would stop."]))
+    else:
+        for result in backtests:
+            say(f"{result.id} ({result.kind})", bold=True)
+            for line in result.lines() or ["No file or commit can show what it would stop."]:
+                say(f"  {line}")
     if any(result.hits or result.commits_stopped or result.unchecked for result in backtests):
         sys.exit(1)
 

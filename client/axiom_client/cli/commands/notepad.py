@@ -16,7 +16,6 @@ def command(text: str | None, limit: int, as_json: bool) -> None:
     """Read the latest activity, or send a note to the agents."""
     if text is not None:
         call(PostNote(text))
-    if text:
         limit = 1  # Show only the note that was just sent.
     steps = call(ReadNotepad(limit))
     warn_if_behind()

@@ -16,7 +16,7 @@ def command(decision_id: str | None, vanished: bool, as_json: bool) -> None:
 
     It may have lost a conflict, been superseded or retired, or had its file deleted.
     """
-    if (decision_id and vanished) or not (decision_id or vanished):
+    if bool(decision_id) == vanished:
         raise click.UsageError("Give either an ID or --vanished.")
     restored = call(Restore(decision_id))
     report_decisions(restored, as_json, if_empty="No decision had vanished. Any other record that had is back.")
