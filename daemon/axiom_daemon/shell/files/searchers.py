@@ -19,7 +19,7 @@ PROGRAMS = options.valued_by_program(
         "ag": f"{_ACK_VALUED} {_LIMITS_VALUED}",
         "ack": _ACK_VALUED,
         "sed gsed": "-e -f --expression --file",
-        "awk gawk mawk": "-f -v -F",
+        "awk gawk mawk": "-f -v -F -i",
         "jq": "-f --from-file --indent",
         "yq": "-o -p -I --from-file --output-format",
         "perl ruby": "-e -E",
@@ -63,8 +63,8 @@ def accesses(command: Command, budget: Budget) -> Iterator[Access]:
 
 
 def _edits_in_place(command: Command) -> bool:
-    if "inplace" in command.arguments:  # `gawk -i inplace`
-        return True
+    if command.program in ("awk", "gawk"):
+        return "inplace" in command.arguments  # `gawk -i inplace`
     return command.program in _CAN_EDIT_IN_PLACE and any(_IN_PLACE.match(word) for word in command.arguments)
 
 

@@ -1,0 +1,20 @@
+import pytest
+
+from tests.daemon.shell.test_walk import activity
+
+
+def touched(script):
+    return [(access.mode, access.path) for access in activity(script).accesses]
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("grep -n inplace a.py", [("read", "/p/a.py")]),
+        ("rg inplace src", [("read", "/p/src")]),
+        ("gawk -i inplace '{print}' a.txt", [("write", "/p/a.txt")]),
+        ("sed -i s/a/b/ a.txt", [("write", "/p/a.txt")]),
+    ],
+)
+def test_only_an_edit_in_place_writes_the_file_that_is_searched(script, expected):
+    assert touched(script) == expected
