@@ -18,3 +18,10 @@ def touched(script):
 )
 def test_only_an_edit_in_place_writes_the_file_that_is_searched(script, expected):
     assert touched(script) == expected
+
+
+@pytest.mark.parametrize(
+    ("script", "is_shown"), [("rg -L KEY .env", True), ("rg -l KEY .env", False), ("grep -L KEY .env", False)]
+)
+def test_ripgrep_shows_lines_when_it_follows_links(script, is_shown):
+    assert [access.is_shown for access in activity(script).accesses] == [is_shown]

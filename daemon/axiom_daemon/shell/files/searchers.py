@@ -31,7 +31,7 @@ _GREPS = ("grep", "egrep", "fgrep", "zgrep")
 _CAN_EDIT_IN_PLACE = ("sed", "gsed", "perl", "ruby", "yq")
 _YQ_SUBCOMMANDS = ("e", "eval", "ea", "eval-all")
 _GIVES_PATTERN = "-f --file --from-file --regexp --expression --files"
-_HIDES_LINES = "-q -l -L -c --quiet --silent --count --files-with-matches --files-without-match --files"
+_HIDES_LINES = "-q -l -c --quiet --silent --count --files-with-matches --files-without-match --files"
 _IN_PLACE = re.compile(r"-[a-zA-Z0]{0,3}i|--in-?place")
 _IN_PLACE_WITH_SUFFIX = re.compile(r"^(-[a-zA-Z0]{0,3}i)\W.*")
 _ALTERNATION = re.compile(r"\\?\|")
@@ -46,8 +46,7 @@ def accesses(command: Command, budget: Budget) -> Iterator[Access]:
         return
     option_gives_pattern = parsed.has(_GIVES_PATTERN) or bool(parsed.values("-e -E"))
     paths = parsed.operands if option_gives_pattern else parsed.operands[1:]
-    hides_lines = program in (*_GREPS, "rg", "ag") and parsed.has(_HIDES_LINES)
-    is_shown = not hides_lines
+    is_shown = not _hides_lines(program, parsed)
 
     for path in paths:
         yield Access("write" if edits else "read", path, is_recursive=not edits, is_shown=is_shown)
@@ -60,6 +59,12 @@ def accesses(command: Command, budget: Budget) -> Iterator[Access]:
     for glob in parsed.values("--include -g --glob"):
         if not glob.startswith("!"):
             yield Access("read", glob, is_shown=is_shown)
+
+
+def _hides_lines(program: str, parsed: options.Arguments) -> bool:
+    if program == "rg":  # Its `-L` follows links.
+        return parsed.has(_HIDES_LINES)
+    return program in (*_GREPS, "ag") and parsed.has(f"{_HIDES_LINES} -L")
 
 
 def _edits_in_place(command: Command) -> bool:
