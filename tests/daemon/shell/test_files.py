@@ -25,3 +25,8 @@ def test_only_an_edit_in_place_writes_the_file_that_is_searched(script, expected
 )
 def test_ripgrep_shows_lines_when_it_follows_links(script, is_shown):
     assert [access.is_shown for access in activity(script).accesses] == [is_shown]
+
+
+@pytest.mark.parametrize("option", ["-t out", "--target-directory out", "--target-directory=out"])
+def test_a_copy_goes_into_its_target_directory(option):
+    assert touched(f"cp {option} a.txt") == [("read", "/p/a.txt"), ("write", "/p/out/a.txt")]

@@ -10,7 +10,7 @@ from axiom_daemon.shell.command import SOME, Command
 
 PROGRAMS = options.valued_by_program(
     {
-        "cp mv ln": "-t -S",
+        "cp mv ln": "-t -S --target-directory",
         "install": "-t -m -o -g -S --target-directory --mode",
         "scp": "-i -P -o -F -J",
         "rsync": "-e -f --rsh --exclude --include --filter --exclude-from --files-from",
