@@ -61,14 +61,11 @@ def last_rows(path: str, containing: bytes) -> Iterator[Any]:
     with contextlib.suppress(OSError), open(path, "rb") as file:
         file.seek(max(os.path.getsize(path) - _MAX_LINE_BYTES, 0))
         tail = file.read()
-        while True:
-            position = tail.rfind(containing)
-            if position < 0:
-                return
+        end = len(tail)
+        while (position := tail.rfind(containing, 0, end)) >= 0:
             line_start = tail.rfind(b"\n", 0, position) + 1
-            line = tail[line_start:].partition(b"\n")[0]
-            yield _parse_row(line)
-            tail = tail[:line_start]
+            yield _parse_row(tail[line_start:end].partition(b"\n")[0])
+            end = line_start
 
 
 def last_reply(path: str) -> str:
