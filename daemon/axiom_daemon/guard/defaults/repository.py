@@ -41,7 +41,7 @@ class Repository:
         """Say whether a delete or a move takes the repository, a vital part of it, or one of its checkouts."""
         common_dir = self._location.common_dir
         # `delete-outside` has better words for the home directory and all above it.
-        if not common_dir or not delete.path.startswith("/") or _takes(delete.path.removesuffix("/*"), self._home):
+        if not common_dir or not delete.path.startswith("/") or glob_takes(delete.path.removesuffix("/*"), self._home):
             return False
         if is_inside(f"{common_dir}/objects", delete.path) and _is_stored_history(delete.path):
             return True
@@ -49,7 +49,7 @@ class Repository:
         for path in self._vital_paths:
             is_whole_path = delete.path.count("/") == path.count("/")
             can_take = takes_folders or (is_whole_path and not os.path.isdir(path))
-            if can_take and _takes(delete.path, path):
+            if can_take and glob_takes(delete.path, path):
                 return True
         return _empties(delete, common_dir)
 
@@ -67,7 +67,7 @@ class Repository:
         return [path for path in paths if os.path.lexists(path)]
 
 
-def _takes(pattern: str, path: str) -> bool:
+def glob_takes(pattern: str, path: str) -> bool:
     """Say whether a shell's pattern matches `path` or a folder above it."""
     pattern_names = pattern.rstrip("/").split("/")
     names = path.split("/")
@@ -92,9 +92,9 @@ def _is_stored_history(path: str) -> bool:
 
 def _empties(delete: Access, common_dir: str) -> bool:
     """Say whether a delete takes everything in the repository's folder, or in its objects or references."""
-    folder = delete.path.removesuffix("/*").removesuffix(f"/{SOME}")
     if not delete.path.endswith("/*"):
         return False
+    folder = delete.path.removesuffix("/*").removesuffix(f"/{SOME}")
     vital_folders = [f"{common_dir}/objects/pack", f"{common_dir}/refs/heads"]
     if SOME in delete.path:  # An unfiltered search goes all the way down.
         return delete.is_recursive and any(is_inside(folder, vital) for vital in vital_folders)

@@ -11,6 +11,7 @@ from axiom_daemon.git.repository import StatusEntry
 from axiom_daemon.guard.context import CallContext, Objection
 from axiom_daemon.guard.defaults import discards
 from axiom_daemon.guard.defaults.objection import objection_by
+from axiom_daemon.guard.defaults.repository import glob_takes
 from axiom_daemon.shell import find, gitcall, options
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.budget import Budget
@@ -109,15 +110,7 @@ def _takes(pattern: str, path: str) -> bool:
         anywhere = pattern.replace(f"{SOME}/", "*/").replace(SOME, "*")
         globs = (anywhere, anywhere.replace("*/", "", 1))
         return any(fnmatch.fnmatchcase(path, glob) or fnmatch.fnmatchcase(path, f"{glob}/*") for glob in globs)
-    globs_by_level = pattern.split("/")
-    names = path.split("/")
-    if len(globs_by_level) > len(names):
-        return False
-    for glob, name in zip(globs_by_level, names, strict=False):
-        is_hidden_from_it = name.startswith(".") and not glob.startswith(".")
-        if name != glob and (is_hidden_from_it or not fnmatch.fnmatchcase(name, glob)):
-            return False
-    return True
+    return glob_takes(pattern, path)
 
 
 def _is_the_sessions_own(entry: StatusEntry, context: CallContext) -> bool:
