@@ -70,12 +70,7 @@ class _Table(Struct, frozen=True):
 
 @functools.cache
 def _by_program() -> dict[str, list[tuple[list[str], Runner]]]:
-    by_program: dict[str, list[tuple[list[str], Runner]]] = {}
-    for runner in tables.load("runners.toml", _Table).runner:
-        for command in tables.expanded(runner.commands):
-            program, *subcommand = command.split()
-            by_program.setdefault(program, []).append((subcommand, runner))
-    return by_program
+    return tables.by_program((runner.commands, runner) for runner in tables.load("runners.toml", _Table).runner)
 
 
 def _find(program: str, arguments: Sequence[str]) -> tuple[Runner, list[str]] | None:

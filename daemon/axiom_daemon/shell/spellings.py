@@ -114,12 +114,7 @@ def _other_option_names(program: str, arguments: tuple[str, ...]) -> list[str]:
 
 @functools.cache
 def _options_by_program() -> dict[str, list[tuple[list[str], _Options]]]:
-    by_program: dict[str, list[tuple[list[str], _Options]]] = {}
-    for known in _table().options:
-        for command in tables.expanded((known.command,)):
-            program, *subcommand = command.split()
-            by_program.setdefault(program, []).append((subcommand, known))
-    return by_program
+    return tables.by_program(((known.command,), known) for known in _table().options)
 
 
 def _launched_by(program: str, arguments: tuple[str, ...]) -> Spelling | None:

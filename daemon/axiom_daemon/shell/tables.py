@@ -1,6 +1,7 @@
 """Reading the tables that hold what Axiom knows of tools."""
 
 import os
+from collections.abc import Iterable
 from typing import TypeVar
 
 import msgspec
@@ -10,6 +11,7 @@ from axiom_daemon.records.scope import expand_braces
 FOLDER = os.path.join(os.path.dirname(__file__), "data")
 
 Table = TypeVar("Table")
+Entry = TypeVar("Entry")
 
 
 def load(name: str, table_type: type[Table]) -> Table:
@@ -21,3 +23,13 @@ def load(name: str, table_type: type[Table]) -> Table:
 def expanded(commands: tuple[str, ...]) -> list[str]:
     """List the commands that are written with braces, as in `{npm,pnpm} publish`."""
     return [each for command in commands for each in expand_braces(command)]
+
+
+def by_program(entries: Iterable[tuple[tuple[str, ...], Entry]]) -> dict[str, list[tuple[list[str], Entry]]]:
+    """Index entries, each given after its commands. A program gets the entries that name it, after their subcommands."""
+    index: dict[str, list[tuple[list[str], Entry]]] = {}
+    for commands, entry in entries:
+        for command in expanded(commands):
+            program, *subcommand = command.split()
+            index.setdefault(program, []).append((subcommand, entry))
+    return index
