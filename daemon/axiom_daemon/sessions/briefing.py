@@ -72,7 +72,7 @@ def compose(
 
     pending = heapq.nlargest(_MOST_PENDING, (pending.record for pending in view.elsewhere.values()), key=by_age)
     pending_lines = [headline(record.decision) for record in pending]
-    ending = _section(_PENDING, pending_lines, budget // 16, "query_decisions", len(view.elsewhere)) + closing
+    ending = _fitted_section(_PENDING, pending_lines, len(view.elsewhere), budget // 16, "query_decisions") + closing
 
     room = budget - byte_size([*opening, *ending, *background.fixed]) - _HEADING_BYTES
     binding = Composed("No decision is in force here yet.", [])
@@ -183,8 +183,8 @@ def _conflicts_section(conflicts: list[ConflictInfo], budget: int) -> list[str]:
     return _fitted_section(_CONFLICTS, lines, len(conflicts), budget, "axiomctl conflicts")
 
 
-def _section(heading: str, lines: list[str], budget: int, where: str, total: int | None = None) -> list[str]:
-    return _fitted_section(heading, lines, len(lines) if total is None else total, budget, where)
+def _section(heading: str, lines: list[str], budget: int, where: str) -> list[str]:
+    return _fitted_section(heading, lines, len(lines), budget, where)
 
 
 def _fitted_section(heading: str, lines: Iterable[str], total: int, budget: int, where: str) -> list[str]:
