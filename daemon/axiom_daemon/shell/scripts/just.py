@@ -42,8 +42,10 @@ class _Justfile:
             if line.startswith((" ", "\t")):
                 lines.append(line.strip())
             elif variable := _VARIABLE.fullmatch(line):
-                self.variables[variable[2]] = variable[3][1:-1]
-                self.settings += [f"{variable[2]}={variable[3][1:-1]}"] if variable[1] else []
+                is_exported, name, quoted = variable.groups()
+                self.variables[name] = quoted[1:-1]
+                if is_exported:
+                    self.settings.append(f"{name}={quoted[1:-1]}")
             elif alias := _ALIAS.fullmatch(line):
                 self.aliases[alias[1]] = alias[2]
             elif line.startswith("["):

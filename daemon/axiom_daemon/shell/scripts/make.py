@@ -51,8 +51,9 @@ class _Makefile:
         depth = 0
         for line in text.replace("\\\n", " ").split("\n"):
             if line.startswith("\t"):
-                for target in targets if not depth else ():
-                    self._recipes.setdefault(target, []).append(line)
+                if not depth:
+                    for target in targets:
+                        self._recipes.setdefault(target, []).append(line)
             elif _CONDITIONAL.match(line):
                 depth += 1
             elif _END.match(line):
@@ -60,7 +61,8 @@ class _Makefile:
             elif assignment := _ASSIGNMENT.fullmatch(line.partition("#")[0].strip()):
                 self._assign(assignment, is_certain=not depth)
             elif included := _INCLUDE.fullmatch(line):
-                self._include(included[1].split() if not depth else [])
+                if not depth:
+                    self._include(included[1].split())
             elif rule := _RULE.match(line):
                 targets = self._add_rule(*rule.groups("")) if not depth else []
 
@@ -91,7 +93,8 @@ class _Makefile:
             return []
         if ".PHONY" in targets:
             self._phony.update(prerequisites.split())
-        self._is_one_shell |= ".ONESHELL" in targets
+        if ".ONESHELL" in targets:
+            self._is_one_shell = True
         for target in targets:
             self._prerequisites.setdefault(target, []).extend(prerequisites.split()[:_MOST_TARGETS])
             if recipe:
@@ -112,7 +115,9 @@ class _Makefile:
                 scripts += self.scripts_of(name, seen)
         lines = [self._expand(line, target, 0).lstrip("@-+ \t") for line in self._recipes.get(target, ())]
         settings = tuple(f"{name}={self._expand(f'$({name})', target, 0)}" for name in self._exported[-_MOST_EXPORTS:])
-        for script in ["\n".join(lines)] if self._is_one_shell else lines:
+        if self._is_one_shell:
+            lines = ["\n".join(lines)]
+        for script in lines:
             scripts.append(InnerCommand(script=script, cwd=self._folder, settings=settings))
         self._variables = outer_variables
         return scripts
@@ -129,9 +134,9 @@ class _Makefile:
                 return target
             if value is None:
                 return f"${{{name}}}" if _NAME.fullmatch(name) else _UNKNOWN
-            return (
-                self._expand(value, target, depth + 1) if depth < _MAX_DEPTH and self._expansions_left > 0 else _UNKNOWN
-            )
+            if depth >= _MAX_DEPTH or self._expansions_left <= 0:
+                return _UNKNOWN
+            return self._expand(value, target, depth + 1)
 
         return _REFERENCE.sub(value_of, text)
 

@@ -115,8 +115,10 @@ def _folder_of_member(member: str, folder: str, files: ProjectFiles) -> str:
     by_path = os.path.normpath(f"{folder}/{member}")
     if files.read(f"{by_path}/package.json"):
         return by_path
-    for parent in ["", *sorted(set(glob.glob("*/", root_dir=files.root)) - {"node_modules/"})[:_MOST_MEMBERS]]:
-        for path in islice(glob.iglob(f"{glob.escape(f'{files.root}/{parent}')}*/package.json"), _MOST_MEMBERS):
+    top_folders = sorted(set(glob.glob("*/", root_dir=files.root)) - {"node_modules/"})
+    for parent in ["", *top_folders[:_MOST_MEMBERS]]:
+        manifests = glob.iglob(glob.escape(f"{files.root}/{parent}") + "*/package.json")
+        for path in islice(manifests, _MOST_MEMBERS):
             text = files.read(path)
             if member not in text:
                 continue
