@@ -103,9 +103,8 @@ def _details_of(breaches: list[Breach]) -> dict[str, Any]:
     decision_ids = sorted({breach.check.decision for breach in breaches})
     shown = [breach for breach in breaches if not breach.check.is_personal][:_MOST_OBJECTIONS]
     places = [Hit(redact(breach.path), breach.line, redact(breach.what)) for breach in shown]
-    return {"decisions": decision_ids, "lines": msgspec.to_builtins(places)} | _checks_in(
-        breach.check.key for breach in breaches
-    )
+    checks = _checks_in(breach.check.key for breach in breaches)
+    return {"decisions": decision_ids, "lines": msgspec.to_builtins(places)} | checks
 
 
 def keep(event: GuardEvent) -> None:

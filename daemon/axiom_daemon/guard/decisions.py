@@ -67,6 +67,7 @@ def objection_to(breach: Breach, root: str, remark: str = "") -> Objection:
     objection = Objection(
         check.decision, _action_on(breach), target, "", advice, str(check), (root, BreachKey.of(breach)), check.key
     )
+    # The line on overrides names the decision again, and has room for an id of eight characters.
     room = _OBJECTION_BYTES - len(f"{objection} {check.decision[8:]}".encode())
     line = 0 if is_whole_file else breach.line
     return replace(objection, reason=breach.cut_to(room), line=line, is_personal=check.is_personal)

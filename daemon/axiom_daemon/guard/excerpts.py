@@ -41,7 +41,10 @@ def diff_of(call: ParsedCall, objections: list[Objection]) -> str:
 
 
 def _diff(access: Access) -> str:
-    """The whole file is redacted, since a part of it may hold a secret without the name that shows it to be one."""
+    """Return an edit's first hunk, or nothing if the file's text is not known or is too long.
+
+    The whole file is redacted, since a part of it may hold a secret without the name that shows it to be one.
+    """
     before = current_text(access.path)
     after = text_after(access, before)
     if before is None or after is None or max(len(before), len(after)) > _MAX_FILE_CHARACTERS:
@@ -52,8 +55,8 @@ def _diff(access: Access) -> str:
     while same_start < min(len(old), len(new)) and old[same_start] == new[same_start]:
         same_start += 1
     window = slice(max(same_start - 1, 0), same_start + _MOST_DIFF_LINES)
-    without_file_names = list(difflib.unified_diff(old[window], new[window], n=1, lineterm=""))[2:]
-    first_hunk = itertools.takewhile(lambda line: not line.startswith("@@"), without_file_names[1:])
+    without_headers = list(difflib.unified_diff(old[window], new[window], n=1, lineterm=""))[3:]
+    first_hunk = itertools.takewhile(lambda line: not line.startswith("@@"), without_headers)
     return "\n".join(for_display(line[:_LINE_CHARACTERS]) for line in first_hunk)
 
 

@@ -111,9 +111,9 @@ def _occurrences(
     if not trigger.commands:
         return
     for command in activity.commands:
-        if steps.really_runs(command) and reflex in patterns.matches(
-            Invocation(command, activity, context.location.root)
-        ):
+        if not steps.really_runs(command):
+            continue
+        if reflex in patterns.matches(Invocation(command, activity, context.location.root)):
             yield _Occurrence(command, _values_in(command, trigger.argument))
 
 

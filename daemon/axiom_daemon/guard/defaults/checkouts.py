@@ -31,7 +31,9 @@ def objections(activity: Activity, context: CallContext, budget: Budget) -> Iter
         if _changes_checkout(call) and (other := _other_checkout(call.folder, own, new_worktrees)):
             yield _objection(f"git {call.subcommand}", other, own)
     for access in activity.accesses:
-        other = _other_checkout(os.path.dirname(access.path), own, new_worktrees) if access.mode != "read" else None
+        if access.mode == "read":
+            continue
+        other = _other_checkout(os.path.dirname(access.path), own, new_worktrees)
         if other and _is_work(access.path, other, budget):
             yield _objection(access.path, other, own)
 

@@ -56,11 +56,8 @@ def _keeps_our_entries(path: str, before: str | None, after: str | None) -> bool
     parse = parse_toml if path.endswith(".toml") else jsontext.parse
     try:
         return _our_entries(parse(before)) <= _our_entries(parse(after))
-    except (
-        Unreadable,
-        ValueError,
-        RecursionError,
-    ):  # A file that is neither JSON nor TOML is a script, and wholly Axiom's.
+    except (Unreadable, ValueError, RecursionError):
+        # A file that is neither JSON nor TOML is a script, and wholly Axiom's.
         return before == after
 
 

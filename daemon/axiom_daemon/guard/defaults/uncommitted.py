@@ -44,7 +44,9 @@ def objections(activity: Activity, context: CallContext, budget: Budget) -> Iter
         command = accesses[0].command
         earlier = activity.commands[: command.number + 1] if command else []
         patterns = _bulk_patterns(accesses, earlier, context, budget)
-        if lost := _lost_files(patterns, command, earlier, context, budget) if patterns else []:
+        if not patterns:
+            continue
+        if lost := _lost_files(patterns, command, earlier, context, budget):
             target = " ".join(command.words) if command else accesses[0].path
             reason = f"This would delete uncommitted work in {discards.name_some(lost)}, of which git has no copy."
             yield objection_by("delete-uncommitted", target, reason, "Commit or stash it first, or ask the user.")
