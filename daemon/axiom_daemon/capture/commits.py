@@ -111,9 +111,7 @@ def from_dependencies(added: list[tuple[str, Use]], catalogue: Catalogue, decide
         if name.startswith(_TYPE_STUB_PREFIXES):
             continue
         unscoped_name = use.name.rpartition("/")[2]
-        if decided_words.issuperset(words.split_lower(name)) or decided_words.issuperset(
-            words.split_lower(unscoped_name)
-        ):
+        if any(decided_words.issuperset(words.split_lower(each)) for each in (name, unscoped_name)):
             continue
         title = f"Use {name} as the {role}" if role else f"Use {name}"
         folder = path.rpartition("/")[0]

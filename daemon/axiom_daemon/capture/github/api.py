@@ -148,8 +148,9 @@ class GitHub:
         )
 
     def _get(self, url: str, etag: str) -> httpx2.Response:
-        options: dict[str, Any] = {"follow_redirects": True, "event_hooks": {"request": [self._check_host]}}
-        with httpx2.Client(headers=self._headers, timeout=_SECONDS, **options) as client:
+        with httpx2.Client(
+            headers=self._headers, timeout=_SECONDS, follow_redirects=True, event_hooks={"request": [self._check_host]}
+        ) as client:
             return client.get(url, headers={"If-None-Match": etag} if etag else None)
 
     def _check_host(self, request: httpx2.Request) -> None:
