@@ -91,7 +91,7 @@ def _words(text: str) -> list[str]:
 
 def _is_two_sided(words: list[str]) -> bool:
     """Tell a heading such as "Do / Don't", which has lists of both kinds under it."""
-    return words[0] in ("do", "dos", "always", "good", "allowed") and words[1:2] != ["not"]
+    return bool(words) and words[0] in ("do", "dos", "always", "good", "allowed") and words[1:2] != ["not"]
 
 
 def _bare_sense(words: list[str]) -> Sense:
@@ -101,7 +101,7 @@ def _bare_sense(words: list[str]) -> Sense:
 def _sense_of_opening(words: list[str]) -> Sense:
     """Return the sense of a sentence that the list finishes, as in "In tests, agents must not:"."""
     sentence = " ".join(words)
-    if not words or (_is_two_sided(words) and {"dont", "donts", "never"}.intersection(words[1:3])):
+    if _is_two_sided(words) and {"dont", "donts", "never"}.intersection(words[1:3]):
         return ""
     if _NAMES_BANS.search(sentence):
         return "" if _TURNS_ROUND.search(sentence) or {"do", "dos"}.intersection(words[:-1]) else "ban"

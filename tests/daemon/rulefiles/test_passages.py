@@ -105,3 +105,8 @@ def test_code_gives_only_the_comments_that_state_a_rule():
         "Keep `<!--` escaped.",
         "Keep `-->` too.",
     ]
+
+
+@pytest.mark.parametrize("heading", ["API (deprecated)", "1.0 (deprecated)", "旧版 (deprecated)", "(deprecated)"])
+def test_a_heading_may_have_its_only_english_words_in_brackets(heading):
+    assert passages_in(f"## {heading}\n\n- Call the poller\n") == [Passage(3, "Call the poller", heading)]
