@@ -207,6 +207,16 @@ def test_an_adr_is_followed_as_a_whole_unless_it_is_imported_with_no_link(axiom)
     assert axiom.titles() == [title]
 
 
+def test_an_import_with_no_link_does_not_bring_back_a_removed_rule(axiom):
+    adopt_all(axiom)
+    axiom.write("CLAUDE.md", WITHOUT)
+    statuses = axiom.statuses()
+    assert statuses[TITLE] == "retired"
+    axiom.ctl("import", "CLAUDE.md", "--no-link")
+    (axiom.project / "CLAUDE.md").unlink()
+    assert axiom.statuses() == statuses
+
+
 def test_a_record_with_no_link_gets_one_only_from_an_import(axiom):
     axiom.write("CLAUDE.md", "## Never\n\n- Commit generated files\n")
     old = "---\ntitle: Do not commit generated files\nenforcement: required\norigin: CLAUDE.md:3\nstated: in a chat\n---\n"

@@ -27,6 +27,8 @@ def save_links(context: SaveContext) -> list[ImportedRecord]:
         path = record.source_file or record.decision.origin.rpartition(":")[0]
         if path not in batch.proposals:
             continue
+        if record.source_state == "removed":  # Without its link, it would bind again.
+            continue
         position = Position(f"{context.root}/{path}")
         if path not in rule_files:
             rule_files[path] = RuleFile(path, batch.read_text(position.path) or "")
