@@ -157,12 +157,10 @@ def _ends_with_ruler(lines: list[Line], character: str) -> bool:
 
 def subsections(sections: list[Section], index: int) -> list[Section]:
     """List the sections, at any depth, that lie under `sections[index]`."""
-    found = []
-    for section in sections[index + 1 :]:
-        if section.level <= sections[index].level:
-            break
-        found.append(section)
-    return found
+    end = index + 1
+    while end < len(sections) and sections[end].level > sections[index].level:
+        end += 1
+    return sections[index + 1 : end]
 
 
 def with_subsections(sections: list[Section], index: int) -> list[Section]:
