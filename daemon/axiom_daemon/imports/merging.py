@@ -71,13 +71,15 @@ def local_ids_for(batch: ImportBatch, existing: dict[str, DecisionRecord]) -> di
             id_by_moved_source[_source_key(record.decision)] = record.id
 
     local_ids: dict[str, str] = {}
+    taken = set()
     for decision, _ in batch.decisions.values():
         if decision.id in existing:
             continue
         revision = decision_file.revision_of(decision)
         local_id = id_by_revision.get(revision) or id_by_moved_source.get(_source_key(decision))
-        if local_id and local_id not in local_ids.values():
+        if local_id and local_id not in taken:
             local_ids[decision.id] = local_id
+            taken.add(local_id)
     return local_ids
 
 
