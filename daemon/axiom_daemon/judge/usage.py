@@ -11,15 +11,11 @@ from axiom_daemon.store.database import Database
 _DAY_SECONDS = 86_400
 
 
-def _today() -> str:
-    return clock.now()[:10]
-
-
 def info(db: Database, settings: Values) -> JudgeInfo | None:
     """Report today's usage and the length of the judge's queue, or None if the judge is off."""
     if settings.judge == "off":
         return None
-    used = judge_usage.total_on(db, _today())
+    used = judge_usage.total_on(db, clock.today())
     return JudgeInfo(
         settings.judge,
         settings.judge_model,
@@ -33,7 +29,7 @@ def info(db: Database, settings: Values) -> JudgeInfo | None:
 
 def spend(db: Database, calls: int = 0, input_tokens: int = 0, output_tokens: int = 0) -> None:
     """Add to today's usage."""
-    judge_usage.add(db, _today(), judge_usage.Usage(calls, input_tokens, output_tokens))
+    judge_usage.add(db, clock.today(), judge_usage.Usage(calls, input_tokens, output_tokens))
 
 
 def seconds_until_tomorrow() -> float:

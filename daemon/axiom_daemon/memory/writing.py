@@ -21,10 +21,6 @@ from axiom_daemon.store import audit
 _FRESH_FOR = timedelta(days=60)
 
 
-def _today() -> str:
-    return clock.now()[:10]
-
-
 def is_due_for_review(memory: Memory) -> bool:
     """Say whether the memory has gone unverified long enough to be listed for review. An undated memory has."""
     last_verified = memory.last_verified or memory.created[:10]
@@ -45,7 +41,7 @@ def remember(project: Project, root: str, note: Note, actor: Actor, origin: str 
         **asdict(note),
         id=ids.random_id(),
         created=clock.now(),
-        last_verified=_today(),
+        last_verified=clock.today(),
         author=project.checkouts[root].author,
         agent=str(actor) if actor.host else "",
         origin=origin,
@@ -70,7 +66,7 @@ def edit(project: Project, root: str, record: MemoryRecord, seen: Note, note: No
     check_storable(msgspec.json.encode(note), note.body)
     refuse_joined_globs(note.paths)
     _require_in_checkout(project, root, record)
-    edited = memory_file.tidy(replace(record.memory, **asdict(note), last_verified=_today()))
+    edited = memory_file.tidy(replace(record.memory, **asdict(note), last_verified=clock.today()))
     _write(
         project, root, editing.with_record(root, record.name, record.digest, edited), actor, "memory.edited", record.id
     )
@@ -78,7 +74,7 @@ def edit(project: Project, root: str, record: MemoryRecord, seen: Note, note: No
 
 def verify(project: Project, root: str, record: MemoryRecord, actor: Actor) -> None:
     """Mark the memory as still true today, and as active if it was retired."""
-    today = _today()
+    today = clock.today()
     if record.memory.last_verified == today and record.memory.status == "active":
         return
     files = _with_fields(project, root, record, last_verified=today, status="active")
