@@ -33,7 +33,7 @@ class _Roots(NamedTuple):
 
 def word_roots(text: str) -> frozenset[str]:
     """Return the roots of the words that say what a text is about."""
-    return words.roots_of_words(words.split_lower(segment(text[:4000]))) - _CHATTER
+    return words.roots(segment(text[:4000])) - _CHATTER
 
 
 @functools.lru_cache(maxsize=1 << 13)

@@ -131,7 +131,7 @@ def _is_extended(ours: frozenset[str], theirs: frozenset[str]) -> bool:
 
 
 def _telling_words(text: str) -> frozenset[str]:
-    roots = frozenset(words.roots(text))
+    roots = words.roots(text)
     return roots - _SAYS_NOTHING or roots
 
 

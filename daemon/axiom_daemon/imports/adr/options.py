@@ -243,9 +243,9 @@ def _options_named_in(text: str, options: list[_Option], *, is_stated_choice: bo
 def _key_words(text: str) -> frozenset[str]:
     """Return the words that carry meaning. A negation marks those after it, so `No monorepo` shares none with `Monorepo`."""
     affirmed, *negated = _NEGATION.split(text, maxsplit=1)
-    key_words = set(words.roots_of_words(words.split_lower(affirmed)))
+    key_words = set(words.roots(affirmed))
     if negated:
-        key_words.update(f"no {word}" for word in words.roots_of_words(words.split_lower(negated[0])))
+        key_words.update(f"no {word}" for word in words.roots(negated[0]))
     return frozenset(key_words or words.split_lower(text))
 
 
