@@ -21,11 +21,6 @@ def read_checkout(root: str) -> ImportBatch:
     return batch
 
 
-def read(batch: ImportBatch, path: str) -> None:
-    """Add a proposal to the batch for each rule in a file, and in the files that it brings in."""
-    read_all(batch, [path])
-
-
 def read_all(batch: ImportBatch, paths: list[str]) -> None:
     """Read several rule files, and those that they bring in. A rule that two of them state is proposed once."""
     inside = [os.path.relpath(path, batch.root) for path in paths if is_inside(batch.root, path)]
