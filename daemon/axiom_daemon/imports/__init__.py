@@ -1,1 +1,1 @@
-"""Importing other formats: readers fill an `ImportBatch`, and `merging` and `extras` save it in a checkout."""
+"""Importing other formats: readers fill an `ImportBatch`, and `merging` and `saving` save it in a checkout."""
