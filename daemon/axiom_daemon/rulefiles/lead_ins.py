@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from axiom_daemon.rulefiles import senses
 from axiom_daemon.rulefiles.blocks import Block
-from axiom_daemon.rulefiles.prose import sentences_of
+from axiom_daemon.rulefiles.prose import last_sentence_of
 from axiom_daemon.rulefiles.senses import Sense
 from axiom_daemon.rulefiles.verbs import CLEAR_VERBS
 
@@ -68,7 +68,7 @@ class LeadIns:
     def _work_out(self, block: Block) -> LeadIn:
         if block.kind == "header" and any(map(is_rejected_column, block.cells)):
             return LeadIn(block.text, "mistake")
-        last_sentence = (sentences_of(block.text) or [""])[-1]
+        last_sentence = last_sentence_of(block.text)
         introduces = block.kind == "heading" or last_sentence.endswith(":") or _is_label(block.text)
         sense = senses.sense_of(last_sentence) if introduces or senses.is_bare(last_sentence) else ""
         if sense and block.kind != "header":

@@ -88,6 +88,10 @@ def sentences_of(text: str) -> list[str]:
     return [sentence for sentence in found if sentence]
 
 
+def last_sentence_of(text: str) -> str:
+    return (sentences_of(text) or [""])[-1]
+
+
 def _is_abbreviation(text: str, stop: int) -> bool:
     before = text[max(stop - _LONGEST_ABBREVIATION, 0) : stop]
     word = before.rpartition(" ")[2].lstrip("(").lower()

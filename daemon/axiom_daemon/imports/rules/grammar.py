@@ -122,6 +122,10 @@ def clauses_of(sentence: str) -> list[str]:
     return [clause.strip() for clause in split_outside_code(CLAUSE_BREAK, sentence) if clause.strip()]
 
 
+def first_clause_of(sentence: str) -> str:
+    return (clauses_of(sentence) or [""])[0]
+
+
 def is_condition(text: str) -> bool:
     return _CONDITION.match(text) is not None
 
@@ -149,7 +153,7 @@ def is_flat(sentence: str) -> bool:
 
 
 def is_hedged(sentence: str) -> bool:
-    first_clause = (clauses_of(sentence) or [""])[0]
+    first_clause = first_clause_of(sentence)
     masked = re.sub(r"(?i)should (?:never|always)|(?<=must ).*\bshould", "", mask_asides(first_clause))
     return bool(_HEDGE.search(masked)) or masked.lower().startswith("avoid")
 

@@ -9,7 +9,7 @@ from axiom_daemon.imports.rules.surroundings import Surroundings
 from axiom_daemon.rulefiles import senses
 from axiom_daemon.rulefiles.blocks import Block
 from axiom_daemon.rulefiles.passages import Passage
-from axiom_daemon.rulefiles.prose import mask_code, sentences_of
+from axiom_daemon.rulefiles.prose import last_sentence_of, mask_code
 
 # A line with one of these may turn round the list under it, in a way that is not known as a lead-in.
 _MAY_FORBID = re.compile(
@@ -54,7 +54,7 @@ def _warning_above(statement: Statement) -> str:
         return ""
     if grammar.is_explicit(statement.title) or not statement.block.text.startswith(statement.passage.text):
         return ""
-    line = (sentences_of(parent.text[-_LONGEST_WARNING:]) or [""])[-1]
+    line = last_sentence_of(parent.text[-_LONGEST_WARNING:])
     introduces = parent.kind == "heading" or line.endswith(":")
     if not introduces or grammar.is_condition(line) or not _MAY_FORBID.search(mask_code(line)):
         return ""

@@ -220,7 +220,7 @@ def _gives_sense(sentence: str, block: Block) -> bool:
 
 def _title_of_comment(passage: Passage) -> str:
     sentence = grammar.without_preamble(passage.text)
-    first_clause = (grammar.clauses_of(sentence) or [""])[0]
+    first_clause = grammar.first_clause_of(sentence)
     opens_as_order = grammar.is_negative(sentence) or sentence.lower().startswith("always ")
     if not opens_as_order or _ONLY_AN_EXAMPLE.search(first_clause) or grammar.split_label(sentence)[0]:
         return ""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from axiom_daemon.imports.rules import grammar, scopes, topics
 from axiom_daemon.rulefiles import senses
 from axiom_daemon.rulefiles.blocks import Block
-from axiom_daemon.rulefiles.prose import sentences_of
+from axiom_daemon.rulefiles.prose import last_sentence_of, sentences_of
 
 _LONGEST_CONDITION = 120
 _MOST_LABEL_WORDS = 5
@@ -51,7 +51,7 @@ class Survey:
             return self._inside_heading(block, outer)
         if block.kind == "header":
             return outer
-        last_sentence = grammar.without_preamble((sentences_of(block.text) or [""])[-1])
+        last_sentence = grammar.without_preamble(last_sentence_of(block.text))
         if paths := scopes.of_opening(last_sentence, self._is_folder):
             return outer._replace(paths=paths)
         line = last_sentence.rstrip(":")

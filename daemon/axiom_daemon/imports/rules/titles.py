@@ -60,7 +60,7 @@ def under_lead_in(lead_in: LeadIn, entry: str) -> str:
 
 def stands_alone(entry: str) -> bool:
     """Tell whether an entry under a ban has a sense of its own: it is a ban already, or it says what to do instead."""
-    first_clause = (grammar.clauses_of(entry) or [""])[0]
+    first_clause = grammar.first_clause_of(entry)
     label, rest = grammar.split_label(first_clause)
     if grammar.opens_with_gerund(first_clause.removeprefix("Not ")):
         return False
@@ -94,7 +94,7 @@ def _completed(stem: str, entry: str, *, is_order: bool) -> str:
     """Finish a sentence such as "Never run these without asking" with an entry."""
     if caption := _CAPTION_OF_OBJECTS.fullmatch(stem):
         stem = f"Do not {caption[1].lower()}"
-    head = (grammar.clauses_of(entry) or [""])[0].rstrip(".")
+    head = grammar.first_clause_of(entry).rstrip(".")
     explanation = entry[len(head) :]
     pointer = _POINTER.search(mask_code(stem))
     before, after = (stem[: pointer.start()].rstrip(), stem[pointer.end() :]) if pointer else (stem, "")
