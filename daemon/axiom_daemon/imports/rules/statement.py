@@ -1,7 +1,6 @@
 """A rule that a file states, and the words from above it that its title needs."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from axiom_daemon.imports.rules import grammar, scopes, titles
@@ -41,7 +40,7 @@ def finished(statement: Statement, is_folder: scopes.IsFolder) -> Statement:
         title = f"{warning}: {title}"
     elif surroundings.condition and surroundings.condition.lower() not in title.lower():
         title = f"{surroundings.condition}, {titles.lower_first(title)}"
-    elif topic := next(_topics_needed(statement, title), ""):
+    elif topic := _topic_needed(statement, title):
         title = f"{topic}: {title}"
     statement.title = titles.upper_first(title)
     return statement
@@ -61,15 +60,17 @@ def _warning_above(statement: Statement) -> str:
     return line.rstrip(":")
 
 
-def _topics_needed(statement: Statement, title: str) -> Iterator[str]:
-    """Yield the labels above a statement, the nearest first, if it is too short or too bare to be read without one."""
+def _topic_needed(statement: Statement, title: str) -> str:
+    """Return the nearest label above a statement, if the statement is too short or too bare to be read without one."""
     if statement.passage.lead_in or grammar.is_explicit(title) or grammar.split_label(title)[0]:
-        return
+        return ""
     is_short = len(title.split()) <= _MOST_WORDS_WITHOUT_TOPIC and "`" not in title
     parent = statement.block.parent
     is_step = statement.block.is_step and statement.surroundings.topic != "rules" and not grammar.is_condition(title)
     is_under_label = parent is not None and (parent.kind == "heading" or not grammar.gives_an_order(parent.text))
-    if is_short or (is_step and is_under_label) or not grammar.gives_an_order(title):
-        for label in statement.surroundings.labels[-1:]:
-            if not grammar.is_explicit(label) and not senses.sense_of(label) and len(label) < 60:
-                yield label
+    needs_topic = is_short or (is_step and is_under_label) or not grammar.gives_an_order(title)
+    if not needs_topic or not statement.surroundings.labels:
+        return ""
+    label = statement.surroundings.labels[-1]
+    is_topic = not grammar.is_explicit(label) and not senses.sense_of(label) and len(label) < 60
+    return label if is_topic else ""
