@@ -74,10 +74,10 @@ def _is_qualified(statement: Statement) -> bool:
     label, _ = grammar.split_label(statement.title)
     if _SETTING.search(mask_code(" ".join([*statement.surroundings.labels, label]))):
         return True
-    later = [*grammar.clauses_of(statement.title)[1:], *statement.explanation[:3]]
-    if any(grammar.is_condition(clause) for clause in grammar.clauses_of(statement.title)[1:]):
+    later_clauses = grammar.clauses_of(statement.title)[1:]
+    if any(grammar.is_condition(clause) for clause in later_clauses):
         return True
-    return any(_QUALIFIER.search(mask_code(text)) for text in later)
+    return any(_QUALIFIER.search(mask_code(text)) for text in [*later_clauses, *statement.explanation[:3]])
 
 
 def _clauses(title: str) -> list[str]:
