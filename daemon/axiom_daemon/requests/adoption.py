@@ -11,11 +11,12 @@ from axiom_daemon.runtime.pool import import_in_pool, in_pool
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
+from axiom_daemon.services.privacy import unless_private
 from axiom_daemon.settings import Settings
 
 _ITEMS_A_BATCH = 25
 _FINISHED = (
-    "Nothing is left to adopt. Commit .axiom/. Tell the user that `axiomctl adopt` shows the result, and that "
+    "Nothing is left to adopt.{advice} Tell the user that `axiomctl adopt` shows the result, and that "
     "`axiomctl undo --session {session}` takes it back."
 )
 
@@ -52,7 +53,8 @@ async def adopt_rules(
             lines = [f"Could not read {problem}" for problem in batch.unreadable]
         waiting = await items.waiting(projects, enforcer, checkout)
     if not waiting:
-        return ToolReply("\n".join([*lines, _FINISHED.format(session=actor.session)]))
+        advice = unless_private(checkout.location, " Commit .axiom/.")
+        return ToolReply("\n".join([*lines, _FINISHED.format(advice=advice, session=actor.session)]))
     if not request.answers:
         lines.append(items.instructions())
     _, batch_lines = await in_pool(items.next_batch, enforcer, checkout, waiting, _ITEMS_A_BATCH)

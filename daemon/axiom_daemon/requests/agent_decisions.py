@@ -28,6 +28,7 @@ from axiom_daemon.search.retrieval import Hits
 from axiom_daemon.services import chores, personal, teammates
 from axiom_daemon.services.checks import what_it_forbids
 from axiom_daemon.services.decisions import add_decisions
+from axiom_daemon.services.privacy import unless_private
 from axiom_daemon.services.search import candidates_for
 from axiom_daemon.sessions.inbox import Inbox
 
@@ -70,7 +71,7 @@ async def add_decision(
     reviewer = _Reviewer(caller.actor, sessions.inbox_of(caller.actor))
     reviewer.inbox.note_seen(decisions=[record.key])
 
-    lines = [_receipt(added)]
+    lines = [_receipt(checkout, added)]
     forbidden = await in_pool(what_it_forbids, enforcer, checkout, record, _COUNTING_SECONDS)
     if forbidden_text := str(forbidden):
         lines.append(one_line(f"From now on Axiom {_EFFECTS[added.enforcement]}: {forbidden_text}", 600))
@@ -128,10 +129,11 @@ async def review_decision(
     conflicts = await projects.store.run(_record_review, checkout, record, claims, caller.actor, compared)
     if offer:
         reviewer.inbox.note_seen(conflicts=[conflict.id for conflict in conflicts])
-        return ToolReply(f"{chores.RECORDED} {chores.TELL_THE_USER}" if conflicts else chores.RECORDED)
+        return ToolReply(chores.receipt(checkout, has_conflicts=bool(conflicts)))
     report = await _report_conflicts(projects, checkout, reviewer, conflicts)
     lines = report.lines or ["No conflict is open."]
-    return ToolReply("\n".join([f"Review of {record.id} recorded; commit .axiom/ with your work.", *lines]))
+    advice = unless_private(checkout.location, "; commit .axiom/ with your work")
+    return ToolReply("\n".join([f"Review of {record.id} recorded{advice}.", *lines]))
 
 
 def _record_review(
@@ -165,9 +167,10 @@ def _is_own(checkout: OpenCheckout, record: DecisionRecord, actor: Actor) -> boo
     return actor.session == record.decision.session
 
 
-def _receipt(added: AddedDecision) -> str:
+def _receipt(checkout: OpenCheckout, added: AddedDecision) -> str:
     if added.new:
-        sentences = [f"Saved as {added.id} in {added.file}; commit it with your work."]
+        advice = unless_private(checkout.location, "; commit it with your work")
+        sentences = [f"Saved as {added.id} in {added.file}{advice}."]
         if added.status == "proposed":
             sentences.append("It is a proposal, and binds nobody until a person agrees.")
     else:

@@ -22,6 +22,7 @@ from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.services.memories import SavedMemory, describe_memory, save_memory
+from axiom_daemon.services.privacy import unless_private
 from axiom_daemon.services.search import checked_query, search_memories
 
 _MOST_ALIKE_NAMED = 3
@@ -82,7 +83,8 @@ async def remember(caller: Caller, request: Remember, projects: OpenProjects, se
     if memory.private:
         text = f"Saved as {memory.id} privately, for all of this user's projects."
     else:
-        text = f"Saved as {memory.id} in {memory.file}; commit it with your work."
+        advice = unless_private(caller.location, "; commit it with your work")
+        text = f"Saved as {memory.id} in {memory.file}{advice}."
     if saved.look_alikes:
         text += f" It is much like {', '.join(saved.look_alikes[:_MOST_ALIKE_NAMED])}; the user can merge them."
     return ToolReply(text)

@@ -32,6 +32,7 @@ from axiom_daemon.records import layout, pack
 from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
+from axiom_daemon.services import privacy
 from axiom_shims.location import Location
 
 
@@ -75,7 +76,7 @@ async def put_pack(caller: Caller, request: PutPack, projects: OpenProjects, enf
     if not request.dry_run and not is_up_to_date:
         await _replace(projects, checkout, plan, texts, caller.actor)
     ignored = await in_pool(_ignored_files, checkout.location, name, pin)
-    is_private = await in_pool(_is_private, checkout.location)
+    is_private = await in_pool(privacy.is_private, checkout.location)
     return replace(plan, is_up_to_date=is_up_to_date, notes=contents.notes, is_private=is_private, ignored=ignored)
 
 
@@ -90,7 +91,7 @@ async def remove_pack(caller: Caller, request: RemovePack, projects: OpenProject
     before = await in_pool(_state_of, enforcer, checkout.location)
     plan = await in_pool(plan_for, before, name, {}, checks_code=False)
     await _replace(projects, checkout, plan, None, caller.actor)
-    return replace(plan, is_private=await in_pool(_is_private, checkout.location))
+    return replace(plan, is_private=await in_pool(privacy.is_private, checkout.location))
 
 
 def _refuse_other_copy(name: str, old: pack.Pin | None, new: pack.Pin) -> None:
@@ -143,13 +144,9 @@ def _describe_packs(enforcer: Enforcer, location: Location) -> list[PackInfo]:
     return described
 
 
-def _is_private(location: Location) -> bool:
-    return layout.is_private(location.root) or layout.is_private(location.project)
-
-
 def _ignored_files(location: Location, name: str, pin: pack.Pin) -> list[str]:
     """List the files of a pack's copy that a commit would leave out, unless the project means to leave all out."""
-    if not location.git_dir or _is_private(location):
+    if not location.git_dir or privacy.is_private(location):
         return []
     ignored = git_files.ignored_under(location.root, layout.shown(pack.name_in(name)))
     paths = [layout.shown(pack.name_in(name, inner_name)) for inner_name in (pack.PIN, *pin.digests)]

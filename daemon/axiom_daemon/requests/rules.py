@@ -32,6 +32,7 @@ from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.secrets import redact
 from axiom_daemon.services import rules
+from axiom_daemon.services.privacy import unless_private
 from axiom_daemon.shell.command import for_display
 from axiom_daemon.store.thread import Store
 from axiom_shims.location import Location
@@ -119,8 +120,9 @@ async def add_rule(caller: Caller, request: AddRule, store: Store, guard: Guard)
     added = await store.run(rules.write_entry, store.db, caller.location, entry, caller.actor)
     if not added.is_new:
         return ToolReply(f"The rule {added.id} already says this; nothing was added.")
+    advice = unless_private(caller.location, "; commit it")
     return ToolReply(
-        f"Added {added.id} to {layout.shown(RULES_FILE)}; commit it. It is in force now, and only a person can lift it."
+        f"Added {added.id} to {layout.shown(RULES_FILE)}{advice}. It is in force now, and only a person can lift it."
     )
 
 

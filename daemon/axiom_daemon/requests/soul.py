@@ -17,6 +17,7 @@ from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.secrets import redact
 from axiom_daemon.services.extraction import queue_extraction
+from axiom_daemon.services.privacy import unless_private
 from axiom_shims.location import Location
 
 _SAMPLED_FILES = 12
@@ -50,7 +51,8 @@ async def update_project_soul(
             "lost. Read it again with get_project_context, and send that text with your change."
         ) from error
     inbox.note_soul_read({name: written})
-    return ToolReply(f"Wrote {layout.shown(name)}; commit it. `axiomctl soul history` has its earlier versions.")
+    advice = unless_private(checkout.location, "; commit it")
+    return ToolReply(f"Wrote {layout.shown(name)}{advice}. `axiomctl soul history` has its earlier versions.")
 
 
 @route(Role.PERSON)

@@ -17,15 +17,14 @@ from axiom_daemon.projects.record import DecisionRecord
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.services.privacy import unless_private
 from axiom_daemon.services.search import candidates_for
 from axiom_daemon.store import audit, audit_search
 
 ANSWER_FIRST = "Answer from the short list first; the full one comes after that."
-RECORDED = "Recorded; commit .axiom/reviews/."
-TELL_THE_USER = "Tell the user to settle the conflict with `axiomctl review`."
 
 _OFFERED = "review.offered"
-# The rest of the 1,000 is for the three replies above.
+# The rest of the 1,000 is for `ANSWER_FIRST` and the receipt.
 _OFFER_BYTES = 830
 # A longer title would leave no room for its rivals.
 _LONGEST_HEADLINE_BYTES = 300
@@ -74,6 +73,14 @@ async def offer_review(
     offer = Offer(record.key, tuple(rivals), is_whole_log=len(rivals) == total)
     is_first = await store.run(_note_first_offer, checkout, actor, record, offer)
     return lines if rivals and is_first else []
+
+
+def receipt(checkout: OpenCheckout, *, has_conflicts: bool) -> str:
+    """Word the reply to the review that was offered."""
+    advice = unless_private(checkout.location, "; commit .axiom/reviews/")
+    if has_conflicts:
+        return f"Recorded{advice}. Tell the user to settle the conflict with `axiomctl review`."
+    return f"Recorded{advice}."
 
 
 def is_unanswered(checkout: OpenCheckout, offer: Offer) -> bool:
