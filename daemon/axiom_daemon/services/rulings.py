@@ -10,11 +10,10 @@ from axiom_daemon.actor import DAEMON, Actor
 from axiom_daemon.coordination.board import Board
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.enforcement.succession import what_is_dropped
-from axiom_daemon.projects.view import View
-from axiom_daemon.records import layout
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout
 from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.services import privacy
 from axiom_daemon.services.checks import code_built_on
 
 _MOST_PLACES = 50
@@ -34,12 +33,12 @@ async def follow_up(
             what_is_dropped, checkout.project.snapshot.stances, view, loser, view.find(conflict.winner)
         )
     board = sessions.board(checkout.location)
-    job = await sessions.store.run(_update_jobs, board, checkout.view, conflict, leftovers, actor)
+    job = await sessions.store.run(_update_jobs, board, checkout, conflict, leftovers, actor)
     return SettledConflict(**asdict(conflict), built_on_loser=leftovers, job=job, dropped=dropped)
 
 
 def _update_jobs(
-    board: Board, view: View, conflict: ConflictInfo, leftovers: list[Violation], actor: Actor
+    board: Board, checkout: OpenCheckout, conflict: ConflictInfo, leftovers: list[Violation], actor: Actor
 ) -> str | None:
     """Return the id of the job for the leftovers, if there are any."""
     for side in {conflict.a, conflict.b} - {conflict.loser}:
@@ -51,21 +50,21 @@ def _update_jobs(
     if posted := board.from_origin(origin):
         return posted[0].id
 
-    new_job = board.change(_job_for(view, conflict.winner, conflict.loser, leftovers), actor, origin)
+    new_job = board.change(_job_for(checkout, conflict.winner, conflict.loser, leftovers), actor, origin)
     return new_job.id if new_job else None
 
 
-def _job_for(view: View, winner: str, loser: str, leftovers: list[Violation]) -> ChangeJob:
+def _job_for(checkout: OpenCheckout, winner: str, loser: str, leftovers: list[Violation]) -> ChangeJob:
     """Word the job. A team may see it, so that of a private project gives its decisions by their ids alone."""
     built_on_it = f"{counted(len(leftovers), 'place')} built on it:"
     listed = leftovers[:_MOST_PLACES]
-    if layout.is_private(view.root):
+    if privacy.is_private(checkout.location):
         title = f"Move the code from decision {loser} to decision {winner}"
         lines = [f"{loser} lost to {winner}. {built_on_it}"]
         lines += [one_line(f"- {place.path}:{place.line}", 300) for place in listed]
     else:
-        kept = view.find(winner).decision.title_with_scope(150)
-        lost = view.find(loser).decision.title_with_scope(150)
+        kept = checkout.view.find(winner).decision.title_with_scope(150)
+        lost = checkout.view.find(loser).decision.title_with_scope(150)
         title = f"Move the code from “{lost}” to “{kept}”"
         lines = [f"{loser} “{lost}” lost to {winner} “{kept}”. {built_on_it}"]
         lines += [one_line(f"- {place.path}:{place.line}: {place.what}", 300) for place in listed]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from axiom_client.protocol.decision_requests import Resolve
 from axiom_client.protocol.tools import (
     AddDecision,
     AddRule,
@@ -9,6 +10,7 @@ from axiom_client.protocol.tools import (
     CompleteSession,
     GetProjectContext,
     Remember,
+    ResolveContradiction,
     ReviewDecision,
     UpdateProjectSoul,
 )
@@ -34,3 +36,18 @@ def test_an_agent_is_told_to_commit_its_records_unless_the_project_is_private(re
     replies.append(repo.tool(ReviewDecision(offered.id, ())))
 
     assert ["commit" in reply.text.lower() for reply in replies] == [not is_private] * len(replies)
+
+
+def test_a_job_that_is_posted_from_a_worktree_does_not_give_the_decisions_words(repo):
+    repo.commit()
+    repo.ctl("init", "--private")
+    repo.add("Validate with Joi")
+    zod = repo.add("Validate with Zod", alternatives=("Joi",))
+    conflict = zod.conflicts[0].id
+    repo.call(Resolve(conflict, "keep", zod.id))
+    feature = repo.worktree("feature")
+    (feature / "form.js").write_text('import Joi from "joi"\n')
+
+    repo.tool(ResolveContradiction(conflict), cwd=feature)
+    (job,) = repo.json("jobs")
+    assert "Validate" not in job["title"] + job["description"]
