@@ -2,14 +2,11 @@
 
 from collections.abc import Container, Iterator
 from functools import partial
-from typing import Any
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from axiom_client.protocol.adoption import Undone
-from axiom_client.protocol.audit import AuditEvent
 from axiom_client.protocol.decisions import Status
 from axiom_daemon.actor import Actor
 from axiom_daemon.capture import proposals
@@ -23,6 +20,7 @@ from axiom_daemon.records import layout
 from axiom_daemon.records import memory as memory_file
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.secrets import redact
+from axiom_daemon.sessions.steps import payload_of
 from axiom_daemon.state_files import StateFile
 from axiom_daemon.store import audit
 
@@ -65,7 +63,6 @@ def undo(project: Project, root: str, session: str, actor: Actor, *, is_dry_run:
         elif text != step.after:
             steps.append(replace(step, before=text))
     if not is_dry_run:
-        # Of two takings back of one file, the first has what the session left.
         _journal(root, session).update(lambda earlier: [*earlier, *steps])
         _apply(project, root, steps, partial(project.audit, "session.undone", actor, session))
         for proposal in proposals.waiting(project.db, project.id):
@@ -79,7 +76,8 @@ def revert(project: Project, root: str, session: str, actor: Actor, *, is_dry_ru
     journal = _journal(root, session)
     steps = []
     left = []
-    for step in {step.name: step for step in journal.read()}.values():
+    latest_by_file = {step.name: step for step in journal.read()}  # A session may have been undone more than once.
+    for step in latest_by_file.values():
         text = _text_of(root, step.name)
         if text == step.after:
             steps.append(replace(step, after=step.before))
@@ -195,7 +193,7 @@ class _Recorded:
         digests: dict[str, list[str]] = {}
         for event in self._events:
             if event.kind == "soul.written":
-                for name, pair in _payload(event).get("digests", {}).items():
+                for name, pair in payload_of(event).get("digests", {}).items():
                     digests.setdefault(name, []).extend(pair)
         for name, (first, *_, last) in digests.items():
             now = self._files[name].digest if name in self._files else ""
@@ -211,7 +209,3 @@ class _Recorded:
         if added and sparse.exists(self._root, RULES_FILE):
             text = authoring.without_entries(sparse.read_text(self._root, RULES_FILE), added)
             yield _Step(RULES_FILE, f"the rules {', '.join(sorted(added))}", text)
-
-
-def _payload(event: AuditEvent) -> Any:
-    return msgspec.json.decode(event.payload or "{}")

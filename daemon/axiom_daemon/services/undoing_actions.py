@@ -26,7 +26,7 @@ def undo(checkouts: Sequence[OpenCheckout], board: Board, journals: Sequence[Jou
     changes = _net_changes(journals)
     events = [event for journal in journals for event in journal.events]
     by_root = {checkout.root: checkout for checkout in checkouts}
-    for obstacle in _obstacles(by_root, board, journals, changes):
+    if obstacle := next(_obstacles(by_root, board, journals, changes), ""):
         raise AxiomError(f"Nothing was undone, because {obstacle}.")
     for checkout in checkouts:
         _restore_files(checkout, [change for change in changes if change.root == checkout.root])
