@@ -25,14 +25,12 @@ from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
 from axiom_daemon.runtime.teams import Teams
 from axiom_daemon.services.check_listing import how_held
-from axiom_daemon.services.sessions import recent_sessions
+from axiom_daemon.services.sessions import running_sessions
 from axiom_daemon.services.team import receiving
 from axiom_daemon.settings import Settings
 from axiom_daemon.store import queue, recovery
 from axiom_daemon.store.database import Database
 from axiom_shims.home import socket_path
-
-_SESSIONS_LOOKED_AT = 100
 
 
 @route(Role.ANYONE)
@@ -57,13 +55,12 @@ async def status(
         checkout = await projects.open(location)
         held = await in_pool(how_held, guard.enforcer, location, has_judge=projects.judge.is_on)
         project = replace(await _project_info(projects, checkout), held_by=dict(Counter(held.values())))
-        recent = await recent_sessions(sessions, location, _SESSIONS_LOOKED_AT)
+        agents = await running_sessions(sessions, location)
         if reworded := checkout.view.reworded:
             warnings.append(
                 f"The source of {counted(len(reworded), 'decision')} has been reworded. Run `axiomctl review`."
             )
         warnings.append(receiving.warning_of(teams.of(location)))
-        agents = [session for session in recent if session.state == "running"]
         warnings.append(await store.run(vanished.report, store.db, checkout.project.id, checkout.view))
 
     judge = await store.run(usage.info, store.db, settings.values)

@@ -29,12 +29,11 @@ from axiom_daemon.runtime.teams import Teams
 from axiom_daemon.services import disagreements
 from axiom_daemon.services.decision_logs import log_of
 from axiom_daemon.services.descriptions import describe
-from axiom_daemon.services.sessions import recent_sessions
+from axiom_daemon.services.sessions import running_sessions
 from axiom_daemon.store import authorship
 
 _UNAPPROVED_FOR = timedelta(days=7)
 _MOST_UNAPPROVED = 500
-_SESSIONS_LOOKED_AT = 100
 
 
 @route(Role.ANYONE)
@@ -93,8 +92,7 @@ async def get_activity(caller: Caller, request: GetActivity, sessions: LiveSessi
             jobs=each.jobs,
             started=each.started,
         )
-        for each in await recent_sessions(sessions, location, _SESSIONS_LOOKED_AT)
-        if each.state == "running"
+        for each in await running_sessions(sessions, location)
     ]
     agents += [each.info() for each in sessions.teammates_in(location.project)]
     link = teams.of(location)

@@ -7,6 +7,13 @@ from axiom_daemon.sessions.restoring import state_of
 from axiom_daemon.store import handoffs
 from axiom_shims.location import Location
 
+_SESSIONS_LOOKED_AT = 100
+
+
+async def running_sessions(sessions: LiveSessions, location: Location) -> list[SessionInfo]:
+    """Return those of the project's latest sessions that are still running."""
+    return [each for each in await recent_sessions(sessions, location, _SESSIONS_LOOKED_AT) if each.state == "running"]
+
 
 async def recent_sessions(sessions: LiveSessions, location: Location, limit: int) -> list[SessionInfo]:
     """Return the project's latest sessions, each with the files and jobs that it holds."""
