@@ -26,7 +26,6 @@ from axiom_client.protocol.team import (
     TeammateInfo,
     TeamStatus,
     TokenInfo,
-    UnmergedInfo,
     VerifyTeamAudit,
 )
 from axiom_daemon.requests.routing import Caller, Role, route
@@ -34,6 +33,7 @@ from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.teams import ANSWER_SECONDS, Link, Teams
 from axiom_daemon.services import locks
 from axiom_daemon.services.team import joining, receiving, sending
+from axiom_daemon.services.teammates import describe_unmerged
 from axiom_daemon.store import team
 from axiom_daemon.store.thread import Store
 from axiom_daemon.team import progress
@@ -67,17 +67,14 @@ async def team_status(
     location = caller.location
     if teams.of(location) is None and not teams.memberships.problem:
         return None
-    return await _status_when_caught_up(teams.require(location), projects, location)
+    link = teams.require(location)
+    await joining.synchronise(link, projects, location)
+    return await _status_of(link, projects, location)
 
 
 @route(Role.ANYONE)
 async def team_problem(caller: Caller, request: GetTeamProblem, teams: Teams) -> str:
     return teams.memberships.problem or receiving.warning_of(teams.of(caller.location))
-
-
-async def _status_when_caught_up(link: Link, projects: OpenProjects, location: Location) -> TeamStatus:
-    await joining.synchronise(link, projects, location)
-    return await _status_of(link, projects, location)
 
 
 async def _status_of(link: Link, projects: OpenProjects, location: Location) -> TeamStatus:
@@ -86,10 +83,6 @@ async def _status_of(link: Link, projects: OpenProjects, location: Location) -> 
     sessions = [
         TeammateInfo(each.member, each.host, each.session, each.branch, list(each.files))
         for each in link.sessions.teammates_in(location.project)
-    ]
-    decisions = [
-        UnmergedInfo(member, record.id, record.decision.title_with_scope(), record.decision.branch)
-        for record, member in link.teammate_decisions
     ]
     welcome = link.membership.welcome
     return TeamStatus(
@@ -103,7 +96,7 @@ async def _status_of(link: Link, projects: OpenProjects, location: Location) -> 
         unsent=await sending.count_unsent(link, sending.outbox_of(link, projects, location)),
         diverged=replica.diverged,
         sessions=sessions,
-        decisions=decisions,
+        decisions=describe_unmerged(link),
     )
 
 

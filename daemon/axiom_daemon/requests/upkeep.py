@@ -5,7 +5,6 @@ from datetime import UTC, datetime, timedelta
 
 from axiom_client.protocol.decision_requests import GetAgenda
 from axiom_client.protocol.decisions import DecisionInfo
-from axiom_client.protocol.team import UnmergedInfo
 from axiom_client.protocol.upkeep import (
     Activity,
     AgentInfo,
@@ -30,6 +29,7 @@ from axiom_daemon.services import disagreements
 from axiom_daemon.services.decision_logs import log_of
 from axiom_daemon.services.descriptions import describe
 from axiom_daemon.services.sessions import running_sessions
+from axiom_daemon.services.teammates import describe_unmerged
 from axiom_daemon.store import authorship
 
 _UNAPPROVED_FOR = timedelta(days=7)
@@ -96,8 +96,4 @@ async def get_activity(caller: Caller, request: GetActivity, sessions: LiveSessi
     ]
     agents += [each.info() for each in sessions.teammates_in(location.project)]
     link = teams.of(location)
-    unmerged = [
-        UnmergedInfo(member, record.id, record.decision.title_with_scope(), record.decision.branch)
-        for record, member in (link.teammate_decisions if link else [])
-    ]
-    return Activity(agents, unmerged)
+    return Activity(agents, describe_unmerged(link) if link else [])

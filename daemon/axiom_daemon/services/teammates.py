@@ -1,14 +1,16 @@
-"""What an agent that has just recorded a decision is told of its teammates' unmerged decisions."""
+"""Describing teammates' unmerged decisions: all of them, or those that bear on a new decision."""
 
 import heapq
 from typing import NamedTuple
 
+from axiom_client.protocol.team import UnmergedInfo
 from axiom_client.text import one_line
 from axiom_daemon.conflicts.teammates import TeammateDecision
 from axiom_daemon.decisions.lines import conflict_line
 from axiom_daemon.memory.recall import word_roots
 from axiom_daemon.projects.record import DecisionRecord, embedded_text
 from axiom_daemon.runtime.projects import OpenCheckout
+from axiom_daemon.runtime.teams import Link
 
 _MOST_OF_EACH = 3
 
@@ -16,6 +18,13 @@ _MOST_OF_EACH = 3
 class TeammateReport(NamedTuple):
     lines: list[str]
     conflict_ids: list[str]
+
+
+def describe_unmerged(link: Link) -> list[UnmergedInfo]:
+    return [
+        UnmergedInfo(member, record.id, record.decision.title_with_scope(), record.decision.branch)
+        for record, member in link.teammate_decisions
+    ]
 
 
 def report_on(checkout: OpenCheckout, record: DecisionRecord) -> TeammateReport:
