@@ -80,6 +80,10 @@ def describe_waiver(record: WaiverRecord, view: View) -> WaiverInfo:
     )
 
 
+def waivers_of(decision_id: str, view: View) -> list[WaiverInfo]:
+    return [describe_waiver(record, view) for record in view.waivers.values() if record.waiver.decision == decision_id]
+
+
 def expiring(waivers: Iterable[WaiverInfo], view: View) -> list[WaiverInfo]:
     """Return the project's own waivers of decisions in force that have expired or soon will, the earliest first."""
     soon = str(datetime.now(UTC).date() + _WAIVER_NOTICE)

@@ -23,7 +23,7 @@ from axiom_client.protocol.decisions import Problem
 from axiom_client.protocol.tools import AddCheck, ToolReply
 from axiom_client.protocol.upkeep import CheckDocument, GetCheckGuide, ReadCheck
 from axiom_client.text import counted
-from axiom_daemon.browsing.checks import KEPT, describe_waiver, with_text
+from axiom_daemon.browsing.checks import KEPT, describe_waiver, waivers_of, with_text
 from axiom_daemon.checks import backtest, check_file
 from axiom_daemon.decisions.lines import full_line, lines_that_fit
 from axiom_daemon.enforcement import proofs
@@ -117,8 +117,7 @@ async def read_check(caller: Caller, request: ReadCheck, projects: OpenProjects)
     record = view.find_check(request.id)
     (info,) = await check_listing.describe_all(projects, checkout, [record], finds_gone_paths=True)
     text = await projects.store.run(check_listing.text_in_force, checkout, record)
-    waivers = [describe_waiver(each, view) for each in view.waivers.values() if each.waiver.decision == info.decision]
-    return CheckDocument(with_text(record, info, text), waivers)
+    return CheckDocument(with_text(record, info, text), waivers_of(info.decision, view))
 
 
 @route(Role.ANYONE)

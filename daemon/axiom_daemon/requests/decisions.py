@@ -20,7 +20,7 @@ from axiom_client.protocol.decision_requests import (
 )
 from axiom_client.protocol.decisions import DecisionInfo
 from axiom_daemon.actor import PERSON
-from axiom_daemon.browsing.checks import describe_waiver
+from axiom_daemon.browsing.checks import waivers_of
 from axiom_daemon.conflicts import history, restoring
 from axiom_daemon.decisions import recording
 from axiom_daemon.enforcement.enforcer import Enforcer
@@ -171,14 +171,13 @@ async def show(caller: Caller, request: ShowDecision, projects: OpenProjects, en
     view = checkout.view
     held = await in_pool(check_listing.how_held, enforcer, checkout.location, has_judge=projects.judge.is_on)
     checks = await check_listing.describe_all(projects, checkout, view.checks_by_decision.get(record.id, []))
-    waivers = [describe_waiver(each, view) for each in view.waivers.values() if each.waiver.decision == record.id]
     return replace(
         detail,
         stale=is_stale,
         derived=forbidden,
         held_by=held.get(record.id),
         checks=tuple(checks),
-        waivers=tuple(waivers),
+        waivers=tuple(waivers_of(record.id, view)),
         gives_way_to=await _winner_over(projects, caller, checkout, record.id),
     )
 
