@@ -21,7 +21,6 @@ from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.checks.change import Change, between
 from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.checks.context import Context
-from axiom_daemon.checks.result import CheckResult
 from axiom_daemon.enforcement.open_breaches import BreachKey, Mark, OpenBreach, Work
 from axiom_daemon.enforcement.work_scan import Sighting, WorkScan
 from axiom_daemon.git import moves, repository
@@ -140,14 +139,14 @@ def objections(guard: Guard, call: ParsedCall) -> Iterator[Objection]:
             continue
         work = guard.work.of(location.root)
         scan = WorkScan(check_set, location, work)
-        as_a_whole = CheckResult([], [])
         try:
+            whole_work = WholeWork(check_set, location, work, activity=call.activity, scan=scan)
             if location in committing:
                 sightings = scan.before_commit(Staging(location.root, call.activity.commands, call.activity.accesses))
-                as_a_whole = WholeWork(check_set, location, work, activity=call.activity, scan=scan).before_commits()
+                as_a_whole = whole_work.before_commits()
             else:
                 sightings = scan.before_push(pushes.pushed_from(location.root, call.activity.commands))
-                as_a_whole = WholeWork(check_set, location, work, activity=call.activity, scan=scan).before_push()
+                as_a_whole = whole_work.before_push()
         except AxiomError as error:
             yield decisions.unchecked(Problem("git", None, str(error)))
             continue
