@@ -64,7 +64,7 @@ async def carry_out(
     is_unattended: bool = False,
 ) -> Outcome:
     """Prove, backtest and save what the answers say of the `waiting` items. Raises AxiomError."""
-    single = [replace(answer, id=each) for answer in answers for each in answer.id.replace(",", " ").split() or [""]]
+    single = _one_for_each_id(answers)
     waiting_ids = {item.id for item in waiting}
     amendments = [answer for answer in single if amending.is_amendment(checkout.view, answer, waiting_ids)]
     amended, refused = await amending.amend(projects, checkout, amendments, actor)
@@ -82,15 +82,26 @@ async def carry_out(
     if amended:
         lines.append(f"Changed: {', '.join(amended)}.")
     checks_now = checkout.view.checks
-    if noise := [
-        line for tried in backtests if tried.id in checks_now for line in _hits_of(tried, checks_now[tried.id])
-    ]:
+    noise = []
+    for tried in backtests:
+        if tried.id in checks_now:
+            noise += _hits_of(tried, checks_now[tried.id])
+    if noise:
         lines += [*noise, _IF_NOISY]
     conflicts = list({conflict.id: conflict for decision in added for conflict in decision.conflicts}.values())
     if conflicts:
         lines.append(f"{counted(len(conflicts), 'conflict')} for resolve_contradiction. Keep both if both can hold:")
         lines += map(conflict_line, conflicts[:_MOST_CONFLICTS])
     return Outcome(lines, refused | failures, added)
+
+
+def _one_for_each_id(answers: Iterable[RuleAnswer]) -> list[RuleAnswer]:
+    """Split each answer that lists several ids. One that has no id stays, so that it is reported."""
+    single = []
+    for answer in answers:
+        item_ids = answer.id.replace(",", " ").split() or [""]
+        single += [replace(answer, id=item_id) for item_id in item_ids]
+    return single
 
 
 def _plan_all(
