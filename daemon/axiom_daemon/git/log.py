@@ -73,7 +73,7 @@ def paths_in(commits: list[Logged]) -> set[str]:
 
 def _log(root: str, *selection: str) -> list[Logged]:
     separator = os.urandom(16).hex()  # A message could hold any fixed one.
-    options = ("--no-merges", "--no-renames", "--no-show-signature", "--root", "--name-status", "-z")
+    options = ("--no-merges", "--no-renames", "--root", "--name-status", "-z")
     output = run.required(root, "log", *options, f"--format={separator}%H %P%x00%ce%x00%B", *selection, "--")
     commits = []
     for entry in output.split(separator)[1:]:

@@ -64,7 +64,7 @@ def branches_holding(root: str, commit: str) -> dict[str, str]:
 def branch_made_on(root: str, commit: str) -> str:
     """Return the branch on which a commit was made, if its reflog says so and it still has the commit."""
     for branch in branches_holding(root, commit):
-        options = ("--walk-reflogs", f"--max-count={_MOST_REFLOG_ENTRIES}", "--no-show-signature", "--format=%H %gs")
+        options = ("--walk-reflogs", f"--max-count={_MOST_REFLOG_ENTRIES}", "--format=%H %gs")
         entries = (run.ask(root, "log", *options, f"refs/heads/{branch}", "--") or "").splitlines()
         if any(entry.startswith((f"{commit} commit", f"{commit} revert")) for entry in entries):
             return branch

@@ -8,6 +8,9 @@ from axiom_daemon.git.errors import GitError
 
 # Only a git that hangs reaches this. One that is merely slow must give the same answer as a fast one.
 _SECONDS = 30.0
+# Without these, `status` rewrites the index and runs a program named in the repository's configuration, and `log` may
+# print the check of each signature among its fields.
+_OPTIONS = ("--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false")
 
 
 def ask(folder: str, *arguments: str, seconds: float = _SECONDS, index: str | None = None) -> str | None:
@@ -33,8 +36,7 @@ def raw(
     threads.check_allowed()
     try:
         result = subprocess.run(
-            # Without these, `status` rewrites the index and runs a program named in the repository's configuration.
-            ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", folder, *arguments],
+            ["git", *_OPTIONS, "-C", folder, *arguments],
             env=_environment(index),
             input=stdin,
             capture_output=True,
