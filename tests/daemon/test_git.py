@@ -1,6 +1,6 @@
 """Git's answers, whatever the user's settings and names are."""
 
-from axiom_daemon.git import history, trailers
+from axiom_daemon.git import history, own_commits, trailers
 
 
 def test_the_check_of_a_signature_is_not_read_as_part_of_a_commit(repo):
@@ -16,3 +16,9 @@ def test_the_check_of_a_signature_is_not_read_as_part_of_a_commit(repo):
     assert "a.md" in history.ever_committed_names(root, ".axiom")
     assert history.commits_after(root, "") == [f"{commit[:7]} Work"]
     assert [each.short_hash for each in trailers.commits_with(root, "Axiom-Decision")] == [commit[:7]]
+
+
+def test_a_commits_branch_is_found_though_a_tag_has_its_name(repo):
+    repo.commit()
+    repo.git("tag", "main")
+    assert own_commits.branch_made_on(str(repo.project), repo.git("rev-parse", "HEAD")) == "main"

@@ -15,7 +15,7 @@ def branch(git_dir: str | None) -> str:
         return ""
     head = first_line(f"{git_dir}/HEAD")
     if head == "ref: refs/heads/.invalid":  # The reftable format keeps HEAD elsewhere.
-        return (run.ask(git_dir, "symbolic-ref", "--quiet", "--short", "HEAD") or "").strip()
+        return (run.ask(git_dir, "symbolic-ref", "--quiet", "HEAD") or "").strip().removeprefix("refs/heads/")
     if head.startswith("ref: "):
         return head.removeprefix("ref: refs/heads/")
     return ""

@@ -56,7 +56,7 @@ def _unlogged_span(root: str, step: Step, start_time: float) -> Span | None:
 
 def branches_holding(root: str, commit: str) -> dict[str, str]:
     """Return the last commit of each local branch that has `commit` in its history, by the branch's name."""
-    options = ("--format=%(refname:short) %(objectname)", f"--contains={commit}")
+    options = ("--format=%(refname:lstrip=2) %(objectname)", f"--contains={commit}")
     lines = (run.ask(root, "for-each-ref", *options, "refs/heads") or "").splitlines()
     return dict(line.split(" ") for line in lines)
 
