@@ -1,6 +1,9 @@
 """Git's answers, whatever the user's settings and names are."""
 
-from axiom_daemon.git import history, own_commits, trailers
+import pytest
+
+from axiom_daemon.git import history, own_commits, stored, trailers
+from axiom_daemon.git.errors import GitError
 
 
 def test_the_check_of_a_signature_is_not_read_as_part_of_a_commit(repo):
@@ -22,3 +25,10 @@ def test_a_commits_branch_is_found_though_a_tag_has_its_name(repo):
     repo.commit()
     repo.git("tag", "main")
     assert own_commits.branch_made_on(str(repo.project), repo.git("rev-parse", "HEAD")) == "main"
+
+
+def test_a_failure_names_the_subcommand_and_not_an_option_before_it(box):
+    with pytest.raises(GitError, match="`git ls-files` failed"):
+        stored.left_out(str(box.project), ".")
+    with pytest.raises(GitError, match="`git ls-tree` failed"):
+        stored.in_commit(str(box.project), "HEAD", ".")

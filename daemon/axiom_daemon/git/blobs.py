@@ -5,7 +5,6 @@ import io
 from functools import cached_property
 
 from axiom_daemon.git import run
-from axiom_daemon.git.errors import GitError
 
 _BATCH_BYTES = 4 << 20
 
@@ -57,7 +56,5 @@ class Blobs:
         return contents
 
     def _cat_file(self, mode: str, ids: list[str]) -> bytes:
-        output = run.raw(self._root, "cat-file", mode, stdin="".join(f"{blob_id}\n" for blob_id in ids).encode())
-        if output is None:
-            raise GitError(f"`git cat-file` failed in {self._root}. Check that git works there.")
-        return output
+        asked = "".join(f"{blob_id}\n" for blob_id in ids)
+        return run.required_raw(self._root, "cat-file", mode, stdin=asked.encode())

@@ -112,7 +112,4 @@ def _empty_tree(root: str) -> str:
 
 def _fields(root: str, *arguments: str, index: str | None = None) -> list[str]:
     """Run a command that ends each field with a NUL. A name that is not UTF-8 is kept so that it still opens its file."""
-    output = run.raw(root, *arguments, index=index)
-    if output is None:
-        raise GitError(f"`git {arguments[0]}` failed in {root}. Check that git works there.")
-    return os.fsdecode(output).split("\0")[:-1]
+    return os.fsdecode(run.required_raw(root, *arguments, index=index)).split("\0")[:-1]

@@ -13,19 +13,27 @@ _SECONDS = 30.0
 _OPTIONS = ("--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false")
 
 
-def ask(folder: str, *arguments: str, seconds: float = _SECONDS, index: str | None = None) -> str | None:
+def ask(folder: str, *arguments: str) -> str | None:
     """Return git's output as text, or None if git exits with a failure."""
-    output = raw(folder, *arguments, seconds=seconds, index=index)
+    output = raw(folder, *arguments)
     if output is None:
         return None
     return output.decode(errors="replace")
 
 
 def required(folder: str, *arguments: str, seconds: float = _SECONDS, index: str | None = None) -> str:
-    """Return git's output as text. Raises GitError if git fails, so that a failure is not taken for an empty answer."""
-    output = ask(folder, *arguments, seconds=seconds, index=index)
+    """Return git's output as text. Raises GitError if git fails."""
+    return required_raw(folder, *arguments, seconds=seconds, index=index).decode(errors="replace")
+
+
+def required_raw(
+    folder: str, *arguments: str, seconds: float = _SECONDS, index: str | None = None, stdin: bytes = b""
+) -> bytes:
+    """Return git's output. Raises GitError if git fails, so that a failure is not taken for an empty answer."""
+    output = raw(folder, *arguments, seconds=seconds, index=index, stdin=stdin)
     if output is None:
-        raise GitError(f"`git {arguments[0]}` failed in {folder}. Check that git works there.")
+        subcommand = next(word for word in arguments if not word.startswith("-") and "=" not in word)
+        raise GitError(f"`git {subcommand}` failed in {folder}. Check that git works there.")
     return output
 
 
