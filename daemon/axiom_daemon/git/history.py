@@ -1,6 +1,6 @@
 """What a repository's commits hold, and what is not committed yet."""
 
-from axiom_daemon.git import run
+from axiom_daemon.git import repository, run
 
 _MOST_COMMITS_LISTED = 200
 _MOST_DELETING_COMMITS = 2000
@@ -67,8 +67,7 @@ def commit_of(root: str, revision: str) -> str:
 
 def uncommitted_paths(root: str, folder: str = ".") -> list[str]:
     """Return the files under `folder` that differ from HEAD, untracked ones included. Raises GitError."""
-    status = run.required(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", folder)
-    return [entry[3:] for entry in status.split("\0") if entry]
+    return [entry.path for entry in repository.every_changed_file(root, [folder])]
 
 
 def staged_diff(root: str, index: str, excluded: tuple[str, ...]) -> str:
