@@ -61,6 +61,13 @@ def test_it_gets_a_verdict_or_a_note_and_costs_the_caller_little(box, case):
     assert [says in problem.message for problem in result.unchecked] == ([True] if says else [])
 
 
+def test_the_strings_of_one_long_line_are_found_in_time(box):
+    check_set = CheckSet([Check("t", "No TODO", "required", (), Regex(never=("TODO",)), "TODO")])
+    change = between("a.js", None, "f(" + '"é, and some more text", ' * 20_000 + '"TODO");\nTODO;')
+    result = content.check_added(check_set, change, Context(str(box.project)))
+    assert ([breach.line for breach in result.breaches], result.unchecked) == ([2], [])
+
+
 def test_a_manifest_in_utf_16_with_no_byte_order_mark_is_named(box):
     result = check_new_file(box, "requirements.txt", "requests".encode("utf-16-le"))
     assert "no byte-order mark" in result.unchecked[0].message

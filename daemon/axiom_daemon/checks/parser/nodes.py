@@ -43,7 +43,13 @@ def string_value(node: SgNode | None) -> str:
     return ""
 
 
+def span_of(node: SgNode) -> tuple[int, int]:
+    """Return the offsets, in characters, at which a node starts and ends."""
+    # `range()` also counts the column, which takes quadratic time over the nodes of one long line.
+    edit = node.replace("")
+    return edit.start_pos, edit.end_pos
+
+
 def offset_of(node: SgNode) -> int:
     """Return the number of characters before a node."""
-    # `range()` also counts the column, which takes quadratic time over the nodes of one long line.
-    return node.replace("").start_pos
+    return span_of(node)[0]

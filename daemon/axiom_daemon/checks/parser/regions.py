@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from ast_grep_py import Rule, SgNode
 
 from axiom_daemon.checks.parser import trees
+from axiom_daemon.checks.parser.nodes import span_of
 
 Region = tuple[int, int, str]
 
@@ -66,8 +67,7 @@ def by_grammar(grammar: str, source: str) -> Iterator[tuple[str, list[Region]]]:
     regions = []
     for node in trees.parse(grammar, source).find_all(any=[Rule(kind=kind) for kind in places]):
         place = "comments" if grammar == "python" and _is_docstring(node) else places[node.kind()]
-        span = node.range()
-        regions.append((span.start.index, span.end.index, place))
+        regions.append((*span_of(node), place))
     yield "", regions
 
 

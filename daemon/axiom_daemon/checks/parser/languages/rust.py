@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ast_grep_py import SgNode
 
-from axiom_daemon.checks.parser.nodes import Import, of_kinds, offset_of, parts_of, text_of
+from axiom_daemon.checks.parser.nodes import Import, of_kinds, offset_of, parts_of, span_of, text_of
 
 _PATH_STARTS = ("identifier", "crate", "super", "self")
 _ITEM = of_kinds("use_declaration", "extern_crate_declaration", "mod_item")
@@ -31,7 +31,7 @@ def imports(root: SgNode) -> Iterator[Import]:
                 # After `use std::time`, `time::Instant` is not the crate `time`.
                 imported_names.add(re.split("::| as ", path)[-1])
 
-    spans = [(offset_of(declaration), len(declaration.text())) for declaration in nodes["use_declaration"]]
+    spans = [span_of(declaration) for declaration in nodes["use_declaration"]]
     for path, node in _paths_in_code(nodes):
         if path.partition("::")[0] not in imported_names and not _is_within(node, spans):
             yield _from_top_of_file(path, node, own_modules), node, "path"
@@ -80,13 +80,13 @@ def _paths_among(tokens: list[SgNode]) -> Iterator[tuple[str, SgNode]]:
 
 
 def _is_within(node: SgNode, spans: list[tuple[int, int]]) -> bool:
-    """Tell whether the node starts in one of the spans, which are offsets and lengths in the file's order."""
+    """Tell whether the node starts in one of the spans, which are in the file's order."""
     offset = offset_of(node)
     following = bisect.bisect_right(spans, offset, key=lambda span: span[0])
     if following == 0:
         return False
-    start, length = spans[following - 1]
-    return offset < start + length
+    _, end = spans[following - 1]
+    return offset < end
 
 
 def _from_top_of_file(path: str, node: SgNode, own_modules: set[str]) -> str:
