@@ -282,6 +282,11 @@ CASES = {
           - {writes: {a.py: '# flag("a.b")'}}
           - {files: {a.py: 'flag("old")'}, writes: {a.py: 'x = flag("old")'}}
     """,
+    "companion: held by any file of a folder": r"""
+        companion: {when: 'flag\("(\w+)"', with: docs/flags/, holds: '$1'}
+        breaks: [{files: {docs/flags/all.md: other}, writes: {a.py: 'flag("beta")'}}]
+        keeps: [{files: {docs/flags/all.md: beta}, writes: {a.py: 'flag("beta")'}}]
+    """,
     "companion: left out of the commit": r"""
         paths: [api.rs]
         companion: API.md

@@ -86,9 +86,13 @@ def _has_companion(condition: Companion, trigger: _Trigger, list_changed: ListPa
 
 def _existing(globs: tuple[str, ...], lookup: FileLookup) -> Iterator[str]:
     """Yield the files that the globs select."""
-    if any(map(_WILDCARDS.search, globs)) or any("/" not in each for each in globs):
-        return (path for path in lookup.all_files if covers(globs, path))
-    return (each.lstrip("/") for each in globs)
+    if all(_names_one_file(glob, lookup) for glob in globs):
+        return (glob.lstrip("/") for glob in globs)
+    return (path for path in lookup.all_files if covers(globs, path))
+
+
+def _names_one_file(glob: str, lookup: FileLookup) -> bool:
+    return "/" in glob and not _WILDCARDS.search(glob) and not lookup.names_in(f"{glob.strip('/')}/")
 
 
 def _breach(check: Check, condition: Companion, trigger: _Trigger) -> Breach:
