@@ -2,6 +2,7 @@
 
 import re
 from importlib import resources
+from unittest import mock
 
 import pytest
 
@@ -455,6 +456,14 @@ def test_a_failing_example_comes_back_with_what_axiom_saw(box, case):
 def test_a_check_holds_only_within_its_decisions_paths(box):
     text = "paths: '*.py'\nregex: float\nbreaks: float(1)\nkeeps: {writes: {web/a.py: float(1)}}"
     assert failures_of(box, text, decision_paths=("billing/**",)) == []
+
+
+def test_a_companion_that_many_files_share_is_looked_for_once(box):
+    check, _ = as_check("companion: CHANGELOG.md\nbreaks: a\nkeeps: b")
+    changed = [between(f"src/{number}.py", None, "x") for number in range(50)]
+    list_changed = mock.Mock(return_value=[change.path for change in changed])
+    result = companion.missing(CheckSet([check]), changed, list_changed, Context(str(box.project)))
+    assert (len(result.breaches), list_changed.call_count) == (50, 1)
 
 
 def test_a_secret_in_a_companions_name_is_redacted(box):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
 from axiom_client.protocol.decisions import Problem
@@ -42,10 +43,12 @@ def missing(check_set: CheckSet, changes: list[Change], list_changed: ListPaths,
     for check, condition in check_set.of_kind(Companion):
         if not condition.companions:
             continue
+        # Many changes may ask for the same companion, and each search goes through all the changed files.
+        has_companion = cache(partial(_has_companion, condition, list_changed, context.lookup))
         for change in changes:
             try:
                 triggers = _triggers(check, condition, change, context)
-                lacking = [each for each in triggers if not _has_companion(condition, each, list_changed, context)]
+                lacking = [each for each in triggers if not has_companion(*_wanted_by(condition, each))]
             except (OSError, ParseFailed, BadPattern) as error:
                 unchecked.append(Problem(change.path, None, f"its companions were not checked: {error}."))
                 continue
@@ -60,7 +63,7 @@ def _triggers(check: Check, condition: Companion, change: Change, context: Conte
     if condition.only_new and (not change.is_new or change.before().exists):
         return []
     if not condition.when:
-        is_companion = bool(condition.companions) and covers(_globs(condition.companions, _Trigger(path)), path)
+        is_companion = covers(_globs(condition.companions, _Trigger(path)), path)
         names_its_own = any("$" in template for template in condition.companions)
         return [] if is_companion or (change.is_deleted and names_its_own) else [_Trigger(path)]
     return [_Trigger(path, *match) for match in added_matches.find(condition.when, change, context)]
@@ -70,18 +73,22 @@ def _globs(companions: tuple[str, ...], trigger: _Trigger) -> tuple[str, ...]:
     return tuple(templates.fill(template, trigger.path, trigger.groups, escape_glob) for template in companions)
 
 
-def _has_companion(condition: Companion, trigger: _Trigger, list_changed: ListPaths, context: Context) -> bool:
-    globs = _globs(condition.companions, trigger)
+def _wanted_by(condition: Companion, trigger: _Trigger) -> tuple[tuple[str, ...], str]:
+    """Return the globs of a change's companions, and the pattern that one of them must have."""
+    pattern = templates.fill(condition.holds or condition.matching, trigger.path, trigger.groups, re.escape)
+    return _globs(condition.companions, trigger), pattern
+
+
+def _has_companion(
+    condition: Companion, list_changed: ListPaths, lookup: FileLookup, globs: tuple[str, ...], pattern: str
+) -> bool:
     candidates = [path for path in list_changed() if covers(globs, path)]
-    pattern = condition.holds or condition.matching
-    if not pattern:
+    if not condition.holds and not condition.matching:
         return bool(candidates)
-    regex = compiled_regex(templates.fill(pattern, trigger.path, trigger.groups, re.escape))
-    if any(regex.search(context.lookup.text(path)) for path in candidates):
+    regex = compiled_regex(pattern)
+    if any(regex.search(lookup.text(path)) for path in candidates):
         return True
-    return bool(condition.holds) and any(
-        regex.search(context.lookup.text(path)) for path in _existing(globs, context.lookup)
-    )
+    return bool(condition.holds) and any(regex.search(lookup.text(path)) for path in _existing(globs, lookup))
 
 
 def _existing(globs: tuple[str, ...], lookup: FileLookup) -> Iterator[str]:
