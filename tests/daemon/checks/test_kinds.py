@@ -324,6 +324,11 @@ CASES = {
           - 'fixup! Add it'
           - 'Revert "Add it"'
     """,
+    "commit: git's own subjects for a merge of several": r"""
+        commit: '^fix: '
+        breaks: [Merge the two parsers]
+        keeps: ["Merge branches 'a' and 'b'", "Merge tags 'a' and 'b'", "Merge commits 'a' and 'b'"]
+    """,
     "commit: branches and files": r"""
         commit: {branch: '^(feat|fix)/', never_on: [main, 'release/*'], never_files: [.env]}
         breaks:

@@ -18,7 +18,7 @@ from axiom_daemon.shell.command import UNKNOWN
 
 # Git writes these subjects itself.
 _GITS_OWN = re.compile(
-    r"""(?:fixup|squash|amend)! |Revert "|Reapply "|Merge (?:branch|remote-tracking|tag|pull|commit) """
+    r"""(?:fixup|squash|amend)! |Revert "|Reapply "|Merge (?:branch(?:es)?|remote-tracking|tags?|pull|commits?) """
 )
 
 
