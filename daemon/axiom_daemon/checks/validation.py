@@ -36,7 +36,6 @@ _GLOBS = {
     "commit": "never_files",
     "path": "never_write never_create never_edit never_read",
     "file-name": "mirrors",
-    "import-boundary": "never unless",
 }
 _COMMANDS = {"command": "never unless", "must-run": "run before after"}
 # By kind, the keys of which a check needs at least one.
@@ -119,10 +118,10 @@ def _validated_condition(condition: Condition) -> Condition:
         items = (value,) if isinstance(value, str) else value
         with _at(kind, key):
             _check_items(kind, key, items)
-            # A module's name, such as `App\Db`, is tried as a glob too, but must stay as it is written.
-            if key in _GLOBS.get(kind, "").split() and kind != "import-boundary":
+            if key in _GLOBS.get(kind, "").split():
                 condition = replace(condition, **{field.name: tidy_paths(items)})
             elif kind == "import-boundary":
+                # A module's name, such as `App\Db`, is tried as a glob too, but must stay as it is written.
                 tidy_paths(tuple(item.replace("\\", "/") for item in items))
     if needed and set(needed).isdisjoint(given):
         raise Mistake((kind,), f"`{kind}` needs {' or '.join(f'`{key}`' for key in needed)}.")
