@@ -18,7 +18,6 @@ from axiom_shims.location import Location
 
 _MOST_SAMPLES = 5
 _MOST_UNCHECKED = 5
-_SHORT_ID_CHARACTERS = 8
 # A larger commit is an import or a reformatting.
 _MAX_FILES_A_COMMIT = 500
 
@@ -43,7 +42,7 @@ def run(
         commits_read += 1
         unchecked += result.unchecked
         for check, breach in {breach.check: breach for breach in reversed(result.breaches)}.items():
-            in_commits[check].append(_hit(breach, logged.id[:_SHORT_ID_CHARACTERS]))
+            in_commits[check].append(_hit(breach, logged.short_id))
 
     by_check: defaultdict[Check, list[Breach]] = defaultdict(list)
     for breach in in_tree.breaches:

@@ -13,8 +13,6 @@ from axiom_daemon.checks.kinds.companion import ListPaths
 from axiom_daemon.checks.result import CheckResult, combine
 from axiom_daemon.git.log import Logged
 
-_SHORT_ID_CHARACTERS = 8
-
 
 def of_changes(changed: Iterable[Change], message: str = "", branch: str = "") -> Commit:
     """Return the commit that would hold these changes."""
@@ -26,7 +24,7 @@ def of_changes(changed: Iterable[Change], message: str = "", branch: str = "") -
 
 
 def of_logged(logged: Logged) -> Commit:
-    return Commit(logged.message, "", logged.paths, logged.deleted, f"commit {logged.id[:_SHORT_ID_CHARACTERS]}")
+    return Commit(logged.message, "", logged.paths, logged.deleted, f"commit {logged.short_id}")
 
 
 def check_form(check_set: CheckSet, commit: Commit, list_earlier: ListPaths = tuple) -> list[Breach]:

@@ -14,6 +14,11 @@ class Example(Struct, frozen=True, kw_only=True, omit_defaults=True):
     branch: str = ""
 
 
+def is_example_path(path: str) -> bool:
+    """Say whether a path names a file from the top of the checkout, as an example's must."""
+    return path.isprintable() and {"", ".", ".."}.isdisjoint(path.split("/"))
+
+
 class Definition(Struct, frozen=True, kw_only=True, omit_defaults=True):
     decision: str
     message: str = ""

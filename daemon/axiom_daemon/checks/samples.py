@@ -18,7 +18,7 @@ from axiom_daemon.checks.conditions import (
     Regex,
     Syntax,
 )
-from axiom_daemon.checks.definition import Example
+from axiom_daemon.checks.definition import Example, is_example_path
 from axiom_daemon.records.scope import expand_braces
 
 _NAME = "example"
@@ -59,7 +59,7 @@ def _write_or_command(text: str, condition: ForbiddenPath | FileName) -> Example
     if " " in text:
         return Example(run=(text,))
     path = text.removeprefix("./").strip("/")
-    if not path.isprintable() or not {"", ".", ".."}.isdisjoint(path.split("/")):
+    if not is_example_path(path):
         raise NeedsMore("it must be a file's path from the top of the checkout, or a command.")
     is_about_edits = isinstance(condition, ForbiddenPath) and condition.never_edit and not condition.never_create
     return Example(files={path: "old\n"} if is_about_edits else {}, writes={path: "new\n"})

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from axiom_client.protocol.loose import FieldError
 from axiom_daemon.checks.command_patterns import CommandPatterns
 from axiom_daemon.checks.conditions import Companion, Condition, FileName, Syntax, fields_of
-from axiom_daemon.checks.definition import Definition, Example
+from axiom_daemon.checks.definition import Definition, Example, is_example_path
 from axiom_daemon.checks.parser import pool
 from axiom_daemon.checks.parser.pool import CpuBudget, NoParser, ParseFailed
 from axiom_daemon.records.decision import check_no_secret_in_patterns
@@ -87,7 +87,7 @@ def _check_example(example: str | Example, place: KeyPath) -> None:
     if isinstance(example, str):
         return
     for path in (*example.files, *example.writes):
-        if not path.isprintable() or not {"", ".", ".."}.isdisjoint(path.split("/")):
+        if not is_example_path(path):
             raise Mistake(place, "give each of an example's files from the top of the checkout, as in `src/a.py`.")
 
 

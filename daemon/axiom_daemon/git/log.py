@@ -9,6 +9,7 @@ from axiom_daemon.git.errors import GitError
 
 TRUNKS = ("main", "master", "trunk", "develop")
 _MOST_COMMITS = 200
+_SHORT_ID_CHARACTERS = 8
 # GitHub adds these lines itself when it squashes a branch or commits a suggestion, so they are nobody's message.
 _GITHUB = "noreply@github.com"
 _CO_AUTHOR = re.compile(r"(?im)^co-authored-by: .*\n?")
@@ -21,6 +22,10 @@ class Logged(NamedTuple):
     message: str
     paths: tuple[str, ...]
     deleted: tuple[str, ...]
+
+    @property
+    def short_id(self) -> str:
+        return self.id[:_SHORT_ID_CHARACTERS]
 
 
 def between(root: str, base: str, last: str) -> list[Logged]:
