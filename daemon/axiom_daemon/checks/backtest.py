@@ -33,7 +33,8 @@ def run(
     in_commits: defaultdict[Check, list[Hit]] = defaultdict(list)
     unchecked = list(in_tree.unchecked)
     commits_read = 0
-    for logged in log.recent(location.root, most_commits) if location.git_dir and of_commits.checks else ():
+    recent = log.recent(location.root, most_commits) if location.git_dir and of_commits.checks else []
+    for logged in recent:
         if time.monotonic() - began > seconds:
             break
         if not logged.parent or len(logged.paths) > _MAX_FILES_A_COMMIT:
@@ -55,7 +56,7 @@ def run(
                 id=check.id,
                 decision=check.decision,
                 kind=check.condition.kind,
-                reads_files=check in of_files,
+                reads_files=_judges_files(check),
                 hits=len(breaches),
                 files=len({breach.path for breach in breaches}),
                 samples=[_hit(breach) for breach in _spread(breaches)],

@@ -146,11 +146,12 @@ def before_call(check_set: CheckSet, activity: Activity, history: History, conte
         if _is_met_already(condition, context.lookup):
             continue
         all_edits = _edits(check, activity, root)
+        all_triggers = _triggers(condition, activity, root)
         runs = _runs_of(condition, activity, root)
         for command in guarded:
             number = command.number if command else steps.BEFORE_ANY_COMMAND
             edits = {edit: path for edit, path in all_edits.items() if edit < number}
-            triggers = [trigger for trigger in _triggers(condition, activity, root) if trigger < number]
+            triggers = [trigger for trigger in all_triggers if trigger < number]
             if command and any(steps.has_succeeded_before(run, command, [*edits, *triggers]) for run in runs):
                 continue
             if condition.after:
