@@ -78,9 +78,9 @@ class Activity(Struct, frozen=True):
 
 def with_project_scripts(activity: Activity, cwd: str, variables: dict[str, str], root: str) -> Activity | None:
     """Work a call out again, following the scripts of the checkout at `root`. Returns None if it runs none."""
-    files = ProjectFiles(root, activity.scripts, Budget())
+    project_files = ProjectFiles(root, activity.scripts, Budget())
     with contextlib.suppress(TooComplex):
-        if activity.is_complete and any(project_scripts.run_by(command, files) for command in activity.commands):
+        if activity.is_complete and any(project_scripts.run_by(each, project_files) for each in activity.commands):
             return analyse(activity.tool, cwd, variables, root)
     return None
 

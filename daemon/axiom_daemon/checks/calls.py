@@ -162,7 +162,7 @@ class PendingWrites:
             return None
         if os.path.isdir(access.path) or os.path.isdir(access.source) or "*" in file:
             return None
-        current = self.texts[file] or "" if file in self.texts else checkout.text_of(access.path)
+        current = (self.texts[file] or "") if file in self.texts else checkout.text_of(access.path)
         before, after = texts_around(access, current, checkout.text_of)
         if access.mode == "delete":
             self.texts[file] = None
@@ -222,10 +222,14 @@ def _with_folders_opened(accesses: list[Access]) -> Iterator[tuple[Access, bool]
 def _made_by_touch(commands: list[Command]) -> Iterator[Access]:
     """Yield the empty files that `touch` makes. Only a check on new files has a reason to care."""
     for each in commands:
-        parsed = options.parse(each.arguments, "-d -r -t --date --reference") if each.program == "touch" else None
-        for name in parsed.operands if parsed and not parsed.has("-c --no-create") else ():
-            if is_known(each.path(name)) and not os.path.lexists(each.path(name)):
-                yield Access("write", real_path(each.path(name)), "", appends=True, command=each)
+        if each.program != "touch":
+            continue
+        parsed = options.parse(each.arguments, "-d -r -t --date --reference")
+        if parsed.has("-c --no-create"):
+            continue
+        for full_path in map(each.path, parsed.operands):
+            if is_known(full_path) and not os.path.lexists(full_path):
+                yield Access("write", real_path(full_path), "", appends=True, command=each)
 
 
 def _files_under(folder: str) -> Iterator[str]:

@@ -83,6 +83,5 @@ def _scoped_title(title: str, paths: tuple[str, ...], exceptions: tuple[RuledExc
 def extensions_named_by(globs: tuple[str, ...]) -> frozenset[str]:
     """Return the file extensions that the globs ask for by name."""
     selecting = [glob for glob in globs if not glob.startswith("!")]
-    return frozenset(languages.extension_of(expansion) for glob in selecting for expansion in expand_braces(glob)) - {
-        ""
-    }
+    extensions = frozenset(languages.extension_of(each) for glob in selecting for each in expand_braces(glob))
+    return extensions - {""}

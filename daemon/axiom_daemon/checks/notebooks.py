@@ -41,11 +41,10 @@ def installs_in(text: str) -> list[tuple[str, int]]:
     """List each package that a cell installs, with its line."""
     found = []
     for number, line in enumerate(_lines_of_code(text), start=1):
-        install = _INSTALL.match(line)
-        names = (
-            [requirement_name(word.strip("'\"")) for word in install[1].partition("#")[0].split()] if install else []
-        )
-        found += [(name, number) for name in names if name]
+        if install := _INSTALL.match(line):
+            words = install[1].partition("#")[0].split()
+            names = [requirement_name(word.strip("'\"")) for word in words]
+            found += [(name, number) for name in names if name]
     return found
 
 
@@ -57,17 +56,14 @@ def _lines_of_code(text: str) -> list[str]:
     written = [line.strip().removesuffix(",") for line in text.split("\n")]
     lines: list[str] = []
     for cell in cells:
+        if cell.cell_type != "code":
+            continue
         source = cell.source.splitlines(keepends=True) if isinstance(cell.source, str) else cell.source
-        for line in source if cell.cell_type == "code" else ():
-            lines += [""] * _lines_until(line, written, len(lines))
+        for line in source:
+            try:
+                position = written.index(json.dumps(line, ensure_ascii=False), len(lines))
+                lines += [""] * (position - len(lines))
+            except ValueError:  # The file is laid out otherwise, so each later search would go through it in vain.
+                written = []
             lines.append(line.rstrip("\r\n"))
     return lines
-
-
-def _lines_until(line: str, written: list[str], start: int) -> int:
-    """Count the lines of a file, from `start`, before a line of code. With no such line, use them all up."""
-    try:
-        return written.index(json.dumps(line, ensure_ascii=False), start) - start
-    except ValueError:
-        written.clear()
-        return 0

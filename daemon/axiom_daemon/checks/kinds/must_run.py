@@ -100,9 +100,8 @@ def triggered_by(check_set: CheckSet, activity: Activity, root: str) -> list[Che
     for check, condition in check_set.of_kind(MustRun):
         if not condition.after:
             continue
-        if _triggers(condition, activity, root) or command_patterns.compiled(condition.after).matches_tool(
-            activity.tool
-        ):
+        patterns = command_patterns.compiled(condition.after)
+        if _triggers(condition, activity, root) or patterns.matches_tool(activity.tool):
             triggered.append(check)
     return triggered
 
