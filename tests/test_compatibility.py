@@ -50,7 +50,7 @@ FULL_MEMORY = Note(
 REQUEST_NAMES = """
     AddDecision AddDecisions AddMemory AddRule Allow ApplySoloPreset AwaitChange BrowseDecisions CaptureGit
     CaptureGitHub ChangeJob ChangeMemory ChangeSetting Check ClaimPaths CompleteSession CountStops Decide
-    DecideProposal EditDecision EndSession ExamineDatabase ExamineIndex ExplainCommand ExplainDecision FindSources
+    EditDecision EndSession ExamineDatabase ExamineIndex ExplainCommand ExplainDecision FindSources
     GetAgenda GetBundle GetCodeFor GetContext GetDigest GetDrift GetProgress GetProjectContext GetSettings
     GetSoul GetStatus Import Jobs ListCheckouts ListConflicts ListDecisions ListHandoffs ListJobs ListLeases
     ListMemories ListRules ListSessions ListVersions Locks Merge Notepad PostNote Purge QueryAudit QueryDecisions

@@ -7,7 +7,7 @@ import signal
 import psutil
 import pytest
 
-from axiom_client.protocol.capture import DecideProposal
+from axiom_client.protocol.adoption import DecideAll
 from axiom_client.protocol.daemon import Register
 from tests.support.isolated import MODEL_URL
 from tests.support.judge import KEY, JudgeApi, in_database
@@ -296,5 +296,5 @@ def test_a_scan_proposes_a_glossary_entry_which_approval_adds_to_the_soul(axiom,
     axiom.ctl("scan")
 
     (proposal,) = eventually(lambda: axiom.json("review")["captured"], 60)
-    axiom.call(DecideProposal(proposal["id"], True))
+    axiom.call(DecideAll(True, (proposal["id"],)))
     assert "## Glossary\n\n- tock: one billing period\n" in (axiom.project / ".axiom/soul/context.md").read_text()

@@ -43,13 +43,6 @@ class Proposal(Struct, frozen=True):
         return "GitHub" if "://" in origin else origin.partition(" ")[0]
 
 
-class DecideProposal(Request[str | None], frozen=True):
-    """Approve or reject a captured proposal. Answers with the id of the record that an approval made."""
-
-    id: str
-    approve: bool
-
-
 class Captured(Struct, frozen=True):
     """How many candidates a capture found, and how many of them became proposals."""
 

@@ -152,6 +152,7 @@ class SavedCheck(Struct, frozen=True, kw_only=True):
     effect: str = ""
     """What the check does from now on, as a sentence."""
     is_personal: bool = False
+    is_private: bool = False
     failures: list[str] = []
     backtest: Backtest | None = None
 
@@ -161,7 +162,11 @@ class SavedCheck(Struct, frozen=True, kw_only=True):
         if self.outcome == "unchanged":
             return [f"The check {self.id} already says this; nothing was added."]
         verb = "Saved" if self.outcome == "added" else "Amended"
-        place = "it is personal, and enters no repository" if self.is_personal else f"commit {self.file} with your work"
+        place = f"commit {self.file} with your work"
+        if self.is_personal:
+            place = "it is personal, and enters no repository"
+        elif self.is_private:
+            place = f"it is in {self.file}"
         lines = [f"{verb} the check {self.id}; {place}. {self.effect}"]
         return lines + self.backtest.lines() if self.backtest else lines
 

@@ -11,7 +11,7 @@ from axiom_daemon.checks import manifests
 from axiom_daemon.checks.change import Change
 from axiom_daemon.checks.uses import Use
 from axiom_daemon.decisions.lines import reason_of
-from axiom_daemon.git import trailers
+from axiom_daemon.git import head, trailers
 from axiom_daemon.records.reading import decode
 from axiom_daemon.records.tidying import tidy_time
 
@@ -42,7 +42,7 @@ def from_trailers(root: str, since: str) -> Iterator[Draft]:
 
 
 def _commits_with_decisions(root: str, since: str) -> list[trailers.Commit]:
-    if not trailers.has_commits(root):
+    if not head.commit_id(root):
         return []
     if not since:
         return trailers.commits_with(root, _DECISION_TRAILER)

@@ -174,7 +174,8 @@ def _added(check_set: CheckSet, change: Change, new: Version, breaches: list[Bre
     # Old lines come first and use up the allowance, so that the breach reported is the one added.
     added = _beyond(earlier.breaches, on_old_lines + on_new_lines)
     if earlier.failure:  # The old content may have had more breaches than were found.
-        return [breach for breach in added if breach not in on_old_lines]
+        old_breaches = set(on_old_lines)
+        return [breach for breach in added if breach not in old_breaches]
     return added
 
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from axiom_daemon.checks import listing
-from axiom_daemon.git import head, history
+from axiom_daemon.git import head, history, stored
 from axiom_daemon.records.scope import covers, stems
 from axiom_shims.location import Location
 
@@ -39,7 +39,7 @@ class _Paths:
 def with_files(location: Location, scopes: Iterable[Scope]) -> set[Scope]:
     """Return the scopes that select some file. Raises GitError."""
     root = location.root
-    is_sparse = os.path.exists(f"{location.git_dir}/info/sparse-checkout")
+    is_sparse = stored.may_leave_files_out(location.git_dir)
     found = set()
     unknown = []
     for scope in set(scopes):

@@ -156,7 +156,7 @@ class _TreeScan:
 
 def _left_out(location: Location, names: list[str]) -> dict[str, str]:
     """Return the id of the content of each of the files that a sparse checkout keeps off the disk."""
-    if not os.path.exists(f"{location.git_dir}/info/sparse-checkout"):
+    if not stored.may_leave_files_out(location.git_dir):
         return {}
     entries = stored.left_out(location.root, ".")
     absent = (name for name in names if name in entries and not os.path.lexists(f"{location.root}/{name}"))

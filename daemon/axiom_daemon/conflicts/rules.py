@@ -71,7 +71,7 @@ class ConflictRules:
 
         "Which database?" shares no word with "Keep the readings in PostgreSQL", and little meaning.
         """
-        roots = words.roots_of_words(words.split_lower(query[:_MAX_QUERY_CHARACTERS]))
+        roots = words.roots(query[:_MAX_QUERY_CHARACTERS])
         terms = [("role", role) for role in self._index["role"] if self.catalogue.is_cued(role, roots)]
         return list(reversed(self.having(terms, among)))
 

@@ -28,9 +28,11 @@ def what_is_dropped(stances: Stances, view: View, old: DecisionRecord, new: Deci
         clauses.append(f"it is only {new.decision.enforcement}, so breaking it is not denied")
     builder = CheckBuilder(stances)
     new_checks = builder.checks_of(new, view)
-    lifted = [str(check) for check in builder.checks_of(old, view) if not is_kept(check, new_checks)]
-    if lifted:
-        clauses.append(f"it does not forbid {one_line(', '.join(lifted), _LIST_BYTES)}")
+    lifted = [check for check in builder.checks_of(old, view) if not is_kept(check, new_checks)]
+    if bans := [str(check) for check in lifted if not check.key]:
+        clauses.append(f"it does not forbid {one_line(', '.join(bans), _LIST_BYTES)}")
+    if with_files := [str(check) for check in lifted if check.key]:
+        clauses.append(f"it lacks the {one_line(' and the '.join(with_files), _LIST_BYTES)}")
     if narrowing := _narrowing(old.decision.paths, new.decision.paths):
         clauses.append(narrowing)
     if not clauses:

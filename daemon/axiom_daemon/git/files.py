@@ -80,11 +80,6 @@ def _blob_id(mode: str, object_id: str) -> str:
     return object_id if is_stored_file else ""
 
 
-def blob(root: str, name: str) -> bytes:
-    """Read the file that git calls `name`, such as `HEAD:a.py`. A missing file is empty."""
-    return run.raw(root, "cat-file", "blob", name) or b""
-
-
 def is_ignored(root: str, path: str) -> bool:
     return run.ask(root, "check-ignore", "--quiet", "--", path) is not None
 

@@ -1,6 +1,7 @@
 """Listing a folder's files as git holds them: in a commit, or in a sparse checkout's index."""
 
 import contextlib
+import os
 from typing import NamedTuple
 
 from axiom_daemon.git import run
@@ -32,6 +33,15 @@ def in_commit(root: str, commit: str, path: str) -> dict[str, Entry]:
 def is_sparse(root: str) -> bool:
     """Say whether sparse checkout is switched on. Raises GitError."""
     return run.ask(root, "config", "--type=bool", "core.sparseCheckout") == "true\n"
+
+
+def sparse_patterns_path(git_dir: str | None) -> str:
+    return f"{git_dir}/info/sparse-checkout"
+
+
+def may_leave_files_out(git_dir: str | None) -> bool:
+    """Say, without running git, whether a checkout is sparse or once was."""
+    return bool(git_dir) and os.access(sparse_patterns_path(git_dir), os.F_OK)
 
 
 def is_partial_clone(root: str) -> bool:

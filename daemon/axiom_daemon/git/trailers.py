@@ -18,10 +18,6 @@ class Commit(NamedTuple):
 _FORMAT = "%h%x00%an%x00%aI%x00%(trailers:only,unfold)"
 
 
-def has_commits(root: str) -> bool:
-    return run.ask(root, "rev-parse", "--quiet", "--verify", "HEAD") is not None
-
-
 def resolve_commit(root: str, name: str) -> str:
     """Return the hash of the commit that `name` means, or nothing if it means no commit."""
     output = run.ask(root, "rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^{{commit}}")

@@ -15,7 +15,6 @@ from axiom_daemon.checks import listing
 from axiom_daemon.git import stored as git
 from axiom_daemon.git.blobs import Blobs
 from axiom_daemon.git.errors import GitError
-from axiom_daemon.projects import sparse
 from axiom_daemon.projects.record import DecisionRecord, Record
 from axiom_daemon.records.reading import Unreadable, decode, is_inside, read_content, refuse_merge_markers, too_large
 from axiom_daemon.rulefiles import places
@@ -62,7 +61,7 @@ def text_on_disk(location: Location, path: str) -> str | None:
         return None
     if os.path.exists(full_path):
         return _text_in(read_content(location.root, full_path, places.MAX_BYTES))
-    if sparse.may_leave_files_out(location) and git.left_out(location.root, path):
+    if git.may_leave_files_out(location.git_dir) and git.left_out(location.root, path):
         raise Unreadable("the sparse checkout leaves it out.")
     return None
 
@@ -165,7 +164,7 @@ class CheckoutSources:
     def _follow(self, location: Location, links: dict[SourceLink, bool]) -> None:
         stamps: dict[str, Stamp | None] = {}
         if links and location.git_dir:  # A sparse checkout removes files first, and writes its patterns afterwards.
-            patterns = sparse.patterns_path(location)
+            patterns = git.sparse_patterns_path(location.git_dir)
             stamps[os.path.relpath(patterns, location.root)] = stamp_of(patterns)
         list_once = cache(lambda: _documents_in(location))
 

@@ -37,7 +37,8 @@ class _SparseCheckout:
 
     def refresh(self, location: Location) -> None:
         with self._lock:
-            settings = (patterns_path(location), f"{location.git_dir}/config.worktree", f"{location.common_dir}/config")
+            patterns = git.sparse_patterns_path(location.git_dir)
+            settings = (patterns, f"{location.git_dir}/config.worktree", f"{location.common_dir}/config")
             settings_stamps = [stamp_of(path) for path in settings]
             index_stamp = stamp_of(f"{location.git_dir}/index")
             has_index_changed = self._is_sparse and index_stamp != self._index_stamp
@@ -69,18 +70,10 @@ _checkouts: dict[str, _SparseCheckout] = {}
 
 def refresh(location: Location) -> None:
     """Bring what is known of a checkout's left-out files up to date. It runs git only in a sparse checkout."""
-    if may_leave_files_out(location):
+    if git.may_leave_files_out(location.git_dir):
         _checkouts.setdefault(location.root, _SparseCheckout()).refresh(location)
     else:
         _checkouts.pop(location.root, None)
-
-
-def may_leave_files_out(location: Location) -> bool:
-    return bool(location.git_dir) and os.access(patterns_path(location), os.F_OK)
-
-
-def patterns_path(location: Location) -> str:
-    return f"{location.git_dir}/info/sparse-checkout"
 
 
 def left_out(root: str) -> dict[str, StoredFile]:

@@ -18,6 +18,7 @@ from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.search import ranking
 from axiom_daemon.services import briefing, personal
 from axiom_daemon.services.search import checked_query, search_decisions, search_memories
+from axiom_daemon.sessions.briefing import ASKED
 
 _MOST_DECISIONS = 10
 _DECISIONS_IN_FULL = 3
@@ -44,7 +45,7 @@ async def get_project_context(
         return ToolReply(f"{text}\nCall again for the whole briefing.")
 
     await in_pool(projects.scans.current, checkout.location)
-    composed = await briefing.brief(projects, sessions, checkout, caller.actor, briefing.ASKED)
+    composed = await briefing.brief(projects, sessions, checkout, caller.actor, ASKED)
     pages = checkout.view.soul
     inbox.note_soul_read(dict.fromkeys(SOUL_NAMES, "") | pages)
     inbox.must_read_soul = False

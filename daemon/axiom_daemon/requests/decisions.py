@@ -37,6 +37,7 @@ from axiom_daemon.services.decisions import add_decisions, prepare_all
 from axiom_daemon.services.descriptions import describe, describe_with_links
 from axiom_daemon.services.personal import NOT_SUPERSEDED, refuse_ids
 from axiom_daemon.services.search import checked_query, search_decisions
+from axiom_daemon.sessions.briefing import ASKED
 
 _COUNTING_SECONDS = 10.0
 _TIMELINE_DECISIONS = 25
@@ -224,5 +225,5 @@ async def context(
     else:
         checkout = await projects.enter(caller.cwd)
         await in_pool(projects.scans.current, checkout.location)
-        composed = await briefing.brief(projects, sessions, checkout, PERSON, briefing.ASKED)
+        composed = await briefing.brief(projects, sessions, checkout, PERSON, ASKED)
     return Briefing(composed.text, [record.id for record in composed.shown], composed.left_out)

@@ -10,6 +10,7 @@ from axiom_client.text import counted
 from axiom_daemon import clock
 from axiom_daemon.checks.result import CheckResult
 from axiom_daemon.enforcement.enforcer import Enforcer
+from axiom_daemon.guard import blocks
 from axiom_daemon.projects.record import by_age
 from axiom_daemon.projects.view import View
 from axiom_daemon.records.ruling import Ruling
@@ -29,6 +30,7 @@ async def digest(
     checkout = await projects.enter(caller.cwd)
     await projects.finish_checking(checkout)
     drift = await check_all_code(projects, enforcer, tasks, checkout)
+    await projects.store.run(blocks.audit_waiting, projects.store.db)
     conflicts = await projects.store.run(checkout.conflict_log.conflicts, checkout.view)
     return await projects.store.read(lambda db: _sum_up(db, checkout, request.days, conflicts, drift))
 
@@ -40,10 +42,10 @@ def _sum_up(
     now = datetime.now(UTC)
     since = clock.stamp(now - timedelta(days=days))
 
-    def events(kind: str) -> list[AuditEvent]:
-        return list(audit.since(db, checkout.project.id, kind, since))
+    def events(*kinds: str) -> list[AuditEvent]:
+        return [event for kind in kinds for event in audit.since(db, checkout.project.id, kind, since)]
 
-    blocked = events("guard.blocked") + events("commit.blocked")
+    blocked = events("guard.blocked", "commit.blocked")
     briefings = events("briefing")
     injections = events("injection")
     blocks_by_rule: Counter[str] = Counter()

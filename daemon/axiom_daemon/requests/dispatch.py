@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from axiom_client import __version__
 from axiom_client.errors import AxiomError, UsageError
+from axiom_client.protocol.browsing import AwaitChange
 from axiom_client.protocol.daemon import ChangeSetting, SaveJudgeKey
 from axiom_client.protocol.decision_requests import AddDecisions
 from axiom_client.protocol.envelope import PROTOCOL, THIS_RELEASE, Envelope, Failure, Release, Reply, Request, is_newer
@@ -79,8 +80,10 @@ class RequestDispatcher:
     async def answer(self, body: bytes, sender_pid: int) -> Answer:
         """Answer a request from the process `sender_pid`. It never raises."""
         began = time.monotonic()
+        only_waits = False
         try:
             envelope, request = _decode(body)
+            only_waits = isinstance(request, AwaitChange)
             if isinstance(request, Tool):
                 return await self._answer_tool_call(envelope, request)
             return await self._answer_command(envelope, request, sender_pid)
@@ -90,7 +93,7 @@ class RequestDispatcher:
             _log.exception("A request failed")
             return failure(f"Axiom hit a bug ({type(error).__name__}). `axiomctl logs` has the details to report.")
         finally:
-            if time.monotonic() - began > _LONG_WORK_SECONDS:
+            if time.monotonic() - began > _LONG_WORK_SECONDS and not only_waits:
                 self._needs_upkeep.set()
 
     async def _answer_command(self, envelope: Envelope, request: Request[Any], sender_pid: int) -> Answer:

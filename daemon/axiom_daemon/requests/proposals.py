@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.adoption import AllDecided, DecideAll, Decided, Editable, EditProposal, GetEditable
-from axiom_client.protocol.capture import DecideProposal, Proposal
+from axiom_client.protocol.capture import Proposal
 from axiom_client.protocol.decisions import Content, Draft
 from axiom_daemon.actor import Actor
 from axiom_daemon.capture import proposals as stored_proposals
@@ -60,17 +60,6 @@ async def decide_all(
                 await _decide_rewording(projects, sessions, checkout, record, actor, takes_it=request.approve)
             )
     return AllDecided(decided, result.conflicts, chosen.left)
-
-
-@route(Role.PERSON)
-async def decide_one(
-    caller: Caller, request: DecideProposal, projects: OpenProjects, sessions: LiveSessions, guard: Guard, tasks: Tasks
-) -> str | None:
-    result = await decide_all(caller, DecideAll(request.approve, (request.id,)), projects, sessions, guard, tasks)
-    (decided,) = result.decided
-    if decided.outcome == "withdrawn":
-        raise AxiomError(decided.notes[0])
-    return decided.record or None
 
 
 async def _decide_rewording(

@@ -27,7 +27,7 @@ from axiom_daemon.search.subjects import Subject
 from axiom_daemon.services.briefing_context import background_for
 from axiom_daemon.services.relevance import rank_decisions
 from axiom_daemon.sessions import briefing
-from axiom_daemon.sessions.briefing import Background
+from axiom_daemon.sessions.briefing import ASKED, Background
 from axiom_daemon.sessions.decision_lists import Composed
 from axiom_daemon.sessions.inbox import Inbox, LastBriefing, Message, exception_digests, soul_digests
 from axiom_daemon.store import recovery
@@ -36,7 +36,6 @@ from axiom_daemon.store import vanished as stored_vanished
 from axiom_daemon.store.thread import Store
 from axiom_shims.spelling import real_path
 
-ASKED = "asked"
 # The occasions on which an agent still has all that it was told before.
 _KEEPING_CONTEXT = (ASKED, "resume")
 _MOST_NOTICES = 3

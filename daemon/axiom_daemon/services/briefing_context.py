@@ -21,10 +21,10 @@ from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.search import ranking, subjects
-from axiom_daemon.services import personal
+from axiom_daemon.services import personal, privacy
 from axiom_daemon.services.relevance import word_scores
 from axiom_daemon.sessions import handoffs, restoring
-from axiom_daemon.sessions.briefing import Background
+from axiom_daemon.sessions.briefing import ASKED, Background
 from axiom_daemon.store import handoffs as stored_handoffs
 
 _HANDOFF_BYTES = 1200
@@ -43,11 +43,14 @@ async def background_for(
     projects: OpenProjects, sessions: LiveSessions, checkout: OpenCheckout, actor: Actor, occasion: str
 ) -> Background:
     """Gather the background for one briefing. A subagent gets only personal decisions and core memories, unless it asks."""
-    is_brief = bool(actor.subagent) and occasion != "asked"
+    is_brief = bool(actor.subagent) and occasion != ASKED
     standing = await projects.personal_decisions_in(checkout)
     own = personal.section_of(standing.in_force, _SUBAGENT_PERSONAL_BYTES if is_brief else _PERSONAL_BYTES)
     background = await _of_the_project(projects, sessions, checkout, actor, occasion)
-    return background._replace(fixed=own.lines + background.fixed, personal_keys=frozenset(own.keys))
+    is_private = privacy.is_private(checkout.location)
+    return background._replace(
+        fixed=own.lines + background.fixed, personal_keys=frozenset(own.keys), is_private=is_private
+    )
 
 
 async def _of_the_project(
@@ -56,7 +59,7 @@ async def _of_the_project(
     loaded = await in_pool(soul.AlreadyLoaded, checkout.root, actor.host)
     loaded_files = await in_pool(loaded.rule_files, checkout.view)
     memories = list(projects.memories(checkout).values())
-    if actor.subagent and occasion != "asked":
+    if actor.subagent and occasion != ASKED:
         memory_lines, memory_keys = await in_pool(_core_memories, memories, loaded, _SUBAGENT_CORE_BYTES)
         return Background(memory_lines, [], memory_keys, {}, loaded_files)
 
@@ -69,7 +72,7 @@ async def _of_the_project(
         *memory_lines,
         *_project_facts(projects, checkout, loaded),
     ]
-    if occasion == "asked" and not actor.is_person:  # The tool's reply has the whole soul after the briefing.
+    if occasion == ASKED and not actor.is_person:  # The tool's reply has the whole soul after the briefing.
         return Background(fixed, [], memory_keys, scores, loaded_files)
     return Background(fixed, await in_pool(list, soul.lines(checkout.view, loaded)), memory_keys, scores, loaded_files)
 

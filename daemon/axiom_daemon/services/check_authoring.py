@@ -19,6 +19,7 @@ from axiom_daemon.records.reading import Unreadable
 from axiom_daemon.records.scope import refuse_joined_globs
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
+from axiom_daemon.services import privacy
 
 BACKTEST_SECONDS = 20.0
 _MOST_FAILURES = 3
@@ -52,7 +53,13 @@ async def save(projects: OpenProjects, cwd: str, request: SaveCheck, actor: Acto
         text, record = await in_pool(file_of, submitted, decision.id, name)
     refuse_joined_globs(record.definition.paths)
     is_personal = checkout.project.is_personal
-    result = partial(SavedCheck, decision=decision.id, kind=record.definition.condition.kind, is_personal=is_personal)
+    result = partial(
+        SavedCheck,
+        decision=decision.id,
+        kind=record.definition.condition.kind,
+        is_personal=is_personal,
+        is_private=privacy.is_private(checkout.location),
+    )
     for other in view.checks_by_decision.get(decision.id, ()):
         if other.definition == record.definition and amended in (None, other) and not request.is_trial:
             return result(id=other.id, file=checkout.shown(other.name), outcome="unchanged")

@@ -211,7 +211,7 @@ class WholeWork(runs.RecordedRuns):
         found = commits.check_form(self._check_set, commit)
         if not found or not own_commits.branches_holding(self._root, logged.id):
             return []
-        advice = f"It is in commit {logged.id[:8]}. Amend or move that, unless it has been pushed."
+        advice = f"It is in commit {logged.short_id}. Amend or move that, unless it has been pushed."
         return [breach._replace(advice=advice) for breach in found]
 
     def before_call(self) -> list[Breach]:

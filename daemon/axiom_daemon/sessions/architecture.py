@@ -8,7 +8,7 @@ from typing import NamedTuple
 from axiom_daemon.checks import installs, manifests
 from axiom_daemon.checks.activity import Activity
 from axiom_daemon.checks.edits import text_after
-from axiom_daemon.git import files as git_files
+from axiom_daemon.git import repository
 from axiom_daemon.guard.context import CallContext
 from axiom_daemon.records.reading import current_text
 from axiom_daemon.shell.access import Access
@@ -88,5 +88,6 @@ def _writes(activity: Activity, context: CallContext) -> Iterator[tuple[Access, 
 
 
 def _committed_dependencies(context: CallContext, path: str) -> list[str]:
-    text = git_files.blob(context.location.root, f"HEAD:{path}").decode(errors="replace")
+    content = repository.committed_content(context.location.root, "HEAD", path) or b""
+    text = content.decode(errors="replace")
     return [use.name for use in manifests.dependencies_in(path, text)]

@@ -14,6 +14,8 @@ from axiom_daemon.sessions import decision_lists
 from axiom_daemon.sessions.decision_lists import Composed
 from axiom_daemon.sessions.inbox import LastBriefing, exception_digests, soul_digests
 
+ASKED = "asked"
+"""The occasion of a briefing that an agent or a person has asked for."""
 # Hosts cut context that passes 10,000 bytes, some of them silently.
 SESSION_BYTES = 8000
 SUBAGENT_BYTES = 2000
@@ -28,9 +30,10 @@ _MOST_PENDING = 10
 
 _OPENING = (
     "# Axiom: this project's decisions\n"
-    "Follow them. When you make a choice that later sessions should keep to, record it with the add_decision tool, "
-    "and commit .axiom/ with the code. To change one, ask the user first. When the user corrects you, call remember."
+    "Follow them. When you make a choice that later sessions should keep to, record it with the add_decision tool"
+    "{commit}. To change one, ask the user first. When the user corrects you, call remember."
 )
+_COMMIT = ", and commit .axiom/ with the code"
 _CONFLICTS = "## Open conflicts: tell the user before you build on either side"
 _PENDING = "## Pending in other worktrees, not binding here"
 
@@ -50,6 +53,8 @@ class Background(NamedTuple):
     """The rule files that the host has put before the agent itself."""
     personal_keys: frozenset[str] = frozenset()
     """Those of the user's personal decisions in `fixed`."""
+    is_private: bool = False
+    """Whether the project keeps its records out of git."""
 
 
 def compose(
@@ -64,7 +69,8 @@ def compose(
 ) -> Composed:
     """Return a briefing of at most `budget` bytes. Of a large log it lists only the essentials, unless it `fills_budget`."""
     warnings = [f"- {one_line(notice, 500)}" for notice in notices]
-    opening = [_OPENING, *_section("## Needs attention", warnings, budget // 10, "axiomctl status")]
+    opening = [_OPENING.format(commit="" if background.is_private else _COMMIT)]
+    opening += _section("## Needs attention", warnings, budget // 10, "axiomctl status")
     latest_first = [conflict for conflict in reversed(conflicts) if conflict.state == "open"]
     opening += _conflicts_section(latest_first, budget // 5 if fills_budget else min(budget // 5, _CONFLICTS_BYTES))
     if deferred := [conflict for conflict in conflicts if conflict.state == "deferred"]:

@@ -1,4 +1,4 @@
-from axiom_client.protocol.capture import DecideProposal
+from axiom_client.protocol.adoption import DecideAll
 from axiom_client.protocol.decision_requests import GetAgenda
 from axiom_client.protocol.exchange import Import
 
@@ -54,12 +54,12 @@ def test_statements_become_proposals_and_the_plain_ones_come_with_checks(axiom):
     commands = ("terraform destroy", "npm install moment")
     assert [axiom.bash(each).verdict for each in commands] == ["ask", "pass"]
     for each in (destroy, found["Never use moment; use date-fns"]):
-        axiom.call(DecideProposal(each.id, True))
+        axiom.call(DecideAll(True, (each.id,)))
     assert [axiom.bash(each).verdict for each in commands] == ["deny", "deny"]
 
 
 def test_a_rejected_statement_does_not_return_and_a_deleted_one_is_withdrawn(axiom):
     axiom.write("CLAUDE.md", "Always squash.\n\nAlways rebase.\n")
-    axiom.call(DecideProposal(proposed(axiom)["Always squash"].id, False))
+    axiom.call(DecideAll(False, (proposed(axiom)["Always squash"].id,)))
     axiom.write("CLAUDE.md", "Always squash.\n\nAlways merge.\n")
     assert list(proposed(axiom)) == ["Always merge"]

@@ -32,6 +32,8 @@ def test_an_agent_is_told_to_commit_its_records_unless_the_project_is_private(re
         repo.tool(AddRule("No purging", commands=("tidepool purge",))),
         repo.tool(UpdateProjectSoul("context.md", "A fish shop.")),
     ]
+    briefing = repo.hook("SessionStart").context
+    assert ("commit .axiom/" in briefing) is not is_private
     assert offered.id in repo.tool(CompleteSession()).text
     replies.append(repo.tool(ReviewDecision(offered.id, ())))
 

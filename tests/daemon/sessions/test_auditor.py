@@ -3,7 +3,7 @@ import tracemalloc
 
 import pytest
 
-from axiom_client.protocol.capture import DecideProposal
+from axiom_client.protocol.adoption import DecideAll
 from axiom_client.protocol.memories import AddMemory, Note
 from axiom_daemon.capture import cues
 from axiom_daemon.hosts import transcripts
@@ -53,7 +53,7 @@ def test_a_finding_waits_with_its_quote_and_binds_only_once_approved(axiom):
     (proposal,) = audited(axiom, "not json\n", row(f"Fix the totals. {CORRECTION}"))
     assert (proposal["quote"], axiom.json("memory")) == (CORRECTION, [])
 
-    axiom.call(DecideProposal(proposal["id"], True))
+    axiom.call(DecideAll(True, (proposal["id"],)))
     assert [(each["kind"], each["title"]) for each in axiom.json("memory")] == [("feedback", CORRECTION[:-1])]
     assert audited(axiom, row(CORRECTION), session="s2") == []
 

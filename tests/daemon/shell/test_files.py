@@ -13,6 +13,8 @@ def touched(script):
         ("grep -n inplace a.py", [("read", "/p/a.py")]),
         ("rg inplace src", [("read", "/p/src")]),
         ("gawk -i inplace '{print}' a.txt", [("write", "/p/a.txt")]),
+        ("perl -Ilib -ne print a.txt", [("read", "/p/a.txt")]),
+        ("perl -pi -e s/a/b/ a.txt", [("write", "/p/a.txt")]),
         ("sed -i s/a/b/ a.txt", [("write", "/p/a.txt")]),
     ],
 )
@@ -30,3 +32,12 @@ def test_ripgrep_shows_lines_when_it_follows_links(script, is_shown):
 @pytest.mark.parametrize("option", ["-t out", "--target-directory out", "--target-directory=out"])
 def test_a_copy_goes_into_its_target_directory(option):
     assert touched(f"cp {option} a.txt") == [("read", "/p/a.txt"), ("write", "/p/out/a.txt")]
+
+
+@pytest.mark.parametrize("options", ["czf a.tgz -C app", "-C app -czf a.tgz", "--create --file a.tgz -C app"])
+def test_tar_reads_its_files_wherever_the_mode_is_given(options):
+    assert ("read", "/p/app/.env") in touched(f"tar {options} .env")
+
+
+def test_tar_reads_no_member_that_it_extracts():
+    assert ("read", "/p/.env") not in touched("tar --extract --file a.tgz .env")

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from ast_grep_py import SgNode
 
 from axiom_daemon.checks.parser import trees
+from axiom_daemon.checks.parser.lines import LineNumbers
+from axiom_daemon.checks.parser.nodes import offset_of
 
 _MOST_MATCHES = 1000
 # Past this, telling which rule each node matched costs more than a walk for each rule.
@@ -28,10 +30,11 @@ def matches(grammar: str, source: str, rules: tuple[str, ...]) -> Iterator[tuple
     """Yield one row when the source is parsed, then one for each rule, with the lines that its matches start on."""
     root = trees.parse(grammar, source)
     found = _match_together(root, [rule for rule in rules if _is_local(rule)])
+    lines = LineNumbers(source)
     yield "", []
     for rule in rules:
         nodes = found[rule] if rule in found else _match(root, rule)
-        yield "", [node.range().start.line + 1 for node in nodes[:_MOST_MATCHES]]
+        yield "", [lines.at(offset_of(node)) for node in nodes[:_MOST_MATCHES]]
 
 
 def _match(root: SgNode, rule: str) -> list[SgNode]:

@@ -32,7 +32,8 @@ _CAN_EDIT_IN_PLACE = ("sed", "gsed", "perl", "ruby", "yq")
 _YQ_SUBCOMMANDS = ("e", "eval", "ea", "eval-all")
 _GIVES_PATTERN = "-f --file --from-file --regexp --expression --files"
 _HIDES_LINES = "-q -l -c --quiet --silent --count --files-with-matches --files-without-match --files"
-_IN_PLACE = re.compile(r"-[a-zA-Z0]{0,3}i|--in-?place")
+# Perl's `-Ilib` and `-MList::Util` give a value, and are no bundle of options.
+_IN_PLACE = re.compile(r"-(?![IM].)[a-zA-Z0]{0,3}i|--in-?place")
 _IN_PLACE_WITH_SUFFIX = re.compile(r"^(-[a-zA-Z0]{0,3}i)\W.*")
 _ALTERNATION = re.compile(r"\\?\|")
 

@@ -11,7 +11,6 @@ _CURL_VALUED = (
     "-d -F -T -o -H -X -u -K --data --data-binary --data-urlencode --json --form --upload-file --output --header"
 )
 _FILE_IN_CURL_DATA = re.compile(r"[\w-]*=?[@<]([^;]+)")
-_TAR_ADDS_FILES = re.compile(r"-?[a-zA-Z]*[cru]|--create")
 
 
 def _curl(arguments: tuple[str, ...]) -> Iterator[Access]:
@@ -42,11 +41,13 @@ def _dd(arguments: tuple[str, ...]) -> Iterator[Access]:
 
 
 def _tar(arguments: tuple[str, ...]) -> Iterator[Access]:
-    if not arguments or not _TAR_ADDS_FILES.match(arguments[0]):
+    if not arguments:
         return
     # The first options need no dash.
-    first_options = "-" + arguments[0].lstrip("-")
+    first_options = arguments[0] if arguments[0].startswith("-") else f"-{arguments[0]}"
     parsed = options.parse([first_options, *arguments[1:]], "-f -C -X --file --exclude --directory")
+    if not parsed.has("-c -r -u --create --append --update"):
+        return
     folders = parsed.values("-C --directory") or ["."]
     for path in parsed.operands:
         yield Access("read", os.path.join(folders[0], path), is_recursive=True)

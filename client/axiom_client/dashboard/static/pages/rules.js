@@ -6,6 +6,7 @@ import { h } from "../dom.js";
 import { badge, card, decisionLink, header, line, problemNotices, quiet, row } from "../parts/display.js";
 import { link } from "../route.js";
 import { counted } from "../text.js";
+import { app } from "../state.js";
 import { sectionTabs } from "./sections.js";
 
 export const title = "Guard rules";
@@ -28,7 +29,7 @@ function ruleSwitch(rule) {
   async function toggle(change) {
     const changes = await change("SwitchRules", { ids: [rule.id], on: !rule.on });
     const file = changes.some((each) => each.includes("rules.toml"))
-      ? " That changed .axiom/rules.toml; commit it."
+      ? ` That changed .axiom/rules.toml${app.checkout.is_private ? "" : "; commit it"}.`
       : "";
     return `${name} is ${rule.on ? "off, for you in this project" : "on"}.${file}`;
   }
