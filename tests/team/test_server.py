@@ -14,7 +14,7 @@ from axiom_client.protocol.coordination import ChangeJob
 from axiom_client.team_http import address_of, checked_url
 from axiom_daemon.actor import PERSON, Actor
 from axiom_daemon.secrets import redact
-from axiom_daemon.store.postgres import migrations
+from axiom_daemon.store.postgres import migrations, projects, trail
 from axiom_daemon.store.postgres.database import connect
 from axiom_daemon.team.identity import plain_remote
 from axiom_daemon.team.messages import ChangeBoard, Cursor, Pull
@@ -52,6 +52,29 @@ def test_two_servers_share_one_board_under_many_claims_at_once(team):
     with ThreadPoolExecutor(20) as pool:
         claimed = [job.id for jobs in pool.map(claim, range(60)) for job in jobs]
     assert len(claimed) == len(set(claimed)) == 40
+
+
+@pytest.mark.parametrize("analysed_project", [None, "other", "shop"])
+def test_looking_for_repeated_requests_does_not_read_the_whole_trail(team, analysed_project):
+    keys = [f"key {number}" for number in range(19_901, 20_101)]
+    with connect(team.database) as db:
+        migrations.migrate(db)
+        db.run("ALTER TABLE audit SET (autovacuum_enabled = false)")
+        for project in ("other", "shop"):
+            db.run(
+                "INSERT INTO audit SELECT n, '', ?, '', '', '', ?, '', '', '', 'key ' || n"
+                " FROM generate_series(1, 20000) AS n",
+                project,
+                f"of {project}",
+            )
+            if project == analysed_project:
+                db.run("ANALYZE audit")
+    with connect(team.database) as db, db.transaction():
+        projects.lock(db, "shop")
+        assert db.run("SHOW jit") == [("off",)]
+        assert trail.subjects_of_requests(db, "shop", keys) == dict.fromkeys(keys[:100], "of shop")
+        ((read,),) = db.run("SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'audit'")
+    assert read <= 2 * len(keys)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,8 @@ from axiom_daemon.store.postgres.database import Connection
 
 # A server that freezes while it holds a project's row loses its connection, and the others go on.
 _LIMITS = "SET LOCAL idle_in_transaction_session_timeout = '5s'; SET LOCAL lock_timeout = '7s'"
+# Without statistics the planner overrates a batch of lookups, and would take a hundred times as long to compile it.
+_NO_JIT = "SET LOCAL jit = off"
 
 
 class Head(NamedTuple):
@@ -19,7 +21,7 @@ class Head(NamedTuple):
 
 def lock(db: Connection, project: str) -> Head | None:
     """Take a project's row until the transaction ends, and return its head. Returns None if there is no such project."""
-    db.run(_LIMITS)
+    db.run(f"{_LIMITS}; {_NO_JIT}")
     rows = db.run("SELECT seq, hash, version FROM projects WHERE name = ? FOR UPDATE", project)
     return Head(*rows[0]) if rows else None
 

@@ -24,9 +24,13 @@ def append(db: Connection, events: Sequence[tuple[AuditEvent, str | None]]) -> N
 
 def subjects_of_requests(db: Connection, project: str, requests: Collection[str]) -> dict[str, str]:
     """Return, by key, the subject of each of these requests that has been carried out."""
-    return dict(
-        db.run("SELECT request, subject FROM audit WHERE project = ? AND request = ANY(?)", project, [*requests])
+    # Until its statistics know of a project's events, the planner takes them for a few, and would read them all.
+    # So each key is looked up by itself, and the `||` rules out the indexes that start with the project.
+    statement = (
+        "SELECT wanted, (SELECT subject FROM audit WHERE request = wanted AND project || '' = ?)"
+        " FROM unnest(?::text[]) AS wanted"
     )
+    return {key: subject for key, subject in db.run(statement, project, [*requests]) if subject is not None}
 
 
 def between(db: Connection, project: str, first: int, last: int) -> list[AuditEvent]:
