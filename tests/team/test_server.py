@@ -7,6 +7,7 @@ import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import msgspec
 import pytest
 
 from axiom_client.errors import UsageError
@@ -17,7 +18,7 @@ from axiom_daemon.secrets import redact
 from axiom_daemon.store.postgres import migrations, projects, trail
 from axiom_daemon.store.postgres.database import connect
 from axiom_daemon.team.identity import plain_remote
-from axiom_daemon.team.messages import ChangeBoard, Cursor, Pull
+from axiom_daemon.team.messages import ChangeBoard, Cursor, Knowledge, Pull, Push
 from tests.support import postgres as scratch_postgres
 from tests.support.sandbox import eventually
 from tests.support.team import Server, mcp_headers
@@ -75,6 +76,12 @@ def test_looking_for_repeated_requests_does_not_read_the_whole_trail(team, analy
         assert trail.subjects_of_requests(db, "shop", keys) == dict.fromkeys(keys[:100], "of shop")
         ((read,),) = db.run("SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'audit'")
     assert read <= 2 * len(keys)
+
+
+def test_a_push_has_room_for_fifty_thousand_decisions_of_700_bytes(server):
+    content = msgspec.json.encode(Push(Knowledge("main", "abc", 0, [], [], {}))).ljust(50_000 * 700)
+    headers = mcp_headers(server.with_project().token("ada"))
+    assert server.http.post("/v1/push?project=shop", content=content, headers=headers).status_code == 200
 
 
 @pytest.mark.parametrize(

@@ -23,8 +23,8 @@ from axiom_daemon.team_server.grants import Grant, Need
 from axiom_daemon.team_server.routing import Call, message
 from axiom_daemon.team_server.writer import Work, Writer
 
-# Room for about 50,000 decisions of ordinary size.
-_MAX_PUSH_BYTES = 32 << 20
+# Room for 50,000 decisions, which take about 700 bytes each, and their checks and memories.
+_MAX_PUSH_BYTES = 48 << 20
 
 
 @message(Need.MEMBER)
