@@ -1,12 +1,16 @@
 """Running the server, and where a member's token may go."""
 
+import contextlib
+import gc
 import http.server
 import json
 import signal
 import socket
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
+import anyio
 import msgspec
 import pytest
 
@@ -15,10 +19,12 @@ from axiom_client.protocol.coordination import ChangeJob
 from axiom_client.team_http import address_of, checked_url
 from axiom_daemon.actor import PERSON, Actor
 from axiom_daemon.secrets import redact
-from axiom_daemon.store.postgres import migrations, projects, trail
+from axiom_daemon.store.postgres import knowledge, migrations, projects, trail
 from axiom_daemon.store.postgres.database import connect
 from axiom_daemon.team.identity import plain_remote
 from axiom_daemon.team.messages import ChangeBoard, Cursor, Knowledge, Pull, Push
+from axiom_daemon.team_server.batches import Database
+from axiom_daemon.team_server.libraries import Libraries
 from tests.support import postgres as scratch_postgres
 from tests.support.sandbox import eventually
 from tests.support.team import Server, mcp_headers
@@ -82,6 +88,28 @@ def test_a_push_has_room_for_fifty_thousand_decisions_of_700_bytes(server):
     content = msgspec.json.encode(Push(Knowledge("main", "abc", 0, [], [], {}))).ljust(50_000 * 700)
     headers = mcp_headers(server.with_project().token("ada"))
     assert server.http.post("/v1/push?project=shop", content=content, headers=headers).status_code == 200
+
+
+def test_the_records_of_an_earlier_push_are_not_kept_in_memory(team):
+    async def push_and_read(database, libraries, text):
+        content = msgspec.json.encode(Knowledge("main", "abc", 0, [], [], {"page": text}))
+        await database.run(knowledge.put, "shop", 0, content)
+        library = await libraries.of("shop")
+        assert library.soul == {"page": text}
+        assert await libraries.of("shop") is library
+        return weakref.ref(library)
+
+    async def push_twice(database):
+        libraries = Libraries(database)
+        earlier = await push_and_read(database, libraries, "earlier")
+        await push_and_read(database, libraries, "later")
+        gc.collect()
+        assert earlier() is None
+
+    with connect(team.database) as db:
+        migrations.migrate(db)
+    with contextlib.closing(Database(team.database)) as database:
+        anyio.run(push_twice, database)
 
 
 @pytest.mark.parametrize(
