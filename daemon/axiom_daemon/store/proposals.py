@@ -31,6 +31,12 @@ def set_state(db: Database, project: str, proposal_id: str, state: State) -> Non
     db.run("UPDATE proposals SET state = ? WHERE project = ? AND id = ?", state, project, proposal_id)
 
 
+def set_state_if_waiting(db: Database, project: str, proposal_id: str, state: State) -> None:
+    db.run(
+        "UPDATE proposals SET state = ? WHERE project = ? AND id = ? AND state = 'waiting'", state, project, proposal_id
+    )
+
+
 def states(db: Database, project: str) -> dict[str, str]:
     """Return each proposal's state, by id."""
     return dict(db.run("SELECT id, state FROM proposals WHERE project = ?", project))

@@ -151,6 +151,6 @@ def _follow_proposal(db: Database, project: str, event: AuditEvent) -> None:
     elif event.kind == proposals.REOPENED:
         if proposal_rows.get(db, project, event.subject):
             proposal_rows.set_state(db, project, event.subject, "waiting")
-    elif proposals.states(db, project).get(event.subject) == "waiting":
+    else:
         state: proposal_rows.State = "approved" if event.kind == "proposal.approved" else "rejected"
-        proposal_rows.set_state(db, project, event.subject, state)
+        proposal_rows.set_state_if_waiting(db, project, event.subject, state)
