@@ -17,6 +17,7 @@ from axiom_daemon import clock, journal
 from axiom_daemon.actor import Actor
 from axiom_daemon.secrets import redact_all
 from axiom_daemon.store.database import Database
+from axiom_daemon.store.sql import places
 
 _PAGE_EVENTS = 2000
 
@@ -65,8 +66,9 @@ def last_seq(db: Database) -> int:
 
 def following(db: Database, project: str, kinds: Collection[str], seq: int, limit: int) -> list[AuditEvent]:
     """Return a project's first events of these kinds after number `seq`, oldest first."""
-    places = ", ".join("?" for _ in kinds)
-    statement = f"SELECT * FROM audit WHERE seq > ? AND +project = ? AND +kind IN ({places}) ORDER BY seq LIMIT ?"
+    statement = (
+        f"SELECT * FROM audit WHERE seq > ? AND +project = ? AND +kind IN ({places(kinds)}) ORDER BY seq LIMIT ?"
+    )
     return _events(db, statement, seq, project, *kinds, limit)
 
 

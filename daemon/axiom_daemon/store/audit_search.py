@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from axiom_client.protocol.audit import AuditEvent
-from axiom_daemon.store.sql import Sql
+from axiom_daemon.store.sql import Sql, places
 
 COLUMNS = "seq, at, project, kind, actor, session, subject, digest, hash, payload"
 
@@ -34,10 +34,6 @@ class Filter(NamedTuple):
     """Events about these count as having all the terms."""
 
 
-def _places(values: Collection[object]) -> str:
-    return ", ".join("?" for _ in values) or "NULL"
-
-
 def _escaped(text: str) -> str:
     return re.sub(r"[\\%_]", r"\\\g<0>", text)
 
@@ -49,9 +45,9 @@ def latest(db: Sql, project: str, wanted: Filter, limit: int) -> list[AuditEvent
         "project = ?" if wanted.kinds or wanted.subject else "+project = ?": [project]
     }
     if wanted.kinds:
-        conditions[f"kind IN ({_places(wanted.kinds)})"] = wanted.kinds
+        conditions[f"kind IN ({places(wanted.kinds)})"] = wanted.kinds
     if wanted.except_kinds:
-        conditions[f"kind NOT IN ({_places(wanted.except_kinds)})"] = wanted.except_kinds
+        conditions[f"kind NOT IN ({places(wanted.except_kinds)})"] = wanted.except_kinds
     if wanted.session:
         conditions["session = ?"] = [wanted.session]
     if wanted.subject:
@@ -73,9 +69,9 @@ def _has_terms(wanted: Filter) -> tuple[str, list[str]]:
     each_term = []
     values = list(wanted.or_subjects)
     for term in wanted.terms:
-        each_term.append(f"(kind IN ({_places(term.or_kinds)}) OR {has_text})")
+        each_term.append(f"(kind IN ({places(term.or_kinds)}) OR {has_text})")
         values += [*term.or_kinds, f"%{_escaped(term.text.lower())}%"]
-    return f"(subject IN ({_places(wanted.or_subjects)}) OR {' AND '.join(each_term)})", values
+    return f"(subject IN ({places(wanted.or_subjects)}) OR {' AND '.join(each_term)})", values
 
 
 def next_by_actor(db: Sql, event: AuditEvent, kinds: Collection[str]) -> AuditEvent | None:
@@ -83,7 +79,7 @@ def next_by_actor(db: Sql, event: AuditEvent, kinds: Collection[str]) -> AuditEv
     if not event.session:
         return None
     statement = (
-        f"SELECT {COLUMNS} FROM audit WHERE session = ? AND seq > ? AND actor = ? AND kind IN ({_places(kinds)})"
+        f"SELECT {COLUMNS} FROM audit WHERE session = ? AND seq > ? AND actor = ? AND kind IN ({places(kinds)})"
         " ORDER BY seq LIMIT 1"
     )
     rows = db.run(statement, event.session, event.seq, event.actor, *kinds)
@@ -111,7 +107,7 @@ def payloads(db: Sql, project: str, kind: str, *, since: str = "") -> list[tuple
 
 def count_by_day(db: Sql, project: str, of_kinds: Collection[str], since: str) -> dict[str, int]:
     statement = (
-        f"SELECT substr(at, 1, 10), count(*) FROM audit WHERE project = ? AND kind IN ({_places(of_kinds)})"
+        f"SELECT substr(at, 1, 10), count(*) FROM audit WHERE project = ? AND kind IN ({places(of_kinds)})"
         " AND at >= ? GROUP BY 1"
     )
     return dict(db.run(statement, project, *of_kinds, since))
@@ -119,7 +115,7 @@ def count_by_day(db: Sql, project: str, of_kinds: Collection[str], since: str) -
 
 def count_by_item(db: Sql, project: str, of_kinds: Collection[str], field: str) -> Counter[str]:
     """Count the events of these kinds by each item of a list in their payloads."""
-    statement = f"SELECT payload FROM audit WHERE project = ? AND kind IN ({_places(of_kinds)}) AND payload LIKE ?"
+    statement = f"SELECT payload FROM audit WHERE project = ? AND kind IN ({places(of_kinds)}) AND payload LIKE ?"
     decoder = msgspec.json.Decoder(msgspec.defstruct("Payload", [(field, tuple[str, ...], ())]))
     counts: Counter[str] = Counter()
     for (payload,) in db.run(statement, project, *of_kinds, f'%"{field}":[%'):

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from axiom_daemon import clock
-from axiom_daemon.store.sql import Sql
+from axiom_daemon.store.sql import Sql, places
 
 # An open job is shown as ready or as blocked, by the state of its dependencies.
 State = Literal["open", "claimed", "done", "cancelled"]
@@ -57,7 +57,7 @@ def among(db: Sql, project: str, job_ids: Collection[str]) -> list[JobRow]:
     """Return the jobs that have these ids, oldest first."""
     if not job_ids:
         return []
-    return _select(db, project, f"id IN ({', '.join('?' for _ in job_ids)}) ORDER BY number", *job_ids)
+    return _select(db, project, f"id IN ({places(job_ids)}) ORDER BY number", *job_ids)
 
 
 def all_ids(db: Sql, project: str) -> list[str]:
@@ -104,9 +104,8 @@ def insert_blank(db: Sql, project: str, job_id: str, *, priority: int, origin: s
 def put(db: Sql, project: str, row: JobRow) -> None:
     """Add a job or replace its fields, and leave its dependencies as they are."""
     replaced = ", ".join(f"{field} = excluded.{field}" for field in _FIELDS)
-    places = ", ".join("?" for _ in _FIELDS)
     db.run(
-        f"INSERT INTO jobs (project, {', '.join(_FIELDS)}) VALUES (?, {places})"
+        f"INSERT INTO jobs (project, {', '.join(_FIELDS)}) VALUES (?, {places(_FIELDS)})"
         f" ON CONFLICT (project, id) DO UPDATE SET {replaced}",
         project,
         *row[: len(_FIELDS)],

@@ -6,11 +6,11 @@ from typing import Any, Literal, NamedTuple
 from msgspec.structs import astuple
 
 from axiom_client.protocol.audit import AuditEvent
+from axiom_daemon.store.audit_search import COLUMNS
 from axiom_daemon.store.database import Database
 
 PartName = Literal["locks", "sessions", "decisions"]
 _PAGE_EVENTS = 2000
-_EVENT_COLUMNS = "seq, at, project, kind, actor, session, subject, digest, hash, payload"
 
 
 class SharedJob(NamedTuple):
@@ -46,13 +46,13 @@ def add_events(db: Database, project: str, events: Iterable[AuditEvent]) -> None
 
 def page(db: Database, project: str, after: int) -> list[AuditEvent]:
     """Return the next page of the team's events after number `after`, oldest first."""
-    statement = f"SELECT {_EVENT_COLUMNS} FROM team_trail WHERE replica = ? AND seq > ? ORDER BY seq LIMIT ?"
+    statement = f"SELECT {COLUMNS} FROM team_trail WHERE replica = ? AND seq > ? ORDER BY seq LIMIT ?"
     return [AuditEvent(*row) for row in db.run(statement, project, after, _PAGE_EVENTS)]
 
 
 def event_rows(db: Database, project: str) -> Iterator[Any]:
     """Yield each of the team's events as `chain.verify` takes it."""
-    return db.each(f"SELECT {_EVENT_COLUMNS} FROM team_trail WHERE replica = ? ORDER BY seq", project)
+    return db.each(f"SELECT {COLUMNS} FROM team_trail WHERE replica = ? ORDER BY seq", project)
 
 
 def has_proposal(db: Database, project: str, proposal_id: str) -> bool:
