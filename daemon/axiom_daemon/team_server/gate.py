@@ -15,7 +15,7 @@ from axiom_daemon.team_server.batches import Batcher, Database
 from axiom_daemon.team_server.grants import Grant
 from axiom_daemon.team_server.open_id import Verifier
 from axiom_daemon.team_server.options import Options
-from axiom_daemon.team_server.refusals import Refused, forbidden, unauthorised
+from axiom_daemon.team_server.refusals import Refused, forbidden, no_provider, unauthorised
 
 _BURST_SECONDS = 10
 _MOST_COUNTED = 100_000
@@ -79,7 +79,7 @@ class Gate:
     def verifier_for(self, address: str) -> Verifier:
         """Count a step of a sign-in from an IP address. Raises Refused if there are too many, or there is no provider."""
         if self._verifier is None or self._open_id is None or not self._open_id.client_id:
-            raise Refused(HTTPStatus.NOT_FOUND, "This server takes only its own tokens. Ask its admin for one.")
+            raise no_provider()
         self._strangers.check(address)
         self._strangers.count(address)
         return self._verifier

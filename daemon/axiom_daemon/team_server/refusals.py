@@ -25,6 +25,10 @@ def no_such_project(project: str) -> Refused:
     )
 
 
+def no_provider() -> Refused:
+    return Refused(HTTPStatus.NOT_FOUND, "This server takes only its own tokens. Ask its admin for one.")
+
+
 def status_of(error: AxiomError) -> HTTPStatus:
     if isinstance(error, Refused):
         return error.status

@@ -1,7 +1,5 @@
 """Health, metrics, and how to sign in."""
 
-from http import HTTPStatus
-
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.responses import Response
 
@@ -9,7 +7,7 @@ from axiom_client.protocol.team import SignIn
 from axiom_daemon.store.postgres import projects
 from axiom_daemon.team_server.batches import Database
 from axiom_daemon.team_server.grants import Need
-from axiom_daemon.team_server.refusals import Refused
+from axiom_daemon.team_server.refusals import no_provider
 from axiom_daemon.team_server.routing import Call, plain
 from axiom_daemon.team_server.telemetry import Metrics
 
@@ -39,7 +37,7 @@ async def protected_resource(call: Call) -> dict[str, object]:
     """Tell an MCP client where to get a token, as RFC 9728 describes."""
     open_id = call.options.open_id
     if open_id is None:
-        raise Refused(HTTPStatus.NOT_FOUND, "This server takes only its own tokens. Ask its admin for one.")
+        raise no_provider()
     return {
         "resource": f"{call.options.url}/mcp",
         "resource_name": "Axiom",
