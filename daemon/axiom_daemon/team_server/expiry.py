@@ -64,9 +64,8 @@ def free(work: Work, machine: str, actor: Actor, why: str, *, keeps_a_persons_jo
     freed = [job for job in claimed if job.session or not keeps_a_persons_jobs]
     for job in freed:
         board.force(job.id, "open", actor, f"Left unfinished by {Holder.of_job(job)}, whose machine {why}.")
-    if paths := [
-        lock.target.pattern for lock in locks.standing(work.db, work.project) if lock.holder.machine == machine
-    ]:
+    paths = [lock.target.pattern for lock in locks.standing(work.db, work.project) if lock.holder.machine == machine]
+    if paths:
         work.record("paths.released", actor, paths=paths, text=f"Their machine {why}.")
     for part in machines.parts_of(work.db, work.project, machine):
         if part.content != b"[]":  # The row stays, so that a replica that is far behind still hears of it.

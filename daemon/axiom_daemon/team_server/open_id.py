@@ -119,9 +119,8 @@ class Verifier:
         credentials = (quote(self._options.server_id, safe=""), quote(self._options.secret, safe=""))
         try:
             response = self._client.post(checked_url(endpoint), data={"token": token}, auth=credentials)
-            if (
-                response.status_code == httpx2.codes.BAD_REQUEST
-            ):  # As some providers answer a kind that they cannot look up.
+            # Some providers answer so for a kind of token that they cannot look up.
+            if response.status_code == httpx2.codes.BAD_REQUEST:
                 raise unauthorised("The OpenID provider cannot look it up.")
             claims = msgspec.json.decode(response.raise_for_status().content, type=dict[str, Any])
         except (httpx2.HTTPError, msgspec.DecodeError) as error:
