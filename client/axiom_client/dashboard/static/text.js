@@ -78,6 +78,11 @@ export function who(actor) {
   return member ? `${member}’s ${name}` : name;
 }
 
+/** Write a file's path, with its line if there is one. */
+export function placeOf({ path, line }) {
+  return line ? `${path}:${line}` : path;
+}
+
 /** Name whoever holds a job or a lock. */
 export function holderOf({ member, holder }) {
   return who(member ? `${member}:${holder}` : holder);

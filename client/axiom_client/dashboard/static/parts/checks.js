@@ -1,15 +1,15 @@
 // The parts of a check or a waiver that several pages show.
 
 import { h } from "../dom.js";
-import { counted, number } from "../text.js";
+import { counted, number, placeOf } from "../text.js";
 import { code, line, list, notice } from "./display.js";
 
 export function checkRecord(check) {
   return `${counted(check.stops, "stop")}, ${counted(check.overrides, "override")}`;
 }
 
-function hitItem({ commit, path, line: at, what }) {
-  return [commit && [code(commit), " "], path && [code(at ? `${path}:${at}` : path), " "], line(what)];
+function hitItem(hit) {
+  return [hit.commit && [code(hit.commit), " "], hit.path && [code(placeOf(hit)), " "], line(hit.what)];
 }
 
 function inFiles({ hits, files, is_whole_tree: isWholeTree }) {

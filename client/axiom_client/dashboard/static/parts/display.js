@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { link } from "../route.js";
-import { number, timeAgo } from "../text.js";
+import { number, placeOf, timeAgo } from "../text.js";
 
 const WORDS_BY_TONE = {
   good: ["active", "resolved", "excepted", "amended", "done", "ready"],
@@ -67,7 +67,7 @@ export function notice(content, tone = "warn") {
 
 /** Build a notice for each file that could not be read. */
 export function problemNotices(problems) {
-  const notices = problems.map(({ path, line: at, message }) => notice(`${path}${at ? `:${at}` : ""}: ${message}`));
+  const notices = problems.map((problem) => notice(`${placeOf(problem)}: ${problem.message}`));
   return firstOf(notices, 5);
 }
 

@@ -4,7 +4,7 @@ import { isRunning, perform } from "../actions.js";
 import { h } from "../dom.js";
 import { link } from "../route.js";
 import { settings } from "../state.js";
-import { who } from "../text.js";
+import { placeOf, who } from "../text.js";
 import { button } from "./controls.js";
 import { badge, code, facts, line, list, mentionLink, meta, quiet, row, time } from "./display.js";
 import { codeBlock, languageOf } from "./highlight.js";
@@ -35,15 +35,13 @@ export function stopRow(stop) {
 }
 
 /** Show lines of code, each under its place. */
-export function hitBlocks(hits) {
-  return hits.map(({ path, line: at, what }) =>
-    h(".hit", h("span.quiet.mono", at ? `${path}:${at}` : path), codeBlock(what, languageOf(path))),
-  );
+function hitBlocks(hits) {
+  return hits.map((hit) => h(".hit", h("span.quiet.mono", placeOf(hit)), codeBlock(hit.what, languageOf(hit.path))));
 }
 
 function whatWasStopped(stop) {
   if (stop.what !== "call") {
-    return list(stop.lines, (hit) => [hit.line > 0 && [code(`${hit.path}:${hit.line}`), " "], line(hit.what)]);
+    return list(stop.lines, (hit) => [hit.line > 0 && [code(placeOf(hit)), " "], line(hit.what)]);
   }
   const blocks = [stop.command && codeBlock(stop.command, "bash"), hitBlocks(stop.lines)];
   const shown = [...blocks, stop.diff && codeBlock(stop.diff, "diff")].flat().filter(Boolean);
