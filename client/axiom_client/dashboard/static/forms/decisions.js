@@ -161,7 +161,7 @@ export function defineEdit(decision, fields = fieldsWith(null)) {
   };
 }
 
-export const openEditDecision = dialogForm("edit decision", (decision) => defineEdit(decision));
+export const openEditDecision = dialogForm("edit decision", defineEdit);
 
 /** The fields of a form that opens within a row of the inbox. */
 export const FIELDS_IN_PLACE = [TITLE, { ...WHY, rows: 2 }, [ENFORCEMENT, PATHS]];

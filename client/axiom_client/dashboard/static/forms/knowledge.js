@@ -76,7 +76,7 @@ export function defineEditMemory(memory, fields = fieldsWith(null)) {
 }
 
 export const MEMORY_FIELDS_IN_PLACE = fieldsWith(null).slice(0, 2);
-export const openEditMemory = dialogForm("edit memory", (memory) => defineEditMemory(memory));
+export const openEditMemory = dialogForm("edit memory", defineEditMemory);
 
 export const openSoul = dialogForm("soul", ({ filename, title, text }) => ({
   key: `soul ${filename}`,

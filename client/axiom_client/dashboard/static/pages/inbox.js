@@ -62,7 +62,7 @@ function tiles({ held_by: heldBy, days }, inCode) {
 }
 
 function nothingWaiting(scorecard, slowAnswers) {
-  if (sum(Object.values(scorecard.held_by ?? { unknown: 1 })) === 0) {
+  if (scorecard.held_by && sum(Object.values(scorecard.held_by)) === 0) {
     const hint = [
       "Agents record them as they work. ",
       code("axiomctl import ."),

@@ -40,7 +40,8 @@ function fromTyped(field, text) {
   return field.kind === "lines" ? text.split("\n").filter((item) => item.trim()) : text;
 }
 
-function isSame(one, other) {
+/** Say whether two plain values are equal. */
+export function isSame(one, other) {
   return JSON.stringify(one) === JSON.stringify(other);
 }
 
@@ -126,7 +127,7 @@ export class Form {
   control(field, id) {
     const value = this.textOf(field);
     const oninput = ({ target }) => this.type(field, target.value);
-    const common = { id, name: field.name, "aria-describedby": field.hint && `${id} hint`.replaceAll(" ", "-") };
+    const common = { id, name: field.name, "aria-describedby": field.hint && `${id}-hint` };
     if (field.kind === "many") {
       const onchange = ({ target }) =>
         this.type(

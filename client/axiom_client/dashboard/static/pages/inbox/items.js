@@ -12,13 +12,13 @@ import { defineEditMemory, MEMORY_FIELDS_IN_PLACE } from "../../forms/knowledge.
 import { checkRecord } from "../../parts/checks.js";
 import { conflictTitle, howSetAside, reasonOf } from "../../parts/conflicts.js";
 import { button } from "../../parts/controls.js";
-import { termsOf } from "../../parts/decisions.js";
+import { recordedBy, termsOf } from "../../parts/decisions.js";
 import { badge, code, facts, line, meta, ownerBadge, quiet, time } from "../../parts/display.js";
 import { codeBlock } from "../../parts/highlight.js";
 import { firstParagraph, markdown } from "../../parts/markdown.js";
 import { link } from "../../route.js";
 import { settings } from "../../state.js";
-import { calendarDay, scopeOf, who } from "../../text.js";
+import { calendarDay, scopeOf } from "../../text.js";
 import * as answers from "./answers.js";
 
 const KIND_NAMES = { feedback: "memory", pattern: "memory", glossary: "glossary entry", rule: "guard rule" };
@@ -118,7 +118,7 @@ function capturedItem(proposal) {
 function decisionItem(decision, group) {
   function draw() {
     const why = firstParagraph(decision.rationale) || "No reason was given.";
-    const by = decision.agent ? who(decision.agent) : decision.author;
+    const by = recordedBy(decision);
     const details = draftDetails(decision, why, by, decision.branch && `on ${decision.branch}`, time(decision.created));
     return { title: line(decision.title), details, body: () => draftBody(decision) };
   }
