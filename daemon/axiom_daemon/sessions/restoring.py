@@ -7,7 +7,7 @@ import msgspec
 from axiom_client.protocol.sessions import Handoff
 from axiom_daemon.sessions.inbox import LastBriefing
 from axiom_daemon.sessions.process import HostProcess
-from axiom_daemon.store import handoffs, judge_notes, sessions
+from axiom_daemon.store import audit, handoffs, judge_notes, sessions
 from axiom_daemon.store.database import Database, StoreError, reading
 
 
@@ -43,7 +43,7 @@ def _news_start(db: Database, session_id: str, host_pid: int) -> int:
     row = sessions.find(db, session_id)
     if row and not row.ended and row.host_pid == host_pid:
         return row.news_read
-    return sessions.last_event_number(db)
+    return audit.last_seq(db)
 
 
 def state_of(db: Database, handoff: Handoff) -> str:

@@ -67,11 +67,6 @@ def add_statements(db: Database, session: str, sentences: list[str]) -> None:
     db.run("UPDATE sessions SET statements = statements || ? WHERE id = ?", lines, session)
 
 
-def last_event_number(db: Database) -> int:
-    """Return the number of the audit trail's last event, which is where a new session's news begins."""
-    return int(db.run("SELECT coalesce(max(seq), 0) FROM audit")[0][0])
-
-
 def note_news_read(db: Database, session: str, event_number: int) -> None:
     db.run("UPDATE sessions SET news_read = max(news_read, ?) WHERE id = ?", event_number, session)
 

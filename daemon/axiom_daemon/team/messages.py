@@ -16,6 +16,7 @@ from axiom_client.protocol.team import TeamRole
 from axiom_client.protocol.upkeep import CheckFile
 from axiom_daemon.actor import Actor
 from axiom_daemon.conflicts.teammates import MOST_UNMERGED
+from axiom_daemon.coordination.leases import Lease
 from axiom_daemon.coordination.locks import MOST_LOCKS
 from axiom_daemon.coordination.presence import Presence
 from axiom_daemon.store.team import PartName
@@ -169,6 +170,10 @@ class LockId(Struct, frozen=True):
     pattern: str
     version: int
     """Tells a lock from a later one on the same pattern, which a delayed release must leave alone."""
+
+    @classmethod
+    def of(cls, lock: Lease) -> "LockId":
+        return cls(lock.holder.machine, lock.holder.session, lock.target.pattern, lock.team_version)
 
 
 class ReleaseLocks(Request[list[Part]], frozen=True):

@@ -26,10 +26,6 @@ def standing(db: Connection, project: str) -> list[Lease]:
     return [lock for lock in every if lock.until >= now]
 
 
-def id_of(lock: Lease) -> LockId:
-    return LockId(lock.holder.machine, lock.holder.session, lock.target.pattern, lock.team_version)
-
-
 def claim(work: Work, patterns: Collection[str], intent: str, minutes: int, actor: Actor) -> Part:
     """Lock all the patterns or none, and return all of the machine's locks. Raises AxiomError."""
     targets = [target_of("", "", pattern) for pattern in dict.fromkeys(patterns)]
@@ -57,8 +53,8 @@ def release(work: Work, ids: Collection[LockId], actor: Actor) -> list[Part]:
     for row in machines.parts_named(work.db, work.project, "locks"):
         if row.machine in machine_ids:
             held = _LOCKS.decode(row.content)
-            ended += [lock.target.pattern for lock in held if id_of(lock) in named]
-            left = [lock for lock in held if id_of(lock) not in named]
+            ended += [lock.target.pattern for lock in held if LockId.of(lock) in named]
+            left = [lock for lock in held if LockId.of(lock) not in named]
             parts.append(work.put_part(row.machine, row.member, "locks", left))
     if ended:
         work.record("paths.released", actor, paths=ended)

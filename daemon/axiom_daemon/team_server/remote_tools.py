@@ -27,6 +27,7 @@ from axiom_daemon.sessions.table import SILENT_SECONDS
 from axiom_daemon.store.postgres import projects, trail
 from axiom_daemon.store.postgres.database import Connection
 from axiom_daemon.team import events
+from axiom_daemon.team.messages import LockId
 from axiom_daemon.team_server import activity, jobs, locks
 from axiom_daemon.team_server.batches import Database
 from axiom_daemon.team_server.expiry import Expiry
@@ -164,7 +165,7 @@ def _change_locks(work: Work, request: Locks, actor: Actor) -> str:
     held = [lock for lock in locks.standing(work.db, work.project) if lock.holder.is_session_of(actor)]
     if named:
         held = [lock for lock in held if any(share_a_file(lock.target, target_of("", "", each)) for each in named)]
-    locks.release(work, [locks.id_of(lock) for lock in held], actor)
+    locks.release(work, [LockId.of(lock) for lock in held], actor)
     return lock_replies.release_receipt([lock.target.pattern for lock in held])
 
 

@@ -116,7 +116,7 @@ async def send_releases(link: Link, person: Actor = DAEMON) -> None:
 
 async def release(link: Link, locks: list[Lease], actor: Actor) -> None:
     """End locks that the server has, whichever machines hold them."""
-    ids = [LockId(lock.holder.machine, lock.holder.session, lock.target.pattern, lock.team_version) for lock in locks]
+    ids = [LockId.of(lock) for lock in locks]
     for start in range(0, len(ids), MOST_RELEASED):
         link.take_parts(await link.ask(ReleaseLocks(ids[start : start + MOST_RELEASED], actor)))
 

@@ -17,6 +17,7 @@ from axiom_client.text import one_line
 from axiom_daemon.actor import PERSON
 from axiom_daemon.coordination import notepad
 from axiom_daemon.store.postgres.database import Connection
+from axiom_daemon.team.messages import LockId
 from axiom_daemon.team_server import activity, jobs, locks
 from axiom_daemon.team_server.batches import Database
 from axiom_daemon.team_server.grants import Need
@@ -58,7 +59,7 @@ async def release_paths(call: Call, request: ReleasePaths, writer: Writer) -> li
     def release(work: Work) -> list[LeaseInfo]:
         on_paths = [lock for lock in locks.standing(work.db, work.project) if lock.target.pattern in request.paths]
         named = [lock for lock in on_paths if lock.holder.session == request.session]
-        locks.release(work, [locks.id_of(lock) for lock in named], machine.acting(PERSON))
+        locks.release(work, [LockId.of(lock) for lock in named], machine.acting(PERSON))
         return [lock.info() for lock in named]
 
     return await writer.change(machine, release)

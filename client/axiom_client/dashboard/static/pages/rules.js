@@ -5,8 +5,8 @@ import { ask } from "../api.js";
 import { h } from "../dom.js";
 import { badge, card, decisionLink, header, line, problemNotices, quiet, row } from "../parts/display.js";
 import { link } from "../route.js";
-import { counted } from "../text.js";
 import { app } from "../state.js";
+import { counted } from "../text.js";
 import { sectionTabs } from "./sections.js";
 
 export const title = "Guard rules";
