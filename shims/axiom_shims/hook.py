@@ -8,8 +8,9 @@ import sys
 
 if __name__ == "__main__":
     try:
-        sys.path.append(__file__.rsplit("/", 2)[0])
-        from axiom_shims.relay import relay
+        # Found in its own folder, `relay` spares Python the package and a listing of all that is installed beside that.
+        sys.path += [__file__.rsplit("/", 1)[0], __file__.rsplit("/", 2)[0]]
+        from relay import relay  # type: ignore[import-not-found]
 
         code = relay(*sys.argv[1:4])
     except Exception as error:  # Some hosts block the tool on any failure, so a bug here must not look like one.

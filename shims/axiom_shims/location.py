@@ -54,20 +54,22 @@ def first_line(path: str) -> str:
 
 
 def checkout_at(folder: str) -> Location | None:
-    """The git checkout whose top is exactly `folder`."""
-    git_dir = os.path.join(folder, ".git")
-    if not os.access(git_dir, os.F_OK):
+    """The git checkout whose top is exactly `folder`, which is a real path."""
+    dot_git = os.path.join(folder, ".git")
+    if not os.access(dot_git, os.F_OK):
         return None
-    if os.path.isfile(git_dir):
-        git_dir = os.path.join(folder, first_line(git_dir).removeprefix("gitdir: "))
+    git_dir = dot_git
+    if os.path.isfile(dot_git):
+        git_dir = os.path.join(folder, first_line(dot_git).removeprefix("gitdir: "))
         if not os.path.isdir(git_dir):
             git_dir = moved_git_dir(os.path.normpath(git_dir), folder)
-    if not os.path.isfile(os.path.join(git_dir, "HEAD")):
+    if not os.path.isfile(f"{git_dir}/HEAD"):
         return None
-    git_dir = real_path(git_dir)
+    if git_dir != dot_git or os.path.islink(dot_git):
+        git_dir = real_path(git_dir)
     common = git_dir
-    if path_to_common := first_line(os.path.join(git_dir, "commondir")):
-        common = real_path(os.path.join(git_dir, path_to_common))
+    if os.access(f"{git_dir}/commondir", os.F_OK):
+        common = real_path(os.path.join(git_dir, first_line(f"{git_dir}/commondir")))
     return Location(common.removesuffix("/.git"), folder, git_dir, common)
 
 

@@ -109,7 +109,11 @@ def time_hooks(report, box, file):
         f"Change how {area} sends its {thing}" for area in corpus.AREAS for thing in corpus.THINGS
     )
     box.hook("SessionStart", "bench")
-    report.against_bare_python("Before a shell call", hook(box, "PreToolUse", **shell), 1.3, 300)
+    for script in ("ls -la", "git status", "npm test", EVERYDAY):
+        before = hook(box, "PreToolUse", tool_name="Bash", tool_input={"command": script})
+        report.against_bare_python(
+            "Before a pipeline" if script == EVERYDAY else f"Before `{script}`", before, 1.3, 300
+        )
     hooks = {
         "After a shell call": hook(box, "PostToolUse", **shell),
         "Before a read": hook(box, "PreToolUse", **read),

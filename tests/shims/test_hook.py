@@ -28,8 +28,7 @@ def test_the_usual_path_imports_nothing_but_itself_and_the_socket_extension(axio
     shim = Path(axiom_shims.__file__).with_name("hook.py")
     assert imported(shim, socket_path(), "claude", "pre-tool") - imported("-c", "pass") == {
         "_socket",
-        "axiom_shims",
-        "axiom_shims.relay",
+        "relay",
     }
 
 

@@ -85,7 +85,7 @@ class Guard:
         cwd = self.registry.current_path(cwd)
         if tool.folder:
             cwd = os.path.join(cwd, tool.folder.replace("\0", ""))
-        real_cwd = real_path(cwd)
+        real_cwd = cwd if cwd == location.root else real_path(cwd)
         activity = analyse(tool, real_cwd, variables)
         with_scripts = with_project_scripts(activity, real_cwd, variables, location.root) if reads_scripts else None
         policy, problems = self.policies.of(location)
