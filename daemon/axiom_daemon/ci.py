@@ -24,15 +24,20 @@ from axiom_daemon.enforcement.policies import Policies
 from axiom_daemon.forked import in_a_fork
 from axiom_daemon.git import head
 from axiom_daemon.projects import sparse
+from axiom_daemon.projects.files import CheckoutFiles
+from axiom_daemon.projects.listing import list_files
 from axiom_daemon.projects.project import Project
 from axiom_daemon.projects.reader import RecordReader, reader_of_checkout_alone
-from axiom_daemon.projects.record import CheckRecord, DecisionRecord
+from axiom_daemon.projects.record import CheckRecord, DecisionRecord, Record
 from axiom_daemon.projects.snapshot import Snapshot
 from axiom_daemon.projects.view import View
+from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import layout
 from axiom_daemon.services.agents_section import stale_section
 from axiom_daemon.store.database import Database
 from axiom_shims.location import Location, find_repository
+
+_FEWEST_WORTH_A_FORK = 500
 
 
 class _PullRequest(NamedTuple):
@@ -57,9 +62,9 @@ def main() -> None:
 def _report(request: RunCi) -> CiReport:
     root = os.path.realpath(os.curdir)
     repository = find_repository(root) or Location(root, root)
-    reader = reader_of_checkout_alone(repository)
     with ThreadPoolExecutor(max_workers=1) as executor:  # Git walks the checkout while the records are read.
         reading_git = executor.submit(_read_pull_request, repository.root, request)
+        reader = reader_of_checkout_alone(repository, _parse_on_two_cores(repository))
         snapshot = reader.read()
         for record in snapshot.views[repository.root].live.values():  # Once, rather than on each side of the fork.
             snapshot.stances.of(record)
@@ -96,6 +101,23 @@ def _report(request: RunCi) -> CiReport:
         failed_examples=proofs.problems_in(proved),
         stale_section=stale_section(view, location.root),
     )
+
+
+def _parse_on_two_cores(location: Location) -> list[tuple[int, Record]]:
+    """Return the stamp and record of each readable decision of a large log. The reader does the rest, and reports."""
+    names = [name for name in list_files(location.root).names if name.startswith(f"{decision_file.FOLDER}/")]
+    if len(names) < _FEWEST_WORTH_A_FORK:
+        return []
+
+    def parse(some_names: list[str]) -> list[tuple[int, Record]]:
+        files = CheckoutFiles(location, known=(), find_parsed=lambda name, digest: None)
+        files.read(some_names)
+        return [(files.stamps[name], record) for name, record in files.records.items()]
+
+    names.sort()
+    half = len(names) // 2
+    with in_a_fork(lambda: parse(names[half:])) as second_half:
+        return parse(names[:half]) + second_half()
 
 
 def _read_pull_request(root: str, request: RunCi) -> _PullRequest | None:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from axiom_shims.home import state_file
-from axiom_shims.spelling import real_path
+from axiom_shims.spelling import has_link, real_path
 
 IDENTITIES = "identities.json"
 _GIT_FILES = ("description", "info/exclude", "config")
@@ -61,19 +61,11 @@ def marks_of(folder: str) -> Marks:
     for name in names:
         path = f"{folder}/{name}"
         # A link could lend a stranger's folder the project's own files.
-        if os.access(path, os.F_OK) and not _has_link(folder, os.path.dirname(name)):
+        if os.access(path, os.F_OK) and not has_link(folder, os.path.dirname(name)):
             with contextlib.suppress(OSError):
                 status = os.lstat(path)
                 marks[name] = [status.st_mtime_ns, status.st_size, status.st_ino, status.st_ctime_ns]
     return marks
-
-
-def _has_link(folder: str, name: str) -> bool:
-    while name:
-        if os.path.islink(f"{folder}/{name}"):
-            return True
-        name = os.path.dirname(name)
-    return False
 
 
 def is_same_folder(marks: Marks, known: Marks) -> bool:

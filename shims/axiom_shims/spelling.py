@@ -16,6 +16,15 @@ def real_path(path: str) -> str:
     return spelled
 
 
+def has_link(folder: str, name: str) -> bool:
+    """Say whether any part of the relative path `name` under `folder` is a symbolic link."""
+    while name:
+        if os.path.islink(f"{folder}/{name}"):
+            return True
+        name = name.rpartition("/")[0]
+    return False
+
+
 def listed_name(folder: str, name: str) -> str:
     """Return the entry of `folder` that the disk takes `name` for, or `name` itself if there is none."""
     if name.isascii() and not _has_other_case(folder, name):

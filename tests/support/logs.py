@@ -40,15 +40,21 @@ def false_flags(log):
     return flagged_pairs(log).keys() - labelled - set(map(frozenset, log["unclear"]))
 
 
+def records_of(decisions):
+    """The records of decisions that were made in this order."""
+    records = []
+    for number, fields in enumerate(decisions):
+        decision = Decision(id=fields.get("id", f"d{number}"), created=f"{number:04}", **fields_of(fields))
+        records.append(decision_record(decision, "", ""))
+    return records
+
+
 def replay(decisions):
     """Each decision's id, with the flags that it raises against those before it."""
     rules, live = ConflictRules(Stances()), {}
-    for number, fields in enumerate(decisions):
-        held = decision_record(
-            Decision(id=fields.get("id", f"d{number}"), created=f"{number:04}", **fields_of(fields)), "", ""
-        )
-        live[held.key] = held
-        yield held.id, list(rules.flags(held, live))
+    for record in records_of(decisions):
+        live[record.key] = record
+        yield record.id, list(rules.flags(record, live))
 
 
 def flagged_pairs(log):

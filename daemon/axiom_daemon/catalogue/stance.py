@@ -44,7 +44,7 @@ class Rejection(Struct, frozen=True, gc=False):
 
 
 class Stance(Struct, frozen=True, gc=False):
-    """What the conflict rules know of a decision's words."""
+    """What the conflict rules know of a decision's words. Roots are sorted, so that every process breaks a tie alike."""
 
     chosen: tuple[Technology, ...]
     roles: tuple[tuple[str, Technology], ...]
@@ -69,7 +69,7 @@ def read_stance(content: Content, catalogue: Catalogue) -> Stance:
         chosen=chosen,
         roles=_roles_filled(content, title, chosen),
         rejected=_rejections(content, refused, catalogue),
-        topic=tuple(title.topic),
+        topic=tuple(sorted(title.topic)),
         amounts=amounts(adopted),
         relied_on=_relied_on(content, catalogue),
     )
@@ -128,7 +128,7 @@ def _read_rejection(name: str, why: str, catalogue: Catalogue, *, is_ban: bool) 
             technologies.append(mention.technology)
             named_positions.update(range(mention.start, mention.end))
     other_roots = words.roots_of_words(word for position, word in enumerate(folded) if position not in named_positions)
-    return Rejection(name, why, tuple(technologies), tuple(other_roots), is_ban)
+    return Rejection(name, why, tuple(technologies), tuple(sorted(other_roots)), is_ban)
 
 
 def _names_technology(mention: Mention, phrase: str, phrase_words: int) -> bool:

@@ -228,6 +228,13 @@ def packages_of(paths: tuple[str, ...]) -> set[str]:
     return packages
 
 
+def are_in_separate_packages(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """Say whether each of two sets of globs keeps to its own packages of a monorepo."""
+    our_packages = packages_of(one)
+    their_packages = packages_of(other)
+    return bool(our_packages) and bool(their_packages) and our_packages.isdisjoint(their_packages)
+
+
 def _package_names(paths: tuple[str, ...]) -> frozenset[str]:
     return telling_words(" ".join(folder.split("/")[1] for folder in packages_of(paths)))
 

@@ -49,7 +49,7 @@ class ConflictFinder:
         if limit is not None and len(keys_without_stance) > limit:
             return False
         waiting = view.live.keys() - self._log.checked[view.root]
-        batch = list(islice(waiting, limit))
+        batch = sorted(islice(waiting, limit))
         if batch:
             self._check(view, batch)
         if len(batch) < len(waiting):

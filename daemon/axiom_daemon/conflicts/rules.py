@@ -9,6 +9,7 @@ from axiom_daemon.catalogue.model import Technology
 from axiom_daemon.catalogue.refusals import prohibitions
 from axiom_daemon.catalogue.stance import Stance
 from axiom_daemon.catalogue.subjects import telling_words
+from axiom_daemon.conflicts.pair_rules.reach import are_out_of_reach
 from axiom_daemon.conflicts.pairs import Pair, Side
 from axiom_daemon.projects.record import DecisionRecord, by_age
 from axiom_daemon.projects.stances import Stances
@@ -58,13 +59,15 @@ class ConflictRules:
 
     def having(self, terms: Iterable[Term], live: Mapping[str, DecisionRecord]) -> list[DecisionRecord]:
         """Return the live decisions that are indexed under any of the terms, oldest first."""
-        found: dict[str, DecisionRecord] = {}
+        return sorted(self._indexed_under(terms, live), key=by_age)
+
+    def _indexed_under(self, terms: Iterable[Term], live: Mapping[str, DecisionRecord]) -> list[DecisionRecord]:
+        found: set[str] = set()
         for kind, value in terms:
             keys = self._index[kind].get(value, ())
-            if _is_too_common(kind, keys):
-                continue
-            found.update((key, live[key]) for key in keys if key in live)
-        return sorted(found.values(), key=by_age)
+            if not _is_too_common(kind, keys):
+                found.update(keys)
+        return [live[key] for key in found if key in live]
 
     def filling_roles_in(self, query: str, among: Mapping[str, DecisionRecord]) -> list[DecisionRecord]:
         """Return the decisions whose choice fills a role that the query names, newest first.
@@ -117,9 +120,7 @@ class ConflictRules:
         """
         cleared = set() if cleared is None else cleared
         causes = set()
-        for other in self.having(self._terms_to_compare(record), live):
-            if other.id == record.id or (other.key, record.key) in cleared:
-                continue
+        for other in self._to_compare_with(record, live, cleared):
             verdict = self.pair(record, other, live).verdict()
             if verdict is None and len(cleared) < _MOST_CLEARED:
                 cleared.add((record.key, other.key))
@@ -128,6 +129,19 @@ class ConflictRules:
             if verdict.cause:
                 causes.add(verdict.cause)
             yield Flag(other, verdict.kind, verdict.reason)
+
+    def _to_compare_with(
+        self, record: DecisionRecord, live: Mapping[str, DecisionRecord], cleared: set[tuple[str, str]]
+    ) -> list[DecisionRecord]:
+        """Return the decisions that a rule might flag together with this one, oldest first."""
+        side = Side(record.decision, self.learn(record))
+        others = []
+        for other in self._indexed_under(self._terms_to_compare(record), live):
+            if other.id == record.id or (other.key, record.key) in cleared:
+                continue
+            if not are_out_of_reach(side, Side(other.decision, self.stances[other.key]), self.catalogue):
+                others.append(other)
+        return sorted(others, key=by_age)
 
     def _terms_to_compare(self, record: DecisionRecord) -> list[Term]:
         stance = self.learn(record)

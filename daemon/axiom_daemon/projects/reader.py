@@ -278,10 +278,10 @@ class RecordReader:
         return Stances(additions)
 
 
-def reader_of_checkout_alone(location: Location) -> RecordReader:
+def reader_of_checkout_alone(location: Location, known: Iterable[tuple[int, Record]] = ()) -> RecordReader:
     """Return a reader that sees a checkout as a fresh clone would: no other worktree, and no earlier version of a file."""
     reader = RecordReader(location.root, edits=None)
-    reader.add_checkout(location._replace(project=location.root))
+    reader.add_checkout(location._replace(project=location.root), known)
     return reader
 
 

@@ -9,6 +9,7 @@ import tomllib
 from typing import Any
 
 from axiom_client.errors import UsageError
+from axiom_shims.spelling import has_link
 
 # A long architecture decision record is about 20 KB.
 MAX_RECORD_BYTES = 256 << 10
@@ -84,7 +85,7 @@ def read_text(root: str, path: str, limit: int = MAX_RECORD_BYTES) -> str:
 
 def read_content(root: str, path: str, limit: int) -> bytes:
     """Read a regular file inside the checkout `root`. Raises Unreadable."""
-    if not is_inside(root, os.path.realpath(path)):
+    if not _stays_inside(root, path):
         raise Unreadable("a symbolic link leads out of the checkout. Replace it with the file itself.")
     try:
         content = read_bytes(path, limit + 1)
@@ -95,6 +96,14 @@ def read_content(root: str, path: str, limit: int) -> bytes:
     if len(content) > limit:
         raise too_large(limit)
     return content
+
+
+def _stays_inside(root: str, path: str) -> bool:
+    """Say whether a path leads to somewhere under the real path `root`. Most need no look at the folders above that."""
+    name = path.removeprefix(f"{root}/")
+    if name != path and ".." not in name and not has_link(root, name):
+        return True
+    return is_inside(root, os.path.realpath(path))
 
 
 def too_large(limit: int) -> Unreadable:

@@ -154,15 +154,15 @@ def is_excepted(exceptions: Iterable[RuledException], path: str) -> bool:
 
 def overlap(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
     """Tell whether two sets of globs are likely to select some of the same files."""
-    return (
-        _share_a_folder(stems(one), stems(other))
-        and _agree_on(_EXTENSION, one, other)
-        and _agree_on(_INNER_FOLDER, one, other)
-    )
+    if not one or not other:
+        return True
+    return share_a_folder(one, other) and _agree_on(_EXTENSION, one, other) and _agree_on(_INNER_FOLDER, one, other)
 
 
-def _share_a_folder(our_stems: tuple[str, ...], their_stems: tuple[str, ...]) -> bool:
-    """Tell whether a stem of either side lies in a stem of the other."""
+def share_a_folder(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """Tell whether a stem of either set of globs lies in a stem of the other."""
+    our_stems = stems(one)
+    their_stems = stems(other)
     if any(stem.startswith(their_stems) for stem in our_stems):
         return True
     return any(stem.startswith(our_stems) for stem in their_stems)

@@ -1,7 +1,25 @@
+import itertools
+import random
+import subprocess
+import sys
+
 import pytest
 
-from tests.support.logs import FOLDER, false_flags, flagged_pairs, read_logs, replay, without_conflicts, without_paths
-from tests.support.sandbox import CELERY, SQLITE
+from axiom_daemon.conflicts.pair_rules.reach import are_out_of_reach
+from axiom_daemon.conflicts.pairs import Side
+from axiom_daemon.conflicts.rules import ConflictRules
+from axiom_daemon.projects.stances import Stances
+from tests.support.logs import (
+    FOLDER,
+    false_flags,
+    flagged_pairs,
+    read_logs,
+    records_of,
+    replay,
+    without_conflicts,
+    without_paths,
+)
+from tests.support.sandbox import CELERY, REPOSITORY, SQLITE
 
 
 def d(title, *alternatives, path=None, **fields):
@@ -232,3 +250,42 @@ def test_a_route_from_one_part_to_another_rejects_neither():
     route = d("Show the round trip from AppHost to the service", path="docs/**")
     assert flags(route, d("Open each example with AppHost", path="docs/**")) == []
     assert flags(d("Move the examples from AppHost to Compose", path="docs/**"), d("Open with AppHost", path="docs/**"))
+
+
+def test_no_rule_flags_a_pair_that_is_taken_to_be_out_of_reach():
+    logs = [
+        log["decisions"] for name in ("logs", "monorepos", "more-logs") for log in read_logs(FOLDER / f"{name}.jsonl")
+    ]
+    mixed = [fields | {"id": f"d{number}"} for number, fields in enumerate(itertools.chain(*logs))]
+    rules = ConflictRules(Stances())
+    records = records_of(random.Random(0).sample(mixed, 400))
+    sides = {record.key: Side(record.decision, rules.learn(record)) for record in records}
+    skipped = [
+        (one, other)
+        for one, other in itertools.combinations(records, 2)
+        if are_out_of_reach(sides[one.key], sides[other.key], rules.catalogue)
+    ]
+    assert len(skipped) > 10_000
+    assert [(one.id, other.id) for one, other in skipped if rules.pair(one, other, {}).verdict()] == []
+
+
+def test_the_same_decisions_are_compared_in_every_process():
+    script = """
+from axiom_daemon.conflicts.rules import ConflictRules
+from axiom_daemon.projects.stances import Stances
+from tests.support.logs import records_of
+
+rules = ConflictRules(Stances())
+titles = [f"Cache the {word}" for word in ("orders", "refunds", "invoices")] + ["Orders, refunds and invoices"]
+live = {record.key: record for record in records_of({"title": title} for title in titles)}
+for record in live.values():
+    rules.learn(record)
+cleared = set()
+list(rules.flags(record, live, cleared))
+print(sorted(cleared))
+"""
+    outputs = {
+        subprocess.check_output([sys.executable, "-c", script], cwd=REPOSITORY, env={"PYTHONHASHSEED": str(seed)})
+        for seed in range(3)
+    }
+    assert len(outputs) == 1 and b"d3" in outputs.pop()

@@ -8,7 +8,14 @@ from axiom_client.protocol.decisions import Decision
 from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.model import Catalogue, Technology
 from axiom_daemon.catalogue.stance import Stance
-from axiom_daemon.catalogue.subjects import Subject, is_wide, packages_of, read_subject, role_words, telling_words
+from axiom_daemon.catalogue.subjects import (
+    Subject,
+    are_in_separate_packages,
+    is_wide,
+    read_subject,
+    role_words,
+    telling_words,
+)
 from axiom_daemon.records.scope import overlap
 
 # A choice made for one of these sits beside the main one without replacing it.
@@ -157,7 +164,4 @@ class Comparison:
         return self.catalogue.roles[role].reach == "project" and not self.is_in_separate_packages()
 
     def is_in_separate_packages(self) -> bool:
-        """Say whether each decision keeps to its own packages of a monorepo."""
-        older_packages = packages_of(self.older.decision.paths)
-        newer_packages = packages_of(self.newer.decision.paths)
-        return bool(older_packages) and bool(newer_packages) and older_packages.isdisjoint(newer_packages)
+        return are_in_separate_packages(self.older.decision.paths, self.newer.decision.paths)

@@ -3,6 +3,7 @@
 Most differing numbers are for different settings, so the two titles must leave no doubt, or several signs must agree.
 """
 
+import functools
 import re
 from difflib import SequenceMatcher
 from itertools import pairwise
@@ -184,9 +185,14 @@ def _is_one_setting_in_area(pair: Comparison) -> bool:
     return _is_retold(pair)
 
 
-def _setting_words(side: Side) -> set[str]:
+def _setting_words(side: Side) -> frozenset[str]:
     """Return the roots in the title that say which setting it is about."""
-    return {root for root in side.stance.topic if not root[0].isdigit()} - VALUE_WORDS
+    return _without_values(side.stance.topic)
+
+
+@functools.lru_cache(maxsize=256)  # A decision is compared with many others in a row.
+def _without_values(roots: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(root for root in roots if not root[0].isdigit()) - VALUE_WORDS
 
 
 def _is_retold(pair: Comparison) -> bool:
