@@ -1,5 +1,6 @@
 """The entry point of `axiomctl`, and the list of its commands."""
 
+import gc
 import importlib
 import sys
 
@@ -65,3 +66,5 @@ def main() -> None:
     except (AxiomError, DamagedState) as error:
         click.echo(f"{click.style('Error:', fg='red')} {printable(str(error))}", err=True)
         sys.exit(2 if isinstance(error, UsageError) else 1)
+    finally:
+        gc.freeze()  # Otherwise the interpreter's exit collects every imported module, which takes a tenth of a command.

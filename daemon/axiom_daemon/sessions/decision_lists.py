@@ -8,7 +8,7 @@ from typing import NamedTuple
 from axiom_client.text import one_line
 from axiom_daemon.decisions.lines import byte_size, full_line, headline, lines_that_fit
 from axiom_daemon.projects.record import DecisionRecord
-from axiom_daemon.records.scope import folders_above, stems
+from axiom_daemon.records.scope import stems
 from axiom_daemon.search.ranking import importance
 
 # A log is given whole if its titles fit in this, which is about 70 decisions.
@@ -75,7 +75,9 @@ def in_order(records: Collection[DecisionRecord], scores: Mapping[str, float], b
     def rank(record: DecisionRecord) -> tuple[bool, float, object]:
         return record.is_required, scores.get(record.key, 0.0), importance(record)
 
-    return heapq.nlargest(max(budget, 0) // _SHORTEST_LINE_BYTES, records, key=rank)
+    count = max(budget, 0) // _SHORTEST_LINE_BYTES
+    required = [record for record in records if record.is_required]
+    return heapq.nlargest(count, required if len(required) >= count else records, key=rank)
 
 
 def as_many_as_fit(ranked: list[DecisionRecord], total: int, budget: int) -> Composed:
@@ -121,24 +123,26 @@ def _map_of(records: list[DecisionRecord], budget: int) -> list[str]:
     """Return a line that counts the decisions in each of the folders that have the most, if any has paths."""
     scoped = [record for record in records if record.decision.paths]
     areas = _by_area(scoped, 0, max(len(scoped) // 3, 1))
-    entries = []
-    for area, in_area in sorted(areas.items(), key=lambda item: (-len(item[1]), item[0])):
-        name = one_line(area.rstrip("/"), 80) or "other paths"
-        required = sum(record.is_required for record in in_area)
-        entries.append(f"{name} {len(in_area)} ({required} required)" if required else f"{name} {len(in_area)}")
-    shown = lines_that_fit(entries, budget * 4 // 5)
+    largest_first = sorted(areas, key=lambda area: (-len(areas[area]), area))
+    shown = lines_that_fit((_area_entry(area, areas[area]) for area in largest_first), budget * 4 // 5)
     if not shown:
         return []
-    others = f", and {len(entries) - len(shown)} more" if len(shown) < len(entries) else ""
+    others = f", and {len(areas) - len(shown)} more" if len(shown) < len(areas) else ""
     return [f"By area: {', '.join(shown)}{others}."]
+
+
+def _area_entry(area: str, records: list[DecisionRecord]) -> str:
+    entry = f"{one_line(area, 80) or 'other paths'} {len(records)}"
+    required = sum(record.is_required for record in records)
+    return f"{entry} ({required} required)" if required else entry
 
 
 def _by_area(records: list[DecisionRecord], depth: int, most: int) -> dict[str, list[DecisionRecord]]:
     """Group decisions by the folder of their first path, going deeper into any that has more than `most`."""
     groups: defaultdict[str, list[DecisionRecord]] = defaultdict(list)
     for record in records:
-        folders = folders_above(stems(record.decision.paths)[0])[: depth + 1]
-        groups[folders[-1] if folders else ""].append(record)
+        *folders, _ = stems(record.decision.paths)[0].split("/", depth + 1)
+        groups["/".join(folders)].append(record)
     areas = {}
     for area, in_area in groups.items():
         if len(in_area) > most and depth + 1 < _DEEPEST_AREA:

@@ -91,3 +91,14 @@ def test_against_a_base_only_the_checks_that_the_change_touches_are_proved(clone
     assert failed("--base", "HEAD") == []
     clone.write(".axiom/decisions/zod.md", "---\nid: zod\ntitle: Zod\nenforcement: required\npaths: [src/]\n---\n")
     assert failed("--base", "HEAD") == [".axiom/checks/old.yaml"]
+
+
+def test_a_log_that_is_read_on_two_cores_is_read_whole(clone):
+    for number in range(600):
+        clone.write(f".axiom/decisions/m{number:03}.md", f"---\ntitle: Keep to rule{number}\n---\n")
+    clone.write(".axiom/decisions/a-broken.md", "---\n")
+    clone.write(".axiom/decisions/y-broken.md", "---\n")
+    report = clone.json("ci", expect=1)
+    assert report["decisions"] == 602
+    assert [problem["path"].rpartition("/")[2] for problem in report["problems"]] == ["a-broken.md", "y-broken.md"]
+    assert [each["path"] for each in report["violations"]] == ["old.js"]
