@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Callable, Set
 from typing import NamedTuple
 
 from axiom_client.protocol.decisions import Problem
@@ -80,16 +80,20 @@ def read(check_set: CheckSet, path: str, content: bytes, context: Context, only:
         return Reading([], [], f"it is over the limit of {MAX_BYTES >> 20} MB")
     findings = []
     if check_set.has_any(Regex, Syntax):
-        source = source_of(path, content, context)
-        findings.append(regex.find(check_set, source, applies))
-        if _may_have_syntax(path):
-            findings.append(syntax.find(check_set, source, applies))
+        findings = _find_in_text(check_set, source_of(path, content, context), applies)
     uses = FoundUses([])
     if only is None or any(isinstance(check.condition, Package | ImportBoundary) for check in only):
         uses = _uses(check_set, path, content, context)
     failures = [uses.failure, *(found.failure for found in findings)]
     breaches = [breach for found in findings for breach in found.breaches]
     return Reading(breaches, uses.uses, next(filter(None, failures), ""))
+
+
+def _find_in_text(check_set: CheckSet, source: SourceText, applies: Callable[[Check], bool]) -> list[Found]:
+    findings = [regex.find(check_set, source, applies)]
+    if _may_have_syntax(source.path):
+        findings.append(syntax.find(check_set, source, applies))
+    return findings
 
 
 def _uses(check_set: CheckSet, path: str, content: bytes, context: Context) -> FoundUses:

@@ -1,6 +1,7 @@
 """Claims that two decisions conflict, and the state that each conflict is in for a checkout."""
 
 from collections.abc import Iterable
+from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
@@ -63,9 +64,11 @@ class FindingIndex:
     def __init__(self, findings: Iterable[Finding]) -> None:
         self._by_conflict: dict[str, dict[str, Finding]] = {}
         self._conflicts_of: dict[str, tuple[str, ...]] = {}
+        self._all_links: WeakKeyDictionary[View, list[ConflictInfo]] = WeakKeyDictionary()
         self.remember(findings)
 
     def remember(self, findings: Iterable[Finding]) -> None:
+        self._all_links.clear()
         for found in findings:
             conflict = found.conflict
             if conflict not in self._by_conflict:
@@ -75,6 +78,7 @@ class FindingIndex:
             self._by_conflict[conflict][found.variant] = found
 
     def forget(self, findings: Iterable[Finding]) -> None:
+        self._all_links.clear()
         for found in findings:
             self._by_conflict[found.conflict].pop(found.variant, None)
 
@@ -90,6 +94,13 @@ class FindingIndex:
 
     def links(self, view: View, decision_id: str | None = None) -> list[ConflictInfo]:
         """Return the conflicts and duplicates that a checkout has a side of, or one decision's, in the order found."""
+        if decision_id is not None:
+            return self._find_links(view, decision_id)
+        if view not in self._all_links:
+            self._all_links[view] = self._find_links(view, None)
+        return list(self._all_links[view])
+
+    def _find_links(self, view: View, decision_id: str | None) -> list[ConflictInfo]:
         pairs: dict[str, tuple[str, str]] = {}
         for conflict in self._conflict_ids(decision_id):
             for found in self._by_conflict[conflict].values():

@@ -2,6 +2,7 @@
 
 import difflib
 import itertools
+import re
 from collections.abc import Iterator
 
 from axiom_client.protocol.checks import Hit
@@ -24,12 +25,16 @@ def lines_of(call: ParsedCall, objections: list[Objection]) -> list[Hit]:
     """Return the line that each objection is to, where a tool would have written the whole file."""
     hits = []
     for objection, path, access in _writes_objected_to(call, objections):
-        if not access.replacements:
-            lines = access.text.split("\n", objection.line)
-            if len(lines) >= objection.line:
-                text = redacted_opening(for_display(lines[objection.line - 1]), _LINE_CHARACTERS)
-                hits.append(Hit(path, objection.line, text.rstrip()))
+        line = None if access.replacements else _line_of(access.text, objection.line)
+        if line is not None:
+            hits.append(Hit(path, objection.line, redacted_opening(for_display(line), _LINE_CHARACTERS).rstrip()))
     return list(dict.fromkeys(hits))[:_MOST_LINES]
+
+
+def _line_of(text: str, number: int) -> str | None:
+    """Return a text's line, if it has so many. Splitting a large text would take several times its memory."""
+    match = re.match(rf"(?:.*+\n){{{number - 1}}}+(.*)", text)
+    return match[1] if match else None
 
 
 def diff_of(call: ParsedCall, objections: list[Objection]) -> str:

@@ -26,7 +26,7 @@ from axiom_daemon.projects.readers import Readers
 from axiom_daemon.projects.record import CheckRecord, DecisionRecord
 from axiom_daemon.projects.registry import Registry
 from axiom_daemon.records import layout
-from axiom_daemon.records.ids import derived_id
+from axiom_daemon.records.ids import id_of_content
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.store import database
 from axiom_shims.home import socket_path, state_folder
@@ -129,4 +129,4 @@ class Guard:
 def _code_for(tool: ToolCall, location: Location, cwd: str) -> str:
     # A shell tool's other arguments, such as its description, change from one try to the next.
     identity = [location.project, cwd, tool.name, tool.script or tool.arguments]
-    return derived_id(msgspec.json.encode(identity, order="sorted").decode())
+    return id_of_content(msgspec.json.encode(identity, order="sorted"))

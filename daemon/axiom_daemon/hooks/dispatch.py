@@ -70,6 +70,7 @@ class HookDispatcher:
             if message.host == git_hooks.HOST:
                 return Answer(await self._answer_git_hook(git_hooks.read(message), deadline))
             event = translation.read(message)
+            del message  # It holds a copy of the payload, which may be a large file.
             if event is None:
                 return Answer(delivery.pack({}))
             return await self._answer_event(event, deadline)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from typing import Any, NamedTuple
 
 from axiom_client.protocol.hosts import Moment
@@ -9,6 +10,7 @@ from axiom_shims.relay import FORWARDED
 
 # Hosts take this exit code to mean "block", so only a deliberate denial may carry it.
 DENIAL_EXIT_CODE = 2
+_ESCAPED_SURROGATE = re.compile(rb"\\u[dD]")
 
 
 class Delivery(NamedTuple):
@@ -52,7 +54,7 @@ def parse_payload(payload: bytes) -> dict[str, Any]:
     try:
         fields = json.loads(payload.decode("utf-8-sig", errors="replace"))
         # JavaScript hosts cut strings in the middle of a character, which leaves half of a surrogate pair.
-        if b"\\ud" in payload or b"\\uD" in payload:
+        if _ESCAPED_SURROGATE.search(payload):
             without_surrogates = json.dumps(fields, ensure_ascii=False).encode(errors="replace")
             fields = json.loads(without_surrogates)
     except (ValueError, RecursionError) as error:

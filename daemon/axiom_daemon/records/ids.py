@@ -34,7 +34,11 @@ def random_id() -> str:
 
 def derived_id(source: str) -> str:
     """Return the id that `source` has on every machine. It may be a file's name that is not UTF-8."""
-    return _spell(hashlib.sha256(source.encode(errors="surrogatepass")).digest())
+    return id_of_content(source.encode(errors="surrogatepass"))
+
+
+def id_of_content(content: bytes) -> str:
+    return _spell(hashlib.sha256(content).digest())
 
 
 def revision(record: Struct, fields: tuple[str, ...]) -> str:

@@ -69,6 +69,8 @@ def read_bytes(path: str, limit: int) -> bytes:
 
 
 def with_unix_line_ends(text: str) -> str:
+    if "\r" not in text:  # Looking for one character is many times quicker than looking for two.
+        return text
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -84,8 +84,9 @@ class Key(NamedTuple):
 
 def find_keys(text: str) -> Iterator[Key]:
     """Yield everything in `text` that has the shape of a credential, in order."""
-    encodable = text.encode(errors="replace").decode()  # RE2 refuses a name that is not UTF-8. No position moves.
-    for candidate in _ANY_KIND.finditer(encodable):
+    if not text.isascii():
+        text = text.encode(errors="replace").decode()  # RE2 refuses a name that is not UTF-8. No position moves.
+    for candidate in _ANY_KIND.finditer(text):
         if key := _key_in(candidate.group(), candidate.start()):
             yield key
 

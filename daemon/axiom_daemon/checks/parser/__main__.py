@@ -70,7 +70,7 @@ def main() -> None:
         signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
         cause, rows = _run(job, arguments, progress)
         signal.setitimer(signal.ITIMER_PROF, 0)
-        sys.stdout.buffer.write(messages.pack((cause, rows, time.thread_time() - started)))
+        sys.stdout.buffer.writelines(messages.pack((cause, rows, time.thread_time() - started)))
         sys.stdout.buffer.flush()
 
 

@@ -7,9 +7,10 @@ from typing import Any
 _LENGTH_BYTES = 4
 
 
-def pack(value: Any) -> bytes:
+def pack(value: Any) -> tuple[bytes, bytes]:
+    """Return a message's length and its body. Joining them would copy a large file once more."""
     body = marshal.dumps(value)
-    return len(body).to_bytes(_LENGTH_BYTES) + body
+    return len(body).to_bytes(_LENGTH_BYTES), body
 
 
 def receive(read: Callable[[int], bytes]) -> Any:

@@ -85,12 +85,16 @@ class _ParserProcess:
 
     def ask(self, request: Any) -> Any:
         """Send a request and return the reply. Raises EOFError or OSError if the process ends or is stuck."""
-        unsent = memoryview(messages.pack(request))
-        while unsent:
-            _wait_for(self._requests.fileno(), select.POLLOUT)
-            sent = os.write(self._requests.fileno(), unsent)
-            unsent = unsent[sent:]
+        self._send(request)
         return messages.receive(self._read)
+
+    def _send(self, request: Any) -> None:
+        for part in messages.pack(request):
+            unsent = memoryview(part)
+            while unsent:
+                _wait_for(self._requests.fileno(), select.POLLOUT)
+                sent = os.write(self._requests.fileno(), unsent)
+                unsent = unsent[sent:]
 
     def take_progress(self) -> int:
         """Return how many rows have been found since this was last asked."""
