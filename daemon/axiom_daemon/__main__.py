@@ -13,7 +13,7 @@ from typing import NoReturn
 from axiom_client import __version__
 from axiom_client.errors import AxiomError
 
-# `ci` keeps nearly all that it makes, so at the default of 700 the collector spends a twentieth of the run finding nothing.
+# A single run keeps nearly all that it makes, so at the default of 700 the collector spends a twentieth of it in vain.
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
@@ -113,8 +113,10 @@ def _run(arguments: argparse.Namespace) -> None:
     elif arguments.once == "team":
         _team_module("once").main()
     elif arguments.once:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         importlib.import_module("axiom_daemon.once").main()
     else:
+        gc.disable()  # Importing makes no garbage worth the search. `run` switches the collector on again.
         importlib.import_module("axiom_daemon.server.process").run(on_ready, is_service=arguments.service)
 
 

@@ -39,6 +39,7 @@ def run(on_ready: Callable[[], None], *, is_service: bool) -> None:
     start_logging(folders.log_file, to_stderr=sys.stderr.isatty())
     sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
     gc.freeze()
+    gc.enable()
     heap.share_between_threads()
     heap.keep_large_blocks_apart()
     with contextlib.suppress(AxiomError):  # `doctor` reports a launcher that does not work.
