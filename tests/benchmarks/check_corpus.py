@@ -82,16 +82,21 @@ def checks():
             yield {"commit": {"never": f"(?i)do not merge {number}"}}
 
 
+def _confined_to(glob, check):
+    is_about_code = "syntax" in check or "regex" in check
+    return {"paths": [glob]} | check if is_about_code else check
+
+
 def record(box, count=500):
-    """Give each check a required decision, and a file. Each further 500 are the same again, for a part of the tree."""
+    """Give each check a required decision, and a file. Of over 500, each part of the tree has the same 500 to itself."""
     base = list(checks())
     assert (len(base), sum("syntax" in check for check in base)) == (500, 100)
     listed = base[:: max(500 // count, 1)]
+    if count > 500:
+        listed = [_confined_to("services/**", check) for check in listed]
     for part in range(1, count // 500):
         text = json.dumps(base).replace("services/", f"part{part}/services/").replace("task-", f"task-{part}-")
-        for check in json.loads(text):
-            is_about_code = "syntax" in check or "regex" in check
-            listed.append({"paths": [f"part{part}/**"]} | check if is_about_code else check)
+        listed += [_confined_to(f"part{part}/**", check) for check in json.loads(text)]
     drafts = [Draft(title=f"Keep to house rule {number}", enforcement="required") for number in range(len(listed))]
     for decision, check in zip(box.call(AddDecisions(drafts), seconds=3600), listed, strict=True):
         fields = {"decision": decision.id, **check, "breaks": "a", "keeps": "b"}

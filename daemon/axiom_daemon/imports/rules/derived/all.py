@@ -6,7 +6,6 @@ import sys
 import yaml
 
 from axiom_client.protocol.decisions import Decision
-from axiom_client.text import one_line
 from axiom_daemon.catalogue.model import built_in
 from axiom_daemon.checks import check_file, examples
 from axiom_daemon.enforcement import stated
@@ -21,7 +20,6 @@ from axiom_daemon.rulefiles.blocks import Block
 from axiom_daemon.rulefiles.prose import CODE_SPAN, mask_code
 
 _KINDS = (commands.derive, files.derive, required_runs.derive, branches.derive)
-_MAX_MESSAGE_BYTES = 300
 _LONGEST_PLAIN_RULE = 400
 _MOST_LISTED_COMMANDS = 10
 _MOST_NEARBY_CHARACTERS = 2000
@@ -61,8 +59,7 @@ def checks_for(statement: Statement, paths: tuple[str, ...], folder: str, file_t
     for clause in _clauses(statement.title):
         for derive in kinds:
             found += derive(rule._replace(clause=clause))
-    message = one_line(" ".join([f"{statement.title}.", *statement.explanation[:1]]), _MAX_MESSAGE_BYTES)
-    texts = dict.fromkeys(_as_yaml({"message": message} | fields) for fields in found)
+    texts = dict.fromkeys(map(_as_yaml, found))
     return tuple(text for text in texts if _is_proven(text, paths, root))
 
 

@@ -7,7 +7,7 @@ from axiom_daemon.imports.rules.grammar import any_of
 from axiom_daemon.rulefiles.prose import CODE_SPAN
 
 Fields = dict[str, Any]
-"""A check's keys, but for its `message`."""
+"""A check's keys. It needs no `message`, since a denial gives the rule and its reason."""
 
 AND_OR = r"(?:,? (?:or|and|nor) |, | ?/ ?)"
 CODE_LIST = rf"`[^`]+`(?:{AND_OR}`[^`]+`)*"
