@@ -46,6 +46,8 @@ def registered_projects() -> list[str]:
 
 def first_line(path: str) -> str:
     """The first line of one of git's small files, or nothing if it cannot be read."""
+    if not os.path.isfile(path):  # Opening a pipe would wait for a writer.
+        return ""
     try:
         with open(path, "rb") as file:
             return os.fsdecode(file.readline(4096)).rstrip("\r\n")
