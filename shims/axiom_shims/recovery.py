@@ -115,7 +115,9 @@ def _is_any_session_ended() -> bool:
 def _is_in_a_project(message: bytes) -> bool:
     """Say whether the working directory, or any folder that the message names, is in a project."""
     _host, _moment, _pid, *values, payload = message[HEADER_BYTES:].split(b"\0", 3 + len(FORWARDED))
-    folders = [os.curdir, *_folders_in(payload)]
+    folders = _folders_in(payload)
+    with contextlib.suppress(FileNotFoundError):  # The working directory may have been deleted.
+        folders.append(os.getcwd())
     for name, value in zip(FORWARDED, values, strict=True):
         if name.endswith(b"_PROJECT_DIR"):
             folders.append(os.fsdecode(value))

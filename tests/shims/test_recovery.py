@@ -1,5 +1,6 @@
 """The guard holds whatever state the daemon is in."""
 
+import json
 import os
 import signal
 import sqlite3
@@ -10,7 +11,7 @@ import psutil
 import pytest
 
 from axiom_client.folders import current_folders
-from tests.support.sandbox import eventually
+from tests.support.sandbox import HookResult, eventually
 
 RULE = "[[rule]]\nid = 'no-deploy'\nreason = 'r'\ncommands = ['make deploy']\n"
 
@@ -60,3 +61,13 @@ def test_a_block_made_without_the_daemon_reaches_the_audit_trail(axiom):
     daemon.kill()
     eventually(lambda: axiom.pid is None)
     assert [each["payload"]["rules"] for each in axiom.audit("guard.blocked")] == [["chmod-777"]]
+
+
+def test_a_hook_that_runs_in_a_deleted_folder_still_starts_the_daemon(axiom, tmp_path):
+    absent(axiom)
+    deleted = tmp_path / "deleted"
+    deleted.mkdir()
+    call = {"tool_name": "Bash", "tool_input": {"command": "git push --force"}}
+    payload = json.dumps({"hook_event_name": "PreToolUse", "session_id": "s1", "cwd": str(axiom.project), **call})
+    script = f"rmdir ../deleted; {axiom.hook_command('PreToolUse')}"
+    assert HookResult(axiom.run("sh", "-c", script, cwd=deleted, stdin=payload, expect=None)).verdict == "deny"
