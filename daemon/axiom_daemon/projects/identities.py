@@ -26,13 +26,7 @@ def project_id(path: str) -> str:
 
 def current() -> dict[str, Identity]:
     """Return each project's identity by its path, which the caller must not change."""
-    return _load(stamp_of(_path_in(os.path.expanduser("~"))))
-
-
-@functools.lru_cache(maxsize=1)
-def _path_in(home: str) -> str:
-    """Every hook needs this path, so it is worked out once. `home` serves only as the cache's key."""
-    return state_file(IDENTITIES)
+    return _load(stamp_of(state_file(IDENTITIES)))
 
 
 @functools.lru_cache(maxsize=1)
