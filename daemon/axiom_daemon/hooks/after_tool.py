@@ -155,7 +155,7 @@ def _examine(
     if guard.shell_calls.has_any_by(event.actor):
         guard.shell_calls.finish(event.actor, event.call_key)
     return _Outcome(
-        targets=leases.targets_of(guard.registry, glob_locks, call),
+        targets=leases.targets_of(glob_locks, call),
         work=handoffs.read_tool_work(call, event),
         has_committed=event.succeeded and call.is_commit(),
         comparison=comparison,

@@ -57,7 +57,7 @@ class _Examination:
     ) -> None:
         call = verdicts.parse_event(guard, event, location)
         self.call = call
-        self.targets = leases.targets_of(guard.registry, glob_locks, call)
+        self.targets = leases.targets_of(glob_locks, call)
         for objection in verdicts.objections(guard, event, call, warned_of):
             self.objections.append(objection)
         if not event.tool.is_exempt:

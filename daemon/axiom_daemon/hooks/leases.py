@@ -12,7 +12,6 @@ from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.guard.script_secrets import without_secret_names
 from axiom_daemon.hooks.hook import Hook
-from axiom_daemon.projects.registry import Registry
 from axiom_daemon.records import layout
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.runtime.sessions import LiveSessions
@@ -34,12 +33,12 @@ _ADVICE = (
 )
 
 
-def targets_of(registry: Registry, glob_locks: list[Target], call: ParsedCall) -> list[Target]:
+def targets_of(glob_locks: list[Target], call: ParsedCall) -> list[Target]:
     """Return the files of any project that a call would change, and the folders that it would delete. Runs in the pool."""
     targets = []
     changed = list(islice(_changed_paths(glob_locks, call), _MOST_FILES))
     for path in without_secret_names(changed, call.activity.tool.script):  # A lease is stored.
-        location = registry.locate(os.path.dirname(path))
+        location = call.checkouts.locate(os.path.dirname(path))
         if location is None:
             continue
         name = os.path.relpath(path, location.root)
