@@ -1,8 +1,5 @@
 """The acceptance file: `.axiom/acceptances/SUBJECT-ID.md`."""
 
-from typing import Any
-
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -38,9 +35,7 @@ def file_name(acceptance: Acceptance) -> str:
 
 def render(acceptance: Acceptance) -> str:
     """Return the text of the acceptance's file, without secrets."""
-    fields: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(without_secrets(acceptance)))
-    reason = fields.pop("reason")
-    return frontmatter.render({name: value for name, value in fields.items() if value}, reason)
+    return frontmatter.render_record(without_secrets(acceptance), "reason")
 
 
 def parse(text: str) -> Acceptance:

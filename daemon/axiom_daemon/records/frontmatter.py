@@ -3,6 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
+import msgspec
 import yaml
 
 from axiom_daemon.records import plain_yaml
@@ -65,6 +66,13 @@ def render(fields: dict[str, Any], body: str) -> str:
     if body:
         text += f"\n{body}\n"
     return text
+
+
+def render_record(record: msgspec.Struct, body_field: str) -> str:
+    """Return the text of a file with one of a record's fields as its body, and those others that are not empty."""
+    fields = msgspec.json.decode(msgspec.json.encode(record))
+    body = fields.pop(body_field)
+    return render({name: value for name, value in fields.items() if value}, body)
 
 
 def with_field(text: str, name: str, word: str) -> str:

@@ -112,9 +112,7 @@ def to_fields(ruling: Ruling) -> dict[str, Any]:
 
 def render(ruling: Ruling) -> str:
     """Return the text of the ruling's file."""
-    fields = to_fields(ruling)
-    kept = {name: value for name, value in fields.items() if value and name != "note"}
-    return frontmatter.render(kept, ruling.note)
+    return frontmatter.render_record(ruling, "note")
 
 
 def from_fields(fields: dict[str, Any]) -> Ruling:

@@ -1,8 +1,5 @@
 """The waiver file: `.axiom/waivers/DECISION-ID.md`."""
 
-from typing import Any
-
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -55,9 +52,7 @@ def file_name(waiver: Waiver) -> str:
 
 
 def render(waiver: Waiver) -> str:
-    fields: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(waiver))
-    reason = fields.pop("reason")
-    return frontmatter.render({name: value for name, value in fields.items() if value}, reason)
+    return frontmatter.render_record(waiver, "reason")
 
 
 def parse(name: str, text: str) -> Waiver:
