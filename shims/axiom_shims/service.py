@@ -31,12 +31,13 @@ def manage(*arguments: str, seconds: float = 30) -> str:
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         return str(error)
-    return (
-        (result.stderr.strip() or f"{command[0]} exited with status {result.returncode}") if result.returncode else ""
-    )
+    if result.returncode == 0:
+        return ""
+    return result.stderr.strip() or f"{command[0]} exited with status {result.returncode}"
 
 
 def wake(seconds: float) -> str:
+    """Ask the service manager to start the daemon. Returns what went wrong, or nothing."""
     if sys.platform == "darwin":
         return manage("kickstart", f"gui/{os.getuid()}/{LABEL}", seconds=seconds)
     return manage("restart", "axiomd.socket", seconds=seconds)
