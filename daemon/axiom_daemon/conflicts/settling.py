@@ -17,6 +17,7 @@ from axiom_daemon.projects.view import loser_status
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import ids, pack
 from axiom_daemon.records import ruling as ruling_file
+from axiom_daemon.records.narrowing import includes
 from axiom_daemon.records.ruling import Ruling, conflict_id
 from axiom_daemon.secrets import without_secrets
 
@@ -204,10 +205,22 @@ def _union(kept: Decision, other: Decision) -> Draft:
         rationale=rationale,
         alternatives=kept.alternatives + other.alternatives,
         constraints=kept.constraints + other.constraints,
-        paths=kept.paths + other.paths if kept.paths and other.paths else (),  # No paths means everywhere.
+        paths=_paths_of_both(kept.paths, other.paths),
         type=kept.type,
         enforcement=min(kept.enforcement, other.enforcement, key=strongest_first.index),
         confidence=kept.confidence,
         supersedes=kept.supersedes,
         forbids=Forbids(*forbids),
     )
+
+
+def _paths_of_both(ours: tuple[str, ...], theirs: tuple[str, ...]) -> tuple[str, ...]:
+    """Return globs that select what either side's do. Simply joined, one side's exclusions can cut into the other."""
+    if not ours or not theirs:  # No paths means everywhere.
+        return ()
+    ours_first = tuple(dict.fromkeys(ours + theirs))
+    theirs_first = tuple(dict.fromkeys(theirs + ours))
+    for paths in (ours_first, ours, theirs, theirs_first):
+        if includes(paths, ours) and includes(paths, theirs):
+            return paths
+    return ours_first

@@ -7,6 +7,7 @@ from axiom_client.protocol.daemon import Register
 from axiom_client.protocol.decision_requests import AddDecisions, Resolve, Restore
 from axiom_client.protocol.decisions import Draft
 from tests.support.sandbox import CELERY, SQLITE, eventually
+from tests.support.terminal import on_terminal
 
 
 @pytest.fixture
@@ -121,3 +122,19 @@ def test_resolve_does_not_say_to_commit_a_ruling_that_stays_out_of_git(box, kind
     box.call(Register(private=kind == "private"))
     box.call(AddDecisions([Draft(title=SQLITE), Draft(title=CELERY)], personal=kind == "personal"))
     assert "Commit" not in box.ctl("resolve", box.conflicts()[0].id, "--dismiss").stdout
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "merged"),
+    [
+        (["src/**"], ["src/api/**"], ["src/**", "src/api/**"]),
+        (["src/**"], ["src/**", "!src/gen/**"], ["src/**"]),
+        (["src/**", "!src/gen/**"], ["src/**"], ["src/**"]),
+        (["!tests/**"], ["src/**"], ["!tests/**"]),
+    ],
+)
+def test_a_merged_decision_applies_wherever_either_side_did(axiom, first, second, merged):
+    axiom.add("Use PostgreSQL as the database", paths=tuple(first))
+    axiom.add("PostgreSQL is our primary database", paths=tuple(second))
+    assert "Merged as" in on_terminal("axiomctl", "review", typed="a\n")
+    assert [decision["paths"] for decision in axiom.json("decisions")] == [merged]
