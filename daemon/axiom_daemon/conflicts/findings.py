@@ -107,7 +107,7 @@ class FindingIndex:
                 pairs[conflict] = found.pair
         # A ruling, a review file or a proposal to supersede makes a conflict too, even if this machine has no finding for it.
         ruled_pairs = [(ruling.a, ruling.b) for ruling in view.rulings.values()]
-        for pair in (*ruled_pairs, *view.reviews.pairs(), *view.replacements):
+        for pair in (*ruled_pairs, *view.reviews.pairs(), *sorted(view.replacements)):
             if decision_id is None or decision_id in pair:
                 pairs[conflict_id(*pair)] = pair
         links = (self._describe(view, conflict, pair) for conflict, pair in pairs.items())

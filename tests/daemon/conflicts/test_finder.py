@@ -37,3 +37,9 @@ def test_flags_of_older_rules_go_unless_they_still_hold_or_were_ruled_on(axiom):
 
     states = {conflict.id: conflict.state for conflict in axiom.conflicts(everything=True)}
     assert states == {holding.id: "open", deferred.id: "deferred"}
+
+
+def test_a_proposals_replacements_are_listed_in_the_order_of_their_ids(axiom):
+    old_ids = [axiom.add(title).id for title in "Alpha Bravo Charlie Delta Echo Foxtrot Golf Hotel".split()]
+    proposal = axiom.add("India", status="proposed", supersedes=tuple(old_ids))
+    assert [conflict.a for conflict in proposal.conflicts] == sorted(old_ids)
