@@ -101,8 +101,8 @@ class Policy:
             raise Unreadable(_in_plain_words(str(error)), _line_of(text, str(error))) from error
 
     def _validate(self) -> None:
-        if unknown := set(self.file.recipes) - RECIPES.keys():
-            raise BadPattern(f"there is no recipe `{unknown.pop()}`; the recipes are {', '.join(RECIPES)}")
+        if unknown := [name for name in self.file.recipes if name not in RECIPES]:
+            raise BadPattern(f"there is no recipe `{unknown[0]}`; the recipes are {', '.join(RECIPES)}")
         taken = {name for name, rule in DEFAULT_RULES.items() if rule.is_reserved}.union(RECIPES)
         for entry in self.file.entries:
             if check_id("id", entry.id) != entry.id:
