@@ -8,7 +8,7 @@ from axiom_daemon.catalogue import quantities
 from axiom_daemon.conflicts.rules import ConflictRules
 from axiom_daemon.decisions.lines import full_line, headline, lines_that_fit
 from axiom_daemon.projects.record import DecisionRecord
-from axiom_daemon.records.scope import stems
+from axiom_daemon.records.scope import folders_above, stems
 
 # More than any reply or prompt has room for.
 MOST_CANDIDATES = 400
@@ -75,12 +75,7 @@ def _in_same_folders(
     record: DecisionRecord, others: Mapping[str, DecisionRecord], rules: ConflictRules
 ) -> list[DecisionRecord]:
     """Return the decisions that apply to one of this decision's folders, or to a folder above."""
-    folders = set()
-    for stem in stems(record.decision.paths):
-        folder = ""
-        for name in stem.split("/")[:-1]:
-            folder += f"{name}/"
-            folders.add(folder)
+    folders = {folder for stem in stems(record.decision.paths) for folder in folders_above(stem)}
     return rules.having([("area", folder) for folder in folders], others)
 
 

@@ -8,7 +8,7 @@ from axiom_daemon.conflicts.log import ConflictLog
 from axiom_daemon.conflicts.pairs import DUPLICATE
 from axiom_daemon.conflicts.plans import Plan
 from axiom_daemon.conflicts.rules import ConflictRules
-from axiom_daemon.projects.record import DecisionRecord
+from axiom_daemon.projects.record import DecisionRecord, by_age
 from axiom_daemon.projects.view import View
 
 _BOTH_HOLD = ("dismissed", "excepted", "amended")
@@ -64,7 +64,7 @@ def lineage(conflict_log: ConflictLog, view: View, seeds: list[DecisionRecord]) 
             if other := view.get(edge.id):
                 found[edge.id] = other
                 waiting.append(other)
-    return sorted(found.values(), key=lambda record: record.age)
+    return sorted(found.values(), key=by_age)
 
 
 def plan_warnings(
