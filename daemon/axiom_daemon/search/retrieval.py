@@ -61,7 +61,7 @@ class Retriever:
         self._worker.warm()
         try:
             indexed = await self._indexer.indexed_keys(collection, WORKER_SECONDS)
-            limit = _SEARCH_RESULTS + _spare_results(indexed, among, _MOST_SPARE_SEARCH_RESULTS)
+            limit = _SEARCH_RESULTS + _spare_results(indexed, among)
             answer = await self._worker.ask(Query(collection, text, limit), WORKER_SECONDS)
         except WorkerFailed as error:
             self._indexer.wake()
@@ -87,7 +87,7 @@ class Retriever:
         try:
             for collection, keys in wanted.items():
                 indexed = await self._indexer.indexed_keys(collection, seconds)
-                limit = results + _spare_results(indexed, keys, _MOST_SPARE_SEARCH_RESULTS)
+                limit = results + _spare_results(indexed, keys)
                 query = Query(collection, subject.text, limit, by_keyword=False, request=subject.request)
                 answer = await self._worker.ask(query, seconds)
                 cosines.update((key, cosine) for key, cosine in answer.nearest if key in keys)
@@ -123,6 +123,6 @@ def _pending_caveat(unindexed: int) -> str:
     return f"The semantic check is pending for {unindexed:,} that are not indexed yet; keywords covered those."
 
 
-def _spare_results(indexed: Sized, wanted: Sized, most: int) -> int:
+def _spare_results(indexed: Sized, wanted: Sized) -> int:
     unwanted_rows = max(len(indexed) - len(wanted), 0)
-    return min(unwanted_rows, most)
+    return min(unwanted_rows, _MOST_SPARE_SEARCH_RESULTS)
