@@ -18,7 +18,7 @@ class Wakeup:
             self._loop.call_soon_threadsafe(lambda: self._event.set())  # noqa: PLW0108 - the event is replaced
 
     async def wait(self, seconds: float | None = None) -> bool:
-        """Whether it was set."""
+        """Wait until it is set or `seconds` have passed, clear it, and return whether it was set."""
         with anyio.move_on_after(seconds):
             await self._event.wait()
         was_set, self._event = self._event.is_set(), anyio.Event()

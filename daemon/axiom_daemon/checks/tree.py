@@ -45,9 +45,8 @@ def check_tree(
     if not check_set.checks:
         return CheckResult([], [])
     deadline = math.inf if seconds is None else time.monotonic() + seconds
-    with ThreadPoolExecutor(
-        max_workers=2
-    ) as git_threads:  # Git walks the checkout while the kept readings are compared.
+    # Git walks the checkout while the kept readings are compared.
+    with ThreadPoolExecutor(max_workers=2) as git_threads:
         listed = git_threads.submit(listing.names_on_disk, location)
         by_path = git_threads.submit(_check_forbidden_paths, check_set, location)
         kept = KeptReadings(check_set, location.root) if keeps_readings else None

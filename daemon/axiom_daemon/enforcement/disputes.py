@@ -51,9 +51,8 @@ def _awaits_review(db: Database, snapshot: Snapshot, record: DecisionRecord) -> 
 
     A review file does not count, since anyone can write one. It can only add a conflict, which keeps the check.
     """
-    return is_made_by_a_session_here(db, snapshot, record) and not findings.is_reviewed(
-        db, snapshot.project_id, record.key
-    )
+    is_from_here = is_made_by_a_session_here(db, snapshot, record)
+    return is_from_here and not findings.is_reviewed(db, snapshot.project_id, record.key)
 
 
 def is_made_by_a_session_here(db: Database, snapshot: Snapshot, record: DecisionRecord) -> bool:
