@@ -106,13 +106,13 @@ def _report(request: RunCi) -> CiReport:
 def _parse_on_two_cores(location: Location) -> list[tuple[int, Record]]:
     """Return the stamp and record of each readable decision of a large log. The reader does the rest, and reports."""
     names = [name for name in list_files(location.root).names if name.startswith(f"{decision_file.FOLDER}/")]
-    if len(names) < _FEWEST_WORTH_A_FORK:
+    files = CheckoutFiles(location, known=(), find_parsed=lambda name, digest: None)
+    if len(names) < _FEWEST_WORTH_A_FORK or files.find_format_problem():
         return []
 
     def parse(some_names: list[str]) -> list[tuple[int, Record]]:
-        files = CheckoutFiles(location, known=(), find_parsed=lambda name, digest: None)
         files.read(some_names)
-        return [(files.stamps[name], record) for name, record in files.records.items()]
+        return [(files.stamps[name], files.records[name]) for name in some_names if name in files.records]
 
     names.sort()
     half = len(names) // 2

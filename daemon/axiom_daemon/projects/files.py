@@ -92,7 +92,7 @@ class CheckoutFiles:
         self.touched.clear()
         self._outline = self._read_outline()
         earlier_problem = self.format_problem
-        self.format_problem = self._find_format_problem()
+        self.format_problem = self.find_format_problem()
         if self.format_problem:
             return self.format_problem != earlier_problem
         listing = list_files(self.root)
@@ -203,7 +203,7 @@ class CheckoutFiles:
         """Return the stamp of each of these files that is a record's, by name."""
         return {name: self._stamp_of(name) for name in names if name in self.stamps or is_record_name(name)}
 
-    def _find_format_problem(self) -> Problem | None:
+    def find_format_problem(self) -> Problem | None:
         """Return what keeps the whole of `.axiom/` from being read, if anything does."""
         for folder in FOLDERS:
             if not is_inside(self.root, os.path.realpath(layout.path_of(self.root, folder))):

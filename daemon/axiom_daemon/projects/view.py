@@ -141,7 +141,7 @@ class View:
 
     def note_other_worktree(self, other: "View") -> None:
         """Take in the decisions that only another worktree has. Called before the view is published."""
-        for decision_id in other.active.keys() - self.decisions.keys():
+        for decision_id in sorted(other.active.keys() - self.decisions.keys()):
             self.elsewhere.setdefault(decision_id, Pending(other.active[decision_id], other.root))
         for ruling in self.rulings.values():
             if ruling.outcome == "keep" and ruling.loser in other.decisions and not self.get(ruling.loser):

@@ -103,7 +103,7 @@ def attribute_to_agent(guard: Guard, event: Event, call: ParsedCall, shell_call:
 
 def _attribute_decision_files(guard: Guard, event: Event, call: ParsedCall) -> None:
     for access, name in _decision_files(call):
-        location = guard.registry.locate(os.path.dirname(access.path))
+        location = call.checkouts.locate(os.path.dirname(access.path))
         if location is None or merge_marker_line(current_text(access.path) or ""):
             continue  # What an agent makes of an unfinished merge is looked at after the call.
         reader = guard.enforcer.readers.of(location)

@@ -102,3 +102,6 @@ def test_a_log_that_is_read_on_two_cores_is_read_whole(clone):
     assert report["decisions"] == 602
     assert [problem["path"].rpartition("/")[2] for problem in report["problems"]] == ["a-broken.md", "y-broken.md"]
     assert [each["path"] for each in report["violations"]] == ["old.js"]
+
+    clone.write(".axiom/config.toml", "format = 99\n")
+    assert clone.json("ci", expect=1)["decisions"] == 0
