@@ -223,4 +223,9 @@ def _paths_of_both(ours: tuple[str, ...], theirs: tuple[str, ...]) -> tuple[str,
     for paths in (ours_first, ours, theirs, theirs_first):
         if includes(paths, ours) and includes(paths, theirs):
             return paths
+    if any(glob.startswith("!") for glob in ours_first):
+        raise AxiomError(
+            "Nothing was merged, because the paths that one excludes would cut into the other's. "
+            "Give both the same paths with `axiomctl edit`, then merge them."
+        )
     return ours_first

@@ -8,7 +8,7 @@ from axiom_daemon.checks import listing
 from axiom_daemon.imports import memrefs
 from axiom_daemon.imports.adr import collection
 from axiom_daemon.imports.rules import documents
-from axiom_daemon.records import layout
+from axiom_daemon.records import layout, reading
 from axiom_daemon.records.reading import is_inside
 from axiom_daemon.rulefiles import places
 from axiom_shims.location import Location, checkout_at, first_line
@@ -89,7 +89,7 @@ def _search_folder(folder: str, *, is_project: bool) -> list[Source]:
         raise AxiomError(f"{folder} holds over {_MOST_FILES:,} files. Name the folder that has the records.")
     # Git may ignore a tool's folder, and then its files are not among the names.
     tool_by_folder = {name: tool for name, tool in TOOL_FOLDERS.items() if os.path.isdir(f"{folder}/{name}")}
-    configured_adr_folder = first_line(f"{folder}/.adr-dir").strip().removeprefix("./").strip("/")
+    configured_adr_folder = _configured_adr_folder(folder)
     rule_files = {*places.named_by_hosts(names), *places.rule_files_at(folder, names)}
     sources = []
     for name in names:
@@ -108,6 +108,15 @@ def _search_folder(folder: str, *, is_project: bool) -> list[Source]:
             sources.append(Source(path, ADRS))
     sources += [Source(f"{folder}/{name}", tool) for name, tool in tool_by_folder.items()]
     return sources
+
+
+def _configured_adr_folder(folder: str) -> str:
+    """Return the folder that adr-tools' `.adr-dir` names, or nothing."""
+    try:
+        text = reading.read_text(folder, f"{folder}/.adr-dir")
+    except reading.Unreadable:
+        return ""
+    return text.partition("\n")[0].strip().removeprefix("./").strip("/")
 
 
 def _enclosing_tool_folder(parents: list[str]) -> str | None:

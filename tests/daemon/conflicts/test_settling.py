@@ -138,3 +138,10 @@ def test_a_merged_decision_applies_wherever_either_side_did(axiom, first, second
     axiom.add("PostgreSQL is our primary database", paths=tuple(second))
     assert "Merged as" in on_terminal("axiomctl", "review", typed="a\n")
     assert [decision["paths"] for decision in axiom.json("decisions")] == [merged]
+
+
+def test_decisions_whose_exclusions_cut_into_each_other_are_not_merged(axiom):
+    axiom.add("Use PostgreSQL as the database", paths=("src/**", "lib/**", "!**/gen/**"))
+    axiom.add("PostgreSQL is our primary database", paths=("src/**", "app/**", "!**/old/**"))
+    assert "Nothing was merged" in on_terminal("axiomctl", "review", typed="a\nq\n")
+    assert len(axiom.json("decisions")) == 2
