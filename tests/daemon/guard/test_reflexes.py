@@ -79,7 +79,8 @@ def test_a_success_counts_for_its_argument_within_its_window(dirty, monkeypatch,
 
     def parts(command):
         call = tool_call("Bash", {"command": command})
-        return Guard(current_folders(), may_write=False).parse(call, find_repository("."), ".")[:3]
+        parsed_call = Guard(current_folders(), may_write=False).parse(call, find_repository("."), ".")
+        return parsed_call.activity, parsed_call.context, parsed_call.policy
 
     history = reflexes.SuccessHistory()
     reflexes.record(history, *parts("./backup prod"), succeeded=True)
