@@ -125,7 +125,7 @@ def _pass_response(event: Event, call: ParsedCall, verdict: Verdict) -> Response
 
 def _attribute_to_agent(guard: Guard, event: Event, call: ParsedCall) -> None:
     if call.may_write():
-        agent_work.note_call(guard, event.session, call, event.call_key)
+        agent_work.note_call(guard, call, event.call_key)
     shell_call = None
     if event.tool.script:
         host_pid = host_behind(event.parent_pid).pid

@@ -83,9 +83,10 @@ class MadeFiles:
         if not self._path or not lines:
             return
         with contextlib.suppress(OSError):
-            os.makedirs(os.path.dirname(self._path), exist_ok=True)
-            with open(self._path, "a", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-                file.write("".join(f"\n{line} ." for line in lines))
+            if not self.has_notes:
+                os.makedirs(os.path.dirname(self._path), exist_ok=True)
+            with open(self._path, "ab", buffering=0, opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+                file.write("".join(f"\n{line} ." for line in lines).encode())
 
     @cached_property
     def _notes(self) -> list[tuple[str, str, str]]:

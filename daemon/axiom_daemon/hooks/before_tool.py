@@ -65,7 +65,7 @@ class _Examination:
         if call.may_write():
             agent_work.before_call(guard, event.session, call)
             if call.verdict(self.objections).action != "deny" or guard.allowances.has(call.code):
-                agent_work.note_call(guard, event.session, call, event.call_key)
+                agent_work.note_call(guard, call, event.call_key)
             self.baseline = tampering.baseline(guard.enforcer, call.policy, location)
 
 

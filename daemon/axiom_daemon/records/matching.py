@@ -76,6 +76,8 @@ class RegexSet(Generic[Owner]):
 class _CommandPattern(NamedTuple):
     program: str
     words: list[str]
+    plain_operands: frozenset[str]
+    """Those of the words that are neither options nor globs. A command that lacks one is quickly ruled out."""
 
 
 class CommandSet(Generic[Owner]):
@@ -94,8 +96,11 @@ class CommandSet(Generic[Owner]):
 
     def matches(self, program: str, arguments: tuple[str, ...]) -> Iterator[Owner]:
         """Yield the owner of each pattern that the command fits."""
+        given = {*arguments, *(argument.partition("=")[2] for argument in arguments)}
         for key in (program, _ANY_PROGRAM):
             for pattern, owner in self._by_program.get(key, ()):
+                if not pattern.plain_operands <= given:
+                    continue
                 if fnmatch.fnmatchcase(program, pattern.program) and _fits(pattern.words, arguments):
                     yield owner
 
@@ -109,7 +114,8 @@ def _parse_command(text: str) -> _CommandPattern:
         raise BadPattern(f"`{text}` is not a command ({error})") from error
     if not words or not _SHELL_OPERATORS.isdisjoint(words):
         raise BadPattern(f"`{text}` must be one command, without pipes or operators; use `content` for text")
-    return _CommandPattern(words[0].rpartition("/")[2], words[1:])
+    plain_operands = frozenset(word for word in words[1:] if not word.startswith("-") and _WILDCARDS.isdisjoint(word))
+    return _CommandPattern(words[0].rpartition("/")[2], words[1:], plain_operands)
 
 
 def _fits(pattern: list[str], arguments: tuple[str, ...]) -> bool:

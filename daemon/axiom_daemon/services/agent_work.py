@@ -77,15 +77,18 @@ def before_call(guard: Guard, session: str, call: ParsedCall) -> None:
 
 def note_start(guard: Guard, session: str, location: Location) -> None:
     """Note the commit that a session starts from, unless it has been noted."""
-    made_files = MadeFiles(session, location)
+    _note_start(guard, MadeFiles(session, location), location)
+
+
+def _note_start(guard: Guard, made_files: MadeFiles, location: Location) -> None:
     if location.git_dir and not made_files.has_notes:
         with contextlib.suppress(AxiomError):
             made_files.note_start(guard.enforcer.readers.of(location).git.head_commit(location))
 
 
-def note_call(guard: Guard, session: str, call: ParsedCall, key: str) -> None:
+def note_call(guard: Guard, call: ParsedCall, key: str) -> None:
     """Note what is needed to tell, later, which files a call that may now run has made."""
-    note_start(guard, session, call.context.location)
+    _note_start(guard, call.context.made_files, call.context.location)
     call.context.made_files.note_call(call.activity, key)
 
 
