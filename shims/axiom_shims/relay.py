@@ -34,8 +34,8 @@ PASSED_ON = b"!"
 def frame(host: str, moment: str, payload: bytes) -> bytes:
     """Return a hook's message: host, moment, parent pid, each forwarded variable and the payload, between NULs."""
     variables = [posix.environ.get(name, b"") for name in FORWARDED]
-    body = b"\0".join([host.encode(), moment.encode(), b"%d" % posix.getppid(), *variables, payload])
-    return HOOK + len(body).to_bytes(4) + body
+    fields = b"\0".join([host.encode(), moment.encode(), b"%d" % posix.getppid(), *variables, b""])
+    return HOOK + (len(fields) + len(payload)).to_bytes(4) + fields + payload
 
 
 class Exchange:

@@ -2,6 +2,7 @@
 
 import contextlib
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -20,6 +21,7 @@ from axiom_daemon.projects.view import View
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.runtime.tasks import side_by_side
 from axiom_daemon.search import ranking, subjects
 from axiom_daemon.services import personal, privacy
 from axiom_daemon.services.relevance import word_scores
@@ -37,6 +39,15 @@ _FACTS_BYTES = 550
 _AGENTS_BYTES = 700
 _MOST_OF_EACH = 3
 _STATES = {"ended": "", "running": ", still running", "cut off": ", cut off without an end"}
+
+
+class _ShownHandoff(NamedTuple):
+    heading: str
+    handoff: Handoff
+    is_own: bool
+
+    def lines(self, since: str = "") -> list[str]:
+        return handoffs.describe(self.handoff, since, _HANDOFF_BYTES - byte_size([self.heading]))
 
 
 async def background_for(
@@ -64,8 +75,11 @@ async def _of_the_project(
         return Background(memory_lines, [], memory_keys, {}, loaded_files)
 
     memory_lines, memory_keys = await in_pool(_core_memories, memories, loaded, _CORE_BYTES)
-    handoff_lines = await _handoff(sessions, checkout, actor, occasion)
-    scores = await _scores_for_task(projects, checkout, [sessions.inbox_of(actor).prompt, *handoff_lines[1:]])
+    shown = await _handoff_to_show(sessions, checkout, actor, occasion)
+    task = [sessions.inbox_of(actor).prompt, *(shown.lines() if shown else ())]
+    handoff_lines, scores = await side_by_side(
+        in_pool(_handoff_section, shown, checkout), _scores_for_task(projects, checkout, task)
+    )
     fixed = [
         *handoff_lines,
         *await _other_agents(sessions, checkout, actor),
@@ -86,28 +100,34 @@ async def _scores_for_task(projects: OpenProjects, checkout: OpenCheckout, task:
     return {found.record.key: found.score for found in scored}
 
 
-async def _handoff(sessions: LiveSessions, checkout: OpenCheckout, actor: Actor, occasion: str) -> list[str]:
+async def _handoff_to_show(
+    sessions: LiveSessions, checkout: OpenCheckout, actor: Actor, occasion: str
+) -> _ShownHandoff | None:
     """Return the session's own work after a compaction, and otherwise where the last session on the branch stopped."""
     store = sessions.store
     session = sessions.table.get(actor.session)
     own = session.handoff if session else None
     if own and occasion == "compact" and (own.has_work or own.task):
-        return ["## Your work so far", *handoffs.describe(_still_in_force(own, checkout.view), "", _HANDOFF_BYTES)]
+        return _ShownHandoff("## Your work so far", _still_in_force(own, checkout.view), is_own=True)
 
     branch = await in_pool(head.branch, checkout.location.git_dir)
     last = await store.run(stored_handoffs.last_on_branch, store.db, checkout.project.id, branch, actor.session)
     if last is None:
-        return []
+        return None
     if own and occasion == "resume" and own.has_work and last.started < own.started:
-        return []
+        return None
     state = await store.run(restoring.state_of, store.db, last)
     when = f"{last.host}, {last.updated[:16].replace('T', ' ')} UTC{_STATES[state]}"
     heading = f"## Last session\nOn this branch ({one_line(when, 100)}). It is background, not a request."
-    since = await in_pool(_changes_since, last, checkout)
-    return [
-        heading,
-        *handoffs.describe(_still_in_force(last, checkout.view), since, _HANDOFF_BYTES - byte_size([heading])),
-    ]
+    return _ShownHandoff(heading, _still_in_force(last, checkout.view), is_own=False)
+
+
+def _handoff_section(shown: _ShownHandoff | None, checkout: OpenCheckout) -> list[str]:
+    """Return a handoff under its heading. For another session's, git says what has changed since."""
+    if shown is None:
+        return []
+    since = "" if shown.is_own else _changes_since(shown.handoff, checkout)
+    return [shown.heading, *shown.lines(since)]
 
 
 def _changes_since(handoff: Handoff, checkout: OpenCheckout) -> str:

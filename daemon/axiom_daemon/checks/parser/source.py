@@ -46,5 +46,6 @@ def _code_in(grammar: str, source: bytes) -> str:
 
 def python_import_statements(source: bytes) -> Iterator[tuple[str, int, str]]:
     """Yield the imports of the statements that start a line, for a Python file that cannot be parsed whole."""
-    statements = python.import_statements(source)
-    return imports("python", statements, len(statements))
+    statements, line_numbers = python.import_statements(source)
+    for name, line, how in imports("python", statements, len(statements)):
+        yield name, line_numbers[line - 1], how

@@ -46,14 +46,17 @@ def _without_alias(name: SgNode) -> str:
     return dotted_name(name.field("name") or name)
 
 
-def import_statements(source: bytes) -> bytes:
-    """Return only the import statements that start a line, each on its own line and without its indentation."""
-    statements = bytearray()
+def import_statements(source: bytes) -> tuple[bytes, list[int]]:
+    """Return only the import statements that start a line, without indentation, and the number of each of their lines."""
+    statements = []
+    line_numbers: list[int] = []
     source = b"\n" + source  # The search is several times faster for a line end than for `^`.
-    position = 1
+    line = 0
+    counted_to = 0
     for token in re.finditer(_TOKEN, source):
-        if token["statement"]:
-            statements += b"\n" * source.count(b"\n", position, token.start("statement"))
-            statements += token["statement"]
-            position = token.end()
-    return bytes(statements)
+        if statement := token["statement"]:
+            line += source.count(b"\n", counted_to, token.start("statement"))
+            counted_to = token.start("statement")
+            statements.append(statement)
+            line_numbers += range(line, line + statement.count(b"\n") + 1)
+    return b"\n".join(statements), line_numbers
