@@ -28,8 +28,11 @@ from axiom_daemon.stamps import Stamp, could_change_unseen, stamp_of
 from axiom_shims.home import state_file
 
 
-class _Entry(Struct, frozen=True, array_like=True, gc=False):
+class _Stamped(Struct, frozen=True, array_like=True, gc=False):
     stamp: Stamp
+
+
+class _Entry(_Stamped, frozen=True, array_like=True, gc=False):
     breaches: list[tuple[int, int, str, bool]]
     """The index of each one's check, then its line, what it is, and whether it is counted."""
     uses: list[Use]
@@ -38,7 +41,16 @@ class _Entry(Struct, frozen=True, array_like=True, gc=False):
 class _Stored(Struct, frozen=True):
     checks: list[bytes]
     """The fingerprint of each check that the files were read for."""
-    entries: dict[bytes, _Entry]
+    entries: dict[bytes, msgspec.Raw]
+    """Each is decoded only while it is used. Python would never give back the memory that all took at once."""
+
+
+_decode_stamp = msgspec.msgpack.Decoder(_Stamped).decode
+_decode_entry = msgspec.msgpack.Decoder(_Entry).decode
+
+
+def _encode(entry: _Entry) -> msgspec.Raw:
+    return msgspec.Raw(msgspec.msgpack.encode(entry))
 
 
 def _file_of(root: str) -> Path:
@@ -64,28 +76,30 @@ class KeptReadings:
         self._root = root
         self._began = time.time()
         self._old = _Stored([], {})
+        self._unchanged: dict[bytes, msgspec.Raw] = {}
         with contextlib.suppress(OSError, msgspec.DecodeError):
             self._old = msgspec.msgpack.decode(_file_of(root).read_bytes(), type=_Stored)
+            self._unchanged = self._find_unchanged()
         self._new = _Stored([_fingerprint_of(check) for check in self._checks], {})
         index_by_fingerprint = {fingerprint: index for index, fingerprint in enumerate(self._new.checks)}
         self._new_indexes = [index_by_fingerprint.get(fingerprint) for fingerprint in self._old.checks]
         """For each check of the last scan, its index now, or None if it is gone."""
+        self._has_same_checks = self._old.checks == self._new.checks
         earlier = set(self._new_indexes)
         self._added = CheckSet([check for index, check in enumerate(self._checks) if index not in earlier])
-        self._unchanged = self._find_unchanged()
 
     def reading_if_whole(self, name: str) -> Reading | None:
         """Return a file's kept reading, unless the file has changed or there are new checks to read it for."""
         key = os.fsencode(name)
-        entry = self._unchanged.get(key)
-        if entry is None or self._added.checks:
+        entry = None if self._added.checks else self._entry_of(key)
+        if entry is None:
             return None
-        self._new.entries[key] = entry
+        self._new.entries[key] = self._unchanged[key] if self._has_same_checks else _encode(entry)
         return self._as_reading(name, entry)
 
     def read(self, name: str, read: Callable[[CheckSet], Reading], context: Context) -> Reading:
         """Return a file's reading, with what `read` gives for the checks that no kept one covers. Raises what that does."""
-        entry = self._unchanged.get(os.fsencode(name))
+        entry = self._entry_of(os.fsencode(name))
         if entry is None:
             stamp = stamp_of(f"{self._root}/{name}")
             return self._keep(name, stamp, read(self._check_set), context)
@@ -99,13 +113,19 @@ class KeptReadings:
             with contextlib.suppress(AxiomError):  # Without the file, the next scan reads everything.
                 write_atomically(_file_of(self._root), msgspec.msgpack.encode(self._new), mode=0o600, is_synced=False)
 
-    def _find_unchanged(self) -> dict[bytes, _Entry]:
-        """Return the entries of the files that are as the last scan found them."""
+    def _find_unchanged(self) -> dict[bytes, msgspec.Raw]:
+        """Return the entries of the files that are as the last scan found them. Raises msgspec.DecodeError."""
         folder = os.fsencode(f"{self._root}/")
-        unchanged = {name: entry for name, entry in self._old.entries.items() if entry.stamp == stamp_of(folder + name)}
-        if self._old.checks == self._new.checks:
-            return unchanged
-        return {name: self._renumbered(entry) for name, entry in unchanged.items()}
+        entries = self._old.entries.items()
+        return {name: entry for name, entry in entries if _decode_stamp(entry).stamp == stamp_of(folder + name)}
+
+    def _entry_of(self, key: bytes) -> _Entry | None:
+        """Return an unchanged file's entry in terms of today's checks, or None if it has none that can be read."""
+        try:
+            entry = _decode_entry(self._unchanged[key])
+        except (KeyError, msgspec.DecodeError):
+            return None
+        return entry if self._has_same_checks else self._renumbered(entry)
 
     def _as_reading(self, name: str, entry: _Entry) -> Reading:
         if not entry.breaches and not entry.uses:
@@ -132,7 +152,7 @@ class KeptReadings:
         is_whole = not reading.failure and not context.stalled_rules
         if stamp and is_whole and not could_change_unseen(stamp, self._began) and not _holds_a_secret(reading):
             rows = [(self._indexes[each.check], each.line, each.what, each.is_counted) for each in reading.breaches]
-            self._new.entries[os.fsencode(name)] = _Entry(stamp, rows, reading.uses)
+            self._new.entries[os.fsencode(name)] = _encode(_Entry(stamp, rows, reading.uses))
         return reading
 
 
