@@ -177,11 +177,30 @@ class CheckSet(Struct, frozen=True, dict=True):
         """The folders that the checks' paths start with, each ending in `/`."""
         return frozenset(stem for check in self.checks for stem in stems(check.own_paths or check.paths))
 
-    def naming(self, use: Use) -> list[Check]:
-        """Return the checks that forbid a package, anywhere."""
+    def is_named(self, use: Use) -> bool:
+        """Say whether some check forbids a package, anywhere."""
+        if not self._by_key.keys().isdisjoint(use.names()):
+            return True
+        return any(targets.fits_name(use, pattern) for _, pattern in self._wildcard_packages)
+
+    @cached_property
+    def _indexes_by_key(self) -> dict[str, NameIndex[Condition]]:
+        """Filled in for each key as code is found to use it. Two threads that miss at once only repeat the work."""
+        return {}
+
+    def _forbidding_near(self, key: str, path: str) -> list[Check]:
+        """Return the checks that forbid a key, and whose paths may select a file."""
+        if key not in self._by_key:
+            return []
+        if key not in self._indexes_by_key:
+            checks = [(check, check.condition) for check in self._by_key[key]]
+            self._indexes_by_key[key] = NameIndex(checks, innermost_folders)
+        return [check for check, _ in self._indexes_by_key[key].candidates(path)]
+
+    def _naming(self, use: Use, path: str) -> list[Check]:
         naming_it: dict[Check, None] = {}
         for key in use.names():
-            naming_it.update(dict.fromkeys(self._by_key.get(key, ())))
+            naming_it.update(dict.fromkeys(self._forbidding_near(key, path)))
         for check, pattern in self._wildcard_packages:
             if targets.fits_name(use, pattern):
                 naming_it[check] = None
@@ -190,14 +209,13 @@ class CheckSet(Struct, frozen=True, dict=True):
     def against(self, use: Use, path: str) -> list[Check]:
         """Return the checks that a use of a package in the file `path` breaks."""
         is_declaration = use.is_declaration
-        apart_keys = use.keys_apart()
         broken = []
-        for check in self.naming(use):
+        for check in self._naming(use, path):
             if check.is_about_imports_only and is_declaration:
                 continue
             if not check.is_about_imports_only and use.is_own:
                 continue
-            if check.is_derived and not apart_keys.issubset(check.keys):
+            if check.is_derived and not use.keys_apart().issubset(check.keys):
                 continue
             if check.applies_to(path) and not self._is_lifted_in(path, check, is_declaration=is_declaration):
                 broken.append(check)

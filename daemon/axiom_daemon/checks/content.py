@@ -114,7 +114,7 @@ def _uses(check_set: CheckSet, path: str, content: bytes, context: Context) -> F
         readings.append(imports.imports_in(path, content, needles, context.budget))
     if manifests.is_manifest(path):
         readings.append(manifests.dependencies_to_check(path, content, needles, context.budget))
-    uses = [use for reading in readings for use in reading.uses if is_bounded or check_set.naming(use)]
+    uses = [use for reading in readings for use in reading.uses if is_bounded or check_set.is_named(use)]
     return FoundUses(uses, next((reading.failure for reading in readings if reading.failure), ""))
 
 
