@@ -21,7 +21,7 @@ from axiom_daemon.checks.kinds import command, commit, package, path, regex
 from axiom_daemon.checks.result import CheckResult, combine
 from axiom_daemon.git.errors import GitError
 from axiom_daemon.records import layout
-from axiom_daemon.records.reading import current_text, is_inside, printable_path
+from axiom_daemon.records.reading import current_text, is_inside, printable_path, relative_to
 from axiom_daemon.shell import committing, gitcall, options
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import Command, is_known
@@ -206,7 +206,7 @@ class PendingWrites:
         return all(each.check != breach.check for each in since_commit.breaches)
 
     def _relative(self, full_path: str) -> str:
-        return printable_path(os.path.relpath(full_path, self._checkout.root))
+        return printable_path(relative_to(self._checkout.root, full_path))
 
 
 def _with_folders_opened(accesses: list[Access]) -> Iterator[tuple[Access, bool]]:

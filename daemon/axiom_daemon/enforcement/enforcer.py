@@ -71,8 +71,7 @@ class Enforcer:
 
     def pack_rules(self, location: Location) -> dict[str, str]:
         """Return the text of the rules of each pack that binds a checkout, by the pack's name."""
-        view = self.snapshot(location, compare_up_to=0).views.get(location.root)  # An edit in place never counts.
-        return view.pack_rules if view else {}
+        return self.snapshot(location, compare_up_to=0).pack_rules(location.root)  # An edit in place never counts.
 
     def builder(self, snapshot: Snapshot) -> CheckBuilder:
         builder = self._builders.get(snapshot.project_id)
@@ -81,9 +80,9 @@ class Enforcer:
             self._builders[snapshot.project_id] = builder
         return builder
 
-    def checks(self, location: Location) -> CheckSet:
+    def checks(self, location: Location, snapshot: Snapshot | None = None) -> CheckSet:
         """Return the checks that hold an agent in a checkout: the project's, and the user's personal ones."""
-        return self._with_personal(self.snapshot(location), location.root)[0]
+        return self._with_personal(snapshot or self.snapshot(location), location.root)[0]
 
     def project_checks(self, location: Location) -> CheckSet:
         """Return the checks that hold everyone in a checkout."""

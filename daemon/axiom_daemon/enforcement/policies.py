@@ -39,7 +39,11 @@ class Policies:
 
     def of(self, location: Location) -> LoadedPolicy:
         """Return a checkout's own rules together with its packs'."""
-        inputs = (self._own(location), self._pack_rules_of(location))
+        return self.beside(self._pack_rules_of(location), location)
+
+    def beside(self, pack_rules: dict[str, str], location: Location) -> LoadedPolicy:
+        """Return a checkout's own rules together with those of its packs, which the caller has read."""
+        inputs = (self._own(location), pack_rules)
         combined = self._combined.get(location.root)
         if combined is None or combined[0] != inputs:
             combined = (inputs, _with_packs(*inputs))

@@ -9,7 +9,7 @@ from axiom_client.protocol.rules import Action
 from axiom_client.text import one_line
 from axiom_daemon.enforcement.open_breaches import BreachKey
 from axiom_daemon.guard.made_files import MadeFiles
-from axiom_daemon.records.reading import is_inside
+from axiom_daemon.records.reading import is_inside, relative_to
 from axiom_daemon.secrets import redact, redacted_opening
 from axiom_daemon.shell.command import for_display
 from axiom_shims.location import Location, find_project
@@ -39,7 +39,7 @@ class CallContext(Struct, frozen=True, kw_only=True):
             if holder is None:
                 return None
             root = holder.root
-        return os.path.relpath(path, root)
+        return relative_to(root, path)
 
     def _may_be_in_a_worktree(self, path: str) -> bool:
         """Say whether a path under the session's root may be in another checkout, as beside a bare repository."""

@@ -88,9 +88,9 @@ class Guard:
         real_cwd = cwd if cwd == location.root else real_path(cwd)
         activity = analyse(tool, real_cwd, variables)
         with_scripts = with_project_scripts(activity, real_cwd, variables, location.root) if reads_scripts else None
-        policy, problems = self.policies.of(location)
-        off = self.disabled_rules.in_project(location.project)
         checkouts = CallCheckouts(self.registry, self.enforcer, location)
+        policy, problems = self.policies.beside(checkouts.snapshot(location).pack_rules(location.root), location)
+        off = self.disabled_rules.in_project(location.project)
         code = _code_for(tool, location, cwd)
         return ParsedCall(activity, context, checkouts, policy, problems, off, code, with_scripts)
 

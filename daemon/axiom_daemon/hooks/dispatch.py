@@ -26,10 +26,13 @@ from axiom_daemon.secrets import redact, without_secrets
 from axiom_daemon.services import handoffs
 from axiom_daemon.sessions.events import SILENCE, Event, Response
 from axiom_daemon.sessions.inbox import Parcel
+from axiom_daemon.wakeup import Wakeup
 from axiom_shims.location import Location
 from axiom_shims.relay import DAEMON_DEADLINE_SECONDS
 
 _log = logging.getLogger(__name__)
+# Checking a larger one leaves memory that is worth giving back.
+_LARGE_MESSAGE_BYTES = 1 << 20
 _IN_THE_CLOUD = (
     "Axiom: this container will be discarded. What you record is a file in .axiom/, and lasts only if you commit it with "
     "your work. Nobody here can allow a call that Axiom stops, so find another way or say what you could not do."
@@ -54,12 +57,13 @@ def skipped(why: str) -> Answer:
 
 
 class HookDispatcher:
-    def __init__(self, parts: Parts, sessions: LiveSessions, guard: Guard, tasks: Tasks) -> None:
+    def __init__(self, parts: Parts, sessions: LiveSessions, guard: Guard, tasks: Tasks, needs_upkeep: Wakeup) -> None:
         self._handlers = {moment: parts.supply(handler) for moment, handler in _HANDLERS.items()}
         self._answer_git_hook = parts.supply(git.answer_git_hook)
         self._sessions = sessions
         self._guard = guard
         self._tasks = tasks
+        self._needs_upkeep = needs_upkeep
         self._repairs = UntoldRepairs()
 
     async def answer(self, body: bytes) -> Answer:
@@ -80,6 +84,9 @@ class HookDispatcher:
         except Exception as error:
             _log.exception("A hook failed")
             return skipped(f"it hit a bug ({type(error).__name__}). `axiomctl logs` has the details to report.")
+        finally:
+            if len(body) > _LARGE_MESSAGE_BYTES:
+                self._needs_upkeep.set()
 
     async def _answer_event(self, event: Event, deadline: float) -> Answer:
         began = time.perf_counter()

@@ -21,6 +21,7 @@ from axiom_daemon.sessions.session import Session
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import is_known
 from axiom_daemon.stamps import stamp_of
+from axiom_shims.location import Location
 from axiom_shims.spelling import real_path
 
 _MOST_FILES = 200
@@ -36,11 +37,12 @@ _ADVICE = (
 def targets_of(glob_locks: list[Target], call: ParsedCall) -> list[Target]:
     """Return the files of any project that a call would change, and the folders that it would delete. Runs in the pool."""
     targets = []
-    changed = list(islice(_changed_paths(glob_locks, call), _MOST_FILES))
-    for path in without_secret_names(changed, call.activity.tool.script):  # A lease is stored.
-        location = call.checkouts.locate(os.path.dirname(path))
-        if location is None:
-            continue
+    locations: dict[str, Location] = {}
+    for path in islice(_changed_paths(glob_locks, call), _MOST_FILES):
+        if location := call.checkouts.locate(os.path.dirname(path)):
+            locations[path] = location
+    for path in without_secret_names(list(locations), call.activity.tool.script):  # A lease is stored.
+        location = locations[path]
         name = os.path.relpath(path, location.root)
         if not name.startswith((".git/", f"{layout.FOLDER}/")) and not name.endswith(".log"):
             targets.append(Target(location.project, location.root, name, is_folder=os.path.isdir(path)))

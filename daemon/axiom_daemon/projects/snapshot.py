@@ -45,6 +45,11 @@ class Snapshot(NamedTuple):
             return author
         return None
 
+    def pack_rules(self, root: str) -> dict[str, str]:
+        """Return the text of the rules of each pack that binds a checkout, by the pack's name."""
+        view = self.views.get(root)
+        return view.pack_rules if view else {}
+
     def is_by_agent(self, record: DecisionRecord) -> bool:
         return bool(record.decision.agent) or self.author_of(record) is not None
 

@@ -96,9 +96,11 @@ class CommandSet(Generic[Owner]):
 
     def matches(self, program: str, arguments: tuple[str, ...]) -> Iterator[Owner]:
         """Yield the owner of each pattern that the command fits."""
-        given = {*arguments, *(argument.partition("=")[2] for argument in arguments)}
         for key in (program, _ANY_PROGRAM):
-            for pattern, owner in self._by_program.get(key, ()):
+            if key not in self._by_program:
+                continue
+            given = {*arguments, *(argument.partition("=")[2] for argument in arguments)}
+            for pattern, owner in self._by_program[key]:
                 if not pattern.plain_operands <= given:
                     continue
                 if fnmatch.fnmatchcase(program, pattern.program) and _fits(pattern.words, arguments):

@@ -49,6 +49,13 @@ def is_inside(root: str, path: str) -> bool:
     return path == root or path.startswith(root.rstrip("/") + "/")
 
 
+def relative_to(root: str, path: str) -> str:
+    """Return `os.path.relpath`, quickly for a path under `root`. Both are absolute and normalised."""
+    if path.startswith(f"{root}/"):
+        return path[len(root) + 1 :]
+    return os.path.relpath(path, root)
+
+
 def printable_path(path: str) -> str:
     """Replace the bytes of a file's name that are not UTF-8, which no message or pattern can take."""
     if path.isascii():

@@ -14,6 +14,7 @@ from axiom_daemon.records.reading import printable_path
 
 _WILDCARD = re.compile(r"[*?\[{\\]")
 _SPECIAL = re.compile(r"[*?\[\]\\]|^[!#]")
+_WHOLE_FOLDER = re.compile(r"(?:\w[\w.-]*/)+\*\*")
 _BRACES = re.compile(r"\{([^{},]*,[^{}]*)\}")
 _EXTENSION = re.compile(r"\*(\.\w+)$")
 _INNER_FOLDER = re.compile(r"\*/([\w-]+)/")
@@ -139,12 +140,18 @@ def covers(globs: tuple[str, ...], path: str) -> bool:
     """Tell whether the globs select `path`, which is relative to the checkout. End a folder's path with `/`."""
     if not globs:
         return True
-    # Compiling is the slow part, and most decisions are about some other folder.
+    # Compiling is the slow part. Most decisions are about some other folder, and most others about all of one.
     padded = f"/{path}/"
     for stem in stems(globs):
         if f"/{stem}" in padded:
+            if path.startswith(stem) and _are_whole_folders(globs):
+                return True
             return _compile(globs).match_file(printable_path(path))
     return False
+
+
+def _are_whole_folders(globs: tuple[str, ...]) -> bool:
+    return all(map(_WHOLE_FOLDER.fullmatch, globs))
 
 
 def is_excepted(exceptions: Iterable[RuledException], path: str) -> bool:

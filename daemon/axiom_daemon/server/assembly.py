@@ -82,7 +82,7 @@ def assemble(db: Database, folders: Folders, lock: LifetimeLock, group: TaskGrou
         actions,
         LastComparison(),
     )
-    hooks = HookDispatcher(parts, sessions, guard, tasks)
+    hooks = HookDispatcher(parts, sessions, guard, tasks, projects.needs_upkeep)
     requests = RequestDispatcher(parts, sessions, guard, updates, tasks, actions, projects.needs_upkeep)
     steps = [parts.supply(module.step) for module in (upkeep, judge, github, expiry, mending, team)]
     return Daemon(

@@ -43,6 +43,8 @@ class Command(Struct, frozen=True, kw_only=True):
     """The command's index among all that the script would run."""
     words: tuple[str, ...]
     """Empty for a redirection that belongs to no single command."""
+    program: str
+    """The name in the first word, without its folder. Every rule asks for it."""
     cwd: str
     stdin: str | None = None
     output: str = UNKNOWN
@@ -64,11 +66,6 @@ class Command(Struct, frozen=True, kw_only=True):
     """Whether it runs in a container or on another machine. `cwd` is then where it was started from."""
     script_file: str = ""
     """The project's file that it was read from, if it is not in the call itself."""
-
-    @property
-    def program(self) -> str:
-        """The program's name, without its folder."""
-        return self.words[0].rpartition("/")[2] if self.words else ""
 
     @property
     def arguments(self) -> tuple[str, ...]:

@@ -92,6 +92,7 @@ class Shell:
         return Command(
             number=number,
             words=words,
+            program=words[0].rpartition("/")[2] if words else "",
             cwd=self.cwd,
             stdin=stdin,
             redirects=redirects,
