@@ -231,6 +231,12 @@ def measure_idle_memory(report, box, after):
     report.row(f"Idle memory after {after}, with all children", f"{memory:.0f} MB", "≤ 100 MB", memory <= 100)
 
 
+def load_the_model(box):
+    """Loading takes one of the cores for seconds, which would slow whichever commands came next."""
+    box.ctl("search", "refunds")
+    eventually(lambda: box.status().model.state != "loading", 120)
+
+
 def names_in(box):
     (check, *_) = box.json("checks", "list")
     file = min(box.project.glob("services/billing/*/*.py"), key=lambda path: abs(path.stat().st_size - 10_000))
@@ -248,6 +254,7 @@ def main():
         time_hooks(report, box, names["file"])
         time_tools(report, box, names)
         measure_idle_memory(report, box, "those hooks and tools")
+        load_the_model(box)
         time_commands(report, names)
         time_the_tree(report, box)
         time_large_writes(report, box)

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple, get_args
 
+from msgspec import Struct
+
 from axiom_client.protocol.browsing import BrowseDecisions, DecisionPage, DecisionRow
 from axiom_client.protocol.decisions import Enforcement, HeldBy
 from axiom_daemon.projects.record import DecisionRecord
@@ -42,7 +44,7 @@ class DecisionLog(NamedTuple):
         )
 
 
-class _Found(NamedTuple):
+class _Found(Struct, frozen=True, gc=False):
     log: DecisionLog
     record: DecisionRecord
 
@@ -52,16 +54,19 @@ def page(
 ) -> DecisionPage:
     """Return the decisions that have the query's words, and then those of the first log that a search found `close`."""
     words = request.query.casefold().split()
-    found = [_Found(log, record) for log in logs for record in log.view.by_key.values() if _has_words(record, words)]
-    found.sort(key=lambda each: each.record.age, reverse=True)
+    found = [_Found(log, record) for log in logs for record in log.view.newest_first if _has_words(record, words)]
+    if len(logs) > 1:
+        found.sort(key=lambda each: each.record.age, reverse=True)
     found += [_Found(logs[0], record) for record in close if not _has_words(record, words)]
-    found = [each for each in found if _passes_filters(each, request)]
-    counts: Counter[str] = Counter(log.view.status(record.id) for log, record in found)
+    if request.type or request.enforcement or request.held_by or request.only:
+        found = [each for each in found if _passes_filters(each, request)]
+    counts: Counter[str] = Counter(each.log.view.status(each.record.id) for each in found)
     if request.status:
         found = [each for each in found if each.log.view.status(each.record.id) == request.status]
-    _sort(found, request)
+    if close or request.order != "newest":
+        _sort(found, request)
     shown = found[request.offset : request.offset + request.limit]
-    return DecisionPage([log.row(record) for log, record in shown], len(found), dict(counts), caveat)
+    return DecisionPage([each.log.row(each.record) for each in shown], len(found), dict(counts), caveat)
 
 
 def _has_words(record: DecisionRecord, words: list[str]) -> bool:
@@ -82,7 +87,8 @@ def _passes_filters(found: _Found, request: BrowseDecisions) -> bool:
 
 
 def _is_among(found: _Found, group: str | None) -> bool:
-    log, record = found
+    log = found.log
+    record = found.record
     match group:
         case "in conflict":
             return record.id in log.in_conflict

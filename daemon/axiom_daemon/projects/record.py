@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from axiom_client.protocol.decisions import Decision, Forbids, SourceChange
+from axiom_client.protocol.decisions import Content, Decision, Forbids, SourceChange
 from axiom_client.protocol.memories import Memory
 from axiom_daemon.catalogue import project as catalogue_file
 from axiom_daemon.checks import check_file
@@ -97,11 +97,7 @@ class DecisionRecord(Struct, frozen=True, gc=False, omit_defaults=True):
     @property
     def searched(self) -> tuple[str, str]:
         """The title, and all else that search matches."""
-        decision = self.decision
-        parts = [decision.rationale, *decision.constraints]
-        if decision.alternatives:
-            parts.append(f"Rejected: {'; '.join(decision.alternatives)}")
-        return decision.title, "\n".join(part for part in parts if part)
+        return _searched_in(self.decision)
 
 
 class MemoryRecord(Struct, frozen=True, gc=False):
@@ -405,6 +401,14 @@ def decode(name: str, encoded: bytes | str) -> Record | None:
     return msgspec.json.decode(encoded, type=kind.type)
 
 
-def embedded_text(record: Searchable) -> str:
-    """Return the text that the embedding model is given for a record."""
-    return "\n".join(record.searched).strip()
+def _searched_in(content: Content) -> tuple[str, str]:
+    parts = [content.rationale, *content.constraints]
+    if content.alternatives:
+        parts.append(f"Rejected: {'; '.join(content.alternatives)}")
+    return content.title, "\n".join(part for part in parts if part)
+
+
+def embedded_text(source: Searchable | Content) -> str:
+    """Return the text that the embedding model is given for a record, or for a decision that is yet to be recorded."""
+    searched = _searched_in(source) if isinstance(source, Content) else source.searched
+    return "\n".join(searched).strip()

@@ -191,6 +191,11 @@ class View:
                 self.problems.append(Problem(layout.shown(record.name), None, message))
 
     @cached_property
+    def newest_first(self) -> list[DecisionRecord]:
+        """The decisions of `by_key`."""
+        return sorted(self.by_key.values(), key=by_age, reverse=True)
+
+    @cached_property
     def checks_by_decision(self) -> dict[str, list[CheckRecord]]:
         by_decision: dict[str, list[CheckRecord]] = {}
         for _, record in sorted(self.checks.items()):

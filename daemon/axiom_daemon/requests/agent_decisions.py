@@ -17,13 +17,14 @@ from axiom_daemon.decisions.lines import byte_size, conflict_line, full_line, li
 from axiom_daemon.decisions.ownership import decisions_of
 from axiom_daemon.enforcement.checkable import looks_checkable
 from axiom_daemon.enforcement.enforcer import Enforcer
-from axiom_daemon.projects.record import DecisionRecord
+from axiom_daemon.projects.record import DecisionRecord, embedded_text
 from axiom_daemon.records.scope import overlap
 from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.sessions import LiveSessions
+from axiom_daemon.runtime.tasks import Tasks
 from axiom_daemon.search.retrieval import Hits
 from axiom_daemon.services import chores, personal, teammates
 from axiom_daemon.services.checks import what_it_forbids
@@ -61,11 +62,13 @@ async def add_decision(
     sessions: LiveSessions,
     search: Search,
     enforcer: Enforcer,
+    tasks: Tasks,
 ) -> ToolReply:
     """Record a decision, say what it conflicts with and forbids, and ask the agent to review it."""
     draft = replace(Draft(**asdict(request)), supersedes=as_tuple(request.supersedes))
     checkout = await projects.enter_to_write(caller.cwd)
     await personal.refuse_ids(projects, checkout, draft.supersedes, personal.NOT_SUPERSEDED)
+    tasks.spawn(search.retriever.expect, checkout.project.id, embedded_text(draft))  # For the review, during the write.
     (added,) = await add_decisions(projects, sessions, checkout, [draft], caller.actor)
     record = checkout.view.decisions[added.id]
     reviewer = _Reviewer(caller.actor, sessions.inbox_of(caller.actor))

@@ -1,5 +1,6 @@
 """Asking the index which records are near a text, in meaning and in words."""
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set, Sized
 from typing import Generic, NamedTuple, TypeVar
@@ -76,6 +77,11 @@ class Retriever:
         first_number = await self._store.run(revisions.first_number, self._store.db, collection, unindexed)
         matching_unindexed = await self._match_keywords(collection, unindexed, text, first_number)
         return Hits(nearest, fuse(matching, matching_unindexed), _pending_caveat(len(unindexed)))
+
+    async def expect(self, collection: str, text: str) -> None:
+        """Have a model that is loaded embed a text now. It remembers the vector, so a search for that text is quicker."""
+        with contextlib.suppress(WorkerFailed):  # The search will say why.
+            await self._worker.ask(Query(collection, text, limit=0, by_keyword=False), WORKER_SECONDS)
 
     async def meaning_of(self, subject: Subject, wanted: Mapping[str, Set[str]], seconds: float) -> Meaning:
         """Return how near a subject is to the keys wanted from each collection, if the worker says within `seconds`."""
