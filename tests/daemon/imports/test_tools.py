@@ -74,6 +74,16 @@ def test_axis(axiom):
     assert "SAMPLE01" not in str(axiom.json("jobs"))
 
 
+def test_a_part_of_the_soul_follows_a_source_that_loses_its_last_line(axiom):
+    source = ".axis/instructions/context.md"
+    axiom.write(source, "We sell tide tables.\nWe also sell maps.\n")
+    axiom.ctl("import", ".")
+    axiom.write(source, "We sell tide tables.\n")
+    axiom.ctl("import", ".")
+    context = (axiom.project / ".axiom/soul/context.md").read_text()
+    assert (context.count("tide tables"), context.count("maps")) == (1, 0)
+
+
 def test_mem_refs_are_all_kept_and_stay_out_of_the_repository(axiom):
     bring(axiom, "axiom-reflex")
     assert Counter((each["kind"], each["private"]) for each in axiom.json("memory")) == {

@@ -29,14 +29,16 @@ def save_soul(context: SaveContext) -> list[ImportedRecord]:
 
 def _with_part(file_text: str, imported_text: str, origin: str) -> tuple[str, Change]:
     content = redact(imported_text).strip()
-    if content in file_text:
-        return file_text, "unchanged"
     label = one_line(origin).replace("--", "-")  # Two hyphens could end the comment.
     opening = f"<!-- from {label} -->"
     closing = f"<!-- end of {label} -->"
     part = f"{opening}\n{content}\n{closing}"
-    if old_part := re.search(f"(?s){re.escape(opening)}.*?{re.escape(closing)}", file_text):
+    if old_part := re.search(f"(?s){re.escape(opening)}(.*?){re.escape(closing)}", file_text):
+        if old_part[1].strip() == content:
+            return file_text, "unchanged"
         return file_text[: old_part.start()] + part + file_text[old_part.end() :], "updated"
+    if content in file_text:
+        return file_text, "unchanged"
     is_a_whole_file = imported_text.startswith("# ")
     if is_a_whole_file and not soul.says_anything(file_text):
         return imported_text, "added"
