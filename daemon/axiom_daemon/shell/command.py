@@ -34,6 +34,7 @@ class Redirect(Struct, frozen=True):
     """`<`, `>` or `>>`."""
     path: str
     is_for_errors: bool = False
+    """Whether it is for standard error, or a higher descriptor, and so takes none of the output."""
 
 
 class Command(Struct, frozen=True, kw_only=True):

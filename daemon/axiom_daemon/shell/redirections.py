@@ -45,7 +45,7 @@ def resolve(
             stdin = trace.files.get(path, UNKNOWN)
             files.append(Redirect("<", path))
         elif _writes_to_file(node, operator, target, expander):
-            is_for_errors = expander.as_written(node).startswith("2")
+            is_for_errors = _is_for_errors(node, expander)
             files.append(Redirect(">>" if ">>" in operator else ">", absolute(shell.cwd, target), is_for_errors))
     return Redirections(tuple(files), stdin, tuple(arguments))
 
@@ -60,5 +60,11 @@ def _writes_to_file(node: Node, operator: str, target: str, expander: Expander) 
     changes_descriptor = operator.endswith("&") and (target.isdigit() or target == "-")
     if not target or changes_descriptor:
         return False
-    only_hides_errors = target == "/dev/null" and expander.as_written(node).startswith("2")
+    only_hides_errors = target == "/dev/null" and _is_for_errors(node, expander)
     return not only_hides_errors
+
+
+def _is_for_errors(node: Node, expander: Expander) -> bool:
+    """Say whether a redirection leaves standard output alone, as one of any other descriptor does."""
+    descriptor = expander.as_written(node).partition(">")[0]
+    return descriptor.isdecimal() and descriptor != "1"

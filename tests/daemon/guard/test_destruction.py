@@ -93,6 +93,7 @@ def test_a_credential_is_stopped_only_where_it_would_be_shown(dirty):
             'echo "${API_TOKEN:-unset}"': "print-secret",
             "false || printenv DB_PASSWORD": "print-secret",
             "gh auth token 2>errors.log": "print-secret",
+            "gh auth token 3>other.log": "print-secret",
             "echo $API_TOKEN >/dev/stderr": "print-secret",
             "node -e 'console.log(process.env)'": "print-secret",
             "python3 -c 'import os; print(os.environ[\"API_KEY\"])'": "print-secret",
