@@ -68,7 +68,7 @@ def _sum_up(
         open_conflicts=[conflict.sides for conflict in conflicts if conflict.state == "open"],
         blocks=len(blocked),
         blocks_by_rule=dict(blocks_by_rule.most_common()),
-        overrides=len(events("guard.allowed")),
+        overrides=len(events("guard.allowed", "breach.allowed")),
         drift=dict(Counter(breach.check.title_with_scope for breach in drift.breaches).most_common()),
         sessions=len({event.session for event in briefings}),
         briefings=len(briefings),

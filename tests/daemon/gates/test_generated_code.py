@@ -166,7 +166,7 @@ def test_a_commit_in_another_worktree_is_judged_by_that_worktree(axiom, ban, gen
 def test_a_person_allows_an_open_breach_and_no_other(axiom, ban, generate, agent, is_committed):
     agent.run_script(f"{generate}; git add -A; {COMMIT}" if is_committed else generate)
     axiom.ctl("allow", re.search(r"axiomctl allow (\w+)", end_turn(agent).notice)[1])
-    assert len(axiom.audit("breach.allowed")) == 1
+    assert len(axiom.audit("breach.allowed")) == axiom.json("digest")["overrides"] == 1
 
     agent.run("true")
     assert end_turn(agent).reply == {}
