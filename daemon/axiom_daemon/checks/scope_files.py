@@ -2,12 +2,12 @@
 
 import functools
 import os
-from collections import defaultdict
 from collections.abc import Iterable
 
 from axiom_daemon.checks import listing
+from axiom_daemon.checks.path_index import PathIndex
 from axiom_daemon.git import head, history, stored
-from axiom_daemon.records.scope import covers, stems
+from axiom_daemon.records.scope import stems
 from axiom_shims.location import Location
 
 Scope = tuple[str, ...]
@@ -15,25 +15,6 @@ _MOST_WITNESSES = 100_000
 
 _witnesses: dict[tuple[str, Scope], str] = {}
 """By checkout and scope, a file that the scope selects. While that exists, nothing needs listing."""
-
-
-class _Paths:
-    """Paths by each name in them, so that a scope is tried only on those that have its folder."""
-
-    def __init__(self, paths: Iterable[str]) -> None:
-        self._all = list(paths)
-        self._by_name: dict[str, list[str]] = defaultdict(list)
-        for path in self._all:
-            for name in path.split("/"):
-                self._by_name[name].append(path)
-
-    def first_in(self, scope: Scope) -> str | None:
-        for stem in stems(scope):
-            with_each_name = [self._by_name.get(name, []) for name in stem.split("/") if name]
-            for path in min(with_each_name, key=len, default=self._all):
-                if covers(scope, path):
-                    return path
-        return None
 
 
 def with_files(location: Location, scopes: Iterable[Scope]) -> set[Scope]:
@@ -52,7 +33,7 @@ def with_files(location: Location, scopes: Iterable[Scope]) -> set[Scope]:
         return found
     if len(_witnesses) > _MOST_WITNESSES:
         _witnesses.clear()
-    paths = _Paths(listing.list_files(location))
+    paths = PathIndex(listing.list_files(location))
     for scope in unknown:
         if witness := paths.first_in(scope):
             _witnesses[root, scope] = witness
@@ -76,5 +57,5 @@ def with_deleted_files(location: Location, scopes: Iterable[Scope]) -> set[Scope
 
 
 @functools.lru_cache(maxsize=1)
-def _deleted(root: str, commit: str) -> _Paths:
-    return _Paths(history.deleted_paths(root))
+def _deleted(root: str, commit: str) -> PathIndex:
+    return PathIndex(history.deleted_paths(root))

@@ -14,7 +14,8 @@ from axiom_daemon.records.reading import printable_path
 
 _WILDCARD = re.compile(r"[*?\[{\\]")
 _SPECIAL = re.compile(r"[*?\[\]\\]|^[!#]")
-_WHOLE_FOLDER = re.compile(r"(?:\w[\w.-]*/)+\*\*")
+_PLAIN_NAME = re.compile(r"\.?\w[\w.-]*")
+_WHOLE_FOLDER = re.compile(rf"(?:{_PLAIN_NAME.pattern}/)+\*\*")
 _BRACES = re.compile(r"\{([^{},]*,[^{}]*)\}")
 _EXTENSION = re.compile(r"\*(\.\w+)$")
 _INNER_FOLDER = re.compile(r"\*/([\w-]+)/")
@@ -129,6 +130,13 @@ def stems(globs: tuple[str, ...]) -> tuple[str, ...]:
         fixed_start = _WILDCARD.split(glob.strip("/") + "/", maxsplit=1)[0]
         found.append(fixed_start[: fixed_start.rfind("/") + 1])
     return tuple(found) or (_ANYTHING,)
+
+
+def fixed_names(globs: tuple[str, ...]) -> list[list[str]]:
+    """Return, for each glob, some names of folders or files that every path which it selects has."""
+    selecting = _expand_all(glob for glob in globs if not glob.startswith("!"))
+    before_any_class = [glob.partition("[")[0] + "*" if "[" in glob else glob for glob in selecting]  # As in `[a/b]`.
+    return [list(filter(_PLAIN_NAME.fullmatch, glob.split("/"))) for glob in before_any_class] or [[]]
 
 
 def folders_above(path: str) -> list[str]:

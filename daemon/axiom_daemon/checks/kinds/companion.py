@@ -16,6 +16,7 @@ from axiom_daemon.checks.conditions import Companion
 from axiom_daemon.checks.context import Context
 from axiom_daemon.checks.lookup import FileLookup
 from axiom_daemon.checks.parser.pool import ParseFailed
+from axiom_daemon.checks.path_index import PathIndex
 from axiom_daemon.checks.result import CheckResult
 from axiom_daemon.records import layout
 from axiom_daemon.records.matching import BadPattern, compiled_regex
@@ -40,11 +41,12 @@ def missing(check_set: CheckSet, changes: list[Change], list_changed: ListPaths,
     """Find the changes that lack their companions. `list_changed` gives every file that has changed along with them."""
     breaches = []
     unchecked = []
+    index_changed = cache(lambda: PathIndex(list_changed()))
     for check, condition in check_set.of_kind(Companion):
         if not condition.companions:
             continue
-        # Many changes may ask for the same companion, and each search goes through all the changed files.
-        has_companion = cache(partial(_has_companion, condition, list_changed, context.lookup))
+        # Many changes may ask for the same companion.
+        has_companion = cache(partial(_has_companion, condition, index_changed, context.lookup))
         for change in changes:
             try:
                 triggers = _triggers(check, condition, change, context)
@@ -80,11 +82,15 @@ def _wanted_by(condition: Companion, trigger: _Trigger) -> tuple[tuple[str, ...]
 
 
 def _has_companion(
-    condition: Companion, list_changed: ListPaths, lookup: FileLookup, globs: tuple[str, ...], pattern: str
+    condition: Companion,
+    index_changed: Callable[[], PathIndex],
+    lookup: FileLookup,
+    globs: tuple[str, ...],
+    pattern: str,
 ) -> bool:
-    candidates = [path for path in list_changed() if covers(globs, path)]
+    candidates = index_changed().selected_by(globs)
     if not condition.holds and not condition.matching:
-        return bool(candidates)
+        return any(candidates)
     regex = compiled_regex(pattern)
     if any(regex.search(lookup.text(path)) for path in candidates):
         return True
