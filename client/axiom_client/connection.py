@@ -70,6 +70,11 @@ def call(
                 "Agents should use Axiom's MCP tools; run axiomctl in an ordinary terminal."
             ) from error
         raise AxiomError(f"Could not reach the daemon: {str(error).rstrip('.')}. See `axiomctl logs`.") from error
+    return result_of(request, reply)
+
+
+def result_of(request: Request[Result], reply: Reply) -> Result:
+    """Return the result in the reply to a request. Raises AxiomError with the message of a failure."""
     if reply.failure:
         if reply.failure.usage:
             raise UsageError(reply.failure.message)

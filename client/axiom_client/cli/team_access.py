@@ -2,16 +2,16 @@
 
 import subprocess
 from collections.abc import Sequence
-from typing import cast, get_args
+from typing import get_args
 
 import click
 import msgspec
 
 from axiom_client.cli.output import json_option, print_json, say, warn
 from axiom_client.cli.tables import print_table
-from axiom_client.connection import call
-from axiom_client.errors import AxiomError, UsageError
-from axiom_client.protocol.envelope import Reply, Request, Result, result_type
+from axiom_client.connection import call, result_of
+from axiom_client.errors import AxiomError
+from axiom_client.protocol.envelope import Reply, Request, Result
 from axiom_client.protocol.team import (
     MAX_TOKEN_DAYS,
     AddMember,
@@ -48,10 +48,7 @@ def _ask(request: Request[Result], database: str | None) -> Result:
     process = subprocess.run(daemon_command("--once", "team"), input=job, capture_output=True, check=False)
     if process.returncode != 0:
         raise AxiomError(process.stderr.decode(errors="replace").strip())
-    reply = msgspec.json.decode(process.stdout, type=Reply)
-    if reply.failure:
-        raise (UsageError if reply.failure.usage else AxiomError)(reply.failure.message)
-    return cast(Result, msgspec.json.decode(reply.result, type=result_type(type(request))))
+    return result_of(request, msgspec.json.decode(process.stdout, type=Reply))
 
 
 def _projects_text(projects: Sequence[str]) -> str:
