@@ -10,6 +10,7 @@ import msgspec
 from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import ConflictInfo
 from axiom_client.protocol.enforcement import CiReport, Judged, Loosening, RunCi, Violation
+from axiom_daemon.catalogue.stance import read_traits
 from axiom_daemon.checks import changes, commits, engine, tree
 from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.checks.change import Change
@@ -30,6 +31,7 @@ from axiom_daemon.projects.project import Project
 from axiom_daemon.projects.reader import RecordReader, reader_of_checkout_alone
 from axiom_daemon.projects.record import CheckRecord, DecisionRecord, Record
 from axiom_daemon.projects.snapshot import Snapshot
+from axiom_daemon.projects.stances import Stances
 from axiom_daemon.projects.view import View
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import layout
@@ -66,9 +68,8 @@ def _report(request: RunCi) -> CiReport:
         reading_git = executor.submit(_read_pull_request, repository.root, request)
         reader = reader_of_checkout_alone(repository, _parse_on_two_cores(repository))
         snapshot = reader.read()
-        for record in snapshot.views[repository.root].live.values():  # Once, rather than on each side of the fork.
-            snapshot.stances.of(record)
-    view = snapshot.views[repository.root]
+        view = snapshot.views[repository.root]
+        _read_stances_on_two_cores(snapshot.stances, list(view.live.values()))
     location = snapshot.checkouts[repository.root].location
     with in_a_fork(lambda: _waiting_conflicts(reader, view)) as find_waiting:
         if pull_request := reading_git.result():
@@ -118,6 +119,16 @@ def _parse_on_two_cores(location: Location) -> list[tuple[int, Record]]:
     half = len(names) // 2
     with in_a_fork(lambda: parse(names[half:])) as second_half:
         return parse(names[:half]) + second_half()
+
+
+def _read_stances_on_two_cores(stances: Stances, records: list[DecisionRecord]) -> None:
+    """Read what both the checks and the conflict rules need, once, before those go their ways on a core each."""
+    catalogue = stances.catalogue
+    with in_a_fork(lambda: [read_traits(record.decision, catalogue) for record in records]) as all_traits:
+        for record in records:
+            stances.of(record)
+        for record, traits in zip(records, all_traits(), strict=True):
+            stances.keep_traits(record, traits)
 
 
 def _read_pull_request(root: str, request: RunCi) -> _PullRequest | None:

@@ -104,6 +104,12 @@ def varied(box, event, field, values):
     return send
 
 
+def runs_git(box):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return any(child.name() == "git" for child in psutil.Process(box.pid).children())
+    return True
+
+
 def time_hooks(report, box, file):
     shell = {"tool_name": "Bash", "tool_input": {"command": EVERYDAY}}
     read = {"tool_name": "Read", "tool_input": {"file_path": file}}
@@ -132,6 +138,7 @@ def time_hooks(report, box, file):
     }
     for name, action in hooks.items():
         report.against_bare_python(name, action, 6, 21)
+        eventually(lambda: not runs_git(box), 120)  # What these hooks left running would slow the next.
 
     turn = [hook(box, "UserPromptSubmit", prompt="Go on"), hook(box, "PreToolUse", **shell), hook(box, "Stop")]
     *_, ending, status, bare = interleaved([*turn, command(["git", "status"]), command(BARE_PYTHON)], 11)

@@ -1,7 +1,6 @@
 """What a decision adopts and what it rejects, read from its words."""
 
 import re
-import sys
 
 from msgspec import Struct
 
@@ -53,14 +52,12 @@ class Stance(Struct, frozen=True, gc=False):
     topic: tuple[str, ...]
     """The roots of the title's words, without those that it rejects."""
     amounts: tuple[Amount, ...]
-    relied_on: tuple[str, ...]
-    """In lower case, the names that the rationale uses without holding anything against them."""
     traits: tuple[str, ...] = ()
     """Left empty by `read_stance`, since they are slow to find and only the conflict rules need them."""
 
 
 def read_stance(content: Content, catalogue: Catalogue) -> Stance:
-    """Read what a decision chooses, rejects and relies on."""
+    """Read what a decision chooses and rejects."""
     adopted, refused = refusals.split_title(content.title, catalogue)
     title = AdoptedTitle(adopted, catalogue)
     is_undecided = only_weighs_options(content.title)
@@ -71,7 +68,6 @@ def read_stance(content: Content, catalogue: Catalogue) -> Stance:
         rejected=_rejections(content, refused, catalogue),
         topic=tuple(sorted(title.topic)),
         amounts=amounts(adopted),
-        relied_on=_relied_on(content, catalogue),
     )
 
 
@@ -156,7 +152,8 @@ def reason_of(content: Content) -> str:
     return content.rationale[:_MAX_TEXT_CHARACTERS].partition("\n\n#")[0]
 
 
-def _relied_on(content: Content, catalogue: Catalogue) -> tuple[str, ...]:
+def relied_on(content: Content, catalogue: Catalogue) -> set[str]:
+    """Return, in lower case, the names that the rationale uses without holding anything against them."""
     favoured: set[str] = set()
     doubted: set[str] = set()
     for sentence in _SENTENCE_BREAK.split(reason_of(content)):
@@ -166,7 +163,7 @@ def _relied_on(content: Content, catalogue: Catalogue) -> tuple[str, ...]:
         else:
             favoured.update(names)
     alternatives = " ".join(content.alternatives).lower()
-    return tuple(sys.intern(name) for name in favoured - doubted if name not in alternatives)
+    return {name for name in favoured - doubted if name not in alternatives}
 
 
 def _names_in(sentence: str, catalogue: Catalogue) -> set[str]:

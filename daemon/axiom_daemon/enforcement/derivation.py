@@ -1,7 +1,7 @@
 """What a decision forbids: what it says outright, what it rejected, and what it replaced."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -12,7 +12,7 @@ from axiom_daemon.catalogue.bans import RuledOut, read_alternative, read_stateme
 from axiom_daemon.catalogue.choices import AdoptedTitle
 from axiom_daemon.catalogue.library import is_everyday, libraries_called
 from axiom_daemon.catalogue.model import Catalogue
-from axiom_daemon.catalogue.stance import Stance, only_weighs_options, split_alternative
+from axiom_daemon.catalogue.stance import Stance, only_weighs_options, relied_on, split_alternative
 from axiom_daemon.checks.check import Check
 from axiom_daemon.checks.conditions import Package
 from axiom_daemon.enforcement import naming, stated
@@ -72,16 +72,19 @@ def _keys_of_choice(name: str, catalogue: Catalogue) -> set[str]:
 
 
 def derive(
-    decision: Decision, stance: Stance, replaced: Iterable[tuple[Decision, Stance]], catalogue: Catalogue
+    decision: Decision, stance: Stance, replaced: Sequence[tuple[Decision, Stance]], catalogue: Catalogue
 ) -> list[Check]:
     """Return a decision's checks. `replaced` holds the decisions that it superseded."""
     checks = stated.from_forbids(decision, catalogue)
     rejected = _rejected_packages(decision, catalogue)
+    if not rejected and not replaced:
+        return checks
     chosen = chosen_packages(decision, stance, catalogue)
-    if chosen or stance.chosen:
+    if replaced and (chosen or stance.chosen):
+        still_used = relied_on(decision, catalogue)
         for old, old_stance in replaced:
             for name, keys in _left_behind(old, old_stance, decision, catalogue).items():
-                if name.lower() not in stance.relied_on and name not in chosen:
+                if name.lower() not in still_used and name not in chosen:
                     why = f"{old.id} chose it, and was superseded."
                     rejected.setdefault(name, _Rejected(keys, why, is_inferred=True))
 

@@ -35,11 +35,13 @@ class Stances:
     def with_traits(self, record: DecisionRecord) -> Stance:
         """Return a decision's stance with its traits filled in."""
         if record.key not in self._with_traits:
-            stance = self.of(record)
-            if traits := read_traits(record.decision, self.catalogue):
-                stance = replace(stance, traits=traits)
-            self._with_traits[record.key] = stance
+            self.keep_traits(record, read_traits(record.decision, self.catalogue))
         return self._with_traits[record.key]
+
+    def keep_traits(self, record: DecisionRecord, traits: tuple[str, ...]) -> None:
+        """Note the traits that `read_traits` has found in a decision."""
+        stance = self.of(record)
+        self._with_traits[record.key] = replace(stance, traits=traits) if traits else stance
 
     def _read(self, record: DecisionRecord) -> Stance:
         stance = read_stance(record.decision, self.catalogue)

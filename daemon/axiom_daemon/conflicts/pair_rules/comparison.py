@@ -7,7 +7,7 @@ from typing import NamedTuple
 from axiom_client.protocol.decisions import Decision
 from axiom_daemon.catalogue import words
 from axiom_daemon.catalogue.model import Catalogue, Technology
-from axiom_daemon.catalogue.stance import Stance
+from axiom_daemon.catalogue.stance import Stance, relied_on
 from axiom_daemon.catalogue.subjects import (
     Subject,
     are_in_separate_packages,
@@ -98,6 +98,11 @@ class Comparison:
     def shares_subject(self) -> bool:
         """Say whether the titles have a word in common, besides the names of their choices."""
         return not self.older.subject().isdisjoint(self.newer.subject())
+
+    @cached_property
+    def newer_relies_on(self) -> set[str]:
+        """In lower case, the names that the newer decision's reason builds on."""
+        return relied_on(self.newer.decision, self.catalogue)
 
     @cached_property
     def subjects(self) -> tuple[Subject, Subject]:

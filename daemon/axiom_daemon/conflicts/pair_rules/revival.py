@@ -127,7 +127,7 @@ class _RejectionCheck:
         """Say whether the adopting decision is the newer, is for the same area, and builds on the name in its reason."""
         if self._adopting is not self._pair.newer or not self._pair.is_same_area:
             return False
-        return name.lower() in self._adopting.stance.relied_on
+        return name.lower() in self._pair.newer_relies_on
 
     def _choice_clashes(self, technology: Technology) -> bool:
         """Say whether the technology is chosen for the use that it was rejected for."""
@@ -191,7 +191,7 @@ class _RejectionCheck:
         older, newer = pair.subjects
         if telling_roots(distinct_words).isdisjoint(newer.in_title) or older.in_title.isdisjoint(newer.in_title):
             return False
-        builds_on_older = any(choice.name.lower() in pair.newer.stance.relied_on for choice in pair.older.stance.chosen)
+        builds_on_older = any(choice.name.lower() in pair.newer_relies_on for choice in pair.older.stance.chosen)
         return not builds_on_older and not pair.newer.decision.alternatives
 
     def _is_named(self, distinct_words: set[str]) -> bool:
