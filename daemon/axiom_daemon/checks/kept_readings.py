@@ -75,31 +75,35 @@ class KeptReadings:
         self._indexes = {check: index for index, check in enumerate(self._checks)}
         self._root = root
         self._began = time.time()
-        self._old = _Stored([], {})
+        old = _Stored([], {})
         self._unchanged: dict[bytes, msgspec.Raw] = {}
+        """Each entry leaves this as it is used, so that the old and the new are never all in memory together."""
         with contextlib.suppress(OSError, msgspec.DecodeError):
-            self._old = msgspec.msgpack.decode(_file_of(root).read_bytes(), type=_Stored)
-            self._unchanged = self._find_unchanged()
+            old = msgspec.msgpack.decode(_file_of(root).read_bytes(), type=_Stored)
+            self._unchanged = self._find_unchanged(old)
         self._new = _Stored([_fingerprint_of(check) for check in self._checks], {})
         index_by_fingerprint = {fingerprint: index for index, fingerprint in enumerate(self._new.checks)}
-        self._new_indexes = [index_by_fingerprint.get(fingerprint) for fingerprint in self._old.checks]
+        self._new_indexes = [index_by_fingerprint.get(fingerprint) for fingerprint in old.checks]
         """For each check of the last scan, its index now, or None if it is gone."""
-        self._has_same_checks = self._old.checks == self._new.checks
+        self._has_same_checks = old.checks == self._new.checks
+        self._old_count = len(old.entries)
+        self._has_read_anew = False
         earlier = set(self._new_indexes)
         self._added = CheckSet([check for index, check in enumerate(self._checks) if index not in earlier])
 
     def reading_if_whole(self, name: str) -> Reading | None:
         """Return a file's kept reading, unless the file has changed or there are new checks to read it for."""
         key = os.fsencode(name)
-        entry = None if self._added.checks else self._entry_of(key)
-        if entry is None:
+        encoded = None if self._added.checks else self._unchanged.pop(key, None)
+        entry = self._entry_in(encoded)
+        if encoded is None or entry is None:
             return None
-        self._new.entries[key] = self._unchanged[key] if self._has_same_checks else _encode(entry)
+        self._new.entries[key] = encoded if self._has_same_checks else _encode(entry)
         return self._as_reading(name, entry)
 
     def read(self, name: str, read: Callable[[CheckSet], Reading], context: Context) -> Reading:
         """Return a file's reading, with what `read` gives for the checks that no kept one covers. Raises what that does."""
-        entry = self._entry_of(os.fsencode(name))
+        entry = self._entry_in(self._unchanged.pop(os.fsencode(name), None))
         if entry is None:
             stamp = stamp_of(f"{self._root}/{name}")
             return self._keep(name, stamp, read(self._check_set), context)
@@ -109,21 +113,23 @@ class KeptReadings:
         return self._keep(name, entry.stamp, Reading([*kept.breaches, *added.breaches], uses, added.failure), context)
 
     def save(self) -> None:
-        if self._new != self._old:
+        if self._has_read_anew or not self._has_same_checks or len(self._new.entries) != self._old_count:
             with contextlib.suppress(AxiomError):  # Without the file, the next scan reads everything.
                 write_atomically(_file_of(self._root), msgspec.msgpack.encode(self._new), mode=0o600, is_synced=False)
 
-    def _find_unchanged(self) -> dict[bytes, msgspec.Raw]:
+    def _find_unchanged(self, old: _Stored) -> dict[bytes, msgspec.Raw]:
         """Return the entries of the files that are as the last scan found them. Raises msgspec.DecodeError."""
         folder = os.fsencode(f"{self._root}/")
-        entries = self._old.entries.items()
+        entries = old.entries.items()
         return {name: entry for name, entry in entries if _decode_stamp(entry).stamp == stamp_of(folder + name)}
 
-    def _entry_of(self, key: bytes) -> _Entry | None:
+    def _entry_in(self, encoded: msgspec.Raw | None) -> _Entry | None:
         """Return an unchanged file's entry in terms of today's checks, or None if it has none that can be read."""
+        if encoded is None:
+            return None
         try:
-            entry = _decode_entry(self._unchanged[key])
-        except (KeyError, msgspec.DecodeError):
+            entry = _decode_entry(encoded)
+        except msgspec.DecodeError:
             return None
         return entry if self._has_same_checks else self._renumbered(entry)
 
@@ -153,6 +159,7 @@ class KeptReadings:
         if stamp and is_whole and not could_change_unseen(stamp, self._began) and not _holds_a_secret(reading):
             rows = [(self._indexes[each.check], each.line, each.what, each.is_counted) for each in reading.breaches]
             self._new.entries[os.fsencode(name)] = _encode(_Entry(stamp, rows, reading.uses))
+            self._has_read_anew = True
         return reading
 
 

@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from operator import attrgetter
@@ -30,30 +30,39 @@ _FILES_A_TASK = 50
 _ReadFile = Callable[[], bytes]
 
 
-def check_tree(
+def check_tree(check_set: CheckSet, location: Location, seconds: float | None = None) -> CheckResult:
+    """Check every file of the checkout, or as many as `seconds` allow, and sort the findings by path. Raises GitError."""
+    found = combine(scan(check_set, location, seconds))
+    found.breaches.sort(key=attrgetter("path"))
+    found.unchecked.sort(key=attrgetter("path"))
+    return found
+
+
+def scan(
     check_set: CheckSet,
     location: Location,
     seconds: float | None = None,
     *,
     keeps_readings: bool = False,
     report: Callable[[Progress], None] = lambda progress: None,
-) -> CheckResult:
-    """Check every file of the checkout, or as many as `seconds` allow. Raises GitError.
+) -> Iterator[CheckResult]:
+    """Yield what `check_tree` finds, a few files at a time and in no order.
 
-    With `keeps_readings`, a later call reads only the files that have changed since, and the rest for new checks alone.
+    Python seldom gives back what many small objects took at once, so the daemon sums these up as they come.
+    With `keeps_readings`, a later scan reads only the files that have changed since, and the rest for new checks alone.
     """
     if not check_set.checks:
-        return CheckResult([], [])
+        return
     deadline = math.inf if seconds is None else time.monotonic() + seconds
     # Git walks the checkout while the kept readings are compared.
     with ThreadPoolExecutor(max_workers=2) as git_threads:
         listed = git_threads.submit(listing.names_on_disk, location)
         by_path = git_threads.submit(_check_forbidden_paths, check_set, location)
         kept = KeptReadings(check_set, location.root) if keeps_readings else None
-        by_content = _TreeScan(check_set, location, deadline, kept).check_files(listed.result(), report)
+        yield from _TreeScan(check_set, location, deadline, kept).check_files(listed.result(), report)
     if kept:
         kept.save()
-    return combine([by_path.result(), by_content])
+    yield by_path.result()
 
 
 def _check_forbidden_paths(check_set: CheckSet, location: Location) -> CheckResult:
@@ -72,28 +81,26 @@ class _TreeScan:
         self._kept = kept
         self._context = Context(location.root)
 
-    def check_files(self, all_names: list[str], report: Callable[[Progress], None]) -> CheckResult:
+    def check_files(self, all_names: list[str], report: Callable[[Progress], None]) -> Iterator[CheckResult]:
         names = [name for name in all_names if scanning.is_scanned(self._check_set, printable_path(name))]
         left_out = _left_out(self._location, names)
-        unchanged = CheckResult([], [])
         to_read = []
-        for name in names:
-            reading = self._kept.reading_if_whole(name) if self._kept else None
-            if reading is not None:
-                self._check_file(name, self._reader_of(name), unchanged, reading)
-            elif name not in left_out:
-                to_read.append(name)
+        for some_names in _in_tasks(names):
+            unchanged = CheckResult([], [])
+            for name in some_names:
+                reading = self._kept.reading_if_whole(name) if self._kept else None
+                if reading is not None:
+                    self._check_file(name, self._reader_of(name), unchanged, reading)
+                elif name not in left_out:
+                    to_read.append(name)
+            yield unchanged
         # Threads would only take turns at the files above. Each of these mostly waits for a parser process of its own.
-        results = [unchanged]
-        tasks = [to_read[start : start + _FILES_A_TASK] for start in range(0, len(to_read), _FILES_A_TASK)]
+        tasks = _in_tasks(to_read)
         with ThreadPoolExecutor(pool.PARALLEL_JOBS, "tree-scan") as threads:
-            for result in threads.map(self._check_on_disk, tasks):
-                report(Progress("Reading the code", len(results), len(tasks)))
-                results.append(result)
-        found = combine([*results, self._check_left_out(left_out)])
-        found.breaches.sort(key=attrgetter("path"))
-        found.unchecked.sort(key=attrgetter("path"))
-        return found
+            for done, result in enumerate(threads.map(self._check_on_disk, tasks), start=1):
+                report(Progress("Reading the code", done, len(tasks)))
+                yield result
+        yield self._check_left_out(left_out)
 
     def _reader_of(self, name: str) -> _ReadFile:
         return partial(disk.read_to_check, self._location.root, name)
@@ -151,6 +158,10 @@ class _TreeScan:
             return content.read(checks, path, read_file(), self._context)
 
         return kept.read(name, read_for, self._context) if kept else read_for(self._check_set)
+
+
+def _in_tasks(names: list[str]) -> list[list[str]]:
+    return [names[start : start + _FILES_A_TASK] for start in range(0, len(names), _FILES_A_TASK)]
 
 
 def _left_out(location: Location, names: list[str]) -> dict[str, str]:

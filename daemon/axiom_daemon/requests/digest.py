@@ -8,7 +8,7 @@ from axiom_client.protocol.audit import AuditEvent, Digest, GetDigest
 from axiom_client.protocol.decisions import ConflictInfo
 from axiom_client.text import counted
 from axiom_daemon import clock
-from axiom_daemon.checks.result import CheckResult
+from axiom_daemon.checks.tally import Tally
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.guard import blocks
 from axiom_daemon.projects.record import by_age
@@ -35,9 +35,7 @@ async def digest(
     return await projects.store.read(lambda db: _sum_up(db, checkout, request.days, conflicts, drift))
 
 
-def _sum_up(
-    db: Database, checkout: OpenCheckout, days: int, conflicts: list[ConflictInfo], drift: CheckResult
-) -> Digest:
+def _sum_up(db: Database, checkout: OpenCheckout, days: int, conflicts: list[ConflictInfo], drift: Tally) -> Digest:
     view = checkout.view
     now = datetime.now(UTC)
     since = clock.stamp(now - timedelta(days=days))
@@ -53,11 +51,14 @@ def _sum_up(
         payload = payload_of(event)
         blocks_by_rule.update(_title(view, rule) for rule in payload.get("rules") or payload.get("decisions", ()))
     found_ids = {event.subject for event in events("conflict.found")}
+    places_by_title: Counter[str] = Counter()
+    for places, first in drift.most_broken_first():
+        places_by_title[first.check.title_with_scope] += places
 
     caveats = []
     if purged := [event for event in (*blocked, *briefings, *injections) if event.payload is None]:
         caveats.append(f"{counted(len(purged), 'event')} had been purged, so their rules and sizes are not counted.")
-    caveats += [f"Could not read {problem}" for problem in drift.unchecked]
+    caveats += [f"Could not read {problem}" for problem in (*view.problems, *drift.unchecked)]
     return Digest(
         project=os.path.basename(checkout.project.path),
         since=since,
@@ -69,7 +70,7 @@ def _sum_up(
         blocks=len(blocked),
         blocks_by_rule=dict(blocks_by_rule.most_common()),
         overrides=len(events("guard.allowed", "breach.allowed")),
-        drift=dict(Counter(breach.check.title_with_scope for breach in drift.breaches).most_common()),
+        drift=dict(places_by_title.most_common()),
         sessions=len({event.session for event in briefings}),
         briefings=len(briefings),
         injections=len(injections),

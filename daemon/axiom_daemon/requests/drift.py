@@ -1,10 +1,8 @@
 """Requests that compare today's code with the decisions."""
 
-from collections import Counter
-
 from axiom_client.protocol.enforcement import Drift, DriftCount, GetCodeFor, GetDrift
 from axiom_daemon.checks import listing
-from axiom_daemon.checks.breaches import Breach
+from axiom_daemon.checks.tally import Tally
 from axiom_daemon.enforcement.enforcer import Enforcer
 from axiom_daemon.records.scope import covers
 from axiom_daemon.requests.routing import Caller, Role, route
@@ -19,23 +17,19 @@ from axiom_shims.location import Location
 async def drift(caller: Caller, request: GetDrift, projects: OpenProjects, enforcer: Enforcer, tasks: Tasks) -> Drift:
     checkout = await projects.enter(caller.cwd)
     only = checkout.view.find(request.decision).id if request.decision else ""
-    code = await check_all_code(projects, enforcer, tasks, checkout)
+    code = await check_all_code(projects, enforcer, tasks, checkout, only=only, most_listed=request.most_listed)
     stale = await stale_ids(projects, checkout)
-    breaches = code.breaches
     if only:
-        breaches = [breach for breach in breaches if breach.check.decision == only]
         stale &= {only}
-    violations = []
-    if request.most_listed is None or len(breaches) <= request.most_listed:
-        violations = await in_pool(lambda: [breach.violation() for breach in breaches])
     titles = {decision_id: checkout.view.find(decision_id).decision.title_with_scope() for decision_id in sorted(stale)}
-    return Drift(await in_pool(_count_by_decision, breaches), violations, titles, code.unchecked)
+    counts = await in_pool(_counts, code, only)
+    violations = await in_pool(lambda: [breach.violation() for breach in code.listed])
+    return Drift(counts, violations, titles, [*checkout.view.problems, *code.unchecked])
 
 
-def _count_by_decision(breaches: list[Breach]) -> list[DriftCount]:
-    places = Counter(breach.check.decision for breach in breaches)
-    first = {breach.check.decision: breach for breach in reversed(breaches)}
-    return [DriftCount(count, first[decision_id].violation()) for decision_id, count in places.most_common()]
+def _counts(code: Tally, only: str) -> list[DriftCount]:
+    counts = code.most_broken_first()
+    return [DriftCount(places, first.violation()) for places, first in counts if only in ("", first.check.decision)]
 
 
 @route(Role.ANYONE)

@@ -12,7 +12,7 @@ from axiom_daemon.browsing.scorecard import DRIFT_MEASURED
 from axiom_daemon.checks import tree
 from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.checks.conditions import Package
-from axiom_daemon.checks.result import CheckResult
+from axiom_daemon.checks.tally import Tally
 from axiom_daemon.enforcement import staleness, stated
 from axiom_daemon.enforcement.derivation import chosen_packages
 from axiom_daemon.enforcement.enforcer import Enforcer
@@ -84,16 +84,23 @@ async def stale_ids(projects: OpenProjects, checkout: OpenCheckout) -> set[str]:
 
 
 async def check_all_code(
-    projects: OpenProjects, enforcer: Enforcer, tasks: Tasks, checkout: OpenCheckout
-) -> CheckResult:
-    """Return all the code that breaks a decision, and the records and files that could not be read."""
+    projects: OpenProjects,
+    enforcer: Enforcer,
+    tasks: Tasks,
+    checkout: OpenCheckout,
+    *,
+    only: str = "",
+    most_listed: int | None = 0,
+) -> Tally:
+    """Sum up all the code that breaks a decision, and the files that could not be read."""
     check_set = await in_pool(enforcer.project_checks, checkout.location)
     async with tasks.scanning[checkout.root]:
         with tasks.reporting(checkout.root) as report:
-            result = await in_pool(tree.check_tree, check_set, checkout.location, keeps_readings=True, report=report)
+            results = tree.scan(check_set, checkout.location, keeps_readings=True, report=report)
+            tally = await in_pool(Tally, results, only=only, most_listed=most_listed)
     if checkout.root == checkout.project.path:
-        await projects.store.run(_audit_drift, checkout, len(result.breaches), len(result.unchecked))
-    return result._replace(unchecked=[*checkout.view.problems, *result.unchecked])
+        await projects.store.run(_audit_drift, checkout, tally.places.total(), len(tally.unchecked))
+    return tally
 
 
 def _audit_drift(checkout: OpenCheckout, places: int, unchecked: int) -> None:

@@ -1,11 +1,13 @@
 """Finding where some decisions and proposals contradict other decisions, or today's code."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from axiom_client.errors import AxiomError
+from axiom_client.protocol.decisions import Problem
 from axiom_client.protocol.exchange import BreachedRecord, Disagreements
 from axiom_client.text import counted
 from axiom_daemon.checks import tree
@@ -80,29 +82,33 @@ def _named(record: DecisionRecord) -> str:
 def _with_breaches(enforcer: Enforcer, checkout: OpenCheckout, comparison: _Comparison) -> Disagreements:
     """Add the code that breaks one of the decisions, with the most widespread first. Runs in the pool."""
     check_set = enforcer.checks_of(checkout.project.snapshot, checkout.root, comparison.compared.values())
+    paths_by_check: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+    unchecked: set[Problem] = set()
+    is_complete = True
     try:
         in_force = enforcer.project_checks(checkout.location).checks
         # The kept readings serve `drift`, and a scan for a few decisions would leave them with only those.
         is_for_all = all(
             check.decision in comparison.compared or check.enforcement == "informational" for check in in_force
         )
-        result = tree.check_tree(check_set, checkout.location, _CODE_SECONDS, keeps_readings=is_for_all)
+        for result in tree.scan(check_set, checkout.location, _CODE_SECONDS, keeps_readings=is_for_all):
+            unchecked.update(result.unchecked)
+            is_complete = is_complete and result.is_complete
+            for breach in result.breaches:
+                name = "" if breach.check.key else breach.check.label.partition(" ")[2]
+                paths_by_check[breach.check.decision, name].add(breach.path)
     except AxiomError as error:
         return replace(comparison.disagreements, caveat=str(error))
 
-    paths_by_check: dict[tuple[str, str], dict[str, None]] = {}
-    for breach in result.breaches:
-        name = "" if breach.check.key else breach.check.label.partition(" ")[2]
-        paths_by_check.setdefault((breach.check.decision, name), {})[breach.path] = None
     code = []
     for (decision_id, name), paths in paths_by_check.items():
         decision = comparison.compared[decision_id].decision
-        code.append(BreachedRecord(decision_id, decision.origin, decision.title_with_scope(70), name, list(paths)))
-    code.sort(key=lambda breached: len(breached.files), reverse=True)
+        code.append(BreachedRecord(decision_id, decision.origin, decision.title_with_scope(70), name, sorted(paths)))
+    code.sort(key=lambda breached: (-len(breached.files), breached.files))
 
     caveat = ""
-    if not result.is_complete:
+    if not is_complete:
         caveat = "Only part of the code was checked in the time; `axiomctl drift` reads it all."
-    elif result.unchecked:
-        caveat = f"{counted(len(result.unchecked), 'file')} could not be checked; `axiomctl drift` says why."
+    elif unchecked:
+        caveat = f"{counted(len(unchecked), 'file')} could not be checked; `axiomctl drift` says why."
     return replace(comparison.disagreements, code=code, caveat=caveat)
