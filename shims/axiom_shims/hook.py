@@ -1,6 +1,7 @@
-"""The script that hooks run: `python -I -S hook.py SOCKET HOST MOMENT`.
+"""The script that hooks run: `python -I -S -Xutf8 hook.py SOCKET HOST MOMENT`.
 
-Python compiles a script at every run, and caches only what it imports. So the work is in `relay.py`.
+Python compiles a script at every run, and caches only what it imports. So the work is in `relay.py`, and
+this file has no f-string, which is slow to compile. `-Xutf8` spares Python a look at the locale.
 """
 
 import posix
@@ -14,6 +15,6 @@ if __name__ == "__main__":
 
         code = relay(*sys.argv[1:4])
     except Exception as error:  # Some hosts block the tool on any failure, so a bug here must not look like one.
-        print(f"axiom: the hook failed: {error!r}", file=sys.stderr, flush=True)
+        print("axiom: the hook failed:", repr(error), file=sys.stderr, flush=True)
         code = 0
     posix._exit(code)  # Skips the interpreter's teardown, which costs more than the exchange.

@@ -170,7 +170,7 @@ def _scripts_for(installation: _Installation) -> dict[str, bytes]:
     run = (
         f'    if [ "$1" = axiomd ]; then shift; exec {python} -E -P -Xutf8 -m axiom_daemon "$@"; fi\n'
         f'    if [ "$1" = axiomctl ]; then shift; exec {python} -E -P -m axiom_client.cli "$@"; fi\n'
-        f'    exec {python} -I -S {shim} {shlex.quote(socket_path())} "$@"\n'
+        f'    exec {python} -I -S -Xutf8 {shim} {shlex.quote(socket_path())} "$@"\n'
     )
     launcher = (
         f"{_SET_TRAP}\n{names_installation}"

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import os
+import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -27,6 +28,8 @@ from axiom_daemon.secrets import has_secret
 from axiom_daemon.stamps import Stamp, could_change_unseen, stamp_of
 from axiom_shims.home import state_file
 
+_ENTRIES_A_BATCH = 500
+
 
 class _Stamped(Struct, frozen=True, array_like=True, gc=False):
     stamp: Stamp
@@ -41,16 +44,38 @@ class _Entry(_Stamped, frozen=True, array_like=True, gc=False):
 class _Stored(Struct, frozen=True):
     checks: list[bytes]
     """The fingerprint of each check that the files were read for."""
-    entries: dict[bytes, msgspec.Raw]
-    """Each is decoded only while it is used. Python would never give back the memory that all took at once."""
+    batches: list[msgspec.Raw]
+    """Entries by file name, each decoded only while it is used. Python would keep the memory that all took at once."""
 
 
+class _Batches:
+    """Packs entries as they come, from any thread."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._packed: list[msgspec.Raw] = []
+        self._latest: dict[bytes, msgspec.Raw] = {}
+        self._lock = threading.Lock()
+
+    def add(self, key: bytes, entry: msgspec.Raw) -> None:
+        with self._lock:
+            self.count += 1
+            self._latest[key] = entry
+            if len(self._latest) == _ENTRIES_A_BATCH:
+                self._packed.append(_encode(self._latest))
+                self._latest = {}
+
+    def all(self) -> list[msgspec.Raw]:
+        return [*self._packed, _encode(self._latest)]
+
+
+_decode_batch = msgspec.msgpack.Decoder(dict[bytes, msgspec.Raw]).decode
 _decode_stamp = msgspec.msgpack.Decoder(_Stamped).decode
 _decode_entry = msgspec.msgpack.Decoder(_Entry).decode
 
 
-def _encode(entry: _Entry) -> msgspec.Raw:
-    return msgspec.Raw(msgspec.msgpack.encode(entry))
+def _encode(value: object) -> msgspec.Raw:
+    return msgspec.Raw(msgspec.msgpack.encode(value))
 
 
 def _file_of(root: str) -> Path:
@@ -75,18 +100,19 @@ class KeptReadings:
         self._indexes = {check: index for index, check in enumerate(self._checks)}
         self._root = root
         self._began = time.time()
-        old = _Stored([], {})
+        old = _Stored([], [])
+        self._old_count = 0
         self._unchanged: dict[bytes, msgspec.Raw] = {}
-        """Each entry leaves this as it is used, so that the old and the new are never all in memory together."""
         with contextlib.suppress(OSError, msgspec.DecodeError):
             old = msgspec.msgpack.decode(_file_of(root).read_bytes(), type=_Stored)
-            self._unchanged = self._find_unchanged(old)
-        self._new = _Stored([_fingerprint_of(check) for check in self._checks], {})
-        index_by_fingerprint = {fingerprint: index for index, fingerprint in enumerate(self._new.checks)}
+            for batch in old.batches:
+                self._note_unchanged(_decode_batch(batch))
+        self._new = _Batches()
+        self._fingerprints = [_fingerprint_of(check) for check in self._checks]
+        index_by_fingerprint = {fingerprint: index for index, fingerprint in enumerate(self._fingerprints)}
         self._new_indexes = [index_by_fingerprint.get(fingerprint) for fingerprint in old.checks]
         """For each check of the last scan, its index now, or None if it is gone."""
-        self._has_same_checks = old.checks == self._new.checks
-        self._old_count = len(old.entries)
+        self._has_same_checks = old.checks == self._fingerprints
         self._has_read_anew = False
         earlier = set(self._new_indexes)
         self._added = CheckSet([check for index, check in enumerate(self._checks) if index not in earlier])
@@ -98,7 +124,7 @@ class KeptReadings:
         entry = self._entry_in(encoded)
         if encoded is None or entry is None:
             return None
-        self._new.entries[key] = encoded if self._has_same_checks else _encode(entry)
+        self._new.add(key, encoded if self._has_same_checks else _encode(entry))
         return self._as_reading(name, entry)
 
     def read(self, name: str, read: Callable[[CheckSet], Reading], context: Context) -> Reading:
@@ -113,15 +139,18 @@ class KeptReadings:
         return self._keep(name, entry.stamp, Reading([*kept.breaches, *added.breaches], uses, added.failure), context)
 
     def save(self) -> None:
-        if self._has_read_anew or not self._has_same_checks or len(self._new.entries) != self._old_count:
+        if self._has_read_anew or not self._has_same_checks or self._new.count != self._old_count:
+            stored = msgspec.msgpack.encode(_Stored(self._fingerprints, self._new.all()))
             with contextlib.suppress(AxiomError):  # Without the file, the next scan reads everything.
-                write_atomically(_file_of(self._root), msgspec.msgpack.encode(self._new), mode=0o600, is_synced=False)
+                write_atomically(_file_of(self._root), stored, mode=0o600, is_synced=False)
 
-    def _find_unchanged(self, old: _Stored) -> dict[bytes, msgspec.Raw]:
-        """Return the entries of the files that are as the last scan found them. Raises msgspec.DecodeError."""
+    def _note_unchanged(self, entries: dict[bytes, msgspec.Raw]) -> None:
+        """Take up the entries of the files that are as the last scan found them. Raises msgspec.DecodeError."""
         folder = os.fsencode(f"{self._root}/")
-        entries = old.entries.items()
-        return {name: entry for name, entry in entries if _decode_stamp(entry).stamp == stamp_of(folder + name)}
+        self._old_count += len(entries)
+        for name, entry in entries.items():
+            if _decode_stamp(entry).stamp == stamp_of(folder + name):
+                self._unchanged[name] = entry
 
     def _entry_in(self, encoded: msgspec.Raw | None) -> _Entry | None:
         """Return an unchanged file's entry in terms of today's checks, or None if it has none that can be read."""
@@ -158,7 +187,7 @@ class KeptReadings:
         is_whole = not reading.failure and not context.stalled_rules
         if stamp and is_whole and not could_change_unseen(stamp, self._began) and not _holds_a_secret(reading):
             rows = [(self._indexes[each.check], each.line, each.what, each.is_counted) for each in reading.breaches]
-            self._new.entries[os.fsencode(name)] = _encode(_Entry(stamp, rows, reading.uses))
+            self._new.add(os.fsencode(name), _encode(_Entry(stamp, rows, reading.uses)))
             self._has_read_anew = True
         return reading
 

@@ -53,6 +53,8 @@ def scan(
     """
     if not check_set.checks:
         return
+    # A copy, so that what its matchers cache from so much code is freed with it.
+    check_set = CheckSet(check_set.checks, check_set.choices)
     deadline = math.inf if seconds is None else time.monotonic() + seconds
     # Git walks the checkout while the kept readings are compared.
     with ThreadPoolExecutor(max_workers=2) as git_threads:
