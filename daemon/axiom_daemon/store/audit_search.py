@@ -65,12 +65,14 @@ def latest(db: Sql, project: str, wanted: Filter, limit: int) -> list[AuditEvent
 
 
 def _has_terms(wanted: Filter) -> tuple[str, list[str]]:
-    has_text = r"lower(subject || ' ' || coalesce(payload, '')) LIKE ? ESCAPE '\'"
     each_term = []
     values = list(wanted.or_subjects)
     for term in wanted.terms:
+        # In SQLite, `lower` is Python's, which knows all of Unicode. Its own `upper` is many times quicker.
+        fold, text = ("upper", term.text.upper()) if term.text.isascii() else ("lower", term.text.lower())
+        has_text = rf"{fold}(subject || ' ' || coalesce(payload, '')) LIKE ? ESCAPE '\'"
         each_term.append(f"(kind IN ({places(term.or_kinds)}) OR {has_text})")
-        values += [*term.or_kinds, f"%{_escaped(term.text.lower())}%"]
+        values += [*term.or_kinds, f"%{_escaped(text)}%"]
     return f"(subject IN ({places(wanted.or_subjects)}) OR {' AND '.join(each_term)})", values
 
 
