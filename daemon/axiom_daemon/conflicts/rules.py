@@ -1,7 +1,7 @@
 """Finding the decisions that the conflict rules should compare a decision with."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from typing import NamedTuple
 
 from axiom_daemon.catalogue import words
@@ -43,8 +43,8 @@ class ConflictRules:
         self.fingerprint = f"{_VERSION}-{self.catalogue.fingerprint}"
         self.stances: dict[str, Stance] = {}
         """By key, the stance of each decision in the index."""
-        self._index: defaultdict[str, dict[str, tuple[str, ...]]] = defaultdict(dict)
-        """By kind and value, the keys under a term. Most terms have very few, which a tuple holds in the least room."""
+        self._index: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)
+        """By kind and value, the keys under a term."""
 
     def learn(self, record: DecisionRecord) -> Stance:
         """Put a decision in the index, unless it is there, and return its stance."""
@@ -52,9 +52,11 @@ class ConflictRules:
             stance = self.source.with_traits(record)
             self.stances[record.key] = stance
             for kind, value in _own_terms(record, stance):
-                keys = self._index[kind].get(value, ())
-                if not _is_too_common(kind, keys):
-                    self._index[kind][value] = (*keys, record.key)
+                keys = self._index[kind].get(value)
+                if keys is None:
+                    self._index[kind][value] = [record.key]  # With no spare room, which most terms never need.
+                elif not _is_too_common(kind, keys):
+                    keys.append(record.key)
         return self.stances[record.key]
 
     def having(self, terms: Iterable[Term], live: Mapping[str, DecisionRecord]) -> list[DecisionRecord]:
@@ -164,7 +166,7 @@ class ConflictRules:
         return sorted(shared, key=counts.__getitem__)[:3]
 
 
-def _is_too_common(kind: str, keys: tuple[str, ...]) -> bool:
+def _is_too_common(kind: str, keys: Sized) -> bool:
     return kind in _WORD_AND_FOLDER_KINDS and len(keys) > _COMMON_WORD_DECISIONS
 
 

@@ -131,10 +131,15 @@ class _RejectionCheck:
 
     def _choice_clashes(self, technology: Technology) -> bool:
         """Say whether the technology is chosen for the use that it was rejected for."""
-        pair = self._pair
         contested_roles = self._contested_roles(technology)
-        if pair.is_established(technology) and not self._is_the_very_use_rejected(contested_roles):
+        if not self._uses_meet(
+            technology, contested_roles
+        ):  # Asked first, since the next question reads the whole log.
             return False
+        return not self._pair.is_established(technology) or self._is_the_very_use_rejected(contested_roles)
+
+    def _uses_meet(self, technology: Technology, contested_roles: list[str]) -> bool:
+        pair = self._pair
         if pair.is_same_area and (self._has_all_words or contested_roles or technology.has_one_use):
             return True
         if pair.overlaps and self._clashes_in_overlap(technology, contested_roles):
