@@ -1,6 +1,13 @@
 """`axiomctl drift` where much code breaks the decisions."""
 
+import time
+from pathlib import Path
+
 from axiom_client.protocol.decisions import Forbids
+from axiom_client.protocol.enforcement import GetDrift
+from axiom_daemon.stamps import could_change_unseen, stamp_of
+from axiom_shims.home import state_file
+from tests.support.sandbox import eventually
 from tests.support.terminal import on_terminal
 
 
@@ -28,3 +35,23 @@ def test_it_can_list_the_places_of_one_decision(axiom):
     assert [place["line"] for place in axiom.json("drift", broken.id[:5], expect=1)] == [2]
     assert axiom.ctl("drift", kept.id).stdout == "No code breaks it.\n"
     assert "zzzz" in axiom.ctl("drift", "zzzz", expect=1).stderr
+
+
+def test_later_scans_of_many_files_follow_each_change_to_the_code_and_the_checks(axiom):
+    def places():
+        return [count.places for count in axiom.call(GetDrift(most_listed=0)).counts]
+
+    axiom.add("No old calls", forbids=Forbids(patterns=(r"old_call\(",)))
+    files = [axiom.write(f"app/m{number}.py", "old_call()\nlegacy()\nlegacy()\n") for number in range(1100)]
+    eventually(lambda: not could_change_unseen(stamp_of(files[-1]), time.time()))
+    assert places() == places() == [1100]
+
+    files[0].write_text("pass\n")
+    files[700].unlink()
+    assert places() == [1098]
+    axiom.add("No legacy calls", forbids=Forbids(patterns=(r"legacy\(",)))
+    assert places() == places() == [2196, 1098]
+
+    (kept,) = Path(state_file("policies")).glob("*.readings")
+    kept.write_bytes(kept.read_bytes()[:-1000])
+    assert places() == [2196, 1098]
