@@ -50,7 +50,8 @@ def is_inside(root: str, path: str) -> bool:
 
 
 def relative_to(root: str, path: str) -> str:
-    """Return `os.path.relpath`, quickly for a path under `root`. Both are absolute and normalised."""
+    """Return `os.path.relpath`, quickly for a path under `root`. Both are absolute, and `root` is normalised."""
+    path = os.path.normpath(path)
     if path.startswith(f"{root}/"):
         return path[len(root) + 1 :]
     return os.path.relpath(path, root)

@@ -132,9 +132,8 @@ class _RejectionCheck:
     def _choice_clashes(self, technology: Technology) -> bool:
         """Say whether the technology is chosen for the use that it was rejected for."""
         contested_roles = self._contested_roles(technology)
-        if not self._uses_meet(
-            technology, contested_roles
-        ):  # Asked first, since the next question reads the whole log.
+        # Asked first, since `is_established` reads the whole log.
+        if not self._uses_meet(technology, contested_roles):
             return False
         return not self._pair.is_established(technology) or self._is_the_very_use_rejected(contested_roles)
 
