@@ -17,7 +17,7 @@ def real_path(path: str) -> str:
 
 
 def _is_real(path: str) -> bool:
-    """Say whether a path is absolute, normal and free of links. Most are, and this takes a third of `realpath`'s time."""
+    """Say whether a path is absolute, normal and free of links. Most are, and then need no `realpath`."""
     if not path.startswith("/") or "/." in path or "//" in path or "\0" in path or path.endswith("/"):
         return False
     return not has_link("", path[1:])
