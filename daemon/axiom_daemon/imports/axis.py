@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from axiom_client.nested import lower_keys, text_at
-from axiom_daemon.imports.batch import ImportBatch, ImportedJob, Position
+from axiom_daemon.imports.batch import ImportBatch, ImportedJob, Position, SoulText
 from axiom_daemon.imports.values import keyword, read_priority
 from axiom_daemon.memory.soul import CONTEXT, CONVENTIONS
 from axiom_daemon.rulefiles.outline import as_markdown, sections_of, with_subsections, without_title
@@ -33,7 +33,7 @@ def _read_soul(batch: ImportBatch, instructions_folder: str) -> None:
         path = f"{instructions_folder}/{os.path.basename(soul_name)}"
         text = _without_stock_text(batch.read_text(path) or "")
         if text:
-            batch.soul.append((soul_name, text, Position(path)))
+            batch.soul.append(SoulText(soul_name, text, Position(path)))
 
 
 def _without_stock_text(text: str) -> str:

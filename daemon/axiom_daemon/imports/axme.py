@@ -13,7 +13,7 @@ from axiom_client.protocol.sessions import Handoff
 from axiom_client.text import one_line
 from axiom_daemon.imports import axme_safety
 from axiom_daemon.imports.adr.status import read_status, unknown_status_warning
-from axiom_daemon.imports.batch import ImportBatch, ImportedJob, Position, id_for
+from axiom_daemon.imports.batch import ImportBatch, ImportedJob, Position, SoulText, id_for
 from axiom_daemon.imports.values import first_text, keyword, read_choice, read_priority
 from axiom_daemon.memory.soul import CONTEXT, CONVENTIONS
 from axiom_daemon.rulefiles.markup import split_front_matter
@@ -227,7 +227,7 @@ def _read_oracle(batch: ImportBatch, folder: str) -> None:
         path = f"{folder}/oracle/{topic}.md"
         sections = sections_of(batch.read_text(path) or "")
         if text := as_markdown(sections, top_level=3):
-            batch.soul.append((soul_name, f"## {topic.capitalize()}\n\n{text}", Position(path)))
+            batch.soul.append(SoulText(soul_name, f"## {topic.capitalize()}\n\n{text}", Position(path)))
 
 
 def _read_questions(batch: ImportBatch, path: str) -> None:
@@ -238,4 +238,4 @@ def _read_questions(batch: ImportBatch, path: str) -> None:
             answer = fields.get("answer", "").replace("_(empty)_", "") or "Not answered yet."
             bullets.append(one_line(f"- {fields['question']} {answer} {fields.get('context', '')}"))
     if bullets:
-        batch.soul.append((CONTEXT, "## Questions\n\n" + "\n".join(bullets), Position(path)))
+        batch.soul.append(SoulText(CONTEXT, "## Questions\n\n" + "\n".join(bullets), Position(path)))

@@ -45,6 +45,16 @@ class Position(NamedTuple):
     line: int | None = None
 
 
+class SoulText(NamedTuple):
+    """Text for one of the soul's files."""
+
+    name: str
+    text: str
+    position: Position
+    is_whole_file: bool = False
+    """Whether it is a copy of that file, from an export."""
+
+
 class ImportedConflict(Struct, frozen=True):
     """A conflict that another tool recorded, with its outcome if it was settled."""
 
@@ -95,8 +105,7 @@ class ImportBatch:
         self.rules: list[tuple[Rule | Reflex, Position]] = []
         self.rule_settings: list[tuple[str, str | bool, Position]] = []
         """Additions to the top-level settings of `rules.toml`, as a key and a value."""
-        self.soul: list[tuple[str, str, Position]] = []
-        """A soul file's name, and text for that file."""
+        self.soul: list[SoulText] = []
         self.jobs: list[tuple[ImportedJob, Position]] = []
         self.handoffs: list[tuple[Handoff, Position]] = []
         self.skipped: list[Problem] = []

@@ -15,7 +15,7 @@ from axiom_client.protocol.memories import Memory
 from axiom_client.text import one_line, slug
 from axiom_daemon.enforcement.policy import Policy
 from axiom_daemon.imports.adr.status import read_status
-from axiom_daemon.imports.batch import ImportBatch, ImportedConflict, Position, id_for
+from axiom_daemon.imports.batch import ImportBatch, ImportedConflict, Position, SoulText, id_for
 from axiom_daemon.records import review as review_file
 from axiom_daemon.records import ruling as ruling_file
 from axiom_daemon.records import waiver as waiver_file
@@ -113,7 +113,7 @@ def _add_export(batch: ImportBatch, export: dict[str, Any], position: Position) 
     soul = msgspec.convert(export.get("soul", {}), dict[str, str])
     for name in SOUL_NAMES:
         if name in soul:
-            batch.soul.append((name, soul[name], position))
+            batch.soul.append(SoulText(name, soul[name], position, is_whole_file=True))
     rules_text = msgspec.convert(export.get("rules", ""), str)
     _add_policy(batch, Policy(rules_text), position)
 

@@ -74,14 +74,28 @@ def test_axis(axiom):
     assert "SAMPLE01" not in str(axiom.json("jobs"))
 
 
-def test_a_part_of_the_soul_follows_a_source_that_loses_its_last_line(axiom):
+@pytest.mark.parametrize("heading", ["", "# Context\n\n"])
+def test_a_part_of_the_soul_follows_a_source_that_loses_its_last_line(axiom, heading):
     source = ".axis/instructions/context.md"
-    axiom.write(source, "We sell tide tables.\nWe also sell maps.\n")
+    axiom.write(source, heading + "We sell tide tables.\nWe also sell maps.\n")
     axiom.ctl("import", ".")
-    axiom.write(source, "We sell tide tables.\n")
+    axiom.write(source, heading + "We sell tide tables.\n")
     axiom.ctl("import", ".")
     context = (axiom.project / ".axiom/soul/context.md").read_text()
     assert (context.count("tide tables"), context.count("maps")) == (1, 0)
+
+
+def test_what_a_person_wrote_in_an_imported_part_of_the_soul_stays(axiom):
+    source = ".axis/instructions/context.md"
+    axiom.write(source, "We sell tide tables.\n")
+    axiom.ctl("import", ".")
+    context = axiom.project / ".axiom/soul/context.md"
+    edited = context.read_text().replace("tide tables.", "tide tables and maps.")
+    context.write_text(edited)
+    assert "edited here" not in axiom.ctl("import", ".").stderr
+    axiom.write(source, "We sell almanacs.\n")
+    assert "edited here" in axiom.ctl("import", ".").stderr
+    assert context.read_text() == edited
 
 
 def test_mem_refs_are_all_kept_and_stay_out_of_the_repository(axiom):
