@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from axiom_daemon.shell.command import UNKNOWN, Redirect, absolute, as_number
@@ -10,6 +11,8 @@ from axiom_daemon.shell.expansion import Expander
 from axiom_daemon.shell.normalise import HEREDOC_PATH
 from axiom_daemon.shell.state import Shell
 from axiom_daemon.shell.trace import Trace
+
+_OUTPUT = "1"
 
 
 class Redirections(NamedTuple):
@@ -28,6 +31,8 @@ def resolve(
     files = []
     stdin = shell.stdin
     arguments = []
+    # The index in `files` of what each descriptor writes to.
+    opened: dict[str, int] = {}
     for node in nodes:
         operator = next(child.type for child in node.children if not child.is_named)
         written_words = [child for child in node.named_children if child.type != "file_descriptor"]
@@ -44,10 +49,15 @@ def resolve(
             path = absolute(shell.cwd, target)
             stdin = trace.files.get(path, UNKNOWN)
             files.append(Redirect("<", path))
-        elif _writes_to_file(node, operator, target, expander):
-            is_for_errors = _is_for_errors(node, expander)
-            files.append(Redirect(">>" if ">>" in operator else ">", absolute(shell.cwd, target), is_for_errors))
-    return Redirections(tuple(files), stdin, tuple(arguments))
+        elif operator.endswith("&") and (target.isdigit() or target == "-"):
+            _duplicate(target, _descriptor(node, expander), opened, files)
+        elif target:
+            descriptor = _descriptor(node, expander)
+            opened[descriptor] = len(files)
+            path = absolute(shell.cwd, target)
+            files.append(Redirect(">>" if ">>" in operator else ">", path, is_for_errors=descriptor != _OUTPUT))
+    kept = (file for file in files if not (file.is_for_errors and file.path == "/dev/null"))
+    return Redirections(tuple(kept), stdin, tuple(arguments))
 
 
 def _heredoc_index(target: str) -> int | None:
@@ -56,15 +66,18 @@ def _heredoc_index(target: str) -> int | None:
     return as_number(target.removeprefix(HEREDOC_PATH))
 
 
-def _writes_to_file(node: Node, operator: str, target: str, expander: Expander) -> bool:
-    changes_descriptor = operator.endswith("&") and (target.isdigit() or target == "-")
-    if not target or changes_descriptor:
-        return False
-    only_hides_errors = target == "/dev/null" and _is_for_errors(node, expander)
-    return not only_hides_errors
+def _descriptor(node: Node, expander: Expander) -> str:
+    """Return the number of the descriptor that a redirection changes."""
+    before_operator = expander.as_written(node).partition(">")[0]
+    return before_operator if before_operator.isdecimal() else _OUTPUT
 
 
-def _is_for_errors(node: Node, expander: Expander) -> bool:
-    """Say whether a redirection leaves standard output alone, as one of any other descriptor does."""
-    descriptor = expander.as_written(node).partition(">")[0]
-    return descriptor.isdecimal() and descriptor != "1"
+def _duplicate(source: str, descriptor: str, opened: dict[str, int], files: list[Redirect]) -> None:
+    """Apply `DESCRIPTOR>&SOURCE`, which sends the output to a file that was opened for another descriptor."""
+    index = opened.get(source)
+    if index is None:
+        opened.pop(descriptor, None)
+        return
+    opened[descriptor] = index
+    if descriptor == _OUTPUT:
+        files[index] = replace(files[index], is_for_errors=False)

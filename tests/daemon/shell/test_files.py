@@ -41,3 +41,10 @@ def test_tar_reads_its_files_wherever_the_mode_is_given(options):
 
 def test_tar_reads_no_member_that_it_extracts():
     assert ("read", "/p/.env") not in touched("tar --extract --file a.tgz .env")
+
+
+@pytest.mark.parametrize("redirections", ["3>a.py >&3", "2>a.py 1>&2", "4>a.py 3>&4 >&3 4>&-", ">a.py 2>&1"])
+def test_output_follows_a_descriptor_to_its_file(redirections):
+    assert [(access.path, access.text) for access in activity(f"echo hi {redirections}").accesses] == [
+        ("/p/a.py", "hi\n")
+    ]
