@@ -94,7 +94,7 @@ def _after_tool(guard: Guard, event: Event) -> Response:
         refusals = tampering.account_for_call(guard.enforcer, guard.policies, finished, baseline, compares_all=True)
         texts = finished_calls.refusal_texts(refusals)
         if event.tool.script or event.tool.is_mcp:
-            texts += _breaches_written(guard, location, baseline.taken_at)
+            texts += _breaches_written(guard, location, baseline.file_time)
     context = "\n".join(texts) if event.carries_context else ""
     if note_outage():
         texts.append(f"{_NOT_ANSWERING} {_WHAT_STILL_HOLDS}")

@@ -1,12 +1,21 @@
 """Telling whether a file has changed, without reading it."""
 
 import os
+import sys
+import time
 from pathlib import Path
 
 Stamp = tuple[int, int, int, int]
-# The kernel stamps files from a clock that lags by up to a tick, and some file systems round down to even seconds.
-_CLOCK_TICK_SECONDS = 0.01
+# Linux stamps files from its coarse clock, for which Python has no name. That lags further on a busy machine.
+_FILE_CLOCK = 5 if sys.platform == "linux" else time.CLOCK_REALTIME
+_FLOAT_ERROR_SECONDS = 1e-6
+# Some file systems round down to even seconds.
 _COARSEST_TIMESTAMP_SECONDS = 2.0
+
+
+def file_time() -> float:
+    """Return the present moment by the clock that stamps files, so that no file written from now on seems older."""
+    return time.clock_gettime(_FILE_CLOCK) - _FLOAT_ERROR_SECONDS
 
 
 def stamp_of(path: str | bytes | Path) -> Stamp | None:
@@ -19,12 +28,12 @@ def stamp_of(path: str | bytes | Path) -> Stamp | None:
 
 
 def could_change_unseen(stamp: Stamp, moment: float) -> bool:
-    """Say whether a file was so new at a moment that a further write might have left its stamp the same."""
+    """Say whether a file was so new at a `file_time` that a further write might have left its stamp the same."""
     return _is_no_older(stamp[1], moment)
 
 
 def is_touched_since(root: str, name: str, moment: float) -> bool:
-    """Say whether a file under `root` may have been written, moved or deleted since a moment.
+    """Say whether a file under `root` may have been written, moved or deleted since a `file_time`.
 
     It goes by the time of the last change to the inode, which a program cannot set as it can a modification time.
     """
@@ -49,7 +58,7 @@ def is_touched_since(root: str, name: str, moment: float) -> bool:
 
 
 def is_touched_after(root: str, name: str, moment: float) -> bool:
-    """Say whether a file under `root` has surely been written since a moment."""
+    """Say whether a file under `root` has surely been written since a `time.time`."""
     try:
         return Path(root, name).lstat().st_ctime > moment
     except OSError:
@@ -62,5 +71,5 @@ def _has_changed_since(status: os.stat_result, moment: float) -> bool:
 
 def _is_no_older(changed_ns: int, moment: float) -> bool:
     has_whole_seconds = changed_ns % 1_000_000_000 == 0
-    slack_seconds = _COARSEST_TIMESTAMP_SECONDS if has_whole_seconds else _CLOCK_TICK_SECONDS
+    slack_seconds = _COARSEST_TIMESTAMP_SECONDS if has_whole_seconds else 0
     return changed_ns / 1e9 >= moment - slack_seconds

@@ -4,7 +4,6 @@ import contextlib
 import hashlib
 import os
 import threading
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -25,7 +24,7 @@ from axiom_daemon.checks.uses import Use
 from axiom_daemon.records.ids import derived_id
 from axiom_daemon.records.reading import printable_path
 from axiom_daemon.secrets import has_secret
-from axiom_daemon.stamps import Stamp, could_change_unseen, stamp_of
+from axiom_daemon.stamps import Stamp, could_change_unseen, file_time, stamp_of
 from axiom_shims.home import state_file
 
 _ENTRIES_A_BATCH = 500
@@ -99,7 +98,7 @@ class KeptReadings:
         self._checks = [check for kind in content.KINDS for check, _ in check_set.of_kind(kind)]
         self._indexes = {check: index for index, check in enumerate(self._checks)}
         self._root = root
-        self._began = time.time()
+        self._began = file_time()
         old = _Stored([], [])
         self._old_count = 0
         self._unchanged: dict[bytes, msgspec.Raw] = {}

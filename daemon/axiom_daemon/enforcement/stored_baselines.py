@@ -48,6 +48,7 @@ class _Stored(Struct, frozen=True):
     root: str = ""
     rules: str = ""
     taken_at: float = 0
+    file_time: float = 0
 
 
 class BaselineFile(StateFile[_Stored]):
@@ -63,7 +64,8 @@ class BaselineFile(StateFile[_Stored]):
         checkouts = {
             root: _to_store(baseline.snapshot, root, position) for root, position in baseline.positions.items()
         }
-        stored = _Stored(checkouts, baseline.location.root, redact(baseline.policy.text), baseline.taken_at)
+        rules = redact(baseline.policy.text)
+        stored = _Stored(checkouts, baseline.location.root, rules, baseline.taken_at, baseline.file_time)
         try:
             self.update(lambda _: stored, is_synced=False)
         except AxiomError as error:  # A full disk must not lose the verdict.
@@ -95,7 +97,8 @@ class BaselineFile(StateFile[_Stored]):
         snapshot = now._replace(
             checkouts=checkouts, views=build_views(checkouts, reader.path, committed), stances=stances
         )
-        return Baseline(checkouts[stored.root].location, snapshot, _policy(stored.rules), positions, stored.taken_at)
+        location = checkouts[stored.root].location
+        return Baseline(location, snapshot, _policy(stored.rules), positions, stored.taken_at, stored.file_time)
 
 
 def _to_store(snapshot: Snapshot, root: str, position: moves.Position) -> _StoredCheckout:

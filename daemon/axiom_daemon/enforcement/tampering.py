@@ -10,6 +10,7 @@ from collections.abc import Collection
 from functools import partial
 from typing import NamedTuple
 
+from axiom_daemon import stamps
 from axiom_daemon.enforcement import attribution, loosening
 from axiom_daemon.enforcement.enforcer import EVERY_FILE, Enforcer
 from axiom_daemon.enforcement.loosening import RecordChange
@@ -38,6 +39,8 @@ class Baseline(NamedTuple):
     positions: dict[str, moves.Position]
     """By root, for the session's checkout and for the main one, some of whose files bind a worktree too."""
     taken_at: float
+    file_time: float
+    """The same moment, to compare with the times of files."""
 
     def is_same_as(self, other: "Baseline | None") -> bool:
         """Say whether nothing that a comparison looks at has changed between the two."""
@@ -63,6 +66,7 @@ class FinishedCall(NamedTuple):
 
 def baseline(enforcer: Enforcer, policy: Policy, location: Location) -> Baseline:
     taken_at = time.time()
+    file_time = stamps.file_time()
     snapshot = enforcer.snapshot(location)
     git_cache = enforcer.readers.of(location).git
     positions = {}
@@ -72,7 +76,7 @@ def baseline(enforcer: Enforcer, policy: Policy, location: Location) -> Baseline
         if checkout.git_dir:
             with contextlib.suppress(GitError):
                 positions[root] = moves.position(checkout.git_dir, partial(git_cache.head_commit, checkout))
-    return Baseline(location, snapshot, policy, positions, taken_at)
+    return Baseline(location, snapshot, policy, positions, taken_at, file_time)
 
 
 def account_for_call(

@@ -15,11 +15,10 @@ from axiom_daemon.checks.activity import Activity
 from axiom_daemon.projects import session_files
 from axiom_daemon.projects.registry import project_id
 from axiom_daemon.records.ids import derived_id
+from axiom_daemon.stamps import file_time
 from axiom_shims.home import state_file
 from axiom_shims.location import Location
 
-# A file's times come from a clock that is a tick behind.
-_TICK_SECONDS = 0.005
 _EVERY_CALL = "*"
 
 
@@ -43,7 +42,7 @@ class MadeFiles:
             except OSError:
                 lines.append(f"made {derived_id(path)} -")
         if activity.tool.script:
-            lines.append(f"begin {derived_id(key)} {time.time() - _TICK_SECONDS}")
+            lines.append(f"begin {derived_id(key)} {file_time()}")
         self._add(lines)
 
     def note_end(self, key: str | None = None) -> None:

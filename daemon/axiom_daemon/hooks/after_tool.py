@@ -59,7 +59,7 @@ async def after_tool(
         await noted.wait()
     if baseline and call.may_write() and (hook.event.tool.script or hook.event.tool.is_mcp):
         is_slow = hook.is_listing_slow()
-        scanned = tasks.spawn(_tell_of_breaches, hook, guard, baseline.taken_at)
+        scanned = tasks.spawn(_tell_of_breaches, hook, guard, baseline.file_time)
         await hook.wait_for(None if is_slow else scanned, _SCANNING_SECONDS)
     if not hook.event.tool.is_exempt:
         updates.remind_of_reviews(session, hook.inbox)
@@ -146,7 +146,7 @@ def _examine(
     is_new_to_daemon: bool,
 ) -> _Outcome:
     if call.may_write():  # No hook may have come before the call, or another turn's end since.
-        since = baseline.taken_at if baseline else datetime.fromisoformat(session_started).timestamp()
+        since = baseline.file_time if baseline else datetime.fromisoformat(session_started).timestamp()
         agent_work.begin(guard, event.session, call, since)
         if event.tool.script and not event.tool.arguments.get("run_in_background"):
             call.context.made_files.note_end(event.call_key)

@@ -7,7 +7,6 @@ The daemon and `axiomd --once` both come through here, on a thread that may run 
 import contextlib
 import logging
 import os
-import time
 from collections.abc import Callable, Container, Iterable, Iterator, Set
 from functools import partial
 from typing import NamedTuple
@@ -34,7 +33,7 @@ from axiom_daemon.services.whole_work import WholeWork
 from axiom_daemon.shell import gitcall, pushes
 from axiom_daemon.shell.command import is_known
 from axiom_daemon.shell.staging import Staging
-from axiom_daemon.stamps import is_touched_since
+from axiom_daemon.stamps import file_time, is_touched_since
 from axiom_shims.location import Location
 
 _log = logging.getLogger(__name__)
@@ -60,7 +59,7 @@ def begin(guard: Guard, session: str, call: ParsedCall, since: float | None = No
             continue
         try:
             if call.checkouts.checks(location).checks:
-                guard.work.begin(location.root, session, _mark(guard, location, since or time.time()))
+                guard.work.begin(location.root, session, _mark(guard, location, since or file_time()))
         except AxiomError as error:  # A full disk must not lose the verdict.
             _log.error("The start of a turn's work could not be stored: %s", error)
 
@@ -223,7 +222,7 @@ def end_turn(guard: Guard, roots: list[str], session: str, live_sessions: Set[st
 
 def _end_turn_in(guard: Guard, location: Location, session: str, live_sessions: Set[str]) -> TurnCheck:
     root = location.root
-    mark = _mark(guard, location, time.time())
+    mark = _mark(guard, location, file_time())
     work = guard.work.of(root)
     check_set = guard.enforcer.checks(location)
     scan = WorkScan(check_set, location, work)

@@ -136,7 +136,7 @@ class Session:
             self.running_calls.add(key)
             self.idle_since = None
             position = baseline.positions.get(self.location.root, Position())
-            self.turn_mark = self.turn_mark or Mark(baseline.taken_at, position)
+            self.turn_mark = self.turn_mark or Mark(baseline.file_time, position)
         if len(self._baselines) > _CALLS_KEPT:
             del self._baselines[next(iter(self._baselines))]
         if shell_call:

@@ -1,11 +1,10 @@
 """`axiomctl drift` where much code breaks the decisions."""
 
-import time
 from pathlib import Path
 
 from axiom_client.protocol.decisions import Forbids
 from axiom_client.protocol.enforcement import GetDrift
-from axiom_daemon.stamps import could_change_unseen, stamp_of
+from axiom_daemon.stamps import could_change_unseen, file_time, stamp_of
 from axiom_shims.home import state_file
 from tests.support.sandbox import eventually
 from tests.support.terminal import on_terminal
@@ -43,7 +42,7 @@ def test_later_scans_of_many_files_follow_each_change_to_the_code_and_the_checks
 
     axiom.add("No old calls", forbids=Forbids(patterns=(r"old_call\(",)))
     files = [axiom.write(f"app/m{number}.py", "old_call()\nlegacy()\nlegacy()\n") for number in range(1100)]
-    eventually(lambda: not could_change_unseen(stamp_of(files[-1]), time.time()))
+    eventually(lambda: not could_change_unseen(stamp_of(files[-1]), file_time()))
     assert places() == places() == [1100]
 
     files[0].write_text("pass\n")
