@@ -11,16 +11,9 @@ _folders_that_tell_cases_apart: set[str] = set()
 def real_path(path: str) -> str:
     """Return `os.path.realpath`, with each name that exists spelled as its folder lists it."""
     spelled = ""
-    for name in (path if _is_real(path) else os.path.realpath(path)).split("/")[1:]:
+    for name in os.path.realpath(path).split("/")[1:]:
         spelled += "/" + listed_name(spelled or "/", name)
     return spelled
-
-
-def _is_real(path: str) -> bool:
-    """Say whether a path is absolute, normal and free of links. Most are, and then need no `realpath`."""
-    if not path.startswith("/") or "/." in path or "//" in path or "\0" in path or path.endswith("/"):
-        return False
-    return not has_link("", path[1:])
 
 
 def has_link(folder: str, name: str) -> bool:

@@ -13,7 +13,7 @@ from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.guard.script_secrets import without_secret_names
 from axiom_daemon.hooks.hook import Hook
 from axiom_daemon.records import layout
-from axiom_daemon.records.reading import is_inside
+from axiom_daemon.records.reading import is_inside, relative_to
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.sessions.events import Event
 from axiom_daemon.sessions.inbox import head_stamp
@@ -43,7 +43,7 @@ def targets_of(glob_locks: list[Target], call: ParsedCall) -> list[Target]:
             locations[path] = location
     for path in without_secret_names(list(locations), call.activity.tool.script):  # A lease is stored.
         location = locations[path]
-        name = os.path.relpath(path, location.root)
+        name = relative_to(location.root, path)
         if not name.startswith((".git/", f"{layout.FOLDER}/")) and not name.endswith(".log"):
             targets.append(Target(location.project, location.root, name, is_folder=os.path.isdir(path)))
     return list(dict.fromkeys(targets))

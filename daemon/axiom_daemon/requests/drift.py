@@ -22,14 +22,13 @@ async def drift(caller: Caller, request: GetDrift, projects: OpenProjects, enfor
     if only:
         stale &= {only}
     titles = {decision_id: checkout.view.find(decision_id).decision.title_with_scope() for decision_id in sorted(stale)}
-    counts = await in_pool(_counts, code, only)
+    counts = await in_pool(_counts, code)
     violations = await in_pool(lambda: [breach.violation() for breach in code.listed])
     return Drift(counts, violations, titles, [*checkout.view.problems, *code.unchecked])
 
 
-def _counts(code: Tally, only: str) -> list[DriftCount]:
-    counts = code.most_broken_first()
-    return [DriftCount(places, first.violation()) for places, first in counts if only in ("", first.check.decision)]
+def _counts(code: Tally) -> list[DriftCount]:
+    return [DriftCount(places, first.violation()) for places, first in code.most_broken_first()]
 
 
 @route(Role.ANYONE)
