@@ -114,7 +114,7 @@ class Reading(NamedTuple):
     rest: str
 
 
-@functools.lru_cache(maxsize=512)  # Every title is read for what it rejects, and then every one for what it chooses.
+@functools.lru_cache(maxsize=64)  # A title is read for what it rejects, and then for what it chooses.
 def read_statement(text: str, catalogue: Catalogue) -> Reading:
     """Read a title or a constraint. What it rules out only on a condition is neither ruled out nor in the rest."""
     plain = _EMPHASIS.sub("", text[:_MAX_SENTENCE_CHARACTERS].replace("’", "'"))

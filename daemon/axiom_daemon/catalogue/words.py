@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 # Keeps `Next.js`, `C++`, `C#`, `.NET` and `don't` whole; hyphens and underscores part words as spaces do.
 _TOKEN = re.compile(
-    r"(?<![\w/*.])\.(?=[A-Za-z])[^\W_]+|[^\W_]+(?:[.'’][^\W_]+)*(?:\+\+|#)?|[,;:()?/&+—–]|(?<= )-(?= )|\.(?= )"
+    r"(?<![\w/*.])\.(?=[A-Za-z])[^\W_]+|[^\W_]+(?:[.'][^\W_]+)*(?:\+\+|#)?|[,;:()?/&+—–]|(?<= )-(?= )|\.(?= )"
 )
 # The first ending that fits is replaced. One that replaces itself keeps `class`, `status` and `redis` whole.
 _ENDINGS = (("ies", "y"), ("sses", "ss"), ("ss", "ss"), ("us", "us"), ("is", "is"), ("ing", ""), ("ed", ""), ("s", ""))
@@ -17,16 +17,21 @@ FILLER = frozenset(
     "a all an and any are as at be by can each every for from has have in into is it its of on one only or our per "
     "so than that the their then this through to use used uses using via we when where which will with".split()
 )
+_WITHOUT_MEANING = FILLER | frozenset(",;:()?/&+—–-.")
 
 
 def split(text: str) -> list[str]:
     """Split text into words and the punctuation that ends a phrase, keeping their letter case."""
-    return [token.replace("’", "'").removesuffix("'s") for token in _TOKEN.findall(text)]
+    text = text.replace("’", "'")
+    tokens = _TOKEN.findall(text)
+    if "'s" in text:
+        return [token.removesuffix("'s") for token in tokens]
+    return tokens
 
 
 def split_lower(text: str) -> tuple[str, ...]:
     """Split text as `split` does, in lower case."""
-    return tuple(token.lower() for token in split(text))
+    return tuple(map(str.lower, split(text)))
 
 
 @functools.lru_cache(maxsize=1 << 10)
@@ -47,13 +52,9 @@ def stem(word: str) -> str:
 
 def roots_of_words(words: Iterable[str]) -> frozenset[str]:
     """Return the roots of those lower-case words that carry meaning."""
-    return frozenset(stem(word) for word in words if word not in FILLER and not _is_punctuation(word))
+    return frozenset(map(stem, set(words) - _WITHOUT_MEANING))
 
 
 def roots(text: str) -> frozenset[str]:
     """Return the roots of the text's words that carry meaning."""
     return roots_of_words(split_lower(text))
-
-
-def _is_punctuation(token: str) -> bool:
-    return token[-1] in ",;:()?/&—–-." or token == "+"

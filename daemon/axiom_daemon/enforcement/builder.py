@@ -41,6 +41,7 @@ class CheckBuilder:
         checks: list[Check] = []
         for record in view.active.values() if only is None else only:
             own_checks = self.checks_of(record, view)
+            self.keys_chosen_by(record)  # `_choices` asks for it later, when the title would have to be read again.
             if record.decision.ruled_exceptions:
                 own_checks = tuple(self._with_exceptions(check, record, view) for check in own_checks)
             if waivers := view.waivers_by_decision.get(record.id):
