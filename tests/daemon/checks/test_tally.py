@@ -23,5 +23,6 @@ def results(*batches):
 )
 def test_the_order_of_a_scan_changes_nothing_and_a_list_is_whole_or_empty(batches, only, most_listed, listed):
     tally = Tally(results(*batches), only=only, most_listed=most_listed)
-    assert [(places, first.path) for places, first in tally.most_broken_first()] == [(3, "b"), (2, "a")]
+    counts = {"": [(3, "b"), (2, "a")], "d": [(3, "b")], "e": [(2, "a")]}
+    assert [(places, first.path) for places, first in tally.most_broken_first()] == counts[only]
     assert "".join(breach.path for breach in tally.listed) == listed
