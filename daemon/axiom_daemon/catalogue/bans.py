@@ -87,6 +87,16 @@ _EVERYWHERE = (
 )
 _CONDITION = re.compile(r"(?i)\b(?:when|whenever|where|if|unless|except|until|without)\b")
 _PLACE = re.compile(rf"(?i),? ?(?:directly )?(?:in|inside|within|outside|on|at|from|under|out of) (?!{_EVERYWHERE})")
+_OUTSIDE = re.compile(r"(?i),? ?(?:directly |anywhere )?outside\b")
+_NEGATED_VERB = re.compile(
+    r"(?i)\b(?:(?:must|should|shall|will|may|do|does|can|are)(?: ?not| never|n't)|won't|can't|never)\b"
+)
+_BEFORE_SUBJECT = re.compile(r"[,:(]|\b(?:and|but|so|then)\b")
+# What stands before "must not" in a rule that is for all of a project's code.
+_ANY_SUBJECT = re.compile(
+    rf"(?i)\W*(?:{_EVERYWHERE}|(?:all )?(?:code|source(?: code)?|files)|please|just|also|.* to"
+    r"|.*\b(?:we|you|I|agents?|assistants?|Claude|contributors|developers|team)\b.*)?\W*"
+)
 _PURPOSE = re.compile(rf"(?i),? ?(?:directly )?(?:for|to|as|with|by) (?!{_EVERYWHERE})")
 
 
@@ -102,7 +112,9 @@ class RuledOut(NamedTuple):
     is_first_word: bool = False
     """Whether it opens its sentence, where any word may have a capital."""
     is_in_one_place: bool = False
-    """Whether it is ruled out only somewhere, as by "in handlers"."""
+    """Whether it is ruled out only somewhere, as by "in handlers" or "tests must not"."""
+    has_exception: bool = False
+    """Whether it is allowed somewhere, as by "outside the API client"."""
     purpose: str = ""
     """The words that limit the ban to one use, such as "for sessions"."""
 
@@ -202,6 +214,9 @@ def _names_in_span(clause: str, cue: Cue, start: int, end: int) -> list[RuledOut
     if verdict := _VERDICT.match(clause, start):
         after = re.sub(r"^ (?:by|with) .*", "", clause[verdict.end() :])
     is_in_one_place = bool(_PLACE.match(clause) or _PLACE.match(after))
+    if cue in ("import", "use") and _has_narrow_subject(clause[:start]):
+        is_in_one_place = True
+    has_exception = _OUTSIDE.match(after) is not None
     purpose = ""
     if _PURPOSE.match(after) and not re.search(r"(?i)\b(?:replace|swap|from|off) (?:out )?$", clause[:start]):
         purpose = after.lstrip(", ")
@@ -212,9 +227,18 @@ def _names_in_span(clause: str, cue: Cue, start: int, end: int) -> list[RuledOut
         name = _read_name(item, cue)
         if _LIST_OF_PACKAGES.search(clause[:start]):
             name = name._replace(is_called_package=True)
-        is_first_word = clause.startswith(name.name)
-        names.append(name._replace(is_first_word=is_first_word, is_in_one_place=is_in_one_place, purpose=purpose))
+        name = name._replace(is_in_one_place=is_in_one_place, has_exception=has_exception, purpose=purpose)
+        names.append(name._replace(is_first_word=clause.startswith(name.name)))
     return names
+
+
+def _has_narrow_subject(opening: str) -> bool:
+    """Say whether words such as "Handlers must not import" speak of only a part of the project."""
+    verbs = list(_NEGATED_VERB.finditer(opening))
+    if not verbs:
+        return False
+    subject = _BEFORE_SUBJECT.split(opening[: verbs[-1].start()])[-1]
+    return not _ANY_SUBJECT.fullmatch(subject)
 
 
 def _items(names: str) -> list[str]:

@@ -17,6 +17,7 @@ from axiom_daemon.checks.check import Check
 from axiom_daemon.checks.conditions import Package
 from axiom_daemon.enforcement import naming, stated
 from axiom_daemon.enforcement.evidence import Context
+from axiom_daemon.records.scope import EVERYWHERE, has_exclusion
 
 _NAME_WORD = r"`?[@\w][\w./-]*`?"
 _NAMED_CHOICE = re.compile(
@@ -25,6 +26,8 @@ _NAMED_CHOICE = re.compile(
 )
 # As in `left-pad`, `@acme/ui` or `superAgent`.
 _PACKAGE_SPELLING = re.compile(r"[a-z][-_/][a-z]|^@|[a-z][A-Z]")
+# A rule file's next sentence becomes the start of the rationale.
+_EXCEPTION = re.compile(r"(?i)exceptions?:|(?:the )?(?:only|one|sole) exceptions?\b|except |unless ")
 
 
 class _Rejected(NamedTuple):
@@ -115,15 +118,15 @@ def _without_chosen(name: str, keys: set[str], chosen: dict[str, set[str]], cata
 
 def _rejected_packages(decision: Decision, catalogue: Catalogue) -> dict[str, _Rejected]:
     """Return the packages that a decision's title, constraints and alternatives reject, by name."""
-    has_paths = bool(decision.paths)
     title = read_statement(decision.title, catalogue)
-    in_title = Context(title.rest, catalogue, has_paths=has_paths)
+    in_title = Context(title.rest, catalogue, decision.paths)
     candidates = []
-    if not only_weighs_options(decision.title):
+    has_exception = _EXCEPTION.match(decision.rationale) and not has_exclusion(decision.paths)
+    if not has_exception and not only_weighs_options(decision.title):
         candidates += [(ruled_out, in_title, "") for ruled_out in title.ruled_out]
     for constraint in decision.constraints:
         reading = read_statement(constraint, catalogue)
-        context = Context(f"{reading.rest}; {title.rest}", catalogue, has_paths=has_paths)
+        context = Context(f"{reading.rest}; {title.rest}", catalogue, decision.paths)
         candidates += [(ruled_out, context, "") for ruled_out in reading.ruled_out]
     for alternative in decision.alternatives:
         text, why = split_alternative(alternative)
@@ -138,7 +141,7 @@ def _rejected_packages(decision: Decision, catalogue: Catalogue) -> dict[str, _R
 
 def _left_behind(old: Decision, old_stance: Stance, successor: Decision, catalogue: Catalogue) -> dict[str, set[str]]:
     """Return the packages that a superseded decision chose, read as if its successor had said "not X" of each."""
-    context = Context(read_statement(successor.title, catalogue).rest, catalogue, has_paths=True)
+    context = Context(read_statement(successor.title, catalogue).rest, catalogue, EVERYWHERE)
     technologies = {technology.name for technology in old_stance.chosen}
     left = {}
     for name in chosen_packages(old, old_stance, catalogue):

@@ -14,6 +14,7 @@ from axiom_daemon.catalogue.library import is_code, is_everyday, libraries_calle
 from axiom_daemon.catalogue.model import Catalogue, Technology
 from axiom_daemon.catalogue.refusals import CUT
 from axiom_daemon.enforcement import naming, shapes
+from axiom_daemon.records.scope import has_exclusion
 
 _WORD = re.compile(r"`[^`]+`|@?\w(?:[\w./-]*\w)?")
 _CONTRAST = re.compile(rf",? (?:not|instead of|rather than|over) {CUT}")
@@ -34,10 +35,10 @@ _MAX_NAME_CHARACTERS = 214
 class Context:
     """The words of a decision other than those that it rules out, in whose light a ruled-out name is read."""
 
-    def __init__(self, text: str, catalogue: Catalogue, *, has_paths: bool) -> None:
+    def __init__(self, text: str, catalogue: Catalogue, paths: tuple[str, ...]) -> None:
         self._text = text
         self._catalogue = catalogue
-        self._has_paths = has_paths
+        self._paths = paths
 
     def keys_banned_by(self, ruled_out: RuledOut) -> set[str]:
         """Return the keys of the package that is ruled out, or none if there is no evidence that a package is."""
@@ -63,7 +64,9 @@ class Context:
 
     def _is_ruled_out_wholly(self, ruled_out: RuledOut) -> bool:
         """Say whether a ban holds wherever the decision applies. "No Redis for sessions" leaves Redis its other uses."""
-        if self._has_paths:
+        if ruled_out.has_exception:
+            return has_exclusion(self._paths)
+        if self._paths:
             return True
         if ruled_out.is_in_one_place:
             return False

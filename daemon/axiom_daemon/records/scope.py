@@ -139,6 +139,11 @@ def fixed_names(globs: tuple[str, ...]) -> list[list[str]]:
     return [list(filter(_PLAIN_NAME.fullmatch, glob.split("/"))) for glob in before_any_class] or [[]]
 
 
+def has_exclusion(globs: tuple[str, ...]) -> bool:
+    """Say whether a glob takes some files out of what the others select."""
+    return any(glob.startswith("!") for glob in globs)
+
+
 def folders_above(path: str) -> list[str]:
     """Return `a/` and `a/b/` for `a/b/c`, and for `a/b/`."""
     return list(accumulate(f"{name}/" for name in path.split("/")[:-1]))

@@ -41,6 +41,10 @@ PROSE = [
     "Never use Zustand to cache server data",
     "Keep images in object storage, not PostgreSQL",
     "Never import pandas in request handlers",
+    "Tests must not import `requests`",
+    "Source in `packages/*/src` must not import from `vitest`, even type-only",
+    "Handlers and models should never use SQLAlchemy",
+    "The domain layer cannot depend on Django",
     "Use `make test`, not `pytest`",
     "Use Pydantic, not TypedDict",
     "Mock fetch, not axios",
@@ -55,6 +59,10 @@ BANS = {
     "Call partners with undici, not superagent": ["superagent"],
     "Use httpx, not requests": ["requests"],
     "Never use requests": ["requests"],
+    "You MUST NOT use Sequelize": ["Sequelize"],
+    "New code should never import Bluebird": ["Bluebird"],
+    "This project does not use jQuery": ["jQuery"],
+    "Handlers log with structlog and never use loguru": ["loguru"],
     "Never use the responses library": ["responses"],
     "Never use `left-pad`": ["left-pad"],
     "Use `wire-new`, not `wire-old`": ["wire-old"],
@@ -105,6 +113,24 @@ def write(axiom, path, content):
 def test_prose_and_code_ban_no_package(axiom):
     bans = {title: banned(axiom.add(title)) for title in PROSE}
     assert {title: names for title, names in bans.items() if names} == {}
+
+
+def test_a_rule_with_an_exception_bans_its_package_only_once_its_paths_leave_something_out(axiom):
+    def bans(*paths):
+        outside = axiom.add("Never use `axios` outside the API client", paths=paths)
+        excepted = axiom.add("Never use `moment`", rationale="Exception: the old admin pages.", paths=paths)
+        return banned(outside) + banned(excepted)
+
+    assert bans() == bans("web/**") == []
+    assert bans("web/**", "!web/old/**") == ["axios", "moment"]
+
+
+def test_a_rule_for_the_code_in_a_folder_is_adopted_for_that_folder(axiom):
+    axiom.write("AGENTS.md", "- Source in `packages/*/src` must not import from `vitest`, even type-only.\n")
+    axiom.ctl("import", ".")
+    axiom.ctl("approve", "--all")
+    paths = ("packages/ui/src/a.ts", "test/a.test.ts")
+    assert [write(axiom, path, 'import "vitest";').verdict for path in paths] == ["deny", "pass"]
 
 
 def test_a_name_with_evidence_bans_its_package(axiom):

@@ -74,7 +74,7 @@ def test_a_name_that_is_not_utf_8_can_be_matched_and_give_an_id():
 
 @pytest.mark.parametrize("text", ["a" + " lib" * 50_000 + " b", "joi " * 20_000], ids=["filler", "mentions"])
 def test_long_prose_names_no_package(text):
-    context = Context("", built_in(), has_paths=False)
+    context = Context("", built_in(), ())
     assert not any(context.keys_banned_by(ruled_out) for ruled_out in read_alternative(text))
 
 

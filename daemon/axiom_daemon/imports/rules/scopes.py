@@ -16,6 +16,10 @@ _OPENING = re.compile(
     r"(?i)(?:(?:when|while) (?:working|editing|changing|writing)(?: code| files)? (?:in|under|on)|in|inside|within|under"
     rf"|for (?:all )?(?:code|files) (?:in|under)) (?:the )?{_PLACES}(?P<noun> (?:folder|directory|dir)\b[^,:]*)?(?:[,:]|$)"
 )
+_SUBJECT = re.compile(
+    r"(?i)(?:all |new )?(?:source |test )?(?:code|sources?|files|modules|everything) (?:in|inside|under) (?:the )?"
+    rf"{_PLACES}(?P<noun> folder| directory)? (?:must|should|shall|may|can|never)"
+)
 _APPLIES_TO = re.compile(
     r"(?i)(?:(?:these|this|the following|the) \w+(?: below)? (?:only )?)?appl(?:y|ies) (?:only )?to:? "
     rf"(?:(?:all )?(?:code|files|everything) (?:in|under|matching) )?(?:the )?{_PLACES}"
@@ -65,8 +69,8 @@ def of_heading(heading: str, is_folder: IsFolder) -> tuple[str, ...]:
 
 
 def of_opening(sentence: str, is_folder: IsFolder) -> tuple[str, ...]:
-    """Return the globs that a sentence opens with, as "In `api/`, …" does."""
-    return _globs_of_match(_OPENING.match(sentence), is_folder)
+    """Return the globs that a sentence opens with, as "In `api/`, …" and "Code in `api/` must …" do."""
+    return _globs_of_match(_OPENING.match(sentence) or _SUBJECT.match(sentence), is_folder)
 
 
 def of_notice(sentence: str, is_folder: IsFolder) -> tuple[str, ...]:
