@@ -56,9 +56,8 @@ def _print_result(result: AllDecided) -> None:
         summary = ", ".join(f"{count:,} {outcome}" for outcome, count in outcomes.items())
         say(f"In all: {summary}.", colour="green")
         if outcomes["approved"]:
-            checked = sum(bool(decided.checks) for decided in result.decided)
             next_step = " Commit .axiom/." if keeps_records_in_git() else ""
-            say(f"{checked:,} came with a check. For more, tell your agent “adopt our rules”.{next_step}")
+            say(f"`axiomctl adopt` shows which are enforced. For more, tell your agent “adopt our rules”.{next_step}")
     elif not result.decided:
         say("No proposal is waiting. `axiomctl adopt` reads the rule files.")
     if result.left:

@@ -23,7 +23,7 @@ def test_from_init_to_a_stopped_edit_takes_three_commands(repo):
     assert "adopt our rules" in repo.ctl("init", "--host", "claude").stdout
     assert "axiomctl approve --all" in repo.ctl("import", ".").stdout
     assert write(repo, "dist/a.js", "x").verdict == "pass"
-    assert "2 came with a check" in repo.ctl("approve", "--all").stdout
+    assert repo.ctl("approve", "--all").stdout.count("with a check") == 2
     assert "Do not edit `dist/` by hand" in write(repo, "dist/a.js", "y").reason
     assert is_enforced(repo)
     repo.ctl("checks", "test")
