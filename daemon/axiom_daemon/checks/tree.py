@@ -8,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from operator import attrgetter
 
+from msgspec.structs import replace
+
 from axiom_client.protocol.decisions import Problem
 from axiom_client.protocol.exchange import Progress
 from axiom_client.text import counted
@@ -59,20 +61,22 @@ def scan(
     # Git walks the checkout while the kept readings are compared.
     with ThreadPoolExecutor(max_workers=2) as git_threads:
         listed = git_threads.submit(listing.names_on_disk, location)
-        by_path = git_threads.submit(_check_forbidden_paths, check_set, location)
+        in_uncommitted = git_threads.submit(_check_uncommitted, check_set, location)
         kept = KeptReadings(check_set, location.root) if keeps_readings else None
         yield from _TreeScan(check_set, location, deadline, kept).check_files(listed.result(), report)
     if kept:
         kept.save()
-    yield by_path.result()
+    yield in_uncommitted.result()
 
 
-def _check_forbidden_paths(check_set: CheckSet, location: Location) -> CheckResult:
-    """Find the forbidden paths that have uncommitted changes. A file that is only there breaks nothing."""
-    path_checks = CheckSet([check for check, _ in check_set.of_kind(ForbiddenPath)])
-    if not path_checks.checks or not location.git_dir:
+def _check_uncommitted(check_set: CheckSet, location: Location) -> CheckResult:
+    """Find what only a change shows: a forbidden path that is written, or a protected line that is taken away."""
+    checks = [check for check, _ in check_set.of_kind(ForbiddenPath)]
+    for check, condition in check_set.protected_patterns:
+        checks.append(replace(check, condition=replace(condition, never=(), must=())))
+    if not checks or not location.git_dir:
         return CheckResult([], [])
-    return engine.check(path_checks, changes.since(location.root), Context(location.root))
+    return engine.check(CheckSet(checks), changes.since(location.root), Context(location.root))
 
 
 class _TreeScan:

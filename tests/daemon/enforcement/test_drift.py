@@ -6,6 +6,7 @@ from axiom_client.protocol.decisions import Forbids
 from axiom_client.protocol.enforcement import GetDrift
 from axiom_daemon.stamps import could_change_unseen, file_time, stamp_of
 from axiom_shims.home import state_file
+from tests.support.checks import add_check
 from tests.support.sandbox import eventually
 from tests.support.terminal import on_terminal
 
@@ -54,3 +55,14 @@ def test_later_scans_of_many_files_follow_each_change_to_the_code_and_the_checks
     (kept,) = Path(state_file("policies")).glob("*.readings")
     kept.write_bytes(kept.read_bytes()[:-1000])
     assert places() == [2196, 1098]
+
+
+def test_a_protected_line_that_is_gone_since_the_last_commit_is_listed(axiom):
+    old = "@login_required\ndef a(): pass\n"
+    axiom.write("views.py", old)
+    check = {"never_remove": "^@login_required", "never": "csrf_exempt"}
+    add_check(axiom, f"message: Keep it.\npaths: '*.py'\nregex: {check}\nbreaks: [csrf_exempt]\nkeeps: [x]")
+    axiom.commit()
+    assert axiom.json("drift") == []
+    axiom.write("views.py", "def a(): pass\n@csrf_exempt\ndef b(): pass\n")
+    assert len(axiom.json("drift", expect=1)) == 2
