@@ -32,6 +32,7 @@ CASES = [
     (ALIASES, "lib/data/db/**", "web/a.ts", 'import "$db/pool"', 'import "$dbx/pool"'),
     (ALIASES, "lib/**", "web/a.ts", 'import "store"', 'import "react"'),
     (WORKSPACE, "packages/*/src/server/**", "a.ts", 'import "@acme/db/server/x"', 'import "@other/db/server/x"'),
+    (WORKSPACE | {"packages/db/src/index.ts": ""}, "@acme/db/*", "a.ts", 'import "@acme/db/x"', 'import "@acme/db"'),
     (WORKSPACE, "@acme/db", "apps/a.ts", 'import "../packages/db/src/x"', 'import "@acme/dbx"'),
     (
         WORKSPACE,

@@ -147,4 +147,5 @@ def _names_from_outside(lookup: FileLookup, folder: str, path: str) -> list[str]
         return []
     name = text_at(layout.table(lookup, manifest), "name")
     subpath = path.removeprefix(layout.folder_of(manifest)).removeprefix("src/")
-    return [f"{name}/{posixpath.splitext(subpath)[0]}"] if name else []
+    module = f"{name}/{posixpath.splitext(subpath)[0]}"
+    return [module.removesuffix("/index")] if name else []
