@@ -1,13 +1,12 @@
 """Leases at the edit: taken before it, confirmed after it, and watched in between."""
 
-import glob
 import os
 from collections.abc import Iterator
 from itertools import islice
 
 from axiom_client.text import one_line
 from axiom_daemon.coordination.leases import IDLE_SECONDS, Lease, Target
-from axiom_daemon.coordination.patterns import intersect, is_plain
+from axiom_daemon.coordination.patterns import intersect
 from axiom_daemon.guard.context import Objection
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.guard.script_secrets import without_secret_names
@@ -18,11 +17,9 @@ from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.sessions.events import Event
 from axiom_daemon.sessions.inbox import head_stamp
 from axiom_daemon.sessions.session import Session
-from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import is_known
 from axiom_daemon.stamps import stamp_of
 from axiom_shims.location import Location
-from axiom_shims.spelling import real_path
 
 _MOST_FILES = 200
 _MOST_WALKED = 20_000
@@ -53,19 +50,12 @@ def _changed_paths(glob_locks: list[Target], call: ParsedCall) -> Iterator[str]:
     for access in call.activity.accesses:
         if access.mode == "read" or not is_known(access.path):
             continue
-        for path in _expanded(access):
+        for path in access.expanded(_MOST_FILES) or [access.path]:
             if not os.path.isdir(path):
                 yield path
             elif access.mode == "delete":
                 yield path
                 yield from _locked_files_in(path, glob_locks)
-
-
-def _expanded(access: Access) -> list[str]:
-    """Return the paths that an access names, which are several if the shell would expand it as a glob."""
-    if access.command is None or is_plain(access.path) or os.path.lexists(access.path):
-        return [access.path]
-    return [real_path(path) for path in islice(glob.iglob(access.path), _MOST_FILES)]
 
 
 def _locked_files_in(folder: str, glob_locks: list[Target]) -> Iterator[str]:

@@ -1,10 +1,14 @@
 """One thing that a call does to one file."""
 
+import glob
+import os
+from itertools import islice
 from typing import Literal
 
 from msgspec import Struct
 
 from axiom_daemon.shell.command import UNKNOWN, Command
+from axiom_shims.spelling import real_path
 
 
 class Replacement(Struct, frozen=True):
@@ -32,3 +36,9 @@ class Access(Struct, frozen=True):
     """False for a read whose content goes no further than the process itself."""
     command: Command | None = None
     """None if a tool other than the shell makes the access."""
+
+    def expanded(self, most: int) -> list[str]:
+        """Return up to `most` of the paths that the shell would put in the place of a glob, or nothing for any other path."""
+        if self.command is None or not glob.has_magic(self.path) or os.path.lexists(self.path):
+            return []
+        return sorted(real_path(path) for path in islice(glob.iglob(self.path), most))

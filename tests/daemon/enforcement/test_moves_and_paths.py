@@ -5,6 +5,7 @@ import codecs
 import pytest
 
 from axiom_client.protocol.decisions import Forbids
+from tests.support.checks import add_check, write
 from tests.support.gates import BAN
 
 BREACH = 'const agent = require("superagent");\nmodule.exports = agent;\n'
@@ -109,3 +110,30 @@ def test_a_requirements_file_is_read_as_pip_reads_it(axiom):
     axiom.commit()
     rewritten = {"file_path": "requirements-powershell.txt", "content": "flask==4\nrequests==2\n"}
     assert axiom.before("Write", rewritten).verdict == "pass"
+
+
+def test_a_glob_or_a_deleted_folder_is_judged_by_the_files_in_it(axiom):
+    for path in ("app/shop/migrations/1.py", "app/shop/views.py", "css/vendor.css", "css/own.css", "KEYS.md", "old.js"):
+        axiom.write(path, "x")
+    axiom.write(".axiom/rules.toml", '[[rule]]\nid = "keys"\nreason = "Private."\npaths = ["KEYS.md"]\n')
+    for condition, example in (
+        ("{never_edit: 'app/*/migrations/*.py'}", "{files: {app/a/migrations/1.py: x}, run: rm app/a/migrations/1.py}"),
+        ("{never_write: css/vendor.css, by_hand: true}", "css/vendor.css"),
+        ("{never_create: '*.js'}", "new.js"),
+    ):
+        add_check(axiom, f"message: Leave it.\npath: {condition}\nbreaks: [{example}]\nkeeps: [a.txt]", condition)
+    axiom.commit()
+    write(axiom, "app/new/migrations/1.py", "x")
+    expected = {
+        "sed -i s/a/b/ css/*.css": "deny",
+        'for f in css/*; do sed -i s/a/b/ "$f"; done': "deny",
+        "rm app/shop/migrations/[0-9]*": "deny",
+        "rm -rf app/shop/migrations": "deny",
+        "git rm -r app/s*": "deny",
+        "cat *.md": "deny",
+        "sed -i s/a/b/ css/o*.css app/shop/*.py *.js": "pass",
+        "cat css/*.css": "pass",
+        "rg -g '*.md' word app": "pass",
+        "rm -rf app/new": "pass",
+    }
+    assert {command: axiom.bash(command).verdict for command in expected} == expected

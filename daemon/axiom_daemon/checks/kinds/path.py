@@ -4,6 +4,10 @@ import fnmatch
 import functools
 import os
 from collections.abc import Callable, Iterator
+from glob import escape, iglob
+from itertools import islice
+
+from msgspec.structs import replace
 
 from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.checks.change import Change
@@ -11,12 +15,16 @@ from axiom_daemon.checks.check_set import CheckSet
 from axiom_daemon.checks.conditions import ForbiddenPath
 from axiom_daemon.checks.name_index import OUTSIDE_PROJECT
 from axiom_daemon.records import layout
+from axiom_daemon.records.reading import printable_path
 from axiom_daemon.records.scope import covers, stems
+from axiom_daemon.shell import gitcall
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import SOME, UNKNOWN, for_display
 from axiom_shims import spelling
 from axiom_shims.spelling import folded
 
+# The rest of a wider glob is checked after the command.
+_MOST_FILES = 2000
 _VERBS = {"read": "Reading", "write": "Writing", "delete": "Deleting"}
 
 
@@ -31,8 +39,51 @@ def in_access(
 ) -> Iterator[Breach]:
     """Yield the breaches in a call's access. `path` is from the top of the checkout, or None for a file outside it.
 
-    A new file may be put right until it is committed, so `never_edit` leaves it alone unless it is generated.
+    A shell's glob, and a folder that is deleted, are judged by the files in them, and give at most one breach of each check.
     """
+    find = functools.partial(_at_one_path, check_set, is_by_hand, is_uncommitted_addition)
+    if path is None or not check_set.has_any(ForbiddenPath):
+        yield from find(access, path, exists=exists)
+        return
+    root = access.path.removesuffix(path)
+    matches = [match for match in access.expanded(_MOST_FILES) if match.startswith(root)]
+    breaches = [] if matches else list(find(access, path, exists=exists))
+    files = list(matches)
+    if _deletes_folders(access):
+        for folder in matches or [access.path]:
+            files += _forbidden_files_in(check_set, root, folder.removeprefix(root))
+    for file in files[:_MOST_FILES]:
+        breaches += find(replace(access, path=file), printable_path(file.removeprefix(root)), exists=True)
+    first_by_check = {breach.check: breach for breach in reversed(breaches)}
+    yield from reversed(first_by_check.values())
+
+
+def _deletes_folders(access: Access) -> bool:
+    call = gitcall.read(access.command) if access.command else None
+    return access.mode == "delete" and (access.is_recursive or (call is not None and call.subcommand == "rm"))
+
+
+def _forbidden_files_in(check_set: CheckSet, root: str, folder: str) -> Iterator[str]:
+    """Yield the full paths of the files in a folder that a glob such as `app/*/migrations/*.py` leads to through it."""
+    names = folder.split("/")
+    for _, condition in check_set.forbidden_paths.candidates(folded(folder)):
+        for pattern in (*condition.never_write, *condition.never_edit):
+            parts = pattern.lstrip("/").split("/")
+            leading, rest = parts[: len(names)], "/".join(parts[len(names) :])
+            if rest and "**" not in leading and all(map(fnmatch.fnmatchcase, names, leading)):
+                yield from islice(iglob(f"{escape(root + folder)}/{rest}", recursive=True), _MOST_FILES)
+
+
+def _at_one_path(
+    check_set: CheckSet,
+    is_by_hand: bool,
+    is_uncommitted_addition: Callable[[str], bool] | None,
+    access: Access,
+    path: str | None,
+    *,
+    exists: bool,
+) -> Iterator[Breach]:
+    """A new file may be put right until it is committed, so `never_edit` leaves it alone unless it is generated."""
     names = folded(path or "").replace(f"{SOME}/", "")
     for check, condition in check_set.forbidden_paths.candidates(names):
         if condition.by_hand and not is_by_hand:

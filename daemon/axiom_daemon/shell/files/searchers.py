@@ -7,7 +7,7 @@ from axiom_daemon.records.reading import current_text
 from axiom_daemon.shell import options
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.budget import Budget
-from axiom_daemon.shell.command import Command
+from axiom_daemon.shell.command import SOME, Command
 
 _GREP_VALUED = "-e -f -m -A -B -C -d --regexp --file --include --exclude --exclude-dir --max-count"
 _ACK_VALUED = "-e -f -m -A -B -C -g -t -T -r -j --regexp --file --glob --iglob --type --type-not --replace --ignore"
@@ -59,7 +59,7 @@ def accesses(command: Command, budget: Budget) -> Iterator[Access]:
                 yield Access("read", f"{folder}/.env", is_shown=is_shown)
     for glob in parsed.values("--include -g --glob"):
         if not glob.startswith("!"):
-            yield Access("read", glob, is_shown=is_shown)
+            yield Access("read", f"{SOME}/{glob}", is_shown=is_shown)
 
 
 def _hides_lines(program: str, parsed: options.Arguments) -> bool:
