@@ -25,6 +25,7 @@ from axiom_daemon.records.reading import current_text, is_inside, printable_path
 from axiom_daemon.shell import committing, gitcall, options
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import Command, is_known
+from axiom_daemon.shell.files.all import is_generated
 from axiom_daemon.shell.gitcall import GitCall
 from axiom_shims.spelling import real_path
 
@@ -87,7 +88,7 @@ def check_call(activity: Activity, find_checkout: WorkspaceFinder) -> CheckResul
         checkout = find_checkout(os.path.dirname(access.path)) if access.path.startswith("/") else None
         if checkout and checkout.check_set.checks:
             writes = pending.setdefault(checkout, PendingWrites(checkout))
-            is_by_hand = not is_in_moved_folder and not _is_from_history(access)
+            is_by_hand = not is_in_moved_folder and not _is_from_history(access) and not is_generated(access)
             results.append(writes.check(access, is_by_hand=is_by_hand))
     result = combine(results)
     for writes in pending.values():

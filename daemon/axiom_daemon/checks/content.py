@@ -58,7 +58,7 @@ def _may_have_syntax(path: str) -> bool:
 
 
 def _may_have_uses(path: str) -> bool:
-    return imports.is_source(path) or manifests.is_manifest(path)
+    return imports.may_be_source(path) or manifests.is_manifest(path)
 
 
 def source_of(path: str, content: bytes, context: Context) -> SourceText:
@@ -110,7 +110,7 @@ def _uses(check_set: CheckSet, path: str, content: bytes, context: Context) -> F
         text = decode(content)
         readings.append(FoundUses([Use("pypi", name, line, "manifest") for name, line in notebooks.installs_in(text)]))
         content = notebooks.code_in(text).encode()
-    if imports.is_source(path):
+    if imports.may_be_source(path):
         readings.append(imports.imports_in(path, content, needles, context.budget))
     if manifests.is_manifest(path):
         readings.append(manifests.dependencies_to_check(path, content, needles, context.budget))

@@ -123,7 +123,7 @@ def _uses_read(source: SourceText) -> str:
     content = source.text.encode(errors="replace")
     budget = source.context.budget
     uses = []
-    if imports.is_source(source.path):
+    if imports.may_be_source(source.path):
         uses += imports.imports_in(source.path, content, None, budget).uses
     if manifests.is_manifest(source.path):
         uses += manifests.dependencies_to_check(source.path, content, None, budget).uses

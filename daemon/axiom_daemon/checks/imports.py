@@ -50,6 +50,10 @@ _LANGUAGES = {
     "php": _Language("php", "composer", _PHP_HINT),
     "swift": _Language("swift", "swift", _LINE_HINT),
 }
+_INTERPRETER = re.compile(rb"#![^\n]{0,200}?[/ ](python|node|bun|deno|tsx|ts-node|ruby|php)[\d.]*\s")
+_EXTENSIONS_BY_INTERPRETER = {b"python": "py", b"node": "js", b"ruby": "rb", b"php": "php"} | dict.fromkeys(
+    (b"bun", b"deno", b"tsx", b"ts-node"), "ts"
+)
 
 
 def is_source(path: str) -> bool:
@@ -57,11 +61,24 @@ def is_source(path: str) -> bool:
     return path.rpartition(".")[2] in _LANGUAGES
 
 
+def may_be_source(path: str) -> bool:
+    """Tell whether a file's imports may be read. One with no extension may be a script."""
+    return is_source(path) or "." not in path.rpartition("/")[2]
+
+
+def _extension_for(path: str, source: bytes) -> str:
+    """Return a source file's extension, or the usual one for a script's interpreter, or nothing."""
+    if is_source(path):
+        return path.rpartition(".")[2]
+    interpreter = _INTERPRETER.match(source)
+    return _EXTENSIONS_BY_INTERPRETER[interpreter[1]] if interpreter else ""
+
+
 def imports_in(path: str, source: bytes, needles: Set[bytes] | None, budget: CpuBudget) -> FoundUses:
     """Find at least those imports that hold one of the `needles`, or with None all of them, in the order of their lines."""
-    if needle_search.rules_out(source, needles):
+    extension = _extension_for(path, source)
+    if not extension or needle_search.rules_out(source, needles):
         return FoundUses([])
-    extension = path.rpartition(".")[2]
     language = _LANGUAGES[extension]
     if extension in components.EXTENSIONS:
         source = components.without_markup(source)

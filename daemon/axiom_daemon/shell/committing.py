@@ -81,7 +81,7 @@ def branch_switched_to(command: Command) -> str:
 
 
 def branch_made_by(command: Command) -> str:
-    """Return the name that a command gives to a new or renamed branch, or nothing."""
+    """Return the name that a command gives to a new or renamed branch, or nothing. A remote's name is not new."""
     call = gitcall.read(command)
     if call is None:
         return ""
@@ -94,4 +94,7 @@ def branch_made_by(command: Command) -> str:
             names = parsed.operands[-1:]
         elif not parsed.has(_ONLY_LISTS_OR_CHANGES):
             names = parsed.operands[:1]
-    return names[-1] if names and is_known(names[-1]) else ""
+    if not names or not is_known(names[-1]):
+        return ""
+    follows_a_remote_branch = any(f"{remote}/{names[-1]}" in call.arguments for remote in ("origin", "upstream"))
+    return "" if follows_a_remote_branch else names[-1]

@@ -1,10 +1,12 @@
 """Programs given to an interpreter on its command line or standard input.
 
-Only calls with literal arguments are read: enough for the one-liners that agents write in place of a shell command.
+Only calls with literal arguments, or with a name for a literal path, are read: enough for the one-liners that agents
+write in place of a shell command.
 """
 
 import re
 import shlex
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -34,7 +36,13 @@ _CALL = (
 )
 # Strings and comments are matched too, so that a call written inside one is passed over.
 _TOKEN = re.compile(f"{_LONG_STRING}|{_STRING}|{_COMMENT}|{_ESCAPE}|{_CALL}")
-# That pattern reads a character this many times more slowly than the rest of the analysis does.
+_NAMED_PATH = re.compile(
+    rf"(?m)(?:^|;)[ \t]*+(?:const |let |var )?(?P<name>\w++) *= *"
+    rf"(?P<value>(?:pathlib\.)?Path\((?:{_STRING})\)|{_STRING})[ \t]*+(?=;|$)"
+)
+_BINDING = re.compile(r"\b(\w++) *[-+/]?=(?!=)|\b(?:for|as) (\w++)")
+_USE_OF_PATH = re.compile(rf"(\b(?:{_FILE_CALLS})\()(\w++)(?=[,)])|(?<![\w.])(\w++)(?=\.(?:read_|write_|open\())")
+# `_TOKEN` reads a character this many times more slowly than the rest of the analysis does.
 _COST_PER_CHARACTER = 4
 
 _PRINTS_ENVIRONMENT = re.compile(
@@ -111,11 +119,28 @@ def scripts(code: str, budget: Budget) -> list[str]:
 
 def _calls_in(code: str, budget: Budget) -> Iterator[_Call]:
     budget.spend_characters(len(code) * _COST_PER_CHARACTER)
-    for token in _TOKEN.finditer(code):
+    for token in _TOKEN.finditer(_with_literal_paths(code, budget)):
         if token["name"]:
             strings = [quoted[1:-1] for quoted in re.findall(_STRING, token["argument"])]
             budget.spend_steps(len(strings))
             yield _Call(token["name"], strings, token["rest"])
+
+
+def _with_literal_paths(code: str, budget: Budget) -> str:
+    """Put the path in the place of a name that is given one and nothing else, as `p` is by `p = Path("a.py")`."""
+    paths = {named["name"]: named["value"] for named in _NAMED_PATH.finditer(code)}
+    if not paths:
+        return code
+    bindings = Counter(assigned or bound for assigned, bound in _BINDING.findall(code))
+
+    def with_path(use: re.Match[str]) -> str:
+        name = use[2] or use[3]
+        if name not in paths or bindings[name] > 1:
+            return use[0]
+        budget.spend_characters(len(paths[name]) * _COST_PER_CHARACTER)
+        return (use[1] or "") + paths[name]
+
+    return _USE_OF_PATH.sub(with_path, code)
 
 
 def _as_command(call: _Call) -> str | None:

@@ -17,6 +17,46 @@ from tests.support.checks import as_check, failures_of
 
 GUIDE = resources.files("axiom_daemon.checks").joinpath("guide.md").read_text()
 CASES = {
+    "companion: a matching line that is changed, and one that is only formatted": r"""
+        paths: 'models.py'
+        companion: {when: 'models\.\w+Field\(', with: 'migrations/*.py'}
+        breaks:
+          - {files: {models.py: 'name = models.CharField()'}, writes: {models.py: 'code = models.CharField()'}}
+          - files: {models.py: "class A:\n  a = models.CharField()\nclass B:\n  a = models.TextField()"}
+            writes: {models.py: "class A:\n  a = models.TextField()\nclass B:\n  a = models.TextField()"}
+        keeps:
+          - {files: {models.py: 'name=models.CharField()'}, writes: {models.py: "name = (\n  models.CharField()\n)"}}
+          - {files: {models.py: "name = (\n  models.CharField()\n)"}, writes: {models.py: 'name = models.CharField()'}}
+          - files: {models.py: "a = models.CharField()\nb = models.TextField()"}
+            writes: {models.py: 'b = models.TextField()'}
+    """,
+    "companion: a group that stays the same": r"""
+        companion: {when: 'getenv\("(\w+)"', with: docs/settings.md}
+        breaks: [{files: {a.py: 'a = getenv("PORT")'}, writes: {a.py: 'a = getenv("HOST")'}}]
+        keeps: [{files: {a.py: 'a = getenv("PORT")'}, writes: {a.py: 'port = getenv("PORT")'}}]
+    """,
+    "commit: a branch that a remote has already": r"""
+        commit: {branch: '^feat/'}
+        breaks: [{run: git switch -c release origin/main}, {run: git branch release}]
+        keeps: [{run: git checkout -b release origin/release}, {run: git branch --track rel/1 origin/rel/1}]
+    """,
+    "package: a script with no extension": r"""
+        package: {never: [requests, axios]}
+        breaks:
+          - {writes: {bin/tool: "#!/usr/bin/env python3\nimport requests"}}
+          - {writes: {bin/tool: "#!/usr/bin/env -S node --no-warnings\nrequire('axios')"}}
+        keeps: [{writes: {bin/tool: "#!/bin/sh\nimport requests"}}, {writes: {NOTES: "import requests"}}]
+    """,
+    "path: a generator whose output is redirected": r"""
+        path: {never_write: 'gen/**', by_hand: true}
+        breaks:
+          - echo $X > gen/a.ts
+          - sed s/a/b/ old.ts > gen/a.ts
+          - python -c 'print(1)' > gen/a.ts
+          - '{ head -1 a; date; } > gen/a.ts'
+          - python -c "p = Path('gen/a.ts'); p.write_text('x')"
+        keeps: ['python tools/gen.py > gen/a.ts', 'npx lessc a.less > gen/a.css']
+    """,
     "regex: source with a NUL in a string": r"""
         regex: 'as any'
         breaks: [{writes: {a.ts: "const SEP = '\0';\nconst v = x as any;"}}]

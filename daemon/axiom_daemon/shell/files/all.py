@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from axiom_daemon.shell import find, gitcall, options, patch
+from axiom_daemon.shell import find, gitcall, inline, options, patch
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.budget import Budget
 from axiom_daemon.shell.command import SOME, UNKNOWN, Command
@@ -24,6 +24,7 @@ _READERS = options.valued_by_program(
     }
 )
 _EDITORS = ("vi", "vim", "nvim", "nano", "emacs", "code", "ed", "ex", "truncate", "shred", "sponge", "dos2unix")
+_PASS_TEXT_ON = ("echo", "printf", "tee", "tr", "git", "sh", "bash", "zsh", ":", "true")
 _DELETERS = ("rm", "unlink", "rimraf", "trash", "trash-put", "del-cli")
 
 
@@ -50,6 +51,18 @@ def _by_redirects(command: Command) -> Iterator[Access]:
             appends = redirect.operator == ">>"
             source = _file_copied_by_cat(command)
             yield Access("write", redirect.path, command.output, appends, source=source, command=command)
+
+
+def is_generated(access: Access) -> bool:
+    """Say whether a write takes the output of a program that makes its own text, as in `protoc … > api.py`."""
+    command = access.command
+    if command is None or not command.words or access.mode != "write" or access.text != UNKNOWN:
+        return False
+    if not any(os.path.realpath(redirect.path) == access.path for redirect in command.redirects):
+        return False
+    if inline.is_interpreter(command.program):
+        return not inline.code_of(command, {})
+    return not any(command.program in programs for programs in (_READERS, searchers.PROGRAMS, _PASS_TEXT_ON))
 
 
 def _hides_its_input(program: str) -> bool:
@@ -94,8 +107,7 @@ def _by_program(command: Command, budget: Budget) -> Iterable[Access]:
 
 def _by_reader(command: Command) -> Iterator[Access]:
     parsed = options.parse(command.arguments, _READERS[command.program])
-    shows_only_names = command.program == "cut" and parsed.values("-d") == ["="] and parsed.values("-f") == ["1"]
-    is_shown = not shows_only_names and not parsed.has("--brief")
+    is_shown = not parsed.has("--brief")
     for path in parsed.operands:
         yield Access("read", path, is_shown=is_shown)
     for path in parsed.values("-o --output"):
