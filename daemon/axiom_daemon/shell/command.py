@@ -56,6 +56,8 @@ class Command(Struct, frozen=True, kw_only=True):
     """The numbers of the commands that must have succeeded for this one to run."""
     is_captured: bool = False
     """Whether the output only sets variables, as in `export $(cat .env)`, and is never shown."""
+    is_cut_to_names: bool = False
+    """Whether its pipeline shows only variables' names, as `cat .env | cut -d= -f1` does."""
     wrapper: int | None = None
     """The number of the command that runs this one, as `uv run` does, or that redirects the group which it is in."""
     is_in_background: bool = False

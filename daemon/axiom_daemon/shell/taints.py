@@ -18,7 +18,12 @@ _FILTERS = frozenset(
 _SHOWS_NO_VALUE = re.compile(
     r"cut -d ?= -f ?1$|cut -f ?1 -d ?=$|cut -c ?1?-\d$|head -c ?\d$"
     r"|awk -F ?= .*print \$1\W*(?:$|\"|length)|sed .*=\)?\\?\(?\.[*+]"
-    r"|[jy]q .*\b(?:keys|length|metadata)\b|\w*grep .*-\w*o.* \^"
+    r"|[jy]q .*\b(?:keys|length|metadata)\b|\w*grep .*-\w*o.* \^(?!.*=.)"
+)
+# Of those, the filters that surely leave only the names in any `NAME=value` lines. What follows them can only be files.
+_SHOWS_ONLY_NAMES = re.compile(
+    r"(?:cut -d ?= -f ?1|cut -f ?1 -d ?=|awk -F ?= \{ ?print \$1 ?\}|sed (?:-E |-e )?s/=\.\*\$?/[^/&\\]*/g?"
+    r"|grep (?:-[EP] )?-[EP]?o[EP]? \^(?:\[\^=\]|\[[\w-]+\]|\\w)(?:\*|\\?\+)=?)(?: [\w./~][\w./*-]*)*"
 )
 _SECRET_PATTERN = re.compile(
     r"(?i)key|token|secret|pass|cred|auth(?!or|_sock)|(?:database|db|redis|mongo\w*)_ur[li]"
@@ -29,6 +34,20 @@ _SECRET_PATTERN = re.compile(
 def taints_in(text: str) -> str:
     """Return the markers of what a text may hold."""
     return "".join(taint for taint in _BY_NAME.values() if taint in text)
+
+
+def shows_only_names(command: Command) -> bool:
+    """Say whether a command leaves out the values of the variables that it reads, as `cut -d= -f1` does."""
+    if command.program not in _FILTERS:
+        return False
+    return _SHOWS_ONLY_NAMES.fullmatch(" ".join((command.program, *command.arguments))) is not None
+
+
+def leaves_only_names(pipeline: list[Command]) -> bool:
+    """Say whether the commands only filter a text, and the last leaves out its values."""
+    if not pipeline or not shows_only_names(pipeline[-1]):
+        return False
+    return all(each.program in ("cat", "grep", "sort", "uniq") and not each.redirects for each in pipeline[:-1])
 
 
 def printed_by(command: Command) -> str:

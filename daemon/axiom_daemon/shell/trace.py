@@ -60,6 +60,11 @@ class Trace:
         for number in range(first_number, self.next_number):
             self.commands[number] = replace(self.commands[number], is_in_background=True)
 
+    def note_cut_to_names(self, first_number: int) -> None:
+        """Note that the commands from this one on are a pipeline that shows only variables' names."""
+        for number in range(first_number, self.next_number):
+            self.commands[number] = replace(self.commands[number], is_cut_to_names=True)
+
     def add_process_substitution(self, output: str) -> str:
         """Keep the output of a `<(…)`, and return the path that stands for it."""
         path = f"/dev/fd/{_FIRST_FREE_DESCRIPTOR + len(self.files)}"

@@ -37,13 +37,26 @@ class Walker:
         self._temp = temp
         self._heredocs: list[Heredoc] = []
         self._running_functions: list[str] = []
+        self._traps: list[tuple[Command, InnerCommand, Shell]] = []
         self._flow = ControlFlow(trace, self._block, self._statement, self._expander)
 
     def run(self, text: str, shell: Shell) -> Outcome:
         """Add the script's commands to the trace. Raises TooComplex or GitError, leaving those found so far."""
         scripts = syntax.parse(normalise(text, self._heredocs, self._budget), self._budget)
+        outer_traps = self._traps
+        self._traps = []
         outcomes = [self._block(script, script.root.named_children, shell) for script in scripts]
+        self._run_traps()
+        self._traps = outer_traps
         return outcomes[0] if len(outcomes) == 1 else Outcome(UNKNOWN)
+
+    def _run_traps(self) -> None:
+        """Run what the script's traps would as it ends, with the variables that it has set since."""
+        for trap, inner, shell in self._traps:
+            first_number = self._trace.next_number
+            with self._budget.nested():
+                self._run_inner(inner, shell, None)
+            self._trace.note_wrapper(trap, range(first_number, self._trace.next_number))
 
     def _block(self, script: Script, statements: list[Node], shell: Shell) -> Outcome:
         assumed_before = shell.after
@@ -106,10 +119,13 @@ class Walker:
             return self._stage(script, stages[0], shell)
         stdin = shell.stdin
         proven: frozenset[int] = frozenset()
+        first_number = self._trace.next_number
         for stage in stages:
             outcome = self._stage(script, stage, shell.child(stdin=stdin))
             stdin = outcome.output
             proven = proven | outcome.proven if shell.pipes_fail else outcome.proven
+        if taints.leaves_only_names(self._trace.commands[first_number:]):
+            self._trace.note_cut_to_names(first_number)
         return Outcome(stdin or "", proven)
 
     def _stage(self, script: Script, stage: Stage, shell: Shell) -> Outcome:
@@ -270,6 +286,9 @@ class Walker:
         proven = {command.number}
         outputs = []
         for inner in self._run_by(command):
+            if command.program == "trap" and not shell.script_file:
+                self._traps.append((command, inner, shell))
+                continue
             with self._budget.nested():
                 outcome = self._run_inner(inner, shell, command.stdin)
             outputs.append(outcome.output)

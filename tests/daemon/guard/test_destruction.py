@@ -86,6 +86,33 @@ def test_secret_files_pass_only_where_everyone_has_them_or_they_are_scratch(shop
     assert rules_of(shop, "cat web/.env") == "secret-file"
 
 
+def test_the_names_in_a_secret_file_may_be_listed_but_not_its_values(dirty):
+    dirty.write(".env", "TOKEN=1\n")
+    assert_rules(
+        dirty,
+        {
+            "cut -d= -f1 .env": "",
+            "grep -v '^#' .env | sort | cut -d '=' -f 1": "",
+            "awk -F= '{print $1}' .env": "",
+            "sed 's/=.*/=***/' .env": "",
+            "grep -oE '^[A-Z_]+=' .env": "",
+            "grep -o '^TOKEN=.*' .env": "secret-file",
+            "env | grep -o '^API_TOKEN=.*'": "print-secret",
+            "sed 's/=.*/&/' .env": "secret-file",
+            "sed 's/=.*//' -i .env": "secret-file",
+            "cut -d= -f1 --complement .env": "secret-file",
+            "cat .env | tee copy | cut -d= -f1": "secret-file",
+            "cut -d= -f1 ~/.ssh/id_rsa": "secret-file",
+            "cat ~/.ssh/id_rsa | cut -d= -f1": "secret-file",
+        },
+    )
+
+
+def test_a_secret_that_inline_code_writes_is_stopped(dirty):
+    script = """python -c "open('src/db.py', 'w').write('{}')" """
+    assert_rules(dirty, {script.format(KEYS["GitHub token"]): "secret-content", script.format("TOKEN"): ""})
+
+
 def test_a_credential_is_stopped_only_where_it_would_be_shown(dirty):
     assert_rules(
         dirty,

@@ -48,3 +48,22 @@ def test_output_follows_a_descriptor_to_its_file(redirections):
     assert [(access.path, access.text) for access in activity(f"echo hi {redirections}").accesses] == [
         ("/p/a.py", "hi\n")
     ]
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("p = Path('a.py')\ntext = p.read_text()\np.write_text(text)", [("read", "/p/a.py"), ("write", "/p/a.py")]),
+        ("p = 'a.py'; open(p, 'w').write('x')", [("write", "/p/a.py")]),
+        ("p = 'a.py'; p = p + '.bak'; open(p, 'w')", []),
+        ("p = 'a.py'\nfor p in others: open(p, 'w')", []),
+        ("p = Path('src') / name; p.write_text('x')", []),
+        ("p = 'a.py'; print('open(p)')", []),
+    ],
+)
+def test_inline_code_may_give_a_path_a_name(code, expected):
+    assert touched(f"python - <<'END'\n{code}\nEND") == expected
+
+
+def test_a_trap_sees_the_variables_as_the_script_leaves_them():
+    assert touched("""trap 'rm -r "$W"' EXIT; W=scratch""") == [("delete", "/p/scratch")]

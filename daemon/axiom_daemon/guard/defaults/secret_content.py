@@ -1,4 +1,4 @@
-"""Secrets on their way into a file, a commit or an MCP tool."""
+"""Secrets on their way into a file, a commit's message or an MCP tool."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from axiom_daemon.guard.defaults.objection import objection_by
 from axiom_daemon.records.reading import current_text
 from axiom_daemon.secrets import likeness, strings_in
 from axiom_daemon.secrets.keys import PRIVATE_KEY, find_keys
+from axiom_daemon.shell import inline
 from axiom_daemon.shell.command import is_known
 
 _TEST_FILE = re.compile(
@@ -54,6 +55,10 @@ def _outgoing(activity: Activity) -> Iterator[_Outgoing]:
         parts: tuple[str, ...] = (access.text,)
         if access.command and access.command.program in ("sed", "perl"):
             parts += access.command.arguments
+        elif access.command and access.command.wrapper is not None:
+            wrapper = activity.commands[access.command.wrapper]
+            if inline.is_interpreter(wrapper.program):
+                parts += (inline.code_of(wrapper, activity.scripts),)
         yield _Outgoing(access.path, parts, access.path)
     for command in activity.commands:
         if command.program in _PUBLISHING_PROGRAMS and not _PUBLISHING_WORDS.isdisjoint(command.arguments):

@@ -15,6 +15,7 @@ from axiom_daemon.guard.context import CallContext, Objection
 from axiom_daemon.guard.defaults.deletes import is_temporary
 from axiom_daemon.guard.defaults.objection import objection_by
 from axiom_daemon.records.reading import current_text, decode, is_inside
+from axiom_daemon.shell import taints
 from axiom_daemon.shell.access import Access
 from axiom_daemon.shell.command import SOME, is_known
 
@@ -85,12 +86,21 @@ def objections(activity: Activity, context: CallContext) -> Iterator[Objection]:
 def _is_at_stake(access: Access, context: CallContext) -> bool:
     if not access.is_shown or not _holds_secrets(access, context.home):
         return False
+    if _lists_only_names(access):
+        return False
     is_scratch = (
         _ENV_FILE.search(access.path) and is_temporary(access.path, context) and not context.relative(access.path)
     )
     # A project's script uses its own settings, and seldom prints them.
     is_used_by_script = access.command and access.command.script_file and context.relative(access.path)
     return not is_scratch and not (is_used_by_script and not _is_printed_or_lost(access))
+
+
+def _lists_only_names(access: Access) -> bool:
+    command = access.command
+    if command is None or access.mode != "read" or not _ENV_FILE.search(access.path):
+        return False
+    return command.is_cut_to_names or taints.shows_only_names(command)
 
 
 def _is_printed_or_lost(access: Access) -> bool:
