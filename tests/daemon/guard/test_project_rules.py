@@ -5,6 +5,7 @@ from axiom_client.protocol.rules import Trigger
 from axiom_client.protocol.tools import AddRule
 from axiom_daemon.enforcement.policy import Policy
 from axiom_daemon.records.reading import Unreadable
+from tests.support.gates import restart
 from tests.support.guard import judge
 
 RULES = """
@@ -121,7 +122,7 @@ def test_a_typo_keeps_the_last_good_policy_across_a_restart_and_is_reported_once
     guarded.write(".axiom/rules.toml", RULES)
     guarded.bash("ls")
     guarded.write(".axiom/rules.toml", RULES + "[[rule")
-    guarded.ctl("stop")
+    restart(guarded)
 
     assert ["rules.toml" in guarded.bash("ls").notice for _ in range(2)] == [True, False]
     assert guarded.bash("terraform destroy").verdict == "deny"
