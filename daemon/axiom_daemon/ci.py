@@ -20,7 +20,7 @@ from axiom_daemon.conflicts.finder import ConflictFinder
 from axiom_daemon.conflicts.log import ConflictLog
 from axiom_daemon.enforcement import proofs, pull_requests
 from axiom_daemon.enforcement.base import state
-from axiom_daemon.enforcement.base.comparison import Base, compare, read_base
+from axiom_daemon.enforcement.base.comparison import Base, compare, read_base, view_after_merge
 from axiom_daemon.enforcement.policies import Policies
 from axiom_daemon.forked import in_a_fork
 from axiom_daemon.git import head
@@ -71,8 +71,10 @@ def _report(request: RunCi) -> CiReport:
         view = snapshot.views[repository.root]
         _read_stances_on_two_cores(snapshot.stances, list(view.live.values()))
     location = snapshot.checkouts[repository.root].location
-    with in_a_fork(lambda: _waiting_conflicts(reader, view)) as find_waiting:
-        if pull_request := reading_git.result():
+    pull_request = reading_git.result()
+    merged_view = view_after_merge(snapshot, location.root, pull_request.base) if pull_request else view
+    with in_a_fork(lambda: _waiting_conflicts(reader, merged_view)) as find_waiting:
+        if pull_request:
             checked = _check_against_base(snapshot, location.root, pull_request, asks_judge=request.judge)
         else:
             checked = _check_by_the_checkout(snapshot, location, is_staged=request.staged, asks_judge=request.judge)
@@ -83,7 +85,7 @@ def _report(request: RunCi) -> CiReport:
     files = {}
     for conflict in waiting:
         for side in (conflict.a, conflict.b):
-            files[side] = layout.shown(view.find(side).name)
+            files[side] = layout.shown(merged_view.find(side).name)
 
     breaches = [breach for breach in checked.code.breaches if breach.check.enforcement != "informational"]
     violations = [_violation(breach, view) for breach in breaches]

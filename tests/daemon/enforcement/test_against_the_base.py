@@ -264,3 +264,14 @@ def test_only_a_person_accepts_and_only_what_is_loosened(topic):
 
     topic.ctl("accept", "--all", "--base", "main", "--reason", "Because")
     assert check(topic, expect=0) == (["ban"], [])
+
+
+def test_a_conflict_with_what_the_base_has_gained_fails_until_the_base_gives_way(topic):
+    gained = ".axiom/decisions/orm.md"
+    change(topic, new_decision("title: Use Peewee as the ORM"))
+    change_main(topic, {gained: "---\nid: orm\ntitle: Use SQLAlchemy as the ORM\n---\n"})
+    (conflict,) = topic.json("ci", "--base", "main", expect=1)["conflicts"]
+    assert {conflict["a"], conflict["b"]} == {"new", "orm"}
+    assert "SQLAlchemy" in topic.ctl("ci", "--base", "main", expect=1).stdout
+    change_main(topic, {gained: "---\nid: orm\ntitle: Use SQLAlchemy as the ORM\nstatus: retired\n---\n"})
+    assert topic.json("ci", "--base", "main")["conflicts"] == []

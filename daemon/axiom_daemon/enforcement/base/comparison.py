@@ -72,12 +72,7 @@ def read_base(root: str, base: str) -> Base:
 
 def compare(snapshot: Snapshot, root: str, base: Base, builder: CheckBuilder | None = None) -> Comparison:
     """Compare a checkout's files with a base, with what a `builder` has already worked out. Raises AxiomError."""
-    merge_base, fork_files, tip_commit, tip_files = base
-    head = state.of_checkout(snapshot, root, builder)
-    fork = state.of_commit(merge_base, fork_files, head)
-    tip = fork if tip_commit == merge_base else state.of_commit(tip_commit, tip_files, head, earlier=fork)
-    merged = state.merged(fork, tip, head)
-
+    fork, tip, merged = _states(snapshot, root, base, builder)
     acceptances = _new_acceptances(tip, merged)
     loosenings = []
     held_to_base = set()
@@ -89,10 +84,28 @@ def compare(snapshot: Snapshot, root: str, base: Base, builder: CheckBuilder | N
             held_to_base.add(difference.subject)
     base_checks = [check for check in tip.check_set.checks if check.decision in held_to_base]
     base_check_set = CheckSet(base_checks, tip.check_set.choices)
-    has_records = bool(fork_files or tip_files)
+    has_records = bool(base.fork_files or base.tip_files)
     return Comparison(
-        merge_base, has_records, loosenings, merged.check_set, base_check_set, merged.view, tip.view, held_to_base
+        base.merge_base, has_records, loosenings, merged.check_set, base_check_set, merged.view, tip.view, held_to_base
     )
+
+
+def view_after_merge(snapshot: Snapshot, root: str, base: Base) -> View:
+    """Return a checkout's records together with the changes that the base has had since the fork. Raises AxiomError."""
+    if base.tip_files == base.fork_files:
+        return snapshot.views[root]
+    _, _, merged = _states(snapshot, root, base, None)
+    return merged.view
+
+
+def _states(snapshot: Snapshot, root: str, base: Base, builder: CheckBuilder | None) -> tuple[State, State, State]:
+    """Return the states of the fork, of the base's tip, and of the checkout merged into that."""
+    head = state.of_checkout(snapshot, root, builder)
+    fork = state.of_commit(base.merge_base, base.fork_files, head)
+    tip = fork
+    if base.tip_commit != base.merge_base:
+        tip = state.of_commit(base.tip_commit, base.tip_files, head, earlier=fork)
+    return fork, tip, state.merged(fork, tip, head)
 
 
 def loosenings_between(before: State, after: State) -> list[Loosening]:
