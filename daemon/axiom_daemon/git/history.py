@@ -1,7 +1,13 @@
 """What a repository's commits hold, and what is not committed yet."""
 
+import re
+
 from axiom_daemon.git import repository, run
 
+_MAKES_A_COMMIT = re.compile(
+    r"(?m)^(\w+) (?:commit|cherry-pick|revert|am:|[^:\n]*\((?:pick|reword|squash|fixup|continue)\)|[^:\n]*: Merge made)"
+)
+_MOST_REFLOG_ENTRIES = 1000
 _MOST_COMMITS_LISTED = 200
 _MOST_DELETING_COMMITS = 2000
 
@@ -46,13 +52,23 @@ def deleted_paths(root: str) -> set[str]:
 def commits_after(root: str, commit: str, *, made_since: str = "") -> list[str]:
     """Return the short id and subject of each commit after `commit`, the latest first.
 
-    With `made_since`, a time, leave out the older commits that a pull or a switch of branch brought.
+    With `made_since`, a time, leave out the commits that are older, or that a pull or a switch of branch brought.
     """
     options = ["--format=%h %s", "-n", str(_MOST_COMMITS_LISTED)]
     if made_since:
         options += ["--first-parent", f"--since={made_since[:19]}Z"]
     span = f"{commit}..HEAD" if commit else "HEAD"
-    return (run.ask(root, "log", *options, span, "--") or "").splitlines()
+    commits = (run.ask(root, "log", *options, span, "--") or "").splitlines()
+    return _made_here(root, commits) if made_since and commits else commits
+
+
+def _made_here(root: str, commits: list[str]) -> list[str]:
+    """Return the commits that HEAD's reflog shows being made, or all of them if there is no reflog."""
+    reflog = run.ask(root, "log", "--walk-reflogs", "--format=%h %gs", "-n", str(_MOST_REFLOG_ENTRIES), "HEAD", "--")
+    if not reflog:
+        return commits
+    made = set(_MAKES_A_COMMIT.findall(reflog))
+    return [line for line in commits if line.partition(" ")[0] in made]
 
 
 def merge_base(root: str, revision: str) -> str:

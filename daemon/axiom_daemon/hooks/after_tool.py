@@ -52,6 +52,8 @@ async def after_tool(
     session = hook.session
     session.has_acted = True
     call = await in_pool(verdicts.parse_event, guard, hook.event, session.location)
+    if session.has_only_read is not False:
+        session.has_only_read = not call.may_write()
     baseline = session.finish_call(hook.event.actor, hook.event.call_key)
     noted = tasks.spawn(_note_finished_call, hook, call, baseline, guard, sessions, tasks)
     ranked = bearing.after_call(hook, call)

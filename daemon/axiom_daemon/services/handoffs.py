@@ -28,14 +28,27 @@ async def update_from_git(sessions: LiveSessions, session: Session, uncommitted:
     location = session.location
     if not location.git_dir:
         return
-    if uncommitted is None:
+    if session.has_only_read:
+        uncommitted = []
+    elif uncommitted is None:
         uncommitted = await in_pool(history.uncommitted_paths, location.root)
+    of_others = _files_of_others(sessions, session)
+    uncommitted = [path for path in uncommitted if path not in of_others]
     async with session.reading_git:
         last_head = session.handoff.head if session.knows_head else None
         work = await in_pool(handoffs.read_git_work, location, session.handoff.started, last_head, uncommitted)
         handoffs.note_git_work(session.handoff, work)
         session.knows_head = True
     await sessions.save_handoff(session)
+
+
+def _files_of_others(sessions: LiveSessions, session: Session) -> set[str]:
+    """Return the files that the checkout's other live sessions have changed."""
+    files: set[str] = set()
+    for other in sessions.table.in_project(session.location.project):
+        if other is not session and other.location.root == session.location.root and sessions.table.is_live(other):
+            files.update(other.handoff.files)
+    return files
 
 
 async def close(sessions: LiveSessions, session: Session, actor: Actor) -> None:

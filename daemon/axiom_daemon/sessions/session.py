@@ -46,6 +46,8 @@ class Session:
         self.transcript = ""
         self.active_at = time.time()
         self.is_in_turn = False
+        self.has_only_read: bool | None = None
+        """Whether none of its finished calls could change a file. None until a hook has reported one."""
         self.has_acted = False
         """Whether it may have changed files in this turn."""
         self.lists_slowly = False
@@ -132,6 +134,7 @@ class Session:
         """Note a call that the guard has let through, and that may change files."""
         self._baselines.pop(key, None)
         if baseline:
+            self.has_only_read = False
             self._baselines[key] = baseline
             self.running_calls.add(key)
             self.idle_since = None

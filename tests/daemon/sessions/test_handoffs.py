@@ -142,3 +142,27 @@ def test_the_task_outlasts_replies_and_passes_to_a_session_that_is_told_to_conti
     working.hook("UserPromptSubmit", "s2", prompt="Carry on where you left off")
     working.hook("Stop", "s2")
     assert [(each["task"], each["last_request"]) for each in working.json("handoff")] == [(TASK, "")] * 2
+
+
+def test_a_session_is_not_credited_with_what_others_did_meanwhile(axiom):
+    axiom.commit()
+    for session in ("reader", "scripter", "writer"):
+        axiom.hook("SessionStart", session)
+        axiom.hook("UserPromptSubmit", session, prompt=f"Do the work of the {session} in this project.")
+    axiom.after("Bash", {"command": "cat setup.py"}, session="reader")
+    axiom.after("Write", {"file_path": str(axiom.write("retry.py", "x")), "content": "x"}, session="writer")
+    axiom.write("generated.py", "x")
+    teammates = axiom.git("commit-tree", "HEAD^{tree}", "-p", "HEAD", "-m", "A teammate's fix").strip()
+    axiom.git("merge", "--ff-only", teammates)
+    axiom.after("Bash", {"command": "git pull && ./generate.py"}, session="scripter")
+    for session in ("reader", "scripter"):
+        axiom.hook("Stop", session)
+
+    def work():
+        return {each["session"]: each["files"] + each["commits"] for each in axiom.json("handoff")}
+
+    eventually(lambda: work().get("scripter"))
+    assert {name: found for name, found in work().items() if found} == {
+        "scripter": ["generated.py"],
+        "writer": ["retry.py"],
+    }
