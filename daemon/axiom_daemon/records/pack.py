@@ -118,5 +118,6 @@ def check_unedited(pin: Pin | None, name: str, digest: str | None) -> None:
     elif digest is None:
         deed = "deleted"
     raise Unreadable(
-        f"it was {deed} by hand, in the copy of the pack {pack}. `axiomctl packs update {pack}` undoes that."
+        f"it was {deed} by hand, in the copy of the pack {pack}. Undo that with git, or replace the whole copy "
+        f"with the source's latest by `axiomctl packs update {pack}`."
     )
