@@ -88,6 +88,7 @@ _EVERYWHERE = (
 _CONDITION = re.compile(r"(?i)\b(?:when|whenever|where|if|unless|except|until|without)\b")
 _PLACE = re.compile(rf"(?i),? ?(?:directly )?(?:in|inside|within|outside|on|at|from|under|out of) (?!{_EVERYWHERE})")
 _OUTSIDE = re.compile(r"(?i),? ?(?:directly |anywhere )?outside\b")
+_DIRECTLY = re.compile(r"(?i)\bdirectly\b")
 _NEGATED_VERB = re.compile(
     r"(?i)\b(?:(?:must|should|shall|will|may|do|does|can|are)(?: ?not| never|n't)|won't|can't|never)\b"
 )
@@ -114,7 +115,7 @@ class RuledOut(NamedTuple):
     is_in_one_place: bool = False
     """Whether it is ruled out only somewhere, as by "in handlers" or "tests must not"."""
     has_exception: bool = False
-    """Whether it is allowed somewhere, as by "outside the API client"."""
+    """Whether it is allowed somewhere, as by "outside the API client", or in the wrapper that "directly" implies."""
     purpose: str = ""
     """The words that limit the ban to one use, such as "for sessions"."""
 
@@ -216,7 +217,7 @@ def _names_in_span(clause: str, cue: Cue, start: int, end: int) -> list[RuledOut
     is_in_one_place = bool(_PLACE.match(clause) or _PLACE.match(after))
     if cue in ("import", "use") and _has_narrow_subject(clause[:start]):
         is_in_one_place = True
-    has_exception = _OUTSIDE.match(after) is not None
+    has_exception = bool(_OUTSIDE.match(after) or _DIRECTLY.search(clause))
     purpose = ""
     if _PURPOSE.match(after) and not re.search(r"(?i)\b(?:replace|swap|from|off) (?:out )?$", clause[:start]):
         purpose = after.lstrip(", ")

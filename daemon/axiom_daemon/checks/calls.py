@@ -33,6 +33,7 @@ from axiom_shims.spelling import real_path
 PARSING_CPU_SECONDS = 4.0
 # The rest of a larger folder is checked at the commit, and when the turn ends.
 _MOST_MOVED_FILES = 200
+_BUILD_FOLDERS = ("dist", "build", "_build", "out", "target", ".next", "node_modules")
 
 
 class Workspace:
@@ -88,7 +89,7 @@ def check_call(activity: Activity, find_checkout: WorkspaceFinder) -> CheckResul
         checkout = find_checkout(os.path.dirname(access.path)) if access.path.startswith("/") else None
         if checkout and checkout.check_set.checks:
             writes = pending.setdefault(checkout, PendingWrites(checkout))
-            is_by_hand = not is_in_moved_folder and not _is_from_history(access) and not is_generated(access)
+            is_by_hand = not is_in_moved_folder and _is_edit(access)
             results.append(writes.check(access, is_by_hand=is_by_hand))
     result = combine(results)
     for writes in pending.values():
@@ -238,6 +239,12 @@ def _files_under(folder: str) -> Iterator[str]:
         folders[:] = sorted(set(folders) - listing.VENDORED_FOLDERS)
         for name in sorted(names):
             yield os.path.relpath(f"{parent}/{name}", folder)
+
+
+def _is_edit(access: Access) -> bool:
+    """Say whether an access changes a file by hand, as restoring it, generating it or clearing a build does not."""
+    clears_a_build = access.mode == "delete" and os.path.basename(access.path.removesuffix("/*")) in _BUILD_FOLDERS
+    return not (clears_a_build or _is_from_history(access) or is_generated(access))
 
 
 def _is_from_history(access: Access) -> bool:

@@ -120,8 +120,8 @@ def _uses(check_set: CheckSet, path: str, content: bytes, context: Context) -> F
 
 def breaches_in(check_set: CheckSet, path: str, reading: Reading, context: Context) -> Found:
     """Return every breach in a file that has been read, old or new."""
-    # A line breaks a check once, however many names it imports.
-    of_uses: dict[tuple[Check, int], Breach] = {}
+    # A line breaks a check's file, or a decision's own bans, once, however many names it imports.
+    of_uses: dict[tuple[str, str, int], Breach] = {}
     failure = reading.failure
     boundaries = import_boundary.around(check_set, path) if reading.uses else []
     for use in reading.uses:
@@ -129,7 +129,8 @@ def breaches_in(check_set: CheckSet, path: str, reading: Reading, context: Conte
         broken += import_boundary.broken_by(boundaries, use, path, context.lookup)
         for check in broken:
             is_counted = use.how == "import" or (use.how == "manifest" and bool(check.key))
-            of_uses.setdefault((check, use.line), Breach(check, path, use.line, describe(use), is_counted))
+            breach = Breach(check, path, use.line, describe(use), is_counted)
+            of_uses.setdefault((check.decision, check.key, use.line), breach)
         if len(of_uses) >= MOST_BREACHES:
             failure = TOO_MANY
             break

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from axiom_client.protocol.decisions import Decision
+from axiom_client.protocol.decisions import Content, Decision
 from axiom_client.text import one_line
 from axiom_daemon.catalogue.bans import RuledOut, read_alternative, read_statement
 from axiom_daemon.catalogue.choices import AdoptedTitle
@@ -91,8 +91,10 @@ def derive(
                     why = f"{old.id} chose it, and was superseded."
                     rejected.setdefault(name, _Rejected(keys, why, is_inferred=True))
 
+    stated_keys = {key for check in checks if not check.is_about_imports_only for key in check.keys}
     for name, package in rejected.items():
-        if keys := _without_chosen(name, package.keys, chosen, catalogue):
+        keys = _without_chosen(name, package.keys, chosen, catalogue)
+        if not keys <= stated_keys:
             check = stated.check_of(decision, Package(never=(name,)), f"package {name}", keys)
             why = _why_not(package.why) if package.why else check.why
             checks.append(replace(check, why=why, is_derived=True, is_inferred=package.is_inferred))
@@ -116,7 +118,12 @@ def _without_chosen(name: str, keys: set[str], chosen: dict[str, set[str]], cata
     return remaining
 
 
-def _rejected_packages(decision: Decision, catalogue: Catalogue) -> dict[str, _Rejected]:
+def rejects_a_package(content: Content, catalogue: Catalogue) -> bool:
+    """Say whether a decision's title, constraints or alternatives rule out some package."""
+    return bool(_rejected_packages(content, catalogue))
+
+
+def _rejected_packages(decision: Content, catalogue: Catalogue) -> dict[str, _Rejected]:
     """Return the packages that a decision's title, constraints and alternatives reject, by name."""
     title = read_statement(decision.title, catalogue)
     in_title = Context(title.rest, catalogue, decision.paths)

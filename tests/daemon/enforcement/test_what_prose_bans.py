@@ -133,6 +133,13 @@ def test_a_rule_for_the_code_in_a_folder_is_adopted_for_that_folder(axiom):
     assert [write(axiom, path, 'import "vitest";').verdict for path in paths] == ["deny", "pass"]
 
 
+def test_a_package_that_is_both_named_and_forbidden_is_one_breach_a_line(axiom):
+    assert banned(axiom.add("Never use requests", forbids=Forbids(packages=("requests",)))) == ["requests"]
+    axiom.add("Never use `pendulum`", forbids=Forbids(imports=("pendulum",)))
+    axiom.write("a.py", "import requests\nimport pendulum\n")
+    assert [found["line"] for found in axiom.json("drift", expect=1)] == [1, 2]
+
+
 def test_a_name_with_evidence_bans_its_package(axiom):
     bans = {title: banned(add_within(axiom, f"p{number}", title)) for number, title in enumerate(BANS)}
     assert bans == BANS

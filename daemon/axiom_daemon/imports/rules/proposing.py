@@ -10,7 +10,7 @@ from axiom_client.protocol.loose import FieldError
 from axiom_client.text import one_line
 from axiom_daemon.capture import proposals
 from axiom_daemon.imports.batch import ImportBatch, Position
-from axiom_daemon.imports.rules import context, grammar, scopes
+from axiom_daemon.imports.rules import context, grammar, package_bans, scopes
 from axiom_daemon.imports.rules.derived.all import checks_for
 from axiom_daemon.imports.rules.statement import Statement
 from axiom_daemon.imports.rules.statements import statements_in
@@ -70,6 +70,7 @@ def proposals_in(batch: ImportBatch, file: ScopedFile, seen: Seen) -> Iterator[t
             origin=f"{origin}:{passage.line}",
             stated_in=SourceLink(origin, passage.text, passage.lead_in) if is_inside(batch.root, file.path) else None,
         )
+        draft = package_bans.with_limits(draft, statement)
         proposal = Proposal(
             proposals.id_of(draft),
             draft,

@@ -25,6 +25,9 @@ _APPLIES_TO = re.compile(
     rf"(?:(?:all )?(?:code|files|everything) (?:in|under|matching) )?(?:the )?{_PLACES}"
     r"(?P<noun> folder| directory)?(?: only)?\W*$"
 )
+_NARROWS = re.compile(
+    r"(?i)(?:these|this|the following) \w+(?: below)? (?=.*\bonly\b)(?:only )?(?:appl(?:y|ies)|(?:is|are)(?: only)? for)\b"
+)
 
 IsFolder = Callable[[str], bool]
 
@@ -76,6 +79,11 @@ def of_opening(sentence: str, is_folder: IsFolder) -> tuple[str, ...]:
 def of_notice(sentence: str, is_folder: IsFolder) -> tuple[str, ...]:
     """Return the globs in a sentence such as "These rules apply to `api/`", which is about the rest of its section."""
     return _globs_of_match(_APPLIES_TO.match(sentence), is_folder)
+
+
+def narrows(sentence: str) -> bool:
+    """Tell whether a sentence limits the rest of its section, as "This section is for the docs site only" does."""
+    return _NARROWS.match(sentence) is not None
 
 
 def _globs_of_match(match: re.Match[str] | None, is_folder: IsFolder) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ _EXCEPTION = re.compile(
     r"(?i)(?:the )?(?:only |one |sole )?exceptions?\b|(?:except|unless|however|but|only (?:if|when))\b"
     r"|.*\b(?:is|are) (?:\w+ )?(?:fine|ok|okay|allowed|permitted|acceptable|exempt)\b(?<!not allowed)(?<!not permitted)"
     r"|.*\b(?:you may|does not apply|doesn't apply|can be skipped|skip (?:it|this))\b"
+    r"|only (?:the |`|\w+ (?:if|when)\b)|on (?:windows|macos|linux)\b|if (?:the user|I) (?:\w+ )?asks?\b|.*\bis optional\b"
 )
 _REFERS_BACK = re.compile(
     r"(?i)^(?:instead|otherwise|this|that|these|those|it|they|such|both|if (?:so|not|both|it|they|that))\b"

@@ -28,6 +28,8 @@ class Surroundings(NamedTuple):
     condition: str = ""
     """The nearest line above, such as "When reviewing:", that says when its rules hold."""
     paths: tuple[str, ...] = ()
+    is_narrowed: bool = False
+    """Whether a line above limits the rules to something that no paths stand for."""
 
 
 class Survey:
@@ -65,6 +67,8 @@ class Survey:
         text = grammar.without_preamble(_NUMBERING.sub("", heading.text)).rstrip(":")
         paths = scopes.of_heading(text, self._is_folder) or self._notice_under(heading) or outer.paths
         inner = outer._replace(headings=(*outer.headings, heading.text), paths=paths)
+        if paths == outer.paths and any(map(scopes.narrows, _opening_sentences(heading))):
+            inner = inner._replace(is_narrowed=True)
         if heading.depth == 1 and not self._has_title:
             self._has_title = True
             return inner
@@ -73,11 +77,15 @@ class Survey:
         return inner._replace(labels=(*outer.labels, text), topic=topic, condition=condition or outer.condition)
 
     def _notice_under(self, heading: Block) -> tuple[str, ...]:
-        opening = heading.children[0]
-        for sentence in sentences_of(opening.text) if opening.kind == "paragraph" else ():
+        for sentence in _opening_sentences(heading):
             if paths := scopes.of_notice(sentence, self._is_folder):
                 return paths
         return ()
+
+
+def _opening_sentences(heading: Block) -> list[str]:
+    opening = heading.children[0]
+    return list(sentences_of(opening.text)) if opening.kind == "paragraph" else []
 
 
 def is_label(text: str) -> bool:

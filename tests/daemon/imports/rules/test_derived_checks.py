@@ -3,6 +3,8 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
+from axiom_daemon.catalogue.model import built_in
+from axiom_daemon.enforcement.derivation import rejects_a_package
 from tests.support.checks import failures_of
 from tests.support.rule_files import proposed
 
@@ -32,6 +34,11 @@ PLAIN_RULES = [
     ("## Forbidden\n- `git stash`", ["git stash", "git stash pop"], ["git stash list"]),
     ("Do not run `pytest` directly; use `uv run pytest`.", ["pytest", "python -m pytest"], ["uv run --frozen pytest"]),
     ("Never run `bun test`. Use `bun run test`.", ["bun test"], ["bun run test"]),
+    ("Don't run `docker compose up` - it blocks. Add `-d`.", ["docker compose up"], ["docker compose up -d"]),
+    ("Never run `npm test`, it hangs. Pass `-- --run`.", ["npm test"], ["npm test -- --run"]),
+    ("Never use `pip`; use `python -m pip`.", ["pip install a"], ["python3 -m pip install a"]),
+    ("Do not edit `README.md`, it is generated.", [edit("README.md")], [edit("docs/README.md")]),
+    ("Never hand-edit `dist/`. It is generated.", [edit("dist/a.js"), "rm dist/a.js"], ["rm -rf dist", "rm -r dist/*"]),
     ("Never commit to main.", [edit("a", COMMIT) | {"branch": "main"}], [edit("a", COMMIT)]),
     ("Never edit `*.gen.ts` files by hand - they are generated.", ["src/a.gen.ts"], ["src/a.ts", "make gen"]),
     ("`src/routes.ts` is generated from `pages/`. Do not edit it.", [edit("src/routes.ts")], [edit("pages/a.ts")]),
@@ -63,6 +70,17 @@ DOUBTFUL_RULES = [
     "- Never use npm\n  - It is fine in `examples/`",
     "When releasing:\n- Never run `git push`",
     "## Production\n- Never run `make seed`",
+    "## Mobile\nUse yarn, not npm.\n## Web\nUse npm, not yarn.",
+    "## Docs agent\nNever modify `src/`.",
+    "## Git\nThese rules apply only to release branches.\n- Never run `git rebase`",
+    "Use `pip3`, not `pip`.",
+    "Don't run `pnpm test`. Use `CI=true pnpm test`.",
+    "Don't run `pytest`; it takes an hour. Run single files instead.",
+    "Never run `jest`, always pass a file: `jest path/to/file`.",
+    "Do not edit `src/`. Only `src/a.py` is maintained by hand.",
+    "Never run `git push`. Only push when I ask you to.",
+    "Run `make lint` before committing. This is optional but recommended.",
+    "Run `npm run dev` before committing to check that the page renders.",
     "Never run slow commands such as `make all`.",
     "Never modify `process.env`.",
     "Never change the `package.json` version.",
@@ -109,3 +127,23 @@ def test_a_folders_rules_hold_only_there(tmp_path):
     command, path = proposed(tmp_path, {"web/AGENTS.md": "Use pnpm, not npm.\n\nNever edit `dist/`."})
     assert failures(tmp_path, command, breaks=["cd web && npm i"], keeps=["npm i", "cd api && npm i"]) == []
     assert failures(tmp_path, path, breaks=[edit("web/dist/a.js")], keeps=[edit("dist/a.js")]) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "is_banned"),
+    [
+        ("## Dates\nNever use `moment`.", True),
+        ("## Testing\nUse Vitest, not Jest.", True),
+        ("## Frontend (`web/`)\nNever import `prisma`.", True),
+        ("## Frontend\nNever import `prisma`.", False),
+        ("## Domain layer\nNever import `sqlalchemy`.", False),
+        ("## Unit tests\nNever use `requests`.", False),
+        ("Don't use axios directly, use the wrapper in `src/http.ts`.", False),
+        ("Never import `axios`. Only `src/http.ts` may.", False),
+        ("Never use `moment`. Legacy code in `src/old/` is exempt.", False),
+        ("Do not use `lodash`. Per-method imports such as `lodash/get` are fine.", False),
+        ("Never import `React`; the JSX transform does it.", False),
+    ],
+)
+def test_a_package_is_banned_no_more_widely_than_the_file_says(tmp_path, text, is_banned):
+    assert rejects_a_package(proposed(tmp_path, text)[0].draft, built_in()) is is_banned

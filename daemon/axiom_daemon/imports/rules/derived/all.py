@@ -36,7 +36,8 @@ _SETTING = re.compile(
     r"(?i)\b"
     + any_of(
         "prod, production, staging, ci, windows, macos, linux, releas\\w+, review\\w*, sandbox\\w*, containers?, cloud, "
-        "remote, legacy, sub-?agents?, worktrees?, deploy\\w*, mode, optional, hotfix\\w*, maintainers?"
+        "remote, legacy, sub-?agents?, worktrees?, deploy\\w*, mode, optional, hotfix\\w*, maintainers?, "
+        "triage, planning, (?:docs?|documentation|research|test\\w*|security) agents?"
     )
     + r"\b"
 )
@@ -65,6 +66,8 @@ def checks_for(statement: Statement, paths: tuple[str, ...], folder: str, file_t
 
 def _is_qualified(statement: Statement) -> bool:
     if statement.has_exception or len(statement.title) > _LONGEST_PLAIN_RULE or grammar.is_hedged(statement.title):
+        return True
+    if statement.surroundings.is_narrowed:
         return True
     if "avoid" in statement.passage.lead_in.lower() and not statement.is_flat:
         return True

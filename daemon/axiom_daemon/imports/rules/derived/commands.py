@@ -45,6 +45,8 @@ _PURPOSE = re.compile(rf"(?i) {_GENERAL_PURPOSE}")
 _ABOUT_COMMITS = re.compile(
     r"(?i) (?:when committing|(?:on|for|with) (?:git )?commits?|to (?:skip|bypass) (?:\S+ )?hooks)"
 )
+_NARROWER_RUN = re.compile(r"(?i)\brun (?:only )?(?:an? |the )?(?:single|individual|specific|relevant|affected)\b")
+_OPTION_TO_ADD = re.compile(r"(?i)(?:^|[.;,:-] )(?:always )?(?:add|pass|use) `(-[^`]*)`")
 _RUNS_IN_ENVIRONMENT = ("uv run", "poetry run", "pipenv run", "pdm run", "hatch run", "bundle exec", "docker", "mise")
 _RUNS_A_PACKAGE = ("npx", "pnpm", "pnpm exec", "yarn", "bun", "bunx", "python -m")
 _SCRIPT_FOLDERS = ("bin", ".venv/bin", "vendor/bin")
@@ -72,7 +74,24 @@ def derive(rule: Rule) -> list[Fields]:
     asks = match.re is _ASK or needs_consent(rest)
     if not commands or not (is_absolute(rest) or needs_consent(rest)):
         return []
+    if any(_is_also_asked_for(command, rule) for command in commands):
+        return []
     return [_check(rule, commands, asks=asks, is_only_direct=bool(match["directly"]))]
+
+
+def _is_also_asked_for(command: str, rule: Rule) -> bool:
+    """Tell whether the file asks for some use of a forbidden command that no pattern can tell from the rest."""
+    if _NARROWER_RUN.search(rule.nearby):
+        return True
+    for code in codes_in(rule.nearby):
+        words = programs.without_variables(code)
+        has_placeholder = words.startswith(f"{command} ") and not programs.is_literal(words)
+        if has_placeholder or (words == command and code != command):
+            return True
+    if rule.paths or not any(command in family for family in spellings.PACKAGE_MANAGERS):
+        return False
+    names = "|".join(spellings.of(command).patterns)
+    return re.search(rf"(?m)(?:^|[-*.] )Use `?(?:{names})`?(?:[.,]|$)", rule.file_text) is not None
 
 
 def _commands_in(targets: str, *, is_said_to_run: bool) -> list[str]:
@@ -159,7 +178,9 @@ def _recommended_forms(command: str, forbidden: list[str], nearby: str) -> list[
         is_longer_form = set(command.split()) < {word.rpartition("/")[2] for word in words.split()}
         if is_wrapper or is_longer_form or words.endswith(f"/{command}"):
             forms.append(words)
-    return forms
+        if is_longer_form and words.startswith("python "):
+            forms.append(words.replace("python", "python3", 1))
+    return forms + [f"{command} {option.removeprefix('-- ')}" for option in _OPTION_TO_ADD.findall(nearby)]
 
 
 def _indirect_forms(command: str, file_text: str) -> list[str]:

@@ -68,6 +68,8 @@ def globs_for(targets: str, folder: str) -> tuple[str, ...]:
             return ()
         if path.startswith("*/"):
             path = f"*{path}"
+        if path == "README.md":  # Any folder may have one of its own.
+            path = f"/{path}"
         is_folder = path.endswith("/") or ("/" in path and not {".", "*"}.intersection(path.rpartition("/")[2]))
         globs.append(f"{path.rstrip('/')}/**" if is_folder else path)
     return scopes.inside(folder, tuple(globs))
@@ -75,7 +77,7 @@ def globs_for(targets: str, folder: str) -> tuple[str, ...]:
 
 def example_of(glob: str) -> str:
     """Return the path of a file that a glob selects."""
-    path = expand_braces(glob)[0].replace("**/", "")
+    path = expand_braces(glob)[0].replace("**/", "").lstrip("/")
     return path.replace("**", "file.txt").replace("*", "a")
 
 

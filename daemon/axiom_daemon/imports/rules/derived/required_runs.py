@@ -65,6 +65,7 @@ _GENERAL_WORDS = frozenset(
     """.split()
 )
 _MOST_COMMANDS = 4
+_NEVER_ENDS = re.compile(r"(?: (?:dev|start|serve|runserver|preview)|[ :-]watch)$")
 
 
 class _When(NamedTuple):
@@ -119,7 +120,9 @@ def _paths_by_heading(labels: tuple[str, ...]) -> tuple[str, ...] | None:
 
 def _is_plain(command: str) -> bool:
     is_read_only_git = command.startswith("git ")
-    return programs.is_command(command) and programs.is_literal(command) and not is_read_only_git
+    if is_read_only_git or _NEVER_ENDS.search(command):
+        return False
+    return programs.is_command(command) and programs.is_literal(command)
 
 
 def _check(commands: list[str], when: _When, rule: Rule) -> Fields:
