@@ -41,4 +41,6 @@ class Access(Struct, frozen=True):
         """Return up to `most` of the paths that the shell would put in the place of a glob, or nothing for any other path."""
         if self.command is None or not glob.has_magic(self.path) or os.path.lexists(self.path):
             return []
+        if self.source:  # The glob in a copy's target is its source's, and says nothing of the files that are there.
+            return []
         return sorted(real_path(path) for path in islice(glob.iglob(self.path), most))

@@ -133,6 +133,8 @@ def test_a_glob_or_a_deleted_folder_is_judged_by_the_files_in_it(axiom):
         "cat *.md": "deny",
         "sed -i s/a/b/ css/o*.css app/shop/*.py *.js": "pass",
         "cat css/*.css": "pass",
+        "cp drafts/*.py app/shop/migrations/": "pass",
+        "rm -f c*": "pass",
         "rg -g '*.md' word app": "pass",
         "rm -rf app/new": "pass",
     }

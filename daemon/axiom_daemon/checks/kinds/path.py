@@ -47,11 +47,14 @@ def in_access(
         return
     root = access.path.removesuffix(path)
     matches = [match for match in access.expanded(_MOST_FILES) if match.startswith(root)]
-    breaches = [] if matches else list(find(access, path, exists=exists))
-    files = list(matches)
+    is_only_files = bool(matches) and not any(map(os.path.isdir, matches))
+    breaches = [] if is_only_files else list(find(access, path, exists=exists))
     if _deletes_folders(access):
+        files = list(matches)
         for folder in matches or [access.path]:
             files += _forbidden_files_in(check_set, root, folder.removeprefix(root))
+    else:
+        files = [match for match in matches if not os.path.isdir(match)]
     for file in files[:_MOST_FILES]:
         breaches += find(replace(access, path=file), printable_path(file.removeprefix(root)), exists=True)
     first_by_check = {breach.check: breach for breach in reversed(breaches)}
