@@ -164,6 +164,7 @@ def test_opposite_decisions_on_two_unpushed_branches_are_reported_to_both_agents
         ada.call(Resolve(conflict.id, "dismiss"))
     assert ada.titles() == [POSTGRES]
     assert bo.bash("git commit -am Work").verdict == "pass"
+    assert "1 conflict with teammates' unmerged decisions" in ada.ctl("check").stdout
 
     # A branch that is no longer checked out still counts, until it is merged or deleted.
     ada.git("switch", "--quiet", "main")

@@ -148,6 +148,8 @@ class CheckReport(Struct, frozen=True):
     incomplete: list[str]
     """Each part of the check that could not be done, and why."""
     reviews_written: int = 0
+    with_teammates: int = 0
+    """How many conflicts with teammates' unmerged decisions there are besides. Those bind nobody here."""
 
 
 class Check(Request[CheckReport], frozen=True):

@@ -50,8 +50,10 @@ async def check(caller: Caller, request: Check, projects: OpenProjects, search: 
 
     def report() -> CheckReport:
         log = checkout.conflict_log
+        view = checkout.view
+        with_teammates = len(checkout.conflicts_with_teammates())
         return CheckReport(
-            log.open_conflicts(checkout.view), problems, log.tally(checkout.view), obstacles, reviews_written
+            log.open_conflicts(view), problems, log.tally(view), obstacles, reviews_written, with_teammates
         )
 
     return await store.run(report)

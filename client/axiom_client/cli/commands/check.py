@@ -29,6 +29,9 @@ def command(everything: bool, model: str | None, as_json: bool) -> None:
         if unchecked:
             summary += " in what could be checked"
         say(f"{summary}. Decisions: {report.tally}.")
+        if report.with_teammates:
+            others = counted(report.with_teammates, "conflict")
+            say(f"`axiomctl conflicts` also shows {others} with teammates' unmerged decisions, which fail nothing.")
         if report.reviews_written:
             say(f"Wrote {counted(report.reviews_written, 'review')} to .axiom/reviews/, to commit for the team.")
     warn(unchecked)
