@@ -120,23 +120,30 @@ def _uses(check_set: CheckSet, path: str, content: bytes, context: Context) -> F
 
 def breaches_in(check_set: CheckSet, path: str, reading: Reading, context: Context) -> Found:
     """Return every breach in a file that has been read, old or new."""
-    # A line breaks a check's file, or a decision's own bans, once, however many names it imports.
-    of_uses: dict[tuple[str, str, int], Breach] = {}
+    # A line breaks a check once, however many names it imports.
+    of_uses: dict[tuple[Check, int], Breach] = {}
     failure = reading.failure
     boundaries = import_boundary.around(check_set, path) if reading.uses else []
     for use in reading.uses:
         broken = package.broken_by(check_set, use, path, context.lookup)
         broken += import_boundary.broken_by(boundaries, use, path, context.lookup)
-        for check in broken:
+        for check in _one_ban_a_decision(broken):
             is_counted = use.how == "import" or (use.how == "manifest" and bool(check.key))
-            breach = Breach(check, path, use.line, describe(use), is_counted)
-            of_uses.setdefault((check.decision, check.key, use.line), breach)
+            of_uses.setdefault((check, use.line), Breach(check, path, use.line, describe(use), is_counted))
         if len(of_uses) >= MOST_BREACHES:
             failure = TOO_MANY
             break
     return Found(
         sorted([*of_uses.values(), *reading.breaches], key=lambda breach: (breach.line, breach.check.key)), failure
     )
+
+
+def _one_ban_a_decision(broken: list[Check]) -> list[Check]:
+    """Keep the first where a decision's `forbids` and its words both rule out a use. A check's file stands by itself."""
+    first: dict[tuple[str, str], Check] = {}
+    for check in broken:
+        first.setdefault((check.decision, check.key), check)
+    return list(first.values())
 
 
 def find(check_set: CheckSet, version: Version, context: Context, only: Set[Check] | None = None) -> Found:

@@ -51,9 +51,13 @@ _LANGUAGES = {
     "swift": _Language("swift", "swift", _LINE_HINT),
 }
 _INTERPRETER = re.compile(rb"#![^\n]{0,200}?[/ ](python|node|bun|deno|tsx|ts-node|ruby|php)[\d.]*\s")
-_EXTENSIONS_BY_INTERPRETER = {b"python": "py", b"node": "js", b"ruby": "rb", b"php": "php"} | dict.fromkeys(
-    (b"bun", b"deno", b"tsx", b"ts-node"), "ts"
-)
+_EXTENSIONS_BY_INTERPRETER = {
+    b"python": "py",
+    b"node": "js",
+    b"ruby": "rb",
+    b"php": "php",
+    **dict.fromkeys((b"bun", b"deno", b"tsx", b"ts-node"), "ts"),
+}
 
 
 def is_source(path: str) -> bool:

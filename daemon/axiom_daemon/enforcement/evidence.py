@@ -57,9 +57,8 @@ class Context:
 
     def _is_about_something_else(self, ruled_out: RuledOut) -> bool:
         """Say whether the text is about what to do to a package, or how to run it, and not about having it."""
-        if (
-            ruled_out.cue == "import" and ruled_out.name == "React"
-        ):  # JSX no longer needs that name, but hooks are imported.
+        # JSX needs no import of the name `React`, but hooks are still imported from that package.
+        if ruled_out.cue == "import" and ruled_out.name == "React":
             return True
         if ruled_out.cue == "contrast" and _ACTS_ON_IT.match(self._text):
             return True

@@ -140,6 +140,12 @@ def test_a_package_that_is_both_named_and_forbidden_is_one_breach_a_line(axiom):
     assert [found["line"] for found in axiom.json("drift", expect=1)] == [1, 2]
 
 
+def test_a_second_banned_package_on_the_line_of_an_old_one_is_a_breach(axiom):
+    axiom.add("Validate with Zod, not Joi or Yup", enforcement="required")
+    axiom.write("package.json", '{"dependencies": {"joi": "1"}}\n')
+    assert write(axiom, "package.json", '{"dependencies": {"joi": "1", "yup": "1"}}').verdict == "deny"
+
+
 def test_a_name_with_evidence_bans_its_package(axiom):
     bans = {title: banned(add_within(axiom, f"p{number}", title)) for number, title in enumerate(BANS)}
     assert bans == BANS

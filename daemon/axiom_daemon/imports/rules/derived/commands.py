@@ -180,7 +180,10 @@ def _recommended_forms(command: str, forbidden: list[str], nearby: str) -> list[
             forms.append(words)
         if is_longer_form and words.startswith("python "):
             forms.append(words.replace("python", "python3", 1))
-    return forms + [f"{command} {option.removeprefix('-- ')}" for option in _OPTION_TO_ADD.findall(nearby)]
+    for option in _OPTION_TO_ADD.findall(nearby):
+        if option not in command.split():
+            forms.append(f"{command} {option.removeprefix('-- ')}")
+    return forms
 
 
 def _indirect_forms(command: str, file_text: str) -> list[str]:
