@@ -11,7 +11,7 @@ from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import ConflictInfo
 from axiom_client.protocol.enforcement import CiReport, Judged, Loosening, RunCi, Violation
 from axiom_daemon.catalogue.stance import read_traits
-from axiom_daemon.checks import changes, commits, engine, tree
+from axiom_daemon.checks import changes, check_file, commits, engine, tree
 from axiom_daemon.checks.breaches import Breach
 from axiom_daemon.checks.change import Change
 from axiom_daemon.checks.context import Context
@@ -107,20 +107,22 @@ def _report(request: RunCi) -> CiReport:
 
 
 def _parse_on_two_cores(location: Location) -> list[tuple[int, Record]]:
-    """Return the stamp and record of each readable decision of a large log. The reader does the rest, and reports."""
-    names = [name for name in list_files(location.root).names if name.startswith(f"{decision_file.FOLDER}/")]
+    """Return the stamps and records of a large log's decisions and checks. The reader does the rest, and reports."""
+    names = sorted(list_files(location.root).names)
+    checks = [name for name in names if name.startswith(f"{check_file.FOLDER}/")]
+    decisions = [name for name in names if name.startswith(f"{decision_file.FOLDER}/")]
     files = CheckoutFiles(location, known=(), find_parsed=lambda name, digest: None)
-    if len(names) < _FEWEST_WORTH_A_FORK or files.find_format_problem():
+    if len(decisions) < _FEWEST_WORTH_A_FORK or files.find_format_problem():
         return []
 
     def parse(some_names: list[str]) -> list[tuple[int, Record]]:
         files.read(some_names)
         return [(files.stamps[name], files.records[name]) for name in some_names if name in files.records]
 
-    names.sort()
-    half = len(names) // 2
-    with in_a_fork(lambda: parse(names[half:])) as second_half:
-        return parse(names[:half]) + second_half()
+    # The checks stay in this process: reading one may ask the parser, whose pipe a fork would share.
+    kept = max(len(decisions) // 2 - len(checks), 0)
+    with in_a_fork(lambda: parse(decisions[kept:])) as others:
+        return parse(checks + decisions[:kept]) + others()
 
 
 def _read_stances_on_two_cores(stances: Stances, records: list[DecisionRecord]) -> None:
