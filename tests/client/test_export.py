@@ -140,3 +140,40 @@ def test_text_stays_text_in_the_csv_the_pdf_and_the_guide(full):
     guide = full.ctl("export", "-f", "guide").stdout
     assert "## Hard rules\n\n- **Validate with Zod**" in guide
     assert not any(each in guide for each in ("**Validate with Joi", "<img", "HYPERLINK"))
+
+
+@pytest.mark.parametrize("output", ["old.json", "adr"])
+def test_importing_an_older_export_undoes_no_change_made_since(axiom, output):
+    retired = axiom.add("Ship on Fridays", enforcement="required")
+    edited = axiom.add("Log in JSON")
+    axiom.ctl("export", "-o", axiom.home / output)
+    axiom.ctl("retire", retired.id)
+    axiom.ctl("edit", edited.id, "-r", "Tools can read it.")
+    before = axiom.json("decisions", "--all")
+    assert {each["change"] for each in axiom.json("import", axiom.home / output)["taken"]} == {"unchanged"}
+    assert axiom.json("decisions", "--all") == before
+
+    axiom.commit()
+    axiom.git("clone", "--quiet", ".", clone := axiom.home / "clone")
+    axiom.ctl("init", cwd=clone)
+    assert "is retired here" in axiom.ctl("import", axiom.home / output, cwd=clone).stderr
+    assert [each["title"] for each in axiom.json("decisions", cwd=clone)] == ["Log in JSON"]
+
+
+def test_what_is_written_into_a_madr_export_is_taken(axiom):
+    axiom.add("Log in JSON", rationale="Tools read it.", alternatives=("Plain text",), constraints=("One line each",))
+    axiom.ctl("export", "-o", "adr")
+    file = axiom.project / "adr/0001-log-in-json.md"
+    added = "* No colours\n* Bad, because it is long\n\n## More Information\n\nAgreed in March.\n"
+    file.write_text((file.read_text() + added).replace("\n* ", "\n- "))
+    axiom.ctl("import", "adr")
+    (decision,) = axiom.json("decisions")
+    assert (decision["alternatives"], decision["constraints"]) == (["Plain text"], ["One line each", "No colours"])
+    assert (
+        decision["rationale"]
+        == "Tools read it.\n\n- Bad, because it is long\n\n## More Information\n\nAgreed in March."
+    )
+
+
+def test_an_output_whose_name_shows_no_format_is_refused(axiom):
+    assert "o.txt shows no format" in axiom.ctl("export", "-o", "o.txt", expect=2).stderr

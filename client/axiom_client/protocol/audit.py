@@ -43,6 +43,8 @@ class AuditVerdict(Struct, frozen=True):
     def __str__(self) -> str:
         if self.first_bad is None:
             return f"The chain of {self.events:,} events is intact."
+        if self.first_bad == 1:
+            return f"Event 1 was {self.fault}."
         return f"Event {self.first_bad:,} was {self.fault}. Those before it are intact."
 
 

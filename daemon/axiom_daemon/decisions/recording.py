@@ -18,7 +18,7 @@ from axiom_daemon.projects.view import View
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import ids, pack
 from axiom_daemon.records.reading import check_storable
-from axiom_daemon.records.scope import refuse_joined_globs
+from axiom_daemon.records.scope import from_root, refuse_joined_globs
 
 
 class Recorded(NamedTuple):
@@ -30,7 +30,7 @@ class Recorded(NamedTuple):
 def prepare(view: View, draft: Draft) -> Draft:
     """Validate a draft and put it in its stored form. Raises AxiomError, having changed nothing."""
     check_storable(msgspec.json.encode(draft), draft.rationale)
-    paths = tuple(path.strip().removeprefix(view.root + "/") for path in draft.paths)
+    paths = from_root(view.root, draft.paths)
     refuse_joined_globs((*paths, *draft.forbids.paths))
     _refuse_joined_bans(draft.forbids)
     draft = decision_file.tidy(replace(draft, paths=paths))

@@ -15,7 +15,7 @@ from axiom_client.errors import AxiomError
 from axiom_client.protocol.decisions import Content, Decision
 from axiom_client.protocol.exchange import Change, ImportedRecord
 from axiom_client.protocol.memories import Memory
-from axiom_daemon.imports.batch import ImportBatch, Position
+from axiom_daemon.imports.batch import ImportBatch, Position, id_for
 from axiom_daemon.projects import editing, revisions, sources
 from axiom_daemon.projects.project import Checkout, Project
 from axiom_daemon.projects.record import DecisionRecord, MemoryRecord
@@ -63,12 +63,17 @@ def local_ids_for(batch: ImportBatch, existing: dict[str, DecisionRecord]) -> di
     """
     id_by_revision = {}
     id_by_moved_source = {}
+    id_by_adr_id = {}
+    read_from_their_source = {decision.id for decision, _ in batch.decisions.values() if not decision.imported}
     for record in existing.values():
-        if record.id in batch.decisions:
+        if record.id in read_from_their_source:
             continue
-        id_by_revision[record.revision] = record.id
+        if record.id not in batch.decisions:
+            id_by_revision[record.revision] = record.id
         if _has_lost_its_source(record.decision, batch.root):
             id_by_moved_source[_source_key(record.decision)] = record.id
+        elif record.decision.imported:
+            id_by_adr_id[id_for(record.decision.origin)] = record.id
 
     local_ids: dict[str, str] = {}
     taken = set()
@@ -76,7 +81,8 @@ def local_ids_for(batch: ImportBatch, existing: dict[str, DecisionRecord]) -> di
         if decision.id in existing:
             continue
         revision = decision_file.revision_of(decision)
-        local_id = id_by_revision.get(revision) or id_by_moved_source.get(_source_key(decision))
+        local_id = id_by_adr_id.get(decision.id) or id_by_revision.get(revision)
+        local_id = local_id or id_by_moved_source.get(_source_key(decision))
         if local_id and local_id not in taken:
             local_ids[decision.id] = local_id
             taken.add(local_id)
@@ -97,8 +103,11 @@ def decision_writes(batch: ImportBatch, project: Project, local_ids: dict[str, s
     """Yield the write for each of the batch's decisions. `local_ids` comes from `local_ids_for`."""
     view = project.views[batch.root]
     checkout = project.checkouts[batch.root]
+    matched_ids = set(local_ids.values())
     # Those out of force go first, so that an interrupted import never leaves in force what is about to be replaced.
     for decision, position in sorted(batch.decisions.values(), key=lambda pair: pair[0].status == "active"):
+        if decision.id in matched_ids:  # An export's copy of a moved ADR, which is in the batch too.
+            continue
         supersedes = tuple(local_ids.get(old_id, old_id) for old_id in decision.supersedes)
         new = replace(decision, id=local_ids.get(decision.id, decision.id), supersedes=supersedes)
         existing = view.decisions.get(new.id)
@@ -169,7 +178,13 @@ def _update(
     merged = _merged(old, new)
     if merged == old:
         return no_write
-    for field in _fields_edited_here(project, old):
+    versions = _versions_of(project, old.id)
+    if new in versions:  # An export of this project, from before a change here.
+        return no_write
+    if not old.imported and _stage_of(new) < _stage_of(old):
+        batch.warn(position, f"{old.id} is {old.status} here, so the source's status is not taken.")
+        merged = replace(merged, status=old.status)
+    for field in _fields_edited_here(old, versions):
         if getattr(merged, field) != getattr(old, field):
             if _is_set(new, field):
                 batch.warn(position, f"its `{field}` was edited here, in {old.id}, so the source's is not taken.")
@@ -184,16 +199,29 @@ def _update(
     return RecordWrite(_report_line(batch, position, merged, change), files)
 
 
-def _fields_edited_here(project: Project, old: Record) -> list[str]:
+def _versions_of(project: Project, record_id: str) -> list[Decision | Memory]:
+    """Return each version of a record that this machine has seen, the latest first."""
+    found: list[Decision | Memory] = []
+    for version in revisions.versions(project.db, project.id, record_id):
+        if isinstance(version.record, DecisionRecord):
+            found.append(version.record.decision)
+        elif isinstance(version.record, MemoryRecord):
+            found.append(version.record.memory)
+    return found
+
+
+def _stage_of(record: Decision | Memory) -> int:
+    """Say how far a record has come: proposed, in force, or ended. A source that is at an earlier stage is likely older."""
+    return {"proposed": 0, "active": 1}.get(record.status, 2)
+
+
+def _fields_edited_here(old: Decision | Memory, versions: list[Decision | Memory]) -> list[str]:
     """Return the fields of text that differ between two stored versions which came from the same import."""
     if _digest(old) == old.imported.partition(" ")[0]:
         return []
     first_by_import: dict[str, Decision | Memory] = {}
     edited: set[str] = set()
-    for version in revisions.versions(project.db, project.id, old.id):
-        if not isinstance(version.record, DecisionRecord | MemoryRecord):
-            continue
-        record = version.record.decision if isinstance(version.record, DecisionRecord) else version.record.memory
+    for record in versions:
         first = first_by_import.setdefault(record.imported, record)
         edited.update(field for field in _TEXT_FIELDS if getattr(record, field, None) != getattr(first, field, None))
     return sorted(edited)

@@ -1,7 +1,7 @@
 """Axiom's own exports, and lists of decisions in JSON."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -38,13 +38,25 @@ _DERIVED_FIELDS = (
     "checks",
     "waivers",
 )
+_OPTIONS = "## Considered Options"
+_CONSEQUENCES = "### Consequences"
+_EXPORTED_HEADINGS = ("## Context and Problem Statement", _OPTIONS, "## Decision Outcome", _CONSEQUENCES)
+_BARE_OUTCOME = re.compile(r'Chosen option: ".*"\.')
+# A formatter may change the bullet. MADR's "Good, because…" is a remark, and no option or constraint.
+_ITEM = re.compile(r"[-*+] +(?!(?:Good|Bad|Neutral), because)(.*)")
+
+
+class _Parts(NamedTuple):
+    options: list[str]
+    constraints: list[str]
+    added: str
 
 
 def read_madr(batch: ImportBatch, path: str, front_matter: dict[str, Any], body: str) -> None:
     """Read a MADR file that Axiom exported.
 
-    The title, status, rationale and options come from the document, where they may have been edited. The other
-    fields are under `axiom` in the front matter.
+    The title, status, rationale, options and consequences come from the document, where they may have been edited. Any
+    text added to it joins the rationale. The other fields are under `axiom` in the front matter.
     """
     before_rationale, _, from_rationale = body.partition(RATIONALE_BEGINS)
     rationale, _, after_rationale = from_rationale.rpartition(RATIONALE_ENDS)
@@ -54,21 +66,38 @@ def read_madr(batch: ImportBatch, path: str, front_matter: dict[str, Any], body:
         message = f"this export has lost its title, its `axiom` fields or its `{RATIONALE_BEGINS}` marks."
         batch.fail(Position(path, 1), message)
         return
-    options_text = after_rationale.partition("\n## Decision Outcome")[0]
-    options = re.findall(r"(?m)^\* +(.*)", options_text)
+    opening = _divide(before_rationale[title.end() :])
+    closing = _divide(after_rationale)
     written_status = str(front_matter.get("status") or "accepted")
     fields = {name: value for name, value in axiom_fields.items() if name not in ("rulings", "open_conflicts")}
     fields.update(
         title=title[1],
         status=read_status([written_status]) or "proposed",
-        rationale=rationale,
-        alternatives=options[1:],  # The first option is the chosen one.
+        rationale="\n\n".join(part for part in (opening.added, rationale.strip("\n"), closing.added) if part),
+        alternatives=closing.options[1:],  # The first option is the chosen one.
+        constraints=closing.constraints or axiom_fields.get("constraints"),
         author=front_matter.get("decision-makers"),
     )
     position = Position(path, before_rationale.count("\n", 0, title.start()) + 1)
     _add_decision(batch, fields, position)
     _add_conflicts(batch, axiom_fields, position)
     _add_checks(batch, axiom_fields, position)
+
+
+def _divide(text: str) -> _Parts:
+    """Sort the lines outside an exported rationale into those that the export wrote and those that a person added."""
+    lists: dict[str, list[str]] = {_OPTIONS: [], _CONSEQUENCES: []}
+    added = []
+    heading = ""
+    for line in text.split("\n"):
+        if line.startswith("#"):
+            heading = line.strip()
+        item = _ITEM.match(line)
+        if item and heading in lists:
+            lists[heading].append(item[1])
+        elif line.strip() not in _EXPORTED_HEADINGS and not _BARE_OUTCOME.fullmatch(line.strip()):
+            added.append(line)
+    return _Parts(lists[_OPTIONS], lists[_CONSEQUENCES], "\n".join(added).strip())
 
 
 def read_lines(batch: ImportBatch, path: str) -> None:

@@ -29,12 +29,16 @@ def is_due_for_review(memory: Memory) -> bool:
 
 
 def remember(project: Project, root: str, note: Note, actor: Actor, origin: str = "") -> tuple[str, bool]:
-    """Write a memory. Return its id, and whether it is new. Saying an existing memory again verifies it."""
+    """Write a memory. Return its id, and whether it is new. Saying an existing memory again verifies it.
+
+    Only a person brings back a retired one in that way.
+    """
     check_storable(msgspec.json.encode(note), note.body)
     refuse_joined_globs(note.paths)
     note = memory_file.tidy(note)
     if existing := _find_same(project, root, note):
-        if _is_in_checkout(project, root, existing) and not existing.pack and existing.memory.status == "active":
+        may_verify = existing.memory.status == "active" or actor.is_person
+        if may_verify and _is_in_checkout(project, root, existing) and not existing.pack:
             verify(project, root, existing, actor)
         return existing.id, False
     memory = Memory(

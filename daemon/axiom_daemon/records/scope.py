@@ -89,6 +89,11 @@ def check_globs(field: str, globs: tuple[str, ...]) -> None:
         raise _too_many(field)
 
 
+def from_root(root: str, globs: Iterable[str]) -> tuple[str, ...]:
+    """Return globs as typed, with any that is an absolute path in the checkout `root` made relative to that."""
+    return tuple(glob.strip().removeprefix(f"{root}/") for glob in globs)
+
+
 def refuse_joined_globs(globs: Iterable[str]) -> None:
     """Raise FieldError for an item such as `app/**, lib/**`, which as one glob would select nothing.
 

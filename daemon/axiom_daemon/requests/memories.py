@@ -1,6 +1,6 @@
 """Saving, listing and changing memories, for agents and for people."""
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from axiom_client.protocol.memories import (
     AddedMemory,
@@ -17,6 +17,7 @@ from axiom_daemon.actor import Actor
 from axiom_daemon.memory import writing
 from axiom_daemon.projects.record import MemoryRecord
 from axiom_daemon.records import ids
+from axiom_daemon.records.scope import from_root
 from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
@@ -93,6 +94,7 @@ async def remember(caller: Caller, request: Remember, projects: OpenProjects, se
 async def _save(caller: Caller, projects: OpenProjects, note: Note, *, private: bool) -> tuple[SavedMemory, MemoryInfo]:
     checkout = await projects.enter_to_write(caller.cwd)
     owner = await projects.personal() if private else checkout
+    note = replace(note, paths=from_root(checkout.root, note.paths))
     saved = await projects.store.run(save_memory, owner, note, caller.actor)
     return saved, describe_memory(projects, checkout, saved.record)
 

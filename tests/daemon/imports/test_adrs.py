@@ -92,6 +92,8 @@ def decisions(box, files):
         ),
         ("Accepted\n\nSuperseded by [a later one](https://example.com/issues/7)", "superseded"),
         *((each, "retired") for each in ("Deprecated", "Accepted\nReverted 2022-01-01", "No longer relevant")),
+        *((each, "retired") for each in ("Accepted, then reverted", "Accepted but later reverted")),
+        ("Accepted but deprecated APIs remain", "active"),
     ],
 )
 def test_status_words(box, written, status):
@@ -300,3 +302,35 @@ def test_init_finds_the_sources_and_shows_where_they_disagree(repo):
     assert "docs/adr/0007-dates.md (“Date library”) rejects moment; it is in 2 files" in said
     assert "(CLAUDE.md:1) against “Use PostgreSQL as the database”" in said
     assert [repo.bash(f"axiomctl import docs {flag}").verdict for flag in ("", "--dry-run")] == ["deny", "pass"]
+
+
+@pytest.mark.parametrize(
+    ("written", "title", "status"),
+    [
+        ("Drop the legacy API (deprecated 2022)", None, "active"),
+        ("Use JSON Schema (draft 7)", None, "active"),
+        ("Validate with JSON Schema (Draft 2020-12)", None, "active"),
+        ("Use moment (deprecated 2022)", "Use moment", "retired"),
+        ("Drop the legacy API (DEPRECATED)", "Drop the legacy API", "retired"),
+        ("Drop the legacy API (rejected)", "Drop the legacy API", "rejected"),
+    ],
+)
+def test_a_bracket_in_a_title_is_a_status_only_if_it_is_about_the_record(box, written, title, status):
+    (decision,) = decisions(box, {"0007-a.md": nygard(title=written)}).values()
+    assert (decision.title, decision.status) == (title or written, status)
+
+
+@pytest.mark.parametrize("exports_first", [True, False])
+def test_a_moved_adr_stays_one_decision_beside_its_export(axiom, exports_first):
+    adr = axiom.write("docs/adr/0007-a.md", nygard())
+    axiom.ctl("import", ".")
+    if exports_first:
+        axiom.ctl("export", "-o", "docs/decisions")
+    (axiom.project / "doc/adr").mkdir(parents=True)
+    adr = adr.rename(axiom.project / "doc/adr/0007-a.md")
+    axiom.ctl("import", ".")
+    axiom.ctl("export", "-o", "docs/decisions")
+    adr.write_text(nygard(decision="We will use it everywhere."))
+    axiom.ctl("import", ".")
+    (decision,) = axiom.json("decisions", "--all")
+    assert decision["rationale"].startswith("We will use it everywhere.")

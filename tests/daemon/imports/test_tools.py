@@ -134,3 +134,11 @@ def test_however_the_files_are_saved_they_give_the_same(box, sample):
         text = text.replace("date: 2026-12-31", "Date: 31 December 2026").replace("}\n{", "}\n\n{")
         path.write_bytes(f"\ufeff\n{text}\n\n".replace("\n", "\r\n").encode())
     assert read() == clean
+
+
+def test_two_clones_each_keep_the_handoff_that_they_import(axiom):
+    bring(axiom, "axme-code")
+    (other := axiom.home / "other").mkdir()
+    axiom.ctl("init", cwd=other)
+    axiom.ctl("import", DATA / "imports/axme-code", cwd=other)
+    assert [len(axiom.json("handoff", cwd=cwd)) for cwd in (axiom.project, other)] == [1, 1]

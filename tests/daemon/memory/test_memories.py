@@ -102,3 +102,13 @@ def test_a_broken_memory_file_is_named(axiom):
 def test_a_bad_status_is_answered_with_a_memorys_statuses_and_not_a_decisions(axiom):
     axiom.write(".axiom/memory/bad.md", "---\ntitle: X\nstatus: proposed\n---\n")
     assert "memory/bad.md:3: `status` must be active or retired" in axiom.ctl("memory").stderr
+
+
+def test_an_absolute_path_in_a_memory_is_made_relative(axiom):
+    assert axiom.json("memory", "add", "pattern", "Abs", "-p", axiom.project / "src/a.py")["paths"] == ["src/a.py"]
+
+
+def test_only_a_person_brings_back_a_retired_memory_by_adding_it_again(axiom):
+    axiom.ctl("memory", "retire", axiom.json("memory", "add", "pattern", "Cold cache")["id"])
+    assert "retired by the user" in axiom.tool(Remember("pattern", "Cold cache")).text
+    assert axiom.json("memory", "add", "pattern", "Cold cache")["status"] == "active"

@@ -106,3 +106,11 @@ def test_the_digest_counts_what_happened_and_mentions_nobody_in_slack(busy):
         refused = busy.ctl("digest", "--slack", expect=1).stderr
     assert "404" in refused
     assert "the-secret" not in refused + busy.ctl("audit", "export").stdout
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be"])
+def test_an_export_in_another_encoding_is_not_called_altered(axiom, encoding):
+    axiom.add("Log in JSON")
+    file = axiom.home / "trail.jsonl"
+    file.write_text(axiom.ctl("audit", "export").stdout, encoding)
+    assert "in UTF-8" in axiom.ctl("audit", "verify", file, expect=1).stderr

@@ -1,3 +1,4 @@
+import itertools
 import sys
 from typing import BinaryIO
 
@@ -44,10 +45,13 @@ def verify(export: BinaryIO | None, of_team: bool, as_json: bool) -> None:
 
 
 def _verify_export(export: BinaryIO) -> AuditVerdict:
-    verdict = chain.verify(trail.read_rows(export))
-    if not verdict.events and verdict.first_bad is None:
-        raise AxiomError(f"{export.name} holds no events.")
-    return verdict
+    rows = trail.read_rows(export)
+    unreadable_lines: list[None] = []
+    for row in rows:
+        if row is not None:
+            return chain.verify(itertools.chain(unreadable_lines, [row], rows))
+        unreadable_lines.append(row)
+    raise AxiomError(f"{export.name} holds no events. Give what `axiomctl audit export` printed, in UTF-8.")
 
 
 @command.command("export")

@@ -35,7 +35,11 @@ def command(output_format: str | None, output: Path | None, overwrite: bool, as_
     JSON and MADR can be imported again. Private memories and session data are never exported.
     """
     output_format = output_format or _default_format(output)
-    if output_format is None or (output is None and not _can_print(output_format, as_json)):
+    if output_format is None:
+        raise click.UsageError(
+            f"The name {output} shows no format. End it in .json, .csv, .pdf or .md, or give --format."
+        )
+    if output is None and not _can_print(output_format, as_json):
         raise click.UsageError("Give both --format and --output.")
     bundle, problems = call(GetBundle())
     if output is None:

@@ -41,14 +41,15 @@ _STATUS_WORD = re.compile("(?i)" + "|".join(rf"\b({words})\b" for _, words in _W
 _STRUCK_OUT = re.compile(r"~~.*?~~|<(del|s|strike)>.*?</\1>|^\W*\[ \].*")
 _HYPOTHETICAL = re.compile(r"(?i)\b(?:not|never|be|if|when|until|once|which|that|was previously)\W+(?:\w+\W+)?$")
 _ABOUT_ITSELF = re.compile(
-    r"(?i)(?:this (?:\w+ ){0,2}|it |now |later |but |and |since |status )(?:is |was |has been |now )*"
+    r"(?i)(?:this (?:\w+ ){0,2}|it |now |later |then |subsequently |but |and |since |status )"
+    r"(?:is |was |has been |now |later |then |since |subsequently )*"
 )
 _BADGE = re.compile(r"(?i)\[?!\[[^\[\]]*\]\([^()]*/badge/(?:(?:status|adr)[-/])?([^()]*)\)(?:\]\([^()]*\))?")
 # Bullets, a ticked box, or an emoji's code such as `:white_check_mark:`.
 _LEADING_MARKS = re.compile(r"(?i)^[\W_]*(?:\[x\]|x\]|:\w+:|\w+:(?=\s*\w)(?<=_\w:))?[\W_]*")
 _AFTER_A_LABEL = re.compile(r"(?i)\s*(?:$|[^\w\s]|\d|(?:by|on|in|as|at|since|with|see|and|because|due|after|adr)\b)")
 _LINK_TO_ANOTHER_RECORD = re.compile(r"(?i)super[sc]edes|replaces|amends|extends|relate")
-_CLAUSE_END = re.compile(r"[,;(|→]|\. |->|=>| [-–—] ")
+_CLAUSE_END = re.compile(r"[,;(|→]|\. |->|=>| [-–—] | (?=(?:then|but|and later) )")
 
 ENDED = ("superseded", "rejected", "retired")
 

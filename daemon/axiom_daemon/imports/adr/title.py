@@ -19,6 +19,9 @@ _NUMBERING = re.compile(
 )
 _TAG = re.compile(r"^\s*[\[(]([^\[\]()]+)[\])]:?\s*|\s*[\[(]([^\[\]()]+)[\])]\s*$|^([A-Z]{6,}):\s*")
 
+_REMOVAL = re.compile(r"(?i)(?:drop|remove|delete|retire|replace|stop|(?:migrate|move) (?:off|away|from))\b")
+_VERSIONED_DRAFT = re.compile(r"(?i)(?:draft|rfc|proposal)[ -]*v?\d")
+
 
 class Title(NamedTuple):
     text: str
@@ -56,8 +59,19 @@ def _parse_title(written: str) -> Title:
     unquoted = re.sub(r"^(['\"])(.*)\1$", r"\2", written)
     text = _NUMBERING.sub("", plain_text(unquoted))
     tag = _TAG.search(text)
-    status = leading_status(tag[1] or tag[2] or tag[3]) if tag else None
+    status = _status_in(tag) if tag else None
     if status:
         untagged = _TAG.sub("", text, count=1)
         text = _NUMBERING.sub("", untagged)
     return Title(text.strip(), status)
+
+
+def _status_in(tag: re.Match[str]) -> Status | None:
+    """Return the ADR's status in a tag. One at the end may describe the title's subject, as "Schema (draft 7)" does."""
+    if tag[2] is None:
+        return leading_status(tag[1] or tag[3])
+    status = leading_status(tag[2])
+    is_about_what_goes = status == "retired" and _REMOVAL.match(tag.string) and not tag[2].isupper()
+    if is_about_what_goes or _VERSIONED_DRAFT.match(tag[2]):
+        return None
+    return status

@@ -13,10 +13,14 @@ from axiom_daemon.store import handoffs
 def save_handoffs(context: SaveContext) -> list[ImportedRecord]:
     """Store each new or changed handoff as one of the current branch, and return the report's lines."""
     report = []
+    stored = {handoff.session: handoff for handoff in handoffs.recent(context.db, context.project.id, handoffs.ALL)}
     for imported, position in context.batch.handoffs:
+        # A session has one handoff on the machine, and two clones of a project import the same sessions.
+        session = imported.session if imported.session in stored else f"{imported.session}-{context.project.id}"
         branch = context.project.checkouts[context.root].branch
-        handoff = without_secrets(replace(imported, branch=branch, started=imported.started or clock.now()))
-        change = _change(handoffs.of_session(context.db, imported.session), handoff)
+        started = imported.started or clock.now()
+        handoff = without_secrets(replace(imported, session=session, branch=branch, started=started))
+        change = _change(stored.get(session), handoff)
         if change != "unchanged" and not context.is_dry_run:
             handoffs.save(context.db, context.project.id, handoff)
         report.append(context.report_line("handoff", imported.session, imported.task, "", change, position))
