@@ -113,8 +113,9 @@ def test_the_daily_cap_leaves_the_rest_queued_across_a_restart(axiom, api):
         ({"text": "Sure!"}, "no verdict"),
         (verdict("invented"), "was not shown"),
         ("hang", "timed out"),
+        (b"<html>Sign in</html>", "`judge_url` does not answer"),
     ],
-    ids=["rate limit", "bad key", "refusal", "prose", "invented id", "hang"],
+    ids=["rate limit", "bad key", "refusal", "prose", "invented id", "hang", "sign-in page"],
 )
 def test_a_failure_leaves_the_work_queued_and_visible_until_a_check_retries_it(axiom, api, step, cause):
     axiom.ctl("config", "set", "judge_seconds", "3" if step == "hang" else "60")

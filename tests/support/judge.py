@@ -15,8 +15,8 @@ KEY = "a-key-for-the-judge"
 class JudgeApi(LocalServer):
     """Answers each call with the next of its `steps`, or finds nothing.
 
-    A step is a scripted model's, an HTTP status with or without a message, "hang", or a function that returns a step
-    for the question.
+    A step is a scripted model's, an HTTP status with or without a message, "hang", a reply's bytes, or a function that
+    returns a step for the question.
     """
 
     def __init__(self):
@@ -46,6 +46,8 @@ class _Handler(QuietHandler):
             threading.Event().wait(60)
         elif isinstance(step, int):
             self._refuse(step, "No.")
+        elif isinstance(step, bytes):
+            self.respond(200, step)
         elif isinstance(step, tuple):
             self._refuse(*step)
         else:
