@@ -23,7 +23,7 @@ async def undo_session(caller: Caller, request: UndoSession, projects: OpenProje
         for owner in owners:
             known |= audit.sessions_with(owner.project.db, owner.project.id, undoing.RECORDING_EVENTS)
         listing = "It may have recorded nothing; `axiomctl sessions` lists them all."
-        session = ids.complete(request.session, known - {""}, "session with records", listing)
+        session = ids.complete(request.session, known - {""}, "recording session", listing)
         here, private = (
             act(owner.project, owner.root, session, caller.actor, is_dry_run=request.dry_run) for owner in owners
         )

@@ -15,7 +15,7 @@ from axiom_daemon.enforcement.policy import RULES_FILE
 from axiom_daemon.guard import authoring
 from axiom_daemon.projects import editing, revisions, sparse
 from axiom_daemon.projects.project import Project
-from axiom_daemon.projects.record import CheckRecord, DecisionRecord, MemoryRecord, ReviewRecord, id_in
+from axiom_daemon.projects.record import CheckRecord, DecisionRecord, MemoryRecord, ReviewRecord, WaiverRecord, id_in
 from axiom_daemon.records import layout
 from axiom_daemon.records import memory as memory_file
 from axiom_daemon.records.ids import derived_id
@@ -127,7 +127,7 @@ class _Recorded:
                 record.name, f"the decision {record.id} “{record.decision.title_with_scope(100)}”", None, record.id
             )
         yield from self._displaced_by(decisions)
-        yield from self._checks_and_reviews(decisions)
+        yield from self._attachments(decisions)
         yield from self._memories()
         yield from self._soul()
         yield from self._rules()
@@ -170,11 +170,14 @@ class _Recorded:
             winner = self._view.lost_to(winner)
         return all(each in decisions for each in winners)
 
-    def _checks_and_reviews(self, decisions: dict[str, DecisionRecord]) -> Iterator[_Step]:
+    def _attachments(self, decisions: dict[str, DecisionRecord]) -> Iterator[_Step]:
+        """Delete the session's checks, and the checks, reviews and waivers of its decisions."""
         added = self._subjects("check.added")
         for record in self._files.values():
             if isinstance(record, ReviewRecord) and id_in(record.id) in decisions:
                 yield _Step(record.name, f"the review of {id_in(record.id)}", None)
+            if isinstance(record, WaiverRecord) and record.waiver.decision in decisions:
+                yield _Step(record.name, f"the waiver of {record.waiver.decision}", None)
             if not isinstance(record, CheckRecord):
                 continue
             decision_id = record.definition.decision

@@ -171,3 +171,12 @@ def test_enter_keeps_a_path_that_has_a_space(axiom):
     axiom.ctl("edit", proposal, "--path", "Price lists/**")
     on_terminal("axiomctl", "review", typed="e\nMoney is whole cents\n\n\ny\n")
     assert [each["paths"] for each in axiom.json("decisions")] == [["Price lists/**"]]
+
+
+def test_undo_takes_a_decisions_waiver_with_it(axiom):
+    decision = saved_id(axiom.tool(AddDecision("Log in JSON"), "careless"))
+    axiom.ctl("waive", decision, "old", "--reason", "Old")
+    assert "the waiver of" in axiom.ctl("undo", "--session", "careless").stdout
+    assert not list(axiom.project.glob(".axiom/waivers/*"))
+    axiom.ctl("undo", "--session", "careless", "--revert")
+    assert len(list(axiom.project.glob(".axiom/waivers/*"))) == 1
