@@ -94,11 +94,15 @@ class ConflictRules:
         """Set two decisions side by side, for the rules to judge."""
         older, newer = sorted((one, other), key=by_age)
 
+        def is_earlier_third(record: DecisionRecord) -> bool:
+            # By id, since the index may hold other words of a side that is being reworded.
+            return record.id not in (older.id, newer.id) and record.age < newer.age
+
         def is_established(technology: Technology, anywhere: bool) -> bool:
             """Say whether a third decision chose the technology before the newer of the two did."""
             for key in self._index["chosen"].get(technology.name, ()):
                 third = live.get(key)
-                if third is None or third.key == older.key or third.age >= newer.age:
+                if third is None or not is_earlier_third(third):
                     continue
                 if anywhere or overlap(third.decision.paths, newer.decision.paths):
                     return True
@@ -107,7 +111,7 @@ class ConflictRules:
         def neighbours() -> list[Stance]:
             """Return the stances of the third decisions that were made for either's folders before the newer was."""
             nearby = self.having(_place_terms(older) + _place_terms(newer), live)
-            return [self.stances[third.key] for third in nearby if third.key != older.key and third.age < newer.age]
+            return [self.stances[third.key] for third in nearby if is_earlier_third(third)]
 
         older_side = Side(older.decision, self.learn(older))
         newer_side = Side(newer.decision, self.learn(newer))
