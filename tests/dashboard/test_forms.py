@@ -183,3 +183,15 @@ def test_renewing_a_waiver_does_not_shorten_it(axiom, page):
     page.show("waivers")
     click(page, "Renew")
     expect(page.get_by_label("Last day")).to_have_value("2099-12-01")
+
+
+def test_an_amendment_does_not_overwrite_an_edit_made_meanwhile(axiom, page):
+    axiom.add(SQLITE)
+    added = axiom.add(CELERY)
+    page.show(f"conflicts/{added.conflicts[0].id}")
+    click(page, "Amend B")
+    page.get_by_role("dialog").get_by_label("Title").fill("Ping from one process")
+    axiom.ctl("edit", added.id, "--title", f"{CELERY} and alerts")
+    click(page, "Save the amendment")
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("changed since")
+    assert axiom.titles() == [SQLITE, f"{CELERY} and alerts"]

@@ -61,3 +61,14 @@ def test_the_notepad_comes_first_and_keeps_its_text_while_a_session_is_ended(axi
     assert (axiom.bash("ls").verdict, axiom.json("locks")) == ("deny", [])
     axiom.hook("UserPromptSubmit", prompt="Go on")
     assert (axiom.bash("ls").verdict, [each["state"] for each in axiom.json("sessions")]) == ("pass", ["running"])
+
+
+def test_saving_a_job_keeps_what_was_changed_in_it_meanwhile(axiom, page):
+    job = axiom.call(ChangeJob("post", title="Write the roll-up", priority="low"))
+    page.show(f"jobs/{job.id}")
+    click(page, "Edit")
+    page.get_by_label("Title").fill("Write the weekly roll-up")
+    axiom.call(ChangeJob("post", job.id, priority="critical"))
+    click(page, "Save")
+    expect(page.locator("h1")).to_have_text("Write the weekly roll-up")
+    assert axiom.json("jobs")[0]["priority"] == "critical"

@@ -175,6 +175,8 @@ class Resolve(Request[SettledConflict], frozen=True):
     """What an amendment changes, or an exception's paths."""
     state_seen: ConflictState | None = None
     """If given, nothing is ruled unless the conflict is still in this state."""
+    words_seen: Rewording = Rewording()
+    """Nor unless the side still has these words."""
 
 
 class Merge(Request[DecisionInfo], frozen=True):

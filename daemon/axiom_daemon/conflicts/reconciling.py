@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from axiom_client.errors import AxiomError, UsageError
-from axiom_client.protocol.decisions import ConflictInfo, Draft, Rewording
+from axiom_client.protocol.decisions import ConflictInfo, Draft, Outcome, Rewording
 from axiom_daemon.actor import Actor
 from axiom_daemon.conflicts import settling
 from axiom_daemon.conflicts.log import ConflictLog
@@ -54,6 +54,8 @@ def make_exception(
     ruling = replace(ruling, exception=side_id, paths=exception_paths or EVERYWHERE)
     if reworded:
         ruling = _with_rewording(ruling, side, reworded)
+    if conflict.exception == side_id:
+        ruling = _with_earlier_words(ruling, view.rulings.get(conflict.id))
     return settling.put_in_force(conflict_log, root, conflict, ruling, actor, reworded)
 
 
@@ -80,24 +82,36 @@ def amend(
 
     ruling = replace(settling.ruling_on(project, root, conflict, "dismiss", note, actor), amended=side_id)
     ruling = _with_rewording(ruling, view.find(side_id), reworded)
-    previous = view.rulings.get(conflict.id)
-    if previous and previous.before and conflict.amended == side_id:  # One undo takes back every try.
-        ruling = replace(ruling, before=Rewording(**_parts(ruling.before) | _parts(previous.before)))
+    if side_id in (conflict.amended, conflict.exception):
+        ruling = _with_earlier_words(ruling, view.rulings.get(conflict.id))
     verdict = rules.pair(reworded, view.find(ruling.other_side(side_id)), view.live).verdict()
     if verdict and verdict.kind != DUPLICATE:
         ruling = replace(ruling, outcome="undo", kind=verdict.kind, reason=verdict.reason)
     return settling.put_in_force(conflict_log, root, conflict, ruling, actor, reworded)
 
 
-def undo(conflict_log: ConflictLog, root: str, conflict: ConflictInfo, note: str, actor: Actor) -> ConflictInfo:
-    """Take back a ruling of any kind, and the words that it changed unless they have been edited since."""
+def settle_anew(
+    conflict_log: ConflictLog, root: str, conflict: ConflictInfo, outcome: Outcome, winner: str, note: str, actor: Actor
+) -> ConflictInfo:
+    """Rule in place of the last ruling, and put back the words that it changed unless they have been edited since.
+
+    An amendment's words go only with an undo. An exception's paths go with any ruling that ends the exception.
+    """
     project = conflict_log.project
     view = project.views[root]
-    restored = _as_before_the_ruling(project, view, view.rulings.get(conflict.id))
+    restored = None
+    if outcome == "undo" or conflict.exception:
+        restored = _as_before_the_ruling(project, view, view.rulings.get(conflict.id))
     if restored is None:
-        return settling.settle(conflict_log, root, conflict, "undo", "", note, actor)
-    ruling = _at_revision(settling.ruling_on(project, root, conflict, "undo", note, actor), restored)
+        return settling.settle(conflict_log, root, conflict, outcome, winner, note, actor)
+    ruling = _at_revision(settling.plain_ruling(project, root, conflict, outcome, winner, note, actor), restored)
     return settling.put_in_force(conflict_log, root, conflict, ruling, actor, restored)
+
+
+def require_as_seen(side: DecisionRecord, seen: Rewording) -> None:
+    """Raise AxiomError unless the parts that `seen` gives are still as a person saw them."""
+    if any(getattr(side.decision, name) != value for name, value in _parts(seen).items()):
+        raise AxiomError(f"{side.id} has changed since you opened it. Nothing was saved; open it again.")
 
 
 def _as_before_the_ruling(project: Project, view: View, ruling: Ruling | None) -> DecisionRecord | None:
@@ -160,6 +174,13 @@ def _with_rewording(ruling: Ruling, old: DecisionRecord, new: DecisionRecord) ->
         if getattr(old.decision, name) != getattr(new.decision, name):
             before[name] = getattr(old.decision, name)
     return replace(_at_revision(ruling, new), before=Rewording(**before))
+
+
+def _with_earlier_words(ruling: Ruling, previous: Ruling | None) -> Ruling:
+    """Return the ruling with the words that the last one replaced, so that one undo takes back every try."""
+    if previous is None or previous.before is None:
+        return ruling
+    return replace(ruling, before=Rewording(**_parts(ruling.before) | _parts(previous.before)))
 
 
 def _at_revision(ruling: Ruling, side: DecisionRecord) -> Ruling:

@@ -36,10 +36,18 @@ def settle(
     """Write a ruling in a checkout, and mark the files there that it changes. The caller has checked that the actor may."""
     if outcome == "undo" and conflict.state in ("open", "moot") and not (conflict.amended or conflict.exception):
         raise AxiomError(f"Conflict {conflict.id} is {conflict.state}, so there is no ruling to undo.")
-    ruling = replace(ruling_on(conflict_log.project, root, conflict, outcome, note, actor), winner=winner)
-    if outcome == "keep":
-        pack.refuse_change(conflict_log.project.views[root].find(ruling.loser).name, ruling.loser)
+    ruling = plain_ruling(conflict_log.project, root, conflict, outcome, winner, note, actor)
     return put_in_force(conflict_log, root, conflict, ruling, actor)
+
+
+def plain_ruling(
+    project: Project, root: str, conflict: ConflictInfo, outcome: Outcome, winner: str, note: str, actor: Actor
+) -> Ruling:
+    """Return a ruling that is no exception or amendment. Raises AxiomError if a pack's decision would lose."""
+    ruling = replace(ruling_on(project, root, conflict, outcome, note, actor), winner=winner)
+    if outcome == "keep":
+        pack.refuse_change(project.views[root].find(ruling.loser).name, ruling.loser)
+    return ruling
 
 
 def clear(conflict_log: ConflictLog, root: str, conflict: ConflictInfo, reason: str, agent: Actor) -> ConflictInfo:

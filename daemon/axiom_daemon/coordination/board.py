@@ -130,7 +130,7 @@ class Board:
     def _act_on(self, job: JobInfo, request: ChangeJob, actor: Actor) -> JobInfo:
         action = request.action
         if action == "post":
-            _check_description_was_read(job, request)
+            _check_description_was_read(job, request, actor)
             return self._amend(job.id, request, actor, "job.amended")
         if _is_repeat(job, action, actor):
             has_more_to_say = request.outcome not in job.outcome
@@ -210,14 +210,17 @@ def _check_holder(job: JobInfo, action: JobAction, actor: Actor) -> None:
         raise AxiomError(f"Job {job.id} is claimed by {holder}.")
 
 
-def _check_description_was_read(job: JobInfo, request: ChangeJob) -> None:
+def _check_description_was_read(job: JobInfo, request: ChangeJob, actor: Actor) -> None:
     if request.description is None or request.description_read is None:
         return
-    if job.description not in (request.description_read, request.description):
-        raise AxiomError(
-            f"Nothing was changed: you have not read the description of {job.id} as it now is. "
-            "List it with its id, and send that text with your change."
-        )
+    if job.description in (request.description_read, request.description):
+        return
+    if actor.is_person:
+        raise AxiomError("The description has changed since you opened it. Nothing was saved; open it again.")
+    raise AxiomError(
+        f"Nothing was changed: you have not read the description of {job.id} as it now is. "
+        "List it with its id, and send that text with your change."
+    )
 
 
 def _check_state(job: JobInfo, action: JobAction, actor: Actor) -> None:

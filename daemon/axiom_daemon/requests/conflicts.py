@@ -102,14 +102,13 @@ def _rule(checkout: OpenCheckout, request: Resolve, actor: Actor) -> ConflictInf
     conflict = log.find(checkout.view, request.id)
     if request.state_seen not in (None, conflict.state):
         raise AxiomError(f"Nothing was ruled: the conflict has become {conflict.state} since you saw it.")
-    if request.outcome == "undo":
-        return reconciling.undo(log, root, conflict, request.note, actor)
-    if request.outcome == "dismiss" or request.outcome == "defer":
-        return settling.settle(log, root, conflict, request.outcome, "", request.note, actor)
+    if request.outcome == "undo" or request.outcome == "dismiss" or request.outcome == "defer":
+        return reconciling.settle_anew(log, root, conflict, request.outcome, "", request.note, actor)
     side = settling.side_of(conflict, request.keep or "")
+    reconciling.require_as_seen(checkout.view.find(side), request.words_seen)
     if request.outcome == "exception":
         return reconciling.make_exception(log, root, conflict, side, request.rewording.paths, request.note, actor)
     if request.outcome == "amend":
         rules = checkout.finder.rules
         return reconciling.amend(log, rules, root, conflict, side, request.rewording, request.note, actor)
-    return settling.settle(log, root, conflict, "keep", side, request.note, actor)
+    return reconciling.settle_anew(log, root, conflict, "keep", side, request.note, actor)

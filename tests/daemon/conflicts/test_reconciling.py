@@ -10,7 +10,7 @@ import pytest
 from axiom_client.errors import AxiomError
 from axiom_client.folders import current_folders
 from axiom_client.protocol.decision_requests import Decide, GetContext, Resolve
-from axiom_client.protocol.decisions import Forbids
+from axiom_client.protocol.decisions import Forbids, Rewording
 from axiom_client.protocol.tools import AddDecision, ResolveContradiction
 from tests.support.gates import BAN, INSTALL, OPPOSITE, Agent, is_denied_by, unable_to_start
 from tests.support.sandbox import CELERY, SQLITE, eventually, saved_id
@@ -258,3 +258,24 @@ def test_a_running_session_is_told_once_when_an_exception_is_made_or_undone(axio
         line = next(line for line in news[0].partition("## New or changed")[2].splitlines() if BAN in line)
         told.append(("not in legacy/**" in line, news[1]))
     assert told == [(True, ""), (False, "")]
+
+
+def test_a_decisions_old_words_never_excuse_its_amendment(axiom):
+    axiom.add("Use Prisma as the ORM")
+    added = axiom.add("Use Drizzle as the ORM")
+    for reason in ("Good", "Small", "Fast", "Nice", "Cheap", "Light", "Typed", "Lean"):  # Each sorts by its own hash.
+        amended = axiom.call(Resolve(added.conflicts[0].id, "amend", added.id, rewording=Rewording(rationale=reason)))
+        assert amended.state == "open", reason
+
+
+@pytest.mark.parametrize("ruling", [("--keep", "{side}"), ("--keep", "{general}"), ("--dismiss",), ("--undo",)])
+def test_a_ruling_that_ends_an_exception_takes_back_its_paths(axiom, ruling):
+    general = axiom.add(SQLITE)
+    side = axiom.add(CELERY)
+    resolve = ("resolve", side.conflicts[0].id)
+    for glob in ("legacy/**", "old/**"):
+        axiom.ctl(*resolve, "--exception", side.id, "--path", glob)
+    axiom.ctl(*resolve, *(word.format(side=side.id, general=general.id) for word in ruling))
+    assert [decision["paths"] for decision in axiom.json("decisions", "--all")] == [[], []]
+    assert len(axiom.conflicts()) == (ruling == ("--undo",))
+    assert len(axiom.titles()) == (1 if "--keep" in ruling else 2)

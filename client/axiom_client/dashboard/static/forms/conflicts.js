@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { namesIn, rule, rulingMessage } from "../parts/conflicts.js";
 import { dialogForm } from "../parts/dialogs.js";
-import { Form, isSame } from "../parts/form.js";
+import { changedFrom, Form } from "../parts/form.js";
 import { ALTERNATIVES, CONSTRAINTS, PATHS, TITLE, WHY } from "./decisions.js";
 
 const NOTE = { name: "note", label: "Why this ruling", kind: "text" };
@@ -26,9 +26,9 @@ export function rulingForm(conflict) {
 
 function defineRuling(outcome, { conflict, decision, note }, fields) {
   async function save({ note: finalNote, ...values }, change) {
-    // Only the changed parts are sent, so that an edit made meanwhile to any other part is kept.
-    const changed = Object.entries(values).filter(([name, now]) => !isSame(now, decision[name]));
-    const ruling = { outcome, keep: decision.id, note: finalNote, rewording: Object.fromEntries(changed) };
+    const rewording = changedFrom(decision, values);
+    const seen = Object.fromEntries(Object.keys(rewording).map((name) => [name, decision[name]]));
+    const ruling = { outcome, keep: decision.id, note: finalNote, rewording, words_seen: seen };
     const settled = await rule(change, conflict, ruling);
     rulingForm(conflict).discard();
     return rulingMessage(settled);

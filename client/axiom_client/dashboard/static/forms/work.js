@@ -4,7 +4,7 @@ import { perform } from "../actions.js";
 import { h } from "../dom.js";
 import { dialogForm } from "../parts/dialogs.js";
 import { notice } from "../parts/display.js";
-import { Form } from "../parts/form.js";
+import { changedFrom, Form } from "../parts/form.js";
 import { holderOf, who } from "../text.js";
 
 export const PRIORITIES = ["low", "medium", "high", "critical"];
@@ -68,7 +68,8 @@ export const openEditJob = dialogForm("edit job", ({ job, others }) => ({
     if (!values.title.trim()) {
       throw new Error("A job needs a title.");
     }
-    await change("ChangeJob", { action: "post", id: job.id, description_read: job.description, ...values });
+    const changed = changedFrom(job, values);
+    await change("ChangeJob", { action: "post", id: job.id, description_read: job.description, ...changed });
     return "Saved.";
   },
 }));

@@ -41,8 +41,13 @@ function fromTyped(field, text) {
 }
 
 /** Say whether two plain values are equal. */
-export function isSame(one, other) {
+function isSame(one, other) {
   return JSON.stringify(one) === JSON.stringify(other);
+}
+
+/** Return the values that differ from a record's. Sending only those keeps an edit made meanwhile to any other. */
+export function changedFrom(record, values) {
+  return Object.fromEntries(Object.entries(values).filter(([name, now]) => !isSame(now, record[name])));
 }
 
 export class Form {
