@@ -14,7 +14,7 @@ from axiom_daemon.decisions.ownership import Ownership
 from axiom_daemon.projects import editing
 from axiom_daemon.projects.project import Checkout, Project
 from axiom_daemon.projects.record import DecisionRecord
-from axiom_daemon.projects.view import View
+from axiom_daemon.projects.view import View, only_proposes_to_replace
 from axiom_daemon.records import decision as decision_file
 from axiom_daemon.records import ids, pack
 from axiom_daemon.records.reading import check_storable
@@ -33,7 +33,8 @@ def prepare(view: View, draft: Draft) -> Draft:
     paths = from_root(view.root, draft.paths)
     refuse_joined_globs((*paths, *draft.forbids.paths))
     _refuse_joined_bans(draft.forbids)
-    draft = decision_file.tidy(replace(draft, paths=paths))
+    forbids = replace(draft.forbids, paths=from_root(view.root, draft.forbids.paths))
+    draft = decision_file.tidy(replace(draft, paths=paths, forbids=forbids))
     superseded_ids = dict.fromkeys(view.find(prefix).id for prefix in draft.supersedes)
     for old_id in superseded_ids:
         pack.refuse_change(view.find(old_id).name, old_id)
@@ -156,6 +157,8 @@ def set_status(project: Project, root: str, record: DecisionRecord, status: Stat
     if record.name not in project.checkouts[root].records:
         raise AxiomError(f"{record.id} belongs to another checkout. Run this there.")
 
+    if status == "retired" and only_proposes_to_replace(record):
+        status = "rejected"
     checks = project.views[root].checks_by_decision.get(record.id, ())
     approved = [record.key, *(check.key for check in checks)] if status == "active" else []
 
@@ -165,6 +168,21 @@ def set_status(project: Project, root: str, record: DecisionRecord, status: Stat
 
     # Approving a decision that is in force changes no file, but the event makes it a standing decision.
     project.write(root, with_status(project, root, record, status), log)
+
+
+def withdraw(project: Project, root: str, record: DecisionRecord, agent: Actor) -> list[str]:
+    """End a session's own draft, and return the ids of the decisions that it had replaced, which are in force again."""
+    view = project.views[root]
+    lost = [view.decisions[old_id] for old_id in record.decision.supersedes if view.lost_to(old_id) == record.id]
+    replaced = [old for old in lost if old.decision.status == "superseded"]  # A proposal is only proposed again.
+    # A retired decision would go on superseding.
+    set_status(project, root, record, "rejected" if record.decision.supersedes else "retired", agent)
+    files: dict[str, str] = {}
+    for old in replaced:
+        files |= with_status(project, root, old, "active")
+    if files:
+        project.write(root, files, lambda: None)
+    return [old.id for old in replaced]
 
 
 def with_status(project: Project, root: str, record: DecisionRecord, status: Status) -> dict[str, str]:

@@ -172,10 +172,17 @@ class Enforcer:
             blocking = [BlockingConflict(conflict, authority.ways_out(ownership, conflict)) for conflict in conflicts]
         return [held for held in blocking if held.ways_out]
 
-    def own_drafts(self, location: Location, snapshot: Snapshot, session: str, ids: Collection[str]) -> set[str]:
+    def own_drafts(
+        self,
+        location: Location,
+        snapshot: Snapshot,
+        session: str,
+        ids: Collection[str],
+        also_committed: Collection[str] = (),
+    ) -> set[str]:
         """Return those of the decisions, by id, and checks, by file, that the session may still change or withdraw."""
         with contextlib.suppress(StoreError, GitError), reading(self.readers.database_path) as db:
-            committed = self.readers.of(location).git.committed(location)
+            committed = self.readers.of(location).git.committed(location).union(also_committed)
             ownership = Ownership(db, snapshot, location.root, session, committed)
             return {each for each in ids if ownership.is_own_draft(each) or ownership.is_own_check(each)}
         return set()  # Without the database and git, nothing shows that a decision is the session's own.

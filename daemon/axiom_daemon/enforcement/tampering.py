@@ -138,7 +138,7 @@ class _Comparison:
             for change in changes
             if not self._is_gits_own(change.name, _digest_after(change), moved, change.removed_from)
         ]
-        refused = self._loosening(changes)
+        refused = self._loosening(changes, moved)
         refusals = [self._refusal_of(change) for change in refused]
         if weakens_rules and not self._is_gits_own(RULES_FILE, derived_id(policy.text), moved):
             refusals.append(self._refusal_of_rules(policy))
@@ -206,7 +206,7 @@ class _Comparison:
         # A branch from before the file was made lacks it too.
         return digest == DELETED and path not in history.deleted_paths(self._root)
 
-    def _loosening(self, changes: list[RecordChange]) -> list[RecordChange]:
+    def _loosening(self, changes: list[RecordChange], moved: moves.Moves) -> list[RecordChange]:
         """Return those of the changes that loosen a required decision, other than a draft of the session's own."""
         if not changes:
             return []
@@ -217,7 +217,9 @@ class _Comparison:
                 weakened[change.name] = []
         if weakened:
             location = before.checkouts[self._root].location
-            for own_draft in self._enforcer.own_drafts(location, before, self._call.session, weakened):
+            # What a commit has just deleted is no longer in HEAD, but was.
+            committed = {path.removeprefix(layout.shown("")) for path in moved.committed}
+            for own_draft in self._enforcer.own_drafts(location, before, self._call.session, weakened, committed):
                 del weakened[own_draft]
         ids = set(weakened).union(*weakened.values())
         return [change for change in changes if loosening.loosens(change, ids, before, self._after, self._root)]

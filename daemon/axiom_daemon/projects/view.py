@@ -74,8 +74,15 @@ def _is_narrower(paths: tuple[str, ...], other: tuple[str, ...]) -> bool:
     return includes(other, paths) and not includes(paths, other)
 
 
+def only_proposes_to_replace(record: DecisionRecord) -> bool:
+    """Say whether a decision can end only as rejected: superseded or retired, it would supersede what it names."""
+    return record.decision.status == "proposed" and bool(record.decision.supersedes)
+
+
 def loser_status(loser: DecisionRecord, winner: DecisionRecord) -> Status:
     """Return "superseded" for a decision that gives way to a later one, and "rejected" if to an earlier one."""
+    if only_proposes_to_replace(loser):
+        return "rejected"
     if loser.id in winner.decision.supersedes or loser.age < winner.age:
         return "superseded"
     return "rejected"
@@ -321,6 +328,8 @@ class View:
     def _overrule(self, loser: DecisionRecord, status: Status, winner: str) -> None:
         if loser.decision.status not in ("active", "proposed"):
             status = loser.decision.status
+        elif only_proposes_to_replace(loser) and self.status(loser.id) != "active":
+            status = "rejected"
         self._overruled[loser.id] = _Overruled(status, winner)
 
     def status(self, decision_id: str) -> Status:

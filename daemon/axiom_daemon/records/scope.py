@@ -22,6 +22,7 @@ _INNER_FOLDER = re.compile(r"\*/([\w-]+)/")
 _GROUP = re.compile(r"\{[^{}]*\}|\[[^\[\]]*\]|\\.")
 _LIST_SEPARATOR = re.compile(r",\s|,$|[*/][,;]|,\*|,[^,/]*/|\*\s|\.\w+\s+\S+[./]")
 _WINDOWS_SEPARATOR = re.compile(r"\w\\\w")
+_LEADING_DOT = re.compile(r"^(!?)\./(?=.)")
 _MAX_EXPANSIONS = 256
 MAX_GLOB_CHARACTERS = 4096
 # For all of a record's globs, with their braces expanded. Past these, compiling or comparing them stalls a hook.
@@ -57,7 +58,8 @@ def escape_glob(text: str) -> str:
 
 
 def _expand_all(globs: Iterable[str]) -> list[str]:
-    return [expansion for glob in globs for expansion in expand_braces(glob)]
+    """Spell globs as gitignore does: with no braces, and with no `./` at the start, which would select nothing."""
+    return [_LEADING_DOT.sub(r"\1/", expansion) for glob in globs for expansion in expand_braces(glob)]
 
 
 @functools.lru_cache(maxsize=1024)

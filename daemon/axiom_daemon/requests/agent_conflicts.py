@@ -53,14 +53,15 @@ async def resolve_contradiction(
 def _withdraw(
     checkout: OpenCheckout, ownership: Ownership, record: DecisionRecord, request: ResolveContradiction, agent: Actor
 ) -> ToolReply:
-    """Retire the agent's own draft, which it has named in place of a conflict."""
-    if request.keep or not ownership.is_own_draft(record.id):
+    """End the agent's own draft, which it has named in place of a conflict."""
+    is_own = ownership.is_own_draft(record.id)
+    if request.keep or not is_own:
         conflicts = checkout.conflict_log.open_conflicts(checkout.view, record.id)
         listed = ", ".join(conflict.id for conflict in conflicts) or "none is open"
-        raise AxiomError(
-            f"{record.id} is a decision, and you can withdraw only your own uncommitted ones. Give a conflict's id ({listed})."
-        )
-    recording.set_status(checkout.project, checkout.root, record, "retired", agent)
+        how = "to withdraw it, leave out `keep`" if is_own else "you can withdraw only your own uncommitted ones"
+        raise AxiomError(f"{record.id} is a decision, and {how}. Give a conflict's id ({listed}).")
+    if restored := recording.withdraw(checkout.project, checkout.root, record, agent):
+        return ToolReply(f"Withdrew {record.id}. In force again: {', '.join(restored)}.")
     return ToolReply(f"Withdrew {record.id}.")
 
 

@@ -72,7 +72,8 @@ async def add_decision(
     (added,) = await add_decisions(projects, sessions, checkout, [draft], caller.actor)
     record = checkout.view.decisions[added.id]
     reviewer = _Reviewer(caller.actor, sessions.inbox_of(caller.actor))
-    reviewer.inbox.note_seen(decisions=[record.key])
+    if added.status != "proposed":  # Or the agent would next be told that it is no longer in force.
+        reviewer.inbox.note_seen(decisions=[record.key])
 
     lines = [_receipt(checkout, added)]
     forbidden = await in_pool(what_it_forbids, enforcer, checkout, record, _COUNTING_SECONDS)

@@ -3,6 +3,7 @@
 import shlex
 
 import msgspec
+from msgspec.structs import replace
 
 from axiom_client.errors import UsageError
 from axiom_client.protocol.rules import (
@@ -27,6 +28,7 @@ from axiom_daemon.guard import authoring, decisions, reflexes
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.records import layout
 from axiom_daemon.records.decision import check_no_secret_in_patterns
+from axiom_daemon.records.scope import from_root
 from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
@@ -115,7 +117,7 @@ async def apply_solo_preset(
 
 @route(Role.ANYONE)
 async def add_rule(caller: Caller, request: AddRule, store: Store, guard: Guard) -> ToolReply:
-    entry = _entry_of(request)
+    entry = _entry_of(request, caller.location.root)
     await in_pool(rules.try_out, guard, caller.location, entry)
     added = await store.run(rules.write_entry, store.db, caller.location, entry, caller.actor)
     if not added.is_new:
@@ -126,8 +128,14 @@ async def add_rule(caller: Caller, request: AddRule, store: Store, guard: Guard)
     )
 
 
-def _entry_of(request: AddRule) -> Rule | Reflex:
+def _entry_of(request: AddRule, root: str) -> Rule | Reflex:
     check_no_secret_in_patterns("content", request.content)
+    request = replace(
+        request,
+        paths=from_root(root, request.paths),
+        read_only=from_root(root, request.read_only),
+        within=from_root(root, request.within),
+    )
     fields = {name: value for name, value in msgspec.to_builtins(request).items() if value}
     fields["id"] = authoring.id_from(fields["reason"])
     try:

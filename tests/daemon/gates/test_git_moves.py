@@ -4,7 +4,19 @@ import re
 
 import pytest
 
-from tests.support.gates import BAN, COMMIT, OPPOSITE, add_ban, is_in_force, script_command
+from axiom_client.protocol.tools import AddDecision
+from tests.support.gates import (
+    BAN,
+    COMMIT,
+    INSTALL,
+    OPPOSITE,
+    Agent,
+    add_ban,
+    is_denied_by,
+    is_in_force,
+    script_command,
+)
+from tests.support.sandbox import saved_id
 
 OPPOSING_FILE = f"printf -- '---\\ntitle: \"{OPPOSITE}\"\\n---\\n' > .axiom/decisions/partners.md"
 LOOSENINGS = ["sed -i s/required/advisory/ {file}", "rm {file}", OPPOSING_FILE]
@@ -194,3 +206,11 @@ def test_an_agent_in_a_worktree_cannot_loosen_the_main_checkout(axiom, is_commit
     axiom.run("sh", "-c", command)
     axiom.after("Bash", {"command": command}, cwd=worktree)
     assert is_in_force(axiom, ban)
+
+
+def test_an_agent_cannot_revert_a_required_decision_that_it_committed_itself(axiom, agent):
+    axiom.commit()
+    ban_id = saved_id(agent.call(AddDecision(BAN, enforcement="required")))
+    axiom.commit()
+    agent.run("git revert --no-edit HEAD")
+    assert is_denied_by(ban_id, Agent(axiom, "other").attempt(INSTALL))
