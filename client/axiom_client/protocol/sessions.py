@@ -37,6 +37,8 @@ class Handoff(Struct, kw_only=True):
     next_steps: list[str] = []
     blockers: list[str] = []
     open_questions: list[str] = []
+    completed_on: str = ""
+    """The branch on which `complete_session` was called. The session may have left it since."""
 
     def parts(self) -> dict[str, str]:
         """Return the handoff's parts by label, leaving out those that are empty."""

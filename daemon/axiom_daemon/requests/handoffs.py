@@ -3,6 +3,7 @@
 from axiom_client.protocol.sessions import Handoff, ListHandoffs
 from axiom_client.protocol.tools import CompleteSession, ToolReply, as_tuple
 from axiom_client.text import one_line
+from axiom_daemon.git import head
 from axiom_daemon.requests.routing import Caller, Role, route
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.search import Search
@@ -40,11 +41,9 @@ async def complete_session(
     assert session is not None
     handoff = session.handoff
     handoff.needs_no_reminder = True
-    handoff.summary = clip(request.summary, 3000)
-    handoff.next_steps = _items(request.next_steps)
-    handoff.blockers = _items(request.blockers)
-    handoff.open_questions = _items(request.open_questions)
+    _note_own_words(handoff, request)
     await sessions.save_step(session, "session.completed", caller.actor, text=handoff.summary)
+    handoff.completed_on = head.branch(session.location.git_dir)
     await handoffs.update_from_git(sessions, session)
     projects.needs_upkeep.set()
     tasks.spawn(audit_ended_sessions, projects, sessions, checkout, session.id)
@@ -61,6 +60,18 @@ async def complete_session(
         lines.append(f"Tell the user that these conflicts are open: {listed}.")
     lines += await chores.offer_review(projects, sessions, search, checkout, caller.actor)
     return ToolReply("\n".join(lines))
+
+
+def _note_own_words(handoff: Handoff, request: CompleteSession) -> None:
+    """Take the agent's words. A new summary starts them afresh; a call without one keeps the parts that it leaves out."""
+    if request.summary:
+        handoff.summary = clip(request.summary, 3000)
+    if request.summary or request.next_steps:
+        handoff.next_steps = _items(request.next_steps)
+    if request.summary or request.blockers:
+        handoff.blockers = _items(request.blockers)
+    if request.summary or request.open_questions:
+        handoff.open_questions = _items(request.open_questions)
 
 
 def _items(given: tuple[str, ...] | str) -> list[str]:

@@ -2,13 +2,17 @@
 
 from axiom_daemon.actor import Actor
 from axiom_daemon.git import history
+from axiom_daemon.projects.registry import project_id
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
 from axiom_daemon.services import locks
 from axiom_daemon.sessions import handoffs
 from axiom_daemon.sessions.session import Session
+from axiom_daemon.store import handoffs as stored_handoffs
 from axiom_daemon.store import sessions as stored_sessions
+
+_MOST_OTHERS = 20
 
 
 def begin(sessions: LiveSessions, tasks: Tasks, session: Session) -> None:
@@ -32,7 +36,7 @@ async def update_from_git(sessions: LiveSessions, session: Session, uncommitted:
         uncommitted = []
     elif uncommitted is None:
         uncommitted = await in_pool(history.uncommitted_paths, location.root)
-    of_others = _files_of_others(sessions, session)
+    of_others = await _files_of_others(sessions, session) if uncommitted else set()
     uncommitted = [path for path in uncommitted if path not in of_others]
     async with session.reading_git:
         last_head = session.handoff.head if session.knows_head else None
@@ -42,9 +46,16 @@ async def update_from_git(sessions: LiveSessions, session: Session, uncommitted:
     await sessions.save_handoff(session)
 
 
-def _files_of_others(sessions: LiveSessions, session: Session) -> set[str]:
-    """Return the files that the checkout's other live sessions have changed."""
+async def _files_of_others(sessions: LiveSessions, session: Session) -> set[str]:
+    """Return the files that the checkout's other sessions have changed, if those are live or ran beside this one."""
+    store = sessions.store
     files: set[str] = set()
+    for handoff in await store.run(
+        stored_handoffs.recent, store.db, project_id(session.location.project), _MOST_OTHERS
+    ):
+        ran_beside = handoff.session != session.id and handoff.updated > session.handoff.started
+        if ran_beside and handoff.root == session.location.root:
+            files.update(handoff.files)
     for other in sessions.table.in_project(session.location.project):
         if other is not session and other.location.root == session.location.root and sessions.table.is_live(other):
             files.update(other.handoff.files)

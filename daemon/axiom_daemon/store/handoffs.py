@@ -28,8 +28,9 @@ def recent(db: Database, project: str, limit: int) -> list[Handoff]:
 
 def last_on_branch(db: Database, project: str, branch: str, except_session: str) -> Handoff | None:
     """Return another session's last handoff. One that only asked a question does not hide one that did some work."""
-    condition = "project = ? AND branch = ? AND session != ? ORDER BY has_work DESC, updated DESC LIMIT 5"
-    for handoff in _select(db, condition, project, branch, except_session):
+    is_of_branch = "(branch = ? OR nullif(json_extract(CAST(handoff AS TEXT), '$.completed_on'), '') = ?)"
+    condition = f"project = ? AND {is_of_branch} AND session != ? ORDER BY has_work DESC, updated DESC LIMIT 5"
+    for handoff in _select(db, condition, project, branch, branch, except_session):
         if handoff.has_work or handoff.task:
             return handoff
     return None

@@ -9,6 +9,7 @@ from axiom_client.protocol.decision_requests import AddDecisions
 from axiom_client.protocol.decisions import Draft
 from axiom_client.protocol.memories import AddMemory, Note
 from axiom_client.protocol.tools import AddDecision, CompleteSession
+from tests.support.gates import Agent
 from tests.support.sandbox import CELERY, SQLITE, eventually
 
 TASK = "Add retries to the webhook sender."
@@ -165,4 +166,38 @@ def test_a_session_is_not_credited_with_what_others_did_meanwhile(axiom):
     assert {name: found for name, found in work().items() if found} == {
         "scripter": ["generated.py"],
         "writer": ["retry.py"],
+    }
+
+
+def test_completing_again_without_a_summary_adds_to_the_handoff(axiom):
+    axiom.tool(CompleteSession(summary="Half done", next_steps=("Refunds",)))
+    axiom.tool(CompleteSession(blockers=("No keys",)))
+    (handoff,) = axiom.json("handoff")
+    assert (handoff["summary"], handoff["next_steps"], handoff["blockers"]) == ("Half done", ["Refunds"], ["No keys"])
+    axiom.tool(CompleteSession(summary="Done"))
+    assert axiom.json("handoff")[0]["blockers"] == []
+
+
+def test_a_handoff_reaches_the_branch_that_it_was_completed_on(axiom):
+    axiom.commit()
+    axiom.git("switch", "--quiet", "--create", "search")
+    axiom.tool(CompleteSession(summary="Search is half done"))
+    axiom.git("switch", "--quiet", "main")
+    axiom.hook("SessionEnd")
+    eventually(lambda: axiom.json("handoff")[0]["branch"] == "main")
+    axiom.git("switch", "--quiet", "search")
+    assert "Search is half done" in axiom.hook("SessionStart", "next").context
+
+
+def test_a_handoff_leaves_out_the_files_of_a_session_that_ran_beside_it_and_has_ended(axiom):
+    axiom.commit()
+    for session in ("first", "second"):
+        axiom.hook("UserPromptSubmit", session, prompt=f"Write the {session} module")
+    for session in ("first", "second"):
+        Agent(axiom, session).write(f"{session}.py", "x = 1\n")
+        axiom.tool(CompleteSession(summary=session), session)
+        axiom.hook("SessionEnd", session)
+    assert {each["summary"]: each["files"] for each in axiom.json("handoff")} == {
+        "first": ["first.py"],
+        "second": ["second.py"],
     }
