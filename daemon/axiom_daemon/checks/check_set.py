@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from msgspec import Struct
 
+from axiom_client.titles import RuledException
 from axiom_daemon.checks import literals, targets
 from axiom_daemon.checks.check import Check
 from axiom_daemon.checks.command_patterns import CommandPatterns
@@ -26,7 +27,7 @@ from axiom_daemon.checks.conditions import (
 from axiom_daemon.checks.name_index import NameIndex, innermost_folders, outermost_forbidden_folders
 from axiom_daemon.checks.uses import Use, needle_of
 from axiom_daemon.records.matching import RegexSet
-from axiom_daemon.records.scope import covers, overlap, stems
+from axiom_daemon.records.scope import covers, is_excepted, overlap, stems
 
 Kind = TypeVar("Kind", bound=Condition)
 
@@ -42,6 +43,10 @@ class Choice(Struct, frozen=True, array_like=True, gc=False):
     undisputed_by: tuple[str, ...] = ()
     """The required decisions that its review found no conflict with."""
     from_pack: str = ""
+    exceptions: tuple[RuledException, ...] = ()
+
+    def applies_to(self, path: str) -> bool:
+        return covers(self.paths, path) and not is_excepted(self.exceptions, path)
 
     def may_lift(self, check: Check) -> bool:
         """Say whether it outweighs a check. Only a person lifts what a required decision says.
@@ -239,7 +244,7 @@ class CheckSet(Struct, frozen=True, dict=True):
         if is_declaration and any(overlap(exception.paths, under_manifest) for exception in check.needed_by):
             return True
         for choice in self.lifting(check):
-            if covers(choice.paths, path):
+            if choice.applies_to(path):
                 return True
             # A manifest serves all the code under it, so there a choice for any part of that code lifts the check.
             if is_declaration and overlap(choice.paths, check.paths) and overlap(choice.paths, under_manifest):
@@ -248,4 +253,4 @@ class CheckSet(Struct, frozen=True, dict=True):
 
     def _is_lifted_everywhere(self, check: Check) -> bool:
         sample_paths = [f"{stem}x" for stem in stems(check.paths)]
-        return any(all(covers(choice.paths, path) for path in sample_paths) for choice in self.lifting(check))
+        return any(all(map(choice.applies_to, sample_paths)) for choice in self.lifting(check))

@@ -113,7 +113,14 @@ class CheckBuilder:
             if keys:
                 is_by_agent = snapshot.is_by_agent(record)
                 beside = permitted.get(record.id, ())
-                choice = Choice(record.id, record.decision.paths, is_by_agent, beside, from_pack=record.pack)
+                choice = Choice(
+                    record.id,
+                    record.decision.paths,
+                    is_by_agent,
+                    beside,
+                    from_pack=record.pack,
+                    exceptions=record.decision.ruled_exceptions,
+                )
                 for key in keys:
                     choices[key].append(choice)
         return dict(sorted(choices.items()))

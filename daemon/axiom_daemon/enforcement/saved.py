@@ -16,7 +16,7 @@ from axiom_daemon.records.ids import derived_id
 from axiom_shims.home import state_file
 
 # Raise this with any change to what is derived from a decision, so that saved checks are derived again.
-_VERSION = 8
+_VERSION = 9
 
 
 class _Saved(Struct, frozen=True):

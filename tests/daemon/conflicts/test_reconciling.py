@@ -279,3 +279,12 @@ def test_a_ruling_that_ends_an_exception_takes_back_its_paths(axiom, ruling):
     assert [decision["paths"] for decision in axiom.json("decisions", "--all")] == [[], []]
     assert len(axiom.conflicts()) == (ruling == ("--undo",))
     assert len(axiom.titles()) == (1 if "--keep" in ruling else 2)
+
+
+def test_an_exceptions_own_ban_holds_where_the_other_decision_no_longer_applies(axiom):
+    axiom.add("Validate with Zod, not Joi", enforcement="required")
+    joi = axiom.add("Validate with Joi, not Zod", enforcement="required", paths=("old/**",))
+    axiom.ctl("resolve", joi.conflicts[0].id, "--exception", joi.id)
+    writes = [{"file_path": str(axiom.project / name), "content": 'import "zod";'} for name in ("old/a.js", "src/a.js")]
+    assert [axiom.before("Write", write).verdict for write in writes] == ["deny", "pass"]
+    assert axiom.bash("npm install zod").verdict == "pass"
