@@ -2,11 +2,12 @@
 
 import os
 import re
-import subprocess
+from collections.abc import Iterable
 from pathlib import Path
 
 from axiom_client.errors import AxiomError
 from axiom_client.files import write_atomically
+from axiom_client.install.git import git_output
 from axiom_client.install.launcher import GIT_SCRIPT
 
 HOOKS = ("pre-commit", "commit-msg", "post-commit")
@@ -33,12 +34,23 @@ def install(*, dry_run: bool) -> list[str]:
     return [f"Add the git hook to {path}" for path in missing.values()]
 
 
-def uninstall(root: str) -> list[str]:
-    """Take the hooks out of the repository at `root`, and return a line for each change."""
+def uninstall(root: str, staying: Iterable[str]) -> list[str]:
+    """Take the hooks out of the repository at `root`, and return a line for each change.
+
+    A script stays if one of the `staying` projects runs it too, as through a shared `core.hooksPath`.
+    """
     marked = [path for path in _scripts(root).values() if _MARK in _read(path)]
+    if marked:
+        still_used = {path for other in staying for path in _scripts(other).values()}
+        marked = [path for path in marked if path not in still_used]
     for path in marked:
         _remove_marked_lines(path)
     return [f"Remove the git hook from {path}" for path in marked]
+
+
+def are_in_the_work_tree(root: str) -> bool:
+    """Say whether the hooks are among the checkout's files, as husky's are."""
+    return any(path.is_relative_to(root) and ".git" not in path.parts for path in _scripts(root).values())
 
 
 def _line_for(hook: str) -> str:
@@ -49,15 +61,10 @@ def _line_for(hook: str) -> str:
 
 def _scripts(folder: str) -> dict[str, Path]:
     """Return the file to edit for each hook, or nothing outside a repository."""
-    result = subprocess.run(
-        ["git", "-C", folder, "rev-parse", "--path-format=absolute", "--git-path", "hooks"],
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    if result.returncode != 0:
+    answer = git_output(folder, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
+    if not answer:
         return {}
-    hooks_folder = Path(result.stdout.rstrip("\n"))
+    hooks_folder = Path(answer)
     if hooks_folder.parts[-2:] == (".husky", "_"):  # husky generates this folder, and runs the scripts above it.
         hooks_folder = hooks_folder.parent
     scripts = {}

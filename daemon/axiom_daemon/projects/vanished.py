@@ -40,7 +40,8 @@ def report(db: Database, project: str, view: View) -> str:
         listed += f" and {len(names) - _MOST_NAMED} more"
     return (
         f"{counted(len(names), 'uncommitted record')} vanished from {layout.FOLDER}/: {listed}. "
-        "`axiomctl restore --vanished` brings them all back, and `axiomctl restore ID` one decision."
+        "Unless they are in a git stash, `axiomctl restore --vanished` brings them all back, "
+        "and `axiomctl restore ID` one decision."
     )
 
 

@@ -9,7 +9,9 @@ from pathlib import Path
 from axiom_client.errors import AxiomError
 from axiom_client.files import write_atomically
 from axiom_daemon import journal
+from axiom_daemon.records.ids import derived_id
 from axiom_daemon.records.reading import MAX_RECORD_BYTES, Unreadable, is_inside, parse_toml, read_content
+from axiom_shims.home import state_file
 from axiom_shims.location import first_line
 
 FOLDER = ".axiom"
@@ -45,8 +47,27 @@ def check_config(config_text: str) -> None:
 
 
 def is_private(root: str) -> bool:
-    """Tell whether the checkout keeps its records out of git."""
-    return first_line(path_of(root, IGNORE)) == IGNORE_ALL.strip()
+    """Tell whether the checkout keeps its records out of git, or did until the whole folder was wiped."""
+    if first_line(path_of(root, IGNORE)) == IGNORE_ALL.strip():
+        return True
+    return not os.path.lexists(path_of(root, CONFIG)) and _privacy_note(root).exists()
+
+
+def _privacy_note(root: str) -> Path:
+    """Return the file that remembers a private checkout where `git clean` cannot reach."""
+    return Path(state_file(f"private/{derived_id(root)}"))
+
+
+def _keep_private(root: str, main_root: str) -> None:
+    """Before a write, make sure that git ignores the folder of a private checkout, or of a private one's worktree."""
+    note = _privacy_note(root)
+    if not is_private(root) and not (main_root and is_private(main_root)):
+        note.unlink(missing_ok=True)
+        return
+    if not os.path.lexists(path_of(root, IGNORE)):
+        _write(root, {IGNORE: IGNORE_ALL})
+    if note.exists() and not os.path.lexists(path_of(root, CONFIG)):
+        _write(root, {CONFIG: NEW_CONFIG})
 
 
 def write(root: str, files: dict[str, str], *, main_root: str = "") -> None:
@@ -54,8 +75,13 @@ def write(root: str, files: dict[str, str], *, main_root: str = "") -> None:
 
     If the main checkout keeps its records out of git, so does the worktree that is written to.
     """
-    if main_root and is_private(main_root) and not os.path.lexists(path_of(root, IGNORE)):
-        write(root, {IGNORE: IGNORE_ALL})
+    _keep_private(root, main_root)
+    _write(root, files)
+    if main_root in ("", root) and is_private(root) and not _privacy_note(root).exists():
+        write_atomically(_privacy_note(root), b"")
+
+
+def _write(root: str, files: dict[str, str]) -> None:
     for folder, group in itertools.groupby(files, os.path.dirname):
         _require_inside(root, folder)
         names = list(group)

@@ -187,3 +187,14 @@ def test_the_hooks_live_beside_others_and_leave_no_trace(repo, request, manager)
     assert try_commit(repo).returncode == 1
     repo.ctl("uninstall")
     assert scripts() == before
+
+
+def test_leaving_one_project_keeps_the_git_hooks_that_another_shares(axiom):
+    axiom.git("config", "--global", "core.hooksPath", axiom.home / "hooks")
+    axiom.ctl("init", "--git-hooks")
+    axiom.git("init", "--quiet", other := axiom.home / "other")
+    axiom.ctl("init", cwd=other)
+    axiom.ctl("uninstall", cwd=other)
+    assert (axiom.home / "hooks/pre-commit").exists()
+    axiom.ctl("uninstall")
+    assert not (axiom.home / "hooks/pre-commit").exists()

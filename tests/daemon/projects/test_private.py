@@ -1,5 +1,7 @@
 """A project that keeps `.axiom/` out of git."""
 
+import shutil
+
 import pytest
 
 from axiom_client.protocol.decision_requests import Resolve
@@ -53,3 +55,22 @@ def test_a_job_that_is_posted_from_a_worktree_does_not_give_the_decisions_words(
     repo.tool(ResolveContradiction(conflict), cwd=feature)
     (job,) = repo.json("jobs")
     assert "Validate" not in job["title"] + job["description"]
+
+
+def test_going_private_says_what_git_still_sees_and_puts_nothing_in_a_shared_file(axiom):
+    axiom.commit()
+    axiom.git("config", "core.hooksPath", ".githooks")
+    said = axiom.ctl("init", "--private", "--git-hooks").stdout
+    assert "still tracks" in said and "among its files" in said
+    assert "is private" in axiom.ctl("cloud", "refresh", expect=1).stderr
+
+
+def test_a_private_project_stays_private_when_its_folder_is_wiped_until_a_person_shares_it(repo):
+    repo.ctl("init", "--private")
+    repo.add("Log in JSON")
+    shutil.rmtree(repo.project / ".axiom")
+    repo.ctl("restore", "--vanished")
+    assert (repo.titles(), repo.git("status", "--short")) == (["Log in JSON"], "")
+    (repo.project / ".axiom/.gitignore").unlink()
+    repo.add("Dates are in UTC")
+    assert repo.git("status", "--short") == "?? .axiom/"

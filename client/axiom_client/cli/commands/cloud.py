@@ -19,7 +19,10 @@ def command() -> None:
 @json_option
 def refresh(as_json: bool) -> None:
     """Bring the decisions in AGENTS.md up to date."""
-    checkout = call(Register(dry_run=True)).location
+    registration = call(Register(dry_run=True))
+    if registration.is_private:
+        raise AxiomError(f"This project is private, so its decisions stay out of {AGENTS_FILE}.")
+    checkout = registration.location
     if not CommittedFiles(checkout).has_our_parts(AGENTS_FILE):
         raise AxiomError(f"{AGENTS_FILE} has no section of Axiom's. Add one with `axiomctl init --cloud --host codex`.")
     changes = refresh_section(checkout)

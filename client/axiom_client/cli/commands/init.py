@@ -9,6 +9,7 @@ from axiom_client.cli.pack_report import print_starters
 from axiom_client.cli.progress import call_showing_progress
 from axiom_client.connection import call
 from axiom_client.install import githooks, service
+from axiom_client.install.git import git_output
 from axiom_client.install.hosts import HOSTS, plan
 from axiom_client.install.setup import Setup
 from axiom_client.protocol.daemon import Register, Registered
@@ -107,6 +108,8 @@ def command(
         changes += cloud_plan.files.changes
 
     to_do = _list_manual_steps([name for name in host_names if name in setup.changed_hosts])
+    if private:
+        to_do += _what_git_still_sees(registration.location.root, git_hooks=git_hooks)
     sources = call(FindSources()) if is_new_project or should_import else []
     if as_json:
         result = {
@@ -141,6 +144,16 @@ def command(
     else:
         say("To make them hold, tell your agent “adopt our rules”.", bold=True)
         say("Or run `axiomctl import .` at the project's root, and then `axiomctl approve --all`.")
+
+
+def _what_git_still_sees(root: str, *, git_hooks: bool) -> list[str]:
+    """Return a warning for each part of a private project that is not hidden from git."""
+    warnings = []
+    if git_output(root, "ls-files", "--", ".axiom"):
+        warnings.append("Git still tracks the files in .axiom/ that were committed. It ignores only new ones.")
+    if git_hooks and githooks.are_in_the_work_tree(root):
+        warnings.append("This repository keeps its git hooks among its files, so git sees the lines that Axiom adds.")
+    return warnings
 
 
 def _choose_hosts(requested: tuple[str, ...]) -> list[str]:

@@ -161,7 +161,9 @@ def _review_conflict_at_commit(conflict: ConflictInfo) -> None:
         _review_conflict(conflict)
     else:
         call(Resolve(conflict.id, "defer"))
-    say("Any ruling is a new file under .axiom/, for your next commit.")
+    say(
+        "A ruling is not in this commit, and CI needs it. Add it with `git add .axiom && git commit --amend --no-edit`."
+    )
 
 
 def _review_duplicates(pair: ConflictInfo) -> None:

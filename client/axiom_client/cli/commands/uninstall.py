@@ -48,9 +48,10 @@ def command(everywhere: bool, missing: bool, cloud: bool, as_json: bool) -> None
         setup.plan_removal(None)
 
     changes = [f"Unregister {root}; its .axiom/ folder stays" for root in removal.roots]
+    staying = [root for root in registered_projects() if root not in removal.roots]
     for root in removal.roots:
         if os.path.isdir(root):
-            changes += githooks.uninstall(root)
+            changes += githooks.uninstall(root, staying)
     changes += setup.changes
     setup.write_removal()
     for files in committed:

@@ -1,6 +1,5 @@
 """All that `init --cloud` would do in a checkout."""
 
-import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from axiom_client.install.cloud.committed import CommittedFiles
 from axiom_client.install.cloud.source import Source, choose_source
 from axiom_client.install.cloud.textfiles import CommittedOwnFile
 from axiom_client.install.cloud.vendors import VENDORS, Content, Step
+from axiom_client.install.git import git_output
 from axiom_client.protocol.decisions import Decision
 from axiom_shims.location import Location
 
@@ -66,5 +66,4 @@ def _choose_vendors(files: CommittedFiles, hosts: tuple[str, ...]) -> list[str]:
 
 
 def _ignored(root: str, names: list[str]) -> list[str]:
-    result = subprocess.run(["git", "-C", root, "check-ignore", *names], capture_output=True, text=True, check=False)
-    return result.stdout.splitlines()
+    return git_output(root, "check-ignore", *names).splitlines()
