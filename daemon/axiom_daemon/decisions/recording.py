@@ -186,8 +186,14 @@ def withdraw(project: Project, root: str, record: DecisionRecord, agent: Actor) 
 
 
 def with_status(project: Project, root: str, record: DecisionRecord, status: Status) -> dict[str, str]:
-    """Return the decision's file with a new status, for `Project.write`; nothing if this checkout lacks the file."""
+    """Return the decision's file with a new status, for `Project.write`; nothing if this checkout lacks the file.
+
+    Raises AxiomError if the file is a pack's, or holds a change that is refused.
+    """
     if record.name not in project.checkouts[root].records or record.decision.status == status:
         return {}
     pack.refuse_change(record.name, record.id)
+    for refusal in project.snapshot.checkouts[root].refusals:
+        if refusal.name == record.name and not refusal.source:  # Saving the file again would make that change count.
+            raise AxiomError(f"Nothing was changed. In {refusal.file}, {refusal.message}")
     return editing.with_fields(root, record.name, decision_file.parse, status=status)

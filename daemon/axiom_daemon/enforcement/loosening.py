@@ -1,6 +1,6 @@
 """Telling whether a change to the record files loosens a required decision."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from axiom_client.titles import RuledException
@@ -80,9 +80,9 @@ def loosens(change: RecordChange, weakened: set[str], before: Snapshot, after: S
 
     `weakened` holds the ids that `weakened_between` gave, and the weakened checks' files, as far as they count.
     """
-    if pack.pack_of(change.name):
-        return True
     view = before.views[root]
+    if pack.pack_of(change.name) or _takes_a_required_id(change, view, after.checkouts[root].in_force):
+        return True
     for record in (change.before, change.after):
         if isinstance(record, CheckRecord):
             return change.name in weakened
@@ -102,6 +102,14 @@ def loosens(change: RecordChange, weakened: set[str], before: Snapshot, after: S
         elif record and is_protected(record):
             return True
     return False
+
+
+def _takes_a_required_id(change: RecordChange, view: View, files: Container[str]) -> bool:
+    """Say whether a second file has come to claim a required decision's id. Either could be the one that is read."""
+    if not isinstance(change.after, DecisionRecord):
+        return False
+    holder = view.active.get(change.after.id)
+    return holder is not None and holder.is_required and holder.name != change.name and holder.name in files
 
 
 def _grounds(decision_id: str, view: View) -> set[str]:

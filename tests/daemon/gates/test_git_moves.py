@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from axiom_client.protocol.tools import AddDecision
+from axiom_client.errors import AxiomError
+from axiom_client.protocol.tools import AddDecision, ResolveContradiction
 from tests.support.gates import (
     BAN,
     COMMIT,
@@ -214,3 +215,18 @@ def test_an_agent_cannot_revert_a_required_decision_that_it_committed_itself(axi
     axiom.commit()
     agent.run("git revert --no-edit HEAD")
     assert is_denied_by(ban_id, Agent(axiom, "other").attempt(INSTALL))
+
+
+def test_a_second_file_with_a_required_decisions_id_cannot_take_its_place(axiom, ban, agent):
+    agent.run_script(f"printf -- '---\\nid: {ban.id}\\ntitle: Log in JSON\\n---\\n' > .axiom/decisions/a.md")
+    agent.run_script(f"rm {ban.file}")
+    assert is_in_force(axiom, ban)
+
+
+def test_no_write_by_the_daemon_makes_an_agents_refused_change_count(axiom, ban, agent):
+    draft = saved_id(agent.call(AddDecision("Log in JSON")))
+    agent.run_script(f"sed -i '2i supersedes: [{ban.id}]' .axiom/decisions/*-{draft}.md")
+    for request in (AddDecision("Log in plain text", supersedes=draft), ResolveContradiction(draft)):
+        with pytest.raises(AxiomError, match="does not count"):
+            agent.call(request)
+    assert is_in_force(axiom, ban)
