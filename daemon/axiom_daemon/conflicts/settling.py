@@ -93,6 +93,7 @@ def put_in_force(
             details |= {"decision": side, "paths": ", ".join(ruling.paths)}
         project.audit("conflict.ruled", actor, conflict.id, **details)
 
+    recording.keep_refusals(project, root, files, actor)
     project.write(root, files, log)
     return conflict_log.find(project.views[root], conflict.id)
 

@@ -88,6 +88,7 @@ def record(
             project.audit("decision.added", actor, decision.id, title=decision.title, status=decision.status)
 
     if files:
+        keep_refusals(project, root, files, actor)
         project.write(root, files, log)
     return results
 
@@ -166,8 +167,10 @@ def set_status(project: Project, root: str, record: DecisionRecord, status: Stat
         title = record.decision.title
         project.audit("decision.status", actor, record.id, title=title, status=status, revisions=approved)
 
+    files = with_status(project, root, record, status)
+    keep_refusals(project, root, files, actor)
     # Approving a decision that is in force changes no file, but the event makes it a standing decision.
-    project.write(root, with_status(project, root, record, status), log)
+    project.write(root, files, log)
 
 
 def withdraw(project: Project, root: str, record: DecisionRecord, agent: Actor) -> list[str]:
@@ -181,19 +184,23 @@ def withdraw(project: Project, root: str, record: DecisionRecord, agent: Actor) 
     for old in replaced:
         files |= with_status(project, root, old, "active")
     if files:
+        keep_refusals(project, root, files, agent)
         project.write(root, files, lambda: None)
     return [old.id for old in replaced]
 
 
-def with_status(project: Project, root: str, record: DecisionRecord, status: Status) -> dict[str, str]:
-    """Return the decision's file with a new status, for `Project.write`; nothing if this checkout lacks the file.
+def keep_refusals(project: Project, root: str, files: dict[str, str], actor: Actor) -> None:
+    """Raise AxiomError if an agent would have a file saved that holds a refused change, which would then count."""
+    if actor.is_person:
+        return
+    for refusal in project.snapshot.checkouts[root].refusals:
+        if refusal.name in files and not refusal.source:
+            raise AxiomError(f"Nothing was changed. In {refusal.file}, {refusal.message}")
 
-    Raises AxiomError if the file is a pack's, or holds a change that is refused.
-    """
+
+def with_status(project: Project, root: str, record: DecisionRecord, status: Status) -> dict[str, str]:
+    """Return the decision's file with a new status, for `Project.write`; nothing if this checkout lacks the file."""
     if record.name not in project.checkouts[root].records or record.decision.status == status:
         return {}
     pack.refuse_change(record.name, record.id)
-    for refusal in project.snapshot.checkouts[root].refusals:
-        if refusal.name == record.name and not refusal.source:  # Saving the file again would make that change count.
-            raise AxiomError(f"Nothing was changed. In {refusal.file}, {refusal.message}")
     return editing.with_fields(root, record.name, decision_file.parse, status=status)
