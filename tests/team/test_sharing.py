@@ -176,6 +176,17 @@ def test_opposite_decisions_on_two_unpushed_branches_are_reported_to_both_agents
     assert bo.sync().decisions == []
 
 
+def test_a_daemon_that_has_just_started_compares_a_new_decision_with_the_teammates_that_it_last_heard(server, ada, bo):
+    ada.add(POSTGRES, enforcement="required")
+    ada.sync()
+    bo.sync()
+    bo.stop()
+    with server.frozen():
+        reply = bo.tool(AddDecision(MONGO))
+    assert reply.is_error
+    assert "One side is with ada" in reply.text
+
+
 def test_a_teammates_decision_lifts_no_ban_and_a_merged_one_is_not_in_conflict_with_it(ada, bo):
     ada.add("Use PostgreSQL as the database, not MongoDB", enforcement="required")
     ada.commit()

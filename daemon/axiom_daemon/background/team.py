@@ -12,7 +12,7 @@ from axiom_daemon.projects.registry import project_id
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.tasks import Tasks
 from axiom_daemon.runtime.teams import Link, Teams
-from axiom_daemon.services.team import joining, receiving, sending
+from axiom_daemon.services.team import comparing, joining, receiving, sending
 from axiom_daemon.team import unmerged
 from axiom_daemon.team.messages import LONGEST_WAIT_SECONDS
 from axiom_shims.location import Location
@@ -100,7 +100,7 @@ class _Sender:
             link.branch_stamps = None
             await self._projects.store.run(link.sessions.board(location).reopen_abandoned)
         if unmerged.stamps_of_branches(location) != link.branch_stamps:
-            with link.trying("reading branches"):
+            with link.trying(comparing.READING_BRANCHES):
                 await joining.leave_if_replaced(self._teams, self._projects, location)
             if self._teams.of(location) is not link:
                 return

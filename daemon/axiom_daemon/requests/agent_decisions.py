@@ -25,12 +25,14 @@ from axiom_daemon.runtime.projects import OpenCheckout, OpenProjects
 from axiom_daemon.runtime.search import Search
 from axiom_daemon.runtime.sessions import LiveSessions
 from axiom_daemon.runtime.tasks import Tasks
+from axiom_daemon.runtime.teams import Teams
 from axiom_daemon.search.retrieval import Hits
 from axiom_daemon.services import chores, personal, teammates
 from axiom_daemon.services.checks import what_it_forbids
 from axiom_daemon.services.decisions import add_decisions
 from axiom_daemon.services.privacy import unless_private
 from axiom_daemon.services.search import candidates_for
+from axiom_daemon.services.team import comparing
 from axiom_daemon.sessions.inbox import Inbox
 
 REPLY_BYTES = 6000
@@ -63,6 +65,7 @@ async def add_decision(
     search: Search,
     enforcer: Enforcer,
     tasks: Tasks,
+    teams: Teams,
 ) -> ToolReply:
     """Record a decision, say what it conflicts with and forbids, and ask the agent to review it."""
     draft = replace(Draft(**asdict(request)), supersedes=as_tuple(request.supersedes))
@@ -91,6 +94,8 @@ async def add_decision(
     conflicts = [conflict for conflict in added.conflicts if not conflict.proposal]
     report = await _report_conflicts(projects, checkout, reviewer, conflicts)
     lines += report.lines
+    if link := teams.of(checkout.location):
+        await comparing.update_rules(link, projects, checkout.location)
     of_teammates = await projects.store.run(teammates.report_on, checkout, record)
     reviewer.inbox.note_seen(conflicts=of_teammates.conflict_ids)
     lines += of_teammates.lines

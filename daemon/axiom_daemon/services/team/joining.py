@@ -18,7 +18,7 @@ from axiom_daemon.projects.registry import project_id
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.teams import ANSWER_SECONDS, Link, Teams
-from axiom_daemon.services.team import receiving, sending
+from axiom_daemon.services.team import comparing, receiving, sending
 from axiom_daemon.store import audit
 from axiom_daemon.team import identity, knowledge, replica
 from axiom_daemon.team.memberships import Membership
@@ -91,6 +91,7 @@ async def synchronise(link: Link, projects: OpenProjects, location: Location) ->
     await projects.open(main)
     await sending.send_all(link, projects, main)
     await receiving.catch_up(link)
+    await comparing.update_rules(link, projects, main)
 
 
 async def leave(teams: Teams, projects: OpenProjects, link: Link, actor: Actor) -> None:

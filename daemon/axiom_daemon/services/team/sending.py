@@ -16,6 +16,7 @@ from axiom_daemon.records import layout
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.runtime.teams import ANSWER_SECONDS, Link
+from axiom_daemon.services.team import comparing
 from axiom_daemon.store import team
 from axiom_daemon.team import unmerged
 from axiom_daemon.team.messages import (
@@ -49,8 +50,7 @@ async def turn(link: Link, seconds: float = ANSWER_SECONDS) -> AsyncIterator[Non
 
 async def send_all(link: Link, projects: OpenProjects, location: Location) -> None:
     """Send all that waits, given the project's main checkout. A failure is kept as the link's problem."""
-    with link.trying("reading branches"):
-        await _compare_with_teammates(link, projects, location)
+    await comparing.update_rules(link, projects, location)
     if not link.may_write:
         return
     with link.trying(SENDING):
@@ -133,16 +133,6 @@ async def _send_sessions(link: Link, location: Location) -> None:
     if presences != link.own_sessions:
         await link.ask(ShareSessions(presences))
         link.own_sessions = presences
-
-
-async def _compare_with_teammates(link: Link, projects: OpenProjects, location: Location) -> None:
-    """Give the conflict rules the teammates' decisions, and what git now says is merged."""
-    stamps = unmerged.stamps_of_branches(location)
-    if link.branches is None or stamps != link.branch_stamps:
-        link.branches = await in_pool(unmerged.read_branches, location)
-        link.branch_stamps = stamps
-    checkout = projects.cached(location) or await projects.open(location)
-    await projects.store.run(checkout.finder.teammates.update, link.teammate_decisions, link.branches.merged)
 
 
 async def _send_decisions(link: Link, projects: OpenProjects, location: Location) -> None:
