@@ -29,7 +29,11 @@ def _spell(entropy: bytes) -> str:
 
 
 def random_id() -> str:
-    return _spell(os.urandom(16))
+    """Return a new id. None has `pw`, since the word after such a name may be redacted as a password."""
+    while True:
+        new_id = _spell(os.urandom(16))
+        if "pw" not in new_id:
+            return new_id
 
 
 def derived_id(source: str) -> str:

@@ -37,6 +37,8 @@ _HARMLESS = re.compile(
 )
 _INSIDE_A_QUALIFIED_NAME = re.compile(r"\w::$|:\d{12}:$")  # The second is in an ARN.
 _AFTER_LIBPQ_SETTING = re.compile(r"\b(?:host|port|user|dbname|sslmode)=[\w.-]+ $")
+# As in `rotate-token:9f86d081884c7d65`, which names a revision of the record `rotate-token`.
+_RECORD_KEY = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}:[0-9a-f]{16}")
 _LINKING_WORDS = r"(?:is now|is set to|is still|is|was|are|to|will be|should be|of|->?|\||—)"
 
 
@@ -157,6 +159,8 @@ _compiled = functools.cache(re.compile)
 
 def find_after_names(text: str) -> Iterator[tuple[int, int]]:
     """Yield the start and end of each secret that follows a name. They may overlap."""
+    if _RECORD_KEY.fullmatch(text):
+        return
     # A search that ignores case is many times slower, and `str.lower` alone can move positions.
     lower_text = text.encode("ascii", errors="replace").lower().decode()
     end = 0

@@ -37,8 +37,11 @@ def has_secret(value: Any) -> bool:
 
 
 def _finds_any(find: Finder, value: Any) -> bool:
-    # One search of all the strings costs far less than a search of each.
-    return any(find("\n".join(strings_in(value))))
+    strings = list(strings_in(value))
+    # One search of all the strings costs far less than a search of each, but a match may depend on a neighbour.
+    if not any(find("\n".join(strings))):
+        return False
+    return any(any(find(text)) for text in strings)
 
 
 def secrets_in(text: str) -> set[str]:
@@ -93,8 +96,6 @@ def redact_all(value: Any) -> Any:
 
 def _replace_all(find: Finder, value: Any) -> Any:
     if not _finds_any(find, value):
-        return value
-    if not any(_finds_any(find, text) for text in strings_in(value)):  # The match ran from one string into the next.
         return value
     return _replace_nested(find, value, depth=0)
 

@@ -4,7 +4,8 @@ import pytest
 import tomlkit
 from hypothesis import given, settings
 
-from axiom_daemon.secrets import redact
+from axiom_daemon.records.ids import random_id
+from axiom_daemon.secrets import has_secret, redact, redact_all
 from tests.support.keys import KEYS
 from tests.support.pasted import FORMS, invent, paste, randoms, traces_in
 from tests.support.sandbox import DATA
@@ -99,6 +100,19 @@ def test_names_of_resources_and_minified_code_are_left_alone(text):
 )
 def test_prose_about_an_option_and_other_programs_options_are_left_alone(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize("record_id", ["fxc9m2pw", "bcdf7pwd", "rotate-token", "no-secret"])
+def test_a_records_key_is_no_secret_whatever_its_id_reads_as(record_id):
+    key = f"{record_id}:9f86d081884c7d65"
+    payload = {"shown": [key, key], "key": key}
+    assert not has_secret(payload)
+    assert redact_all(payload | {"text": f"curl -H {key}"}) == payload | {"text": f"curl -H {record_id}:[redacted]"}
+
+
+def test_no_new_id_hides_the_word_after_it():
+    text = "\n".join(f"Replaces {random_id()} PostgreSQL15 stays" for _ in range(30_000))
+    assert not has_secret(text)
 
 
 def test_redacted_toml_is_still_toml():
