@@ -27,7 +27,7 @@ from axiom_daemon.checks.conditions import (
 from axiom_daemon.checks.name_index import NameIndex, innermost_folders, outermost_forbidden_folders
 from axiom_daemon.checks.uses import Use, needle_of
 from axiom_daemon.records.matching import RegexSet
-from axiom_daemon.records.scope import covers, is_excepted, overlap, stems
+from axiom_daemon.records.scope import covers_except, overlap, stems
 
 Kind = TypeVar("Kind", bound=Condition)
 
@@ -46,7 +46,7 @@ class Choice(Struct, frozen=True, array_like=True, gc=False):
     exceptions: tuple[RuledException, ...] = ()
 
     def applies_to(self, path: str) -> bool:
-        return covers(self.paths, path) and not is_excepted(self.exceptions, path)
+        return covers_except(self.paths, self.exceptions, path)
 
     def may_lift(self, check: Check) -> bool:
         """Say whether it outweighs a check. Only a person lifts what a required decision says.

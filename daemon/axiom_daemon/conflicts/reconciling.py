@@ -102,10 +102,7 @@ def settle_anew(
     restored = None
     if outcome == "undo" or conflict.exception:
         restored = _as_before_the_ruling(project, view, view.rulings.get(conflict.id))
-    if restored is None:
-        return settling.settle(conflict_log, root, conflict, outcome, winner, note, actor)
-    ruling = _at_revision(settling.plain_ruling(project, root, conflict, outcome, winner, note, actor), restored)
-    return settling.put_in_force(conflict_log, root, conflict, ruling, actor, restored)
+    return settling.settle(conflict_log, root, conflict, outcome, winner, note, actor, restored)
 
 
 def require_as_seen(side: DecisionRecord, seen: Rewording) -> None:
@@ -173,7 +170,7 @@ def _with_rewording(ruling: Ruling, old: DecisionRecord, new: DecisionRecord) ->
     for name in Rewording.__struct_fields__:
         if getattr(old.decision, name) != getattr(new.decision, name):
             before[name] = getattr(old.decision, name)
-    return replace(_at_revision(ruling, new), before=Rewording(**before))
+    return replace(settling.at_revision(ruling, new), before=Rewording(**before))
 
 
 def _with_earlier_words(ruling: Ruling, previous: Ruling | None) -> Ruling:
@@ -181,9 +178,3 @@ def _with_earlier_words(ruling: Ruling, previous: Ruling | None) -> Ruling:
     if previous is None or previous.before is None:
         return ruling
     return replace(ruling, before=Rewording(**_parts(ruling.before) | _parts(previous.before)))
-
-
-def _at_revision(ruling: Ruling, side: DecisionRecord) -> Ruling:
-    if side.id == ruling.a:
-        return replace(ruling, a_revision=side.revision)
-    return replace(ruling, b_revision=side.revision)

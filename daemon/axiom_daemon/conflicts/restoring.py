@@ -31,7 +31,7 @@ def restore(project: Project, root: str, prefix: str, actor: Actor) -> str:
         files = {record.name: in_force.text}
     else:
         files = _restored_files(project, root, versions[0], actor)
-    project.write(root, files, lambda: project.audit("decision.restored", actor, decision_id))
+    project.write(root, files, actor, lambda: project.audit("decision.restored", actor, decision_id))
     return decision_id
 
 
@@ -88,5 +88,5 @@ def restore_vanished(project: Project, root: str, actor: Actor) -> list[str]:
         if last := vanished.last_version(project.db, project.id, record_id):
             files[last.record.name] = last.text
     if files:
-        project.write(root, files, lambda: project.audit("records.restored", actor, ids=missing_ids))
+        project.write(root, files, actor, lambda: project.audit("records.restored", actor, ids=missing_ids))
     return missing_ids

@@ -31,23 +31,36 @@ def side_of(conflict: ConflictInfo, prefix: str) -> str:
 
 
 def settle(
-    conflict_log: ConflictLog, root: str, conflict: ConflictInfo, outcome: Outcome, winner: str, note: str, actor: Actor
+    conflict_log: ConflictLog,
+    root: str,
+    conflict: ConflictInfo,
+    outcome: Outcome,
+    winner: str,
+    note: str,
+    actor: Actor,
+    restored: DecisionRecord | None = None,
 ) -> ConflictInfo:
-    """Write a ruling in a checkout, and mark the files there that it changes. The caller has checked that the actor may."""
-    if outcome == "undo" and conflict.state in ("open", "moot") and not (conflict.amended or conflict.exception):
+    """Write a ruling in a checkout, and mark the files there that it changes. The caller has checked that the actor may.
+
+    `restored` is a side with the words that it had before the last ruling. Raises AxiomError if a pack's decision would lose.
+    """
+    has_ruling = conflict.state not in ("open", "moot") or conflict.amended or conflict.exception or restored
+    if outcome == "undo" and not has_ruling:
         raise AxiomError(f"Conflict {conflict.id} is {conflict.state}, so there is no ruling to undo.")
-    ruling = plain_ruling(conflict_log.project, root, conflict, outcome, winner, note, actor)
-    return put_in_force(conflict_log, root, conflict, ruling, actor)
-
-
-def plain_ruling(
-    project: Project, root: str, conflict: ConflictInfo, outcome: Outcome, winner: str, note: str, actor: Actor
-) -> Ruling:
-    """Return a ruling that is no exception or amendment. Raises AxiomError if a pack's decision would lose."""
+    project = conflict_log.project
     ruling = replace(ruling_on(project, root, conflict, outcome, note, actor), winner=winner)
     if outcome == "keep":
         pack.refuse_change(project.views[root].find(ruling.loser).name, ruling.loser)
-    return ruling
+    if restored:
+        ruling = at_revision(ruling, restored)
+    return put_in_force(conflict_log, root, conflict, ruling, actor, restored)
+
+
+def at_revision(ruling: Ruling, side: DecisionRecord) -> Ruling:
+    """Return the ruling as one on this revision of a side."""
+    if side.id == ruling.a:
+        return replace(ruling, a_revision=side.revision)
+    return replace(ruling, b_revision=side.revision)
 
 
 def clear(conflict_log: ConflictLog, root: str, conflict: ConflictInfo, reason: str, agent: Actor) -> ConflictInfo:
@@ -93,8 +106,7 @@ def put_in_force(
             details |= {"decision": side, "paths": ", ".join(ruling.paths)}
         project.audit("conflict.ruled", actor, conflict.id, **details)
 
-    recording.keep_refusals(project, root, files, actor)
-    project.write(root, files, log)
+    project.write(root, files, actor, log)
     return conflict_log.find(project.views[root], conflict.id)
 
 

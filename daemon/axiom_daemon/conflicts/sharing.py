@@ -46,7 +46,7 @@ def write(project: Project, root: str, reviews: Iterable[Review], actor: Actor) 
     """Write each review as a new file. Raises AxiomError."""
     files = {review_file.new_file_name(review): review_file.render(review) for review in reviews}
     if files:
-        project.write(root, files, partial(project.audit, "reviews.written", actor, files=sorted(files)))
+        project.write(root, files, actor, partial(project.audit, "reviews.written", actor, files=sorted(files)))
 
 
 def _says_anything_new(view: View, review: Review) -> bool:

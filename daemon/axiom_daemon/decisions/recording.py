@@ -1,5 +1,6 @@
 """Turning drafts into decision files, and changing those files. All of it runs on the store's thread."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import msgspec
@@ -88,8 +89,7 @@ def record(
             project.audit("decision.added", actor, decision.id, title=decision.title, status=decision.status)
 
     if files:
-        keep_refusals(project, root, files, actor)
-        project.write(root, files, log)
+        project.write(root, files, actor, log)
     return results
 
 
@@ -150,11 +150,20 @@ def rewrite(project: Project, root: str, record: DecisionRecord, decision: Decis
     # A person's edit makes it a standing decision.
     kind = "decision.edited" if actor.is_person else "decision.redrafted"
     key = f"{record.id}:{decision_file.revision_of(decision)}"
-    project.write(root, files, lambda: project.audit(kind, actor, record.id, title=decision.title, revisions=[key]))
+    project.write(
+        root, files, actor, lambda: project.audit(kind, actor, record.id, title=decision.title, revisions=[key])
+    )
 
 
-def set_status(project: Project, root: str, record: DecisionRecord, status: Status, actor: Actor) -> None:
-    """Approve, reject or retire a decision. The caller has checked that the actor may."""
+def set_status(
+    project: Project,
+    root: str,
+    record: DecisionRecord,
+    status: Status,
+    actor: Actor,
+    revived: Iterable[DecisionRecord] = (),
+) -> None:
+    """Approve, reject or retire a decision, and put any `revived` in force. The caller has checked that the actor may."""
     if record.name not in project.checkouts[root].records:
         raise AxiomError(f"{record.id} belongs to another checkout. Run this there.")
 
@@ -168,9 +177,10 @@ def set_status(project: Project, root: str, record: DecisionRecord, status: Stat
         project.audit("decision.status", actor, record.id, title=title, status=status, revisions=approved)
 
     files = with_status(project, root, record, status)
-    keep_refusals(project, root, files, actor)
+    for old in revived:
+        files |= with_status(project, root, old, "active")
     # Approving a decision that is in force changes no file, but the event makes it a standing decision.
-    project.write(root, files, log)
+    project.write(root, files, actor, log)
 
 
 def withdraw(project: Project, root: str, record: DecisionRecord, agent: Actor) -> list[str]:
@@ -179,23 +189,8 @@ def withdraw(project: Project, root: str, record: DecisionRecord, agent: Actor) 
     lost = [view.decisions[old_id] for old_id in record.decision.supersedes if view.lost_to(old_id) == record.id]
     replaced = [old for old in lost if old.decision.status == "superseded"]  # A proposal is only proposed again.
     # A retired decision would go on superseding.
-    set_status(project, root, record, "rejected" if record.decision.supersedes else "retired", agent)
-    files: dict[str, str] = {}
-    for old in replaced:
-        files |= with_status(project, root, old, "active")
-    if files:
-        keep_refusals(project, root, files, agent)
-        project.write(root, files, lambda: None)
+    set_status(project, root, record, "rejected" if record.decision.supersedes else "retired", agent, replaced)
     return [old.id for old in replaced]
-
-
-def keep_refusals(project: Project, root: str, files: dict[str, str], actor: Actor) -> None:
-    """Raise AxiomError if an agent would have a file saved that holds a refused change, which would then count."""
-    if actor.is_person:
-        return
-    for refusal in project.snapshot.checkouts[root].refusals:
-        if refusal.name in files and not refusal.source:
-            raise AxiomError(f"Nothing was changed. In {refusal.file}, {refusal.message}")
 
 
 def with_status(project: Project, root: str, record: DecisionRecord, status: Status) -> dict[str, str]:

@@ -18,6 +18,7 @@ from axiom_daemon.enforcement.policies import Policies, home_of_rules, rules_sta
 from axiom_daemon.enforcement.policy import RULES_FILE, Policy
 from axiom_daemon.git import history, moves
 from axiom_daemon.git.errors import GitError
+from axiom_daemon.projects import stored
 from axiom_daemon.projects.agent_edits import DELETED, AgentEdits, Author, Refusal
 from axiom_daemon.projects.record import CatalogueRecord, DecisionRecord, encode
 from axiom_daemon.projects.snapshot import Snapshot
@@ -218,7 +219,7 @@ class _Comparison:
         if weakened:
             location = before.checkouts[self._root].location
             # What a commit has just deleted is no longer in HEAD, but was.
-            committed = {path.removeprefix(layout.shown("")) for path in moved.committed}
+            committed = {stored.name_of(path) for path in moved.committed}
             for own_draft in self._enforcer.own_drafts(location, before, self._call.session, weakened, committed):
                 del weakened[own_draft]
         ids = set(weakened).union(*weakened.values())

@@ -74,7 +74,7 @@ def write(project: Project, root: str, files: dict[str, str], actor: Actor) -> N
     def record_event() -> None:
         audit.record(project.db, project.id, "soul.written", actor, files=list(files), digests=digests)
 
-    project.write(root, redacted, record_event)
+    project.write(root, redacted, actor, record_event)
 
 
 def _stored_form(text: str) -> str:

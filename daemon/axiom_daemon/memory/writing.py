@@ -142,4 +142,4 @@ def _with_fields(project: Project, root: str, record: MemoryRecord, **fields: st
 
 
 def _write(project: Project, root: str, files: dict[str, str], actor: Actor, event_kind: str, memory_id: str) -> None:
-    project.write(root, files, lambda: audit.record(project.db, project.id, event_kind, actor, memory_id))
+    project.write(root, files, actor, lambda: audit.record(project.db, project.id, event_kind, actor, memory_id))

@@ -9,7 +9,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 
 from axiom_client.errors import AxiomError
-from axiom_daemon.records import layout, pack
+from axiom_daemon.records import layout, pack, writing
 from axiom_daemon.records.reading import is_inside
 
 SCRATCH = f"{pack.FOLDER}/.update"
@@ -22,7 +22,7 @@ def stage(root: str, texts: Mapping[str, str], *, main_root: str) -> None:
     """Write a new copy, given by the names in the pack, where nothing reads it yet. Raises AxiomError."""
     files = {f"{SCRATCH}/{layout.IGNORE}": layout.IGNORE_ALL}
     files |= {f"{_NEW}/{name}": text for name, text in sorted(texts.items())}
-    layout.write(root, files, main_root=main_root)
+    writing.write(root, files, main_root=main_root)
 
 
 def swap_in(root: str, name: str) -> None:
@@ -38,7 +38,7 @@ def swap_in(root: str, name: str) -> None:
 def swap_out(root: str, name: str) -> None:
     """Take a pack's folder away in one step, for `recover` to delete. Raises AxiomError."""
     folder = layout.path_of(root, f"{pack.FOLDER}/{name}")
-    layout.write(root, {f"{SCRATCH}/{layout.IGNORE}": layout.IGNORE_ALL})
+    writing.write(root, {f"{SCRATCH}/{layout.IGNORE}": layout.IGNORE_ALL})
     with _as_axiom_error(folder):
         os.rename(folder, layout.path_of(root, _REMOVED))
 

@@ -1,6 +1,6 @@
 """A project as the store's thread has it: the records that are in the database too."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from axiom_client.errors import AxiomError
@@ -88,14 +88,22 @@ class Project:
             self.snapshot = snapshot
             self._on_change()
 
-    def write(self, root: str, files: dict[str, str], log: Callable[[], None]) -> None:
+    def write(self, root: str, files: dict[str, str], actor: Actor, log: Callable[[], None]) -> None:
         """Write files under `.axiom/` and store their records as for any other change. `log` joins that transaction."""
+        if not actor.is_person:
+            self._keep_refusals(root, files)
         self._note_for_undo(root, files)
         self.reader.write(root, files)
         try:
             self.save_changed_records(log)
         except AxiomError as error:
             raise AxiomError(f"{error} What was written under {layout.path_of(root)} is safe.") from error
+
+    def _keep_refusals(self, root: str, names: Container[str]) -> None:
+        """Raise AxiomError if one of the files holds a refused change, which would count once it was saved again."""
+        for refusal in self.snapshot.checkouts[root].refusals:
+            if refusal.name in names and not refusal.source:
+                raise AxiomError(f"Nothing was changed. In {refusal.file}, {refusal.message}")
 
     def delete(self, root: str, records: list[Record], log: Callable[[], None]) -> None:
         """Delete records' files on purpose, so that they are not reported as having vanished. Raises AxiomError."""

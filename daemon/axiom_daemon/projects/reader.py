@@ -19,7 +19,7 @@ from axiom_daemon.projects.record import CatalogueRecord, DecisionRecord, Record
 from axiom_daemon.projects.registry import project_id
 from axiom_daemon.projects.snapshot import CheckoutRecords, Snapshot, build_views
 from axiom_daemon.projects.stances import Stances
-from axiom_daemon.records import layout, pack
+from axiom_daemon.records import layout, pack, writing
 from axiom_shims.location import Location, find_project
 
 # Enough to cover the longest command that an agent runs.
@@ -114,7 +114,7 @@ class RecordReader:
         files = self._files_to_change(root)
         is_up_to_date = not files.has_outline_changed()
         self.note_permitted(texts)
-        layout.write(root, texts, main_root=self.path)
+        writing.write(root, texts, main_root=self.path)
         self.note_permitted(texts)  # Again, for a call that began while a large batch was being written.
         with self._lock:
             files.read_written(texts)
@@ -131,7 +131,7 @@ class RecordReader:
                 raise AxiomError(f"{layout.shown(name)} is not in this checkout. Remove it in the one that has it.")
         self.note_permitted(names)
         for name in names:
-            layout.delete(root, name)
+            writing.delete(root, name)
         with self._lock:
             files.read(names)
             self._publish()

@@ -30,7 +30,7 @@ from axiom_daemon.records.ids import revision
 from axiom_daemon.records.pack import Pin
 from axiom_daemon.records.review import Review
 from axiom_daemon.records.ruling import Ruling
-from axiom_daemon.records.scope import covers, is_excepted
+from axiom_daemon.records.scope import covers_except
 from axiom_daemon.records.waiver import Waiver
 from axiom_daemon.secrets import MARKER, redact, without_secrets
 
@@ -92,7 +92,7 @@ class DecisionRecord(Struct, frozen=True, gc=False, omit_defaults=True):
 
     def binds(self, path: str) -> bool:
         """Say whether a file is within the decision's paths, and outside every exception to it."""
-        return covers(self.decision.paths, path) and not is_excepted(self.decision.ruled_exceptions, path)
+        return covers_except(self.decision.paths, self.decision.ruled_exceptions, path)
 
     @property
     def searched(self) -> tuple[str, str]:

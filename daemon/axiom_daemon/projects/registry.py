@@ -20,7 +20,7 @@ from axiom_client.files import write_atomically
 from axiom_client.protocol.daemon import Registered
 from axiom_daemon.projects import identities, sparse
 from axiom_daemon.projects.identities import project_id
-from axiom_daemon.records import decision, layout
+from axiom_daemon.records import decision, layout, writing
 from axiom_daemon.records.memory import SOUL_NAMES
 from axiom_daemon.records.reading import Unreadable
 from axiom_daemon.stamps import stamp_of
@@ -168,7 +168,7 @@ class Registry:
             changes.append(f"Register {root} as a project")
         if not dry_run:
             # The scan that follows writes the soul.
-            layout.write(root, {name: text for name, text in wanted.items() if name in absent})
+            writing.write(root, {name: text for name, text in wanted.items() if name in absent})
             with self._changing:
                 paths = self.paths | {location.project}
                 self._save(paths, self._marked(paths, self._identities))

@@ -179,6 +179,11 @@ def is_excepted(exceptions: Iterable[RuledException], path: str) -> bool:
     return any(covers(exception.paths, path) for exception in exceptions)
 
 
+def covers_except(globs: tuple[str, ...], exceptions: Iterable[RuledException], path: str) -> bool:
+    """Tell whether the globs select `path`, and no exception does."""
+    return covers(globs, path) and not is_excepted(exceptions, path)
+
+
 def overlap(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
     """Tell whether two sets of globs are likely to select some of the same files."""
     if not one or not other:

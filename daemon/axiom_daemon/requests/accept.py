@@ -40,7 +40,7 @@ async def accept(caller: Caller, request: Accept, projects: OpenProjects) -> lis
         check_storable(files[name].encode(), files[name])
         accepted.append(Accepted(loosening, layout.shown(name)))
     log = partial(project.audit, "loosening.accepted", caller.actor, files=sorted(files))
-    await projects.store.run(project.write, checkout.root, files, log)
+    await projects.store.run(project.write, checkout.root, files, caller.actor, log)
     return accepted
 
 

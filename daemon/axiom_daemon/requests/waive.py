@@ -82,7 +82,7 @@ async def _save(
     text = waiver_file.render(waiver)
     check_storable(text.encode(), text)
     log = partial(project.audit, event_kind, actor, waiver.id, decision=waiver.decision, file=name)
-    await projects.store.run(project.write, checkout.root, {name: text}, log)
+    await projects.store.run(project.write, checkout.root, {name: text}, actor, log)
     return describe_waiver(checkout.view.waivers[name], checkout.view)
 
 

@@ -80,7 +80,7 @@ async def save(projects: OpenProjects, cwd: str, request: SaveCheck, actor: Acto
     project = checkout.project
     kind = "check.amended" if amended else "check.added"
     log = partial(project.audit, kind, actor, record.id, decision=decision.id, file=name)
-    await projects.store.run(project.write, checkout.root, {name: text}, log)
+    await projects.store.run(project.write, checkout.root, {name: text}, actor, log)
     outcome: Literal["added", "amended"] = "amended" if amended else "added"
     effect = _effect(record, decision, view)
     return result(id=record.id, file=checkout.shown(name), outcome=outcome, effect=effect, backtest=tried)

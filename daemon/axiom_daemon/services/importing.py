@@ -128,5 +128,5 @@ class ImportRun:
                     )
 
         if files and not self._is_dry_run:
-            owner.project.write(owner.root, files, log)
+            owner.project.write(owner.root, files, self._actor, log)
         return part

@@ -26,7 +26,7 @@ def merge(checkout: OpenCheckout, pair_id: str, keep: str, actor: Actor) -> Deci
     for side_id in sorted({pair.a, pair.b} - {merged_id}):
         for kind, record_id, name, text in _copies(checkout, side_id, merged):
             log = partial(project.audit, kind, actor, record_id, decision=merged_id, file=name)
-            project.write(checkout.root, {name: text}, log)
+            project.write(checkout.root, {name: text}, actor, log)
     return merged
 
 

@@ -74,7 +74,9 @@ async def save(
             project.audit("check.added", actor, record.id, decision=record.definition.decision, file=record.name)
 
     if files:
-        await projects.store.run(project.write, checkout.root, {record.name: text for text, record in files}, log)
+        await projects.store.run(
+            project.write, checkout.root, {record.name: text for text, record in files}, actor, log
+        )
     return added
 
 

@@ -18,7 +18,7 @@ from axiom_daemon.guard.guard import Guard
 from axiom_daemon.guard.parsed_call import ParsedCall
 from axiom_daemon.hosts.tools import tool_call
 from axiom_daemon.projects.registry import project_id
-from axiom_daemon.records import ids, layout
+from axiom_daemon.records import ids, layout, writing
 from axiom_daemon.runtime.pool import in_pool
 from axiom_daemon.runtime.projects import OpenProjects
 from axiom_daemon.secrets import redact
@@ -67,7 +67,7 @@ def write_entry(db: Database, location: Location, entry: Rule | Reflex, actor: A
     """Add an entry that has been tried out, unless one says the same. Runs on the store's thread."""
     text, rule_id, is_new = authoring.with_new_entry(authoring.current_rules(location), entry)
     if is_new:
-        layout.write(location.root, {RULES_FILE: text}, main_root=location.project)
+        writing.write(location.root, {RULES_FILE: text}, main_root=location.project)
         fields = msgspec.to_builtins(replace(entry, id=rule_id))
         audit.record(db, project_id(location.project), "rule.added", actor, rule_id, rule=fields)
     return Recorded(rule_id, is_new)
@@ -105,7 +105,7 @@ async def switch(
 
 def _add_recipe(location: Location, recipe: str) -> str:
     text = authoring.with_setting(authoring.current_rules(location), "recipes", recipe)
-    layout.write(location.root, {RULES_FILE: text}, main_root=location.project)
+    writing.write(location.root, {RULES_FILE: text}, main_root=location.project)
     return f"Add the recipe {recipe} to {layout.shown(RULES_FILE)}"
 
 

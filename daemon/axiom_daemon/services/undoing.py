@@ -64,7 +64,7 @@ def undo(project: Project, root: str, session: str, actor: Actor, *, is_dry_run:
             steps.append(replace(step, before=text))
     if not is_dry_run:
         _journal(root, session).update(lambda earlier: [*earlier, *steps])
-        _apply(project, root, steps, partial(project.audit, "session.undone", actor, session))
+        _apply(project, root, steps, actor, partial(project.audit, "session.undone", actor, session))
         for proposal in proposals.waiting(project.db, project.id):
             if proposal.skipped_in == session:
                 proposals.update(project.db, project.id, replace(proposal, skipped="", skipped_in=""))
@@ -84,7 +84,7 @@ def revert(project: Project, root: str, session: str, actor: Actor, *, is_dry_ru
         elif text != step.before:
             left.append(f"{layout.shown(step.name)} has changed since, so {step.what} is not put back.")
     if not is_dry_run:
-        _apply(project, root, steps, partial(project.audit, "session.redone", actor, session))
+        _apply(project, root, steps, actor, partial(project.audit, "session.redone", actor, session))
         journal.delete()
     return _result(session, steps, left)
 
@@ -98,9 +98,9 @@ def _text_of(root: str, name: str) -> str | None:
     return sparse.read_text(root, name) if sparse.exists(root, name) else None
 
 
-def _apply(project: Project, root: str, steps: list[_Step], log: "partial[None]") -> None:
+def _apply(project: Project, root: str, steps: list[_Step], actor: Actor, log: "partial[None]") -> None:
     if texts := {step.name: step.after for step in steps if step.after is not None}:
-        project.write(root, texts, partial(log, files=sorted(texts)))
+        project.write(root, texts, actor, partial(log, files=sorted(texts)))
     records = project.checkouts[root].records
     if deleted := [records[step.name] for step in steps if step.after is None and step.name in records]:
         project.delete(root, deleted, partial(log, deleted=[record.name for record in deleted]))

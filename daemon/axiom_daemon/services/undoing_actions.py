@@ -12,7 +12,7 @@ from axiom_daemon.capture import proposals
 from axiom_daemon.coordination.board import Board
 from axiom_daemon.git import head
 from axiom_daemon.journal import FileChange, Journal
-from axiom_daemon.records import layout
+from axiom_daemon.records import layout, writing
 from axiom_daemon.runtime.projects import OpenCheckout
 from axiom_daemon.sessions.steps import payload_of
 from axiom_daemon.store.authorship import UNDONE
@@ -29,7 +29,7 @@ def undo(checkouts: Sequence[OpenCheckout], board: Board, journals: Sequence[Jou
     if obstacle := next(_obstacles(by_root, board, journals, changes), ""):
         raise AxiomError(f"Nothing was undone, because {obstacle}.")
     for checkout in checkouts:
-        _restore_files(checkout, [change for change in changes if change.root == checkout.root])
+        _restore_files(checkout, [change for change in changes if change.root == checkout.root], actor)
         _take_back(checkout, [event for event in events if event.project == checkout.project.id], actor)
     for event in reversed(events):
         _take_back_job(board, event, actor)
@@ -52,7 +52,7 @@ def _obstacles(
             if job and job.state in ("claimed", "done"):
                 yield f"the job that it posted is {job.state}. Reopen the conflict instead"
     for change in changes:
-        if layout.content_of(change.root, change.name) != change.after:
+        if writing.content_of(change.root, change.name) != change.after:
             yield f"{layout.shown(change.name)} has changed since"
     for checkout in checkouts.values():
         for name in _left_without_a_decision(checkout, changes):
@@ -79,18 +79,18 @@ def _net_changes(journals: Sequence[Journal]) -> list[FileChange]:
     return [change for change in by_file.values() if change.name != layout.IGNORE and change.before != change.after]
 
 
-def _restore_files(checkout: OpenCheckout, changes: list[FileChange]) -> None:
+def _restore_files(checkout: OpenCheckout, changes: list[FileChange], actor: Actor) -> None:
     project = checkout.project
     root = checkout.root
     if texts := {change.name: change.before.decode() for change in changes if change.before is not None}:
-        project.write(root, texts, _no_event)
+        project.write(root, texts, actor, _no_event)
     made = [change.name for change in changes if change.before is None]
     records = project.checkouts[root].records
     if made_records := [records[name] for name in made if name in records]:
         project.delete(root, made_records, _no_event)
     if layout.RULES in made:
         project.reader.note_permitted([layout.RULES])
-        layout.delete(root, layout.RULES)
+        writing.delete(root, layout.RULES)
 
 
 def _no_event() -> None:

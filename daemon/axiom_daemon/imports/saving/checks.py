@@ -39,5 +39,5 @@ def save_checks(context: SaveContext, local_ids: dict[str, str]) -> list[Importe
             files[waiver_file.file_name(local)] = waiver_file.render(local)
         report.append(context.report_line("waiver", waiver.id, waiver.reason, "", change, position))
     if files and not context.is_dry_run:
-        context.project.write(context.root, files, lambda: context.record_audit_event("checks.imported"))
+        context.write(files, "checks.imported")
     return report

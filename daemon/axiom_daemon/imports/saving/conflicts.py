@@ -100,4 +100,4 @@ def _ruling_for(conflict: ImportedConflict, a: DecisionRecord, b: DecisionRecord
 def _write_rulings(context: SaveContext, rulings: list[Ruling]) -> None:
     files = {ruling_file.file_name(ruling): ruling_file.render(ruling) for ruling in rulings}
     ids = [ruling.id for ruling in rulings]
-    context.project.write(context.root, files, lambda: context.record_audit_event("rulings.imported", ids=ids))
+    context.write(files, "rulings.imported", ids=ids)

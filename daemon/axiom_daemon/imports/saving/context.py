@@ -33,5 +33,9 @@ class SaveContext(Struct, frozen=True):
         path = self.batch.display_path(position.path)
         return ImportedRecord(kind, item_id, one_line(redact(title), 300), status, change, path, position.line)
 
+    def write(self, files: dict[str, str], kind: str, /, **payload: object) -> None:
+        """Write files under `.axiom/`, with an audit event of this kind."""
+        self.project.write(self.root, files, self.actor, lambda: self.record_audit_event(kind, **payload))
+
     def record_audit_event(self, kind: str, **payload: object) -> None:
         audit.record(self.db, self.project.id, kind, self.actor, "", **payload)

@@ -45,7 +45,7 @@ def save_links(context: SaveContext) -> list[ImportedRecord]:
                 files |= _derived_checks(context, linked)
             report.append(context.report_line("link", record.id, record.decision.title, "", "updated", position))
     if files and not context.is_dry_run:
-        project.write(context.root, files, lambda: context.record_audit_event("decisions.linked", files=sorted(files)))
+        context.write(files, "decisions.linked", files=sorted(files))
     return report
 
 

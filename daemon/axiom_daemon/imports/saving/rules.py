@@ -6,7 +6,7 @@ from axiom_daemon.enforcement.policy import RULES_FILE, Policy
 from axiom_daemon.guard import authoring
 from axiom_daemon.imports.batch import Position
 from axiom_daemon.imports.saving.context import SaveContext
-from axiom_daemon.records import layout
+from axiom_daemon.records import layout, writing
 from axiom_daemon.records.reading import Unreadable
 from axiom_daemon.secrets import without_secrets
 
@@ -35,7 +35,7 @@ def save_rules(context: SaveContext) -> list[ImportedRecord]:
         change = "added" if is_new else "unchanged"
         report.append(context.report_line("rule", rule_id, entry.reason, entry.action, change, position))
     if text != original_text and not context.is_dry_run:
-        layout.write(context.root, {RULES_FILE: text}, main_root=context.project.path)
+        writing.write(context.root, {RULES_FILE: text}, main_root=context.project.path)
         context.record_audit_event("rules.imported")
     return report
 
