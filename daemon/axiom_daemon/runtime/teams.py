@@ -46,6 +46,10 @@ class Link:
         self.sessions = sessions
         self.sending = anyio.Lock()
         """Held while jobs or locks are on their way to the server, so that they arrive in order."""
+        self.sharing = anyio.Lock()
+        """Held while sessions and decisions are gathered and sent, so that no older list replaces a newer one."""
+        self.reading_branches = anyio.Lock()
+        """Held while git is asked for `branches`, for the same reason."""
         self.has_more_to_send = Wakeup()
         self.running = anyio.CancelScope()
         self.is_started = False

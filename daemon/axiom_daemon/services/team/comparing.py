@@ -12,9 +12,10 @@ READING_BRANCHES = "reading branches"
 async def update_rules(link: Link, projects: OpenProjects, location: Location) -> None:
     """Pass on the teammates' decisions, and what git now says is merged. A failure is kept as the link's problem."""
     with link.trying(READING_BRANCHES):
-        stamps = unmerged.stamps_of_branches(location)
-        if link.branches is None or stamps != link.branch_stamps:
-            link.branches = await in_pool(unmerged.read_branches, location)
-            link.branch_stamps = stamps
         checkout = projects.cached(location) or await projects.open(location)
+        async with link.reading_branches:
+            stamps = unmerged.stamps_of_branches(location)
+            if link.branches is None or stamps != link.branch_stamps:
+                link.branches = await in_pool(unmerged.read_branches, location)
+                link.branch_stamps = stamps
         await projects.store.run(checkout.finder.teammates.update, link.teammate_decisions, link.branches.merged)

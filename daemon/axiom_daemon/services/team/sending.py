@@ -58,8 +58,9 @@ async def send_all(link: Link, projects: OpenProjects, location: Location) -> No
             await send_jobs(link)
             await send_releases(link)
         await send_events(link, outbox_of(link, projects, location))
-        await _send_sessions(link, location)
-        await _send_decisions(link, projects, location)
+        async with link.sharing:
+            await _send_sessions(link, location)
+            await _send_decisions(link, projects, location)
 
 
 def outbox_of(link: Link, projects: OpenProjects, location: Location) -> Outbox:
