@@ -2,6 +2,7 @@
 
 import fnmatch
 import functools
+import posixpath
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -99,7 +100,7 @@ class CommandSet(Generic[Owner]):
         for key in (program, _ANY_PROGRAM):
             if key not in self._by_program:
                 continue
-            given = {*arguments, *(argument.partition("=")[2] for argument in arguments)}
+            given = {spelling for argument in arguments for spelling in _spellings(argument)}
             for pattern, owner in self._by_program[key]:
                 if not pattern.plain_operands <= given:
                     continue
@@ -143,11 +144,16 @@ def _has_operands(pattern: list[str], arguments: tuple[str, ...]) -> bool:
 
 
 def _is_operand(glob: str, argument: str) -> bool:
-    """Tell whether the glob matches the argument, or the value in `--name=value`."""
-    if fnmatch.fnmatchcase(argument, glob):
-        return True
-    value = argument.partition("=")[2]
-    return bool(value) and fnmatch.fnmatchcase(value, glob)
+    return any(fnmatch.fnmatchcase(spelling, glob) for spelling in _spellings(argument))
+
+
+def _spellings(argument: str) -> Iterator[str]:
+    """Yield the argument, the value in `--name=value`, and a path without its `./` or its last `/`."""
+    yield argument
+    if value := argument.partition("=")[2]:
+        yield value
+    if argument.startswith("./") or argument.endswith("/"):
+        yield posixpath.normpath(argument)
 
 
 def _has_option(option: str, arguments: tuple[str, ...]) -> bool:

@@ -4,6 +4,7 @@ from axiom_client.errors import AxiomError
 from axiom_client.protocol.rules import Trigger
 from axiom_client.protocol.tools import AddRule
 from axiom_daemon.enforcement.policy import Policy
+from axiom_daemon.records.matching import CommandSet
 from axiom_daemon.records.reading import Unreadable
 from tests.support.gates import restart
 from tests.support.guard import judge
@@ -176,3 +177,19 @@ def test_a_rule_that_cannot_work_is_refused(guarded, fields, cause):
     with pytest.raises(AxiomError, match=cause):
         guarded.tool(AddRule("Because.", **fields))
     assert not (guarded.project / ".axiom/rules.toml").exists()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "arguments", "is_matched"),
+    [
+        ("git add .", "add ./", True),
+        ("git add dist", "add ./dist/", True),
+        ("git add *.log", "add ./a.log", True),
+        ("git add .", "add ./src", False),
+        ("git add .", "add ../", False),
+        ("git add dist/", "add dist", False),
+    ],
+)
+def test_a_path_in_a_command_matches_with_or_without_its_dot_and_last_slash(pattern, arguments, is_matched):
+    commands = CommandSet([(pattern, "rule")])
+    assert list(commands.matches("git", tuple(arguments.split()))) == (["rule"] if is_matched else [])
