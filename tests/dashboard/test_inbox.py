@@ -128,7 +128,8 @@ def test_a_conflicts_page_asks_why_first_and_says_what_the_loser_becomes(axiom, 
     expect(page.locator(".choice", has_text="Keep A")).to_contain_text("B becomes rejected")
     expect(page.locator(".choice", has=page.get_by_text("Keep B", exact=True))).to_contain_text("A becomes superseded")
     click(page, "Keep A")
-    eventually(lambda: axiom.statuses()[CELERY] == "rejected")
+    expect(button(page, "Reopen")).to_be_visible()
+    assert axiom.statuses()[CELERY] == "rejected"
     click(page, "Undo")
     click(page, "Keep B")
     eventually(lambda: axiom.statuses() == {SQLITE: "superseded", CELERY: "active"})

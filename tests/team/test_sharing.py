@@ -227,7 +227,7 @@ def test_notes_and_finished_jobs_reach_other_machines_agents_once(ada, bo):
     bo.tool(Jobs("complete", outcome="All good"))
     bo.sync()
     ada.sync()
-    told = ada.next_hook()
+    told = eventually(ada.next_hook)
     assert "bo notes: Understood" in told
     assert "bo's claude finished job" in told
     assert "Deploy freeze" not in told

@@ -2,10 +2,17 @@ import pytest
 
 from axiom_client.protocol.coordination import ChangeJob
 from axiom_client.protocol.tools import AddDecision, Jobs, Notepad, UpdateProjectSoul
+from tests.support.sandbox import eventually
 
 
 def heard(box, session, text, **fields):
     return sum(box.bash("ls", session=session, **fields).context.count(text) for _ in range(2))
+
+
+def hears_once(box, session, text, **fields):
+    """A hook waits only a moment for news, so on a busy machine that comes with a later one."""
+    times = eventually(lambda: heard(box, session, text, **fields))
+    return times + heard(box, session, text, **fields) == 1
 
 
 @pytest.mark.parametrize(
@@ -26,16 +33,18 @@ def test_news_reaches_each_other_live_session_once_in_any_worktree_and_across_a_
     for session, cwd in [("a", None), ("b", None), ("c", worktree)]:
         axiom.hook("SessionStart", session, cwd)
     act(axiom)
-    assert (heard(axiom, "a", text), heard(axiom, "b", text)) == (0, 1)
+    assert not heard(axiom, "a", text)
+    assert hears_once(axiom, "b", text)
     axiom.ctl("stop")
-    assert (heard(axiom, "b", text), heard(axiom, "c", text, cwd=worktree)) == (0, 1)
+    assert hears_once(axiom, "c", text, cwd=worktree)
+    assert not heard(axiom, "b", text)
 
 
 def test_a_decision_made_in_another_worktree_is_news_but_not_binding(axiom):
     axiom.commit()
     axiom.hook("SessionStart", "a")
     axiom.tool(AddDecision("Dates are in UTC"), "b", axiom.worktree("feature"))
-    assert heard(axiom, "a", "not binding here") == 1
+    assert hears_once(axiom, "a", "not binding here")
 
 
 def test_a_later_session_has_the_note_in_its_briefing_only_and_it_stays_text(axiom):
@@ -61,4 +70,5 @@ def test_a_session_that_visits_another_project_misses_no_note_and_gets_each_whol
     axiom.bash("ls", session="a", cwd=other)
     axiom.ctl("notepad", "-m", "潮" * 2000)
     axiom.ctl("notepad", "-m", "Elsewhere", cwd=other)
-    assert (heard(axiom, "a", "Elsewhere", cwd=other), heard(axiom, "a", "潮" * 2000)) == (1, 1)
+    assert hears_once(axiom, "a", "Elsewhere", cwd=other)
+    assert hears_once(axiom, "a", "潮" * 2000)

@@ -11,7 +11,7 @@ from axiom_client.protocol.tools import AddDecision, GetProjectContext, QueryDec
 from axiom_daemon.hosts import transcripts, translation
 from axiom_daemon.hosts.delivery import unpack
 from axiom_shims.relay import frame
-from tests.support.sandbox import DATA, SQLITE
+from tests.support.sandbox import DATA, SQLITE, eventually
 
 FORCE, RELEASE = "git push --force origin main", "git push origin main"
 
@@ -136,7 +136,7 @@ def test_a_host_with_no_start_after_compaction_is_briefed_again_at_its_next_hook
     assert SQLITE in str(axiom.deliver("copilot", "session-start", call).reply)
     assert SQLITE not in str(axiom.deliver("copilot", "pre-tool", call).reply)
     axiom.deliver("copilot", "pre-compact", call)
-    assert SQLITE in str(axiom.deliver("copilot", "pre-tool", call).reply)
+    eventually(lambda: SQLITE in str(axiom.deliver("copilot", "pre-tool", call).reply))
 
 
 def test_a_call_without_an_id_is_matched_by_its_arguments_and_carries_the_news_where_no_hook_can(axiom):
