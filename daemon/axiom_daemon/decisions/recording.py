@@ -1,6 +1,7 @@
 """Turning drafts into decision files, and changing those files. All of it runs on the store's thread."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
@@ -150,9 +151,8 @@ def rewrite(project: Project, root: str, record: DecisionRecord, decision: Decis
     # A person's edit makes it a standing decision.
     kind = "decision.edited" if actor.is_person else "decision.redrafted"
     key = f"{record.id}:{decision_file.revision_of(decision)}"
-    project.write(
-        root, files, actor, lambda: project.audit(kind, actor, record.id, title=decision.title, revisions=[key])
-    )
+    log = partial(project.audit, kind, actor, record.id, title=decision.title, revisions=[key])
+    project.write(root, files, actor, log)
 
 
 def set_status(

@@ -13,6 +13,7 @@ from axiom_daemon.guard import blocks
 from axiom_daemon.guard.guard import Guard
 from axiom_daemon.hosts import git_hooks
 from axiom_daemon.hosts.git_hooks import GitHook
+from axiom_daemon.projects import stored
 from axiom_daemon.projects.record import DecisionRecord, by_age
 from axiom_daemon.records import layout
 from axiom_daemon.runtime.pool import in_pool
@@ -122,7 +123,7 @@ def _added_decisions(guard: Guard, location: Location, index: str) -> list[Decis
     records = snapshot.checkouts[location.root].on_disk
     added = []
     for change in changes.since(location.root, target=changes.Target(index)):
-        record = records.get(change.path.removeprefix(f"{layout.FOLDER}/"))
+        record = records.get(stored.name_of(change.path))
         if (
             isinstance(record, DecisionRecord)
             and not record.pack

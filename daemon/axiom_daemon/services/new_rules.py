@@ -74,9 +74,8 @@ async def save(
             project.audit("check.added", actor, record.id, decision=record.definition.decision, file=record.name)
 
     if files:
-        await projects.store.run(
-            project.write, checkout.root, {record.name: text for text, record in files}, actor, log
-        )
+        texts = {record.name: text for text, record in files}
+        await projects.store.run(project.write, checkout.root, texts, actor, log)
     return added
 
 
